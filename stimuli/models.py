@@ -1,0 +1,48 @@
+"""What speakers talk about: pictures and questions, gathered in pools."""
+
+from django.db import models
+
+
+class Pool(models.Model):
+    name = models.CharField(max_length=200, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Stimulus(models.Model):
+    class Kind(models.TextChoices):
+        PICTURE = "picture"
+        QUESTION = "question"
+
+    pool = models.ForeignKey(Pool, on_delete=models.CASCADE, related_name="stimuli")
+    kind = models.CharField(max_length=10, choices=Kind.choices)
+    name = models.CharField(max_length=255, help_text="A picture's file name.")
+    text = models.TextField(blank=True, help_text="The question; empty for a picture.")
+    category = models.CharField(max_length=100, blank=True)
+    captions = models.JSONField(default=list, blank=True, help_text="Never shown to a speaker.")
+    digest = models.CharField(
+        max_length=64, blank=True, help_text="SHA-256 of the imported file or question."
+    )
+    rendition = models.CharField(max_length=100, blank=True, help_text="Its name in storage.")
+    width = models.PositiveIntegerField(default=0)
+    height = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "stimuli"
+        constraints = [
+            models.UniqueConstraint(fields=["pool", "name"], name="one_name_in_a_pool"),
+            models.UniqueConstraint(
+                fields=["pool", "digest"], condition=~models.Q(digest=""), name="one_copy_in_a_pool"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.text or self.name
+
+    @property
+    def url(self) -> str | None:
+        """Where a phone fetches the picture: a hash of its content, which gives nothing away."""
+        return f"/{self.rendition}" if self.rendition else None

@@ -1,0 +1,11 @@
+from django.urls import re_path
+
+from stimuli import views
+
+urlpatterns = [
+    re_path(
+        r"^pictures/(?P<digest>[0-9a-f]{32})\.(?P<extension>jpg|webp)\Z",
+        views.picture,
+        name="picture",
+    ),
+]
