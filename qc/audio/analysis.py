@@ -1,0 +1,80 @@
+"""The fast lane: everything that is measured on every recording."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from qc.audio import levels, silero
+from qc.audio.decode import Progress, decode
+from qc.audio.fingerprint import Fingerprint
+from qc.audio.landmarks import band_energies, landmarks
+from qc.audio.samples import FRAMES_PER_S, RATE, Floats, Mask, Samples
+from qc.audio.segmentation import Span, segments
+from qc.audio.spectra import BLOCK, spectra
+from qc.audio.voice_activity import runs, voiced_frames, webrtc_frames
+from qc.rules import Measurements, Rules
+
+
+@dataclass(frozen=True)
+class Analysis:
+    samples: Samples
+    measurements: Measurements
+    segments: list[Span]
+    fingerprint: Fingerprint
+
+
+def warm_up() -> None:
+    """Fetch and load the model, so that the first take does not wait for it."""
+    silero.session()
+
+
+def analyse(source: Path | BinaryIO, rules: Rules, progress: Progress | None = None) -> Analysis:
+    """Raises Refused only when the file is at fault.
+
+    `progress` gets the seconds of audio done, every few seconds of audio. The count runs through
+    the recording twice: once to decode it, once to listen to it.
+    """
+    return analyse_samples(decode(source, rules, progress), rules, progress)
+
+
+def analyse_samples(samples: Samples, rules: Rules, progress: Progress | None = None) -> Analysis:
+    powers = levels.frame_powers(samples)
+    gain = levels.normal_gain(powers)
+    probabilities, energies = _listen(samples, gain, progress)
+    voiced = voiced_frames(webrtc_frames(samples, gain), probabilities)
+    measurements = _measure(samples, powers, voiced)
+    return Analysis(
+        samples=samples,
+        measurements=measurements,
+        segments=segments(measurements.speech, measurements.duration_s, rules),
+        fingerprint=Fingerprint.of(*landmarks(energies, voiced)),
+    )
+
+
+def _listen(samples: Samples, gain: float, progress: Progress | None) -> tuple[Floats, Floats]:
+    """One pass over the spectra serves both the neural detector and the fingerprint."""
+    detector = silero.Silero()
+    probabilities, energies = [], []
+    for done, block in enumerate(spectra(samples, gain), start=1):
+        probabilities.append(detector.probabilities(block))
+        energies.append(band_energies(block))
+        if progress:
+            progress(min(done * BLOCK, len(samples)) / RATE)
+    return np.concatenate(probabilities), np.concatenate(energies)
+
+
+def _measure(samples: Samples, powers: Floats, voiced: Mask) -> Measurements:
+    duration_s = len(samples) / RATE
+    voiced_s = int(voiced.sum()) / FRAMES_PER_S
+    return Measurements(
+        duration_s=round(duration_s, 3),
+        voiced_s=voiced_s,
+        silence_ratio=round(1 - voiced_s / duration_s, 4),
+        speech=(runs(voiced) / FRAMES_PER_S).tolist(),
+        peak_db=levels.peak_db(samples),
+        speech_db=levels.speech_db(powers, voiced),
+        snr_db=levels.snr_db(powers, voiced),
+        clipped_ratio=levels.clipped_ratio(samples, voiced),
+    )

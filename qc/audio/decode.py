@@ -1,0 +1,104 @@
+"""Any recording -> the working audio, in process. Length is counted, never read from a header."""
+
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from qc.audio.container import Refused, open_audio
+from qc.audio.convert import resampled
+from qc.audio.samples import RATE, Samples
+from qc.rules import Rules
+
+__all__ = ["Progress", "Refused", "decode"]
+
+Progress = Callable[[float], None]
+
+GRACE_S = 2.0  # a recorder that stops at the limit runs a little over
+BLOCK = 65_536  # samples gathered before converting: few Python calls, yet within the CPU's cache
+SAMPLE_RATES = range(4_000, 768_001)
+LOST_PACKET_S = (0.01, 0.12)  # the least and most silence that stands in for a bad packet
+DEMUX_ATTEMPTS = 100
+
+
+def decode(source: Path | BinaryIO, rules: Rules, progress: Progress | None = None) -> Samples:
+    """Raises Refused only when the file is at fault; any other failure is ours."""
+    if isinstance(source, Path):
+        with source.open("rb") as file:
+            return decode(file, rules, progress)
+    pcm = bytearray()
+    with open_audio(source, rules.max_bytes) as container:
+        blocks = _gathered(_frames(container, rules.max_duration_s))
+        for rate, run in groupby(blocks, key=lambda block: block.sample_rate):
+            if rate not in SAMPLE_RATES:
+                raise Refused("unreadable", f"A sample rate of {rate} Hz is not supported.")
+            for samples in resampled(run, rate):
+                pcm += samples.data
+                if progress:
+                    progress(len(pcm) / 2 / RATE)
+    if not pcm:
+        raise Refused("unreadable", "The file is empty: it holds no audio that can be decoded.")
+    return np.frombuffer(pcm, np.int16)
+
+
+def _packets(container: InputContainer) -> Iterator[av.Packet | None]:
+    """Every packet that can be read, going on past damage. An empty one flushes the decoder."""
+    for _ in range(DEMUX_ATTEMPTS):
+        try:
+            yield from container.demux(container.streams.audio[0])
+            return
+        except MemoryError:
+            raise
+        except av.FFmpegError:
+            continue
+    yield None
+
+
+def _frames(container: InputContainer, max_duration_s: float | None) -> Iterator[av.AudioFrame]:
+    """Decoded frames, with silence for bad packets so that later speech keeps its time."""
+    decoder = container.streams.audio[0].codec_context
+    limit_s = float("inf") if max_duration_s is None else max_duration_s
+    seconds = 0.0
+    started = False
+    for packet in _packets(container):
+        try:
+            frames = decoder.decode(packet)
+            started = started or bool(frames)
+        except MemoryError:
+            raise
+        except av.FFmpegError:
+            frames = [_silence_for(packet)] if started and packet and packet.size else []
+        for frame in frames:
+            seconds += frame.samples / max(frame.sample_rate, 1)
+            if seconds > limit_s + GRACE_S:
+                raise Refused("too_long", f"The recording is longer than {limit_s / 60:g} minutes.")
+            yield frame
+
+
+def _silence_for(packet: av.Packet) -> av.AudioFrame:
+    rate = packet.stream.codec_context.sample_rate  # type: ignore[attr-defined]
+    rate = rate if rate in SAMPLE_RATES else RATE
+    seconds = np.clip(float((packet.duration or 0) * (packet.time_base or 0)), *LOST_PACKET_S)
+    frame = av.AudioFrame.from_ndarray(np.zeros((1, round(seconds * rate)), "f4"), "fltp", "mono")
+    frame.sample_rate = rate
+    return frame
+
+
+def _gathered(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """Joins small frames into blocks, each of one rate, layout and sample format."""
+    fifo = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None  # phones leave gaps in timestamps, which the FIFO would refuse
+        try:
+            fifo.write(frame)
+        except ValueError:  # the stream changed its rate, layout or sample format
+            yield from filter(None, [fifo.read()])
+            fifo = av.AudioFifo()
+            fifo.write(frame)
+        if fifo.samples >= BLOCK:
+            yield from filter(None, [fifo.read()])
+    yield from filter(None, [fifo.read()])

@@ -1,0 +1,77 @@
+"""How loud a recording is: its normal gain, speech level, noise and clipping."""
+
+import math
+
+import numpy as np
+
+from qc.audio.samples import FRAME, FULL_SCALE, Floats, Mask, Samples
+
+BLOCK_FRAMES = 1_000
+NORMAL_DB = -18.0  # where the detectors hear a clip's loud frames
+LOUD_QUANTILE = 0.95
+MAX_GAIN_DB = 50.0
+CLIPPING = round(0.98 * FULL_SCALE)  # lossy codecs and resampling ripple a flat top
+ROUNDING_NOISE = 1 / 12 / FULL_SCALE**2
+MIN_PAUSE_FRAMES = 20
+
+
+def frame_powers(samples: Samples) -> Floats:
+    """The power of each whole 10 ms frame, full scale being 1. A DC offset is not sound."""
+    frames = _frames(samples)
+    powers = np.empty(len(frames), np.float32)
+    for start in range(0, len(frames), BLOCK_FRAMES):
+        block = frames[start : start + BLOCK_FRAMES].astype(np.float32)
+        block -= np.einsum("ij->i", block)[:, None] / FRAME
+        powers[start : start + BLOCK_FRAMES] = np.einsum("ij,ij->i", block, block)
+    return powers / (FRAME * FULL_SCALE**2)
+
+
+def normal_gain(powers: Floats) -> float:
+    """The factor that brings a clip to a normal level, so that a quiet phone earns the same."""
+    if not powers.any():
+        return 1.0
+    loud = _quantile(powers[powers > 0], LOUD_QUANTILE)
+    return 10 ** (min(NORMAL_DB - _decibels(loud), MAX_GAIN_DB) / 20)
+
+
+def peak_db(samples: Samples) -> float | None:
+    peak = max(int(samples.max()), -int(samples.min()))
+    return _decibels((peak / FULL_SCALE) ** 2) if peak else None
+
+
+def speech_db(powers: Floats, voiced: Mask) -> float | None:
+    return _decibels(float(powers[voiced].mean())) if voiced.any() else None
+
+
+def snr_db(powers: Floats, voiced: Mask) -> float | None:
+    """Speech over the noise in its pauses or, with too few pauses, in its quietest frames."""
+    if not voiced.any():
+        return None
+    pauses = powers[~voiced]
+    enough = len(pauses) >= MIN_PAUSE_FRAMES
+    noise = _quantile(pauses, 0.5) if enough else _quantile(powers, 0.05)
+    noise = max(noise, ROUNDING_NOISE)
+    return _decibels(max(float(powers[voiced].mean()) / noise - 1, 0.01))
+
+
+def clipped_ratio(samples: Samples, voiced: Mask) -> float:
+    """The share of the speech's samples that are at full scale."""
+    frames = _frames(samples)
+    clipped = 0
+    for start in range(0, len(frames), BLOCK_FRAMES):
+        block = frames[start : start + BLOCK_FRAMES][voiced[start : start + BLOCK_FRAMES]]
+        clipped += int(np.count_nonzero((block >= CLIPPING) | (block <= -CLIPPING)))
+    return round(clipped / (FRAME * int(voiced.sum())), 5) if clipped else 0.0
+
+
+def _frames(samples: Samples) -> Samples:
+    return samples[: len(samples) // FRAME * FRAME].reshape(-1, FRAME)
+
+
+def _quantile(values: Floats, share: float) -> float:
+    rank = int(share * len(values))
+    return float(np.partition(values, rank)[rank])
+
+
+def _decibels(power: float) -> float:
+    return round(10 * math.log10(max(power, ROUNDING_NOISE)), 1)

@@ -1,0 +1,48 @@
+"""Which 10 ms frames are speech: WebRTC's detector, counted only where Silero agrees."""
+
+import numpy as np
+import webrtcvad
+from numpy.typing import NDArray
+
+from qc.audio.samples import FRAME, RATE, Floats, Mask, Samples, to_samples
+from qc.audio.spectra import CHUNK
+
+WEBRTC_MODE = 1
+BLOCK = 400 * FRAME
+# Silero hears speech for as long as it stays over HEARD, provided that it once reaches SURE.
+HEARD = 0.3
+SURE = 0.7
+BRIDGED_FRAMES = 10  # shorter gaps are the closures inside words
+MIN_RUN_FRAMES = 10
+
+
+def webrtc_frames(samples: Samples, gain: float) -> Mask:
+    detector = webrtcvad.Vad(WEBRTC_MODE)  # it adapts to what it hears, so each clip gets its own
+    heard: list[bool] = []
+    size = 2 * FRAME
+    for start in range(0, len(samples), BLOCK):
+        pcm = to_samples(samples[start : start + BLOCK] * np.float32(gain)).tobytes()
+        ends = range(size, len(pcm) + 1, size)
+        heard += [detector.is_speech(pcm[end - size : end], RATE, FRAME) for end in ends]
+    return np.array(heard, bool)
+
+
+def voiced_frames(webrtc: Mask, probabilities: Floats) -> Mask:
+    """Both detectors' opinions as one, without flicker."""
+    neural = np.zeros(len(probabilities), bool)
+    for start, end in runs(probabilities > HEARD):
+        neural[start:end] = probabilities[start:end].max() >= SURE
+    frame_middles = np.arange(len(webrtc)) * FRAME + FRAME // 2
+    voiced = webrtc & neural[frame_middles // CHUNK]
+    for start, end in runs(~voiced):
+        if end - start < BRIDGED_FRAMES and start > 0 and end < len(voiced):
+            voiced[start:end] = True
+    for start, end in runs(voiced):
+        if end - start < MIN_RUN_FRAMES:
+            voiced[start:end] = False
+    return voiced
+
+
+def runs(mask: Mask) -> NDArray[np.intp]:
+    """The [start, end) of each stretch that is true."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)

@@ -1,0 +1,68 @@
+"""Measurements + thresholds -> findings. No audio is needed, so rules can be applied again."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A campaign's thresholds, with their defaults. Levels are in dB relative to full scale."""
+
+    max_silence_ratio: float = 0.75
+    min_voiced_s: float = 1.0
+
+    # None lifts a limit, as imports need.
+    max_duration_s: float | None = 600
+    max_bytes: int | None = 150_000_000
+
+    max_segment_s: float = 60.0
+    cut_margin_s: float = 0.9  # silence wanted on each side of a cut: about a second
+    min_cut_spacing_s: float = 10.0
+
+    max_clipped_ratio: float = 0.002
+    min_speech_db: float = -42.0
+    min_snr_db: float = 10.0
+
+
+@dataclass(frozen=True)
+class Measurements:
+    """What is in a recording. A level is None where there is nothing to measure it on."""
+
+    duration_s: float
+    voiced_s: float
+    silence_ratio: float
+    speech: list[list[float]]
+    peak_db: float | None = None
+    speech_db: float | None = None
+    snr_db: float | None = None
+    clipped_ratio: float = 0.0
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A flag: it either holds the recording for review or only notes something."""
+
+    name: str
+    holds: bool
+    evidence: dict[str, Any]
+
+
+def findings(measurements: Measurements, rules: Rules) -> list[Finding]:
+    """Each finding's evidence is the measured figure and the limit that it broke."""
+    found = []
+
+    def flag(name: str, figure: str, limit: float, *, holds: bool) -> None:
+        evidence = {figure: getattr(measurements, figure), "limit": limit}
+        found.append(Finding(name, holds, evidence))
+
+    if measurements.voiced_s < rules.min_voiced_s:
+        flag("too_short", "voiced_s", rules.min_voiced_s, holds=True)
+    if measurements.silence_ratio >= rules.max_silence_ratio:
+        flag("mostly_silent", "silence_ratio", rules.max_silence_ratio, holds=True)
+    if measurements.clipped_ratio > rules.max_clipped_ratio:
+        flag("clipped", "clipped_ratio", rules.max_clipped_ratio, holds=False)
+    if measurements.speech_db is not None and measurements.speech_db < rules.min_speech_db:
+        flag("too_quiet", "speech_db", rules.min_speech_db, holds=False)
+    if measurements.snr_db is not None and measurements.snr_db < rules.min_snr_db:
+        flag("noisy", "snr_db", rules.min_snr_db, holds=False)
+    return found
