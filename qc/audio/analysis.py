@@ -13,7 +13,7 @@ from qc.audio.landmarks import band_energies, landmarks
 from qc.audio.samples import FRAMES_PER_S, RATE, Floats, Mask, Samples
 from qc.audio.segmentation import Span, segments
 from qc.audio.spectra import BLOCK, spectra
-from qc.audio.voice_activity import runs, voiced_frames, webrtc_frames
+from qc.audio.voice_activity import runs, voiced_frames, webrtc_frames, with_masked_edges
 from qc.rules import Measurements, Rules
 
 
@@ -44,6 +44,7 @@ def analyse_samples(samples: Samples, rules: Rules, progress: Progress | None = 
     gain = levels.normal_gain(powers)
     probabilities, energies = _listen(samples, gain, progress)
     voiced = voiced_frames(webrtc_frames(samples, gain), probabilities)
+    voiced = with_masked_edges(voiced, levels.snr_db(powers, voiced))
     measurements = _measure(samples, powers, voiced)
     return Analysis(
         samples=samples,

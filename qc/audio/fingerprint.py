@@ -6,34 +6,38 @@ its 64 numbers. To find the copies of a recording:
     hits = (key, recording) rows of the index whose key is among fingerprint.probe_keys()
     for recording in candidates(hits): overlap(fingerprint, that recording's fingerprint)
 
-and add the recording's own `index_keys()` to the index. Keys are positive and under 2**41, so
+and add the recording's own `index_keys()` to the index. Keys are positive and under 2**47, so
 they need a 64-bit column. Both lists grow with the speech: look probes up in batches.
 """
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from itertools import product
 from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qc.audio.landmarks import PATCH, STEP_S
-from qc.audio.samples import Floats
+from qc.audio.landmarks import STEP_S
+from qc.audio.samples import Floats, Mask
 
 Id = TypeVar("Id", bound=Hashable)
 
-FORMAT = b"\x01"  # changes whenever codes stop being comparable with stored ones
-KEY_BITS = 40
-DOUBTFUL_BITS = 4
+FORMAT = b"\x02"  # changes whenever codes stop being comparable with stored ones
+KEY_BITS = 46
+DOUBTFUL_BITS = 6
 LANDMARK = np.dtype([("step", "<u4"), ("code", "<u8"), ("doubtful", "u1", DOUBTFUL_BITS)])
-FLIPS = (np.arange(2**DOUBTFUL_BITS) >> np.arange(DOUBTFUL_BITS)[:, None]) & 1
+FLIPS = np.array([flip for flip in product((0, 1), repeat=DOUBTFUL_BITS) if sum(flip) <= 2]).T
 
 MAX_CANDIDATES = 200
-MAX_WRONG_BITS = 12
-MIN_MATCHES = 7
+CHANCE_WRONG_BITS = 32
+MAX_WRONG_BITS = 14
+JITTER_STEPS = 3
+MIN_MATCHES = 9  # over two seconds in step
+MIN_SCORE = 0.78  # one voice saying the same words again, at the same pace, scores less
 MIN_MATCHES_OF_WHOLE = 3
-MIN_SCORE = 0.5
+WHOLE = 0.7
 BLOCK = 256
 
 
@@ -64,7 +68,7 @@ class Fingerprint:
         return sorted(set(self._keys().tolist()))
 
     def probe_keys(self) -> list[int]:
-        """What to look up: each key, with every combination of its least certain bits flipped."""
+        """What to look up: each key, also with one or two of its least certain bits flipped."""
         flips = (1 << self.landmarks["doubtful"].astype(np.int64)) @ FLIPS
         return sorted(set((self._keys()[:, None] ^ flips).ravel().tolist()))
 
@@ -74,7 +78,7 @@ class Fingerprint:
 
 @dataclass(frozen=True)
 class Overlap:
-    """Audio that two recordings share. `score` is the share of its landmarks that match."""
+    """Audio that two recordings share. `score` runs from 0 (chance) to 1 (identical)."""
 
     seconds: float
     start_s: float
@@ -90,27 +94,32 @@ def candidates(hits: Iterable[tuple[int, Id]]) -> list[Id]:
 
 def overlap(a: Fingerprint, b: Fingerprint) -> Overlap | None:
     """The audio shared at one time offset, if there is too much of it for chance."""
-    steps, other_steps = (each.landmarks["step"].astype(np.int64) for each in (a, b))
     ours, theirs = _similar(a.landmarks["code"], b.landmarks["code"])
     if len(ours) < MIN_MATCHES_OF_WHOLE:
         return None
-    offsets = other_steps[theirs] - steps[ours]
-    ordered = np.sort(offsets)
-    votes = np.searchsorted(ordered, ordered + 3, "right") - np.arange(len(ordered))
-    lowest = ordered[votes.argmax()]
-    aligned = (offsets >= lowest) & (offsets <= lowest + 3)
+    steps, other_steps = (each.landmarks["step"].astype(np.int64) for each in (a, b))
+    aligned = _at_commonest(other_steps[theirs] - steps[ours])
     ours, theirs = ours[aligned], theirs[aligned]
-    matches = len(ours)
-    score = matches / (min(ours[-1] - ours[0], theirs[-1] - theirs[0]) + 1)
-    whole = matches >= max(MIN_MATCHES_OF_WHOLE, 0.7 * min(len(steps), len(other_steps)))
-    if not whole and (matches < MIN_MATCHES or score < MIN_SCORE):
+    wrong_bits = np.bitwise_count(a.landmarks["code"][ours] ^ b.landmarks["code"][theirs])
+    # A take too short for MIN_MATCHES is a copy only if nearly all of it is nearly exact.
+    exact = np.count_nonzero(wrong_bits <= MAX_WRONG_BITS // 2)
+    whole = exact >= max(MIN_MATCHES_OF_WHOLE, WHOLE * min(len(steps), len(other_steps)))
+    score = 1 - float(wrong_bits.mean()) / CHANCE_WRONG_BITS
+    if score < MIN_SCORE or (len(ours) < MIN_MATCHES and not whole):
         return None
     return Overlap(
-        seconds=round(float(steps[ours[-1]] - steps[ours[0]] + PATCH // 2) * STEP_S, 2),
+        seconds=round(float(steps[ours[-1]] - steps[ours[0]]) * STEP_S, 2),
         start_s=round(float(steps[ours[0]]) * STEP_S, 2),
         other_start_s=round(float(other_steps[theirs[0]]) * STEP_S, 2),
-        score=round(float(score), 2),
+        score=round(score, 2),
     )
+
+
+def _at_commonest(offsets: NDArray[np.int64]) -> Mask:
+    ordered = np.sort(offsets)
+    votes = np.searchsorted(ordered, ordered + JITTER_STEPS, "right") - np.arange(len(ordered))
+    lowest = ordered[votes.argmax()]
+    return (offsets >= lowest) & (offsets <= lowest + JITTER_STEPS)
 
 
 def _similar(codes: NDArray[np.uint64], others: NDArray[np.uint64]) -> NDArray[np.intp]:

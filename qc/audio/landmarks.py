@@ -1,6 +1,6 @@
 """Finds the peaks of syllables and describes the sound around each with 64 numbers.
 
-The numbers are cosine-transform coefficients of 0.8 s of log band energies. Those that are
+The numbers are cosine-transform coefficients of a second of log band energies. Those that are
 constant in time are left out, so gain, equalisation and the speaker's timbre cancel.
 """
 
@@ -17,24 +17,27 @@ BAND_EDGES = np.array([4, 6, 8, 10, 12, 14, 16, 19, 22, 25, 29, 33, 38, 43, 48, 
 BANDS = len(BAND_EDGES) - 1
 SMOOTHING = np.hanning(9)[1:-1].astype(np.float32)
 ENVELOPE_SMOOTHING = np.hanning(15)[1:-1]
-PEAK_RADIUS = 10  # steps
-PATCH_RADIUS = 48
+PEAK_RADIUS = 7  # steps
+PATCH_RADIUS = 64
 PATCH = 2 * PATCH_RADIUS + 1
-FLOOR = 0.003  # of a patch's mean energy; below it, codecs and noise decide what is there
+FLOOR = 0.1  # of a patch's mean energy; below it, codecs and noise decide what is there
 MIN_CHANGE = 0.3  # a steady sound has no shape but its noise
+TIME_ORDERS = np.arange(1, 13)
+BAND_ORDERS = np.arange(1, 7)
+NUMBERS = 64
 BLOCK = 256  # landmarks
 
 
-def _cosines(orders: range, size: int) -> Floats:
+def _cosines(orders: NDArray[np.intp], size: int) -> Floats:
     angles = np.outer(orders, np.arange(size) + 0.5) * np.pi / size
     return (np.cos(angles) * np.sqrt(2 / size)).astype(np.float32)
 
 
-OVER_TIME = _cosines(range(1, 9), PATCH).T
+OVER_TIME = _cosines(TIME_ORDERS, PATCH).T
 OVER_TIME_SLOPE = np.gradient(OVER_TIME, axis=0)
-OVER_BANDS = _cosines(range(1, 9), BANDS)
+OVER_BANDS = _cosines(BAND_ORDERS, BANDS)
 # Coarse shapes survive best, so they come first.
-COARSE_FIRST = np.argsort(np.add.outer(np.arange(8), np.arange(8)).ravel(), kind="stable")
+COARSE_FIRST = np.add.outer(2 * BAND_ORDERS, TIME_ORDERS).ravel().argsort(kind="stable")[:NUMBERS]
 
 
 def band_energies(spectra: Floats) -> Floats:
@@ -45,7 +48,7 @@ def band_energies(spectra: Floats) -> Floats:
 
 def landmarks(energies: Floats, voiced: Mask) -> tuple[NDArray[np.intp], Floats]:
     """The step of each landmark in the speech, and its 64 numbers."""
-    steps, shapes = [np.empty(0, np.intp)], [np.empty((0, 64), np.float32)]
+    steps, shapes = [np.empty(0, np.intp)], [np.empty((0, NUMBERS), np.float32)]
     if len(energies) > PATCH_RADIUS and voiced.any():
         peaks, fractions = _peaks(energies, voiced)
         patches = _patches(energies)
@@ -78,5 +81,6 @@ def _patches(energies: Floats) -> Floats:
 def _shapes(patches: Floats, fractions: Floats) -> Floats:
     floors = FLOOR * patches.mean(axis=(1, 2), keepdims=True)
     levels = np.log(patches + floors)
+    # Shifting the cosines is the cheap way to centre a patch between two steps.
     over_time = OVER_TIME - fractions[:, None, None] * OVER_TIME_SLOPE
     return (OVER_BANDS @ levels @ over_time).reshape(len(patches), -1)[:, COARSE_FIRST]

@@ -11,9 +11,12 @@ WEBRTC_MODE = 1
 BLOCK = 400 * FRAME
 # Silero hears speech for as long as it stays over HEARD, provided that it once reaches SURE.
 HEARD = 0.3
-SURE = 0.7
+SURE = 0.95
 BRIDGED_FRAMES = 10  # shorter gaps are the closures inside words
 MIN_RUN_FRAMES = 10
+# Noise hides the faint edges of words: frames given back to each run, by signal-to-noise ratio.
+MASKING_SNR_DB = (5, 22)
+MASKED_FRAMES = (12, 0)
 
 
 def webrtc_frames(samples: Samples, gain: float) -> Mask:
@@ -41,6 +44,18 @@ def voiced_frames(webrtc: Mask, probabilities: Floats) -> Mask:
         if end - start < MIN_RUN_FRAMES:
             voiced[start:end] = False
     return voiced
+
+
+def with_masked_edges(voiced: Mask, snr_db: float | None) -> Mask:
+    """Widens each run by what noise hid, so that a noisy home earns the same as a quiet one."""
+    if snr_db is None:
+        return voiced
+    hidden = round(np.interp(snr_db, MASKING_SNR_DB, MASKED_FRAMES))
+    before = hidden // 3  # words fade more slowly than they start
+    widened = voiced.copy()
+    for start, end in runs(voiced):
+        widened[max(start - before, 0) : end + hidden - before] = True
+    return widened
 
 
 def runs(mask: Mask) -> NDArray[np.intp]:
