@@ -2,10 +2,4 @@ from django.urls import re_path
 
 from stimuli import views
 
-urlpatterns = [
-    re_path(
-        r"^pictures/(?P<digest>[0-9a-f]{32})\.(?P<extension>jpg|webp)\Z",
-        views.picture,
-        name="picture",
-    ),
-]
+urlpatterns = [re_path(r"^pictures/(?P<digest>[0-9a-f]{32})\.jpg\Z", views.picture, name="picture")]

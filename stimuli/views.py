@@ -6,14 +6,13 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 YEAR_S = 365 * 24 * 3600
-CONTENT_TYPES = {"jpg": "image/jpeg", "webp": "image/webp"}
 
 
 @require_safe
 @cache_control(public=True, max_age=YEAR_S, immutable=True)
-def picture(request: HttpRequest, digest: str, extension: str) -> HttpResponse:
+def picture(request: HttpRequest, digest: str) -> HttpResponse:
     try:
-        with default_storage.open(f"pictures/{digest}.{extension}") as stored:
-            return HttpResponse(stored.read(), content_type=CONTENT_TYPES[extension])
+        with default_storage.open(f"pictures/{digest}.jpg") as stored:
+            return HttpResponse(stored.read(), content_type="image/jpeg")
     except FileNotFoundError:
         raise Http404("No such picture.") from None

@@ -1,0 +1,28 @@
+"""What an import tells the person who started it."""
+
+from dataclasses import dataclass, field
+
+
+class InputError(Exception):
+    """The input as a whole cannot be used. The message is for the person who supplied it."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A file or row that was left out. Both parts can quote a user's text: escape them."""
+
+    where: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.reason}"
+
+
+@dataclass
+class ImportReport:
+    added: int = 0
+    already_there: int = 0
+    newly_captioned: int = 0  # Of those already there.
+    without_captions: int = 0  # Of the pictures added or already there.
+    captions_from: str | None = None
+    problems: list[Problem] = field(default_factory=list)

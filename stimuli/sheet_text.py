@@ -1,0 +1,45 @@
+"""Splits CSV and its relatives into records, so that one stray quote spoils only its own line."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+
+SEPARATORS = (",", "\t", ";", "|")
+MAX_RECORD_LINES = 100
+_DECLARATION = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
+
+# The line that a record starts on, its cells, and what is wrong with it, if anything.
+Record = tuple[int, list[str], str | None]
+
+
+def possible_separators(lines: Sequence[str]) -> Sequence[str]:
+    declared = _DECLARATION.match(lines[0]) if lines else None
+    return (declared[1],) if declared else SEPARATORS
+
+
+def records(lines: Sequence[str], separator: str) -> Iterator[Record]:
+    index = 0
+    while index < len(lines):
+        line = lines[index]
+        if '"' not in line:
+            yield index + 1, line.rstrip("\r\n").split(separator), None
+            index += 1
+            continue
+        following = lines[index : index + MAX_RECORD_LINES]
+        reader = csv.reader(following, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            cells = next(reader)
+        except csv.Error:
+            yield _as_typed(index + 1, line, separator)
+            index += 1
+        else:
+            yield index + 1, cells, None
+            index += reader.line_num
+
+
+def _as_typed(number: int, line: str, separator: str) -> Record:
+    """A line that breaks CSV's rules. Its quotes are text, unless one may hide a separator."""
+    cells = line.rstrip("\r\n").split(separator)
+    if separator in ",;" and any(cell.count('"') % 2 for cell in cells):
+        return number, cells, "a quotation mark is not closed, or has text after it"
+    return number, [re.sub(r'^\s*"([^"]*)"\s*$', r"\1", cell) for cell in cells], None
