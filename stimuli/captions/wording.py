@@ -18,6 +18,6 @@ def without_entity_marks(sentence: str) -> str:
 
 
 def tidy(caption: str) -> str:
-    caption = _SPACED_QUOTES.sub(r'"\1"', one_line(caption))
+    caption = _SPACED_QUOTES.sub(r'"\1"', one_line(caption).replace("&amp;", "&"))
     caption = _PLURAL_OWNER.sub("'", _SPACE_AFTER.sub("", _SPACE_BEFORE.sub("", caption)))
     return caption[:1].upper() + caption[1:]
