@@ -4,7 +4,7 @@ import pytest
 
 from stimuli.starter import install_starter_pool
 
-pytestmark = [pytest.mark.django_db, pytest.mark.urls("stimuli.urls")]
+pytestmark = pytest.mark.django_db
 
 
 def test_the_starter_pool_installs_once():
