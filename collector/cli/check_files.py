@@ -38,14 +38,14 @@ def wav_paths(files: list[Path], out: Path) -> list[Path]:
     """STEM.wav for each file, or STEM-2.wav and so on where another file has that name."""
     # Names are compared without case, as macOS and Windows compare them.
     stems = {file.stem.casefold() for file in files}
-    inputs = {file.resolve() for file in files}
+    inputs = {str(file.resolve()).casefold() for file in files}
     taken: set[str] = set()
     wavs = []
     for file in files:
         numbered = (f"{file.stem}-{number}" for number in count(2))
         for stem in chain([file.stem], (each for each in numbered if each.casefold() not in stems)):
             wav = out / f"{stem}.wav"
-            if stem.casefold() not in taken and wav.resolve() not in inputs:
+            if stem.casefold() not in taken and str(wav.resolve()).casefold() not in inputs:
                 break
         taken.add(stem.casefold())
         wavs.append(wav)

@@ -42,8 +42,9 @@ def analyse(source: Path | BinaryIO, rules: Rules, progress: Progress | None = N
 def analyse_samples(samples: Samples, rules: Rules, progress: Progress | None = None) -> Analysis:
     powers = levels.frame_powers(samples)
     gain = levels.normal_gain(powers)
-    probabilities, energies = _listen(samples, gain, progress)
-    voiced = voiced_frames(webrtc_frames(samples, gain), probabilities)
+    centred = levels.without_offset(samples)
+    probabilities, energies = _listen(centred, gain, progress)
+    voiced = voiced_frames(webrtc_frames(centred, gain), probabilities)
     voiced = with_masked_edges(voiced, levels.snr_db(powers, voiced))
     measurements = _measure(samples, powers, voiced)
     return Analysis(

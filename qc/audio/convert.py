@@ -1,6 +1,7 @@
 """Decoded blocks of any format -> 16 kHz mono 16-bit. Mixing comes first: it halves the work."""
 
 from collections.abc import Iterable, Iterator
+from functools import reduce
 
 import av
 import numpy as np
@@ -32,17 +33,21 @@ def resampled(blocks: Iterable[av.AudioFrame], rate: int) -> Iterator[Samples]:
 
 
 def _as_array(frame: av.AudioFrame) -> Samples:
-    return np.frombuffer(frame.planes[0], np.int16, frame.samples)
+    return _plane(frame, 0, "i2", frame.samples)
+
+
+def _plane(frame: av.AudioFrame, index: int, kind: str, count: int) -> np.ndarray:
+    """A view, where `to_ndarray` would copy."""
+    return np.frombuffer(AudioPlane(frame, index), kind, count)  # type: ignore[call-overload]
 
 
 def _channels(block: av.AudioFrame) -> list[Floats]:
     kind, silence, full_scale = FORMATS[block.format.packed.name]
     count = block.layout.nb_channels
     if block.format.is_planar:
-        planes = [AudioPlane(block, index) for index in range(count)]
-        raw = [np.frombuffer(plane, kind, block.samples) for plane in planes]
+        raw = [_plane(block, index, kind, block.samples) for index in range(count)]
     else:
-        interleaved = np.frombuffer(AudioPlane(block, 0), kind, block.samples * count)
+        interleaved = _plane(block, 0, kind, block.samples * count)
         raw = [interleaved[index::count] for index in range(count)]
     if kind.startswith("f"):
         return [_finite(channel).astype(np.float32, copy=False) for channel in raw]
@@ -59,7 +64,7 @@ def _mixed(channels: list[Floats]) -> Floats:
     """The channels' mean, or the loudest alone where they are out of phase and would cancel."""
     if len(channels) == 1:
         return channels[0]
-    mix = sum(channels[2:], channels[0] + channels[1])
+    mix = reduce(np.add, channels)
     energies = [_energy(channel) for channel in channels]
     if _energy(mix) < CANCELLED * sum(energies):
         return channels[energies.index(max(energies))]

@@ -11,7 +11,7 @@ from av.container import InputContainer
 
 from qc.audio.container import Refused, open_audio
 from qc.audio.convert import resampled
-from qc.audio.samples import RATE, Samples
+from qc.audio.samples import FULL_SCALE, RATE, Samples
 from qc.rules import Rules
 
 __all__ = ["Progress", "Refused", "decode"]
@@ -23,6 +23,7 @@ BLOCK = 65_536  # samples gathered before converting: few Python calls, yet with
 SAMPLE_RATES = range(4_000, 768_001)
 LOST_PACKET_S = (0.01, 0.12)  # the least and most silence that stands in for a bad packet
 DEMUX_ATTEMPTS = 100
+FAINT = FULL_SCALE // 25  # a peak of -28 dB
 
 
 def decode(source: Path | BinaryIO, rules: Rules, progress: Progress | None = None) -> Samples:
@@ -30,16 +31,36 @@ def decode(source: Path | BinaryIO, rules: Rules, progress: Progress | None = No
     if isinstance(source, Path):
         with source.open("rb") as file:
             return decode(file, rules, progress)
-    pcm = bytearray()
     with open_audio(source, rules.max_bytes) as container:
-        blocks = _gathered(_frames(container, rules.max_duration_s))
-        for rate, run in groupby(blocks, key=lambda block: block.sample_rate):
-            if rate not in SAMPLE_RATES:
-                raise Refused("unreadable", f"A sample rate of {rate} Hz is not supported.")
-            for samples in resampled(run, rate):
-                pcm += samples.data
-                if progress:
-                    progress(len(pcm) / 2 / RATE)
+        mixed_early = _ask_for_mono(container.streams.audio[0].codec_context)
+        samples = _samples(container, rules, progress)
+    if mixed_early and samples.max() < FAINT:
+        # The channels may have cancelled, which only shows when they are decoded apart.
+        with open_audio(source, rules.max_bytes) as container:
+            return _samples(container, rules, progress)
+    return samples
+
+
+def _ask_for_mono(decoder: av.AudioCodecContext) -> bool:
+    """Browsers write stereo Opus, which its decoder can mix before doing half of its work."""
+    header = decoder.extradata or b""  # RFC 7845: channel count at byte 9, mapping family at 18
+    if decoder.name != "opus" or header[9:10] != b"\2" or header[18:19] != b"\0":
+        return False
+    decoder.extradata = header[:9] + b"\1" + header[10:]
+    decoder.layout = "mono"
+    return True
+
+
+def _samples(container: InputContainer, rules: Rules, progress: Progress | None) -> Samples:
+    pcm = bytearray()
+    blocks = _gathered(_frames(container, rules.max_duration_s))
+    for rate, run in groupby(blocks, key=lambda block: block.sample_rate):
+        if rate not in SAMPLE_RATES:
+            raise Refused("unreadable", f"A sample rate of {rate} Hz is not supported.")
+        for samples in resampled(run, rate):
+            pcm += samples.data
+            if progress:
+                progress(len(pcm) / 2 / RATE)
     if not pcm:
         raise Refused("unreadable", "The file is empty: it holds no audio that can be decoded.")
     return np.frombuffer(pcm, np.int16)
@@ -75,12 +96,12 @@ def _frames(container: InputContainer, max_duration_s: float | None) -> Iterator
         for frame in frames:
             seconds += frame.samples / max(frame.sample_rate, 1)
             if seconds > limit_s + GRACE_S:
-                raise Refused("too_long", f"The recording is longer than {limit_s / 60:g} minutes.")
+                raise Refused("too_long", f"The audio is longer than the limit of {limit_s:g} s.")
             yield frame
 
 
 def _silence_for(packet: av.Packet) -> av.AudioFrame:
-    rate = packet.stream.codec_context.sample_rate  # type: ignore[attr-defined]
+    rate = packet.stream.codec_context.sample_rate
     rate = rate if rate in SAMPLE_RATES else RATE
     seconds = np.clip(float((packet.duration or 0) * (packet.time_base or 0)), *LOST_PACKET_S)
     frame = av.AudioFrame.from_ndarray(np.zeros((1, round(seconds * rate)), "f4"), "fltp", "mono")

@@ -24,7 +24,7 @@ from qc.audio.samples import Floats, Mask
 
 Id = TypeVar("Id", bound=Hashable)
 
-FORMAT = b"\x02"  # changes whenever codes stop being comparable with stored ones
+FORMAT = b"\x03"  # changes whenever codes stop being comparable with stored ones
 KEY_BITS = 46
 DOUBTFUL_BITS = 6
 LANDMARK = np.dtype([("step", "<u4"), ("code", "<u8"), ("doubtful", "u1", DOUBTFUL_BITS)])
@@ -32,12 +32,13 @@ FLIPS = np.array([flip for flip in product((0, 1), repeat=DOUBTFUL_BITS) if sum(
 
 MAX_CANDIDATES = 200
 CHANCE_WRONG_BITS = 32
-MAX_WRONG_BITS = 14
+MAX_WRONG_BITS = 15
 JITTER_STEPS = 3
-MIN_MATCHES = 9  # over two seconds in step
-MIN_SCORE = 0.78  # one voice saying the same words again, at the same pace, scores less
+MIN_MATCHES = 8  # about two seconds of speech
+MIN_SCORE = 0.77
+MIN_MATCHES_IF_DISTORTED = 12
 MIN_MATCHES_OF_WHOLE = 3
-WHOLE = 0.7
+MOST = 0.7
 BLOCK = 256
 
 
@@ -101,11 +102,16 @@ def overlap(a: Fingerprint, b: Fingerprint) -> Overlap | None:
     aligned = _at_commonest(other_steps[theirs] - steps[ours])
     ours, theirs = ours[aligned], theirs[aligned]
     wrong_bits = np.bitwise_count(a.landmarks["code"][ours] ^ b.landmarks["code"][theirs])
-    # A take too short for MIN_MATCHES is a copy only if nearly all of it is nearly exact.
-    exact = np.count_nonzero(wrong_bits <= MAX_WRONG_BITS // 2)
-    whole = exact >= max(MIN_MATCHES_OF_WHOLE, WHOLE * min(len(steps), len(other_steps)))
     score = 1 - float(wrong_bits.mean()) / CHANCE_WRONG_BITS
-    if score < MIN_SCORE or (len(ours) < MIN_MATCHES and not whole):
+    matches = len(ours)
+    spanned = min(ours[-1] - ours[0], theirs[-1] - theirs[0]) + 1
+    # Someone who says the same words again is neither this alike nor this long in step.
+    alike = score >= MIN_SCORE and matches >= MIN_MATCHES
+    in_step = matches >= max(MIN_MATCHES_IF_DISTORTED, MOST * spanned)
+    # A take too short for either is a copy only if most of it is nearly exact.
+    exact = np.count_nonzero(wrong_bits <= MAX_WRONG_BITS // 2)
+    whole = exact >= max(MIN_MATCHES_OF_WHOLE, MOST * min(len(steps), len(other_steps)))
+    if not (alike or in_step or whole):
         return None
     return Overlap(
         seconds=round(float(steps[ours[-1]] - steps[ours[0]]) * STEP_S, 2),

@@ -1,6 +1,6 @@
 """Finds the peaks of syllables and describes the sound around each with 64 numbers.
 
-The numbers are cosine-transform coefficients of a second of log band energies. Those that are
+The numbers mix cosine-transform coefficients of a second of log band energies. Those that are
 constant in time are left out, so gain, equalisation and the speaker's timbre cancel.
 """
 
@@ -15,13 +15,13 @@ STEP_S = HOP / RATE
 # FFT bins of 62.5 Hz: 250 to 3,750 Hz, which every codec and phone keeps.
 BAND_EDGES = np.array([4, 6, 8, 10, 12, 14, 16, 19, 22, 25, 29, 33, 38, 43, 48, 54, 60])
 BANDS = len(BAND_EDGES) - 1
-SMOOTHING = np.hanning(9)[1:-1].astype(np.float32)
+SMOOTHING = np.hanning(21)[1:-1].astype(np.float32)
 ENVELOPE_SMOOTHING = np.hanning(15)[1:-1]
-PEAK_RADIUS = 7  # steps
+PEAK_RADIUS = 6  # steps
 PATCH_RADIUS = 64
 PATCH = 2 * PATCH_RADIUS + 1
-FLOOR = 0.1  # of a patch's mean energy; below it, codecs and noise decide what is there
-MIN_CHANGE = 0.3  # a steady sound has no shape but its noise
+FLOOR = 0.2  # of a patch's mean energy; below it, codecs and noise decide what is there
+MIN_CHANGE = 10.0  # a steady sound has no shape but its noise
 TIME_ORDERS = np.arange(1, 13)
 BAND_ORDERS = np.arange(1, 7)
 NUMBERS = 64
@@ -33,11 +33,22 @@ def _cosines(orders: NDArray[np.intp], size: int) -> Floats:
     return (np.cos(angles) * np.sqrt(2 / size)).astype(np.float32)
 
 
+def _mixing() -> Floats:
+    """Evens out the coefficients' sizes, then rotates them by a fixed random matrix.
+
+    A lone syllable is one spectrum times one envelope, so unmixed its signs would fall into few
+    patterns and unrelated takes would share keys.
+    """
+    evened = np.outer(BAND_ORDERS**0.75, 1 + TIME_ORDERS / 6).reshape(-1, 1)
+    # RandomState's stream is frozen across numpy versions, as stored fingerprints need.
+    rotation, triangle = np.linalg.qr(np.random.RandomState(0).normal(size=(len(evened), NUMBERS)))
+    return (evened * rotation * np.sign(np.diag(triangle))).astype(np.float32)
+
+
 OVER_TIME = _cosines(TIME_ORDERS, PATCH).T
 OVER_TIME_SLOPE = np.gradient(OVER_TIME, axis=0)
 OVER_BANDS = _cosines(BAND_ORDERS, BANDS)
-# Coarse shapes survive best, so they come first.
-COARSE_FIRST = np.add.outer(2 * BAND_ORDERS, TIME_ORDERS).ravel().argsort(kind="stable")[:NUMBERS]
+MIXING = _mixing()
 
 
 def band_energies(spectra: Floats) -> Floats:
@@ -83,4 +94,5 @@ def _shapes(patches: Floats, fractions: Floats) -> Floats:
     levels = np.log(patches + floors)
     # Shifting the cosines is the cheap way to centre a patch between two steps.
     over_time = OVER_TIME - fractions[:, None, None] * OVER_TIME_SLOPE
-    return (OVER_BANDS @ levels @ over_time).reshape(len(patches), -1)[:, COARSE_FIRST]
+    coefficients = (OVER_BANDS @ levels @ over_time).reshape(len(patches), -1)
+    return np.einsum("ij,jk->ik", coefficients, MIXING)  # `@` would wake BLAS's threads

@@ -10,6 +10,7 @@ BLOCK_FRAMES = 1_000
 NORMAL_DB = -18.0  # where the detectors hear a clip's loud frames
 LOUD_QUANTILE = 0.95
 MAX_GAIN_DB = 50.0
+NEGLIGIBLE_OFFSET = 2
 CLIPPING = round(0.98 * FULL_SCALE)  # lossy codecs and resampling ripple a flat top
 ROUNDING_NOISE = 1 / 12 / FULL_SCALE**2
 MIN_PAUSE_FRAMES = 20
@@ -23,7 +24,18 @@ def frame_powers(samples: Samples) -> Floats:
         block = frames[start : start + BLOCK_FRAMES].astype(np.float32)
         block -= np.einsum("ij->i", block)[:, None] / FRAME
         powers[start : start + BLOCK_FRAMES] = np.einsum("ij,ij->i", block, block)
-    return powers / (FRAME * FULL_SCALE**2)
+    powers /= FRAME * FULL_SCALE**2
+    return powers
+
+
+def without_offset(samples: Samples) -> Samples:
+    """Centred on zero: raised to a normal level, a microphone's DC offset would drown speech."""
+    offset = int(samples.mean(dtype=np.float32))
+    if abs(offset) < NEGLIGIBLE_OFFSET:
+        return samples
+    centred = samples.clip(max(offset, 0) - FULL_SCALE, min(offset, 0) + FULL_SCALE - 1)
+    centred -= offset
+    return centred
 
 
 def normal_gain(powers: Floats) -> float:

@@ -1,0 +1,52 @@
+import json
+import subprocess
+import sys
+from dataclasses import asdict, replace
+
+import pytest
+
+from qc.compensation import qualifies
+from qc.rules import Finding, Measurements, Rules, findings
+
+GOOD = Measurements(16.0, 12.0, 0.25, [[1.0, 13.0]], peak_db=-6, speech_db=-24, snr_db=30)
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ({}, {}),
+        ({"voiced_s": 1.0, "silence_ratio": 0.7499}, {}),
+        ({"voiced_s": 0.99}, {"too_short": True}),
+        ({"silence_ratio": 0.75}, {"mostly_silent": True}),
+        ({"clipped_ratio": 0.01}, {"clipped": False}),
+        ({"speech_db": -50}, {"too_quiet": False}),
+        ({"snr_db": 0.0}, {"noisy": False}),
+        ({"speech_db": None, "snr_db": None}, {}),
+    ],
+)
+def test_which_measurements_hold_and_which_note(change, expected):
+    found = findings(replace(GOOD, **change), Rules())
+    assert {finding.name: finding.holds for finding in found} == expected
+
+
+def test_stored_rules_apply_to_stored_measurements():
+    rules = Rules(**json.loads(json.dumps(asdict(Rules(max_silence_ratio=0.2)))))
+    stored = Measurements(**json.loads(json.dumps(asdict(GOOD))))
+    evidence = {"silence_ratio": 0.25, "limit": 0.2}
+    assert findings(stored, rules) == [Finding("mostly_silent", True, evidence)]
+
+
+def test_300_seconds_qualify_however_they_add_up():
+    total = 0.0
+    for _ in range(3_000):
+        total += 0.1
+    assert total < 300
+    assert qualifies(total)
+    assert not qualifies(299.99)
+    assert qualifies(60, required_s=60)
+
+
+def test_rules_load_no_audio_library():
+    program = "import sys, qc.rules, qc.compensation; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"numpy", "av", "onnxruntime"} & set(loaded)
