@@ -9,3 +9,5 @@ os.environ["BATAO_DATA_DIR"] = tempfile.mkdtemp(prefix="batao-tests-")
 atexit.register(shutil.rmtree, os.environ["BATAO_DATA_DIR"], ignore_errors=True)
 
 from collector.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,0 +1,25 @@
+"""The one-time link that creates an installation's first coordinator."""
+
+from django.db import transaction
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from accounts.models import User
+
+
+def setup_key() -> str | None:
+    """The link's secret, for as long as nobody has used it."""
+    if User.objects.filter(is_superuser=True).exists():
+        return None
+    return salted_hmac("first coordinator", "", algorithm="sha256").hexdigest()[:32]
+
+
+def key_is_valid(key: str) -> bool:
+    expected = setup_key()
+    return expected is not None and constant_time_compare(key, expected)
+
+
+@transaction.atomic
+def create(key: str, name: str, email: str, password: str) -> User | None:
+    if not key_is_valid(key):
+        return None
+    return User.objects.create_superuser(email, password, name=name)

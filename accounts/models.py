@@ -1,0 +1,52 @@
+from typing import Any, ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.models import PermissionsMixin
+from django.db import models
+
+
+class UserManager(BaseUserManager["User"]):
+    def create_guest(self) -> "User":
+        return self.create_user(None, is_guest=True)
+
+    def create_user(self, email: str | None, password: str | None = None, **fields: Any) -> "User":
+        user = self.model(email=email, **fields)
+        user.set_password(password)
+        user.save()
+        return user
+
+    def create_superuser(self, email: str, password: str | None = None, **fields: Any) -> "User":
+        return self.create_user(email, password, is_superuser=True, **fields)
+
+
+class User(AbstractBaseUser, PermissionsMixin):
+    """Whoever is signed in. A superuser runs the installation, and so every campaign on it."""
+
+    email = models.EmailField(unique=True, null=True, blank=True)
+    name = models.CharField(max_length=120, blank=True)
+    is_guest = models.BooleanField(default=False)
+    is_active = models.BooleanField(default=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    USERNAME_FIELD = EMAIL_FIELD = "email"
+    objects: ClassVar[UserManager] = UserManager()
+
+    def __str__(self) -> str:
+        return self.name or self.email or f"User {self.pk}"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        # Null, not "", so that many users can lack an address.
+        self.email = self.email.lower() if self.email else None
+        super().save(*args, **kwargs)
+
+
+class Token(models.Model):
+    """Only a digest is kept, so a copy of the database signs nobody in."""
+
+    class Purpose(models.TextChoices):
+        SPEAKER = "speaker"
+
+    digest = models.CharField(max_length=64, unique=True)
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.SPEAKER)
+    created_at = models.DateTimeField(auto_now_add=True)

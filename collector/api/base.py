@@ -1,0 +1,30 @@
+"""What the endpoints share: reading a request, and finding a speaker that the caller may reach."""
+
+from typing import Any, cast
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from rest_framework.request import Request
+from rest_framework.serializers import Serializer
+
+from accounts.models import User
+from collector.campaigns.access import speakers_of
+from collector.campaigns.models import Speaker
+
+MAX_ID = 2**63 - 1
+
+
+def caller(request: Request) -> User:
+    return cast(User, request.user)
+
+
+def own_speaker(request: Request, uuid: UUID) -> Speaker:
+    """Another user's speaker is "not found", so that its existence stays private too."""
+    speakers = speakers_of(caller(request)).select_related("campaign", "terms")
+    return get_object_or_404(speakers, uuid=uuid)
+
+
+def read(serializer_class: type[Serializer], data: Any) -> dict[str, Any]:
+    serializer = serializer_class(data=data)
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)

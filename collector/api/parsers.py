@@ -1,0 +1,28 @@
+import io
+from collections.abc import Mapping
+from typing import IO, Any
+
+from rest_framework.exceptions import ParseError
+from rest_framework.parsers import JSONParser
+
+from collector.refusals import TooLarge
+
+MAX_JSON_BYTES = 100_000
+
+
+class SmallJSONParser(JSONParser):
+    """DRF reads a JSON body past Django's size limit, so the limit is here."""
+
+    def parse(
+        self,
+        stream: IO[Any],
+        media_type: str | None = None,
+        parser_context: Mapping[str, Any] | None = None,
+    ) -> dict[str, Any]:
+        body = stream.read(MAX_JSON_BYTES + 1)
+        if len(body) > MAX_JSON_BYTES:
+            raise TooLarge("too_large", f"A JSON body can be at most {MAX_JSON_BYTES:,} bytes.")
+        try:
+            return super().parse(io.BytesIO(body), media_type, parser_context)
+        except RecursionError:
+            raise ParseError("The JSON is nested too deeply.") from None

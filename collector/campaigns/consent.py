@@ -1,0 +1,20 @@
+from django.utils.translation import gettext as _
+
+from collector.campaigns.models import ConsentVersion, Speaker
+from collector.refusals import Conflict, NotAllowed
+
+
+def agree(speaker: Speaker, version: int) -> None:
+    current = speaker.campaign.current_consent()
+    if version != current.version:
+        raise Conflict("consent_changed", _("The consent text has changed. Please read it again."))
+    speaker.consents.get_or_create(version=current)
+
+
+def agreed_version(speaker: Speaker, wanted: int | None = None) -> ConsentVersion:
+    """The version that a take falls under: the one it names, else the speaker's latest."""
+    agreed = ConsentVersion.objects.filter(consents__speaker=speaker).order_by("version")
+    version = (agreed if wanted is None else agreed.filter(version=wanted)).last()
+    if version is None:
+        raise NotAllowed("no_consent", _("This speaker has not agreed to that consent text."))
+    return version

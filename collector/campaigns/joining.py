@@ -1,0 +1,69 @@
+"""Turns a consent and a profile into a speaker. A refusal stores nothing."""
+
+import json
+from dataclasses import asdict, dataclass, field
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+
+from accounts.models import User
+from collector.campaigns import consent, questions
+from collector.campaigns.models import Campaign, Speaker
+from collector.refusals import NotAllowed, Refusal
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    birth_year: int
+    birth_month: int
+    gender: str
+    answers: dict[str, str] = field(default_factory=dict)
+
+
+def join(
+    campaign: Campaign, user: User | None, profile: Profile, consent_version: int, key: str = ""
+) -> tuple[Speaker, bool]:
+    """Returns the speaker, and whether they are new. The same `key` and profile join once."""
+    join_key = _join_key(campaign, profile, key) if key else None
+    if join_key and (earlier := Speaker.objects.filter(join_key=join_key).first()):
+        return earlier, False
+    if not campaign.is_open:
+        raise NotAllowed("not_open", _("This campaign is not taking new speakers now."))
+    _check_age(campaign, profile)
+    details = asdict(profile) | {"answers": questions.checked_answers(campaign, profile.answers)}
+    try:
+        with transaction.atomic():
+            owner = user or User.objects.create_guest()
+            speaker = campaign.speakers.create(
+                user=owner,
+                joined_as=owner,
+                join_key=join_key,
+                terms=campaign.current_terms(),
+                **details,
+            )
+            consent.agree(speaker, consent_version)
+    except IntegrityError:
+        if join_key is None:
+            raise
+        return Speaker.objects.get(join_key=join_key), False
+    return speaker, True
+
+
+def _join_key(campaign: Campaign, profile: Profile, key: str) -> str:
+    # The profile is part of it, so two clients that pick the same key stay two speakers.
+    message = json.dumps([campaign.pk, key, asdict(profile)], sort_keys=True)
+    return salted_hmac("join", message, algorithm="sha256").hexdigest()
+
+
+def _check_age(campaign: Campaign, profile: Profile) -> None:
+    today = timezone.localdate()
+    months = (today.year - profile.birth_year) * 12 + today.month - profile.birth_month
+    if not 0 <= months <= 120 * 12:
+        raise Refusal("invalid", _("Please check your year and month of birth."))
+    # We do not ask the day, so a birthday counts once its month is over.
+    if months <= campaign.minimum_age * 12:
+        message = _("Sorry, you must be %d or older to take part. Nothing about you was saved.")
+        raise NotAllowed("under_age", message % campaign.minimum_age)

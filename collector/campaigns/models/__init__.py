@@ -1,0 +1,5 @@
+from collector.campaigns.models.campaign import Campaign, ConsentVersion, Role, Terms
+from collector.campaigns.models.pool import PoolEntry
+from collector.campaigns.models.speaker import Consent, Speaker
+
+__all__ = ["Campaign", "Consent", "ConsentVersion", "PoolEntry", "Role", "Speaker", "Terms"]

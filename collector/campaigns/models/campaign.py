@@ -1,0 +1,88 @@
+from django.conf import settings
+from django.db import models
+
+from qc.compensation import REQUIRED_S
+from qc.rules import Rules
+
+
+class Campaign(models.Model):
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=120)
+    language = models.CharField(max_length=12, default="en")
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    instructions = models.TextField(blank=True)
+    questions = models.JSONField(default=list, blank=True)
+    minimum_age = models.PositiveSmallIntegerField(default=18)
+    rule_values = models.JSONField(default=dict, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(**self.rule_values)
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == self.State.OPEN
+
+    def current_consent(self) -> "ConsentVersion":
+        return self.consent_versions.latest("version")
+
+    def current_terms(self) -> "Terms":
+        return self.terms.latest("pk")
+
+    def lock(self) -> None:
+        """Inside a transaction: wait for everything else that changes this campaign's credit."""
+        Campaign.objects.select_for_update(no_key=True).values_list("pk").get(pk=self.pk)
+
+
+class ConsentVersion(models.Model):
+    """What speakers agreed to. Never edited: a change is a new version."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="consent_versions")
+    version = models.PositiveIntegerField()
+    text = models.TextField()
+    contact = models.CharField(max_length=200, blank=True)
+    ethics_reference = models.CharField(max_length=200, blank=True)
+    retention_months = models.PositiveSmallIntegerField(default=60)
+    release_licence = models.CharField(max_length=100, blank=True)
+    allows_voice_comparison = models.BooleanField(default=False)
+    allows_gender_check = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["campaign", "version"], name="one_text_a_version")
+        ]
+
+
+class Terms(models.Model):
+    """What a speaker was promised on joining. Never edited: a change is a new row."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="terms")
+    required_s = models.PositiveIntegerField(default=REQUIRED_S)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Role(models.Model):
+    class Kind(models.TextChoices):
+        COORDINATOR = "coordinator"
+        REVIEWER = "reviewer"
+        VOLUNTEER = "volunteer"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="roles")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="roles")
+    kind = models.CharField(max_length=12, choices=Kind)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["campaign", "user", "kind"], name="one_role_of_a_kind")
+        ]

@@ -1,0 +1,10 @@
+from collector.campaigns.models import Campaign, PoolEntry
+from stimuli.models import Pool
+
+
+def add_pool(campaign: Campaign, pool: Pool) -> int:
+    """Offer a pool's stimuli in a campaign. Returns how many are new to it."""
+    new = pool.stimuli.exclude(entries__campaign=campaign).values_list("pk", flat=True)
+    entries = [PoolEntry(campaign=campaign, stimulus_id=pk) for pk in new.order_by("pk")]
+    PoolEntry.objects.bulk_create(entries, ignore_conflicts=True)
+    return len(entries)

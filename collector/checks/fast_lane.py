@@ -1,0 +1,91 @@
+"""The job that measures a recording, flags it and settles its credit."""
+
+import logging
+from dataclasses import asdict
+from typing import BinaryIO, cast
+
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.utils import timezone
+
+from collector.checks import duplicates
+from collector.jobs.leases import Lease, LeaseLost
+from collector.recordings import credit, files
+from collector.recordings.models import Flag, Measurement, Recording, Segment
+from collector.refusals import Outage
+from qc import rules
+from qc.audio import analysis
+from qc.audio.decode import Refused
+from qc.audio.wav import wav_bytes
+from qc.weights import ModelUnavailable
+
+log = logging.getLogger(__name__)
+
+# These come from elsewhere than a recording's own measurements, so a new check leaves them.
+LASTING_FLAGS = ("late", "duplicate")
+
+
+def warm_up() -> None:
+    try:
+        analysis.warm_up()
+    except ModelUnavailable as missing:
+        log.warning("Takes are stored, but wait to be checked. %s", missing)
+
+
+def check(lease: Lease) -> None:
+    recording = Recording.objects.select_related("campaign").filter(pk=lease.job.subject).first()
+    if recording is None:
+        lease.finish()
+        return
+    result = _analyse(recording, lease)
+    if isinstance(result, analysis.Analysis):
+        files.save(recording.working_name, ContentFile(wav_bytes(result.samples)))
+    try:
+        _commit(recording, result, lease)
+    except LeaseLost:
+        if not Recording.objects.filter(pk=recording.pk).exists():
+            files.delete(recording.working_name)
+        raise
+
+
+def _analyse(recording: Recording, lease: Lease) -> analysis.Analysis | Refused:
+    try:
+        with files.reading(recording.original_name) as original:
+            return analysis.analyse(
+                cast(BinaryIO, original.file), recording.campaign.rules, lease.extend
+            )
+    except Refused as refusal:
+        files.verify(recording.original_name, recording.sha256)
+        return refusal
+    except ModelUnavailable as missing:
+        raise Outage("model", str(missing)) from missing
+
+
+@transaction.atomic
+def _commit(recording: Recording, result: analysis.Analysis | Refused, lease: Lease) -> None:
+    recording.campaign.lock()
+    lease.finish()
+    if not Recording.objects.filter(pk=recording.pk).update(checked_at=timezone.now()):
+        raise LeaseLost
+    changed = [recording]
+    if isinstance(result, Refused):
+        found = [rules.Finding(result.flag, True, {"reason": str(result)})]
+    else:
+        _store(recording, result)
+        recording.campaign.refresh_from_db(fields=["rule_values"])
+        found = rules.findings(result.measurements, recording.campaign.rules)
+        changed += duplicates.flag_duplicates(recording, result.fingerprint)
+    recording.flags.exclude(name__in=LASTING_FLAGS).delete()
+    Flag.objects.bulk_create(Flag(recording=recording, **asdict(finding)) for finding in found)
+    credit.settle(changed)
+
+
+def _store(recording: Recording, result: analysis.Analysis) -> None:
+    recording.duration_ms = round(result.measurements.duration_s * 1000)
+    recording.voiced_ms = round(result.measurements.voiced_s * 1000)
+    recording.save(update_fields=["duration_ms", "voiced_ms"])
+    Measurement(recording=recording, figures=asdict(result.measurements)).save()
+    recording.segments.all().delete()
+    Segment.objects.bulk_create(
+        Segment(recording=recording, start_s=start, end_s=end) for start, end in result.segments
+    )

@@ -1,0 +1,31 @@
+from django.db import models
+from django.utils import timezone
+
+
+class Job(models.Model):
+    """Work to do. It commits with its cause, so it cannot be lost between the two."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    kind = models.CharField(max_length=30)
+    subject = models.BigIntegerField()
+    version = models.PositiveIntegerField(default=1)
+    lane = models.CharField(max_length=10, default="fast")
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    # While waiting, when it may start; while running, when the lease ends.
+    due_at = models.DateTimeField(default=timezone.now)
+    lease = models.UUIDField(null=True)
+    worker = models.CharField(max_length=100, blank=True)
+    sent_at = models.DateTimeField(null=True)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["kind", "subject", "version"], name="one_job_each")
+        ]
+        indexes = [models.Index(fields=["state", "lane", "due_at"])]

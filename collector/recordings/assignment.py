@@ -1,0 +1,81 @@
+"""Which stimuli a speaker gets next."""
+
+from django.db import transaction
+from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from collector.campaigns.models import PoolEntry, Speaker
+from collector.recordings.models import Offer, Recording
+from collector.refusals import Refusal
+from stimuli.models import Stimulus
+
+SKIPS_BEFORE_SINKING = 5
+MOSTLY_SKIPPED = Q(skipped__gte=SKIPS_BEFORE_SINKING, skipped__gt=F("recorded"))
+
+
+def next_stimuli(speaker: Speaker, count: int) -> list[Stimulus]:
+    """Asking again gives the same ones, less those since recorded or skipped."""
+    waiting = _open_offers(speaker).filter(skipped_at=None).order_by("pk")[:count]
+    offers = list(waiting)
+    if len(offers) < count and _offer_more(speaker, count - len(offers)):
+        offers = list(waiting.all())
+    if bool(offers) == bool(speaker.ran_out_at):
+        speaker.ran_out_at = None if offers else timezone.now()
+        speaker.save(update_fields=["ran_out_at"])
+    return [offer.entry.stimulus for offer in offers]
+
+
+def skipped_stimuli(speaker: Speaker, count: int) -> list[Stimulus]:
+    offers = _open_offers(speaker).exclude(skipped_at=None).order_by("skipped_at")
+    return [offer.entry.stimulus for offer in offers[:count]]
+
+
+@transaction.atomic
+def skip(speaker: Speaker, stimulus_id: int) -> None:
+    entry = entry_for(speaker, stimulus_id)
+    speaker.campaign.lock()
+    offer, _created = speaker.offers.get_or_create(entry=entry)
+    if offer.skipped_at is None:
+        PoolEntry.objects.filter(pk=entry.pk).update(skipped=F("skipped") + 1)
+    offer.skipped_at = timezone.now()
+    offer.save(update_fields=["skipped_at"])
+
+
+def entry_for(speaker: Speaker, stimulus_id: int) -> PoolEntry:
+    """Retired ones count: a take may have waited on a phone since before."""
+    entry = PoolEntry.objects.filter(campaign=speaker.campaign_id, stimulus=stimulus_id).first()
+    if entry is None:
+        raise Refusal("unknown_stimulus", _("That picture or question is not in this campaign."))
+    return entry
+
+
+def _recorded(speaker: Speaker) -> QuerySet:
+    takes = Recording.objects.filter(speaker__in=speaker.same_person(), stimulus__isnull=False)
+    return takes.exclude(status=Recording.Status.REJECTED).values("stimulus")
+
+
+def _open_offers(speaker: Speaker) -> QuerySet[Offer]:
+    offers = speaker.offers.filter(entry__retired=False).select_related("entry__stimulus")
+    return offers.exclude(entry__stimulus__in=_recorded(speaker))
+
+
+def _offer_more(speaker: Speaker, count: int) -> bool:
+    fresh = (
+        PoolEntry.objects.filter(campaign=speaker.campaign_id, retired=False)
+        .exclude(pk__in=speaker.offers.values("entry"))
+        .exclude(stimulus__in=_recorded(speaker))
+        .alias(sunk=ExpressionWrapper(MOSTLY_SKIPPED, BooleanField()))
+        .order_by("sunk", "offered", "stimulus__kind", "?")
+    )
+    chosen = list(fresh.values_list("stimulus__kind", "recorded", "pk")[:count])
+    if not chosen:
+        return False
+    # A phone may not reach the end of its batch, so the least recorded go first.
+    ids = [pk for _kind, _recorded_so_far, pk in sorted(chosen, key=lambda row: row[:2])]
+    with transaction.atomic():
+        speaker.campaign.lock()
+        offers = [Offer(speaker=speaker, entry_id=pk) for pk in ids]
+        Offer.objects.bulk_create(offers, ignore_conflicts=True)
+        PoolEntry.objects.filter(pk__in=ids).update(offered=F("offered") + 1)
+    return True

@@ -1,0 +1,58 @@
+"""What a speaker is told about each take."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from collector.campaigns.models import Speaker
+from collector.recordings.decisions import REASONS
+from collector.recordings.models import Decision, Recording
+
+# In order of importance: the first that applies is shown.
+ADVICE = {
+    "unreadable": _("No sound could be read from this recording. Please record it again."),
+    "too_long": _("This recording was too long. Please record a shorter one."),
+    "late": _("This arrived after recording had stopped. A person will decide on it."),
+    "too_short": _("We heard almost no speech. Hold the phone closer and say a few sentences."),
+    "duplicate": _("This sounds like a recording that was sent before. A person will listen."),
+    "mostly_silent": _("This was mostly silence, so a person will listen. Try to keep talking."),
+    "clipped": _("A little too loud. Hold the phone further away."),
+    "too_quiet": _("A little quiet. Hold the phone closer."),
+    "noisy": _("There was a lot of noise. A quieter place would help."),
+}
+REPEAT = _("You spoke about this one twice. Only the longer recording counts.")
+
+
+def takes_of(speaker: Speaker) -> QuerySet[Recording]:
+    return speaker.recordings.prefetch_related("flags", "decisions")
+
+
+def feedback_for(recording: Recording) -> dict[str, Any]:
+    flags = {flag.name: flag.holds for flag in recording.flags.all()}
+    return {
+        "id": recording.uuid,
+        "status": recording.status,
+        "duration_s": _seconds(recording.duration_ms),
+        "voiced_s": _seconds(recording.voiced_ms),
+        "credited_s": _seconds(recording.credited_ms),
+        "flags": list(flags),
+        "message": str(_message(recording, flags)),
+        "received_at": recording.received_at,
+    }
+
+
+def _message(recording: Recording, flags: dict[str, bool]) -> object:
+    if recording.status == Recording.Status.REJECTED:
+        decisions = list(recording.decisions.all())
+        if decisions and decisions[-1].verdict == Decision.Verdict.REJECT:
+            return REASONS[decisions[-1].reason]
+    if recording.status == Recording.Status.ACCEPTED:
+        if recording.voiced_ms and not recording.credited_ms:
+            return REPEAT
+        flags = {name: holds for name, holds in flags.items() if not holds}
+    return next((advice for name, advice in ADVICE.items() if name in flags), "")
+
+
+def _seconds(ms: int | None) -> float | None:
+    return None if ms is None else ms / 1000

@@ -1,0 +1,126 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from collector.campaigns.models import Campaign, ConsentVersion, PoolEntry, Speaker
+from stimuli.models import Stimulus
+
+
+class Source(models.Model):
+    """Where imported audio came from, and why it may be used."""
+
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="sources")
+    name = models.CharField(max_length=200)
+    licence = models.CharField(max_length=100)
+    legal_basis = models.TextField()
+
+
+class Recording(models.Model):
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        ACCEPTED = "accepted"
+        HELD = "held"
+        REJECTED = "rejected"
+
+    uuid = models.UUIDField(default=uuid.uuid4, unique=True)
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="recordings")
+    speaker = models.ForeignKey(Speaker, models.PROTECT, null=True, related_name="recordings")
+    stimulus = models.ForeignKey(Stimulus, models.PROTECT, null=True, related_name="recordings")
+    source = models.ForeignKey(Source, models.PROTECT, null=True, related_name="recordings")
+    consent = models.ForeignKey(ConsentVersion, models.PROTECT, null=True, related_name="+")
+    sha256 = models.CharField(max_length=64, db_index=True)
+    size = models.PositiveBigIntegerField()
+    received_at = models.DateTimeField(default=timezone.now)
+
+    checked_at = models.DateTimeField(null=True)
+    duration_ms = models.PositiveIntegerField(null=True)
+    voiced_ms = models.PositiveIntegerField(null=True)
+
+    # Only recordings.credit writes these two.
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
+    credited_ms = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["campaign", "status", "received_at"])]
+
+    @property
+    def arrival(self) -> tuple[object, int]:
+        """Sorts recordings by which was received first."""
+        return self.received_at, self.pk
+
+    @property
+    def original_name(self) -> str:
+        return f"originals/{self.uuid.hex[:2]}/{self.uuid}-{self.sha256}"
+
+    @property
+    def working_name(self) -> str:
+        return f"working/{self.uuid.hex[:2]}/{self.uuid}.wav"
+
+
+class Measurement(models.Model):
+    """All that the fast lane measured, apart from the recording so that its table stays narrow."""
+
+    recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
+    figures = models.JSONField()
+
+
+class Segment(models.Model):
+    """A machine cut. A recording's segments tile it."""
+
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="segments")
+    start_s = models.FloatField()
+    end_s = models.FloatField()
+
+
+class Flag(models.Model):
+    """A finding about a recording or a speaker. It holds, or only notes."""
+
+    recording = models.ForeignKey(Recording, models.CASCADE, null=True, related_name="flags")
+    speaker = models.ForeignKey(Speaker, models.CASCADE, null=True, related_name="flags")
+    name = models.CharField(max_length=20)
+    holds = models.BooleanField()
+    evidence = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["recording", "name"], name="one_flag_of_a_name")
+        ]
+
+
+class Decision(models.Model):
+    """A person's verdict. Append-only: the latest one stands."""
+
+    class Verdict(models.TextChoices):
+        ACCEPT = "accept"
+        REJECT = "reject"
+
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="decisions")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="decisions")
+    verdict = models.CharField(max_length=10, choices=Verdict)
+    reason = models.CharField(max_length=30, blank=True)
+    made_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class Tombstone(models.Model):
+    """All that is left of a deleted take, so that a late retry cannot bring it back."""
+
+    uuid = models.UUIDField(primary_key=True)
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="+")
+    deleted_at = models.DateTimeField(auto_now_add=True)
+
+
+class Offer(models.Model):
+    """A stimulus that a speaker was given. It stays theirs until they record or skip it."""
+
+    speaker = models.ForeignKey(Speaker, models.CASCADE, related_name="offers")
+    entry = models.ForeignKey(PoolEntry, models.CASCADE, related_name="offers")
+    skipped_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["speaker", "entry"], name="offered_once")]

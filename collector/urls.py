@@ -1,0 +1,8 @@
+from django.urls import include, path
+
+urlpatterns = [
+    path("api/v1/", include("collector.api.urls")),
+    path("accounts/", include("allauth.urls")),
+    path("", include("stimuli.urls")),
+    path("", include("collector.web.urls")),
+]

@@ -1,0 +1,38 @@
+// What the server put in the page, and small ways to change what it shows.
+
+export const $ = (id) => document.getElementById(id);
+export const campaign = JSON.parse($("campaign").textContent);
+const catalog = JSON.parse($("catalog").textContent);
+
+export function gettext(text, values = {}) {
+  return (catalog[text] || text).replace(/%\((\w+)\)s/g, (_, name) => values[name]);
+}
+
+export function clock(seconds) {
+  const whole = Math.floor(seconds);
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}
+
+export function say(id, text = "") {
+  if ($(id).textContent !== text) $(id).textContent = text;
+}
+
+export function show(screen) {
+  if (!$(screen).hidden) return;
+  for (const section of document.querySelectorAll(".screen")) section.hidden = section.id !== screen;
+  scrollTo(0, 0);
+  $(screen).querySelector("h1").focus({ preventScroll: true });
+}
+
+/** A copy of a <template>, with the text of each [data-part] filled in. */
+export function copyOf(template, texts) {
+  const copy = $(template).content.firstElementChild.cloneNode(true);
+  for (const [part, text] of Object.entries(texts)) {
+    copy.querySelector(`[data-part=${part}]`).textContent = text;
+  }
+  return copy;
+}
+
+export const emit = (name, detail) => document.dispatchEvent(new CustomEvent(name, { detail }));
+export const on = (name, act) => document.addEventListener(name, (event) => act(event.detail));
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

@@ -1,0 +1,83 @@
+// A speaker's coming pictures and questions, kept on the phone so that none waits for the network.
+
+import { emit } from "./page.js";
+import { callAs, recall, remember } from "./speakers.js";
+import * as store from "./takestore.js";
+
+// Five voiced minutes at 10 s a picture.
+const HELD = 30;
+const TOP_UP_AT = 24;
+
+const list = (speaker, name) => recall(`${speaker.id}:${name}`, []);
+const change = (speaker, name, how) => remember(`${speaker.id}:${name}`, how(list(speaker, name)));
+
+let refreshing = Promise.resolve();
+
+export const upcoming = (speaker) => list(speaker, "prompts");
+
+/** Moves past a stimulus. `note` is [endpoint, body], for the server when it can be reached. */
+export function pass(speaker, stimulus, note, stored) {
+  refreshing = Promise.allSettled([refreshing, stored]); // Or the server would offer it again.
+  change(speaker, "prompts", (prompts) => prompts.filter(({ id }) => id !== stimulus.id));
+  change(speaker, "passed", (ids) => [...ids, stimulus.id]);
+  if (note) change(speaker, "notes", (notes) => [...notes, note]);
+  if (note || upcoming(speaker).length < TOP_UP_AT) refresh(speaker).catch(() => {});
+}
+
+export function refresh(speaker, { skipped = false } = {}) {
+  refreshing = refreshing.catch(() => {}).then(() => fetchPrompts(speaker, skipped));
+  return refreshing;
+}
+
+async function fetchPrompts(speaker, skipped) {
+  // The server cannot know yet of takes that wait here, nor of what is passed while we ask.
+  const passedBefore = list(speaker, "passed").length;
+  await sendNotes(speaker);
+  const unsent = (await store.all()).filter((take) => take.speaker.id === speaker.id && take.state !== "draft");
+  const count = Math.min(HELD + unsent.length, 60);
+  const offered = await callAs(speaker, "GET", `stimuli?count=${count}&skipped=${skipped}`);
+  const done = [...unsent.map((take) => take.stimulus.id), ...list(speaker, "passed").slice(passedBefore)];
+  const fresh = offered.filter(({ id }) => !done.includes(id));
+
+  change(speaker, "prompts", (held) => {
+    // What is on screen stays first, and a second round of skipped ones stays until it is done.
+    const kept = held.filter(({ id, again }) => again || fresh.some((other) => other.id === id));
+    const added = fresh.filter(({ id }) => !kept.some((other) => other.id === id));
+    return [...kept, ...added.map((stimulus) => ({ ...stimulus, again: skipped }))];
+  });
+  emit("prompts", speaker.id);
+}
+
+async function sendNotes(speaker) {
+  for (const note of list(speaker, "notes")) {
+    await callAs(speaker, "POST", note[0], { json: note[1] }).catch((failure) => {
+      if (!failure.final) throw failure;
+    });
+    change(speaker, "notes", (notes) => notes.filter((other) => JSON.stringify(other) !== JSON.stringify(note)));
+  }
+}
+
+const fetched = new Set();
+let fetching = false;
+const decoded = new Map();
+
+/** Fetches pictures one at a time, so that they never crowd out the one on screen or an upload. */
+export async function fetchAhead(speaker) {
+  const urls = () => upcoming(speaker).map(({ url }) => url).filter(Boolean);
+  for (const url of urls().slice(0, 3)) {
+    if (decoded.has(url)) continue;
+    decoded.set(url, Object.assign(new Image(), { src: url }));
+    await decoded.get(url).decode().catch(() => decoded.delete(url));
+  }
+  for (const url of [...decoded.keys()]) if (!urls().includes(url)) decoded.delete(url);
+  if (fetching) return;
+  fetching = true;
+  try {
+    for (let url; (url = urls().find((each) => !fetched.has(each))); fetched.add(url)) {
+      await (await fetch(url, { priority: "low" })).arrayBuffer();
+    }
+  } catch {
+    // Offline: the next call goes on from here.
+  }
+  fetching = false;
+}

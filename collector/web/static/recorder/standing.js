@@ -1,0 +1,90 @@
+// The top of the page: what the server has, what it credited, and what still waits here.
+
+import { $, campaign, clock, emit, gettext, on, say, sleep } from "./page.js";
+import { callAs, recall, remember } from "./speakers.js";
+import * as store from "./takestore.js";
+
+const FIRST_POLL_MS = 80;
+const LONGEST_POLL_MS = 15000;
+
+let speaker;
+let watch = 0;
+let unchecked = [];
+
+const NOTHING_YET = { recordings: 0, duration_s: 0, credited_s: 0, required_s: campaign.required_s };
+export const progressOf = (someone) => recall(`${someone.id}:progress`, NOTHING_YET);
+
+export function follow(newSpeaker) {
+  speaker = newSpeaker;
+  unchecked = [];
+  say("feedback");
+  draw();
+  drawWaiting();
+  poll();
+}
+
+function draw() {
+  const progress = progressOf(speaker);
+  say("count", String(progress.recordings));
+  say("duration", clock(progress.duration_s));
+  say("credited", clock(progress.credited_s));
+  say("required", clock(progress.required_s));
+  Object.assign($("bar"), { max: progress.required_s, value: progress.credited_s });
+}
+
+/** Asks until nothing is left to check. A newer call takes over from an older one. */
+export async function poll() {
+  const mine = ++watch;
+  for (let waitMs = FIRST_POLL_MS; mine === watch; waitMs = Math.min(waitMs * 1.4, LONGEST_POLL_MS)) {
+    try {
+      // The take first, so that the totals are never older than the news about it.
+      const take = await oldestUnchecked();
+      const progress = await callAs(speaker, "GET", "progress");
+      if (mine !== watch) return;
+      remember(`${speaker.id}:progress`, progress);
+      draw();
+      if (take && take.status !== "pending") {
+        unchecked.shift();
+        tell(take, progress);
+        waitMs = FIRST_POLL_MS;
+      }
+      emit("progress", progress);
+      if (!unchecked.length && !progress.pending) return;
+    } catch (failure) {
+      if (failure.final || failure.status === 401) return;
+    }
+    await sleep(waitMs);
+  }
+}
+
+async function oldestUnchecked() {
+  if (!unchecked.length) return;
+  return callAs(speaker, "GET", `recordings/${unchecked[0]}`).catch((failure) => {
+    if (!failure.final) throw failure;
+    return { status: "deleted" };
+  });
+}
+
+function tell(take, progress) {
+  const gained = { seconds: Math.round(take.credited_s), left: clock(Math.ceil(progress.required_s - progress.credited_s)) };
+  const credit = progress.qualified ? gettext("+%(seconds)s s", gained) : gettext("+%(seconds)s s, %(left)s to go", gained);
+  say("feedback", take.credited_s ? [credit, take.message].filter(Boolean).join(". ") : take.message);
+  $("feedback").className = take.credited_s ? "note good" : "note warn";
+}
+
+async function drawWaiting() {
+  const takes = await store.all();
+  const number = (state) => takes.filter((take) => take.state === state).length;
+  const lines = [
+    number("saved") && gettext("Waiting to send: %(number)s", { number: number("saved") }),
+    number("refused") && gettext("Could not be sent: %(number)s", { number: number("refused") }),
+  ];
+  say("waiting", lines.filter(Boolean).join(" · "));
+}
+
+on("outbox", drawWaiting);
+on("sent", (sent) => {
+  if (sent.speaker !== speaker?.id) return;
+  unchecked.push(sent.uuid);
+  poll();
+});

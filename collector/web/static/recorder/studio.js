@@ -1,0 +1,162 @@
+// The recording screen: one stimulus, and the buttons that fit this moment.
+
+import { capture, leftBehind, reopen } from "./capture.js";
+import * as outbox from "./outbox.js";
+import { $, clock, gettext, on, say, show } from "./page.js";
+import * as prompts from "./prompts.js";
+
+const player = $("player");
+let speaker, stimulus, draft, recording;
+
+export const isBusy = () => ["starting", "recording"].includes($("studio").dataset.state);
+
+export async function enter(newSpeaker) {
+  if (newSpeaker.id !== speaker?.id) {
+    draft?.release(); // It stays on the phone, for when its speaker is back.
+    setDraft();
+    say("problem");
+    stimulus = undefined;
+  }
+  speaker = newSpeaker;
+  show("studio");
+  if (!draft) await advance();
+  prompts.refresh(speaker).catch(() => {});
+}
+
+function setState(state) {
+  const hadFocus = $("controls").contains(document.activeElement);
+  $("studio").dataset.state = state;
+  for (const element of document.querySelectorAll("[data-when]")) {
+    element.hidden = !element.dataset.when.split(" ").includes(state);
+  }
+  if (hadFocus) $("controls").querySelector("button:not([hidden])")?.focus({ preventScroll: true });
+}
+
+const rest = () => setState(!draft ? "ready" : draft.silent ? "silent" : "recorded");
+
+function setDraft(next) {
+  draft = next;
+  player.pause();
+  URL.revokeObjectURL(player.src);
+  player.removeAttribute("src");
+  if (draft) player.src = URL.createObjectURL(draft.audio());
+  drawPlay();
+}
+
+function present(next) {
+  stimulus = next;
+  $("picture").hidden = !stimulus.url;
+  if (stimulus.url) $("picture").src = stimulus.url;
+  say("question", stimulus.text);
+  rest();
+  prompts.fetchAhead(speaker);
+}
+
+async function advance({ restoring = true } = {}) {
+  const takes = restoring ? await leftBehind(speaker) : [];
+  const [longest] = takes.sort((a, b) => b.seconds - a.seconds);
+  if (longest) {
+    setDraft(await reopen(longest));
+    say("problem", gettext("We kept a recording that you had not saved. Play it, then save it."));
+    return present(longest.stimulus);
+  }
+  if (prompts.upcoming(speaker).length) return present(prompts.upcoming(speaker)[0]);
+  stimulus = undefined;
+  setState("loading");
+  try {
+    await prompts.refresh(speaker);
+    if (!stimulus) setState("finished");
+  } catch (failure) {
+    say("problem", failure.message);
+    setState("stuck");
+  }
+}
+
+async function start() {
+  player.pause();
+  say("problem");
+  setState("starting");
+  try {
+    recording = await capture(speaker, stimulus, (level, seconds) => {
+      $("level").value = level;
+      say("timer", clock(seconds));
+    });
+  } catch (error) {
+    say("problem", error.message);
+    return rest();
+  }
+  setState("recording");
+  const made = await recording.finished;
+  const empty = !made.pieces.length;
+  // A retake replaces the earlier take only once it is known to be worth having.
+  if (recording.cancelled || empty || (made.silent && draft)) {
+    await made.discard();
+  } else {
+    draft?.discard();
+    setDraft(made);
+  }
+  const nothing = gettext("We heard nothing. Check that the microphone is not muted or covered, then record again.");
+  if (!recording.cancelled) say("problem", empty || made.silent ? nothing : made.interruption);
+  rest();
+}
+
+/** Leaves the stimulus on screen, saving the take or, with a note for the server, dropping it. */
+export async function moveOn(note) {
+  const [left, done, by] = [draft, stimulus, speaker];
+  setDraft();
+  say("problem");
+  // The next stimulus shows first: nobody should wait for the phone's storage.
+  const stored = note ? left?.discard() : outbox.post(left.take, left.pieces).then(left.release);
+  prompts.pass(by, done, note, stored);
+  advance({ restoring: false });
+  await stored;
+  for (const take of await leftBehind(by)) {
+    if (take.stimulus.id === done.id && take.uuid !== left?.take.uuid) await outbox.discard(take);
+  }
+  const more = (await leftBehind(by)).length;
+  if (more && by === speaker && !draft && !isBusy()) advance();
+}
+
+function drawPlay() {
+  say("play", player.paused ? gettext("Play") : gettext("Pause"));
+}
+
+function catchUpWithPrompts() {
+  const next = speaker && prompts.upcoming(speaker)[0];
+  if (!speaker || draft || isBusy()) return;
+  if (next && next.id !== stimulus?.id) present(next);
+  else if (!next && stimulus) advance();
+  else prompts.fetchAhead(speaker);
+}
+
+on("prompts", catchUpWithPrompts);
+on("changed-elsewhere", (key) => key?.endsWith(":prompts") && catchUpWithPrompts());
+addEventListener("online", () => {
+  if (!speaker) return;
+  if (stimulus?.url && !$("picture").naturalWidth) $("picture").src = stimulus.url;
+  prompts.refresh(speaker).then(() => stimulus || say("problem"), () => {});
+});
+player.onplay = player.onpause = player.onended = drawPlay;
+
+$("start").onclick = $("again").onclick = $("again-first").onclick = start;
+$("stop").onclick = () => recording.stop();
+$("cancel").onclick = () => Object.assign(recording, { cancelled: true }).stop();
+$("play").onclick = () => (player.paused ? player.play() : player.pause());
+$("save").onclick = $("save-anyway").onclick = () => moveOn();
+$("skip").onclick = () => {
+  if (!draft || confirm(gettext("Skip, and throw away what you just recorded?"))) {
+    moveOn(["skips", { stimulus: stimulus.id }]);
+  }
+};
+$("retry").onclick = () => {
+  say("problem");
+  advance();
+};
+$("show-skipped").onclick = async () => {
+  try {
+    await prompts.refresh(speaker, { skipped: true });
+    say("problem", stimulus ? "" : gettext("You have no skipped ones left."));
+  } catch (failure) {
+    say("problem", failure.message);
+  }
+};

@@ -1,0 +1,70 @@
+"""Drives the recorder in a real Chromium whose microphone plays speech."""
+
+import io
+import os
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from qc.audio.decode import decode
+from qc.rules import Rules
+from tests.needs import program
+
+PHONE = {"viewport": {"width": 360, "height": 720}, "is_mobile": True, "has_touch": True}
+expect.set_options(timeout=20_000)
+
+
+def as_wav(audio, path):
+    from qc.audio.wav import wav_bytes
+
+    path.write_bytes(wav_bytes(decode(io.BytesIO(audio), Rules())))
+    return path
+
+
+@contextmanager
+def chromium(playwright, microphone, allow=True):
+    flags = [
+        "--use-fake-device-for-media-stream",
+        f"--use-file-for-fake-audio-capture={microphone}",
+        "--use-fake-ui-for-media-stream" + ("" if allow else "=deny"),
+    ]
+    path = program("chromium", "chromium-browser", "google-chrome")
+    browser = playwright.chromium.launch(executable_path=path, args=flags)
+    try:
+        yield browser
+    finally:
+        browser.close()
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def fill_profile(page, name="Test Speaker", year="2001"):
+    page.locator("#name").fill(name)
+    for choice in page.locator("#profile-form select").all():
+        choice.select_option(index=1)
+    page.locator("#birth_year").select_option(year)
+
+
+def join(page, server, name="Test Speaker"):
+    page.goto(f"{server.url}/c/demo/")
+    page.locator("#agree").click()
+    fill_profile(page, name)
+    page.locator("#join").click()
+    expect(page.locator("#start")).to_be_visible()
+
+
+def record(page, seconds, start="#start"):
+    page.locator(start).click()
+    expect(page.locator("#stop")).to_be_visible()
+    page.wait_for_timeout(seconds * 1000)
+    page.locator("#stop").click()
+    expect(page.locator("#play")).to_be_visible()
+
+
+def snap(page, name):
+    """With SCREENSHOTS set to a folder, the tests leave a picture of each screen there."""
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
