@@ -1,25 +1,17 @@
-"""Settings come from the environment; with nothing set, Batao runs from one data folder."""
+"""The database, files, jobs, pages and the API."""
 
 import os
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import dj_database_url
 
 from collector import installation
+from collector.settings.sign_in import API_AUTHENTICATION, SIGN_IN_APPS, SIGN_IN_MIDDLEWARE
 
-PACKAGE_DIR = Path(__file__).resolve().parent
+PACKAGE_DIR = Path(__file__).resolve().parent.parent
 DATA_DIR = installation.data_dir()
 SECRET_KEY = os.environ.get("BATAO_SECRET_KEY") or installation.secret_key(DATA_DIR)
 DEBUG = False
-
-# The address that people use, when a proxy stands in front.
-PUBLIC_URL = os.environ.get("BATAO_URL", "").rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
-    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 
 INSTALLED_APPS = [
     "collector.web",
@@ -27,10 +19,10 @@ INSTALLED_APPS = [
     "collector.recordings",
     "collector.campaigns",
     "collector.jobs",
+    "collector.limits",
     "stimuli",
     "accounts",
-    "allauth",
-    "allauth.account",
+    *SIGN_IN_APPS,
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -50,7 +42,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "allauth.account.middleware.AccountMiddleware",
+    *SIGN_IN_MIDDLEWARE,
 ]
 ROOT_URLCONF = "collector.urls"
 TEMPLATES = [
@@ -102,27 +94,8 @@ JOB_WARM_UPS = {"fast": ["collector.checks.fast_lane.warm_up"]}
 JOB_LEASE_S = int(os.environ.get("BATAO_LEASE_SECONDS", "30"))
 JOB_MAX_ATTEMPTS = 5
 
-AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
-AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
-    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
-]
-# A guest's cookie is their way back, so it outlasts any campaign.
-SESSION_COOKIE_AGE = 365 * 24 * 3600
-LOGIN_URL = "account_login"
-LOGIN_REDIRECT_URL = "/"
-ACCOUNT_USER_MODEL_USERNAME_FIELD = None
-ACCOUNT_LOGIN_METHODS = {"email"}
-ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
-ACCOUNT_EMAIL_VERIFICATION = "none"
-ACCOUNT_SESSION_REMEMBER = True
-
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": [
-        "accounts.authentication.BearerAuthentication",
-        "rest_framework.authentication.SessionAuthentication",
-    ],
+    "DEFAULT_AUTHENTICATION_CLASSES": API_AUTHENTICATION,
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["collector.api.parsers.SmallJSONParser"],
