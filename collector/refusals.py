@@ -3,6 +3,7 @@
 
 class Refusal(Exception):
     status = 400
+    retry_after_s = 0
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
@@ -25,7 +26,16 @@ class TooLarge(Refusal):
     status = 413
 
 
+class TooMany(Refusal):
+    status = 429
+
+    def __init__(self, code: str, message: str, retry_after_s: int) -> None:
+        super().__init__(code, message)
+        self.retry_after_s = retry_after_s
+
+
 class Outage(Refusal):
     """Something of ours is down. The same action can succeed later."""
 
     status = 503
+    retry_after_s = 10

@@ -2,7 +2,7 @@ from django.urls import include, path
 
 urlpatterns = [
     path("api/v1/", include("collector.api.urls")),
-    path("accounts/", include("allauth.urls")),
+    path("", include("collector.web.sign_in.urls")),
     path("", include("stimuli.urls")),
     path("", include("collector.web.urls")),
 ]

@@ -26,7 +26,7 @@ def answer(error: Exception, context: dict[str, Any]) -> Response | None:
     elif isinstance(error, Http404):
         error = exceptions.NotFound()
     if isinstance(error, Refusal):
-        headers = {"Retry-After": "10"} if isinstance(error, Outage) else None
+        headers = {"Retry-After": str(error.retry_after_s)} if error.retry_after_s else None
         return Response({"code": error.code, "detail": str(error)}, error.status, headers=headers)
 
     response = exception_handler(error, context)

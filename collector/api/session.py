@@ -32,3 +32,6 @@ class SessionView(APIView):
         if user.is_guest and "_auth_user_id" not in request.session:
             login(request._request, user)
         return Response(status=204)
+
+
+ENDPOINTS = {"session": SessionView, "tokens": TokensView}

@@ -43,6 +43,7 @@ class JoinedSerializer(serializers.Serializer):
 class SpeakerSerializer(serializers.Serializer):
     id = serializers.UUIDField(source="uuid")
     name = serializers.CharField()
+    merged_into = serializers.UUIDField(source="merged_into.uuid", allow_null=True)
     consent_version = serializers.IntegerField(help_text="The latest that they agreed to.")
 
 

@@ -7,8 +7,7 @@ from collector.api import campaigns, progress, recordings, session, speakers, st
 SPEAKER = "speakers/<uuid:speaker_id>"
 ENDPOINTS = {
     "schema": SpectacularJSONAPIView,
-    "session": session.SessionView,
-    "tokens": session.TokensView,
+    **session.ENDPOINTS,
     "campaigns/<slug:slug>": campaigns.CampaignView,
     "campaigns/<slug:slug>/speakers": speakers.SpeakersView,
     f"{SPEAKER}/stimuli": stimuli.StimuliView,

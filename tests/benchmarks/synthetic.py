@@ -1,0 +1,104 @@
+"""Fills a database with synthetic rows: `python -m tests.benchmarks.synthetic SPEAKERS`."""
+
+import random
+import sys
+import uuid
+from datetime import timedelta
+
+from collector.cli.database import start_django
+
+start_django()
+
+from django.db import connection, transaction  # noqa: E402
+from django.utils import timezone  # noqa: E402
+
+from collector.campaigns.models import Campaign, Consent, Speaker  # noqa: E402
+from collector.campaigns.pool import add_pool  # noqa: E402
+from collector.recordings.models import Flag, Offer, Recording  # noqa: E402
+from stimuli.models import Pool, Stimulus  # noqa: E402
+
+TAKES_EACH = 38_000 / 1600
+chance = random.Random(1)
+
+
+def fill_pool(campaign):
+    pool, drawn = Pool.objects.create(name="synthetic"), Stimulus.objects.filter(kind="picture")[0]
+    Stimulus.objects.bulk_create(
+        Stimulus(pool=pool, kind="picture", name=f"{n}.jpg", rendition=drawn.rendition)
+        for n in range(1000)
+    )
+    add_pool(campaign, pool)
+    return list(campaign.pool.all())
+
+
+def fill_takes(speaker, entries, count):
+    started = timezone.now() - timedelta(days=chance.uniform(1, 60))
+    takes, offers = [], []
+    for number, entry in enumerate(chance.sample(entries, count)):
+        voiced_ms, held = chance.randint(6000, 22000), chance.random() < 0.02
+        offers.append(Offer(speaker=speaker, entry=entry))
+        takes.append(
+            Recording(
+                campaign_id=speaker.campaign_id,
+                speaker=speaker,
+                stimulus_id=entry.stimulus_id,
+                sha256=uuid.uuid4().hex * 2,
+                size=130_000,
+                received_at=started + timedelta(minutes=number),
+                checked_at=started,
+                duration_ms=voiced_ms + 2500,
+                voiced_ms=voiced_ms,
+                status="held" if held else "accepted",
+                credited_ms=0 if held else voiced_ms,
+            )
+        )
+    Offer.objects.bulk_create(offers)
+    evidence = {"silence_ratio": 0.8, "limit": 0.75}
+    Flag.objects.bulk_create(
+        Flag(recording=take, name="mostly_silent", holds=True, evidence=evidence)
+        for take in Recording.objects.bulk_create(takes)
+        if take.status == "held"
+    )
+    speaker.credited_ms = sum(take.credited_ms for take in takes)
+    speaker.qualified_at = started if speaker.credited_ms >= 300_000 else None
+    speaker.last_take_at = started
+    speaker.save()
+
+
+@transaction.atomic
+def fill(speakers):
+    campaign = Campaign.objects.get(slug="demo")
+    entries, terms, consent = (
+        fill_pool(campaign),
+        campaign.current_terms(),
+        campaign.current_consent(),
+    )
+    for number in range(speakers):
+        speaker = Speaker.objects.create(
+            campaign=campaign,
+            terms=terms,
+            name=f"Synthetic {number}",
+            gender=chance.choice(["female", "male"]),
+            answers={q["key"]: chance.choice(q["choices"])["value"] for q in campaign.questions},
+        )
+        Consent.objects.create(speaker=speaker, version=consent)
+        fill_takes(speaker, entries, int((number + 1) * TAKES_EACH) - int(number * TAKES_EACH))
+
+
+def fill_index(keys_each):
+    """Evenly spread keys: right for the index's size and depth, not for chance matches."""
+    recordings = Recording.objects.count()
+    rows = recordings * keys_each
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < %s) "
+            "INSERT INTO checks_fingerprintkey SELECT %s + i * %s, 1 + abs(random()) %% %s FROM n",
+            [rows - 1, 2**40, 2**40 // rows, recordings],
+        )
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+if __name__ == "__main__":
+    fill(int(sys.argv[1]))
+    if len(sys.argv) > 2:
+        fill_index(int(sys.argv[2]))
