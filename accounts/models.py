@@ -37,16 +37,26 @@ class User(AbstractBaseUser, PermissionsMixin):
     def save(self, *args: Any, **kwargs: Any) -> None:
         # Null, not "", so that many users can lack an address.
         self.email = self.email.lower() if self.email else None
+        # Django sets `_password` for a new password, but not when it only strengthens a hash.
+        password_changed = not self._state.adding and getattr(self, "_password", None) is not None
         super().save(*args, **kwargs)
+        if password_changed:
+            self.tokens.all().delete()
 
 
 class Token(models.Model):
     """Only a digest is kept, so a copy of the database signs nobody in."""
 
     class Purpose(models.TextChoices):
-        SPEAKER = "speaker"
+        SPEAKER = "speaker"  # Handed to the recorder: reaches the user's speakers and no more.
+        ACCOUNT = "account"  # From an app's sign-in.
 
     digest = models.CharField(max_length=64, unique=True)
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.SPEAKER)
     created_at = models.DateTimeField(auto_now_add=True)
+
+
+class RecoveryCode(models.Model):
+    user = models.OneToOneField(User, models.CASCADE, related_name="recovery_code")
+    digest = models.CharField(max_length=64, unique=True)

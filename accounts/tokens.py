@@ -8,12 +8,16 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def issue(user: User) -> str:
+def issue(user: User, purpose: str = Token.Purpose.SPEAKER) -> str:
     secret = secrets.token_urlsafe(32)
-    Token.objects.create(user=user, digest=digest(secret))
+    Token.objects.create(user=user, purpose=purpose, digest=digest(secret))
     return secret
 
 
 def find(secret: str) -> Token | None:
     tokens = Token.objects.select_related("user").filter(user__is_active=True)
     return tokens.filter(digest=digest(secret)).first()
+
+
+def revoke(secret: str) -> None:
+    Token.objects.filter(digest=digest(secret)).delete()
