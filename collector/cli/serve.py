@@ -1,62 +1,96 @@
 """`batao serve`: one command that migrates, then runs the web server and the worker."""
 
+import os
 import signal
 from contextlib import ExitStack
+from functools import partial
+from ipaddress import IPv4Address
 from typing import Any
+from wsgiref.types import WSGIApplication
 
 import click
 
 from collector.cli.database import open_database
+from collector.cli.lan import hosts, serving_phones
 
 MAX_BODY_BYTES = 1024**3
+PORT = click.IntRange(0, 65535)
 
 
 @click.command("serve")
 @click.option("--demo", is_flag=True, help='Create the campaign "demo" on the starter pool.')
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
-def command(demo: bool, port: int) -> None:
+@click.option("--port", type=PORT, default=8000, show_default=True)
+@click.option("--lan", is_flag=True, help="Also serve phones on this network, over HTTPS.")
+@click.option("--lan-port", type=PORT, default=8443, show_default=True, help="The phones' port.")
+@click.option("--lan-address", type=IPv4Address, help="The address that phones use, if not found.")
+def command(
+    demo: bool, port: int, lan: bool, lan_port: int, lan_address: IPv4Address | None
+) -> None:
     """Run Batao on this computer, until Ctrl-C."""
+    lan_hosts = hosts(lan_address) if lan or lan_address else []
+    os.environ["BATAO_LAN_HOSTS"] = " ".join(lan_hosts)
     open_database()
     from django.conf import settings
+    from django.urls import get_resolver
 
     from collector.jobs.supervisor import embedded_worker
     from collector.workflows.demo import open_demo
+    from collector.wsgi import application
 
-    server = _listen(port)
+    get_resolver().check()  # Loads every view now, rather than during the first request.
+    # Listeners that share their sockets run in one loop. With no proxy to pool connections,
+    # each phone's browser keeps up to six open.
+    listen = partial(_listen, sockets={}, connections=2400 if lan_hosts else 900)
+    server = listen(application, port, **_proxy_options())
     # A shell starts background commands with SIGINT ignored, so it is set here too.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     with ExitStack() as running:
-        if not settings.REDIS_URL:
-            running.enter_context(embedded_worker("fast"))
         if demo:
             open_demo()
+        if lan_hosts:
+            running.enter_context(serving_phones(application, lan_hosts, lan_port, listen))
+        if not settings.REDIS_URL:
+            running.enter_context(embedded_worker("fast"))
         _announce(settings.PUBLIC_URL or f"http://localhost:{server.effective_port}")
         server.run()
 
 
-def _listen(port: int) -> Any:
-    from django.urls import get_resolver
+def _listen(
+    application: WSGIApplication, port: int, sockets: dict[int, Any], connections: int, **extra: Any
+) -> Any:
     from waitress.server import create_server
 
-    from collector.wsgi import application
-
-    get_resolver().check()  # Loads every view now, rather than during the first request.
     try:
         # Waitress reads a whole request before giving it a thread, so slow phones hold none.
         return create_server(
             application,
+            map=sockets,
             host="127.0.0.1",
             port=port,
             threads=8,
-            connection_limit=900,
+            connection_limit=connections,
             asyncore_use_poll=True,
             max_request_body_size=MAX_BODY_BYTES,
             ident="Batao",
+            **extra,
         )
     except OSError as error:
         message = f"Cannot listen on port {port}: {error.strerror}. Choose another with --port."
         raise click.ClickException(message) from error
+
+
+def _proxy_options() -> dict[str, Any]:
+    """With a public address, a proxy on this computer says who is asking, and how."""
+    from django.conf import settings
+
+    if not settings.PUBLIC_URL:
+        return {}
+    return {
+        "trusted_proxy": "127.0.0.1",
+        "trusted_proxy_count": settings.PROXY_COUNT,
+        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
+    }
 
 
 def _announce(address: str) -> None:

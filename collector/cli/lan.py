@@ -1,0 +1,88 @@
+"""`batao serve --lan`: HTTPS for phones on this computer's network."""
+
+import io
+import socket
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from ipaddress import IPv4Address
+from pathlib import Path
+from typing import Any
+from wsgiref.types import WSGIApplication
+
+import click
+
+from collector.cli.lan_address import own_addresses
+
+OPEN_FILES = 8192
+ADVICE = """\
+The certificate is self-signed, so each phone warns that the connection is not private.
+Choose Advanced (or Show Details), then go on to the site. Recording and sending then work.
+Installing Batao as an app and opening it offline need a trusted certificate: not this one."""
+
+
+def hosts(chosen: IPv4Address | None) -> list[str]:
+    if found := [str(chosen)] if chosen else own_addresses():
+        return found
+    raise click.ClickException("This computer is on no network. Join one, or give --lan-address.")
+
+
+@contextmanager
+def serving_phones(
+    application: WSGIApplication, addresses: list[str], port: int, listen: Callable[..., Any]
+) -> Iterator[None]:
+    # Imported here, so that the other commands start without them.
+    from django.conf import settings
+
+    from collector.cli.lan_certificate import certificate_for
+    from collector.cli.lan_front import TlsFront
+
+    _allow_many_connections()
+    try:
+        listener = socket.create_server(("0.0.0.0", port))
+    except OSError as error:
+        message = f"Cannot listen on port {port}: {error.strerror}. Choose another with --lan-port."
+        raise click.ClickException(message) from error
+    certificate = certificate_for(addresses, settings.DATA_DIR)
+    front = TlsFront(certificate)
+    # A listener of its own, which trusts no forwarding header even when BATAO_URL is set.
+    inner = listen(front.behind(application), 0)
+    front.start(listener, int(inner.effective_port))
+    port, page = listener.getsockname()[1], _first_page()
+    _announce([f"https://{address}:{port}{page}" for address in addresses], certificate)
+    yield
+    inner.task_dispatcher.shutdown()
+
+
+def _first_page() -> str:
+    from django.urls import reverse
+
+    from collector.campaigns.models import Campaign
+
+    slugs = Campaign.objects.filter(state=Campaign.State.OPEN).values_list("slug", flat=True)
+    return reverse("recorder", args=[slugs[0]]) if len(slugs) == 1 else reverse("home")
+
+
+def _allow_many_connections() -> None:
+    """A relayed connection takes three descriptors, and a shell allows as few as 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(OPEN_FILES, hard)), hard))
+
+
+def _announce(links: list[str], certificate: Path) -> None:
+    import segno
+
+    from collector.cli.lan_certificate import fingerprint
+
+    drawing = io.StringIO()
+    segno.make_qr(links[0]).terminal(drawing, compact=True)
+    for row in drawing.getvalue().splitlines():
+        # Set colours, or a light terminal would show a negative, which some cameras cannot read.
+        click.secho(row, fg="bright_white", bg="black")
+    for link in links:
+        click.echo(f"{'Phones:' if link == links[0] else 'Or:':<19}{link}")
+    click.echo(f"{'Certificate:':<19}SHA-256 {fingerprint(certificate)}")
+    click.echo(ADVICE)
