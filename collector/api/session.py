@@ -7,6 +7,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts import tokens
+from collector.api.adoption import AdoptableView, AdoptView
 from collector.api.base import caller
 from collector.api.recovery import RecoverView, RecoveryCodeView
 from collector.api.schema import answers
@@ -43,4 +44,6 @@ ENDPOINTS = {
     "tokens": TokensView,
     "recovery-code": RecoveryCodeView,
     "recover": RecoverView,
+    "adoptable": AdoptableView,
+    "adopt": AdoptView,
 }

@@ -1,7 +1,42 @@
 """Users, sessions and allauth."""
 
-SIGN_IN_APPS = ["allauth", "allauth.account"]
-SIGN_IN_MIDDLEWARE = ["allauth.account.middleware.AccountMiddleware"]
+import os
+from typing import Any
+
+from django.core.exceptions import ImproperlyConfigured
+from environ import Env  # type: ignore[import-untyped]
+
+_PROVIDER_OPTIONS: dict[str, dict[str, Any]] = {
+    # On a shared phone, Google must ask whose account to use.
+    "google": {"OAUTH_PKCE_ENABLED": True, "AUTH_PARAMS": {"prompt": "select_account"}},
+    "facebook": {"FIELDS": ["id", "name", "email"]},
+}
+
+
+def _configured_providers() -> dict[str, dict[str, Any]]:
+    providers = {}
+    for provider, options in _PROVIDER_OPTIONS.items():
+        names = [f"BATAO_{provider.upper()}_CLIENT_{part}" for part in ("ID", "SECRET")]
+        client_id, secret = (os.environ.get(name) for name in names)
+        if client_id and secret:
+            providers[provider] = options | {"APP": {"client_id": client_id, "secret": secret}}
+        elif client_id or secret:
+            raise ImproperlyConfigured(f"Set both {' and '.join(names)}, or neither.")
+    return providers
+
+
+SOCIALACCOUNT_PROVIDERS = _configured_providers()
+SIGN_IN_APPS = [
+    "allauth",
+    "allauth.account",
+    "allauth.headless",
+    "allauth.socialaccount",
+    *(f"allauth.socialaccount.providers.{provider}" for provider in SOCIALACCOUNT_PROVIDERS),
+]
+SIGN_IN_MIDDLEWARE = [
+    "allauth.account.middleware.AccountMiddleware",
+    "collector.web.sign_in.guests.hide_guest_from_allauth",
+]
 API_AUTHENTICATION = [
     "accounts.authentication.BearerAuthentication",
     "rest_framework.authentication.SessionAuthentication",
@@ -22,3 +57,43 @@ ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
+ACCOUNT_LOGOUT_ON_PASSWORD_CHANGE = True
+# Signing up tells that an address is taken anyway; hiding it would let two accounts claim one.
+ACCOUNT_PREVENT_ENUMERATION = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "Batao: "
+ACCOUNT_ADAPTER = "collector.web.sign_in.adapter.AccountAdapter"
+ACCOUNT_FORMS = {
+    "login": "collector.web.sign_in.forms.LoginForm",
+    "signup": "collector.web.sign_in.forms.SignupForm",
+    "reset_password": "collector.web.sign_in.forms.ResetPasswordForm",
+    "reset_password_from_key": "collector.web.sign_in.forms.NewPasswordForm",
+}
+SOCIALACCOUNT_ADAPTER = "collector.web.sign_in.providers.ProviderAdapter"
+SOCIALACCOUNT_EMAIL_REQUIRED = False
+SOCIALACCOUNT_QUERY_EMAIL = True
+HEADLESS_CLIENTS = ["app"]
+HEADLESS_TOKEN_STRATEGY = "accounts.app_tokens.AppTokens"
+
+# A campus is one address, so guessing is stopped by the limits on each account ("key").
+ACCOUNT_RATE_LIMITS = {
+    "signup": "900/m/ip,10000/d/ip",
+    "login": "900/m/ip",
+    "login_failed": "600/10m/ip,5/5m/key,50/d/key",
+    "reset_password": "300/10m/ip,3/10m/key",
+    "reset_password_from_key": "300/m/ip",
+}
+# allauth counts here. The default of 300 entries would let a guesser push a count out.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 200_000},
+    }
+}
+
+SENDS_MAIL = bool(os.environ.get("BATAO_EMAIL_URL"))
+if SENDS_MAIL:
+    vars().update(Env.email_url_config(os.environ["BATAO_EMAIL_URL"]))
+DEFAULT_FROM_EMAIL = os.environ.get("BATAO_EMAIL_FROM", "batao@localhost")
+EMAIL_TIMEOUT = 10
+PASSWORD_RESET_TIMEOUT = 24 * 3600

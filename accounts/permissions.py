@@ -1,0 +1,17 @@
+from django.utils.translation import gettext_lazy as _
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from accounts.models import Token, User
+
+
+class IsAccount(BasePermission):
+    """An account's cookie, or its token from an app's sign-in. Never a recorder's token."""
+
+    message = _("Sign in first.")
+
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        if isinstance(request.auth, Token) and request.auth.purpose != Token.Purpose.ACCOUNT:
+            return False
+        return isinstance(request.user, User) and not request.user.is_guest

@@ -1,0 +1,39 @@
+"""allauth's forms in Batao's words, which are translated with the rest of the pages."""
+
+from typing import Any
+
+from allauth.account import forms as allauth
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+WORDING = {
+    "login": (_("E-mail address"), ""),
+    "email": (_("E-mail address"), ""),
+    "password": (_("Password"), ""),
+    "password1": (_("Choose a password"), _("At least 8 characters, and hard to guess.")),
+}
+
+
+class PlainWords(forms.Form):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields.pop("password2", None)
+        for name, field in self.fields.items():
+            field.label, field.help_text = WORDING[name]  # type: ignore[assignment]
+            field.widget.attrs.pop("placeholder", None)
+
+
+class LoginForm(PlainWords, allauth.LoginForm):
+    pass
+
+
+class SignupForm(PlainWords, allauth.SignupForm):
+    pass
+
+
+class ResetPasswordForm(PlainWords, allauth.ResetPasswordForm):
+    pass
+
+
+class NewPasswordForm(PlainWords, allauth.ResetPasswordKeyForm):
+    pass
