@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup run test lint format bench
+.PHONY: setup run test lint format messages bench
 
 setup: .venv/.installed
 
@@ -25,6 +25,10 @@ lint: setup
 format: setup
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+# Needs GNU gettext. Run it after changing a text or a translation.
+messages: setup
+	$(BIN)/python -m tests.messages
 
 bench: setup
 	$(BIN)/python -m tests.benchmarks $(ONLY)

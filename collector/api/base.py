@@ -6,12 +6,20 @@ from uuid import UUID
 from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.serializers import Serializer
+from rest_framework.views import APIView
 
 from accounts.models import User
 from collector.campaigns.access import speakers_of
 from collector.campaigns.models import Speaker
 
 MAX_ID = 2**63 - 1
+
+
+class AnyMediaView(APIView):
+    """Answers with a file, so a client that accepts no JSON is not turned away."""
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)
 
 
 def caller(request: Request) -> User:

@@ -6,8 +6,9 @@ from typing import Any
 
 from django.core.exceptions import SuspiciousOperation
 from django.db import InterfaceError, OperationalError
-from django.http import Http404
+from django.http import Http404, HttpRequest, JsonResponse
 from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
@@ -46,3 +47,9 @@ def _sentences(detail: Any, field: str = "") -> Iterator[str]:
             yield from _sentences(value, field)
     else:
         yield f"{field}{detail}"
+
+
+@csrf_exempt
+def no_such_endpoint(request: HttpRequest) -> JsonResponse:
+    detail = "No endpoint has this path. Ids are UUIDs, and no path ends in a slash."
+    return JsonResponse({"code": "no_such_endpoint", "detail": detail}, status=404)

@@ -1,4 +1,5 @@
 import io
+import json
 from collections.abc import Mapping
 from typing import IO, Any
 
@@ -23,6 +24,10 @@ class SmallJSONParser(JSONParser):
         if len(body) > MAX_JSON_BYTES:
             raise TooLarge("too_large", f"A JSON body can be at most {MAX_JSON_BYTES:,} bytes.")
         try:
-            return super().parse(io.BytesIO(body), media_type, parser_context)
+            parsed = super().parse(io.BytesIO(body), media_type, parser_context)
+            json.dumps(parsed, ensure_ascii=False).encode()
+            return parsed
+        except UnicodeEncodeError:
+            raise ParseError("The JSON holds half of a surrogate pair.") from None
         except RecursionError:
             raise ParseError("The JSON is nested too deeply.") from None

@@ -12,7 +12,7 @@ class ErrorSerializer(serializers.Serializer):
     detail = serializers.CharField()
 
 
-def answers(successes: dict[int, Any]) -> dict[Any, Any]:
+def answers(successes: dict[Any, Any]) -> dict[Any, Any]:
     return {**successes, "4XX": ErrorSerializer, 503: ErrorSerializer}
 
 

@@ -14,8 +14,9 @@ from collector.api.base import caller, read
 from collector.api.campaigns import published_campaign
 from collector.api.schema import answers
 from collector.campaigns.access import speakers_of
-from collector.campaigns.joining import Profile, join
+from collector.campaigns.joining import Application, Profile, join
 from collector.campaigns.models import Speaker
+from collector.limits.rates import address_of
 
 
 class JoinSerializer(serializers.Serializer):
@@ -27,6 +28,10 @@ class JoinSerializer(serializers.Serializer):
         child=serializers.CharField(max_length=200, allow_blank=True), default=dict
     )
     consent_version = serializers.IntegerField()
+    eligible = serializers.BooleanField(
+        default=True, help_text="The eligibility question's answer."
+    )
+    invite = serializers.CharField(max_length=40, allow_blank=True, allow_null=True, required=False)
     key = serializers.CharField(
         min_length=16,
         max_length=100,
@@ -38,11 +43,13 @@ class JoinSerializer(serializers.Serializer):
 class JoinedSerializer(serializers.Serializer):
     id = serializers.UUIDField()
     token = serializers.CharField()
+    team = serializers.CharField(allow_null=True)
 
 
 class SpeakerSerializer(serializers.Serializer):
     id = serializers.UUIDField(source="uuid")
     name = serializers.CharField()
+    team = serializers.CharField(source="team.name", allow_null=True)
     merged_into = serializers.UUIDField(source="merged_into.uuid", allow_null=True)
     consent_version = serializers.IntegerField(help_text="The latest that they agreed to.")
 
@@ -57,6 +64,7 @@ class SpeakersView(APIView):
         if not request.user.is_authenticated:
             self.permission_denied(request)
         speakers = speakers_of(caller(request)).filter(campaign=campaign).order_by("pk")
+        speakers = speakers.select_related("team", "merged_into")
         speakers = speakers.annotate(consent_version=Max("consents__version__version"))
         return Response(SpeakerSerializer(speakers, many=True).data)
 
@@ -67,8 +75,10 @@ class SpeakersView(APIView):
         """Join as a speaker. This creates a guest if nobody is signed in."""
         campaign = published_campaign(slug)
         fields = read(JoinSerializer, request.data)
-        version, key = fields.pop("consent_version"), fields.pop("key", "")
+        profile = Profile(**{name: fields.pop(name) for name in Profile.__dataclass_fields__})
+        application = Application(profile, address=address_of(request), **fields)
         user = caller(request) if request.user.is_authenticated else None
-        speaker, is_new = join(campaign, user, Profile(**fields), version, key)
+        speaker, is_new = join(campaign, user, application)
         token = tokens.issue(cast(User, speaker.joined_as))
-        return Response({"id": speaker.uuid, "token": token}, 201 if is_new else 200)
+        joined = {"id": speaker.uuid, "token": token, "team": speaker.team and speaker.team.name}
+        return Response(joined, 201 if is_new else 200)

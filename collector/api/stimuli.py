@@ -37,6 +37,7 @@ class StimuliView(APIView):
     def get(self, request: Request, speaker_id: UUID) -> Response:
         """The next few stimuli. Each stays in the list until it is recorded or skipped."""
         speaker = own_speaker(request, speaker_id)
+        assignment.require_may_record(speaker)
         wanted = read(WantedSerializer, request.query_params)
         choose = assignment.skipped_stimuli if wanted["skipped"] else assignment.next_stimuli
         return Response(StimulusSerializer(choose(speaker, wanted["count"]), many=True).data)
@@ -48,4 +49,13 @@ class SkipsView(APIView):
         """Pass over a stimulus."""
         speaker = own_speaker(request, speaker_id)
         assignment.skip(speaker, read(SkipSerializer, request.data)["stimulus"])
+        return Response(status=204)
+
+
+class ReportsView(APIView):
+    @extend_schema(request=SkipSerializer, responses=answers({204: None}))
+    def post(self, request: Request, speaker_id: UUID) -> Response:
+        """Report a stimulus as unsuitable. This speaker never gets it again."""
+        speaker = own_speaker(request, speaker_id)
+        assignment.skip(speaker, read(SkipSerializer, request.data)["stimulus"], report=True)
         return Response(status=204)

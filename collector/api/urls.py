@@ -1,10 +1,27 @@
-from django.urls import path
+from django.urls import path, re_path, register_converter
+from django.urls.converters import UUIDConverter
 from django.views.decorators.cache import never_cache
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from collector.api import campaigns, progress, recordings, session, speakers, stimuli
+from collector.api import (
+    campaigns,
+    errors,
+    membership,
+    progress,
+    recordings,
+    session,
+    speakers,
+    stimuli,
+)
 
-SPEAKER = "speakers/<uuid:speaker_id>"
+
+class AnyCaseUUID(UUIDConverter):
+    regex = UUIDConverter.regex.replace("a-f", "a-fA-F")  # iOS writes them in upper case.
+
+
+register_converter(AnyCaseUUID, "any_uuid")
+
+SPEAKER = "speakers/<any_uuid:speaker_id>"
 ENDPOINTS = {
     "schema": SpectacularJSONAPIView,
     **session.ENDPOINTS,
@@ -12,7 +29,13 @@ ENDPOINTS = {
     "campaigns/<slug:slug>/speakers": speakers.SpeakersView,
     f"{SPEAKER}/stimuli": stimuli.StimuliView,
     f"{SPEAKER}/skips": stimuli.SkipsView,
-    f"{SPEAKER}/recordings/<uuid:uuid>": recordings.RecordingView,
+    f"{SPEAKER}/recordings/<any_uuid:uuid>": recordings.RecordingView,
+    f"{SPEAKER}/recordings": recordings.RecordingsView,
+    f"{SPEAKER}/recordings/<any_uuid:uuid>/audio": recordings.AudioView,
+    f"{SPEAKER}/reports": stimuli.ReportsView,
+    f"{SPEAKER}/consents": membership.ConsentsView,
+    f"{SPEAKER}/team": membership.TeamView,
     f"{SPEAKER}/progress": progress.ProgressView,
 }
 urlpatterns = [path(route, never_cache(view.as_view())) for route, view in ENDPOINTS.items()]
+urlpatterns.append(re_path("", errors.no_such_endpoint))

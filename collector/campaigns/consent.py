@@ -18,3 +18,8 @@ def agreed_version(speaker: Speaker, wanted: int | None = None) -> ConsentVersio
     if version is None:
         raise NotAllowed("no_consent", _("This speaker has not agreed to that consent text."))
     return version
+
+
+def require_current(speaker: Speaker) -> None:
+    if agreed_version(speaker) != speaker.campaign.current_consent():
+        raise Conflict("consent_needed", _("The consent text has changed. Please read it again."))

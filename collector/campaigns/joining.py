@@ -9,8 +9,9 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from collector.campaigns import consent, questions
-from collector.campaigns.models import Campaign, Speaker
+from collector.campaigns import consent, questions, teams
+from collector.campaigns.models import Campaign, Speaker, Team
+from collector.limits import rates
 from collector.refusals import NotAllowed, Refusal
 
 
@@ -23,33 +24,56 @@ class Profile:
     answers: dict[str, str] = field(default_factory=dict)
 
 
-def join(
-    campaign: Campaign, user: User | None, profile: Profile, consent_version: int, key: str = ""
-) -> tuple[Speaker, bool]:
+@dataclass(frozen=True)
+class Application:
+    profile: Profile
+    consent_version: int
+    address: str
+    eligible: bool = True
+    invite: str = ""
+    key: str = ""
+
+
+def join(campaign: Campaign, user: User | None, application: Application) -> tuple[Speaker, bool]:
     """Returns the speaker, and whether they are new. The same `key` and profile join once."""
+    profile, key = application.profile, application.key
     join_key = _join_key(campaign, profile, key) if key else None
     if join_key and (earlier := Speaker.objects.filter(join_key=join_key).first()):
         return earlier, False
-    if not campaign.is_open:
-        raise NotAllowed("not_open", _("This campaign is not taking new speakers now."))
-    _check_age(campaign, profile)
+    team = _admit(campaign, application)
     details = asdict(profile) | {"answers": questions.checked_answers(campaign, profile.answers)}
     try:
         with transaction.atomic():
+            rates.JOINS_A_MINUTE.spend(application.address)
+            rates.JOINS_A_DAY.spend(application.address)
             owner = user or User.objects.create_guest()
             speaker = campaign.speakers.create(
                 user=owner,
                 joined_as=owner,
                 join_key=join_key,
+                team=team,
                 terms=campaign.current_terms(),
                 **details,
             )
-            consent.agree(speaker, consent_version)
+            consent.agree(speaker, application.consent_version)
     except IntegrityError:
         if join_key is None:
             raise
         return Speaker.objects.get(join_key=join_key), False
     return speaker, True
+
+
+def _admit(campaign: Campaign, application: Application) -> Team | None:
+    if not campaign.is_open:
+        raise NotAllowed("not_open", _("This campaign is not taking new speakers now."))
+    if not application.eligible:
+        raise NotAllowed("not_eligible", _("Thank you, but this campaign needs other speakers."))
+    _check_age(campaign, application.profile)
+    if application.invite:
+        return teams.team_for(campaign, application.invite, application.address)
+    if campaign.invite_only:
+        raise NotAllowed("invite_needed", _("You need a team code to take part."))
+    return None
 
 
 def _join_key(campaign: Campaign, profile: Profile, key: str) -> str:

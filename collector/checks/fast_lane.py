@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from collector.checks import duplicates
 from collector.jobs.leases import Lease, LeaseLost
+from collector.limits import rates
 from collector.recordings import credit, files
 from collector.recordings.models import Flag, Measurement, Recording, Segment
 from collector.refusals import Outage
@@ -65,13 +66,15 @@ def _analyse(recording: Recording, lease: Lease) -> analysis.Analysis | Refused:
 def _commit(recording: Recording, result: analysis.Analysis | Refused, lease: Lease) -> None:
     recording.campaign.lock()
     lease.finish()
-    if not Recording.objects.filter(pk=recording.pk).update(checked_at=timezone.now()):
+    if not Recording.objects.filter(pk=recording.pk).update(checked_at=timezone.now(), sender=""):
         raise LeaseLost
     changed = [recording]
     if isinstance(result, Refused):
         found = [rules.Finding(result.flag, True, {"reason": str(result)})]
     else:
         _store(recording, result)
+        if recording.speaker_id and recording.sender:  # A small file can decode to a large one.
+            rates.charge_bytes(recording.speaker_id, recording.sender, result.samples.nbytes)
         recording.campaign.refresh_from_db(fields=["rule_values"])
         found = rules.findings(result.measurements, recording.campaign.rules)
         changed += duplicates.flag_duplicates(recording, result.fingerprint)

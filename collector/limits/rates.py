@@ -39,7 +39,7 @@ class Allowance:
         with transaction.atomic():
             if Usage.objects.filter(key=key, expires_at__gt=now).update(used=F("used") + amount):
                 return
-            Usage.objects.filter(key=key, expires_at__lte=now).delete()
+            Usage.objects.filter(expires_at__lte=now).delete()
             fresh = Usage(key=key, expires_at=now + timedelta(seconds=self.period_s))
             Usage.objects.bulk_create([fresh], ignore_conflicts=True)
             Usage.objects.filter(key=key).update(used=F("used") + amount)
@@ -53,9 +53,9 @@ JOINS_A_MINUTE = Allowance("joins-minute", 600, MINUTE)
 JOINS_A_DAY = Allowance("joins-day", 5000, DAY)
 WRONG_CODES = Allowance("wrong-codes", 300, 10 * MINUTE)
 TOKENS = Allowance("tokens", 200, DAY)
-# Bytes stored, working copies included. A five-minute speaker needs about 15 MB.
+# Bytes stored, working copies included. A five-minute speaker needs about 20 MB.
 BYTES_A_SPEAKER = Allowance("speaker-bytes", 10**9, DAY)
-BYTES_AN_ADDRESS = Allowance("address-bytes", 20 * 10**9, DAY)
+BYTES_AN_ADDRESS = Allowance("address-bytes", 10 * 10**9, DAY)
 
 
 def address_of(request: HttpRequest) -> str:
@@ -75,5 +75,11 @@ def try_code(address: str, look_up: Callable[[], Found | None]) -> Found | None:
     return found
 
 
-def forget_expired() -> None:
-    Usage.objects.filter(expires_at__lte=timezone.now()).delete()
+def check_room(speaker_id: int, address: str, size: int) -> None:
+    BYTES_A_SPEAKER.check(str(speaker_id), size)
+    BYTES_AN_ADDRESS.check(address, size)
+
+
+def charge_bytes(speaker_id: int, address: str, size: int) -> None:
+    BYTES_A_SPEAKER.record(str(speaker_id), size)
+    BYTES_AN_ADDRESS.record(address, size)

@@ -5,13 +5,21 @@ from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from collector.campaigns import consent
 from collector.campaigns.models import PoolEntry, Speaker
 from collector.recordings.models import Offer, Recording
-from collector.refusals import Refusal
+from collector.refusals import NotAllowed, Refusal
 from stimuli.models import Stimulus
 
 SKIPS_BEFORE_SINKING = 5
 MOSTLY_SKIPPED = Q(skipped__gte=SKIPS_BEFORE_SINKING, skipped__gt=F("recorded"))
+
+
+def require_may_record(speaker: Speaker) -> None:
+    """Guards new stimuli only. A take that is already made is always stored."""
+    if not speaker.campaign.is_open:
+        raise NotAllowed("not_open", _("Recording has stopped for now. What you sent is safe."))
+    consent.require_current(speaker)
 
 
 def next_stimuli(speaker: Speaker, count: int) -> list[Stimulus]:
@@ -27,19 +35,22 @@ def next_stimuli(speaker: Speaker, count: int) -> list[Stimulus]:
 
 
 def skipped_stimuli(speaker: Speaker, count: int) -> list[Stimulus]:
-    offers = _open_offers(speaker).exclude(skipped_at=None).order_by("skipped_at")
+    offers = _open_offers(speaker).exclude(skipped_at=None).filter(reported=False)
+    offers = offers.order_by("skipped_at")
     return [offer.entry.stimulus for offer in offers[:count]]
 
 
 @transaction.atomic
-def skip(speaker: Speaker, stimulus_id: int) -> None:
+def skip(speaker: Speaker, stimulus_id: int, *, report: bool = False) -> None:
     entry = entry_for(speaker, stimulus_id)
     speaker.campaign.lock()
     offer, _created = speaker.offers.get_or_create(entry=entry)
     if offer.skipped_at is None:
         PoolEntry.objects.filter(pk=entry.pk).update(skipped=F("skipped") + 1)
-    offer.skipped_at = timezone.now()
-    offer.save(update_fields=["skipped_at"])
+    if report and not offer.reported:
+        PoolEntry.objects.filter(pk=entry.pk).update(reported=F("reported") + 1)
+    offer.skipped_at, offer.reported = timezone.now(), offer.reported or report
+    offer.save(update_fields=["skipped_at", "reported"])
 
 
 def entry_for(speaker: Speaker, stimulus_id: int) -> PoolEntry:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from collector.campaigns.models import Speaker
@@ -25,13 +25,18 @@ REPEAT = _("You spoke about this one twice. Only the longer recording counts.")
 
 
 def takes_of(speaker: Speaker) -> QuerySet[Recording]:
-    return speaker.recordings.prefetch_related("flags", "decisions")
+    """With those of speakers merged into this one. A speaker who was merged keeps only theirs."""
+    own = Speaker.objects.filter(Q(pk=speaker.pk) | Q(merged_into=speaker, user=speaker.user_id))
+    takes = Recording.objects.filter(speaker__in=own).select_related("stimulus")
+    return takes.prefetch_related("flags", "decisions")
 
 
 def feedback_for(recording: Recording) -> dict[str, Any]:
     flags = {flag.name: flag.holds for flag in recording.flags.all()}
     return {
         "id": recording.uuid,
+        "stimulus": recording.stimulus,
+        "type": recording.device.get("mimeType", ""),
         "status": recording.status,
         "duration_s": _seconds(recording.duration_ms),
         "voiced_s": _seconds(recording.voiced_ms),

@@ -32,6 +32,9 @@ class Recording(models.Model):
     consent = models.ForeignKey(ConsentVersion, models.PROTECT, null=True, related_name="+")
     sha256 = models.CharField(max_length=64, db_index=True)
     size = models.PositiveBigIntegerField()
+    device = models.JSONField(default=dict)
+    # Whose allowance the working copy is charged to: a keyed hash, dropped after the check.
+    sender = models.CharField(max_length=32, blank=True)
     received_at = models.DateTimeField(default=timezone.now)
 
     checked_at = models.DateTimeField(null=True)
@@ -110,7 +113,8 @@ class Decision(models.Model):
 class Tombstone(models.Model):
     """All that is left of a deleted take, so that a late retry cannot bring it back."""
 
-    uuid = models.UUIDField(primary_key=True)
+    uuid = models.UUIDField(unique=True)
+    files = models.JSONField(default=list)  # Those still to erase.
     campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="+")
     deleted_at = models.DateTimeField(auto_now_add=True)
 
@@ -121,6 +125,7 @@ class Offer(models.Model):
     speaker = models.ForeignKey(Speaker, models.CASCADE, related_name="offers")
     entry = models.ForeignKey(PoolEntry, models.CASCADE, related_name="offers")
     skipped_at = models.DateTimeField(null=True)
+    reported = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["speaker", "entry"], name="offered_once")]

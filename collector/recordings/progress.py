@@ -2,6 +2,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q, Sum
 
+from collector.campaigns.description import after_qualifying
 from collector.campaigns.models import Speaker
 from collector.recordings.models import Recording
 from qc.compensation import qualifies
@@ -16,6 +17,7 @@ class Progress:
     credited_s: float
     required_s: int
     qualified: bool
+    next_step: str
 
 
 def progress_of(speaker: Speaker) -> Progress:
@@ -26,13 +28,15 @@ def progress_of(speaker: Speaker) -> Progress:
         duration=Sum("duration_ms", default=0),
         credited=Sum("credited_ms", default=0),
     )
-    required_s = (speaker.merged_into or speaker).terms.required_s
+    terms = (speaker.merged_into or speaker).terms
+    qualified = qualifies(totals["credited"] / 1000, terms.required_s)
     return Progress(
         recordings=totals["recordings"],
         pending=totals["pending"],
         held=totals["held"],
         duration_s=totals["duration"] / 1000,
         credited_s=totals["credited"] / 1000,
-        required_s=required_s,
-        qualified=qualifies(totals["credited"] / 1000, required_s),
+        required_s=terms.required_s,
+        qualified=qualified,
+        next_step=after_qualifying(terms, speaker.campaign.currency) if qualified else "",
     )

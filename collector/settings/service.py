@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from uuid import UUID
 
 import dj_database_url
 
@@ -37,6 +38,7 @@ MIDDLEWARE = [
     "collector.web.middleware.CompressText",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -89,7 +91,10 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_IMMUTABLE_FILE_TEST = "."
 
 REDIS_URL = os.environ.get("REDIS_URL", "")
-JOB_HANDLERS = {"fast_check": "collector.checks.fast_lane.check"}
+JOB_HANDLERS = {
+    "fast_check": "collector.checks.fast_lane.check",
+    "erase_files": "collector.workflows.deletion.erase_files",
+}
 JOB_WARM_UPS = {"fast": ["collector.checks.fast_lane.warm_up"]}
 JOB_LEASE_S = int(os.environ.get("BATAO_LEASE_SECONDS", "30"))
 JOB_MAX_ATTEMPTS = 5
@@ -107,9 +112,9 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
+    "PATH_CONVERTER_OVERRIDES": {"any_uuid": UUID},
 }
 
-LANGUAGE_CODE = "en"
 TIME_ZONE = os.environ.get("BATAO_TIME_ZONE", "UTC")
 USE_TZ = True
 

@@ -8,6 +8,7 @@ from django.contrib.auth.decorators import user_passes_test
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
+from django.utils import translation
 from django.views.decorators.cache import never_cache
 
 from accounts.models import User
@@ -29,6 +30,7 @@ def needs(kind: str) -> Callable[[View], View]:
         @wraps(view)
         def guarded(request: HttpRequest, slug: str, **parts: Any) -> HttpResponseBase:
             campaign = get_object_or_404(campaigns_of(visitor(request), kind), slug=slug)
+            translation.activate("en")  # Staff pages are in English only.
             return view(request, campaign, **parts)
 
         return never_cache(account_required(guarded))

@@ -7,5 +7,7 @@ from collector.campaigns.models import Campaign
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    campaigns = Campaign.objects.filter(state=Campaign.State.OPEN).order_by("name")
+    campaigns = Campaign.objects.filter(state=Campaign.State.OPEN, invite_only=False).order_by(
+        "name"
+    )
     return render(request, "home.html", {"campaigns": campaigns})

@@ -1,6 +1,7 @@
 """Store the bytes, then commit the row, then answer: an acknowledged take is kept."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 from uuid import UUID
 
 from django.core.files import File
@@ -11,9 +12,13 @@ from django.utils.translation import gettext as _
 from collector.campaigns import consent
 from collector.campaigns.models import PoolEntry, Speaker
 from collector.checks.waiting import request_check
+from collector.limits import rates
 from collector.recordings import assignment, files
 from collector.recordings.models import Recording, Tombstone
 from collector.refusals import Conflict, Gone, Refusal, TooLarge
+
+# What a take costs beyond its bytes, so that a flood of tiny files meets the limit too.
+ROW_BYTES = 200_000
 
 
 @dataclass(frozen=True)
@@ -21,7 +26,9 @@ class Take:
     uuid: UUID
     audio: File
     stimulus: int
+    address: str
     consent_version: int | None = None
+    device: dict[str, Any] = field(default_factory=dict)
 
 
 def receive(speaker: Speaker, take: Take) -> tuple[Recording, bool]:
@@ -33,6 +40,8 @@ def receive(speaker: Speaker, take: Take) -> tuple[Recording, bool]:
         speaker=speaker,
         sha256=files.sha256(take.audio),
         size=take.audio.size,
+        device=take.device,
+        sender=take.address,
     )
     if earlier := _already_received(speaker, recording):
         return earlier, False
@@ -40,6 +49,8 @@ def receive(speaker: Speaker, take: Take) -> tuple[Recording, bool]:
     recording.stimulus_id = entry.stimulus_id
     recording.consent = consent.agreed_version(speaker, take.consent_version)
 
+    rates.check_room(speaker.pk, take.address, recording.size)
+    files.require_free_space()
     files.save(recording.original_name, take.audio)
     try:
         return _commit(speaker, recording, entry)
@@ -86,5 +97,6 @@ def _commit(speaker: Speaker, recording: Recording, entry: PoolEntry) -> tuple[R
         recording.flags.create(name="late", holds=True, evidence=evidence)
     PoolEntry.objects.filter(pk=entry.pk).update(recorded=F("recorded") + 1)
     Speaker.objects.filter(pk=speaker.pk).update(last_take_at=recording.received_at)
+    rates.charge_bytes(speaker.pk, recording.sender, recording.size + ROW_BYTES)
     request_check(recording)
     return recording, True

@@ -14,6 +14,12 @@ def requests_about(app):
         ("post", "skips"),
         ("get", take),
         ("put", take),
+        ("delete", take),
+        ("get", f"{take}/audio"),
+        ("get", "recordings"),
+        ("post", "reports"),
+        ("post", "consents"),
+        ("put", "team"),
     ]
     return lambda client: {
         getattr(client, verb)(f"{app.url}/{path}").status_code for verb, path in calls

@@ -4,8 +4,9 @@ from unittest import mock
 import pytest
 from django.core.files.storage import default_storage
 
+from collector.checks.models import FingerprintKey
 from collector.jobs.models import Job
-from collector.recordings.models import Recording, Tombstone
+from collector.recordings.models import Recording
 from tests.making import App, make_campaign, run_jobs, speech
 
 TAKE = uuid.uuid4()
@@ -31,11 +32,6 @@ def test_other_bytes_or_another_speaker_cannot_take_its_id(app, campaign, settin
     assert App(campaign).put(b"audio", take=TAKE).status_code == 409
     stored = [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
     assert stored == [settings.MEDIA_ROOT / recording.original_name]
-
-
-def test_a_deleted_take_cannot_come_back(app, campaign):
-    Tombstone.objects.create(uuid=TAKE, campaign=campaign)
-    assert app.put(b"audio", take=TAKE).status_code == 410
 
 
 def test_bad_uploads_name_their_cause(app, campaign):
@@ -76,3 +72,46 @@ def test_after_a_pause_or_closing_it_is_held_as_late(app, campaign, state, vad):
     recording = app.send(speech(1), stimulus)
     run_jobs()
     assert (app.take(recording)["status"], app.take(recording)["flags"]) == ("held", ["late"])
+
+
+def test_an_id_in_upper_case_is_the_same_take(app):
+    app.send(b"audio", take=TAKE)
+    assert app.put(b"audio", take=str(TAKE).upper()).status_code == 200
+    assert app.put(b"audio", take="1").json()["code"] == "no_such_endpoint"
+
+
+@pytest.mark.parametrize(
+    ("sent", "stored"),
+    [
+        ('{"sampleRate": 48000}', {"sampleRate": 48000}),
+        ("not JSON", {}),
+        ("[" * 1999, {}),
+        ('{"a": "\\u0000"}', {}),
+        ('{"a": "%s"}' % ("x" * 3000), {}),
+    ],
+)
+def test_device_notes_are_kept_but_never_cost_a_take(app, sent, stored):
+    assert app.send(b"audio", device=sent).device == stored
+
+
+def test_a_speaker_lists_and_hears_their_takes(app, vad):
+    older, newer = app.send(speech(1)), app.send(speech(2))
+    run_jobs()
+    assert [take["id"] for take in app.get("recordings")] == [str(newer.uuid), str(older.uuid)]
+    audio = f"{app.url}/recordings/{older.uuid}/audio"
+    assert app.client.get(f"{audio}?original=true").getvalue() == speech(1)
+    assert app.client.get(audio, HTTP_ACCEPT="audio/*").getvalue().startswith(b"RIFF")
+
+
+@pytest.mark.parametrize("checked", [True, False])
+def test_deleting_erases_a_take_for_good(app, settings, vad, checked):
+    recording = app.send(speech(1), take=TAKE)
+    if checked:
+        run_jobs()
+    assert app.client.delete(f"{app.url}/recordings/{TAKE}").status_code == 204
+    run_jobs()
+    assert app.speaker.credited_ms == app.get("progress")["recordings"] == 0
+    assert not [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
+    assert not FingerprintKey.objects.exists()
+    assert recording.stimulus_id in app.offered()
+    assert app.put(speech(1), take=TAKE).status_code == 410

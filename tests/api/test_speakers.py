@@ -45,6 +45,8 @@ def test_one_user_can_hold_several_speakers(campaign, app):
     ("changes", "status", "says"),
     [
         ({"consent_version": 7}, 409, "consent text has changed"),
+        ({"eligible": False}, 403, "needs other speakers"),
+        ({"invite": "WRONG"}, 400, "team code"),
         ({"gender": "f"}, 400, "gender"),
         ({"name": " "}, 400, "name"),
         ({"name": "a\0b"}, 400, "name"),
@@ -63,7 +65,7 @@ def test_a_refusal_names_its_cause_and_stores_nothing(campaign, changes, status,
     assert not User.objects.exists()
 
 
-@pytest.mark.parametrize("body", ["[" * 50_000, "[]", "{", "null"])
+@pytest.mark.parametrize("body", ["[" * 50_000, "[]", "{", "null", '{"gender": "\\ud800"}'])
 def test_a_body_that_is_no_profile_is_refused(campaign, body):
     assert APIClient().post(URL, body, content_type="application/json").status_code == 400
 

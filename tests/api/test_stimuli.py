@@ -63,3 +63,17 @@ def test_a_picture_comes_without_its_captions_or_name(db):
     assert picture.keys() == {"id", "kind", "url", "text"}
     assert (picture["kind"], picture["text"]) == ("picture", "")
     assert app.client.get(picture["url"])["Content-Type"].startswith("image/")
+
+
+def test_a_reported_one_is_counted_and_never_offered_again(app, campaign):
+    stimulus = app.offered()[0]
+    for _ in range(2):
+        assert app.post("reports", stimulus=stimulus).status_code == 204
+    assert campaign.pool.get(stimulus=stimulus).reported == 1
+    assert stimulus not in app.offered("?count=60") + app.offered("?skipped=true")
+
+
+def test_a_paused_campaign_offers_nothing(app, campaign):
+    campaign.state = "paused"
+    campaign.save()
+    assert app.client.get(f"{app.url}/stimuli").json()["code"] == "not_open"

@@ -48,12 +48,34 @@ def fill_profile(page, name="Test Speaker", year="2001"):
     page.locator("#birth_year").select_option(year)
 
 
-def join(page, server, name="Test Speaker"):
-    page.goto(f"{server.url}/c/demo/")
+def agree_and_fill(page, name="Test Speaker", year="2001"):
+    page.locator("#eligible").click()
     page.locator("#agree").click()
-    fill_profile(page, name)
+    fill_profile(page, name, year)
     page.locator("#join").click()
+
+
+def check_microphone(page):
+    page.locator("#check-start").click()
+    page.locator("#check-passed").click()
     expect(page.locator("#start")).to_be_visible()
+
+
+def join(page, server, name="Test Speaker", query=""):
+    page.goto(f"{server.url}/c/demo/{query}")
+    agree_and_fill(page, name)
+    check_microphone(page)
+
+
+def kept_on_the_phone(page):
+    """The state of each take in the phone's storage."""
+    return page.evaluate(
+        """async () => {
+            const main = document.querySelector("script[type=module]").src;
+            const store = await import(new URL("takestore.js", main));
+            return (await store.all()).map((take) => take.state);
+        }"""
+    )
 
 
 def record(page, seconds, start="#start"):

@@ -3,7 +3,17 @@ import re
 import numpy as np
 from playwright.sync_api import expect
 
-from tests.browser.driving import PHONE, as_wav, button, chromium, fill_profile, join, record, snap
+from tests.browser.driving import (
+    PHONE,
+    as_wav,
+    button,
+    check_microphone,
+    chromium,
+    fill_profile,
+    join,
+    record,
+    snap,
+)
 from tests.making import PASSWORD, wav
 from tests.needs import shared
 from tests.services.server import Phone
@@ -14,12 +24,14 @@ def test_a_real_voice_joins_records_plays_saves_and_earns(playwright, server, tm
     with chromium(playwright, as_wav(voice, tmp_path / "voice.wav")) as browser:
         page = browser.new_page(**PHONE)
         page.goto(f"{server.url}/c/demo/")
-        expect(button(page, "I agree")).to_be_visible()
+        expect(page.get_by_text("About 15 minutes")).to_be_visible()
         snap(page, "welcome")
+        button(page, "Yes").click()
         button(page, "I agree").click()
         fill_profile(page)
         snap(page, "profile")
         button(page, "Continue").click()
+        check_microphone(page)
 
         expect(page.locator("#credited")).to_have_text("0:00")
         expect(page.locator("#picture")).not_to_have_js_property("naturalWidth", 0)
@@ -55,6 +67,8 @@ def test_coming_back_resumes_from_either_the_cookie_or_the_storage(browser, phon
     for lost in ("cookies", "origins"):
         later = browser.new_page(**PHONE, storage_state=kept | {lost: []})
         later.goto(f"{server.url}/c/demo/")
+        if lost == "origins":
+            check_microphone(later)
         expect(later.locator("#count")).to_have_text("1")
         expect(later.locator("#picture")).to_have_attribute("src", picture)
         later.close()

@@ -1,6 +1,7 @@
 import socket
 import subprocess
 
+import pytest
 import requests
 
 from tests.making import speech
@@ -24,6 +25,17 @@ def test_a_port_in_use_is_explained(server):
     second = subprocess.run(server.command, env=server.environment, capture_output=True, text=True)
     assert second.returncode == 1
     assert "Choose another with --port" in second.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("BATAO_TIME_ZONE", "India"), ("BATAO_URL", "localhost"), ("BATAO_DATA_DIR", __file__)],
+)
+def test_a_bad_setting_is_named(tmp_path, name, value):
+    server = Server(tmp_path, **{name: value})
+    done = subprocess.run(server.command, env=server.environment, capture_output=True, text=True)
+    assert done.stderr.startswith("Error: ")
+    assert name in done.stderr
 
 
 def test_slow_uploads_do_not_hold_up_anyone_else(server):

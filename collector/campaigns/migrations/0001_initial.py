@@ -1,5 +1,7 @@
+import collector.campaigns.models.team
 import django.db.models.deletion
 import uuid
+from decimal import Decimal
 from django.conf import settings
 from django.db import migrations, models
 
@@ -21,8 +23,13 @@ class Migration(migrations.Migration):
                 ('slug', models.SlugField(unique=True)),
                 ('name', models.CharField(max_length=120)),
                 ('language', models.CharField(default='en', max_length=12)),
+                ('language_name', models.CharField(default='English', max_length=60)),
                 ('state', models.CharField(choices=[('draft', 'Draft'), ('open', 'Open'), ('paused', 'Paused'), ('closed', 'Closed')], default='draft', max_length=10)),
+                ('invite_only', models.BooleanField(default=False)),
+                ('eligibility_question', models.CharField(blank=True, max_length=300)),
                 ('instructions', models.TextField(blank=True)),
+                ('spoken', models.CharField(blank=True, max_length=60)),
+                ('currency', models.CharField(default='INR', max_length=3)),
                 ('questions', models.JSONField(blank=True, default=list)),
                 ('minimum_age', models.PositiveSmallIntegerField(default=18)),
                 ('rule_values', models.JSONField(blank=True, default=dict)),
@@ -35,6 +42,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('version', models.PositiveIntegerField()),
                 ('text', models.TextField()),
+                ('spoken', models.CharField(blank=True, max_length=60)),
                 ('contact', models.CharField(blank=True, max_length=200)),
                 ('ethics_reference', models.CharField(blank=True, max_length=200)),
                 ('retention_months', models.PositiveSmallIntegerField(default=60)),
@@ -52,6 +60,7 @@ class Migration(migrations.Migration):
                 ('retired', models.BooleanField(default=False)),
                 ('offered', models.PositiveIntegerField(default=0)),
                 ('skipped', models.PositiveIntegerField(default=0)),
+                ('reported', models.PositiveIntegerField(default=0)),
                 ('recorded', models.PositiveIntegerField(default=0)),
                 ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='pool', to='campaigns.campaign')),
                 ('stimulus', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='entries', to='stimuli.stimulus')),
@@ -98,10 +107,29 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Team',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=120)),
+                ('code', models.CharField(default=collector.campaigns.models.team.new_team_code, max_length=12, unique=True)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='teams', to='campaigns.campaign')),
+                ('volunteer', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='teams', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.AddField(
+            model_name='speaker',
+            name='team',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='speakers', to='campaigns.team'),
+        ),
+        migrations.CreateModel(
             name='Terms',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('required_s', models.PositiveIntegerField(default=300)),
+                ('qualifying_pay', models.DecimalField(decimal_places=2, default=Decimal('0'), max_digits=14)),
+                ('extra_minute_pay', models.DecimalField(decimal_places=2, default=Decimal('0'), max_digits=14)),
+                ('extra_pay_cap', models.DecimalField(decimal_places=2, default=Decimal('0'), max_digits=14)),
+                ('waits_for_team', models.BooleanField(default=False)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='terms', to='campaigns.campaign')),
             ],

@@ -1,8 +1,13 @@
+from decimal import Decimal
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 
 from qc.compensation import REQUIRED_S
 from qc.rules import Rules
+
+MONEY: dict[str, Any] = {"max_digits": 14, "decimal_places": 2, "default": Decimal(0)}
 
 
 class Campaign(models.Model):
@@ -15,8 +20,13 @@ class Campaign(models.Model):
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=120)
     language = models.CharField(max_length=12, default="en")
+    language_name = models.CharField(max_length=60, default="English")
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    invite_only = models.BooleanField(default=False)
+    eligibility_question = models.CharField(max_length=300, blank=True)
     instructions = models.TextField(blank=True)
+    spoken = models.CharField(max_length=60, blank=True)  # The instructions aloud, in storage.
+    currency = models.CharField(max_length=3, default="INR")
     questions = models.JSONField(default=list, blank=True)
     minimum_age = models.PositiveSmallIntegerField(default=18)
     rule_values = models.JSONField(default=dict, blank=True)
@@ -50,6 +60,7 @@ class ConsentVersion(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="consent_versions")
     version = models.PositiveIntegerField()
     text = models.TextField()
+    spoken = models.CharField(max_length=60, blank=True)
     contact = models.CharField(max_length=200, blank=True)
     ethics_reference = models.CharField(max_length=200, blank=True)
     retention_months = models.PositiveSmallIntegerField(default=60)
@@ -69,7 +80,15 @@ class Terms(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="terms")
     required_s = models.PositiveIntegerField(default=REQUIRED_S)
+    qualifying_pay = models.DecimalField(**MONEY)
+    extra_minute_pay = models.DecimalField(**MONEY)
+    extra_pay_cap = models.DecimalField(**MONEY)
+    waits_for_team = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def is_paid(self) -> bool:
+        return bool(self.qualifying_pay or (self.extra_minute_pay and self.extra_pay_cap))
 
 
 class Role(models.Model):

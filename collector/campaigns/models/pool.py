@@ -12,6 +12,7 @@ class PoolEntry(models.Model):
     retired = models.BooleanField(default=False)
     offered = models.PositiveIntegerField(default=0)
     skipped = models.PositiveIntegerField(default=0)
+    reported = models.PositiveIntegerField(default=0)
     recorded = models.PositiveIntegerField(default=0)
 
     class Meta:

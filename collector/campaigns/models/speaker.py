@@ -5,6 +5,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from collector.campaigns.models.campaign import Campaign, ConsentVersion, Terms
+from collector.campaigns.models.team import Team
 
 
 class Speaker(models.Model):
@@ -25,6 +26,7 @@ class Speaker(models.Model):
     )
     join_key = models.CharField(max_length=64, null=True, unique=True)
     terms = models.ForeignKey(Terms, models.PROTECT, related_name="speakers")
+    team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="speakers")
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="merged")
 
     name = models.CharField(max_length=120, blank=True)

@@ -14,7 +14,10 @@ from collector.campaigns.description import describe
 from collector.campaigns.models import Campaign, Speaker
 
 # Fetched side by side: found one import at a time, they would cost a round trip a level.
-MODULES = "page api speakers takestore outbox microphone capture prompts standing studio join"
+MODULES = (
+    "page api speakers takestore outbox microphone capture prompts pictures standing studio join"
+)
+LATER_MODULES = "soundcheck people takes leaving"
 
 
 @require_safe
@@ -27,6 +30,7 @@ def recorder(request: HttpRequest, slug: str) -> HttpResponse:
         "campaign": describe(campaign),
         "catalog": _script_catalog(),
         "modules": [f"recorder/{name}.js" for name in MODULES.split()],
+        "later_modules": [f"recorder/{name}.js" for name in LATER_MODULES.split()],
         "months": MONTHS,
         # Every year is listed: a list that stopped at the minimum age would invite a false one.
         "years": [str(year) for year in range(this_year, this_year - 101, -1)],

@@ -15,3 +15,8 @@ def clock(ms: int | None) -> str:
 @register.filter
 def words(name: str) -> str:
     return name.replace("_", " ")
+
+
+@register.filter
+def minutes(seconds: float) -> str:
+    return f"{round(seconds / 60, 1):g}"

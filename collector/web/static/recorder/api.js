@@ -12,9 +12,9 @@ export class Failure extends Error {
   }
 }
 
-export const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
+const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
 
-export async function call(method, path, { token, json, form, patienceMs = PATIENCE_MS } = {}) {
+export async function call(method, path, { token, json, form, bytes, patienceMs = bytes ? 120000 : PATIENCE_MS } = {}) {
   const headers = { "Accept-Language": document.documentElement.lang };
   if (token) headers.Authorization = `Bearer ${token}`;
   else headers["X-CSRFToken"] = csrfToken();
@@ -27,6 +27,7 @@ export async function call(method, path, { token, json, form, patienceMs = PATIE
   let response, answer;
   try {
     response = await fetch(`/api/v1/${path}`, { method, headers, body, signal: abort.signal });
+    if (bytes && response.ok) return await response.arrayBuffer();
     // A Wi-Fi sign-in page answers 200 too, but not in JSON.
     answer = response.status === 204 ? null : await response.json();
   } catch {

@@ -19,7 +19,7 @@ let waitMs = FIRST_WAIT_MS;
 let timer;
 let rounds = Promise.resolve();
 
-export const waiting = async () => (await store.all()).filter(({ state }) => state === "saved");
+const current = async (uuid) => (await store.all()).find((take) => take.uuid === uuid);
 
 export async function post(take, pieces) {
   await store.put({ ...take, state: "saved" }, pieces);
@@ -30,6 +30,13 @@ export async function post(take, pieces) {
 export async function discard(take) {
   await store.remove(take);
   tellEveryTab("outbox");
+}
+
+/** Deletes a saved take. It may be on its way, or there already with its answer lost. */
+export async function withdraw(take) {
+  await store.put({ ...take, state: "withdrawn" });
+  tellEveryTab("outbox");
+  sendNow();
 }
 
 /** Resolves when every waiting take has been tried once. */
@@ -48,12 +55,13 @@ function send() {
 async function round() {
   clearTimeout(timer);
   let again = false;
-  for (const take of await waiting()) {
+  for (const { uuid } of await store.all()) {
     try {
-      await upload(take);
+      const take = await current(uuid);
+      if (take?.state === "saved") await upload(take);
+      if (take?.state === "withdrawn") await erase(take);
     } catch (failure) {
       again = true;
-      emit("send-failed", failure);
       if (failure.status === 0) break; // No connection: the rest would fail too.
     }
   }
@@ -73,6 +81,7 @@ async function upload(take) {
   try {
     const answer = await callAs(take.speaker, "PUT", `recordings/${take.uuid}`, { form, patienceMs });
     if (answer?.id !== take.uuid) throw new Error("That answer was not about this take.");
+    if ((await current(take.uuid))?.state === "withdrawn") return erase(take);
     await store.remove(take);
     tellEveryTab("sent", { speaker: take.speaker.id, uuid: take.uuid });
   } catch (failure) {
@@ -83,6 +92,13 @@ async function upload(take) {
     } else throw failure;
   }
   tellEveryTab("outbox");
+}
+
+async function erase(take) {
+  await callAs(take.speaker, "DELETE", `recordings/${take.uuid}`).catch((failure) => {
+    if (!failure.final) throw failure;
+  });
+  await discard(take);
 }
 
 addEventListener("online", sendNow);

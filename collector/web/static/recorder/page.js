@@ -20,6 +20,9 @@ export function say(id, text = "") {
 export function show(screen) {
   if (!$(screen).hidden) return;
   for (const section of document.querySelectorAll(".screen")) section.hidden = section.id !== screen;
+  for (const audio of document.querySelectorAll("audio")) audio.pause();
+  document.body.dataset.screen = screen;
+  emit("screen");
   scrollTo(0, 0);
   $(screen).querySelector("h1").focus({ preventScroll: true });
 }

@@ -6,7 +6,6 @@ import * as store from "./takestore.js";
 
 // Five voiced minutes at 10 s a picture.
 const HELD = 30;
-const TOP_UP_AT = 24;
 
 const list = (speaker, name) => recall(`${speaker.id}:${name}`, []);
 const change = (speaker, name, how) => remember(`${speaker.id}:${name}`, how(list(speaker, name)));
@@ -21,7 +20,7 @@ export function pass(speaker, stimulus, note, stored) {
   change(speaker, "prompts", (prompts) => prompts.filter(({ id }) => id !== stimulus.id));
   change(speaker, "passed", (ids) => [...ids, stimulus.id]);
   if (note) change(speaker, "notes", (notes) => [...notes, note]);
-  if (note || upcoming(speaker).length < TOP_UP_AT) refresh(speaker).catch(() => {});
+  refresh(speaker).catch(() => {});
 }
 
 export function refresh(speaker, { skipped = false } = {}) {
@@ -33,9 +32,16 @@ async function fetchPrompts(speaker, skipped) {
   // The server cannot know yet of takes that wait here, nor of what is passed while we ask.
   const passedBefore = list(speaker, "passed").length;
   await sendNotes(speaker);
-  const unsent = (await store.all()).filter((take) => take.speaker.id === speaker.id && take.state !== "draft");
+  const unsent = (await store.all()).filter((take) => take.speaker.id === speaker.id && ["saved", "refused"].includes(take.state));
   const count = Math.min(HELD + unsent.length, 60);
-  const offered = await callAs(speaker, "GET", `stimuli?count=${count}&skipped=${skipped}`);
+  const offered = await callAs(speaker, "GET", `stimuli?count=${count}&skipped=${skipped}`).catch((failure) => {
+    // Paused, or a new consent to give: those in hand must not be recorded either.
+    if (failure.final && upcoming(speaker).length) {
+      change(speaker, "prompts", () => []);
+      emit("prompts", speaker.id);
+    }
+    throw failure;
+  });
   const done = [...unsent.map((take) => take.stimulus.id), ...list(speaker, "passed").slice(passedBefore)];
   const fresh = offered.filter(({ id }) => !done.includes(id));
 
@@ -55,29 +61,4 @@ async function sendNotes(speaker) {
     });
     change(speaker, "notes", (notes) => notes.filter((other) => JSON.stringify(other) !== JSON.stringify(note)));
   }
-}
-
-const fetched = new Set();
-let fetching = false;
-const decoded = new Map();
-
-/** Fetches pictures one at a time, so that they never crowd out the one on screen or an upload. */
-export async function fetchAhead(speaker) {
-  const urls = () => upcoming(speaker).map(({ url }) => url).filter(Boolean);
-  for (const url of urls().slice(0, 3)) {
-    if (decoded.has(url)) continue;
-    decoded.set(url, Object.assign(new Image(), { src: url }));
-    await decoded.get(url).decode().catch(() => decoded.delete(url));
-  }
-  for (const url of [...decoded.keys()]) if (!urls().includes(url)) decoded.delete(url);
-  if (fetching) return;
-  fetching = true;
-  try {
-    for (let url; (url = urls().find((each) => !fetched.has(each))); fetched.add(url)) {
-      await (await fetch(url, { priority: "low" })).arrayBuffer();
-    }
-  } catch {
-    // Offline: the next call goes on from here.
-  }
-  fetching = false;
 }

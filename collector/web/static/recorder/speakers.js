@@ -17,7 +17,8 @@ export function recall(key, otherwise) {
 
 export function remember(key, value) {
   try {
-    localStorage.setItem(PREFIX + key, JSON.stringify(value));
+    if (value === null) localStorage.removeItem(PREFIX + key);
+    else localStorage.setItem(PREFIX + key, JSON.stringify(value));
     unsaved.delete(key);
   } catch {
     unsaved.set(key, value);
@@ -30,8 +31,12 @@ export const everyone = () => recall(`${campaign.slug}:speakers`, []);
 export const chosen = () => everyone().find(({ id }) => id === recall(`${campaign.slug}:chosen`));
 export const choose = (id) => remember(`${campaign.slug}:chosen`, id);
 
+export const tokenOf = (speaker) => recall(`${speaker.id}:token`, speaker.token);
+
 export function keep(speaker) {
   const speakers = everyone();
+  // Kept apart too, so that takes queued under an older token use this one.
+  if (speaker.token) remember(`${speaker.id}:token`, speaker.token);
   const known = speakers.find(({ id }) => id === speaker.id);
   if (known) Object.assign(known, speaker);
   else speakers.push(speaker);
@@ -42,9 +47,9 @@ export function keep(speaker) {
 export async function callAs(speaker, method, path, options) {
   const attempt = (token) => call(method, `speakers/${speaker.id}/${path}`, { ...options, token });
   try {
-    return await attempt(recall(`${speaker.id}:token`, speaker.token));
+    return await attempt(tokenOf(speaker));
   } catch (failure) {
-    if (failure.status !== 401) throw failure;
+    if (failure.status !== 401 || recall("signing-out")) throw failure;
     try {
       await call("GET", `speakers/${speaker.id}/progress`);
     } catch {
@@ -56,10 +61,42 @@ export async function callAs(speaker, method, path, options) {
   }
 }
 
-/** Learns of speakers that the cookie knows and this phone has forgotten, or never had. */
-export async function catchUp() {
-  const listed = await call("GET", `campaigns/${campaign.slug}/speakers`);
+/** Learns of the speakers that the cookie, or else this token, reaches. */
+export async function catchUp(token) {
+  const listed = await call("GET", `campaigns/${campaign.slug}/speakers`, { token });
   const isNew = (speaker) => !everyone().some(({ id }) => id === speaker.id);
-  const fresh = listed.some(isNew) ? await call("POST", "tokens") : {};
-  for (const speaker of listed) keep(isNew(speaker) ? { ...speaker, ...fresh } : speaker);
+  // Two sets of takes that turned out to be one person's go on under one name.
+  const merged = listed.filter((speaker) => listed.some(({ id }) => id === speaker.merged_into));
+  const current = listed.filter((speaker) => !merged.includes(speaker));
+  const access = token ? { token } : current.some(isNew) ? await call("POST", "tokens") : {};
+  for (const speaker of current) {
+    const also = merged.filter((other) => other.merged_into === speaker.id).map(({ id }) => id);
+    if (also.includes(chosen()?.id)) choose(speaker.id);
+    keep({ ...speaker, also, ...(token || isNew(speaker) ? access : {}) });
+  }
+  remember(`${campaign.slug}:speakers`, everyone().filter(({ id }) => !merged.some((other) => other.id === id)));
+  return current;
+}
+
+/** Forgets every campaign's speakers at once. The server is told as soon as it can be. */
+export async function forgetEveryone() {
+  const keys = [...unsaved.keys()];
+  try {
+    keys.push(...Object.keys(localStorage).filter((key) => key.startsWith(PREFIX)).map((key) => key.slice(PREFIX.length)));
+  } catch {
+    // Blocked storage holds nothing.
+  }
+  const speakers = keys.filter((key) => key.endsWith(":speakers")).flatMap((key) => recall(key, []));
+  const tokens = [...new Set(speakers.map(tokenOf))];
+  for (const key of keys) remember(key, null);
+  remember("signing-out", tokens);
+  await finishSignOut().catch(() => {});
+}
+
+export async function finishSignOut() {
+  const tokens = recall("signing-out");
+  if (!tokens) return;
+  for (const token of [...tokens, undefined]) await call("DELETE", "session", { token });
+  delete document.body.dataset.user;
+  remember("signing-out", null);
 }

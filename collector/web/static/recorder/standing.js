@@ -15,11 +15,14 @@ const NOTHING_YET = { recordings: 0, duration_s: 0, credited_s: 0, required_s: c
 export const progressOf = (someone) => recall(`${someone.id}:progress`, NOTHING_YET);
 
 export function follow(newSpeaker) {
+  if (newSpeaker.id !== speaker?.id) {
+    unchecked = [];
+    say("feedback");
+  }
   speaker = newSpeaker;
-  unchecked = [];
-  say("feedback");
+  say("speaker-name", speaker.name);
+  $("who").dataset.known = true;
   draw();
-  drawWaiting();
   poll();
 }
 
@@ -77,14 +80,15 @@ async function drawWaiting() {
   const number = (state) => takes.filter((take) => take.state === state).length;
   const lines = [
     number("saved") && gettext("Waiting to send: %(number)s", { number: number("saved") }),
-    number("refused") && gettext("Could not be sent: %(number)s", { number: number("refused") }),
+    number("refused") && gettext("Could not be sent: %(number)s. See “My recordings”.", { number: number("refused") }),
   ];
   say("waiting", lines.filter(Boolean).join(" · "));
 }
 
+drawWaiting();
 on("outbox", drawWaiting);
 on("sent", (sent) => {
-  if (sent.speaker !== speaker?.id) return;
+  if (sent.speaker !== speaker?.id && !speaker?.also?.includes(sent.speaker)) return;
   unchecked.push(sent.uuid);
   poll();
 });

@@ -2,13 +2,16 @@
 
 import { capture, leftBehind, reopen } from "./capture.js";
 import * as outbox from "./outbox.js";
-import { $, clock, gettext, on, say, show } from "./page.js";
+import { $, clock, emit, gettext, on, say, show } from "./page.js";
+import { fetchAhead } from "./pictures.js";
 import * as prompts from "./prompts.js";
 
 const player = $("player");
 let speaker, stimulus, draft, recording;
 
-export const isBusy = () => ["starting", "recording"].includes($("studio").dataset.state);
+const isBusy = () => ["starting", "recording"].includes($("studio").dataset.state);
+
+export const isIdle = () => !draft && !isBusy();
 
 export async function enter(newSpeaker) {
   if (newSpeaker.id !== speaker?.id) {
@@ -20,12 +23,13 @@ export async function enter(newSpeaker) {
   speaker = newSpeaker;
   show("studio");
   if (!draft) await advance();
-  prompts.refresh(speaker).catch(() => {});
+  if (stimulus) prompts.refresh(speaker).catch(() => {});
 }
 
 function setState(state) {
   const hadFocus = $("controls").contains(document.activeElement);
   $("studio").dataset.state = state;
+  $("who").disabled = isBusy();
   for (const element of document.querySelectorAll("[data-when]")) {
     element.hidden = !element.dataset.when.split(" ").includes(state);
   }
@@ -49,7 +53,7 @@ function present(next) {
   if (stimulus.url) $("picture").src = stimulus.url;
   say("question", stimulus.text);
   rest();
-  prompts.fetchAhead(speaker);
+  fetchAhead(prompts.upcoming(speaker));
 }
 
 async function advance({ restoring = true } = {}) {
@@ -67,13 +71,16 @@ async function advance({ restoring = true } = {}) {
     await prompts.refresh(speaker);
     if (!stimulus) setState("finished");
   } catch (failure) {
+    if (stimulus) return;
     say("problem", failure.message);
     setState("stuck");
+    if (failure.code === "consent_needed") emit("consent-needed", speaker);
   }
 }
 
 async function start() {
-  player.pause();
+  if (isBusy()) return;
+  for (const audio of document.querySelectorAll("audio")) audio.pause();
   say("problem");
   setState("starting");
   try {
@@ -95,13 +102,13 @@ async function start() {
     draft?.discard();
     setDraft(made);
   }
-  const nothing = gettext("We heard nothing. Check that the microphone is not muted or covered, then record again.");
+  const nothing = gettext("We heard nothing. Check that the microphone is not muted or covered, then try again.");
   if (!recording.cancelled) say("problem", empty || made.silent ? nothing : made.interruption);
   rest();
 }
 
 /** Leaves the stimulus on screen, saving the take or, with a note for the server, dropping it. */
-export async function moveOn(note) {
+async function moveOn(note) {
   const [left, done, by] = [draft, stimulus, speaker];
   setDraft();
   say("problem");
@@ -126,7 +133,7 @@ function catchUpWithPrompts() {
   if (!speaker || draft || isBusy()) return;
   if (next && next.id !== stimulus?.id) present(next);
   else if (!next && stimulus) advance();
-  else prompts.fetchAhead(speaker);
+  else fetchAhead(prompts.upcoming(speaker));
 }
 
 on("prompts", catchUpWithPrompts);
@@ -146,6 +153,11 @@ $("save").onclick = $("save-anyway").onclick = () => moveOn();
 $("skip").onclick = () => {
   if (!draft || confirm(gettext("Skip, and throw away what you just recorded?"))) {
     moveOn(["skips", { stimulus: stimulus.id }]);
+  }
+};
+$("report").onclick = () => {
+  if (confirm(gettext("Tell the organiser that this is unsuitable? You will not see it again."))) {
+    moveOn(["reports", { stimulus: stimulus.id }]);
   }
 };
 $("retry").onclick = () => {

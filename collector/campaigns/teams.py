@@ -1,0 +1,21 @@
+from django.utils.translation import gettext as _
+
+from accounts.codes import normalise
+from collector.campaigns.models import Campaign, Speaker, Team
+from collector.limits import rates
+from collector.refusals import Conflict, Refusal
+
+
+def team_for(campaign: Campaign, invite: str, address: str) -> Team:
+    team = rates.try_code(address, campaign.teams.filter(code=normalise(invite)).first)
+    if team is None:
+        message = _("That team code is not right. Check it with the person who invited you.")
+        raise Refusal("wrong_invite", message)
+    return team
+
+
+def add_to_team(speaker: Speaker, team: Team) -> None:
+    """A speaker picks a team once. Moving them is the coordinator's call, since fees follow."""
+    person = Speaker.objects.filter(pk=speaker.person_id)
+    if not person.filter(team=None).update(team=team) and not person.filter(team=team).exists():
+        raise Conflict("has_team", _("You are in a team already. Ask the organiser to move you."))

@@ -1,0 +1,16 @@
+"""The languages of the contributor's pages: English, and each one that has a catalogue."""
+
+import os
+from pathlib import Path
+
+from django.utils.translation import to_language
+
+LANGUAGE_CODE = "en"
+LOCALE_PATHS = [Path(__file__).resolve().parent.parent / "locale"]
+if os.environ.get("BATAO_LOCALE_DIR"):
+    LOCALE_PATHS.insert(0, Path(os.environ["BATAO_LOCALE_DIR"]))
+
+_found = {
+    to_language(path.parent.name) for top in LOCALE_PATHS for path in top.glob("*/LC_MESSAGES")
+}
+LANGUAGES = [(code, code) for code in ["en", *sorted(_found - {"en"})]]
