@@ -63,7 +63,7 @@ def command(
     if not as_json:
         print_table(done)
     if failed := sum(report.failed for report in done):
-        raise click.ClickException(f"{failed} file(s) could not be opened or written.")
+        raise click.ClickException(f"{failed} file(s) could not be opened, checked or written.")
 
 
 def _prepare(out: Path | None, files: list[Path]) -> list[Path] | list[None]:

@@ -30,7 +30,7 @@ class Report:
     flags: list[str] = field(default_factory=list)
     duplicate_of: str | None = None
     error: str | None = None
-    failed: bool = False  # the error lies with the file system, not with the audio
+    failed: bool = False  # the error lies with this machine or with Batao, not with the audio
     peak_db: float | None = None
     speech_db: float | None = None
     snr_db: float | None = None
@@ -67,6 +67,9 @@ def _check(file: Path, wav: Path | None, rules: Rules) -> Checked:
         return Report(str(file), flags=[refusal.flag], error=str(refusal)), None
     except OSError as error:
         reason = f"Cannot read the file: {error.strerror or error}"
+        return Report(str(file), flags=["unreadable"], error=reason, failed=True), None
+    except Exception as error:  # one file must not cost the reports on all the others
+        reason = f"Cannot check the file: {error!r}"
         return Report(str(file), flags=["unreadable"], error=reason, failed=True), None
     flags = [finding.name for finding in findings(analysis.measurements, rules)]
     measured = asdict(analysis.measurements)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import BinaryIO
 
 import av
+import numpy as np
 from av.container import InputContainer
 
 OPTIONS = {
@@ -13,6 +14,7 @@ OPTIONS = {
     "format_whitelist": "aac,aiff,amr,asf,au,caf,flac,matroska,mov,mp3,ogg,w64,wav",
     "protocol_whitelist": "none",
 }
+SPARE_BYTES = 64_000_000  # more than FFmpeg asks for at once on a sound file
 
 
 class Refused(Exception):
@@ -81,10 +83,15 @@ def open_audio(file: BinaryIO, max_bytes: int | None) -> Iterator[InputContainer
             raise reader.failure
 
 
+def raise_if_out_of_memory(error: av.FFmpegError) -> None:
+    """FFmpeg also says "out of memory" when a damaged file claims an absurd size."""
+    if isinstance(error, MemoryError):
+        np.empty(SPARE_BYTES, np.uint8)  # raises MemoryError if the shortage is real
+
+
 def _open(reader: _Reader) -> InputContainer:
     try:
         return av.open(reader, "r", container_options=OPTIONS, metadata_errors="ignore")
-    except MemoryError:
-        raise
     except av.FFmpegError as error:
+        raise_if_out_of_memory(error)
         raise Refused("unreadable", "The file is not audio, or its header is damaged.") from error

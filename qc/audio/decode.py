@@ -9,7 +9,7 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from qc.audio.container import Refused, open_audio
+from qc.audio.container import Refused, open_audio, raise_if_out_of_memory
 from qc.audio.convert import resampled
 from qc.audio.samples import FULL_SCALE, RATE, Samples
 from qc.rules import Rules
@@ -72,10 +72,8 @@ def _packets(container: InputContainer) -> Iterator[av.Packet | None]:
         try:
             yield from container.demux(container.streams.audio[0])
             return
-        except MemoryError:
-            raise
-        except av.FFmpegError:
-            continue
+        except av.FFmpegError as error:
+            raise_if_out_of_memory(error)
     yield None
 
 
@@ -89,9 +87,8 @@ def _frames(container: InputContainer, max_duration_s: float | None) -> Iterator
         try:
             frames = decoder.decode(packet)
             started = started or bool(frames)
-        except MemoryError:
-            raise
-        except av.FFmpegError:
+        except av.FFmpegError as error:
+            raise_if_out_of_memory(error)
             frames = [_silence_for(packet)] if started and packet and packet.size else []
         for frame in frames:
             seconds += frame.samples / max(frame.sample_rate, 1)

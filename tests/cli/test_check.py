@@ -9,8 +9,9 @@ import pytest
 from click.testing import CliRunner
 
 from collector.cli.main import main
+from qc.audio.analysis import analyse
 from tests.qc.models import vad_model
-from tests.qc.sounds import TAKES, encoded, louder, silence, take
+from tests.qc.sounds import TAKES, encoded, louder, silence, take, with_absurd_size
 
 
 @pytest.fixture(autouse=True)
@@ -82,6 +83,25 @@ def test_goes_on_past_a_missing_file_but_fails_in_the_end():
     result = check("gone.wav", TAKES[0])
     assert result.exit_code == 1
     assert "No such file" in result.stdout
+    assert "2 checked, 1 flagged" in result.stdout
+
+
+def test_goes_on_past_a_file_that_claims_an_absurd_size():
+    Path("bad.mp4").write_bytes(with_absurd_size(b"stts", 8))
+    bad, good = reports("bad.mp4", TAKES[0])
+    assert (bad["flags"], bad["failed"], good["flags"]) == (["unreadable"], False, [])
+
+
+def test_goes_on_past_any_error_but_fails_in_the_end(monkeypatch):
+    def failing(file, rules):
+        if file == TAKES[0]:
+            raise MemoryError
+        return analyse(file, rules)
+
+    monkeypatch.setattr("collector.cli.check_reports.analyse", failing)
+    result = check(*TAKES[:2])
+    assert result.exit_code == 1
+    assert "Cannot check the file: MemoryError" in result.stdout
     assert "2 checked, 1 flagged" in result.stdout
 
 

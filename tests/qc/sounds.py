@@ -9,6 +9,7 @@ import numpy as np
 from qc.audio.analysis import analyse_samples
 from qc.audio.decode import decode
 from qc.audio.fingerprint import candidates, overlap
+from qc.audio.levels import peak_db
 from qc.audio.samples import RATE, to_samples
 from qc.rules import Rules
 from tests.needs import FIXTURES
@@ -46,6 +47,15 @@ def tone(hertz, seconds, rate=RATE):
 
 def hiss(seconds):
     return to_samples(np.random.default_rng(0).normal(0, 2_000, round(seconds * RATE)))
+
+
+def thump():
+    seconds = np.arange(round(0.3 * RATE)) / RATE
+    return to_samples(30_000 * np.sin(2 * np.pi * 70 * seconds) * np.exp(-15 * seconds))
+
+
+def peaking_at(samples, decibels):
+    return louder(samples, decibels - peak_db(samples))
 
 
 def rms(samples):
@@ -104,6 +114,14 @@ def aac(samples, bit_rate=48_000):
 
 def mp3(samples, bit_rate=32_000):
     return encoded(samples, "mp3", "libmp3lame", rate=22_050, bit_rate=bit_rate)
+
+
+def with_absurd_size(box, offset):
+    """An MP4 file with a number in one box so large that FFmpeg says "out of memory"."""
+    data = bytearray(aac(tone(440, 1)))
+    start = data.rindex(box) + offset
+    data[start : start + 4] = b"\x3f\xff\xff\xff"
+    return bytes(data)
 
 
 def found(earlier, later):

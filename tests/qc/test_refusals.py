@@ -11,7 +11,7 @@ from PIL import Image
 
 from qc.audio.decode import Refused, decode
 from qc.rules import Rules
-from tests.qc.sounds import TAKES, decoded, encoded, silence, tone
+from tests.qc.sounds import TAKES, decoded, encoded, silence, tone, with_absurd_size
 
 SHORT_FILES = [
     encoded(tone(440, 0.5), container, codec, rate=48_000, layout="stereo")
@@ -41,8 +41,10 @@ def picture():
         (picture(), "not audio"),
         (np.random.default_rng(0).bytes(50_000), "not audio"),
         (encoded(silence(0.01), rate=1, source_rate=1), "1 Hz"),
+        (with_absurd_size(b"stts", 8), "header is damaged"),
+        (with_absurd_size(b"stsz", 8), "no audio that can be decoded"),
     ],
-    ids=["no bytes", "no samples", "text", "picture", "random", "absurd rate"],
+    ids=["no bytes", "no samples", "text", "picture", "random", "absurd rate", "table", "packets"],
 )
 def test_what_is_not_audio_is_refused_with_a_reason(data, reason):
     with pytest.raises(Refused, match=reason) as refusal:
@@ -94,6 +96,13 @@ def test_a_failing_disk_is_not_the_files_fault(good_bytes):
 
     with pytest.raises(OSError, match="disk failed"):
         decode(FailingDisk(TAKES[0].read_bytes()), Rules())
+
+
+@pytest.mark.parametrize("box", [b"stts", b"stsz"])
+def test_a_real_shortage_of_memory_is_not_the_files_fault(box, monkeypatch):
+    monkeypatch.setattr("qc.audio.container.SPARE_BYTES", 2**62)
+    with pytest.raises(MemoryError):
+        decoded(with_absurd_size(box, 8))
 
 
 @settings(max_examples=300)
