@@ -45,6 +45,7 @@ def analyse_samples(samples: Samples, rules: Rules, progress: Progress | None = 
     centred = levels.without_offset(samples)
     probabilities, energies = _listen(centred, gain, progress)
     voiced = voiced_frames(webrtc_frames(centred, gain), probabilities)
+    voiced = _despite_bursts(centred, powers, voiced)
     voiced = with_masked_edges(voiced, levels.snr_db(powers, voiced))
     measurements = _measure(samples, powers, voiced)
     return Analysis(
@@ -65,6 +66,24 @@ def _listen(samples: Samples, gain: float, progress: Progress | None) -> tuple[F
         if progress:
             progress(min(done * BLOCK, len(samples)) / RATE)
     return np.concatenate(probabilities), np.concatenate(energies)
+
+
+def _despite_bursts(samples: Samples, powers: Floats, voiced: Mask) -> Mask:
+    """Listens again without any burst: it sets the gain too low and dulls both detectors.
+
+    Only a first hearing can tell how loud the speech is, and so what counts as a burst.
+    """
+    if voiced.sum() < FRAMES_PER_S:  # with no speech to go by, faint barks would pass for it
+        return voiced
+    speech = levels.loud_speech(powers, voiced)
+    loud = levels.bursts(powers, speech)
+    if not loud.any():
+        return voiced
+    quieter = levels.hushed(samples, powers, speech, loud)
+    gain = levels.normal_gain(powers[~loud])
+    probabilities = np.concatenate([*map(silero.Silero().probabilities, spectra(quieter, gain))])
+    # The first hearing stands, since a burst may be a shouted word; this one adds speech around it.
+    return voiced | voiced_frames(webrtc_frames(quieter, gain) & ~loud, probabilities)
 
 
 def _measure(samples: Samples, powers: Floats, voiced: Mask) -> Measurements:

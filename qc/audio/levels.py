@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from qc.audio.samples import FRAME, FULL_SCALE, Floats, Mask, Samples
+from qc.audio.samples import FRAME, FULL_SCALE, Floats, Mask, Samples, to_samples
+from qc.audio.voice_activity import runs
 
 BLOCK_FRAMES = 1_000
 NORMAL_DB = -18.0  # where the detectors hear a clip's loud frames
@@ -14,6 +15,9 @@ NEGLIGIBLE_OFFSET = 2
 CLIPPING = round(0.98 * FULL_SCALE)  # lossy codecs and resampling ripple a flat top
 ROUNDING_NOISE = 1 / 12 / FULL_SCALE**2
 MIN_PAUSE_FRAMES = 20
+SPEECH_QUANTILE = 0.9  # the speech's loud frames, even if a cough was taken for speech
+BURST_DB = 12.0  # over the loud frames; a voice's own peaks seldom get there
+HUSHED_DB = -20.0  # under them: a burst left as loud as speech is often taken for it
 
 
 def frame_powers(samples: Samples) -> Floats:
@@ -44,6 +48,31 @@ def normal_gain(powers: Floats) -> float:
         return 1.0
     loud = _quantile(powers[powers > 0], LOUD_QUANTILE)
     return 10 ** (min(NORMAL_DB - _decibels(loud), MAX_GAIN_DB) / 20)
+
+
+def loud_speech(powers: Floats, voiced: Mask) -> float:
+    """The power of the speech's loud frames."""
+    return _quantile(powers[voiced], SPEECH_QUANTILE)
+
+
+def bursts(powers: Floats, speech: float) -> Mask:
+    """The frames of each sound that rises far above the speech, such as a thump or a cough."""
+    found = np.zeros(len(powers), bool)
+    ceiling = speech * 10 ** (BURST_DB / 10)
+    if speech > ROUNDING_NOISE and powers.max() > ceiling:
+        for start, end in runs(powers > speech):
+            found[start:end] = powers[start:end].max() > ceiling
+    return found
+
+
+def hushed(samples: Samples, powers: Floats, speech: float, loud: Mask) -> Samples:
+    """A copy with the loud frames turned down to well under the speech."""
+    level = speech * 10 ** (HUSHED_DB / 10)
+    quieter = samples.copy()
+    frames = _frames(quieter)
+    for start, end in runs(loud):
+        frames[start:end] = to_samples(frames[start:end] * np.sqrt(level / powers[start:end, None]))
+    return quieter
 
 
 def peak_db(samples: Samples) -> float | None:

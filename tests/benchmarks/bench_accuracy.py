@@ -5,12 +5,25 @@ import csv
 import numpy as np
 
 from qc.audio.decode import Refused
-from qc.audio.samples import FRAMES_PER_S, RATE
+from qc.audio.levels import frame_powers
+from qc.audio.samples import FRAME, FRAMES_PER_S, RATE
 from qc.rules import Rules, findings
 from tests.benchmarks import duplicate_accuracy
 from tests.benchmarks.targets import Targets
 from tests.needs import shared
-from tests.qc.sounds import decoded, encoded, hiss, load, louder, measure, rms, tone, under_noise
+from tests.qc.sounds import (
+    decoded,
+    encoded,
+    hiss,
+    load,
+    louder,
+    measure,
+    peaking_at,
+    rms,
+    thump,
+    tone,
+    under_noise,
+)
 
 STEADY_NOISES = ("exercise_bike", "blanket-city", "blanket-rain", "blanket-train", "blanket-wind")
 
@@ -46,6 +59,54 @@ def speech_keeps_its_seconds(targets, clips, noises):
         close = np.count_nonzero(np.abs(voiced / clean - 1) <= 0.05)
         figure = f"{change:+.1%} voiced {name} (5%); {close} of {len(clips)} clips within 5%"
         targets.expect(abs(change) <= 0.05, figure)
+
+
+def a_loud_noise_costs_nothing(targets):
+    speakers = sorted(shared("speech").glob("crowd*"))
+    clips = [peaking_at(load(min(speaker.glob("*.flac"))), -30) for speaker in speakers]
+    measured = [measure(clip) for clip in clips]
+    clean = np.array([each.voiced_s for each in measured])
+    bursts = {
+        "white noise": hiss(1) * 3,
+        "a thump": thump(),
+        "a sneeze": loudest_second("person_sneeze__1-54505-A.ogg"),
+        "a bark": loudest_second("dog_bark__2-114587-A.ogg"),
+        "dishes": loudest_second("doing_the_dishes.flac"),
+    }
+    places = {"before": [0] * len(clips), "amid": [middle_pause(each) for each in measured]}
+    for name, burst in bursts.items():
+        for place, cuts in places.items():
+            pairs = zip(clips, cuts, strict=True)
+            voiced, inside = np.transpose([around(burst, clip, cut) for clip, cut in pairs])
+            change, worst = voiced.sum() / clean.sum() - 1, (voiced / clean - 1).min()
+            figure = f"{change:+.1%} voiced, {name} {place} quiet speech (5%); worst {worst:+.0%}"
+            figure += f"; {inside.mean():.2f} s of the noise is voiced"
+            targets.expect(abs(change) <= 0.05, figure)
+    for peak in (-40, -50):
+        faint = [peaking_at(clip, peak) for clip in clips]
+        voiced = sum(around(bursts["white noise"], clip, 0)[0] for clip in faint)
+        change = voiced / sum(measure(clip).voiced_s for clip in faint) - 1
+        print(f"       {change:+.1%} voiced, white noise before speech that peaks at {peak} dBFS")
+
+
+def around(burst, clip, cut):
+    """Voiced seconds outside a burst put into a clip, and inside: a sum would hide a loss."""
+    measured = measure(np.insert(clip, cut, burst))
+    spans = np.reshape(measured.speech, (-1, 2)).clip(cut / RATE, (cut + len(burst)) / RATE)
+    inside = np.diff(spans).sum()
+    return measured.voiced_s - inside, inside
+
+
+def loudest_second(name):
+    noise = load(shared("noise") / name)
+    start = FRAME * np.convolve(frame_powers(noise), np.ones(FRAMES_PER_S), "valid").argmax()
+    return peaking_at(noise[start : start + RATE], -1)
+
+
+def middle_pause(measured):
+    """The sample at which the stretch of speech nearest the middle ends."""
+    ends = [end for _, end in measured.speech]
+    return round(RATE * min(ends, key=lambda end: abs(end - measured.duration_s / 2)))
 
 
 def agreement_with_labels():
@@ -92,6 +153,7 @@ if __name__ == "__main__":
     noises = [load(path) for path in sorted(shared("noise").iterdir())]
     noise_is_not_paid(targets, noises)
     speech_keeps_its_seconds(targets, clips, noises)
+    a_loud_noise_costs_nothing(targets)
     agreement_with_labels()
     decoding(targets)
     duplicate_accuracy.run(targets, clips)

@@ -21,6 +21,7 @@ from tests.qc.sounds import (
     load,
     louder,
     measure,
+    peaking_at,
     silence,
     take,
     tone,
@@ -77,6 +78,21 @@ def test_poor_sound_is_noted_but_keeps_its_seconds(alter, flag):
     assert sum(measure(each).voiced_s for each in altered) == pytest.approx(
         sum(measure(each).voiced_s for each in clean), rel=0.05
     )
+
+
+@pytest.mark.parametrize("before", [0, 1], ids=["at the start", "in the middle"])
+def test_a_loud_noise_costs_a_quiet_speaker_nothing(before):
+    parts = [peaking_at(take(number), -36) for number in (1, 2)]
+    clean = measure(np.concatenate(parts))
+    parts.insert(before, louder(hiss(2), 12))
+    assert measure(np.concatenate(parts)).voiced_s == pytest.approx(clean.voiced_s, rel=0.02)
+
+
+def test_a_shout_keeps_its_seconds():
+    quiet = peaking_at(take(1), -30)
+    start = round(measure(quiet).speech[-1][1] * RATE) - RATE
+    shouted = np.concatenate([quiet[:start], louder(quiet[start:], 25)])
+    assert measure(shouted).voiced_s == pytest.approx(measure(quiet).voiced_s, rel=0.03)
 
 
 @pytest.mark.parametrize("sound", [silence(5), hiss(5), tone(50, 5), tone(440, 5), hiss(1)[:1]])
