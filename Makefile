@@ -14,7 +14,7 @@ run: setup
 	$(BIN)/batao serve --demo
 
 test: setup
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=2 $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

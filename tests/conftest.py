@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from hypothesis import settings as hypothesis_settings
 
@@ -31,9 +33,19 @@ def vad():
     vad_model()
 
 
-@pytest.fixture
-def server(tmp_path, vad):
+@pytest.fixture(scope="session")
+def migrated_folder(tmp_path_factory):
     from tests.services.server import Server
 
+    unstarted = Server(tmp_path_factory.mktemp("migrated"))
+    unstarted.python("from django.core.management import call_command; call_command('migrate')")
+    return unstarted.data
+
+
+@pytest.fixture
+def server(tmp_path, vad, migrated_folder):
+    from tests.services.server import Server
+
+    shutil.copytree(migrated_folder, tmp_path / "data")
     with Server(tmp_path) as running:
         yield running

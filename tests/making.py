@@ -1,10 +1,7 @@
 """Makes campaigns, speakers and takes for tests that run in one process."""
 
-import io
 import uuid
-import wave
 
-import numpy as np
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.utils import timezone
@@ -19,7 +16,6 @@ from collector.jobs.running import run_job
 from collector.recordings import credit
 from collector.recordings.models import Recording
 from stimuli.models import Pool
-from tests.needs import FIXTURES
 
 PASSWORD = "a long enough password"
 PROFILE = {
@@ -30,18 +26,6 @@ PROFILE = {
     "answers": {"year_of_study": "first-year", "home_state": "goa", "native_language": "konkani"},
     "consent_version": 1,
 }
-
-
-def speech(number):
-    return next((FIXTURES / "speech").glob(f"take{number}.*")).read_bytes()
-
-
-def wav(samples, rate=16000):
-    out = io.BytesIO()
-    with wave.open(out, "wb") as file:
-        file.setparams((1, 2, rate, 0, "NONE", ""))
-        file.writeframes(np.asarray(samples).astype("<i2").tobytes())
-    return out.getvalue()
 
 
 def make_campaign(slug="trial", size=12, **fields):

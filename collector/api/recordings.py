@@ -3,6 +3,7 @@ import re
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
@@ -13,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from collector.api.base import MAX_ID, AnyMediaView, own_speaker, read
+from collector.api.base import MAX_ID, AnyMediaView, caller, own_speaker, read
 from collector.api.schema import answers
 from collector.api.stimuli import StimulusSerializer
 from collector.limits.rates import address_of
@@ -66,6 +67,10 @@ class RecordingSerializer(serializers.Serializer):
     received_at = serializers.DateTimeField()
 
 
+def own_takes(request: Request, speaker_id: UUID) -> QuerySet[Recording]:
+    return takes_of(own_speaker(request, speaker_id), caller(request))
+
+
 class RecordingsView(APIView):
     @extend_schema(
         operation_id="speakers_recordings_list",
@@ -73,7 +78,7 @@ class RecordingsView(APIView):
     )
     def get(self, request: Request, speaker_id: UUID) -> Response:
         """Every take of this speaker, newest first."""
-        takes = takes_of(own_speaker(request, speaker_id)).order_by("-pk")
+        takes = own_takes(request, speaker_id).order_by("-pk")
         return Response(RecordingSerializer(list(map(feedback_for, takes)), many=True).data)
 
 
@@ -84,7 +89,7 @@ class AudioView(AnyMediaView):
     )
     def get(self, request: Request, speaker_id: UUID, uuid: UUID) -> HttpResponseBase:
         """A speaker's own take. Until it is checked, there is only the original."""
-        recording = get_object_or_404(takes_of(own_speaker(request, speaker_id)), uuid=uuid)
+        recording = get_object_or_404(own_takes(request, speaker_id), uuid=uuid)
         if request.query_params.get("original") == "true" or recording.duration_ms is None:
             return audio_response(request, recording.original_name, "application/octet-stream")
         return audio_response(request, recording.working_name, "audio/wav")
@@ -96,7 +101,7 @@ class RecordingView(APIView):
     @extend_schema(responses=answers({200: RecordingSerializer}))
     def get(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
         """How a take stands."""
-        recording = get_object_or_404(takes_of(own_speaker(request, speaker_id)), uuid=uuid)
+        recording = get_object_or_404(own_takes(request, speaker_id), uuid=uuid)
         return Response(RecordingSerializer(feedback_for(recording)).data)
 
     @extend_schema(
@@ -117,5 +122,5 @@ class RecordingView(APIView):
     @extend_schema(responses=answers({204: None}))
     def delete(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
         """Erase a take and its credit."""
-        delete_take(get_object_or_404(takes_of(own_speaker(request, speaker_id)), uuid=uuid))
+        delete_take(get_object_or_404(own_takes(request, speaker_id), uuid=uuid))
         return Response(status=204)

@@ -5,6 +5,8 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from accounts.models import User
+from collector.campaigns.access import speakers_of
 from collector.campaigns.models import Speaker
 from collector.recordings.decisions import REASONS
 from collector.recordings.models import Decision, Recording
@@ -24,9 +26,9 @@ ADVICE = {
 REPEAT = _("You spoke about this one twice. Only the longer recording counts.")
 
 
-def takes_of(speaker: Speaker) -> QuerySet[Recording]:
-    """With those of speakers merged into this one. A speaker who was merged keeps only theirs."""
-    own = Speaker.objects.filter(Q(pk=speaker.pk) | Q(merged_into=speaker, user=speaker.user_id))
+def takes_of(speaker: Speaker, user: User) -> QuerySet[Recording]:
+    """With those of speakers merged into this one, where they are this user's too."""
+    own = speakers_of(user).filter(Q(pk=speaker.pk) | Q(merged_into=speaker))
     takes = Recording.objects.filter(speaker__in=own).select_related("stimulus")
     return takes.prefetch_related("flags", "decisions")
 

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from django.conf import global_settings
 from django.utils.translation import to_language
 
 LANGUAGE_CODE = "en"
@@ -14,3 +15,4 @@ _found = {
     to_language(path.parent.name) for top in LOCALE_PATHS for path in top.glob("*/LC_MESSAGES")
 }
 LANGUAGES = [(code, code) for code in ["en", *sorted(_found - {"en"})]]
+LANGUAGES_BIDI = [*global_settings.LANGUAGES_BIDI, "ks", "ps", "sd"]

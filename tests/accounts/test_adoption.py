@@ -5,7 +5,8 @@ from accounts import tokens
 from collector.refusals import Refusal
 from collector.workflows.adoption import Answer, adopt, offers
 from collector.workflows.merge import merge
-from tests.making import PASSWORD, App, make_campaign, make_staff, measured, speech
+from tests.clips import speech
+from tests.making import PASSWORD, App, make_campaign, make_staff, measured
 
 
 @pytest.fixture

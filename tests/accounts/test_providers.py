@@ -6,7 +6,8 @@ import pytest
 import requests
 
 from tests.accounts.visiting import Browser, id_of
-from tests.making import PASSWORD, speech
+from tests.clips import speech
+from tests.making import PASSWORD
 from tests.services.provider import CLIENT_ID, Provider
 from tests.services.server import Server
 

@@ -8,7 +8,8 @@ from rest_framework.test import APIClient
 from collector.limits import rates
 from collector.limits.models import Usage
 from collector.recordings.models import Recording
-from tests.making import PROFILE, App, run_jobs, wav
+from tests.clips import wav
+from tests.making import PROFILE, App, run_jobs
 
 
 def join(address="127.0.0.1", **changes):

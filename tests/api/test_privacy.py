@@ -1,6 +1,8 @@
 import pytest
 from rest_framework.test import APIClient
 
+from collector.campaigns.models import Speaker
+from collector.workflows.merge import merge
 from tests.making import App, make_staff
 
 
@@ -52,3 +54,12 @@ def test_a_speakers_token_never_opens_an_accounts_session(campaign):
     thief = APIClient(headers={"Authorization": f"Bearer {App(campaign, browser).token}"})
     assert thief.post("/api/v1/session").status_code == 204
     assert thief.get("/console/").status_code == 302
+
+
+def test_a_merge_lets_neither_token_hear_the_other_speaker(app, campaign):
+    other = App(campaign)
+    takes = {app: app.send(b"one"), other: other.send(b"two")}
+    Speaker.objects.update(user=make_staff(campaign, "volunteer"))
+    merge(other.speaker, app.speaker)
+    for each, own in takes.items():
+        assert [take["id"] for take in each.get("recordings")] == [str(own.uuid)]

@@ -4,7 +4,8 @@ import io
 
 from qc.audio.analysis import analyse
 from qc.rules import Rules
-from tests.making import App, make_campaign, measured, run_jobs, wav
+from tests.clips import wav
+from tests.making import App, make_campaign, measured, run_jobs
 from tests.needs import shared
 
 

@@ -7,7 +7,8 @@ from django.core.files.storage import default_storage
 from collector.checks.models import FingerprintKey
 from collector.jobs.models import Job
 from collector.recordings.models import Recording
-from tests.making import App, make_campaign, run_jobs, speech
+from tests.clips import speech
+from tests.making import App, make_campaign, run_jobs
 
 TAKE = uuid.uuid4()
 

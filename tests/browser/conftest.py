@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.browser.driving import PHONE, as_wav, chromium
-from tests.making import speech
+from tests.clips import speech
 
 
 # Not for the whole session: while Playwright's event loop runs, Django refuses database calls.
@@ -23,6 +23,7 @@ def browser(playwright, tmp_path_factory):
 def phone(browser):
     """A phone's browser profile. A script error or a blocked resource fails the test."""
     context = browser.new_context(**PHONE)
+    context.set_default_timeout(15_000)
     errors = []
     context.on("weberror", lambda error: errors.append(str(error.error)))
     context.on("console", lambda line: "Content Security" in line.text and errors.append(line.text))

@@ -18,7 +18,9 @@ expect.set_options(timeout=20_000)
 def as_wav(audio, path):
     from qc.audio.wav import wav_bytes
 
-    path.write_bytes(wav_bytes(decode(io.BytesIO(audio), Rules())))
+    # From the first word on, or the shortest takes would hold only silence.
+    samples = decode(io.BytesIO(audio), Rules())
+    path.write_bytes(wav_bytes(samples[(abs(samples) > samples.max() / 5).argmax() :]))
     return path
 
 
@@ -84,6 +86,11 @@ def record(page, seconds, start="#start"):
     page.wait_for_timeout(seconds * 1000)
     page.locator("#stop").click()
     expect(page.locator("#play")).to_be_visible()
+
+
+def take(page, seconds=0.3):
+    record(page, seconds)
+    page.locator("#save").click()
 
 
 def snap(page, name):

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.browser import axe
 from tests.browser.driving import PHONE, as_wav, chromium, snap
 from tests.browser.tour import tour
-from tests.making import speech
+from tests.clips import speech
 from tests.needs import program
 from tests.services.server import Server
 

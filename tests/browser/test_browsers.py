@@ -14,7 +14,7 @@ from qc.rules import Rules
 from tests.browser.driving import join, record
 from tests.browser.firefox import firefox
 from tests.browser.sound_server import speaking_microphone
-from tests.making import speech, wav
+from tests.clips import speech, wav
 from tests.services.server import until
 
 SECONDS = 4

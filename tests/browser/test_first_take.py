@@ -14,7 +14,8 @@ from tests.browser.driving import (
     record,
     snap,
 )
-from tests.making import PASSWORD, wav
+from tests.clips import wav
+from tests.making import PASSWORD
 from tests.needs import shared
 from tests.services.server import Phone
 

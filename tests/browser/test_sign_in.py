@@ -5,7 +5,8 @@ from playwright.sync_api import expect
 
 from tests.accounts.visiting import Browser, id_of
 from tests.browser.driving import button, snap
-from tests.making import PASSWORD, speech
+from tests.clips import speech
+from tests.making import PASSWORD
 from tests.services.provider import Provider
 from tests.services.server import Phone, Server
 

@@ -14,7 +14,8 @@ from collector.jobs.running import run_job
 from collector.recordings.decisions import decide
 from qc.audio.decode import decode
 from qc.rules import Rules
-from tests.making import App, make_campaign, make_staff, run_jobs, speech, wav
+from tests.clips import speech, wav
+from tests.making import App, make_campaign, make_staff, run_jobs
 
 pytestmark = pytest.mark.usefixtures("vad")
 

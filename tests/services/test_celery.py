@@ -7,7 +7,7 @@ import pytest
 
 from qc.audio.analysis import analyse
 from qc.rules import Rules
-from tests.making import speech, wav
+from tests.clips import speech, wav
 from tests.needs import FIXTURES
 from tests.services.programs import postgres, redis, running
 from tests.services.server import BATAO, Phone, Server, free_port

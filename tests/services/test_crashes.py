@@ -13,7 +13,7 @@ import requests
 
 from qc.audio.analysis import analyse
 from qc.rules import Rules
-from tests.making import speech, wav
+from tests.clips import speech, wav
 from tests.needs import FIXTURES
 from tests.services.server import Phone, Server, until
 

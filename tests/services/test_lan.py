@@ -14,7 +14,8 @@ from collector.cli import lan_certificate
 from collector.cli.lan_address import likeliest_first
 from collector.cli.lan_certificate import certificate_for
 from collector.cli.lan_front import TlsFront
-from tests.making import PASSWORD, speech
+from tests.clips import speech
+from tests.making import PASSWORD
 from tests.services.server import Phone, Server, free_port
 
 ADDRESS, PUBLIC = "192.0.2.10", "speech.example.org"

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 import requests
 
-from tests.making import speech
+from tests.clips import speech
 from tests.services.server import Phone, Server, until
 
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from tests.making import make_campaign, make_staff, run_jobs, wav
+from tests.clips import wav
+from tests.making import make_campaign, make_staff, run_jobs
 
 
 @pytest.fixture

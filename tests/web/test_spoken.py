@@ -5,7 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from qc.audio.decode import decode
 from qc.rules import Rules
-from tests.making import make_staff, speech
+from tests.clips import speech
+from tests.making import make_staff
 
 
 def test_a_coordinator_adds_and_removes_a_spoken_consent(client, campaign):

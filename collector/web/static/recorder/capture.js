@@ -1,6 +1,6 @@
 // One take, from the first sound until it is saved or thrown away.
 
-import { openMicrophone, recordingType } from "./microphone.js";
+import { barren, openMicrophone, recordingType } from "./microphone.js";
 import { campaign, gettext } from "./page.js";
 import * as store from "./takestore.js";
 
@@ -69,6 +69,7 @@ export async function capture(speaker, stimulus, onTick) {
     if (!data.size) return;
     const index = draft.pieces.push(data) - 1;
     take.seconds = seconds();
+    take.device.mimeType = data.type || type;
     writing = writing.then(() => store.put(take, draft.pieces, index));
   };
 
@@ -86,6 +87,7 @@ export async function capture(speaker, stimulus, onTick) {
       if (interruption === undefined) lost(); // The browser stopped by itself.
       document.removeEventListener("visibilitychange", left);
       microphone.close();
+      if (!draft.pieces.length && !interruption && seconds() > 1) barren.add(type);
       await writing;
       resolve(Object.assign(draft, { interruption, silent: microphone.heardNothing() }));
     };

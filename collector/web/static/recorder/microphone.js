@@ -6,14 +6,18 @@ import { gettext } from "./page.js";
 // A corpus needs the voice as it was, not as the browser would clean it.
 const UNPROCESSED = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
 const WEBM = ["audio/webm;codecs=opus", "audio/ogg;codecs=opus"];
-const MP4 = ["audio/mp4;codecs=mp4a.40.2", "audio/mp4"];
+const MP4 = ["audio/mp4;codecs=mp4a.40.2", "audio/mp4", "audio/mp4;codecs=opus"];
 const IN_APP = /FBAN|FBAV|Instagram|Snapchat|Line\/|MicroMessenger|; wv\)/;
 const SILENT_DB = -65;
+
+/** Formats that this browser offered, and then gave no bytes in. */
+export const barren = new Set();
 
 export function recordingType() {
   // Safari offers WebM, and says that it plays it, yet cannot play its own.
   const types = navigator.vendor.startsWith("Apple") ? [...MP4, ...WEBM] : [...WEBM, ...MP4];
-  return types.find((type) => MediaRecorder.isTypeSupported(type) && new Audio().canPlayType(type));
+  const usable = types.filter((type) => MediaRecorder.isTypeSupported(type) && new Audio().canPlayType(type));
+  return usable.find((type) => !barren.has(type)) ?? usable[0];
 }
 
 const openElsewhere = () =>

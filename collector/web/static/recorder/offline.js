@@ -42,7 +42,8 @@ const assetsOf = async (page) => new Set((await page.text()).match(ASSET));
 async function keepPage(path, response) {
   if (!response.ok || response.redirected) return;
   const cache = await caches.open(PAGES);
-  const html = await response.text();
+  // News such as "You are signed in" is for one visit only.
+  const html = (await response.text()).replace(/<p data-news[^]*?<\/p>/g, "");
   const assets = new Set(html.match(ASSET));
   if (!assets.size) return;
   const add = async (asset) => (await cache.match(asset, { ignoreVary: true })) ?? cache.add(asset);

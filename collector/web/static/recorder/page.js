@@ -21,6 +21,7 @@ export function show(screen) {
   if (!$(screen).hidden) return;
   for (const section of document.querySelectorAll(".screen")) section.hidden = section.id !== screen;
   for (const audio of document.querySelectorAll("audio")) audio.pause();
+  if (document.body.dataset.screen) for (const news of document.querySelectorAll("[data-news]")) news.remove();
   document.body.dataset.screen = screen;
   emit("screen");
   scrollTo(0, 0);

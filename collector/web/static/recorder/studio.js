@@ -82,6 +82,7 @@ async function start() {
   if (isBusy()) return;
   for (const audio of document.querySelectorAll("audio")) audio.pause();
   say("problem");
+  say("timer", clock(0));
   setState("starting");
   try {
     recording = await capture(speaker, stimulus, (level, seconds) => {
@@ -103,7 +104,8 @@ async function start() {
     setDraft(made);
   }
   const nothing = gettext("We heard nothing. Check that the microphone is not muted or covered, then try again.");
-  if (!recording.cancelled) say("problem", empty || made.silent ? nothing : made.interruption);
+  const noBytes = gettext("The browser recorded nothing. Please try again.");
+  if (!recording.cancelled) say("problem", empty ? noBytes : made.silent ? nothing : made.interruption);
   rest();
 }
 

@@ -1,0 +1,128 @@
+"""Consent, invites, shared phones and other phones."""
+
+from playwright.sync_api import expect
+
+from tests.browser.driving import (
+    PHONE,
+    agree_and_fill,
+    button,
+    check_microphone,
+    join,
+    kept_on_the_phone,
+    record,
+    take,
+)
+from tests.services.server import until
+
+TAKES = """SELECT name, count(*) FROM recordings_recording
+    JOIN campaigns_speaker speaker ON speaker.id = speaker_id GROUP BY name"""
+
+
+def add_team(server):
+    server.sql(
+        "INSERT INTO campaigns_team (campaign_id, name, code) VALUES (1, 'North', 'ABCD2345')"
+    )
+
+
+def test_a_child_is_turned_away_before_the_microphone(page, server):
+    page.add_init_script("navigator.mediaDevices.getUserMedia = () => (window.asked = true)")
+    page.goto(f"{server.url}/c/demo/")
+    agree_and_fill(page, year=page.locator("#birth_year option").nth(12).text_content())
+    expect(page.locator("#turned-away-why")).to_contain_text("18 or older")
+    assert page.evaluate("[window.asked, localStorage.length]") == [None, 0]
+    assert server.sql("SELECT count(*) FROM accounts_user") == [(0,)]
+
+
+def test_a_new_consent_is_asked_for_again(page, server):
+    join(page, server)
+    record(page, 0.3)
+    server.python(
+        "from collector.campaigns.models import Campaign\n"
+        "Campaign.objects.get().consent_versions.create(version=2, text='Newer words.')"
+    )
+    page.locator("#save").click()
+    expect(page.get_by_text("Newer words.")).to_be_visible()
+    page.locator("#agree").click()
+    take(page)
+    expect(page.locator("#count")).to_have_text("2")
+    assert server.sql("SELECT consent_id FROM recordings_recording ORDER BY id") == [(1,), (2,)]
+
+
+def test_an_invite_survives_the_jump_to_another_browser(browser, page, server):
+    add_team(server)
+    in_the_chat_app = browser.new_page()
+    in_the_chat_app.goto(f"{server.url}/c/demo/?invite=ABCD2345")
+    in_the_chat_app.locator("#eligible").click()
+    page.goto(in_the_chat_app.url)
+    in_the_chat_app.close()
+    agree_and_fill(page)
+    page.locator("#who").click()
+    expect(page.locator("#team-name")).to_have_text("Your team: North")
+
+
+def test_on_a_shared_phone_each_take_goes_under_its_own_speaker(phone, page, server):
+    add_team(server)
+    join(page, server, "First")
+    page.locator("#who").click()
+    button(page, "Someone else is speaking").click()
+    agree_and_fill(page, "Second")
+    expect(page.locator("#speaker-name")).to_have_text("Second")
+    expect(page.locator("#start")).to_be_visible()
+
+    phone.set_offline(True)
+    take(page)
+    page.locator("#who").click()
+    page.get_by_role("button", name="First").click()
+    take(page)
+    take(page)
+    phone.set_offline(False)
+    until(lambda: sorted(server.sql(TAKES)) == [("First", 2), ("Second", 1)], "the takes")
+
+    page.locator("#who").click()
+    page.locator("#team-code").fill("abcd-2345")
+    button(page, "Add").click()
+    expect(page.locator("#team-name")).to_have_text("Your team: North")
+    assert server.sql("SELECT name FROM campaigns_speaker WHERE team_id") == [("First",)]
+
+
+def test_a_recovery_code_continues_on_another_phone_after_signing_out(browser, page, server):
+    join(page, server)
+    page.route("**/recordings/*", lambda route: route.fulfill(status=503), times=1)
+    take(page)
+    page.locator("#who").click()
+    page.locator("#get-code").click()
+    expect(page.locator("#recovery-code")).not_to_be_empty()
+    code = page.locator("#recovery-code").text_content()
+    page.locator("#sign-out").click()
+    button(page, "Sign out").click()
+    expect(page.locator("#eligible")).to_be_visible()
+    assert page.request.get(f"{server.url}/api/v1/campaigns/demo/speakers").status == 401
+
+    other = browser.new_page(**PHONE)
+    other.goto(f"{server.url}/c/demo/")
+    button(other, "I have recorded before").click()
+    other.locator("#recover-code").fill(code.lower())
+    other.keyboard.press("Enter")
+    check_microphone(other)
+    expect(other.locator("#count")).to_have_text("1")
+    other.close()
+
+
+def test_signing_out_offline_asks_and_leaves_nothing(phone, page, server):
+    join(page, server)
+    until(lambda: page.evaluate("caches.match(location.pathname).then(Boolean)"), "the page")
+    phone.set_offline(True)
+    take(page)
+    page.locator("#who").click()
+    page.locator("#sign-out").click()
+    expect(page.locator("#leaving-news")).to_contain_text("not sent: 1")
+    button(page, "Delete them and sign out").click()
+    expect(page.locator("#eligible")).to_be_visible()
+    assert kept_on_the_phone(page) == []
+
+    phone.set_offline(False)
+    page.reload()
+    agree_and_fill(page, "Next")
+    check_microphone(page)
+    assert server.sql("SELECT count(DISTINCT user_id) FROM campaigns_speaker") == [(2,)]
+    assert "Test Speaker" not in page.evaluate("JSON.stringify(localStorage)")
