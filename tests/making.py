@@ -45,6 +45,10 @@ def make_staff(campaign, kind, email=None):
     return user
 
 
+def make_team(campaign, name="North", volunteer=None):
+    return campaign.teams.create(name=name, volunteer=volunteer, terms=campaign.current_terms())
+
+
 class App:
     """A native app with one speaker, as the API sees it."""
 

@@ -2,16 +2,20 @@ from django.urls import path, re_path, register_converter
 from django.urls.converters import UUIDConverter
 from django.views.decorators.cache import never_cache
 from drf_spectacular.views import SpectacularJSONAPIView
+from rest_framework.views import APIView
 
 from collector.api import (
     campaigns,
     errors,
     membership,
+    pay,
     progress,
     recordings,
+    review,
     session,
     speakers,
     stimuli,
+    team,
 )
 
 
@@ -22,9 +26,12 @@ class AnyCaseUUID(UUIDConverter):
 register_converter(AnyCaseUUID, "any_uuid")
 
 SPEAKER = "speakers/<any_uuid:speaker_id>"
-ENDPOINTS = {
+ENDPOINTS: dict[str, type[APIView]] = {
     "schema": SpectacularJSONAPIView,
     **session.ENDPOINTS,
+    **pay.ENDPOINTS,
+    **review.ENDPOINTS,
+    **team.ENDPOINTS,
     "campaigns/<slug:slug>": campaigns.CampaignView,
     "campaigns/<slug:slug>/speakers": speakers.SpeakersView,
     f"{SPEAKER}/stimuli": stimuli.StimuliView,

@@ -16,6 +16,7 @@ DEBUG = False
 
 INSTALLED_APPS = [
     "collector.web",
+    "collector.payouts",
     "collector.checks",
     "collector.recordings",
     "collector.campaigns",

@@ -9,7 +9,7 @@ from collector.limits import rates
 from collector.limits.models import Usage
 from collector.recordings.models import Recording
 from tests.clips import wav
-from tests.making import PROFILE, App, run_jobs
+from tests.making import PROFILE, App, make_team, run_jobs
 
 
 def join(address="127.0.0.1", **changes):
@@ -18,7 +18,7 @@ def join(address="127.0.0.1", **changes):
 
 
 def test_a_lecture_hall_joins_and_a_flood_does_not(campaign):
-    team = campaign.teams.create()
+    team = make_team(campaign)
     for number in range(300):
         if number % 3 == 0:
             assert join(invite="a typo").status_code == 400
@@ -33,7 +33,7 @@ def test_a_lecture_hall_joins_and_a_flood_does_not(campaign):
 
 
 def test_guessing_codes_stops_and_tells_nothing(campaign):
-    team = campaign.teams.create()
+    team = make_team(campaign)
     answers = [join(invite=f"GUESS{number}").status_code for number in range(302)]
     assert answers == [400] * 300 + [429] * 2
     assert join(invite=team.code).status_code == 429

@@ -2,12 +2,12 @@ import pytest
 from rest_framework.test import APIClient
 
 from accounts.codes import grouped
-from tests.making import PROFILE, App, make_campaign
+from tests.making import PROFILE, App, make_campaign, make_team
 
 
 @pytest.fixture
 def team(campaign):
-    return campaign.teams.create(name="North")
+    return make_team(campaign, "North")
 
 
 def add_code(app, code):
@@ -21,12 +21,12 @@ def test_an_invite_puts_a_speaker_in_its_team(campaign, team):
 def test_a_code_can_be_added_later_however_it_is_typed(app, campaign, team):
     assert add_code(app, f" {grouped(team.code).lower()}").json() == {"team": "North"}
     assert add_code(app, team.code).status_code == 200
-    assert add_code(app, campaign.teams.create(name="South").code).status_code == 409
+    assert add_code(app, make_team(campaign, "South").code).status_code == 409
     assert app.speaker.team == team
 
 
 def test_another_campaigns_code_is_wrong(app):
-    assert add_code(app, make_campaign("other").teams.create().code).status_code == 400
+    assert add_code(app, make_team(make_campaign("other")).code).status_code == 400
 
 
 def test_by_invite_only_needs_a_code(campaign, team):

@@ -14,7 +14,7 @@ def held(app, vad):
 
 def test_a_coordinator_sees_the_evidence_and_decides(client, campaign, app, held):
     client.force_login(make_staff(campaign, "coordinator"))
-    page = client.get("/console/trial/held/").text
+    page = client.get("/console/trial/review/").text
     assert "100% silence" in page
     assert app.speaker.name not in page
     client.post(

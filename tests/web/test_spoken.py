@@ -11,7 +11,9 @@ from tests.making import make_staff
 
 def test_a_coordinator_adds_and_removes_a_spoken_consent(client, campaign):
     def upload(**fields):
-        return client.post("/console/trial/spoken/", {"text": "consent"} | fields, follow=True)
+        return client.post(
+            "/console/trial/settings/spoken/", {"text": "consent"} | fields, follow=True
+        )
 
     def path():
         return client.get("/api/v1/campaigns/trial").json()["consent"]["audio"]

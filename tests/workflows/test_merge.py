@@ -2,7 +2,7 @@ import pytest
 
 from collector.refusals import Refusal
 from collector.workflows.merge import merge, unmerge
-from tests.making import App, make_campaign, measured
+from tests.making import App, make_campaign, make_team, measured
 
 
 @pytest.fixture
@@ -57,7 +57,7 @@ def test_a_speaker_merged_elsewhere_takes_their_credit_along(three):
 
 def test_the_survivor_takes_a_team_only_if_it_has_none(campaign, three):
     for speaker in three[:2]:
-        speaker.team = campaign.teams.create(name=f"Team {speaker.pk}")
+        speaker.team = make_team(campaign, f"Team {speaker.pk}")
         speaker.save(update_fields=["team"])
     merge(three[0], three[2])
     merge(three[1], three[2])

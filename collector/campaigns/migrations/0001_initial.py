@@ -32,6 +32,11 @@ class Migration(migrations.Migration):
                 ('currency', models.CharField(default='INR', max_length=3)),
                 ('questions', models.JSONField(blank=True, default=list)),
                 ('minimum_age', models.PositiveSmallIntegerField(default=18)),
+                ('target_hours', models.PositiveIntegerField(default=0)),
+                ('budget', models.DecimalField(decimal_places=2, default=Decimal('0'), max_digits=14)),
+                ('quotas', models.JSONField(blank=True, default=list)),
+                ('spot_check_percent', models.PositiveSmallIntegerField(default=2)),
+                ('second_review_percent', models.PositiveSmallIntegerField(default=10)),
                 ('rule_values', models.JSONField(blank=True, default=dict)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
             ],
@@ -54,6 +59,21 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Invitation',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('coordinator', 'Coordinator'), ('reviewer', 'Reviewer'), ('volunteer', 'Volunteer')], max_length=12)),
+                ('name', models.CharField(max_length=120)),
+                ('email', models.EmailField(blank=True, max_length=254)),
+                ('phone', models.CharField(blank=True, max_length=40)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('expires_at', models.DateTimeField()),
+                ('accepted_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='invitations', to='campaigns.campaign')),
+                ('invited_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
             name='PoolEntry',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -64,6 +84,22 @@ class Migration(migrations.Migration):
                 ('recorded', models.PositiveIntegerField(default=0)),
                 ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='pool', to='campaigns.campaign')),
                 ('stimulus', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='entries', to='stimuli.stimulus')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='PoolImport',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=255)),
+                ('source', models.CharField(max_length=100)),
+                ('captions', models.CharField(blank=True, max_length=100)),
+                ('sample', models.PositiveIntegerField(null=True)),
+                ('done', models.PositiveIntegerField(default=0)),
+                ('total', models.PositiveIntegerField(default=0)),
+                ('outcome', models.TextField(blank=True)),
+                ('problems', models.JSONField(default=list)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='imports', to='campaigns.campaign')),
             ],
         ),
         migrations.CreateModel(
@@ -90,6 +126,7 @@ class Migration(migrations.Migration):
                 ('qualified_at', models.DateTimeField(null=True)),
                 ('joined_at', models.DateTimeField(auto_now_add=True)),
                 ('last_take_at', models.DateTimeField(null=True)),
+                ('paused_at', models.DateTimeField(null=True)),
                 ('ran_out_at', models.DateTimeField(null=True)),
                 ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='speakers', to='campaigns.campaign')),
                 ('joined_as', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
@@ -104,6 +141,18 @@ class Migration(migrations.Migration):
                 ('given_at', models.DateTimeField(auto_now_add=True)),
                 ('version', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='consents', to='campaigns.consentversion')),
                 ('speaker', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='consents', to='campaigns.speaker')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='AuditEntry',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('decision', 'Decision'), ('payment', 'Payment'), ('rules', 'Rules'), ('campaign', 'Campaign'), ('pool', 'Pool'), ('people', 'People')], max_length=10)),
+                ('summary', models.TextField()),
+                ('at', models.DateTimeField(auto_now_add=True)),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='audit', to='campaigns.campaign')),
+                ('speaker', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='audit', to='campaigns.speaker')),
             ],
         ),
         migrations.CreateModel(
@@ -129,10 +178,18 @@ class Migration(migrations.Migration):
                 ('qualifying_pay', models.DecimalField(decimal_places=2, default=Decimal('0'), max_digits=14)),
                 ('extra_minute_pay', models.DecimalField(decimal_places=2, default=Decimal('0'), max_digits=14)),
                 ('extra_pay_cap', models.DecimalField(decimal_places=2, default=Decimal('0'), max_digits=14)),
+                ('volunteer_fee', models.DecimalField(decimal_places=2, default=Decimal('0'), max_digits=14)),
+                ('team_bonus', models.DecimalField(decimal_places=2, default=Decimal('0'), max_digits=14)),
+                ('team_size', models.PositiveSmallIntegerField(default=45)),
                 ('waits_for_team', models.BooleanField(default=False)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='terms', to='campaigns.campaign')),
             ],
+        ),
+        migrations.AddField(
+            model_name='team',
+            name='terms',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='teams', to='campaigns.terms'),
         ),
         migrations.AddField(
             model_name='speaker',
@@ -154,5 +211,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='consent',
             constraint=models.UniqueConstraint(fields=('speaker', 'version'), name='agreed_once'),
+        ),
+        migrations.AddIndex(
+            model_name='auditentry',
+            index=models.Index(fields=['campaign', 'kind'], name='campaigns_a_campaig_1dda90_idx'),
         ),
     ]

@@ -1,6 +1,20 @@
+from collector.campaigns.models.audit import AuditEntry
 from collector.campaigns.models.campaign import Campaign, ConsentVersion, Role, Terms
-from collector.campaigns.models.pool import PoolEntry
+from collector.campaigns.models.invitation import Invitation
+from collector.campaigns.models.pool import PoolEntry, PoolImport
 from collector.campaigns.models.speaker import Consent, Speaker
 from collector.campaigns.models.team import Team
 
-__all__ = ["Campaign", "Consent", "ConsentVersion", "PoolEntry", "Role", "Speaker", "Team", "Terms"]
+__all__ = [
+    "AuditEntry",
+    "Campaign",
+    "Consent",
+    "ConsentVersion",
+    "Invitation",
+    "PoolEntry",
+    "PoolImport",
+    "Role",
+    "Speaker",
+    "Team",
+    "Terms",
+]

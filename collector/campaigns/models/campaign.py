@@ -29,6 +29,12 @@ class Campaign(models.Model):
     currency = models.CharField(max_length=3, default="INR")
     questions = models.JSONField(default=list, blank=True)
     minimum_age = models.PositiveSmallIntegerField(default=18)
+    target_hours = models.PositiveIntegerField(default=0)
+    budget = models.DecimalField(**MONEY)  # Zero means that there is no limit.
+    # [{"key": "gender" or a question's key, "value": ..., "speakers": the most}]
+    quotas = models.JSONField(default=list, blank=True)
+    spot_check_percent = models.PositiveSmallIntegerField(default=2)
+    second_review_percent = models.PositiveSmallIntegerField(default=10)
     rule_values = models.JSONField(default=dict, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -76,13 +82,16 @@ class ConsentVersion(models.Model):
 
 
 class Terms(models.Model):
-    """What a speaker was promised on joining. Never edited: a change is a new row."""
+    """What speakers and volunteers were promised on joining. A change is a new row."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="terms")
     required_s = models.PositiveIntegerField(default=REQUIRED_S)
     qualifying_pay = models.DecimalField(**MONEY)
     extra_minute_pay = models.DecimalField(**MONEY)
     extra_pay_cap = models.DecimalField(**MONEY)
+    volunteer_fee = models.DecimalField(**MONEY)  # For each qualified speaker.
+    team_bonus = models.DecimalField(**MONEY)
+    team_size = models.PositiveSmallIntegerField(default=45)
     waits_for_team = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 

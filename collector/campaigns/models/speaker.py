@@ -41,6 +41,7 @@ class Speaker(models.Model):
 
     joined_at = models.DateTimeField(auto_now_add=True)
     last_take_at = models.DateTimeField(null=True)
+    paused_at = models.DateTimeField(null=True)
     ran_out_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:

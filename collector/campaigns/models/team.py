@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 
 from accounts.codes import new_code
-from collector.campaigns.models.campaign import Campaign
+from collector.campaigns.models.campaign import Campaign, Terms
 
 
 def new_team_code() -> str:
@@ -16,6 +16,7 @@ class Team(models.Model):
     volunteer = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="teams"
     )
+    terms = models.ForeignKey(Terms, models.PROTECT, related_name="teams")
     name = models.CharField(max_length=120)
     code = models.CharField(max_length=12, unique=True, default=new_team_code)
 

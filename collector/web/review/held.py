@@ -9,21 +9,13 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from collector.campaigns.access import campaigns_of
 from collector.campaigns.models import Campaign, Role
 from collector.checks.waiting import stuck_checks
-from collector.jobs import queue
 from collector.recordings import decisions
 from collector.recordings.models import Recording
 from collector.recordings.playback import audio_response
 from collector.refusals import Refusal
-from collector.web.guards import account_required, needs, visitor
-
-
-@account_required
-def campaigns(request: HttpRequest) -> HttpResponse:
-    mine = campaigns_of(visitor(request), Role.Kind.REVIEWER).order_by("name")
-    return render(request, "console/campaigns.html", {"campaigns": mine})
+from collector.web.guards import needs, visitor
 
 
 @require_safe
@@ -43,7 +35,7 @@ def held(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         "stuck": stuck.count(),
         "stuck_because": stuck.values_list("error", flat=True).distinct()[:3],
     }
-    return render(request, "console/held.html", context)
+    return render(request, "review/held.html", context)
 
 
 @require_POST
@@ -56,14 +48,7 @@ def decide(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpResponse
         messages.success(request, f"Recording {verdict}ed.")
     except Refusal as refusal:
         messages.error(request, str(refusal))
-    return redirect("held", campaign.slug)
-
-
-@require_POST
-@needs(Role.Kind.COORDINATOR)
-def retry_checks(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    messages.success(request, f"Checking {queue.retry(stuck_checks(campaign))} again.")
-    return redirect("held", campaign.slug)
+    return redirect("review", campaign.slug)
 
 
 @require_safe
