@@ -1,0 +1,114 @@
+"""Proposes the next batch, and approves it only if it is still the one that was shown."""
+
+import hashlib
+from collections import defaultdict
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Q
+
+from accounts.models import User
+from collector.campaigns.models import Campaign
+from collector.payouts import ledger
+from collector.payouts.amounts import as_decimal
+from collector.payouts.books import Books
+from collector.payouts.models import Batch, Claim, Cover, Details, Payment
+from collector.payouts.payees import Key
+from collector.payouts.waiting import Waiting
+from collector.refusals import Conflict
+
+# Uploads wait for the campaign's lock while a batch is approved, so that has to be brief.
+MOST_PAYMENTS = 400
+
+
+class Line(NamedTuple):
+    key: Key
+    hundredths: int
+    details_id: int
+
+
+@dataclass(frozen=True)
+class Proposal:
+    number: int
+    lines: list[Line]
+    left_over: int  # Payees who are ready, for the batches after this one.
+    digest: str
+
+    @property
+    def total(self) -> Decimal:
+        return as_decimal(sum(line.hundredths for line in self.lines))
+
+
+def propose(waiting: Waiting) -> Proposal:
+    campaign, ready = waiting.books.campaign, waiting.ready
+    keys = sorted(ready, key=lambda key: (key < 0, abs(key)))[:MOST_PAYMENTS]
+    theirs = Q(speaker__in=[0, *(k for k in keys if k > 0)]) | Q(
+        team__in=[-k for k in keys if k < 0]
+    )
+    rows = Details.objects.filter(theirs, current=True).values_list("speaker", "team", "pk")
+    details = {speaker or -team: pk for speaker, team, pk in rows}
+    lines = [Line(key, ready[key], details[key]) for key in keys]
+    number = campaign.batches.count() + 1
+    shown = repr((campaign.pk, campaign.currency, number, lines))
+    return Proposal(
+        number, lines, len(ready) - len(keys), hashlib.sha256(shown.encode()).hexdigest()
+    )
+
+
+def next_batch(campaign: Campaign) -> Proposal:
+    return propose(Waiting(Books(campaign)))
+
+
+@transaction.atomic
+def approve(campaign: Campaign, digest: str, user: User) -> Batch:
+    """`digest` is that of the proposal which the coordinator saw."""
+    campaign.lock()
+    waiting = Waiting(Books(campaign))
+    proposal = propose(waiting)
+    if proposal.digest != digest:
+        raise Conflict(
+            "batch_changed",
+            "Nothing was approved: the batch changed after it was shown, or someone else "
+            "approved it. Look at it again.",
+        )
+    if not proposal.lines:
+        raise Conflict("nothing_ready", "Nobody is ready to be paid.")
+    batch = campaign.batches.create(
+        number=proposal.number, currency=campaign.currency, approved_by=user
+    )
+    payments = Payment.objects.bulk_create(
+        Payment(
+            campaign_id=campaign.pk,
+            batch_id=batch.pk,
+            speaker_id=key if key > 0 else None,
+            team_id=-key if key < 0 else None,
+            hundredths=hundredths,
+            details_id=details_id,
+        )
+        for key, hundredths, details_id in proposal.lines
+    )
+    _note_whom_they_are_for(payments, waiting)
+    ledger.append(batch, [(it.pk, it.hundredths) for it in payments], Payment.State.APPROVED, user)
+    return batch
+
+
+def _note_whom_they_are_for(payments: list[Payment], waiting: Waiting) -> None:
+    merged = defaultdict(list)
+    for speaker, survivor in waiting.books.survivors.items():
+        merged[survivor].append(speaker)
+    claims, covers = [], []
+    for payment in payments:
+        people = [payment.speaker_id] if payment.speaker_id else []
+        if payment.team_id:
+            recruits = waiting.sure_recruits[payment.team_id]
+            people = [it for it in recruits if it not in waiting.books.claims.teams]
+            claims.append(Claim(payment=payment, speakers=people))
+        covers += [
+            Cover(payment=payment, speaker_id=speaker, survivor_id=person)
+            for person in people
+            for speaker in merged.get(person, ())
+        ]
+    Claim.objects.bulk_create(claims)
+    Cover.objects.bulk_create(covers)

@@ -1,0 +1,93 @@
+"""Checks payment details as people type them, and writes each account one way."""
+
+import re
+import unicodedata
+
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+
+from collector.payouts.models import Details
+from collector.refusals import Refusal
+
+Method = Details.Method
+UPI = re.compile(r"[a-z0-9][a-z0-9._-]{1,63}@[a-z][a-z0-9]{1,31}")
+PHONE = re.compile(r"\+?[0-9]{8,15}")
+ACCOUNT = re.compile(r"(?=.*[0-9]{4})[A-Z0-9]{6,34}")
+IBAN = re.compile(r"[A-Z]{2}[0-9]{2}[A-Z0-9]{11,30}")
+IFSC = re.compile(r"[A-Z]{4}0[A-Z0-9]{6}")
+BANK_CODE = re.compile(r"[A-Z0-9]{3,15}")
+# Enough of a phone number to know it with or without its country code.
+PHONE_TAIL = 9
+
+
+class BadDetails(Refusal):
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__("invalid_details", message)
+        self.field = field
+
+
+def clean(method: str, holder: str, number: str, provider: str, currency: str) -> dict[str, str]:
+    holder = _line("holder", holder, 120, _("Write the name that is on the account."))
+    if method == Method.UPI:
+        number, provider = _compact(number, "").lower(), ""
+        _require(UPI.fullmatch(number), "number", _("A UPI ID looks like name@bank."))
+    elif method == Method.MOBILE:
+        number = _compact(number, "-().")
+        _require(PHONE.fullmatch(number), "number", _("A mobile number has 8 to 15 digits."))
+        provider = _line("provider", provider, 40, _("Write the name of the mobile money service."))
+    elif method == Method.BANK:
+        number, provider = _compact(number, "-").upper(), _compact(provider, "-").upper()
+        _check_bank(number, provider, currency)
+    else:
+        raise BadDetails("method", _("Choose UPI, mobile money or a bank account."))
+    return {"method": method, "holder": holder, "number": number, "provider": provider}
+
+
+def keyed_hash(method: str, number: str, provider: str) -> str:
+    name = number.partition("@")[0]
+    if method == Method.BANK:  # A bank's branches share one run of account numbers.
+        account = f"bank {provider[:4]} {number.lstrip('0')}"
+    elif PHONE.fullmatch(name):  # One phone number has a UPI ID in each app.
+        account = f"phone {name[-PHONE_TAIL:]}"
+    else:
+        account = f"upi {number}"
+    return salted_hmac("payment details", account, algorithm="sha256").hexdigest()[:32]
+
+
+def _check_bank(number: str, code: str, currency: str) -> None:
+    is_iban = bool(IBAN.fullmatch(number)) and currency != "INR"
+    right = _iban_adds_up(number) if is_iban else ACCOUNT.fullmatch(number)
+    _require(right, "number", _("That account number is not right. Check each digit."))
+    if currency == "INR":
+        message = _("An IFSC has 11 characters, and the fifth is a zero.")
+        _require(IFSC.fullmatch(code), "provider", message)
+    elif code or not is_iban:
+        message = _("Write the code of the bank or branch, in letters and digits.")
+        _require(BANK_CODE.fullmatch(code), "provider", message)
+
+
+def _iban_adds_up(iban: str) -> bool:
+    return int("".join(str(int(c, 36)) for c in iban[4:] + iban[:4])) % 97 == 1
+
+
+def _line(field: str, text: str, most: int, message: str) -> str:
+    text = " ".join(text.split())
+    printable = not any(unicodedata.category(c) in ("Cc", "Cs", "Cn") for c in text)
+    _require(0 < len(text) <= most and printable, field, message)
+    # A spreadsheet that cuts a CSV at semicolons would start a new cell there.
+    _require(";" not in text, field, _("Leave out the semicolon."))
+    return text
+
+
+def _compact(text: str, dropped: str) -> str:
+    """Without spaces or the invisible marks that pasting brings, and with any script's digits."""
+    return "".join(
+        str(unicodedata.decimal(c, c))
+        for c in unicodedata.normalize("NFKC", text)
+        if not c.isspace() and c not in dropped and unicodedata.category(c) != "Cf"
+    )
+
+
+def _require(condition: object, field: str, message: str) -> None:
+    if not condition:
+        raise BadDetails(field, message)

@@ -1,0 +1,58 @@
+"""Gives and corrects a payee's payment details."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from accounts.models import User
+from collector.campaigns import audit
+from collector.campaigns.models import Speaker
+from collector.payouts import detail_formats, payees
+from collector.payouts.models import Details
+from collector.payouts.payees import Payee
+from collector.refusals import NotAllowed
+
+
+def current(payee: Payee) -> Details | None:
+    return Details.objects.filter(current=True, **payees.columns(payee)).first()
+
+
+def merged_away() -> NotAllowed:
+    message = _("Your recordings are paid through another profile. Use that, or ask the organiser.")
+    return NotAllowed("merged", message)
+
+
+@transaction.atomic
+def set_details(
+    payee: Payee,
+    method: str,
+    holder: str,
+    number: str,
+    provider: str = "",
+    user: User | None = None,
+) -> Details:
+    campaign = payee.campaign
+    fields = detail_formats.clean(method, holder, number, provider, campaign.currency)
+    campaign.lock()
+    speaker = payee if isinstance(payee, Speaker) else None
+    if speaker and Speaker.objects.filter(pk=speaker.pk, merged_into__isnull=False).exists():
+        raise merged_away()
+    own = Details.objects.filter(**payees.columns(payee))
+    if own.filter(failed=True, **fields).exists():
+        message = _("A payment to these details failed. Correct them, or ask the organiser.")
+        raise detail_formats.BadDetails("number", message)
+    if unchanged := own.filter(current=True, **fields).first():
+        return unchanged
+
+    keyed_hash = detail_formats.keyed_hash(method, fields["number"], fields["provider"])
+    allowed = own.filter(current=True, keyed_hash=keyed_hash, sharing_allowed=True).exists()
+    own.filter(payments=None).delete()  # Only what money was sent to is worth keeping.
+    own.update(current=False)
+    summary = f"New payment details for {payees.pseudonym(payee)}."
+    audit.record(campaign, user, audit.Kind.PAYMENT, summary, speaker)
+    return Details.objects.create(
+        campaign=campaign,
+        keyed_hash=keyed_hash,
+        sharing_allowed=allowed,
+        **payees.columns(payee),
+        **fields,
+    )

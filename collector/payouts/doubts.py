@@ -1,0 +1,58 @@
+"""Finds the speakers whose pay should not go out yet."""
+
+from collections.abc import Iterable
+
+from collector.campaigns.models import Team
+from collector.payouts.books import Books
+from collector.payouts.models import Cover, Payment
+from collector.payouts.payees import Key
+from collector.recordings.models import Recording
+
+
+def paused(books: Books) -> set[Key]:
+    speakers = books.speakers.filter(paused_at__isnull=False)
+    return _people(books, speakers.values_list("pk", flat=True))
+
+
+def unchecked(books: Books) -> set[Key]:
+    """Whoever has sent a take since the oldest unchecked one: it is theirs, or may be its copy."""
+    pending = books.campaign.recordings.filter(status=Recording.Status.PENDING)
+    oldest = pending.order_by("received_at").values_list("received_at", flat=True).first()
+    if oldest is None:
+        return set()
+    since = books.speakers.exclude(last_take_at__lt=oldest)
+    own = pending.exclude(speaker=None).values_list("speaker", flat=True).distinct()
+    return _people(books, [*since.values_list("pk", flat=True), *own])
+
+
+def in_short_teams(books: Books) -> set[Key]:
+    """Someone with no team has none to wait for, and a settlement ends the wait."""
+    if isinstance(books.only, Team):
+        return set()
+    people = books.qualified
+    waiting = {terms for terms, rates in books.rates.items() if rates.waits_for_team}
+    bound = {pk: team for pk, _, terms, team in people if terms in waiting and team}
+    if not bound:
+        return set()
+    counts = books.qualified_in_team
+    short = {team for team, rates in books.team_rates.items() if counts[team] < rates.team_size}
+    return {pk for pk, team in bound.items() if team in short} - books.settled.keys()
+
+
+def paid_while_merged(books: Books) -> set[Key]:
+    """Unmerged from someone who is left with more than they earned: the same speech, twice."""
+    covers = Cover.objects.filter(
+        payment__campaign=books.campaign, payment__team=None, allowed=False
+    ).exclude(payment__state=Payment.State.FAILED)
+    person = books.survivors.get
+    pairs = [
+        (person(speaker, speaker), person(survivor, survivor))
+        for speaker, survivor in covers.values_list("speaker", "survivor")
+    ]
+    parted = [(one, former) for one, former in pairs if one != former and one in books.owed]
+    whole = Books(books.campaign) if books.only else books
+    return {one for one, former in parted if whole.adjustment(former)}
+
+
+def _people(books: Books, speakers: Iterable[int]) -> set[Key]:
+    return {books.survivors.get(speaker, speaker) for speaker in speakers}

@@ -1,0 +1,71 @@
+"""Moves payments through approved, sent, and paid or failed. Each move appends an entry."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from accounts.models import User
+from collector.campaigns import audit
+from collector.campaigns.money import shown
+from collector.payouts.amounts import as_decimal
+from collector.payouts.models import Batch, Details, Entry, Payment
+from collector.refusals import Conflict, Refusal
+
+State = Payment.State
+IN_FLIGHT = (State.APPROVED, State.SENT)
+OUTCOMES = (State.PAID, State.FAILED)
+
+
+def append(batch: Batch, payments: Sequence[tuple[int, int]], state: str, user: User) -> None:
+    """`payments` are (id, hundredths). Call it in a transaction, under the campaign's lock."""
+    if not payments:
+        return
+    now, ids = timezone.now(), [pk for pk, _ in payments]
+    Entry.objects.bulk_create(Entry(None, pk, state, user.pk, now) for pk in ids)
+    Payment.objects.filter(pk__in=ids).update(state=state)
+    if state == State.FAILED:
+        _distrust_details(ids)
+    total = shown(as_decimal(sum(hundredths for _, hundredths in payments)), batch.currency)
+    which = Payment(pk=ids[0]).reference if len(ids) == 1 else f"{len(ids)} payments"
+    summary = f"Batch {batch.number}: {which} {state}, {total}."
+    audit.record(batch.campaign, user, audit.Kind.PAYMENT, summary)
+
+
+def move(batch: Batch, payments: QuerySet[Payment], state: str, user: User) -> int:
+    moving = list(payments.exclude(state=state).values_list("pk", "hundredths"))
+    append(batch, moving, state, user)
+    return len(moving)
+
+
+@transaction.atomic
+def mark_paid(batch: Batch, user: User) -> int:
+    """Every payment of the batch that has no outcome yet. Returns how many."""
+    batch.campaign.lock()
+    return move(batch, batch.payments.filter(state__in=IN_FLIGHT), State.PAID, user)
+
+
+@transaction.atomic
+def mark(payment: Payment, outcome: str, user: User, *, correcting: bool = False) -> None:
+    """One payment's outcome. Reversing an earlier one, as when money comes back, must be meant."""
+    if outcome not in OUTCOMES:
+        raise Refusal("invalid", "A payment is marked paid or failed.")
+    payment.campaign.lock()
+    payment.refresh_from_db(fields=["state"])
+    if payment.state in OUTCOMES and payment.state != outcome and not correcting:
+        raise Conflict("contradiction", f"{payment.reference} is already marked {payment.state}.")
+    move(payment.batch, Payment.objects.filter(pk=payment.pk), outcome, user)
+    payment.state = outcome
+
+
+def _distrust_details(payment_ids: list[int]) -> None:
+    """The money is owed again, but waits, unless the payee has given other details meanwhile."""
+    used = Details.objects.filter(payments__in=payment_ids)
+    same = used.filter(
+        Q(speaker=OuterRef("speaker")) | Q(team=OuterRef("team")),
+        **{field: OuterRef(field) for field in ("holder", "number", "provider")},
+    )
+    Details.objects.filter(Exists(same), keyed_hash__in=used.values("keyed_hash")).update(
+        failed=True
+    )

@@ -1,0 +1,142 @@
+"""Sums are whole hundredths of the currency, since SQLite adds decimals as floats."""
+
+from decimal import Decimal
+from typing import Any, NoReturn
+
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from collector.campaigns.models import Campaign, Speaker, Team
+from collector.payouts.amounts import as_decimal
+
+REFERENCE_PREFIX = "PAY"
+
+
+class PayeeRow(models.Model):
+    """A row about one speaker, or about one team's volunteer."""
+
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="+")
+    speaker = models.ForeignKey(Speaker, models.PROTECT, null=True, related_name="+")
+    team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        abstract = True
+
+    @property
+    def payee(self) -> Speaker | Team:
+        payee = self.speaker or self.team
+        assert payee is not None
+        return payee
+
+
+class Details(PayeeRow):
+    """Where to send money. A change is a new row, so that a batch keeps what was approved."""
+
+    class Method(models.TextChoices):
+        UPI = "upi", _("UPI")
+        MOBILE = "mobile", _("Mobile money")
+        BANK = "bank", _("Bank account")
+
+    method = models.CharField(max_length=6, choices=Method)
+    holder = models.CharField(max_length=120)
+    number = models.CharField(max_length=120)
+    provider = models.CharField(max_length=40, blank=True)  # A bank's code, or a service's name.
+    keyed_hash = models.CharField(max_length=32)  # Equal for two spellings of one account.
+    current = models.BooleanField(default=True)
+    failed = models.BooleanField(default=False)
+    sharing_allowed = models.BooleanField(default=False)
+    given_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["campaign", "keyed_hash"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=[payee], condition=models.Q(current=True), name=f"one_account_a_{payee}"
+            )
+            for payee in ("speaker", "team")
+        ]
+
+    @property
+    def masked(self) -> str:
+        name, at, handle = self.number.partition("@")
+        shown = min(4, len(name) // 2)
+        return f"••••{name[len(name) - shown :]}{at}{handle}"
+
+
+class Batch(models.Model):
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="batches")
+    number = models.PositiveIntegerField()
+    currency = models.CharField(max_length=3)
+    approved_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    approved_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["campaign", "number"], name="approved_once")]
+
+
+class Payment(PayeeRow):
+    class State(models.TextChoices):
+        APPROVED = "approved", _("Approved")
+        SENT = "sent", _("Sent to the bank")
+        PAID = "paid", _("Paid")
+        FAILED = "failed", _("Failed")
+
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="payments")
+    details = models.ForeignKey(Details, models.PROTECT, related_name="payments")
+    hundredths = models.PositiveBigIntegerField()
+    # That of its latest entry. Only payouts.ledger writes it.
+    state = models.CharField(max_length=8, choices=State, default=State.APPROVED)
+
+    @property
+    def amount(self) -> Decimal:
+        return as_decimal(self.hundredths)
+
+    @property
+    def reference(self) -> str:
+        return f"{REFERENCE_PREFIX}{self.pk:07d}"
+
+
+class Entry(models.Model):
+    """A line of the ledger: a payment reached a state. A correction is a further line."""
+
+    payment = models.ForeignKey(Payment, models.PROTECT, related_name="entries")
+    state = models.CharField(max_length=8, choices=Payment.State)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    at = models.DateTimeField()
+
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        super().save(**options | {"force_insert": True})
+
+    def delete(self, *_: Any, **options: Any) -> NoReturn:
+        raise TypeError("The ledger is append-only.")
+
+
+class Claim(models.Model):
+    """The speakers that a volunteer's payment was for. They count for that team from then on."""
+
+    payment = models.OneToOneField(Payment, models.PROTECT, related_name="+")
+    speakers = models.JSONField()  # Their ids.
+
+
+class Cover(models.Model):
+    """A speaker whose takes counted toward a payment made to the one they were merged into."""
+
+    payment = models.ForeignKey(Payment, models.PROTECT, related_name="+")
+    speaker = models.ForeignKey(Speaker, models.PROTECT, related_name="+")
+    survivor = models.ForeignKey(Speaker, models.PROTECT, related_name="+")
+    allowed = models.BooleanField(default=False)  # To be paid in their own right all the same.
+
+
+class Settlement(models.Model):
+    """The least that a speaker gets, whether or not their team is full. The latest one stands."""
+
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="+")
+    speaker = models.ForeignKey(Speaker, models.PROTECT, related_name="+")
+    hundredths = models.PositiveBigIntegerField()
+
+
+class Revocation(PayeeRow):
+    """The payee's links that were made before this moment no longer work."""
+
+    at = models.DateTimeField(auto_now_add=True)

@@ -1,0 +1,34 @@
+"""A payee is a speaker, or the volunteer of a team."""
+
+from collections.abc import Collection
+from typing import Any
+
+from collector.campaigns.models import Speaker, Team
+
+Payee = Speaker | Team
+# A person's id, or a team's negated: plain integers keep a whole campaign's sums quick.
+Key = int
+
+
+def key_of(payee: Payee) -> Key:
+    return payee.person_id if isinstance(payee, Speaker) else -payee.pk
+
+
+def person(payee: Payee) -> Payee:
+    return (payee.merged_into or payee) if isinstance(payee, Speaker) else payee
+
+
+def columns(payee: Payee) -> dict[str, Any]:
+    """For making or finding a `PayeeRow`."""
+    return {"speaker" if isinstance(payee, Speaker) else "team": payee}
+
+
+def pseudonym(payee: Payee) -> str:
+    return payee.pseudonym if isinstance(payee, Speaker) else f"T{payee.pk:03d}"
+
+
+def load(keys: Collection[Key]) -> dict[Key, Payee]:
+    speakers = Speaker.objects.filter(pk__in=[0, *(key for key in keys if key > 0)])
+    teams = Team.objects.filter(pk__in=[0, *(-key for key in keys if key < 0)])
+    found: list[Payee] = [*speakers.only("name", "uuid", "merged_into"), *teams]
+    return {key_of(payee): payee for payee in found}

@@ -1,0 +1,94 @@
+"""The one list of reasons why money that is owed is not in the next batch."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from django.utils.translation import gettext_noop as _
+
+from collector.payouts import doubts, sharing
+from collector.payouts.books import Books
+from collector.payouts.payees import Key
+
+ORGANISER = _("The organiser has to check this before it is paid.")
+CHECKS = _("This is paid once the recordings have been checked.")
+
+
+@dataclass(frozen=True)
+class Reason:
+    name: str
+    label: str
+    advice: str  # For the coordinator.
+    told: str  # For the payee, once translated. It gives away nothing about anyone else.
+    find: Callable[[Books], Iterable[Key]]
+    doubts_speech: bool = False  # Then the volunteer's fee for this speaker waits too.
+    allow: str = ""  # The label of the button, if a coordinator can overrule it.
+
+
+MISSING = Reason(
+    "missing",
+    "No payment details",
+    "Send each person their own link, where they give their details. A link works for 14 days.",
+    _("Give your payment details below, so that you can be paid."),
+    lambda books: books.owed.keys() - books.with_details(),
+)
+FAILED = Reason(
+    "failed",
+    "Details failed",
+    "Send each person their own link to correct them. If the fault was the bank's, try again.",
+    _("A payment to your details failed. Please correct them below."),
+    lambda books: books.with_details(failed=True),
+    allow="Try the same details again",
+)
+SHARED = Reason(
+    "shared",
+    "Shared details",
+    "Several people gave this account. Families do that, but so does one person posing as many.",
+    ORGANISER,
+    sharing.sharers,
+    allow="Allow",
+)
+UNMERGED = Reason(
+    "unmerged",
+    "Paid while merged",
+    "Their takes were paid for while they were merged into another speaker. "
+    "Allow this only if that money did not reach them.",
+    ORGANISER,
+    doubts.paid_while_merged,
+    allow="Pay them too",
+)
+SHORT_TEAM = Reason(
+    "team",
+    "Team not full",
+    "Their terms pay once the whole team has qualified. On closing, you can settle with them.",
+    _("You are paid once your whole team has finished."),
+    doubts.in_short_teams,
+)
+PAUSED = Reason(
+    "paused",
+    "Paused",
+    "They are paid once you resume them.",
+    ORGANISER,
+    doubts.paused,
+    doubts_speech=True,
+)
+UNCHECKED = Reason(
+    "unchecked",
+    "Takes not checked yet",
+    "A take of theirs is unchecked, or an earlier one that theirs could be a copy of. "
+    "If this lasts, look for stuck checks on the home page.",
+    CHECKS,
+    doubts.unchecked,
+    doubts_speech=True,
+)
+# `Waiting` finds these volunteers, from the reasons that doubt a speaker's speech.
+FEES = Reason(
+    "fees",
+    "Their speakers wait",
+    "A volunteer's fee for a speaker waits while that speaker is paused or unchecked.",
+    CHECKS,
+    lambda books: (),
+)
+REASONS = {
+    reason.name: reason
+    for reason in (MISSING, FAILED, SHARED, UNMERGED, PAUSED, UNCHECKED, SHORT_TEAM, FEES)
+}
