@@ -1,8 +1,9 @@
 """The one place where status and credit are derived, from measurements, flags and decisions."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from collector.campaigns.models import Speaker
@@ -10,6 +11,7 @@ from collector.recordings.models import Decision, Flag, Recording
 from qc.compensation import qualifies
 
 Status = Recording.Status
+NEEDED = ("speaker", "stimulus", "source", "received_at", "checked_at", "voiced_ms")
 
 
 def status_of(recording: Recording, flags: Iterable[Flag], verdict: str | None) -> str:
@@ -29,47 +31,69 @@ def credits_of(accepted: Sequence[Recording]) -> dict[int, int]:
     best: dict[object, Recording] = {}
     for recording in sorted(accepted, key=lambda take: (-(take.voiced_ms or 0), take.arrival)):
         if recording.source_id is None:  # Imported audio earns nothing.
-            best.setdefault(recording.stimulus_id or recording.uuid, recording)
+            best.setdefault(recording.stimulus_id or -recording.pk, recording)
     return {recording.pk: recording.voiced_ms or 0 for recording in best.values()}
 
 
 def settle(changed: Iterable[Recording]) -> None:
     """Bring status and credit up to date. Call it in a transaction, under the campaign's lock."""
     changed = list(changed)
-    _settle_recordings(Recording.objects.filter(pk__in=[r.pk for r in changed if not r.speaker_id]))
+    if unowned := [r.pk for r in changed if not r.speaker_id]:
+        _settle_recordings(Recording.objects.filter(pk__in=unowned), {})
     speakers = Speaker.objects.filter(pk__in={r.speaker_id for r in changed if r.speaker_id})
-    for speaker in {speaker.person_id: speaker for speaker in speakers}.values():
-        settle_speaker(speaker)
+    _settle_people({speaker.person_id for speaker in speakers.only("merged_into")})
 
 
 def settle_speaker(speaker: Speaker) -> None:
-    group = list(speaker.same_person().select_related("terms"))
-    total_ms = _settle_recordings(Recording.objects.filter(speaker__in=group))
-    for member in group:
-        credited_ms = 0 if member.merged_into_id else total_ms
+    _settle_people({speaker.person_id})
+
+
+def _settle_people(people: set[int]) -> None:
+    """In the same few queries however many people there are."""
+    group = Speaker.objects.filter(Q(pk__in=people) | Q(merged_into__in=people))
+    members = list(group.select_related("terms"))
+    person_of: dict[int | None, int] = {member.pk: member.person_id for member in members}
+    totals = _settle_recordings(Recording.objects.filter(speaker__in=members), person_of)
+    moved = []
+    for member in members:
+        credited_ms = totals.get(member.pk, 0)
         qualified = qualifies(credited_ms / 1000, member.terms.required_s)
         qualified_at = (member.qualified_at or timezone.now()) if qualified else None
         if (member.credited_ms, member.qualified_at) != (credited_ms, qualified_at):
             member.credited_ms, member.qualified_at = credited_ms, qualified_at
-            member.save(update_fields=["credited_ms", "qualified_at"])
+            moved.append(member)
+    Speaker.objects.bulk_update(moved, ["credited_ms", "qualified_at"], batch_size=200)
 
 
-def _settle_recordings(queryset: QuerySet[Recording]) -> int:
-    recordings = list(queryset)
-    if not recordings:
-        return 0
-    flags: dict[int | None, list[Flag]] = {}
+def _settle_recordings(
+    queryset: QuerySet[Recording], person_of: dict[int | None, int]
+) -> dict[int | None, int]:
+    """Returns each person's credited milliseconds."""
+    recordings = list(queryset.only(*NEEDED, "status", "credited_ms"))
+    flags: dict[int | None, list[Flag]] = defaultdict(list)
     for flag in Flag.objects.filter(recording__in=queryset).defer("evidence"):
-        flags.setdefault(flag.recording_id, []).append(flag)
+        flags[flag.recording_id].append(flag)
     # In order of making, so each recording keeps its latest.
     decisions = Decision.objects.filter(recording__in=queryset)
     verdicts = dict(decisions.values_list("recording", "verdict"))
+    statuses = {r.pk: status_of(r, flags[r.pk], verdicts.get(r.pk)) for r in recordings}
 
-    statuses = {r.pk: status_of(r, flags.get(r.pk, []), verdicts.get(r.pk)) for r in recordings}
-    credits = credits_of([r for r in recordings if statuses[r.pk] == Status.ACCEPTED])
+    accepted: dict[int | None, list[Recording]] = defaultdict(list)
+    for recording in recordings:
+        if statuses[recording.pk] == Status.ACCEPTED:
+            accepted[person_of.get(recording.speaker_id)].append(recording)
+    by_person = {person: credits_of(takes) for person, takes in accepted.items()}
+    _store(recordings, statuses, {pk: ms for own in by_person.values() for pk, ms in own.items()})
+    return {person: sum(credits.values()) for person, credits in by_person.items()}
+
+
+def _store(recordings: list[Recording], statuses: dict[int, str], credits: dict[int, int]) -> None:
+    # A recording earns all its voiced time or none, so a few updates cover every change.
+    changes: dict[tuple[str, bool], list[int]] = defaultdict(list)
     for recording in recordings:
         status, credited_ms = statuses[recording.pk], credits.get(recording.pk, 0)
         if (recording.status, recording.credited_ms) != (status, credited_ms):
-            recording.status, recording.credited_ms = status, credited_ms
-            recording.save(update_fields=["status", "credited_ms"])
-    return sum(credits.values())
+            changes[status, credited_ms > 0].append(recording.pk)
+    for (status, earns), pks in changes.items():
+        earned = F("voiced_ms") if earns else 0
+        Recording.objects.filter(pk__in=pks).update(status=status, credited_ms=earned)

@@ -1,13 +1,18 @@
-from collections.abc import Sequence
+"""A person's verdicts on recordings, and taking them back."""
+
+from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import transaction
+from django.db.models import Exists, Max, OuterRef, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
-from collector.campaigns.models import Campaign
+from collector.campaigns import audit
+from collector.campaigns.access import speakers_of
+from collector.campaigns.models import Campaign, Speaker
 from collector.recordings import credit
 from collector.recordings.models import Decision, Recording
-from collector.refusals import Refusal
+from collector.refusals import Conflict, Gone, NotAllowed, Refusal
 
 # The speaker reads these. Gender, pauses and a soft voice are never reasons.
 REASONS = {
@@ -23,21 +28,117 @@ REASONS = {
     "personal": _("It held personal information"),
     "late": _("It was recorded after the campaign stopped"),
 }
+# Only staff see these, and they never touch credit.
+TAGS = {
+    "soft_voice": "Soft voice",
+    "long_pauses": "Long pauses",
+    "noise": "Noise",
+    "chatter": "Chatter",
+    "echo": "Echo",
+    "stretching": "Stretched words",
+    "gender": "Check gender",
+    "age": "Check age",
+    "same_voice": "Voice heard before",
+}
 
 
 @transaction.atomic
 def decide(
-    campaign: Campaign, recordings: Sequence[Recording], user: User, verdict: str, reason: str = ""
+    campaign: Campaign,
+    recordings: Sequence[Recording],
+    user: User,
+    verdict: str,
+    reason: str = "",
+    *,
+    tags: Iterable[str] = (),
+    seen: Mapping[int, int] | None = None,
 ) -> None:
+    """All or none. `seen` holds the version of each recording that the user was shown."""
+    reason, tags = checked_reason(verdict, reason), checked_tags(tags)
+    current = _locked(campaign, recordings, user, seen)
+    if not current:
+        return
+    Decision.objects.bulk_create(
+        Decision(recording=recording, user=user, verdict=verdict, reason=reason, tags=tags)
+        for recording in current
+    )
+    credit.settle(current)
+    why = f" ({reason.replace('_', ' ')})" if reason else ""
+    _log(campaign, user, f"{verdict.capitalize()}ed{why}", current)
+
+
+@transaction.atomic
+def undo(
+    campaign: Campaign, recording: Recording, user: User, *, seen: Mapping[int, int] | None = None
+) -> None:
+    """Restores what stood before the standing decision. Each call goes one further back."""
+    current = _locked(campaign, [recording], user, seen)
+    latest = list(not_undone().filter(recording=recording).order_by("-pk")[:2])
+    if not latest:
+        raise Conflict("undecided", "This recording has no decision to undo.")
+    before = latest[1] if len(latest) > 1 else Decision()
+    recording.decisions.create(
+        user=user, undoes=latest[0], verdict=before.verdict, reason=before.reason, tags=before.tags
+    )
+    credit.settle(current)
+    _log(campaign, user, f"Undid the decision to {latest[0].verdict}", current)
+
+
+def not_undone() -> QuerySet[Decision]:
+    return Decision.objects.filter(undoes=None, undone_by=None)
+
+
+def standing() -> QuerySet[Decision]:
+    """Each decided recording's decision, as its author made it."""
+    later = not_undone().filter(recording=OuterRef("recording"), pk__gt=OuterRef("pk"))
+    return not_undone().filter(~Exists(later))
+
+
+def versions(recordings: Sequence[Recording]) -> dict[int, int]:
+    """A number for each recording that changes with every decision and undo."""
+    rows = Decision.objects.filter(recording__in=recordings).values_list("recording")
+    return {r.pk: 0 for r in recordings} | dict(rows.annotate(Max("pk")).order_by())
+
+
+def checked_reason(verdict: str, reason: str) -> str:
     if verdict not in Decision.Verdict.values:
         raise Refusal("invalid", "Choose accept or reject.")
-    if verdict != Decision.Verdict.REJECT:
-        reason = ""
-    elif reason not in REASONS:
+    if verdict == Decision.Verdict.REJECT and reason not in REASONS:
         raise Refusal("invalid", "Choose a reason: the speaker will see it.")
+    return reason if verdict == Decision.Verdict.REJECT else ""
+
+
+def checked_tags(tags: Iterable[str]) -> list[str]:
+    chosen = set(tags)
+    if unknown := chosen - TAGS.keys():
+        raise Refusal("invalid", f"“{min(unknown)}” is not a tag. Use {', '.join(TAGS)}.")
+    return [tag for tag in TAGS if tag in chosen]
+
+
+def _locked(
+    campaign: Campaign, recordings: Sequence[Recording], user: User, seen: Mapping[int, int] | None
+) -> list[Recording]:
+    """The recordings as they are under the campaign's lock, if this user may decide them."""
+    if any(recording.campaign_id != campaign.pk for recording in recordings):
+        raise Refusal("other_campaign", "That recording belongs to another campaign.")
     campaign.lock()
-    Decision.objects.bulk_create(
-        Decision(recording=recording, user=user, verdict=verdict, reason=reason)
-        for recording in recordings
-    )
-    credit.settle(recordings)
+    wanted = {recording.pk for recording in recordings}
+    current = list(Recording.objects.filter(pk__in=wanted).select_related("speaker"))
+    if len(current) < len(wanted):
+        raise Gone("deleted", "A recording was deleted meanwhile. Nothing was changed.")
+    own = {speaker.person_id for speaker in speakers_of(user)}
+    if any(take.speaker and take.speaker.person_id in own for take in current):
+        raise NotAllowed("own_take", "Nobody reviews their own takes. Ask another reviewer.")
+    if seen is not None and versions(current) != seen:
+        which = "this recording" if len(current) == 1 else "one of these recordings"
+        raise Conflict("stale", f"Someone decided {which} meanwhile. Nothing was changed.")
+    return current
+
+
+def _log(campaign: Campaign, user: User, what: str, recordings: list[Recording]) -> None:
+    speakers: set[Speaker] = {take.speaker for take in recordings if take.speaker}
+    count = len(recordings)
+    which = f"recording {recordings[0].uuid.hex[:8]}" if count == 1 else f"{count} recordings"
+    whose = f" of {', '.join(sorted(map(str, speakers)))}" if speakers else ""
+    only = speakers.pop() if len(speakers) == 1 else None
+    audit.record(campaign, user, audit.Kind.DECISION, f"{what}: {which}{whose}.", only)

@@ -1,3 +1,4 @@
+import secrets
 import uuid
 
 from django.conf import settings
@@ -6,6 +7,11 @@ from django.utils import timezone
 
 from collector.campaigns.models import Campaign, ConsentVersion, PoolEntry, Speaker
 from stimuli.models import Stimulus
+
+
+def draw_lot() -> int:
+    """A sample of N percent is the lots under N. No client can choose or see one."""
+    return secrets.randbelow(100)
 
 
 class Source(models.Model):
@@ -36,6 +42,7 @@ class Recording(models.Model):
     # Whose allowance the working copy is charged to: a keyed hash, dropped after the check.
     sender = models.CharField(max_length=32, blank=True)
     received_at = models.DateTimeField(default=timezone.now)
+    lot = models.PositiveSmallIntegerField(default=draw_lot)  # For spot checks.
 
     checked_at = models.DateTimeField(null=True)
     duration_ms = models.PositiveIntegerField(null=True)
@@ -46,7 +53,10 @@ class Recording(models.Model):
     credited_ms = models.PositiveIntegerField(default=0)
 
     class Meta:
-        indexes = [models.Index(fields=["campaign", "status", "received_at"])]
+        indexes = [
+            models.Index(fields=["campaign", "status", "received_at"]),
+            models.Index(fields=["campaign", "status", "lot"]),
+        ]
 
     @property
     def arrival(self) -> tuple[object, int]:
@@ -88,13 +98,17 @@ class Flag(models.Model):
 
     class Meta:
         ordering = ["pk"]
+        indexes = [models.Index(fields=["name", "recording"])]
         constraints = [
             models.UniqueConstraint(fields=["recording", "name"], name="one_flag_of_a_name")
         ]
 
 
 class Decision(models.Model):
-    """A person's verdict. Append-only: the latest one stands."""
+    """A person's verdict. Append-only: the latest one stands.
+
+    An undo is a row too. It repeats what stood before, with no verdict if nothing did.
+    """
 
     class Verdict(models.TextChoices):
         ACCEPT = "accept"
@@ -102,8 +116,11 @@ class Decision(models.Model):
 
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="decisions")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="decisions")
-    verdict = models.CharField(max_length=10, choices=Verdict)
+    verdict = models.CharField(max_length=10, choices=Verdict, blank=True)
     reason = models.CharField(max_length=30, blank=True)
+    tags = models.JSONField(default=list)
+    undoes = models.OneToOneField("self", models.CASCADE, null=True, related_name="undone_by")
+    lot = models.PositiveSmallIntegerField(default=draw_lot, db_index=True)  # For second opinions.
     made_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
