@@ -40,6 +40,7 @@ class CampaignSerializer(serializers.Serializer):
     name = serializers.CharField()
     language = serializers.CharField()
     language_name = serializers.CharField()
+    has_room = serializers.BooleanField(help_text="Whether it is open, with budget left.")
     invite_only = serializers.BooleanField()
     eligibility_question = serializers.CharField()
     minutes = serializers.IntegerField(help_text="How long qualifying takes, pauses included.")

@@ -16,3 +16,7 @@ def campaigns_of(user: User, kind: str) -> QuerySet[Campaign]:
         return Campaign.objects.all()
     roles = user.roles.filter(kind__in=[kind, Role.Kind.COORDINATOR])
     return Campaign.objects.filter(pk__in=roles.values("campaign"))
+
+
+def may_create_campaigns(user: User) -> bool:
+    return user.is_superuser or user.roles.filter(kind=Role.Kind.COORDINATOR).exists()

@@ -17,6 +17,18 @@ INSTRUCTIONS = [
 ]
 
 
+CONSENT_DRAFT = """\
+[Name of the lab] is collecting speech for research and for building speech technology.
+
+You will describe pictures aloud. We keep your recordings, your name, your year and month of \
+birth, and your answers to a few questions. The project's team can listen to your recordings. \
+The volunteer who invited you sees your name and your progress, but cannot hear you.
+
+Your name and date of birth are never published. Someone who knows you might recognise your voice.
+
+Taking part is your choice. You can stop at any time, and delete your recordings."""
+
+
 @transaction.atomic
 def create_campaign(slug: str, name: str, consent: dict[str, Any], **fields: Any) -> Campaign:
     # Rules are copied in, so that a later Batao with other defaults changes no running campaign.

@@ -6,7 +6,7 @@ from typing import Any
 from django.forms import model_to_dict
 from django.utils.translation import gettext as _
 
-from collector.campaigns import questions
+from collector.campaigns import capacity, questions
 from collector.campaigns.models import Campaign, Terms
 from collector.campaigns.money import shown
 
@@ -24,6 +24,7 @@ def describe(campaign: Campaign) -> dict[str, Any]:
         "language": campaign.language,
         "language_name": language,
         "state": campaign.state,
+        "has_room": campaign.is_open and not capacity.budget_is_spoken_for(campaign),
         "invite_only": campaign.invite_only,
         "eligibility_question": campaign.eligibility_question
         or _("Can you speak %s comfortably?") % language,

@@ -9,7 +9,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from collector.campaigns import consent, questions, teams
+from collector.campaigns import capacity, consent, questions, teams
 from collector.campaigns.models import Campaign, Speaker, Team
 from collector.limits import rates
 from collector.refusals import NotAllowed, Refusal
@@ -44,6 +44,7 @@ def join(campaign: Campaign, user: User | None, application: Application) -> tup
     details = asdict(profile) | {"answers": questions.checked_answers(campaign, profile.answers)}
     try:
         with transaction.atomic():
+            _require_room(campaign, profile, team)
             rates.JOINS_A_MINUTE.spend(application.address)
             rates.JOINS_A_DAY.spend(application.address)
             owner = user or User.objects.create_guest()
@@ -74,6 +75,15 @@ def _admit(campaign: Campaign, application: Application) -> Team | None:
     if campaign.invite_only:
         raise NotAllowed("invite_needed", _("You need a team code to take part."))
     return None
+
+
+def _require_room(campaign: Campaign, profile: Profile, team: Team | None) -> None:
+    campaign.lock()  # So that two people cannot both take the last place.
+    if capacity.budget_is_spoken_for(campaign, team):
+        raise NotAllowed("full", _("This campaign is not taking new speakers now."))
+    theirs = capacity.quotas(campaign, only=profile.answers | {"gender": profile.gender})
+    if any(quota.taken >= quota.speakers for quota in theirs):
+        raise NotAllowed("full", _("Thank you, but this campaign needs other speakers."))
 
 
 def _join_key(campaign: Campaign, profile: Profile, key: str) -> str:

@@ -1,3 +1,7 @@
+from django.db import transaction
+
+from accounts.models import User
+from collector.campaigns import audit
 from collector.campaigns.models import Campaign, PoolEntry
 from stimuli.models import Pool
 
@@ -8,3 +12,11 @@ def add_pool(campaign: Campaign, pool: Pool) -> int:
     entries = [PoolEntry(campaign=campaign, stimulus_id=pk) for pk in new.order_by("pk")]
     PoolEntry.objects.bulk_create(entries, ignore_conflicts=True)
     return len(entries)
+
+
+@transaction.atomic
+def set_retired(entry: PoolEntry, retired: bool, user: User) -> None:
+    """A retired stimulus is no longer offered. Its recordings, and those on their way, stay."""
+    PoolEntry.objects.filter(pk=entry.pk).update(retired=retired)
+    summary = f"{'Retired' if retired else 'Restored'} {entry.stimulus}"
+    audit.record(entry.campaign, user, audit.Kind.POOL, summary)

@@ -1,10 +1,12 @@
 """A campaign's profile questions. One with no choices takes a short text."""
 
+from itertools import count
 from typing import Any
 
+from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from collector.campaigns.models import Campaign
+from collector.campaigns.models import Campaign, Speaker
 from collector.refusals import Refusal
 
 
@@ -31,3 +33,39 @@ def checked_answers(campaign: Campaign, answers: dict[str, str]) -> dict[str, st
         if answer and choices and answer not in choices:
             raise Refusal("invalid", _("Pick one of the choices for “%s”.") % question["label"])
     return {key: answer for key, answer in answers.items() if answer}
+
+
+def build(rows: list[dict[str, Any]], existing: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Questions from rows of key, label, required and choice labels.
+
+    Keys and values that speakers have already answered with stay as they are.
+    """
+    values = {(q["key"], c["label"]): c["value"] for q in existing for c in q["choices"]}
+    taken = {"gender", *(question["key"] for question in existing)}
+    built = []
+    for row in rows:
+        key = row["key"] or _unused(slugify(row["label"]).replace("-", "_")[:40], taken)
+        taken.add(key)
+        choices = [
+            {"value": values.get((key, label), label), "label": label}
+            for label in dict.fromkeys(row["choices"])
+        ]
+        built.append(
+            {"key": key, "label": row["label"], "required": row["required"], "choices": choices}
+        )
+    return built
+
+
+def _unused(wanted: str, taken: set[str]) -> str:
+    stem = wanted if wanted[:1].isalpha() else "question"
+    return next(key for n in count(1) if (key := stem if n == 1 else f"{stem}_{n}") not in taken)
+
+
+def labels(campaign: Campaign) -> dict[tuple[str, str], str]:
+    """Every (key, value) that a quota can be set on, as "Question: Choice"."""
+    genders = {("gender", value): f"Gender: {label}" for value, label in Speaker.Gender.choices}
+    return genders | {
+        (question["key"], choice["value"]): f"{question['label']}: {choice['label']}"
+        for question in campaign.questions
+        for choice in question["choices"]
+    }

@@ -33,6 +33,7 @@ def command(
     from django.conf import settings
     from django.urls import get_resolver
 
+    from collector.jobs.queue import LANES
     from collector.jobs.supervisor import embedded_worker
     from collector.workflows.demo import open_demo
     from collector.wsgi import application
@@ -51,7 +52,8 @@ def command(
         if lan_hosts:
             running.enter_context(serving_phones(application, lan_hosts, lan_port, listen))
         if not settings.REDIS_URL:
-            running.enter_context(embedded_worker("fast"))
+            for lane in LANES:
+                running.enter_context(embedded_worker(lane))
         _announce(settings.PUBLIC_URL or f"http://localhost:{server.effective_port}")
         server.run()
 

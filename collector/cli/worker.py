@@ -13,10 +13,12 @@ def command(jobs: int | None) -> None:
     from django.conf import settings
 
     from collector.celery import app
+    from collector.jobs.queue import LANES
 
     if not settings.REDIS_URL:
         raise click.ClickException(
             "Set REDIS_URL to use Celery. Without it, `batao serve` runs its own worker."
         )
     options = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    options.append(f"--queues={','.join(LANES)}")
     app.worker_main(["--quiet", "worker", *options, *([f"--concurrency={jobs}"] if jobs else [])])

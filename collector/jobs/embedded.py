@@ -31,7 +31,7 @@ def work(lane: str) -> NoReturn:
                 sweep.sweep()
             job_id = queue.due().filter(lane=lane).values_list("pk", flat=True).first()
             if job_id is None:
-                time.sleep(POLL_S)
+                time.sleep(POLL_S if lane == "fast" else 5 * POLL_S)
             else:
                 run_job(job_id)
         except Error as error:

@@ -12,6 +12,9 @@ from collector.jobs.models import Job
 
 log = logging.getLogger(__name__)
 
+# Long jobs have a lane of their own, so that no speaker waits behind an import.
+LANES = ("fast", "slow")
+
 
 def enqueue(kind: str, subject: int, *, version: int = 1, lane: str = "fast") -> Job:
     """Call this inside the transaction that makes the work necessary."""

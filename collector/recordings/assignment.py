@@ -17,7 +17,7 @@ MOSTLY_SKIPPED = Q(skipped__gte=SKIPS_BEFORE_SINKING, skipped__gt=F("recorded"))
 
 def require_may_record(speaker: Speaker) -> None:
     """Guards new stimuli only. A take that is already made is always stored."""
-    if not speaker.campaign.is_open:
+    if not speaker.campaign.is_open or speaker.is_paused:
         raise NotAllowed("not_open", _("Recording has stopped for now. What you sent is safe."))
     consent.require_current(speaker)
 

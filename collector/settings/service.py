@@ -95,6 +95,8 @@ REDIS_URL = os.environ.get("REDIS_URL", "")
 JOB_HANDLERS = {
     "fast_check": "collector.checks.fast_lane.check",
     "erase_files": "collector.workflows.deletion.erase_files",
+    "pool_import": "collector.workflows.pool_imports.work_on",
+    "rule_change": "collector.workflows.rule_proposals.work_on",
 }
 JOB_WARM_UPS = {"fast": ["collector.checks.fast_lane.warm_up"]}
 JOB_LEASE_S = int(os.environ.get("BATAO_LEASE_SECONDS", "30"))

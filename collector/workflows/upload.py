@@ -92,8 +92,9 @@ def _commit(speaker: Speaker, recording: Recording, entry: PoolEntry) -> tuple[R
         recording.save()
     except IntegrityError:  # The same id, at this moment, in another campaign.
         raise _id_in_use() from None
-    if not speaker.campaign.is_open:
-        evidence = {"campaign": speaker.campaign.state}
+    if not speaker.campaign.is_open or speaker.is_paused:
+        state = "paused for this speaker" if speaker.campaign.is_open else speaker.campaign.state
+        evidence = {"campaign": state}
         recording.flags.create(name="late", holds=True, evidence=evidence)
     PoolEntry.objects.filter(pk=entry.pk).update(recorded=F("recorded") + 1)
     Speaker.objects.filter(pk=speaker.pk).update(last_take_at=recording.received_at)

@@ -2,6 +2,7 @@ from collector.campaigns.models.audit import AuditEntry
 from collector.campaigns.models.campaign import Campaign, ConsentVersion, Role, Terms
 from collector.campaigns.models.invitation import Invitation
 from collector.campaigns.models.pool import PoolEntry, PoolImport
+from collector.campaigns.models.rule_change import RuleChange
 from collector.campaigns.models.speaker import Consent, Speaker
 from collector.campaigns.models.team import Team
 
@@ -14,6 +15,7 @@ __all__ = [
     "PoolEntry",
     "PoolImport",
     "Role",
+    "RuleChange",
     "Speaker",
     "Team",
     "Terms",

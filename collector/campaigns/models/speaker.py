@@ -56,6 +56,10 @@ class Speaker(models.Model):
         """Merged speakers are one person, known by the speaker that they were merged into."""
         return self.merged_into_id or self.pk
 
+    @property
+    def is_paused(self) -> bool:
+        return bool(self.paused_at or (self.merged_into and self.merged_into.paused_at))
+
     def same_person(self) -> "models.QuerySet[Speaker]":
         person = self.person_id
         return Speaker.objects.filter(models.Q(pk=person) | models.Q(merged_into=person))

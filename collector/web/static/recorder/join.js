@@ -91,7 +91,7 @@ form.onsubmit = async (event) => {
   } catch (failure) {
     if (failure.code === "consent_changed") location.reload();
     say("profile-problem", failure.message);
-    if (failure.code === "under_age") {
+    if (["under_age", "full"].includes(failure.code)) {
       form.reset();
       say("turned-away-why", failure.message);
       show("turned-away");

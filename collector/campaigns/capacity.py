@@ -1,0 +1,70 @@
+"""Whether there is room for one more speaker, in the budget and in the quotas."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
+
+from django.db.models import Count, Q, QuerySet
+from django.db.models.fields.json import KeyTextTransform
+from django.utils import timezone
+
+from collector.campaigns.models import Campaign, Speaker, Team, Terms
+
+# Someone who has not qualified gives up their place after this long without a take.
+PLACE_HELD_FOR = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Quota:
+    key: str
+    value: str
+    speakers: int
+    taken: int
+    qualified: int
+
+
+def place_holders(campaign: Campaign) -> QuerySet[Speaker]:
+    since = timezone.now() - PLACE_HELD_FOR
+    lately = Q(joined_at__gte=since) | Q(last_take_at__gte=since)
+    return campaign.speakers.filter(lately | Q(qualified_at__isnull=False), merged_into=None)
+
+
+def _most_for_a_speaker(terms: Terms) -> Decimal:
+    return terms.qualifying_pay + (terms.extra_pay_cap if terms.extra_minute_pay else 0)
+
+
+def spoken_for(campaign: Campaign) -> Decimal:
+    """The most that the campaign could owe if everyone with a place finished."""
+    terms = campaign.terms.in_bulk()
+    groups = place_holders(campaign).values_list("terms", "team__terms")
+    total = Decimal(0)
+    for own, teams, speakers in groups.annotate(Count("pk")):
+        fee = terms[teams].volunteer_fee if teams else 0
+        total += speakers * (_most_for_a_speaker(terms[own]) + fee)
+    for teams, count in campaign.teams.values_list("terms").annotate(Count("pk")):
+        total += count * terms[teams].team_bonus
+    return total
+
+
+def budget_is_spoken_for(campaign: Campaign, team: Team | None = None) -> bool:
+    if not campaign.budget:
+        return False
+    cost = _most_for_a_speaker(campaign.current_terms()) + (team.terms.volunteer_fee if team else 0)
+    return cost > 0 and spoken_for(campaign) + cost > campaign.budget
+
+
+def quotas(campaign: Campaign, only: dict[str, str] | None = None) -> list[Quota]:
+    """All of them, or `only` those that someone with these answers would fall under."""
+    wanted = [q for q in campaign.quotas if only is None or only.get(q["key"]) == q["value"]]
+    found = []
+    for key in dict.fromkeys(quota["key"] for quota in wanted):
+        field = "gender" if key == "gender" else KeyTextTransform(key, "answers")
+        groups = (
+            place_holders(campaign).values_list(field).annotate(Count("pk"), Count("qualified_at"))
+        )
+        counts = {str(value): (taken, qualified) for value, taken, qualified in groups}
+        for quota in (each for each in wanted if each["key"] == key):
+            found.append(
+                Quota(key, quota["value"], quota["speakers"], *counts.get(quota["value"], (0, 0)))
+            )
+    return found

@@ -1,0 +1,117 @@
+"""Applies new thresholds to recordings that are already measured, or shows what that would do."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from itertools import islice
+from typing import Any
+
+from django.db import transaction
+
+from accounts.models import User
+from collector.campaigns import audit
+from collector.campaigns.models import Campaign, Speaker
+from collector.recordings import credit
+from collector.recordings.models import Flag, Measurement, Recording
+from qc.rules import Finding, Measurements, Rules, findings
+
+MEASURED_FLAGS = ("too_short", "mostly_silent", "clipped", "too_quiet", "noisy")
+# Small, so that uploads never wait long for the campaign's lock.
+PEOPLE_A_BATCH = 4
+Heartbeat = Callable[[], None]
+Status = Recording.Status
+
+
+@dataclass
+class Effect:
+    held: int = 0
+    released: int = 0
+    spared: int = 0  # Would be held, but their speakers have already earned their pay.
+    reflagged: int = 0
+    credited_ms: int = 0
+    newly_qualified: int = 0
+
+
+def preview(campaign: Campaign, changes: dict[str, Any], beat: Heartbeat = lambda: None) -> Effect:
+    return _reflag(campaign, replace(campaign.rules, **changes), beat, keep=False)
+
+
+def apply(
+    campaign: Campaign, changes: dict[str, Any], user: User, beat: Heartbeat = lambda: None
+) -> Effect:
+    """Safe to run again: a second run finishes what an interrupted one left."""
+    with transaction.atomic():
+        campaign.lock()
+        campaign.refresh_from_db(fields=["rule_values"])
+        before = asdict(campaign.rules)
+        campaign.rule_values = asdict(replace(campaign.rules, **changes))
+        campaign.save(update_fields=["rule_values"])
+        moves = [
+            f"{key} {before[key]} → {new}" for key, new in changes.items() if before[key] != new
+        ]
+        if moves:
+            audit.record(campaign, user, audit.Kind.RULES, f"Changed rules: {', '.join(moves)}")
+    return _reflag(campaign, campaign.rules, beat, keep=True)
+
+
+def _reflag(campaign: Campaign, rules: Rules, beat: Heartbeat, *, keep: bool) -> Effect:
+    effect, by_person = Effect(), _differing(campaign, rules, beat)
+    people = iter(by_person.values())
+    while batch := list(islice(people, PEOPLE_A_BATCH)):
+        beat()
+        with transaction.atomic():
+            campaign.lock()
+            _replace_flags({pk: found for takes in batch for pk, found in takes.items()}, effect)
+            # A preview is the real thing, undone, so the two cannot disagree.
+            transaction.set_rollback(not keep)
+    return effect
+
+
+def _differing(
+    campaign: Campaign, rules: Rules, beat: Heartbeat
+) -> dict[object, dict[int, list[Finding]]]:
+    """For each person, the new findings of those recordings whose flags would change."""
+    stored = defaultdict(set)
+    flags = Flag.objects.filter(recording__campaign=campaign, name__in=MEASURED_FLAGS)
+    for pk, name, holds in flags.values_list("recording", "name", "holds"):
+        stored[pk].add((name, holds))
+    differing: dict[object, dict[int, list[Finding]]] = defaultdict(dict)
+    rows = Measurement.objects.filter(recording__campaign=campaign).values_list(
+        "recording", "recording__speaker", "recording__speaker__merged_into", "figures"
+    )
+    after = 0
+    # In pages, so that no read stays open while the lease is extended.
+    while page := list(rows.filter(recording__gt=after).order_by("recording")[:5000]):
+        beat()
+        after = page[-1][0]
+        for pk, speaker, survivor, figures in page:
+            found = findings(Measurements(**figures), rules)
+            if {(each.name, each.holds) for each in found} != stored.get(pk, set()):
+                differing[survivor or speaker or f"alone {pk}"][pk] = found
+    return differing
+
+
+def _replace_flags(found: dict[int, list[Finding]], effect: Effect) -> None:
+    takes = list(Recording.objects.filter(pk__in=found).select_related("speaker"))
+    people = Speaker.objects.filter(pk__in={t.speaker.person_id for t in takes if t.speaker})
+    before = {person.pk: person for person in people}
+    flags = []
+    for take in takes:
+        new = found[take.pk]
+        earned = take.speaker and before[take.speaker.person_id].qualified_at
+        if earned and take.status == Status.ACCEPTED and any(each.holds for each in new):
+            new = [replace(each, holds=False) for each in new]
+            effect.spared += 1
+        flags += [Flag(recording=take, **asdict(each)) for each in new]
+    Flag.objects.filter(recording__in=takes, name__in=MEASURED_FLAGS).delete()
+    Flag.objects.bulk_create(flags)
+    credit.settle(takes)
+
+    statuses = dict(Recording.objects.filter(pk__in=found).values_list("pk", "status"))
+    moves = [(take.status, statuses[take.pk]) for take in takes]
+    effect.reflagged += len(takes)
+    effect.held += moves.count((Status.ACCEPTED, Status.HELD))
+    effect.released += moves.count((Status.HELD, Status.ACCEPTED))
+    for person in people.all():
+        effect.credited_ms += person.credited_ms - before[person.pk].credited_ms
+        effect.newly_qualified += bool(person.qualified_at and not before[person.pk].qualified_at)
