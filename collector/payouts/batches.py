@@ -4,14 +4,14 @@ import hashlib
 from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Q
 
 from accounts.models import User
 from collector.campaigns.models import Campaign
-from collector.payouts import ledger
+from collector.payouts import ledger, listing, payees
 from collector.payouts.amounts import as_decimal
 from collector.payouts.books import Books
 from collector.payouts.models import Batch, Claim, Cover, Details, Payment
@@ -36,6 +36,10 @@ class Proposal:
     left_over: int  # Payees who are ready, for the batches after this one.
     digest: str
 
+    @cached_property
+    def amounts(self) -> dict[Key, int]:
+        return {line.key: line.hundredths for line in self.lines}
+
     @property
     def total(self) -> Decimal:
         return as_decimal(sum(line.hundredths for line in self.lines))
@@ -43,11 +47,9 @@ class Proposal:
 
 def propose(waiting: Waiting) -> Proposal:
     campaign, ready = waiting.books.campaign, waiting.ready
-    keys = sorted(ready, key=lambda key: (key < 0, abs(key)))[:MOST_PAYMENTS]
-    theirs = Q(speaker__in=[0, *(k for k in keys if k > 0)]) | Q(
-        team__in=[-k for k in keys if k < 0]
-    )
-    rows = Details.objects.filter(theirs, current=True).values_list("speaker", "team", "pk")
+    keys = listing.in_order(ready)[:MOST_PAYMENTS]
+    current = Details.objects.filter(payees.among(keys), current=True)
+    rows = current.values_list("speaker", "team", "pk")
     details = {speaker or -team: pk for speaker, team, pk in rows}
     lines = [Line(key, ready[key], details[key]) for key in keys]
     number = campaign.batches.count() + 1

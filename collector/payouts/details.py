@@ -1,5 +1,7 @@
 """Gives and corrects a payee's payment details."""
 
+from collections.abc import Collection
+
 from django.db import transaction
 from django.utils.translation import gettext as _
 
@@ -8,12 +10,17 @@ from collector.campaigns import audit
 from collector.campaigns.models import Speaker
 from collector.payouts import detail_formats, payees
 from collector.payouts.models import Details
-from collector.payouts.payees import Payee
+from collector.payouts.payees import Key, Payee
 from collector.refusals import NotAllowed
 
 
 def current(payee: Payee) -> Details | None:
     return Details.objects.filter(current=True, **payees.columns(payee)).first()
+
+
+def current_by_key(keys: Collection[Key]) -> dict[Key, Details]:
+    rows = Details.objects.filter(payees.among(keys), current=True)
+    return {row.speaker_id or -(row.team_id or 0): row for row in rows}
 
 
 def merged_away() -> NotAllowed:

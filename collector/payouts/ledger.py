@@ -3,19 +3,30 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
 from collector.campaigns import audit
+from collector.campaigns.models import Campaign
 from collector.campaigns.money import shown
 from collector.payouts.amounts import as_decimal
-from collector.payouts.models import Batch, Details, Entry, Payment
+from collector.payouts.models import Batch, Details, Entry, Payment, reference_of
 from collector.refusals import Conflict, Refusal
 
 State = Payment.State
 IN_FLIGHT = (State.APPROVED, State.SENT)
 OUTCOMES = (State.PAID, State.FAILED)
+
+
+def entries_of(campaign: Campaign) -> QuerySet[Entry]:
+    entries = Entry.objects.filter(payment__campaign=campaign).order_by("-pk")
+    payments = Payment.objects.select_related("batch", "speaker", "team")
+    return entries.prefetch_related("user", Prefetch("payment", payments))
+
+
+def payments_of(batch: Batch) -> QuerySet[Payment]:
+    return batch.payments.select_related("speaker", "team", "details").order_by("pk")
 
 
 def append(batch: Batch, payments: Sequence[tuple[int, int]], state: str, user: User) -> None:
@@ -28,7 +39,7 @@ def append(batch: Batch, payments: Sequence[tuple[int, int]], state: str, user: 
     if state == State.FAILED:
         _distrust_details(ids)
     total = shown(as_decimal(sum(hundredths for _, hundredths in payments)), batch.currency)
-    which = Payment(pk=ids[0]).reference if len(ids) == 1 else f"{len(ids)} payments"
+    which = reference_of(ids[0]) if len(ids) == 1 else f"{len(ids)} payments"
     summary = f"Batch {batch.number}: {which} {state}, {total}."
     audit.record(batch.campaign, user, audit.Kind.PAYMENT, summary)
 

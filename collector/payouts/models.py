@@ -10,7 +10,10 @@ from django.utils.translation import gettext_lazy as _
 from collector.campaigns.models import Campaign, Speaker, Team
 from collector.payouts.amounts import as_decimal
 
-REFERENCE_PREFIX = "PAY"
+
+def reference_of(payment_id: int) -> str:
+    """Letters and digits only, which banks pass through and spreadsheets leave alone."""
+    return f"PAY{payment_id:07d}"
 
 
 class PayeeRow(models.Model):
@@ -94,7 +97,7 @@ class Payment(PayeeRow):
 
     @property
     def reference(self) -> str:
-        return f"{REFERENCE_PREFIX}{self.pk:07d}"
+        return reference_of(self.pk)
 
 
 class Entry(models.Model):

@@ -3,7 +3,9 @@
 from collections.abc import Collection
 from typing import Any
 
-from collector.campaigns.models import Speaker, Team
+from django.db.models import Q
+
+from collector.campaigns.models import Campaign, Speaker, Team
 
 Payee = Speaker | Team
 # A person's id, or a team's negated: plain integers keep a whole campaign's sums quick.
@@ -23,6 +25,18 @@ def columns(payee: Payee) -> dict[str, Any]:
     return {"speaker" if isinstance(payee, Speaker) else "team": payee}
 
 
+def find(campaign: Campaign, speaker: Any = None, team: Any = None) -> Payee | None:
+    """By a speaker's UUID or a team's id."""
+    if speaker:
+        return campaign.speakers.filter(uuid=speaker).first()
+    return campaign.teams.filter(pk=team).first()
+
+
+def among(keys: Collection[Key]) -> Q:
+    speakers, teams = [key for key in keys if key > 0], [-key for key in keys if key < 0]
+    return Q(speaker__in=[0, *speakers]) | Q(team__in=[0, *teams])
+
+
 def pseudonym(payee: Payee) -> str:
     return payee.pseudonym if isinstance(payee, Speaker) else f"T{payee.pk:03d}"
 
@@ -31,4 +45,4 @@ def load(keys: Collection[Key]) -> dict[Key, Payee]:
     speakers = Speaker.objects.filter(pk__in=[0, *(key for key in keys if key > 0)])
     teams = Team.objects.filter(pk__in=[0, *(-key for key in keys if key < 0)])
     found: list[Payee] = [*speakers.only("name", "uuid", "merged_into"), *teams]
-    return {key_of(payee): payee for payee in found}
+    return {it.pk if isinstance(it, Speaker) else -it.pk: it for it in found}

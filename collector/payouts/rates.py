@@ -32,6 +32,12 @@ class Rates:
             terms.waits_for_team,
         )
 
+    @property
+    def for_anyone(self) -> bool:
+        return bool(
+            self.qualifying or min(self.extra_minute, self.extra_cap) or self.fee or self.bonus
+        )
+
     def for_speech(self, credited_ms: int) -> int:
         if credited_ms < self.required_ms:
             return 0

@@ -1,10 +1,19 @@
 """Parts what is owed into what is ready for a batch and what waits."""
 
+from decimal import Decimal
 from functools import cached_property
+from typing import NamedTuple
 
+from collector.payouts.amounts import as_decimal
 from collector.payouts.books import Books
 from collector.payouts.payees import Key
 from collector.payouts.reasons import FEES, REASONS, Reason
+
+
+class Count(NamedTuple):
+    reason: Reason
+    payees: int
+    amount: Decimal
 
 
 class Waiting:
@@ -17,13 +26,24 @@ class Waiting:
             self._found[reason.name] = set(reason.find(self.books))
         return self._found[reason.name]
 
+    def because(self, reason: Reason) -> set[Key]:
+        """Of those who are owed. A payee can wait for several reasons."""
+        owed = self.books.owed
+        if reason is FEES:
+            return {key for key, sure in self.sure_fees.items() if sure <= 0 and key in owed}
+        return owed.keys() & self.found(reason)
+
     @cached_property
     def by_reason(self) -> dict[Reason, set[Key]]:
-        """Of those who are owed. A payee can wait for several reasons."""
-        owed = self.books.owed.keys()
-        waits = {reason: owed & self.found(reason) for reason in REASONS.values()}
-        waits[FEES] = owed & {key for key, sure in self.sure_fees.items() if sure <= 0}
-        return waits
+        return {reason: self.because(reason) for reason in REASONS.values()}
+
+    def counts(self) -> list[Count]:
+        owed = self.books.owed
+        return [
+            Count(reason, len(keys), as_decimal(sum(owed[key] for key in keys)))
+            for reason, keys in self.by_reason.items()
+            if keys
+        ]
 
     def reasons_of(self, key: Key) -> list[Reason]:
         return [reason for reason, keys in self.by_reason.items() if key in keys]

@@ -1,0 +1,108 @@
+"""Writes a batch for the bank, so that names and account numbers arrive as the text they are."""
+
+import csv
+import io
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from typing import NamedTuple
+
+from django.db import transaction
+
+from accounts.models import User
+from collector.campaigns import audit
+from collector.payouts import ledger
+from collector.payouts.amounts import as_decimal
+from collector.payouts.models import Batch, Payment, reference_of
+from collector.refusals import Conflict, Refusal
+
+HEADER = ("reference", "name", "method", "account", "bank_or_service", "amount", "currency")
+WIDTHS = (14, 30, 9, 30, 18, 12, 10)
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+CSV = "text/csv; charset=utf-8"
+# Text that starts with a letter stays text, unless it reads as a date or a truth value.
+STAYS_TEXT = re.compile(r"(?!(true|false)$|[^\W\d]{3,9}\W*\d{1,4}(\W+\d+)?$)[^\W\d_]", re.I)
+FORMULA = re.compile(r"[=@+-](?!\d+$)")
+
+Rows = list[tuple[str | Decimal, ...]]
+
+
+class BankFile(NamedTuple):
+    name: str
+    content_type: str
+    content: bytes
+
+    @property
+    def headers(self) -> dict[str, str]:
+        disposition = f'attachment; filename="{self.name}"'
+        return {"Content-Type": self.content_type, "Content-Disposition": disposition}
+
+
+def download(batch: Batch, kind: str, user: User) -> BankFile:
+    """The payments that have no outcome yet. From now on they count as sent."""
+    if kind not in KINDS:
+        raise Refusal("invalid", f"The format is one of: {', '.join(KINDS)}.")
+    ending, content_type, write = KINDS[kind]
+    name = f"{batch.campaign.slug}-batch-{batch.number}{ending}"
+    return BankFile(name, content_type, write(_send(batch, user)))
+
+
+@transaction.atomic
+def _send(batch: Batch, user: User) -> Rows:
+    batch.campaign.lock()
+    payments = batch.payments.filter(state__in=ledger.IN_FLIGHT).order_by("pk")
+    details = [f"details__{field}" for field in ("holder", "method", "number", "provider")]
+    rows: Rows = [
+        (reference_of(pk), *text, as_decimal(hundredths), batch.currency)
+        for pk, hundredths, *text in payments.values_list("pk", "hundredths", *details)
+    ]
+    if not rows:
+        raise Conflict("nothing_to_send", "Each payment of this batch is paid or has failed.")
+    approved = payments.filter(state=Payment.State.APPROVED)
+    if not ledger.move(batch, approved, Payment.State.SENT, user):
+        summary = f"Batch {batch.number}: downloaded again."
+        audit.record(batch.campaign, user, audit.Kind.PAYMENT, summary)
+    return rows
+
+
+def _xlsx(rows: Rows) -> bytes:
+    import openpyxl  # Slow to load, and few requests need it.
+
+    book = openpyxl.Workbook()
+    sheet = book.active
+    for letter, width in zip("ABCDEFG", WIDTHS, strict=True):
+        sheet.column_dimensions[letter].width = width
+    for number, row in enumerate([HEADER, *rows], 1):
+        for column, value in enumerate(row, 1):
+            cell = sheet.cell(number, column, value)
+            if isinstance(value, Decimal):
+                cell.number_format = "0.00"
+            else:  # openpyxl would take a leading "=" for a formula.
+                cell.data_type, cell.number_format = "s", "@"
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def _csv(rows: Rows, protect: Callable[[str], str], encoding: str) -> bytes:
+    writer = csv.writer(text := io.StringIO())
+    writer.writerow(HEADER)
+    writer.writerows([protect(it) if isinstance(it, str) else it for it in row] for row in rows)
+    return text.getvalue().encode(encoding)
+
+
+def _as_constant(text: str) -> str:
+    """A CSV has no types. Only a formula that yields the text keeps a spreadsheet's hands off."""
+    quoted = text.replace('"', '""')
+    return text if not text or STAYS_TEXT.match(text) else f'="{quoted}"'
+
+
+def _defused(text: str) -> str:
+    """Accounts are exact. A name that would run as a formula, if opened anyway, cannot."""
+    return f"'{text}" if FORMULA.match(text) else text
+
+
+KINDS: dict[str, tuple[str, str, Callable[[Rows], bytes]]] = {
+    "xlsx": (".xlsx", XLSX, _xlsx),
+    "csv": (".csv", CSV, lambda rows: _csv(rows, _as_constant, "utf-8-sig")),
+    "bank-csv": ("-upload-unopened.csv", CSV, lambda rows: _csv(rows, _defused, "utf-8")),
+}

@@ -1,0 +1,126 @@
+"""Settles with those whom closing would leave with nothing."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from django.db import transaction
+
+from accounts.models import User
+from collector.campaigns import audit
+from collector.campaigns.models import Campaign, Speaker
+from collector.campaigns.money import shown
+from collector.payouts import doubts, payees
+from collector.payouts.amounts import as_decimal, as_hundredths
+from collector.payouts.books import Books
+from collector.payouts.models import Settlement
+from collector.refusals import Conflict, Refusal
+
+MOST_AT_ONCE = 2000
+
+
+class Short(NamedTuple):
+    speaker_id: int
+    credited_ms: int
+    terms_id: int
+
+
+class ShortRow(NamedTuple):
+    speaker: payees.Payee
+    credited_ms: int
+    required_ms: int
+    pro_rata: Decimal
+    settled: Decimal | None
+
+
+class Outcome(NamedTuple):
+    settled: int
+    left_over: int  # Beyond MOST_AT_ONCE: settle again for these.
+
+
+def fell_short(books: Books) -> list[Short]:
+    """Those with some credit who did not qualify, the nearest first."""
+    short = books.speakers.filter(qualified_at=None, credited_ms__gt=0)
+    rows = short.order_by("-credited_ms", "pk").values_list("pk", "credited_ms", "terms")
+    return [Short(*row) for row in rows]
+
+
+def short_rows(books: Books, short: list[Short]) -> list[ShortRow]:
+    people, settled = payees.load([it.speaker_id for it in short]), books.settled
+    return [
+        ShortRow(
+            people[pk],
+            credited_ms,
+            books.rates[terms].required_ms,
+            as_decimal(books.rates[terms].pro_rata(credited_ms)),
+            as_decimal(settled[pk]) if pk in settled else None,
+        )
+        for pk, credited_ms, terms in short
+    ]
+
+
+def offers(books: Books, short: list[Short], each: Decimal | None = None) -> dict[int, int]:
+    """For those not yet settled with: pro rata, or `each`, and never more than for qualifying."""
+    sums = {}
+    for pk, credited_ms, terms in short:
+        rates = books.rates[terms]
+        sums[pk] = (
+            rates.pro_rata(credited_ms)
+            if each is None
+            else min(as_hundredths(each), rates.qualifying)
+        )
+    return {pk: offer for pk, offer in sums.items() if offer and pk not in books.settled}
+
+
+@transaction.atomic
+def settle_short(
+    campaign: Campaign, user: User, each: Decimal | None = None, least_s: int = 0
+) -> Outcome:
+    books = _closed_books(campaign)
+    if each is not None:
+        _check(each, max(rates.qualifying for rates in books.rates.values()), campaign)
+    short = [it for it in fell_short(books) if it.credited_ms >= least_s * 1000]
+    return _settle(campaign, user, offers(books, short, each), "who fell short")
+
+
+@transaction.atomic
+def settle_short_teams(campaign: Campaign, user: User) -> Outcome:
+    """They stop waiting, and get what their own takes earn."""
+    waiting = sorted(doubts.in_short_teams(_closed_books(campaign)))
+    return _settle(campaign, user, dict.fromkeys(waiting, 0), "whose team is not full")
+
+
+@transaction.atomic
+def settle_one(speaker: Speaker, amount: Decimal, user: User) -> None:
+    """Replaces an earlier settlement. It also ends a wait for their team."""
+    campaign = speaker.campaign
+    books = _closed_books(campaign)
+    speaker.refresh_from_db()
+    speaker = speaker.merged_into or speaker
+    _check(amount, books.rates[speaker.terms_id].qualifying, campaign)
+    Settlement.objects.create(campaign=campaign, speaker=speaker, hundredths=as_hundredths(amount))
+    summary = f"Settled with {speaker.pseudonym} for {shown(amount, campaign.currency)}."
+    audit.record(campaign, user, audit.Kind.PAYMENT, summary, speaker)
+
+
+def _closed_books(campaign: Campaign) -> Books:
+    campaign.lock()
+    if not Campaign.objects.filter(pk=campaign.pk, state=Campaign.State.CLOSED).exists():
+        raise Conflict("not_closed", "Close the campaign first. Until then they can still finish.")
+    return Books(campaign)
+
+
+def _check(amount: Decimal, most: int, campaign: Campaign) -> None:
+    if not 0 <= amount <= as_decimal(most):
+        limit = shown(as_decimal(most), campaign.currency)
+        raise Refusal("invalid", f"A settlement is between 0 and the pay for qualifying, {limit}.")
+
+
+def _settle(campaign: Campaign, user: User, sums: dict[int, int], who: str) -> Outcome:
+    now = list(sums.items())[:MOST_AT_ONCE]
+    if now:
+        Settlement.objects.bulk_create(Settlement(None, campaign.pk, *row) for row in now)
+        total = as_decimal(sum(hundredths for _, hundredths in now))
+        cost = f" for {shown(total, campaign.currency)}" if total else ""
+        summary = f"Settled{cost} with speakers {who}: {len(now):,}."
+        audit.record(campaign, user, audit.Kind.PAYMENT, summary)
+    return Outcome(len(now), len(sums) - len(now))

@@ -1,0 +1,101 @@
+"""Puts names to one page of payees, in a fixed number of queries."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from django.db.models import Sum
+
+from collector.campaigns.models import Campaign, Team
+from collector.payouts import details, links, payees, reasons, sharing
+from collector.payouts.amounts import as_decimal
+from collector.payouts.books import Books
+from collector.payouts.models import Batch, Details, Payment
+from collector.payouts.payees import Key, Payee
+from collector.payouts.reasons import Reason
+
+MOST_SHARERS_NAMED = 5
+
+
+@dataclass
+class Row:
+    payee: Payee
+    amount: Decimal
+    details: Details | None
+    shares_with: list[Payee] = field(default_factory=list)
+    more_sharers: int = 0
+
+    @property
+    def link(self) -> str:
+        return links.pay_path(self.payee)
+
+
+@dataclass(frozen=True)
+class BatchRow:
+    batch: Batch
+    total: Decimal
+    in_flight: Decimal
+    paid: Decimal
+    failed: Decimal
+
+
+@dataclass(frozen=True)
+class VolunteerRow:
+    team: Team
+    qualified: int
+    earned: Decimal
+    owed: Decimal
+    has_details: bool
+
+
+def in_order(keys: set[Key] | Mapping[Key, int]) -> list[Key]:
+    """Speakers as they joined, then volunteers."""
+    ordered = sorted(keys, key=abs)
+    return [key for key in ordered if key > 0] + [key for key in ordered if key < 0]
+
+
+def rows(keys: Sequence[Key], amounts: Mapping[Key, int]) -> list[Row]:
+    people, given = payees.load(keys), details.current_by_key(keys)
+    return [Row(people[key], as_decimal(amounts[key]), given.get(key)) for key in keys]
+
+
+def waiting_rows(books: Books, reason: Reason, keys: Sequence[Key]) -> list[Row]:
+    found = rows(keys, books.owed)
+    if reason is reasons.SHARED:
+        sharers = sharing.sharers(books)
+        others = [in_order(sharers.get(key, set()) - {key}) for key in keys]
+        people = payees.load({key for group in others for key in group[:MOST_SHARERS_NAMED]})
+        for row, group in zip(found, others, strict=True):
+            row.shares_with = [people[key] for key in group[:MOST_SHARERS_NAMED]]
+            row.more_sharers = len(group) - len(row.shares_with)
+    return found
+
+
+def batch_rows(batches: Sequence[Batch]) -> list[BatchRow]:
+    payments = Payment.objects.filter(batch__in=[0, *(batch.pk for batch in batches)])
+    grouped = payments.values_list("batch", "state").annotate(Sum("hundredths"))
+    sums = {(batch, state): total for batch, state, total in grouped}
+    found = []
+    for batch in batches:
+        approved, sent, paid, failed = (
+            as_decimal(sums.get((batch.pk, state), 0)) for state in Payment.State.values
+        )
+        found.append(
+            BatchRow(batch, approved + sent + paid + failed, approved + sent, paid, failed)
+        )
+    return found
+
+
+def volunteer_rows(campaign: Campaign, teams: Sequence[Team]) -> list[VolunteerRow]:
+    books = Books(campaign)
+    usable = books.with_details(failed=False)
+    return [
+        VolunteerRow(
+            team,
+            len(books.recruits.get(team.pk, ())),
+            as_decimal(books.earned.get(-team.pk, 0)),
+            as_decimal(books.owed.get(-team.pk, 0)),
+            -team.pk in usable,
+        )
+        for team in teams
+    ]

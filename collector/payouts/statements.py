@@ -1,0 +1,95 @@
+"""A payee's statement: lines that add up to what was earned, and the payments made."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from collector.campaigns.models import Speaker, Team
+from collector.payouts import details, payees, summary
+from collector.payouts.amounts import as_decimal
+from collector.payouts.books import Books
+from collector.payouts.models import Details, Payment
+from collector.payouts.payees import Payee
+from collector.payouts.reasons import Reason
+from collector.payouts.waiting import Waiting
+from collector.recordings.models import Recording
+
+Status = Recording.Status
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    amount: Decimal
+    note: str = ""
+    recording: str | None = None
+    received_at: datetime | None = None
+    credited_ms: int | None = None
+
+
+@dataclass(frozen=True)
+class Statement:
+    payee: Payee
+    earnings: summary.Earnings
+    lines: list[Line]
+    payments: list[Payment]
+    details: Details | None
+    reasons: list[Reason]
+
+    @property
+    def waiting(self) -> list[str]:
+        """The reasons as the payee is told them."""
+        return list(dict.fromkeys(_(reason.told) for reason in self.reasons))
+
+
+def statement_of(payee: Payee) -> Statement:
+    payee = payees.person(payee)
+    books, key = Books(payee.campaign, payee), payees.key_of(payee)
+    lines = _takes(books, payee) if isinstance(payee, Speaker) else _fees(books, payee)
+    payments = books.rows(Payment).select_related("batch", "details").order_by("pk")
+    return Statement(
+        payee,
+        summary.earnings(books, key),
+        lines,
+        list(payments),
+        details.current(payee),
+        Waiting(books).reasons_of(key),
+    )
+
+
+def _takes(books: Books, speaker: Speaker) -> list[Line]:
+    """Each take is worth what it added, so the one that passed a mark carries the sum for it."""
+    rates = books.rates[speaker.terms_id]
+    notes: dict[str, str] = {
+        Status.PENDING: _("Being checked"),
+        Status.HELD: _("Waiting for a person"),
+        Status.REJECTED: _("Not accepted"),
+        Status.ACCEPTED: _("Another recording counts for this one"),
+    }
+    takes = Recording.objects.filter(speaker__in=books.speakers).order_by("received_at", "pk")
+    rows = takes.values_list("uuid", "received_at", "status", "credited_ms")
+    lines, so_far_ms, so_far = [], 0, 0
+    for number, (uuid, received_at, status, credited_ms) in enumerate(rows, 1):
+        note = "" if credited_ms else notes[status]
+        if so_far_ms < rates.required_ms <= so_far_ms + credited_ms:
+            note = _("Finished with this one")
+        so_far_ms += credited_ms
+        added = rates.for_speech(so_far_ms) - so_far if credited_ms else 0
+        so_far += added
+        label = _("Recording %d") % number
+        lines.append(Line(label, as_decimal(added), note, str(uuid), received_at, credited_ms))
+    if (settled := books.settled.get(speaker.pk, 0)) > so_far:
+        lines.append(Line(_("Settled by the organiser"), as_decimal(settled - so_far)))
+    return lines
+
+
+def _fees(books: Books, team: Team) -> list[Line]:
+    """Names and fees only: a volunteer reads this."""
+    rates, recruits = books.team_rates[team.pk], books.recruits[team.pk]
+    speakers = Speaker.objects.filter(pk__in=recruits).only("name").order_by("pk")
+    lines = [Line(it.name or it.pseudonym, as_decimal(rates.fee)) for it in speakers]
+    if bonus := rates.for_team(len(recruits)) - rates.fee * len(recruits):
+        lines.append(Line(_("Bonus for a full team"), as_decimal(bonus)))
+    return lines
