@@ -62,7 +62,8 @@ def change_consent(campaign: Campaign, user: User, **values: Any) -> None:
     current = campaign.current_consent()
     if not (what := _changed(current, values)):
         return
-    fields = model_to_dict(current, exclude=["id", "campaign"]) | values | {"spoken": ""}
+    fields: dict[str, Any] = model_to_dict(current, exclude=["id", "campaign"])
+    fields |= values | {"spoken": ""}
     if campaign.state == State.DRAFT:
         campaign.consent_versions.filter(pk=current.pk).update(**fields)
     else:

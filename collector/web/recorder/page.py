@@ -1,5 +1,7 @@
 """The recorder is one page, and from there on an ordinary client of the API."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone, translation
@@ -25,8 +27,12 @@ LATER_MODULES = "soundcheck people takes leaving"
 @cache_control(no_cache=True, private=True)
 def recorder(request: HttpRequest, slug: str) -> HttpResponse:
     campaign = get_object_or_404(Campaign.objects.exclude(state=Campaign.State.DRAFT), slug=slug)
+    return render(request, "recorder/page.html", page_context(campaign))
+
+
+def page_context(campaign: Campaign) -> dict[str, Any]:
     this_year = timezone.localdate().year
-    context = {
+    return {
         "campaign": describe(campaign),
         "catalog": _script_catalog(),
         "modules": [f"recorder/{name}.js" for name in MODULES.split()],
@@ -36,7 +42,6 @@ def recorder(request: HttpRequest, slug: str) -> HttpResponse:
         "years": [str(year) for year in range(this_year, this_year - 101, -1)],
         "genders": Speaker.Gender.choices,
     }
-    return render(request, "recorder/page.html", context)
 
 
 def _script_catalog() -> dict[str, object]:

@@ -1,0 +1,107 @@
+"""Finding a speaker, hearing their takes, and acting on them."""
+
+import re
+
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from collector.campaigns.models import Campaign, Role, Speaker
+from collector.recordings.decisions import REASONS
+from collector.recordings.models import Recording
+from collector.refusals import Refusal
+from collector.web.guards import needs, reporting, visitor
+from collector.workflows import oversight
+
+STANDINGS = {
+    "qualified": Q(qualified_at__isnull=False),
+    "not qualified": Q(qualified_at=None, merged_into=None),
+    "paused": Q(paused_at__isnull=False),
+    "ran out": Q(ran_out_at__isnull=False, qualified_at=None, merged_into=None),
+    "merged": Q(merged_into__isnull=False),
+}
+
+
+def _number(text: str) -> int:
+    """The number in a pseudonym or an id, else 0, which no row has."""
+    found = re.fullmatch(r"[Ss]?([0-9]{1,15})", text.strip())
+    return int(found[1]) if found else 0
+
+
+def _matching(campaign: Campaign, words: str, team: str, standing: str) -> QuerySet[Speaker]:
+    speakers = campaign.speakers.filter(STANDINGS.get(standing, Q()))
+    for word in words.replace("\0", "").split()[:5]:
+        speakers = speakers.filter(Q(name__icontains=word) | Q(pk=_number(word)))
+    return speakers.filter(team=_number(team) or None) if team else speakers
+
+
+@require_safe
+@needs(Role.Kind.COORDINATOR)
+def search(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    asked = {name: request.GET.get(name, "")[:200] for name in ("words", "team", "standing")}
+    speakers = _matching(campaign, **asked).select_related("team", "terms").order_by("-pk")
+    context = {
+        "campaign": campaign,
+        "page": Paginator(speakers, 50).get_page(request.GET.get("page")),
+        "teams": [
+            (str(pk), name)
+            for pk, name in campaign.teams.order_by("name").values_list("pk", "name")
+        ],
+        "standings": STANDINGS,
+        "asked": asked,
+    }
+    return render(request, "console/speakers.html", context)
+
+
+@require_safe
+@needs(Role.Kind.COORDINATOR)
+def detail(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpResponse:
+    speaker = get_object_or_404(campaign.speakers.select_related("terms"), pk=speaker_id)
+    takes = Recording.objects.filter(speaker__in=speaker.same_person()).order_by("-pk")
+    takes = takes.select_related("stimulus").prefetch_related("flags")
+    answers = []
+    for question in campaign.questions:
+        answer = speaker.answers.get(question["key"], "")
+        labels = {choice["value"]: choice["label"] for choice in question["choices"]}
+        answers.append((question["label"], labels.get(answer, answer)))
+    context = {
+        "campaign": campaign,
+        "speaker": speaker,
+        "answers": answers,
+        "page": Paginator(takes, 50).get_page(request.GET.get("page")),
+        "teams": campaign.teams.order_by("name").values_list("pk", "name"),
+        "reasons": REASONS,
+    }
+    return render(request, "console/speaker.html", context)
+
+
+@require_POST
+@needs(Role.Kind.COORDINATOR)
+def act(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpResponse:
+    speaker = get_object_or_404(campaign.speakers, pk=speaker_id)
+    user, given = visitor(request), request.POST
+    with reporting(request, "Done."):
+        match given.get("action"):
+            case "move":
+                wanted = _number(given.get("team", ""))
+                oversight.move(
+                    speaker, get_object_or_404(campaign.teams, pk=wanted) if wanted else None, user
+                )
+            case "pause" | "resume" as action:
+                oversight.set_paused(speaker, action == "pause", user)
+            case "reject":
+                oversight.pause_and_reject(speaker, given.get("reason", ""), user)
+            case "merge":
+                into = campaign.speakers.filter(pk=_number(given.get("into", ""))).first()
+                if into is None:
+                    raise Refusal(
+                        "invalid", "No speaker here has that pseudonym. It looks like S00012."
+                    )
+                oversight.merge_speakers(speaker, into, user)
+            case "unmerge":
+                oversight.unmerge_speaker(speaker, user)
+            case _:
+                raise Refusal("invalid", "Choose what to do.")
+    return redirect("speaker", campaign.slug, speaker.pk)
