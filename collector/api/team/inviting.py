@@ -1,0 +1,114 @@
+"""Invitations: coordinators make them, and an account accepts one."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from accounts.permissions import IsAccount
+from collector.api.base import caller, read
+from collector.api.schema import answers
+from collector.api.staff import Pages, StaffView
+from collector.campaigns import invitations, invitees, roles
+from collector.campaigns.addresses import working_link
+from collector.campaigns.invitation_sheets import invite_from_sheet
+from collector.campaigns.models import Invitation, Role
+
+
+class InviteeSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    role = serializers.ChoiceField(Role.Kind.choices)
+    email = serializers.CharField(required=False, allow_blank=True)
+    phone = serializers.CharField(required=False, allow_blank=True)
+
+
+class InvitationSerializer(InviteeSerializer):
+    id = serializers.IntegerField()
+    expires_at = serializers.DateTimeField()
+    link = serializers.URLField(allow_null=True, help_text="Null once expired or revoked.")
+
+
+class InvitationSheetSerializer(serializers.Serializer):
+    sheet = serializers.FileField()
+    role = serializers.ChoiceField(Role.Kind.choices, default=Role.Kind.VOLUNTEER.value)
+
+
+class InvitedSerializer(serializers.Serializer):
+    added = serializers.IntegerField()
+    already_invited = serializers.IntegerField()
+    columns = serializers.ListField(child=serializers.CharField())
+    problems = serializers.ListField(child=serializers.CharField())
+
+
+class AcceptedInvitationSerializer(serializers.Serializer):
+    campaign = serializers.SlugField()
+    role = serializers.CharField()
+    team = serializers.IntegerField(allow_null=True)
+
+
+def described(request: Request, invitation: Invitation) -> dict[str, Any]:
+    extra = {"role": invitation.kind, "link": working_link(request, invitation)}
+    return InvitationSerializer(vars(invitation) | extra).data
+
+
+class InvitationsView(StaffView):
+    @extend_schema(responses=answers({200: InvitationSerializer(many=True)}))
+    def get(self, request: Request, slug: str) -> Response:
+        """Invitations that nobody has accepted yet."""
+        pages = Pages()
+        page = pages.paginate_queryset(invitations.unaccepted(self.campaign), request) or []
+        return pages.get_paginated_response([described(request, each) for each in page])
+
+    @extend_schema(
+        request=InviteeSerializer,
+        responses=answers({201: InvitationSerializer, 200: InvitationSerializer}),
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Invite one person. Sending it again gives the same link."""
+        person = invitees.checked(**read(InviteeSerializer, request.data))
+        invitation, is_new = invitations.invite(self.campaign, self.user, person)
+        return Response(described(request, invitation), 201 if is_new else 200)
+
+
+class InvitationSheetView(StaffView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=InvitationSheetSerializer, responses=answers({200: InvitedSerializer}))
+    def post(self, request: Request, slug: str) -> Response:
+        """Invite everyone in a CSV or xlsx sheet. `role` is for rows that name none."""
+        given = read(InvitationSheetSerializer, request.data)
+        sheet = given["sheet"]
+        outcome = invite_from_sheet(self.campaign, self.user, sheet.name, sheet, given["role"])
+        return Response(InvitedSerializer(outcome).data)
+
+
+class InvitationLinkView(StaffView):
+    @extend_schema(request=None, responses=answers({200: InvitationSerializer}))
+    def post(self, request: Request, slug: str, invitation_id: int) -> Response:
+        """Renew: a new link replaces the earlier one."""
+        invitation = get_object_or_404(self.campaign.invitations, pk=invitation_id)
+        return Response(described(request, invitations.renew(invitation, self.user)))
+
+    @extend_schema(responses=answers({204: None}))
+    def delete(self, request: Request, slug: str, invitation_id: int) -> Response:
+        """Revoke the link."""
+        invitation = get_object_or_404(self.campaign.invitations, pk=invitation_id)
+        invitations.revoke(invitation, self.user)
+        return Response(status=204)
+
+
+class AcceptView(APIView):
+    permission_classes = [IsAccount]
+
+    @extend_schema(request=None, responses=answers({200: AcceptedInvitationSerializer}))
+    def post(self, request: Request, key: str) -> Response:
+        """Accept an invitation. `key` is the last part of its link."""
+        invitation = invitations.accept(key, caller(request))
+        team = roles.team_of(invitation)
+        slug = invitation.campaign.slug
+        return Response({"campaign": slug, "role": invitation.kind, "team": team and team.pk})

@@ -1,0 +1,95 @@
+"""Invites everyone in a sheet, such as the responses to a Google Form."""
+
+import re
+from dataclasses import dataclass, field
+from typing import IO
+
+from django.db import transaction
+
+from accounts.models import User
+from collector.campaigns import audit, invitations, invitees
+from collector.campaigns.models import Campaign, Invitation
+from collector.refusals import Refusal
+from stimuli.sheets import Column, InputError, Row, read_sheet
+
+MAX_BYTES = 5_000_000
+MAX_ROWS = 5_000
+# How Batao's own download keeps a cell as text.
+AS_TEXT = re.compile(r'="(.*)"')
+PLACES = ("college", "school", "university", "institute", "institution", "department", "city")
+NOT_A_PERSON = tuple(
+    form.format(place)
+    for place in PLACES
+    for form in ("{} name", "name of {}", "name of the {}", "name of your {}")
+)
+NUMBERS = tuple(
+    f"{line} {word}"
+    for line in ("phone", "mobile", "whatsapp", "contact", "telephone")
+    for word in ("number", "no")
+)
+COLUMNS = [
+    # These two come first, so that "Name of your college" is not taken for the name.
+    Column("place name", keywords=NOT_A_PERSON, required=False, repeats=True),
+    Column("surname", ("last name",), ("surname", "last name", "family name"), required=False),
+    Column("name", ("full name", "your name", "your full name", "first name"), ("name",)),
+    Column("email", ("email address", "email id", "mail"), ("email", "e mail"), required=False),
+    Column("phone", (*NUMBERS, "mobile", "whatsapp", "telephone"), NUMBERS, required=False),
+    Column("role", (), ("role", "join as"), required=False),
+]
+
+
+@dataclass
+class Outcome:
+    added: int = 0
+    already_invited: int = 0
+    columns: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def invite_from_sheet(
+    campaign: Campaign, by: User, name: str, sheet: IO[bytes], default_role: str
+) -> Outcome:
+    try:
+        rows = read_sheet(name, sheet, COLUMNS, max_bytes=MAX_BYTES, max_rows=MAX_ROWS)
+    except InputError as error:
+        raise Refusal("unreadable_sheet", str(error)) from None
+    if not rows:
+        raise Refusal("empty_sheet", f"{name} has nobody below its header row.")
+    found = [key for key in ("name", "email", "phone", "role") if key in rows[0].positions]
+    outcome, fresh = Outcome(columns=found), []
+    with transaction.atomic():
+        campaign.lock()
+        invited = invitees.Invited(list(campaign.invitations.all()))
+        for row in rows:
+            try:
+                person = _person(row, default_role)
+                if invited.find(person):
+                    outcome.already_invited += 1
+                else:
+                    fresh.append(invitations.draft(campaign, by, person))
+                    invited.add(fresh[-1])
+            except Refusal as refusal:
+                outcome.problems.append(f"Line {row.line}: {refusal}")
+        outcome.added = len(Invitation.objects.bulk_create(fresh))
+        if fresh:
+            audit.record(campaign, by, audit.Kind.PEOPLE, _summary(fresh))
+    return outcome
+
+
+def _person(row: Row, default_role: str) -> invitees.Invitee:
+    if row.problem:
+        raise Refusal("invalid", f"{row.problem[0].upper()}{row.problem[1:]}.")
+    name, surname, email, phone = (_text(row[key]) for key in ("name", "surname", "email", "phone"))
+    if name and not name.endswith(f" {surname}"):
+        name = f"{name} {surname}"
+    return invitees.checked(name, row["role"] or default_role, email, phone)
+
+
+def _text(cell: str) -> str:
+    return found[1].replace('""', '"') if (found := AS_TEXT.fullmatch(cell)) else cell
+
+
+def _summary(fresh: list[Invitation]) -> str:
+    kinds = [invitation.kind for invitation in fresh]
+    counts = ", ".join(f"{kind}: {kinds.count(kind)}" for kind in sorted(set(kinds)))
+    return f"Made invitations from a sheet ({counts})."

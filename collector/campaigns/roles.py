@@ -1,0 +1,77 @@
+"""Gives and removes roles, and says whose teams a user may see."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from accounts.models import User
+from collector.campaigns import audit
+from collector.campaigns.access import campaigns_of
+from collector.campaigns.models import Campaign, Invitation, Role, Team
+from collector.campaigns.models.team import new_team_code
+from collector.refusals import Conflict
+
+Kind = Role.Kind
+
+
+def coordinates(user: User, campaign: Campaign) -> bool:
+    return campaigns_of(user, Kind.COORDINATOR).filter(pk=campaign.pk).exists()
+
+
+def visible_teams(user: User, campaign: Campaign) -> QuerySet[Team]:
+    if coordinates(user, campaign):
+        return campaign.teams.all()
+    if campaign.roles.filter(user=user, kind=Kind.VOLUNTEER).exists():
+        return campaign.teams.filter(volunteer=user)
+    return campaign.teams.none()
+
+
+def holds(user: User | None, invitation: Invitation) -> bool:
+    return invitation.campaign.roles.filter(user=user, kind=invitation.kind).exists()
+
+
+def grant(user: User, invitation: Invitation) -> None:
+    """A volunteer who comes back gets their earlier team, with its terms."""
+    campaign = invitation.campaign
+    campaign.roles.create(user=user, kind=invitation.kind)
+    if invitation.kind == Kind.VOLUNTEER and not team_of(invitation):
+        campaign.teams.create(volunteer=user, name=invitation.name, terms=campaign.current_terms())
+
+
+def team_of(accepted: Invitation) -> Team | None:
+    if accepted.kind != Kind.VOLUNTEER:
+        return None
+    return accepted.campaign.teams.filter(volunteer=accepted.accepted_by).first()
+
+
+@transaction.atomic
+def remove(role: Role, by: User) -> None:
+    campaign = role.campaign
+    campaign.lock()
+    if not Role.objects.filter(pk=role.pk).delete()[0]:
+        return
+    summary = f"Removed {role.user} as a {role.kind}."
+    if role.kind == Kind.COORDINATOR:
+        _require_a_way_in(campaign, by)
+        if revoked := _revoke_links_to_audio(campaign):
+            summary += f" Open reviewer and coordinator invitations revoked: {revoked}."
+    if role.kind == Kind.VOLUNTEER:
+        # The team keeps its speakers and its pay, but the old invite link recruits nobody more.
+        for team in campaign.teams.filter(volunteer=role.user):
+            team.code = new_team_code()
+            team.save(update_fields=["code"])
+    audit.record(campaign, by, audit.Kind.PEOPLE, summary)
+
+
+def _require_a_way_in(campaign: Campaign, by: User) -> None:
+    others = campaign.roles.filter(kind=Kind.COORDINATOR, user__is_active=True)
+    if not by.is_superuser and not others.exists():
+        message = "A campaign needs a coordinator. Invite another before removing this one."
+        raise Conflict("last_coordinator", message)
+
+
+def _revoke_links_to_audio(campaign: Campaign) -> int:
+    """A coordinator sees every open link, and could come back through one."""
+    now = timezone.now()
+    links = campaign.invitations.filter(accepted_by=None, expires_at__gt=now)
+    return links.exclude(kind=Kind.VOLUNTEER).update(expires_at=now)
