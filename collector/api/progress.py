@@ -19,6 +19,7 @@ class ProgressSerializer(serializers.Serializer):
     credited_s = serializers.FloatField()
     required_s = serializers.IntegerField()
     qualified = serializers.BooleanField()
+    is_paid = serializers.BooleanField(help_text="Whether this speaker's terms pay anything.")
     next_step = serializers.CharField(help_text="Once qualified: what happens now.")
 
 

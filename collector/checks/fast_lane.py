@@ -72,7 +72,7 @@ def _commit(recording: Recording, result: analysis.Analysis | Refused, lease: Le
     if isinstance(result, Refused):
         found = [rules.Finding(result.flag, True, {"reason": str(result)})]
     else:
-        _store(recording, result)
+        store_measurements(recording, result)
         if recording.speaker_id and recording.sender:  # A small file can decode to a large one.
             rates.charge_bytes(recording.speaker_id, recording.sender, result.samples.nbytes)
         recording.campaign.refresh_from_db(fields=["rule_values"])
@@ -83,7 +83,7 @@ def _commit(recording: Recording, result: analysis.Analysis | Refused, lease: Le
     credit.settle(changed)
 
 
-def _store(recording: Recording, result: analysis.Analysis) -> None:
+def store_measurements(recording: Recording, result: analysis.Analysis) -> None:
     recording.duration_ms = round(result.measurements.duration_s * 1000)
     recording.voiced_ms = round(result.measurements.voiced_s * 1000)
     recording.save(update_fields=["duration_ms", "voiced_ms"])

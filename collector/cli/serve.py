@@ -19,14 +19,22 @@ PORT = click.IntRange(0, 65535)
 
 @click.command("serve")
 @click.option("--demo", is_flag=True, help='Create the campaign "demo" on the starter pool.')
+@click.option("--sample-data", is_flag=True, help="With --demo, add a campaign of made-up rows.")
 @click.option("--port", type=PORT, default=8000, show_default=True)
 @click.option("--lan", is_flag=True, help="Also serve phones on this network, over HTTPS.")
 @click.option("--lan-port", type=PORT, default=8443, show_default=True, help="The phones' port.")
 @click.option("--lan-address", type=IPv4Address, help="The address that phones use, if not found.")
 def command(
-    demo: bool, port: int, lan: bool, lan_port: int, lan_address: IPv4Address | None
+    demo: bool,
+    sample_data: bool,
+    port: int,
+    lan: bool,
+    lan_port: int,
+    lan_address: IPv4Address | None,
 ) -> None:
     """Run Batao on this computer, until Ctrl-C."""
+    if sample_data and not demo:
+        raise click.UsageError("--sample-data goes with --demo.")
     lan_hosts = hosts(lan_address) if lan or lan_address else []
     os.environ["BATAO_LAN_HOSTS"] = " ".join(lan_hosts)
     open_database()
@@ -49,6 +57,8 @@ def command(
     with ExitStack() as running:
         if demo:
             open_demo()
+        if sample_data:
+            _add_sample_data()
         if lan_hosts:
             running.enter_context(serving_phones(application, lan_hosts, lan_port, listen))
         if not settings.REDIS_URL:
@@ -56,6 +66,16 @@ def command(
                 running.enter_context(embedded_worker(lane))
         _announce(settings.PUBLIC_URL or f"http://localhost:{server.effective_port}")
         server.run()
+
+
+def _add_sample_data() -> None:
+    from collector.workflows.sample_data import add_sample_data
+    from qc.weights import ModelUnavailable
+
+    try:
+        add_sample_data()
+    except ModelUnavailable as missing:
+        raise click.ClickException(str(missing)) from missing
 
 
 def _listen(
@@ -104,7 +124,9 @@ def _announce(address: str) -> None:
 
     lines = [
         ("Recorder", address + reverse("recorder", args=[campaign.slug]))
-        for campaign in Campaign.objects.filter(state=Campaign.State.OPEN).order_by("pk")
+        for campaign in Campaign.objects.filter(
+            state=Campaign.State.OPEN, invite_only=False
+        ).order_by("pk")
     ]
     if key := setup_key():
         link = address + reverse("setup", args=[key])

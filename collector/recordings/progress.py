@@ -17,6 +17,7 @@ class Progress:
     credited_s: float
     required_s: int
     qualified: bool
+    is_paid: bool
     next_step: str
 
 
@@ -38,5 +39,6 @@ def progress_of(speaker: Speaker) -> Progress:
         credited_s=totals["credited"] / 1000,
         required_s=terms.required_s,
         qualified=qualified,
+        is_paid=terms.is_paid,
         next_step=after_qualifying(terms, speaker.campaign.currency) if qualified else "",
     )

@@ -96,6 +96,10 @@ class Terms(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     @property
+    def required_ms(self) -> int:
+        return self.required_s * 1000
+
+    @property
     def is_paid(self) -> bool:
         return bool(self.qualifying_pay or (self.extra_minute_pay and self.extra_pay_cap))
 

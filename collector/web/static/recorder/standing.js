@@ -32,6 +32,8 @@ function draw() {
   say("duration", clock(progress.duration_s));
   say("credited", clock(progress.credited_s));
   say("required", clock(progress.required_s));
+  for (const button of document.querySelectorAll("[data-open=pay]")) button.hidden = !progress.is_paid;
+  $("record-more").classList.toggle("primary", !progress.is_paid);
   Object.assign($("bar"), { max: progress.required_s, value: progress.credited_s });
 }
 

@@ -1,0 +1,109 @@
+"""A campaign of made-up rows, labelled as such, so that the console has something to show."""
+
+import hashlib
+import io
+import random
+from datetime import timedelta
+from decimal import Decimal
+from pathlib import Path
+
+import numpy as np
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.utils import timezone
+
+from collector.campaigns.creation import create_campaign
+from collector.campaigns.models import Campaign, Speaker, Team
+from collector.campaigns.pool import add_pool
+from collector.checks.fast_lane import store_measurements
+from collector.payouts.details import set_details
+from collector.recordings import credit, files
+from collector.recordings.models import Recording
+from qc.audio.analysis import Analysis, analyse, analyse_samples
+from qc.audio.wav import wav_bytes
+from qc.rules import Rules, findings
+from stimuli.starter import install_starter_pool
+
+# One synthesised description stands in for every take.
+CLIP = Path(__file__).with_name("sample_take.webm")
+CONSENT = "This campaign holds made-up sample data. No person recorded it, and nobody is paid."
+TERMS = {
+    "required_s": 30,
+    "qualifying_pay": 100,
+    "volunteer_fee": 20,
+    "team_bonus": 200,
+    "team_size": 8,
+}
+
+
+@transaction.atomic
+def add_sample_data() -> Campaign:
+    if existing := Campaign.objects.filter(slug="sample").first():
+        return existing
+    campaign = create_campaign(
+        "sample",
+        "Sample data (made up)",
+        {"text": CONSENT},
+        state=Campaign.State.OPEN,
+        invite_only=True,
+        target_hours=1,
+        budget=Decimal(6000),
+        quotas=[{"key": "gender", "value": value, "speakers": 20} for value in ("female", "male")],
+    )
+    campaign.terms.update(**TERMS)
+    add_pool(campaign, install_starter_pool())
+    spoken = analyse(io.BytesIO(CLIP.read_bytes()), Rules())
+    hushed = analyse_samples(np.pad(spoken.samples[:56_000], (32_000, 160_000)), Rules())
+    chance = random.Random(1)
+    teams = [
+        campaign.teams.create(name=f"Sample team {letter}", terms=campaign.current_terms())
+        for letter in "ABC"
+    ]
+    for number in range(1, 25):
+        speaker = _speaker(campaign, number, chance.choice(teams), chance)
+        takes = [spoken] * chance.choice([0, 1, 2, 2, 3, 3, 3, 4]) + [hushed] * (number % 4 == 0)
+        entries = chance.sample(list(campaign.pool.filter(stimulus__kind="picture")), len(takes))
+        for take, entry in zip(takes, entries, strict=True):
+            _recording(speaker, entry.stimulus_id, take)
+            entry.recorded += 1
+            entry.save()
+        credit.settle_speaker(speaker)
+        if number % 5:
+            set_details(speaker, "upi", speaker.name, f"sample{number}@example", "")
+    return campaign
+
+
+def _speaker(campaign: Campaign, number: int, team: Team, chance: random.Random) -> Speaker:
+    speaker = campaign.speakers.create(
+        name=f"Sample speaker {number}",
+        birth_year=chance.randint(1995, 2005),
+        birth_month=chance.randint(1, 12),
+        gender=chance.choice(["female", "male"]),
+        answers={q["key"]: chance.choice(q["choices"])["value"] for q in campaign.questions},
+        terms=campaign.current_terms(),
+        team=team,
+    )
+    speaker.joined_at = timezone.now() - timedelta(days=chance.uniform(0, 6))
+    speaker.save()
+    speaker.consents.create(version=campaign.current_consent())
+    return speaker
+
+
+def _recording(speaker: Speaker, stimulus_id: int, take: Analysis) -> None:
+    audio = wav_bytes(take.samples)
+    recording = Recording.objects.create(
+        campaign=speaker.campaign,
+        speaker=speaker,
+        stimulus_id=stimulus_id,
+        consent=speaker.campaign.current_consent(),
+        sha256=hashlib.sha256(audio).hexdigest(),
+        size=len(audio),
+        received_at=speaker.joined_at,
+        checked_at=speaker.joined_at,
+    )
+    for name in (recording.original_name, recording.working_name):
+        files.save(name, ContentFile(audio))
+    store_measurements(recording, take)
+    for found in findings(take.measurements, speaker.campaign.rules):
+        recording.flags.create(name=found.name, holds=found.holds, evidence=found.evidence)
+    Speaker.objects.filter(pk=speaker.pk).update(last_take_at=recording.received_at)
