@@ -24,7 +24,7 @@ NOT_A_PERSON = tuple(
 )
 NUMBERS = tuple(
     f"{line} {word}"
-    for line in ("phone", "mobile", "whatsapp", "contact", "telephone")
+    for line in ("phone", "mobile", "whatsapp", "whats app", "contact", "telephone")
     for word in ("number", "no")
 )
 COLUMNS = [
@@ -55,7 +55,7 @@ def invite_from_sheet(
         raise Refusal("unreadable_sheet", str(error)) from None
     if not rows:
         raise Refusal("empty_sheet", f"{name} has nobody below its header row.")
-    found = [key for key in ("name", "email", "phone", "role") if key in rows[0].positions]
+    found = [it.key for it in COLUMNS if it.key in rows[0].positions and not it.repeats]
     outcome, fresh = Outcome(columns=found), []
     with transaction.atomic():
         campaign.lock()

@@ -28,7 +28,7 @@ class Invitee:
 
 def checked(name: str, role: str, email: str = "", phone: str = "") -> Invitee:
     name, kind = one_line(name), one_line(role).casefold().removesuffix("s")
-    if not name:
+    if not any(character.isalnum() for character in name):
         raise Refusal("invalid", "The name is missing.")
     if len(name) > 120:
         raise Refusal("invalid", "The name is longer than 120 characters.")

@@ -29,11 +29,11 @@ WORDS = {
         "thank you for joining. We need {left} from you. You can start here:",
     ),
     "no_speech": (
-        "Takes with little or no speech: {silent} of {made}.",
+        "Some takes hold little or no speech.",
         "we could not hear you well. Please hold the phone closer and keep talking.",
     ),
     "not_counted": (
-        "Takes that did not count: {rejected} of {made}.",
+        "Some takes did not count.",
         "some takes did not count. “My recordings” says why. You still need {left}.",
     ),
     "checking": ("Takes still being checked: {pending}.", ""),

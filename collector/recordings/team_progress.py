@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
@@ -81,5 +82,5 @@ def _takes_by_person(speakers: QuerySet[Speaker]) -> dict[int, stuck.Takes]:
             last_at=Max("received_at"),
         )
     )
-    rows = [dict(row) for row in totals]
+    rows: list[dict[str, Any]] = [dict(row) for row in totals]
     return defaultdict(stuck.Takes, {row.pop("person"): stuck.Takes(**row) for row in rows})

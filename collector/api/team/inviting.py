@@ -53,7 +53,7 @@ class AcceptedInvitationSerializer(serializers.Serializer):
 
 def described(request: Request, invitation: Invitation) -> dict[str, Any]:
     extra = {"role": invitation.kind, "link": working_link(request, invitation)}
-    return InvitationSerializer(vars(invitation) | extra).data
+    return vars(invitation) | extra
 
 
 class InvitationsView(StaffView):
@@ -62,7 +62,8 @@ class InvitationsView(StaffView):
         """Invitations that nobody has accepted yet."""
         pages = Pages()
         page = pages.paginate_queryset(invitations.unaccepted(self.campaign), request) or []
-        return pages.get_paginated_response([described(request, each) for each in page])
+        rows = [described(request, each) for each in page]
+        return pages.get_paginated_response(InvitationSerializer(rows, many=True).data)
 
     @extend_schema(
         request=InviteeSerializer,
@@ -72,7 +73,9 @@ class InvitationsView(StaffView):
         """Invite one person. Sending it again gives the same link."""
         person = invitees.checked(**read(InviteeSerializer, request.data))
         invitation, is_new = invitations.invite(self.campaign, self.user, person)
-        return Response(described(request, invitation), 201 if is_new else 200)
+        return Response(
+            InvitationSerializer(described(request, invitation)).data, 201 if is_new else 200
+        )
 
 
 class InvitationSheetView(StaffView):
@@ -92,7 +95,8 @@ class InvitationLinkView(StaffView):
     def post(self, request: Request, slug: str, invitation_id: int) -> Response:
         """Renew: a new link replaces the earlier one."""
         invitation = get_object_or_404(self.campaign.invitations, pk=invitation_id)
-        return Response(described(request, invitations.renew(invitation, self.user)))
+        invitations.renew(invitation, self.user)
+        return Response(InvitationSerializer(described(request, invitation)).data)
 
     @extend_schema(responses=answers({204: None}))
     def delete(self, request: Request, slug: str, invitation_id: int) -> Response:

@@ -72,7 +72,7 @@ def _page(request: HttpRequest, campaign: Campaign, **shown: Any) -> HttpRespons
     pages = Paginator(invitations.unaccepted(campaign), INVITATIONS_A_PAGE)
     page = pages.get_page(request.GET.get("page"))
     volunteers = campaign.roles.filter(kind=Role.Kind.VOLUNTEER)
-    role_ids = dict(volunteers.values_list("user", "pk"))
+    role_ids: dict[int | None, int] = dict(volunteers.values_list("user", "pk"))
     teams = with_counts(campaign.teams.order_by("name", "pk"))
     staff = campaign.roles.exclude(kind=Role.Kind.VOLUNTEER).select_related("user")
     context = {
