@@ -127,3 +127,15 @@ def test_signing_out_offline_asks_and_leaves_nothing(phone, page, server):
     check_microphone(page)
     assert server.sql("SELECT count(DISTINCT user_id) FROM campaigns_speaker") == [(2,)]
     assert "Test Speaker" not in page.evaluate("JSON.stringify(localStorage)")
+
+
+def test_an_account_that_signs_out_elsewhere_leaves_no_speaker(page, server):
+    page.goto(f"{server.url}/accounts/signup/")
+    page.get_by_label("E-mail address").fill("speaker@example.org")
+    page.get_by_label("Choose a password").fill("a long enough password")
+    button(page, "Make an account").click()
+    join(page, server)
+    page.goto(f"{server.url}/accounts/logout/")
+    button(page, "Sign out").click()
+    page.goto(f"{server.url}/c/demo/")
+    expect(page.locator("#eligible")).to_be_visible()

@@ -65,3 +65,12 @@ def test_a_pause_stops_new_takes_and_says_so(page, server):
     page.locator("#save").click()
     expect(page.locator("#problem")).to_contain_text("Recording has stopped")
     expect(page.locator("#count")).to_have_text("1")
+
+
+def test_a_picture_that_fails_to_load_says_so_and_is_tried_again(phone, page, server):
+    phone.route("**/pictures/*", lambda route: route.abort())
+    join(page, server)
+    expect(page.locator("#question")).to_contain_text("has not loaded yet")
+    phone.unroute("**/pictures/*")
+    expect(page.locator("#picture")).to_be_visible()
+    expect(page.locator("#question")).to_be_hidden()

@@ -41,11 +41,17 @@ def test_a_wifi_sign_in_page_is_no_acknowledgement(page, server):
     assert kept_on_the_phone(page) == ["saved"]
 
 
-def test_a_lapsed_token_is_renewed_from_the_cookie(page, server):
+def test_a_lapsed_token_is_renewed_from_the_cookie_or_else_explained(page, server):
     join(page, server)
     server.sql("DELETE FROM accounts_token")
     take(page)
     expect(page.locator("#count")).to_have_text("1")
+
+    server.sql("DELETE FROM django_session")
+    server.sql("DELETE FROM accounts_token")
+    take(page)
+    expect(page.locator("#sign-in-again")).to_be_visible()
+    assert kept_on_the_phone(page) == ["saved"]
 
 
 def test_my_recordings_plays_and_deletes(page, server):

@@ -73,6 +73,18 @@ def test_an_interruption_keeps_what_was_said_and_the_next_take_works(page, serve
     until(lambda: server.sql(voiced) == [(3,)], "three takes with speech")
 
 
+def test_an_interrupted_retake_keeps_the_longer_earlier_take(page, server):
+    page.add_init_script(KEEP_BLOBS)
+    join(page, server)
+    record(page, 3)
+    earlier = page.evaluate("playing()")
+    page.locator("#again").click()
+    expect(page.locator("#stop")).to_be_visible()
+    page.evaluate(LOCK_SCREEN)
+    expect(page.locator("#problem")).to_contain_text("kept your earlier recording")
+    assert page.evaluate("playing()") == earlier
+
+
 def test_a_microphone_that_dies_is_caught_on_the_phone(page, server):
     page.add_init_script(KEEP_TRACKS)
     join(page, server)

@@ -31,7 +31,7 @@ export async function leftBehind(speaker) {
   return (await store.all()).filter(
     (take) =>
       take.state === "draft" &&
-      take.speaker.id === speaker.id &&
+      [speaker.id, ...(speaker.also ?? [])].includes(take.speaker.id) &&
       !locks?.held.some(({ name }) => name === lockName(take)),
   );
 }

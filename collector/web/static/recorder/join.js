@@ -73,7 +73,8 @@ async function join() {
     if (failure.status !== 401) throw failure;
     return send();
   });
-  keep({ ...joined, name: json.name, consent_version: json.consent_version });
+  const inAccount = document.body.dataset.user === "account";
+  keep({ ...joined, inAccount, name: json.name, consent_version: json.consent_version });
   choose(joined.id);
   call("POST", "session", { token: joined.token }).catch(() => {});
   navigator.storage?.persist?.();

@@ -4,7 +4,7 @@ import { askAgain, useInvite, welcome } from "./join.js";
 import { obstacle } from "./microphone.js";
 import { sendNow } from "./outbox.js";
 import { $, campaign, clock, emit, gettext, on, say, show } from "./page.js";
-import { catchUp, choose, chosen, everyone, finishSignOut, recall, remember } from "./speakers.js";
+import { catchUp, choose, chosen, everyone, finishSignOut, forgetSignedOutAccount, recall, remember } from "./speakers.js";
 import { follow, progressOf } from "./standing.js";
 import { enter, isIdle } from "./studio.js";
 
@@ -54,6 +54,8 @@ on("consent-needed", (speaker) => {
     .then((now) => (now.consent.version > campaign.consent.version ? location.reload() : askAgain(speaker)), () => {});
 });
 on("changed-elsewhere", (key) => key === "signing-out" && recall(key) && location.reload());
+on("signed-out", () => ($("sign-in-again").hidden = false));
+on("sent", () => ($("sign-in-again").hidden = true));
 on("storage-failed", () => {
   say("obstacle", gettext("This phone's storage is full or blocked. Keep this page open until your recordings are sent."));
 });
@@ -61,6 +63,7 @@ on("storage-failed", () => {
 async function start() {
   say("obstacle", obstacle());
   sendNow();
+  forgetSignedOutAccount();
   const signingOut = recall("signing-out");
   if (signingOut) finishSignOut().catch(() => {});
   const before = JSON.stringify(chosen());

@@ -52,8 +52,9 @@ export async function callAs(speaker, method, path, options) {
     if (failure.status !== 401 || recall("signing-out")) throw failure;
     try {
       await call("GET", `speakers/${speaker.id}/progress`);
-    } catch {
-      throw failure; // The cookie is gone too, or is someone else's.
+    } catch ({ status }) {
+      if ([401, 404].includes(status)) emit("signed-out"); // No cookie either, or someone else's.
+      throw failure;
     }
     const { token } = await call("POST", "tokens");
     remember(`${speaker.id}:token`, token);
@@ -72,10 +73,17 @@ export async function catchUp(token) {
   for (const speaker of current) {
     const also = merged.filter((other) => other.merged_into === speaker.id).map(({ id }) => id);
     if (also.includes(chosen()?.id)) choose(speaker.id);
-    keep({ ...speaker, also, ...(token || isNew(speaker) ? access : {}) });
+    const inAccount = !token && document.body.dataset.user === "account";
+    keep({ ...speaker, also, inAccount, ...(token || isNew(speaker) ? access : {}) });
   }
   remember(`${campaign.slug}:speakers`, everyone().filter(({ id }) => !merged.some((other) => other.id === id)));
   return current;
+}
+
+/** An account that signed out on another page leaves no speaker here. Its saved takes still go. */
+export function forgetSignedOutAccount() {
+  if (document.body.dataset.user === "account" || !everyone().some(({ inAccount }) => inAccount)) return;
+  remember(`${campaign.slug}:speakers`, everyone().filter(({ inAccount }) => !inAccount));
 }
 
 /** Forgets every campaign's speakers at once. The server is told as soon as it can be. */

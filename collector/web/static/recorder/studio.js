@@ -97,7 +97,8 @@ async function start() {
   const made = await recording.finished;
   const empty = !made.pieces.length;
   // A retake replaces the earlier take only once it is known to be worth having.
-  if (recording.cancelled || empty || (made.silent && draft)) {
+  const cutShort = made.interruption && made.take.seconds < draft?.take.seconds;
+  if (recording.cancelled || empty || cutShort || (made.silent && draft)) {
     await made.discard();
   } else {
     draft?.discard();
@@ -105,7 +106,9 @@ async function start() {
   }
   const nothing = gettext("We heard nothing. Check that the microphone is not muted or covered, then try again.");
   const noBytes = gettext("The browser recorded nothing. Please try again.");
-  if (!recording.cancelled) say("problem", empty ? noBytes : made.silent ? nothing : made.interruption);
+  const earlierKept = gettext("That was interrupted, so we kept your earlier recording.");
+  const news = cutShort ? earlierKept : empty ? noBytes : made.silent ? nothing : made.interruption;
+  if (!recording.cancelled) say("problem", news);
   rest();
 }
 
@@ -142,9 +145,19 @@ on("prompts", catchUpWithPrompts);
 on("changed-elsewhere", (key) => key?.endsWith(":prompts") && catchUpWithPrompts());
 addEventListener("online", () => {
   if (!speaker) return;
-  if (stimulus?.url && !$("picture").naturalWidth) $("picture").src = stimulus.url;
   prompts.refresh(speaker).then(() => stimulus || say("problem"), () => {});
 });
+$("picture").onerror = () => {
+  const failed = stimulus;
+  say("question", gettext("The picture has not loaded yet. Wait a moment, or skip it."));
+  $("picture").hidden = true;
+  setTimeout(() => failed === stimulus && ($("picture").src = failed.url), 3000);
+};
+$("picture").onload = () => {
+  if (!stimulus?.url) return;
+  say("question");
+  $("picture").hidden = false;
+};
 player.onplay = player.onpause = player.onended = drawPlay;
 
 $("start").onclick = $("again").onclick = $("again-first").onclick = start;
