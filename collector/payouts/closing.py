@@ -118,7 +118,9 @@ def _check(amount: Decimal, most: int, campaign: Campaign) -> None:
 def _settle(campaign: Campaign, user: User, sums: dict[int, int], who: str) -> Outcome:
     now = list(sums.items())[:MOST_AT_ONCE]
     if now:
-        Settlement.objects.bulk_create(Settlement(None, campaign.pk, *row) for row in now)
+        Settlement.objects.bulk_create(
+            Settlement(campaign_id=campaign.pk, speaker_id=pk, hundredths=sum_) for pk, sum_ in now
+        )
         total = as_decimal(sum(hundredths for _, hundredths in now))
         cost = f" for {shown(total, campaign.currency)}" if total else ""
         summary = f"Settled{cost} with speakers {who}: {len(now):,}."

@@ -34,7 +34,9 @@ def append(batch: Batch, payments: Sequence[tuple[int, int]], state: str, user: 
     if not payments:
         return
     now, ids = timezone.now(), [pk for pk, _ in payments]
-    Entry.objects.bulk_create(Entry(None, pk, state, user.pk, now) for pk in ids)
+    Entry.objects.bulk_create(
+        Entry(payment_id=pk, state=state, user_id=user.pk, at=now) for pk in ids
+    )
     Payment.objects.filter(pk__in=ids).update(state=state)
     if state == State.FAILED:
         _distrust_details(ids)

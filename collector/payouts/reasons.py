@@ -34,7 +34,7 @@ MISSING = Reason(
 FAILED = Reason(
     "failed",
     "Details failed",
-    "Send each person their own link to correct them. If the fault was the bank's, try again.",
+    "Send each person their own link to correct them. If the fault was the bank’s, try again.",
     _("A payment to your details failed. Please correct them below."),
     lambda books: books.with_details(failed=True),
     allow="Try the same details again",

@@ -62,7 +62,8 @@ def read_results(name: str, source: bytes | IO[bytes]) -> tuple[list[Result], li
 def _result(row: Row) -> Result:
     if row.problem:
         raise ValueError(row.problem)
-    outcome = OUTCOMES.get(row["status"].casefold() or "pending")
+    status = unicodedata.normalize("NFKC", row["status"])
+    outcome = OUTCOMES.get(status.casefold().rstrip(".") if status else "pending")
     if outcome is None:
         raise ValueError(f'the status "{row["status"][:30]}" is not paid, failed or pending')
     reference = row["reference"].strip("='\"").upper()

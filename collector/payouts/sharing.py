@@ -12,12 +12,9 @@ from collector.payouts.payees import Key
 def sharers(books: Books) -> dict[Key, set[Key]]:
     """For each payee whose shared details nobody has allowed yet, all who gave that account."""
     rows = Details.objects.filter(campaign=books.campaign)
-    if books.only:
-        repeated = books.rows(Details).values("keyed_hash")
-    else:
-        counted = rows.values("keyed_hash").annotate(times=Count("pk"))
-        repeated = counted.filter(times__gt=1).values("keyed_hash")
-    rows = rows.filter(keyed_hash__in=repeated).exclude(current=False, failed=True)
+    repeated = rows.values("keyed_hash").annotate(times=Count("pk")).filter(times__gt=1)
+    accounts = (books.rows(Details) if books.only else repeated).values("keyed_hash")
+    rows = rows.filter(keyed_hash__in=accounts).exclude(current=False, failed=True)
     holders: dict[str, set[Key]] = defaultdict(set)
     unallowed: dict[Key, str] = {}
     for speaker, team, account, current, allowed in rows.values_list(

@@ -14,8 +14,10 @@ from collector.api.base import caller, own_speaker, read
 from collector.api.pay.shapes import OwnPaymentSerializer, PayDetailsSerializer, money
 from collector.api.schema import answers
 from collector.api.staff import StaffView
-from collector.campaigns.access import campaigns_of, speakers_of
+from collector.campaigns.access import speakers_of
+from collector.campaigns.addresses import absolute
 from collector.campaigns.models import Role, Speaker, Team
+from collector.campaigns.roles import visible_teams
 from collector.payouts import details, links, payees, statements
 from collector.payouts.payees import Payee
 
@@ -54,7 +56,7 @@ def _show(request: Request, payee: Payee) -> Response:
         "currency": payee.campaign.currency,
         "details": found.details,
         "waiting": found.waiting,
-        "link": request.build_absolute_uri(links.pay_path(found.payee)),
+        "link": absolute(request, links.pay_path(found.payee)),
         "statement": found.lines,
         "payments": found.payments,
     }
@@ -77,10 +79,7 @@ def _own_person(request: Request, speaker_id: UUID) -> Speaker:
 
 
 def _team(view: StaffView, team_id: int) -> Team:
-    teams = view.campaign.teams.all()
-    if not campaigns_of(view.user, Role.Kind.COORDINATOR).filter(pk=view.campaign.pk).exists():
-        teams = teams.filter(volunteer=view.user)
-    return get_object_or_404(teams, pk=team_id)
+    return get_object_or_404(visible_teams(view.user, view.campaign), pk=team_id)
 
 
 class OwnPayView(APIView):

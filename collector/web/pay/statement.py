@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from collector.campaigns.addresses import absolute
 from collector.campaigns.models import Campaign, Role, Speaker
 from collector.payouts import closing, links, statements
 from collector.payouts.payees import Payee
@@ -46,7 +47,7 @@ def _statement(request: HttpRequest, campaign: Campaign, payee: Payee) -> HttpRe
         context = {
             "campaign": campaign,
             "statement": statements.statement_of(payee),
-            "link": request.build_absolute_uri(links.pay_path(payee)),
+            "link": absolute(request, links.pay_path(payee)),
             "form": form,
             "settlement": settlement if can_settle else None,
         }

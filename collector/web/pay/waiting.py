@@ -2,6 +2,7 @@ from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from collector.campaigns.addresses import absolute
 from collector.campaigns.models import Campaign, Role
 from collector.payouts import allowing, listing, payees, reasons
 from collector.payouts.books import Books
@@ -33,6 +34,7 @@ def waiting(request: HttpRequest, campaign: Campaign, reason: str) -> HttpRespon
         "campaign": campaign,
         "reason": why,
         "needs_link": why in (reasons.MISSING, reasons.FAILED),
+        "site": absolute(request, "/").rstrip("/"),
         "page": page,
         "rows": listing.waiting_rows(books, why, list(page)),
     }

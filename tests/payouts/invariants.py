@@ -1,0 +1,69 @@
+"""What must hold after any history, worked out from rows and not by the code under test."""
+
+from collections import Counter
+from decimal import Decimal
+
+from collector.payouts import statements, summary
+from collector.payouts.models import Claim, Entry, Payment
+from collector.recordings.models import Recording
+
+
+def entitlement(person):
+    takes = Recording.objects.filter(speaker__in=person.same_person(), status="accepted")
+    longest = {}
+    for stimulus, voiced_ms in takes.values_list("stimulus", "voiced_ms"):
+        longest[stimulus] = max(voiced_ms, longest.get(stimulus, 0))
+    terms, seconds = person.terms, Decimal(sum(longest.values())) / 1000
+    if seconds < terms.required_s:
+        return 0
+    extra = (seconds - terms.required_s) // 60 * terms.extra_minute_pay
+    return terms.qualifying_pay + min(extra, terms.extra_pay_cap)
+
+
+def given(**whose):
+    return sum(it.amount for it in Payment.objects.filter(**whose).exclude(state="failed"))
+
+
+def nobody_in_it_is_overpaid(batch):
+    for payment in batch.payments.exclude(speaker=None):
+        person = payment.speaker
+        assert person.merged_into is None
+        assert given(speaker__in=person.same_person()) == entitlement(person)
+
+
+def each_fee_is_paid_once(teams):
+    claimed = {
+        team: [pk for claim in Claim.objects.filter(payment__team=team) for pk in claim.speakers]
+        for team in teams
+    }
+    assert max(Counter(pk for own in claimed.values() for pk in own).values(), default=1) == 1
+    for team, own in claimed.items():
+        bonus = team.terms.team_bonus if len(own) >= team.terms.team_size else 0
+        assert given(team=team) <= len(own) * team.terms.volunteer_fee + bonus
+
+
+def statements_add_up(campaign, teams):
+    people = list(campaign.speakers.filter(merged_into=None).select_related("terms"))
+    found = {payee: statements.statement_of(payee) for payee in [*people, *teams]}
+    for statement in found.values():
+        sums = statement.earnings
+        assert sum(line.amount for line in statement.lines) == sums.earned
+        assert sums.earned + sums.adjustment == sums.paid + sums.in_flight + sums.owed
+        assert min(sums.owed, sums.adjustment) == 0
+    for person in people:
+        assert found[person].earnings.earned == entitlement(person)
+    listed = Counter(line.label for team in teams for line in found[team].lines)
+    assert all(listed[it.name] <= bool(it.qualified_at) for it in campaign.speakers.all())
+    totals = summary.money_owed(campaign)
+    for figure in ("owed", "in_flight", "paid"):
+        assert getattr(totals, figure) == sum(getattr(it.earnings, figure) for it in found.values())
+    assert totals.paid + totals.in_flight == given(campaign=campaign)
+
+
+def ledger_only_grew(before):
+    entries = Entry.objects.order_by("pk")
+    lines = list(entries.values_list("payment", "state", "payment__hundredths", "payment__details"))
+    assert lines[: len(before)] == before
+    latest = {payment: state for payment, state, *_ in lines}
+    assert latest == dict(Payment.objects.values_list("pk", "state"))
+    return lines
