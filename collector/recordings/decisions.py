@@ -85,7 +85,8 @@ def undo(
 
 
 def not_undone() -> QuerySet[Decision]:
-    return Decision.objects.filter(undoes=None, undone_by=None)
+    # Not `undoes=None`: SQLite would take that index for a unique one, and walk all its nulls.
+    return Decision.objects.exclude(undoes__isnull=False).filter(undone_by=None)
 
 
 def standing() -> QuerySet[Decision]:

@@ -13,7 +13,11 @@ SENTENCES = {
     "noisy": "Speech is {snr_db:.0f} dB above the noise; noted under {limit:g}.",
     "late": "It arrived while the campaign was {campaign}.",
 }
+FLAGS = list(SENTENCES)
 
 
 def explain(flag: Flag) -> str:
-    return SENTENCES[flag.name].format(**flag.evidence)
+    try:
+        return SENTENCES[flag.name].format(**flag.evidence)
+    except (KeyError, TypeError):  # Made by another version. Its figures still help.
+        return ", ".join(f"{key}: {value}" for key, value in flag.evidence.items())

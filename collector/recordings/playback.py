@@ -7,9 +7,15 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 
 from collector.recordings import files
+from collector.recordings.models import Recording
 
 ONE_RANGE = re.compile(r"bytes=(?:(\d{1,18})-(\d{0,18})|-(\d{1,18}))")
 CHUNK = 256 * 1024
+
+
+def working_copy(request: HttpRequest, recording: Recording) -> HttpResponseBase:
+    """For staff: every browser plays it, and it has none of the original's tags."""
+    return audio_response(request, recording.working_name, "audio/wav")
 
 
 def audio_response(request: HttpRequest, name: str, content_type: str) -> HttpResponseBase:

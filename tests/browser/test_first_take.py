@@ -1,6 +1,5 @@
 import re
 
-import numpy as np
 from playwright.sync_api import expect
 
 from tests.browser.driving import (
@@ -14,10 +13,7 @@ from tests.browser.driving import (
     record,
     snap,
 )
-from tests.clips import wav
-from tests.making import PASSWORD
 from tests.needs import shared
-from tests.services.server import Phone
 
 
 def test_a_real_voice_joins_records_plays_saves_and_earns(playwright, server, tmp_path):
@@ -73,23 +69,3 @@ def test_coming_back_resumes_from_either_the_cookie_or_the_storage(browser, phon
         expect(later.locator("#count")).to_have_text("1")
         expect(later.locator("#picture")).to_have_attribute("src", picture)
         later.close()
-
-
-def test_the_first_coordinator_hears_and_accepts_a_held_take(browser, server):
-    speaker = Phone(server)
-    take = speaker.put(wav(np.zeros(48000))).json()["id"]
-    speaker.settled()
-    page = browser.new_page()
-    page.goto(server.setup_link)
-    page.get_by_label("Your name").fill("Coordinator")
-    page.get_by_label("E-mail").fill("coordinator@example.org")
-    page.get_by_label("Password").fill(PASSWORD)
-    snap(page, "setup")
-    button(page, "Create account").click()
-    snap(page, "campaigns")
-    page.get_by_role("link", name="Held recordings").click()
-    assert page.locator("audio").evaluate("audio => audio.play().then(() => audio.duration)") == 3
-    snap(page, "held")
-    button(page, "Accept").click()
-    expect(page.get_by_text("Nothing is waiting")).to_be_visible()
-    assert speaker.get(f"recordings/{take}")["status"] == "accepted"

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.clips import wav
-from tests.making import make_campaign, make_staff, run_jobs
+from tests.making import make_campaign, make_staff, measured, run_jobs
 
 
 @pytest.fixture
@@ -12,16 +12,35 @@ def held(app, vad):
     return recording
 
 
-def test_a_coordinator_sees_the_evidence_and_decides(client, campaign, app, held):
-    client.force_login(make_staff(campaign, "coordinator"))
-    page = client.get("/console/trial/review/").text
-    assert "100% silence" in page
-    assert app.speaker.name not in page
-    client.post(
-        f"/console/trial/recordings/{held.uuid}/decide",
-        {"verdict": "reject", "reason": "no_speech"},
-    )
-    assert app.take(held)["status"] == "rejected"
+def decide(client, *recordings, slug="trial", **form):
+    form["recording"] = [f"{recording.uuid}:0" for recording in recordings]
+    return client.post(f"/console/{slug}/review/decide?flag=too_short", form, follow=True)
+
+
+def test_the_list_shows_the_evidence_and_decides_many(client, campaign, app, held):
+    late = measured(app.speaker, 5, holds="late")
+    client.force_login(make_staff(campaign, "reviewer"))
+    assert "100% silence" in client.get("/console/trial/review/list/?status=held").text
+    assert "Choose a reason" in decide(client, held, late, verdict="reject").text
+    done = decide(client, held, late, verdict="reject", reason="no_speech")
+    assert "2 recordings rejected" in done.text
+    assert done.redirect_chain[0][0].endswith("/list/?flag=too_short")
+    assert app.take(held)["message"] == app.take(late)["message"] == "No speech could be heard"
+    assert "meanwhile" in decide(client, held, verdict="accept").text
+
+
+def test_bad_filters_and_forms_are_explained(client, campaign):
+    client.force_login(make_staff(campaign, "reviewer"))
+    assert "status must be" in client.get("/console/trial/review/?status=x", follow=True).text
+    assert "from 1 to 100" in decide(client, verdict="accept").text
+    damaged = client.post("/console/trial/review/decide", {"recording": "x"}, follow=True)
+    assert "form was damaged" in damaged.text
+
+
+def test_lost_audio_is_an_outage(client, campaign, app):
+    client.force_login(make_staff(campaign, "reviewer"))
+    lost = measured(app.speaker, 5)
+    assert client.get(f"/console/trial/recordings/{lost.uuid}/audio").status_code == 503
 
 
 @pytest.mark.parametrize(
@@ -51,5 +70,5 @@ def test_nobody_else_hears_or_decides(client, campaign, app, held):
         for slug in ("trial", "other"):
             url = f"/console/{slug}/recordings/{held.uuid}"
             assert client.get(f"{url}/audio").status_code in (302, 404)
-            client.post(f"{url}/decide", {"verdict": "accept"})
+            decide(client, held, slug=slug, verdict="accept")
     assert not held.decisions.exists()

@@ -1,0 +1,77 @@
+// Accept, reject, pass and undo.
+
+import { call } from "./api.js";
+import * as hand from "./hand.js";
+import { $, tagButtons, tell } from "./view.js";
+
+const done = [];
+let busy = false;
+let refilled = Promise.resolve();
+
+/** A key pressed while a verdict is on its way is dropped: it would hit a clip nobody has heard. */
+export async function act(action) {
+  if (busy) return;
+  busy = true;
+  const meant = hand.current?.id;
+  await refilled;
+  try {
+    if (hand.current?.id === meant) await action();
+  } catch ({ message }) {
+    tell(message, "warn");
+  }
+  $("undo").hidden = !done.length;
+  refilled = hand.refill().catch(({ message }) => tell(message, "warn"));
+  if (!hand.current) await refilled;
+  busy = false;
+}
+
+export async function decide(verdict, reason = "", because = "") {
+  const { id, version, task, speaker } = hand.current;
+  const tags = tagButtons.filter((button) => button.ariaPressed === "true").map((button) => button.dataset.tag);
+  const given = { verdict, reason, tags };
+  const whose = `${speaker ?? "Imported audio"}${because && `: ${because}`}.`;
+  try {
+    if (task === "second_opinion") {
+      await call("POST", `recordings/${id}/second-opinion`, { ...given, version });
+      done.push({ id, version });
+      tell(`Second opinion saved (${verdict}) · ${whose}`);
+    } else {
+      const [outcome] = (await call("POST", "decisions", { ...given, recordings: [{ id, version }] })).recordings;
+      done.push(outcome);
+      if (outcome.status === `${verdict}ed`) tell(`${verdict === "accept" ? "Accepted" : "Rejected"} · ${whose}`);
+      else tell(`Saved, but it stays ${outcome.status}, since no audio has been read from it.`, "warn");
+    }
+  } catch (error) {
+    if (error.status === 409) await hand.open(id); // Show what the other person decided.
+    if ([404, 410].includes(error.status)) hand.advance();
+    throw error;
+  }
+  hand.advance();
+}
+
+export async function pass() {
+  const { id, speaker } = hand.current;
+  try {
+    await call("POST", `recordings/${id}/pass`);
+  } catch (error) {
+    if (error.status !== 404) throw error;
+  }
+  tell(`Passed · ${speaker ?? "Imported audio"}. It is left to the others for a day.`);
+  done.push({ id, passed: true });
+  hand.advance();
+}
+
+export async function undo() {
+  const last = done.pop();
+  try {
+    if (last.passed) await call("DELETE", `recordings/${last.id}/pass`);
+    else await call("POST", `recordings/${last.id}/undo`, { version: last.version });
+  } catch (error) {
+    if (!error.status) done.push(last); // The server never answered, so it can be tried again.
+    throw error;
+  }
+  await hand.open(last.id);
+  // An undo makes a new version, which earlier steps on this recording must now name.
+  for (const step of done) if (step.id === last.id) step.version = hand.current.version;
+  tell("Undone. Decide it again.");
+}
