@@ -7,6 +7,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from accounts.models import User
 from collector.campaigns.models import Campaign
 from collector.checks.models import SecondOpinion
+from collector.checks.review.reviewer import checked_last
 from collector.recordings import decisions
 
 SAME = Q(verdict=F("decision__verdict"))
@@ -27,9 +28,11 @@ class Agreement:
 
 def per_reviewer(campaign: Campaign) -> list[Agreement]:
     """The least agreed with come first. A comparison counts for both of its people."""
-    made = decisions.not_undone().filter(recording__campaign=campaign).values_list("user")
+    made = decisions.not_undone().filter(checked_last("recording__campaign", campaign))
     rejections = Count("pk", filter=Q(verdict="reject"))
-    tallies = list(made.annotate(decided=Count("pk"), rejected=rejections).order_by())
+    tallies = list(
+        made.values_list("user").annotate(decided=Count("pk"), rejected=rejections).order_by()
+    )
     compared = _opinions(campaign).filter(decision__undone_by=None)
     by_pair = compared.values_list("user", "decision__user")
     pairs = list(by_pair.annotate(times=Count("pk"), agreed=Count("pk", filter=SAME)))
@@ -53,4 +56,4 @@ def disagreements(campaign: Campaign) -> QuerySet[SecondOpinion]:
 
 
 def _opinions(campaign: Campaign) -> QuerySet[SecondOpinion]:
-    return SecondOpinion.objects.filter(decision__recording__campaign=campaign)
+    return SecondOpinion.objects.filter(checked_last("decision__recording__campaign", campaign))

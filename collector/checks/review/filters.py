@@ -38,11 +38,10 @@ class Filter:
         return cls(**chosen, speaker=int(number[1]) if number else None)
 
     def within(self, reviewer: Reviewer) -> QuerySet[Recording]:
-        found = reviewer.reviewable()
+        found = reviewer.reviewable(few=bool(self.tag) or self.speaker is not None)
         if self.speaker is not None:
-            # Without the campaign in the query, SQLite goes straight to the speaker's few takes.
             person = with_merged(reviewer.campaign.speakers.filter(pk=self.speaker))
-            found = Recording.objects.filter(speaker__in=set(person) - set(reviewer.barred))
+            found = found.filter(speaker__in=person)
         if self.status:
             found = found.filter(status=self.status)
         if self.flag:

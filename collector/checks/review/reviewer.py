@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
+from django.db.models.lookups import Exact
 
 from accounts.models import User
 from collector.campaigns.access import campaigns_of, speakers_of
@@ -38,13 +39,21 @@ class Reviewer:
     def audible(self) -> QuerySet[Recording]:
         return self.campaign.recordings.exclude(speaker__in=self.unheard).exclude(duration_ms=None)
 
-    def reviewable(self) -> QuerySet[Recording]:
-        return Recording.objects.filter(campaign=self.campaign).exclude(speaker__in=self.barred)
+    def reviewable(self, *, few: bool = False) -> QuerySet[Recording]:
+        """Say `few` when a narrow filter follows."""
+        ours = checked_last("campaign", self.campaign) if few else Q(campaign=self.campaign)
+        return Recording.objects.filter(ours).exclude(speaker__in=self.barred)
 
     def among(self, uuids: Iterable[UUID]) -> list[Recording]:
-        # With the campaign in the query, SQLite would walk its index and not the UUIDs'.
-        named = Recording.objects.filter(uuid__in=list(uuids)).exclude(speaker__in=self.barred)
-        return [recording for recording in named if recording.campaign_id == self.campaign.pk]
+        return list(self.reviewable(few=True).filter(uuid__in=list(uuids)))
+
+
+def checked_last(path: str, campaign: Campaign) -> Exact:
+    """A test of the campaign that no index can serve, for queries that have a narrower way in.
+
+    SQLite keeps no statistics here, and would otherwise walk every recording of the campaign.
+    """
+    return Exact(F(path) + 0, campaign.pk)
 
 
 def with_merged(speakers: Iterable[Speaker]) -> list[int]:
