@@ -7,6 +7,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import NamedTuple
 
+import openpyxl
 from django.db import transaction
 
 from accounts.models import User
@@ -66,8 +67,6 @@ def _send(batch: Batch, user: User) -> Rows:
 
 
 def _xlsx(rows: Rows) -> bytes:
-    import openpyxl  # Slow to load, and few requests need it.
-
     book = openpyxl.Workbook()
     sheet = book.active
     for letter, width in zip("ABCDEFG", WIDTHS, strict=True):
@@ -90,7 +89,7 @@ def _csv(rows: Rows, protect: Callable[[str], str], encoding: str) -> bytes:
     return text.getvalue().encode(encoding)
 
 
-def _as_constant(text: str) -> str:
+def as_constant(text: str) -> str:
     """A CSV has no types. Only a formula that yields the text keeps a spreadsheet's hands off."""
     quoted = text.replace('"', '""')
     return text if not text or STAYS_TEXT.match(text) else f'="{quoted}"'
@@ -103,6 +102,6 @@ def _defused(text: str) -> str:
 
 KINDS: dict[str, tuple[str, str, Callable[[Rows], bytes]]] = {
     "xlsx": (".xlsx", XLSX, _xlsx),
-    "csv": (".csv", CSV, lambda rows: _csv(rows, _as_constant, "utf-8-sig")),
+    "csv": (".csv", CSV, lambda rows: _csv(rows, as_constant, "utf-8-sig")),
     "bank-csv": ("-upload-unopened.csv", CSV, lambda rows: _csv(rows, _defused, "utf-8")),
 }

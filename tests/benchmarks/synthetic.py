@@ -9,16 +9,32 @@ from collector.cli.database import start_django
 
 start_django()
 
-from django.db import connection, transaction  # noqa: E402
-from django.utils import timezone  # noqa: E402
+from django.db import connection, transaction
+from django.utils import timezone
 
-from collector.campaigns.models import Campaign, Consent, Speaker  # noqa: E402
-from collector.campaigns.pool import add_pool  # noqa: E402
-from collector.recordings.models import Flag, Offer, Recording  # noqa: E402
-from stimuli.models import Pool, Stimulus  # noqa: E402
+from accounts.models import User
+from collector.campaigns.models import Campaign, Consent, Speaker
+from collector.campaigns.pool import add_pool
+from collector.payouts.details import set_details
+from collector.recordings.decisions import decide
+from collector.recordings.models import Flag, Offer, Recording
+from stimuli.models import Pool, Stimulus
 
 TAKES_EACH = 38_000 / 1600
+RATES = {"qualifying_pay": 500, "extra_minute_pay": 10, "extra_pay_cap": 50, "volunteer_fee": 20}
+QUOTAS = [
+    {"key": "gender", "value": "female", "speakers": 10**5},
+    {"key": "home_state", "value": "goa", "speakers": 10**5},
+]
 chance = random.Random(1)
+
+
+def staff(campaign, kind, number=""):
+    user = User.objects.create_user(
+        f"{kind}{number}@example.org", name=f"Synthetic {kind} {number}"
+    )
+    campaign.roles.create(user=user, kind=kind)
+    return user
 
 
 def fill_pool(campaign):
@@ -67,22 +83,35 @@ def fill_takes(speaker, entries, count):
 
 @transaction.atomic
 def fill(speakers):
+    Campaign.objects.update(budget=10**8, target_hours=2000, quotas=QUOTAS)
     campaign = Campaign.objects.get(slug="demo")
+    campaign.terms.update(**RATES)
     entries, terms, consent = (
         fill_pool(campaign),
         campaign.current_terms(),
         campaign.current_consent(),
     )
     for number in range(speakers):
+        if number % 45 == 0:
+            volunteer = staff(campaign, "volunteer", number)
+            team = campaign.teams.create(name=volunteer.name, volunteer=volunteer, terms=terms)
+            set_details(team, "upi", volunteer.name, f"volunteer{number}@example")
         speaker = Speaker.objects.create(
             campaign=campaign,
             terms=terms,
+            team=team,
             name=f"Synthetic {number}",
             gender=chance.choice(["female", "male"]),
             answers={q["key"]: chance.choice(q["choices"])["value"] for q in campaign.questions},
         )
         Consent.objects.create(speaker=speaker, version=consent)
         fill_takes(speaker, entries, int((number + 1) * TAKES_EACH) - int(number * TAKES_EACH))
+        if number % 10:
+            set_details(speaker, "upi", speaker.name, f"speaker{number}@example")
+    staff(campaign, "coordinator")
+    reviewers = [staff(campaign, "reviewer", number) for number in range(5)]
+    for take in list(campaign.recordings.filter(status="held"))[::2]:
+        decide(campaign, [take], chance.choice(reviewers), "accept")
 
 
 def fill_index(keys_each):

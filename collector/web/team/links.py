@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from collector.campaigns import audit, invitations
 from collector.campaigns.addresses import working_link
 from collector.campaigns.models import Campaign, Role
-from collector.payouts.bank_files import CSV, _as_constant
+from collector.payouts.bank_files import CSV, as_constant
 from collector.web.guards import needs, reporting, visitor
 
 
@@ -44,5 +44,5 @@ def download(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     response = HttpResponse("\ufeff", CSV, headers={"Content-Disposition": disposition})
     writer = csv.writer(response)
     writer.writerow(["name", "role", "email", "phone", "link"])
-    writer.writerows(map(_as_constant, row) for row in rows)
+    writer.writerows(map(as_constant, row) for row in rows)
     return response

@@ -1,0 +1,83 @@
+"""Who may reach each URL. A URL that is not named here fails the walk."""
+
+COORDINATOR = {"coordinator"}
+REVIEWERS = {"reviewer", "coordinator"}
+THE_TEAM = {"volunteer", "coordinator"}
+VOLUNTEERS = THE_TEAM | {"volunteer of another team"}
+THE_SPEAKER = {"speaker"}
+ELSEWHERE = {f"{kind} elsewhere" for kind in ("volunteer", "reviewer", "coordinator")}
+ACCOUNTS = VOLUNTEERS | REVIEWERS | ELSEWHERE | {"account"}
+# The last holds the token that the recorder gave a coordinator who also spoke.
+USERS = ACCOUNTS | {"speaker", "teammate", "speaker elsewhere", "coordinator's recorder"}
+ANYONE = USERS | {"stranger"}
+
+
+def under(prefix, who, endings):
+    return {prefix + ending.removeprefix("."): who for ending in endings.split()}
+
+
+API, CONSOLE = "api/v1/campaigns/<slug>", "console/<slug>/"
+RULES = {
+    **under("", ANYONE, ". c/<slug>/ c/<slug>/manifest.json c/offline.js spoken/<digest>.mp3"),
+    # Their secret is in the path.
+    **under("", ANYONE, "setup/<key>/ pay/<token>/ invitation/<key>/"),
+    **under("api/v1/", ANYONE, "schema session recover campaigns/<slug> campaigns/<slug>/speakers"),
+    **under("api/v1/", USERS, "tokens"),
+    **under("api/v1/", {"speaker", "teammate", "speaker elsewhere"}, "recovery-code"),
+    **under("api/v1/", ACCOUNTS, "adoptable adopt invitations/<key>/accept"),
+    **under("api/v1/", set(), "."),
+    **under(
+        "api/v1/speakers/<speaker_id>/",
+        THE_SPEAKER,
+        """stimuli skips reports consents team progress pay pay/details
+        recordings recordings/<uuid> recordings/<uuid>/audio""",
+    ),
+    **under(f"{API}/", VOLUNTEERS, "teams"),
+    **under(f"{API}/teams/<team_id>/", THE_TEAM, "progress pay pay/details"),
+    **under(
+        f"{API}/review/",
+        REVIEWERS,
+        """claims passes decisions recordings recordings/<uuid> recordings/<uuid>/audio
+        recordings/<uuid>/second-opinion recordings/<uuid>/undo""",
+    ),
+    **under(
+        f"{API}/",
+        COORDINATOR,
+        """review/agreement review/disagreements roles roles/<role_id>
+        invitations invitations/sheet invitations/<invitation_id>/link""",
+    ),
+    **under(
+        f"{API}/pay",
+        COORDINATOR,
+        """. /waiting/<reason> /allowances /revocations /volunteers /ledger /next /batches
+        /batches/<number>/payments /batches/<number>/download /batches/<number>/paid
+        /batches/<number>/result /payments/<payment_id> /closing /closing/teams
+        /speakers/<speaker_id> /speakers/<speaker_id>/details /speakers/<speaker_id>/settlement""",
+    ),
+    **under("console/", ACCOUNTS, "."),
+    **under("console/", {"coordinator", "coordinator elsewhere"}, "new/"),
+    **under(CONSOLE, THE_TEAM, "team/<team_id>/"),
+    **under(CONSOLE, REVIEWERS, "review/ review/list/ review/decide recordings/<uuid>/audio"),
+    **under(
+        CONSOLE,
+        COORDINATOR,
+        """. checks/retry preview/ log/ review/agreement/ pool/ pool/<entry_id>/retire
+        speakers/ speakers/<speaker_id>/ speakers/<speaker_id>/act
+        people/ people/links.csv people/roles/<role_id>/remove
+        people/invitations/<invitation_id>/revoke people/invitations/<invitation_id>/renew""",
+    ),
+    **under(
+        f"{CONSOLE}settings/",
+        COORDINATOR,
+        ". pool/ profile/ consent/ rules/ rules/<change_id>/ rates/ targets/ spoken/ open/",
+    ),
+    **under(
+        f"{CONSOLE}pay/",
+        COORDINATOR,
+        """. next/ batches/<number>/ batches/<number>/download/ batches/<number>/paid/
+        batches/<number>/result/ payments/<pk>/ waiting/<reason>/ volunteers/ ledger/ closing/
+        speakers/<pk>/ teams/<pk>/""",
+    ),
+}
+# allauth's routes act only on the caller's own account, and a picture's address is its hash.
+NOT_A_CAMPAIGNS = ("accounts/", "api/auth/", "^pictures/")

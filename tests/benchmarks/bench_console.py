@@ -1,0 +1,51 @@
+"""Every page and endpoint that reads, and the main writes, at the usual size and ten times it."""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+
+from tests.services.server import Server
+
+TARGET_MS = 200
+SIZES = (1600, 16_000)
+
+
+def measured(speakers):
+    with tempfile.TemporaryDirectory() as folder:
+        server = Server(folder)
+        server.python("from django.core.management import call_command; call_command('migrate')")
+        server.python("from collector.workflows.demo import open_demo; open_demo()")
+        for module, *arguments in (("synthetic", str(speakers)), ("console_timing",)):
+            command = [sys.executable, "-m", f"tests.benchmarks.{module}", *arguments]
+            output = subprocess.check_output(command, env=server.environment)
+    return json.loads(output)
+
+
+def main():
+    usual, large = map(measured, SIZES)
+    missed = []
+    print(f"{'median / p95 in ms (queries)':<64}{SIZES[0]:>14,}{SIZES[1]:>18,}")
+    for name in sorted(large["requests"], key=lambda each: -large["requests"][each]["p95"]):
+        both = usual["requests"][name], large["requests"][name]
+        cells = [
+            f"{each['median']:5.0f} /{each['p95']:4.0f} ({each['queries']:2})" for each in both
+        ]
+        # Fewer is fine: an empty list needs no second query.
+        if both[1]["p95"] > TARGET_MS or both[1]["queries"] > both[0]["queries"]:
+            missed.append(name)
+        print(f"{name:<64}{cells[0]}  {cells[1]}{'  MISSED' if name in missed else ''}")
+    typical = [
+        statistics.median(each["p95"] for each in size["requests"].values())
+        for size in (usual, large)
+    ]
+    print(
+        f"{len(large['requests'])} requests; median p95 {typical[0]:.0f} and {typical[1]:.0f} ms."
+    )
+    print(f"Peak memory: {usual['peak_mb']:.0f} and {large['peak_mb']:.0f} MB.")
+    return bool(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,106 @@
+"""Times requests through Django's whole stack, on the synthetic rows. Prints JSON."""
+
+from collector.cli.database import start_django
+
+start_django()
+
+import json
+import os
+import statistics
+import time
+
+from django.core.files.base import ContentFile
+from django.db import connection, transaction
+from django.test import Client
+
+from accounts.models import User
+from collector.campaigns.models import Campaign
+from collector.payouts.batches import next_batch
+from collector.recordings import files
+from tests.access.rules import RULES
+from tests.benchmarks.bench_service import p95, peak_mb
+from tests.clips import wav
+from tests.making import PROFILE
+from tests.site_map import add_one_of_everything, address, parts_for
+
+RUNS = 20
+FILTERS = {
+    "console/<slug>/speakers/": ["words=synthetic+99", "standing=qualified&page=20"],
+    "console/<slug>/review/list/": ["status=accepted", "flag=mostly_silent"],
+    "console/<slug>/log/": ["kind=decision&page=3"],
+}
+
+
+def timed(send):
+    """Writes are rolled back, so that each run does the same work."""
+    times, queries = [], []
+
+    def count(execute, *arguments):
+        queries.append(1)
+        return execute(*arguments)
+
+    for _ in range(RUNS + 1):
+        queries.clear()
+        with transaction.atomic(), connection.execute_wrapper(count):
+            started = time.perf_counter()
+            response = send()
+            response.getvalue()
+            times.append((time.perf_counter() - started) * 1000)
+            transaction.set_rollback(True)
+        if response.status_code == 405:
+            return None
+        assert response.status_code < 400, (response.status_code, response.getvalue()[:300])
+    return {"median": statistics.median(times[1:]), "p95": p95(times[1:]), "queries": len(queries)}
+
+
+def writes(campaign, held):
+    api, console = "api/v1/campaigns/<slug>", "console/<slug>"
+    return {
+        f"{api}/speakers": PROFILE,
+        f"{api}/review/claims": {},
+        f"{api}/review/decisions": {
+            "verdict": "accept",
+            "recordings": [{"id": str(held.uuid), "version": 0}],
+        },
+        f"{api}/pay/batches": {"digest": next_batch(campaign).digest},
+        f"{api}/pay/batches/<number>/paid": {},
+        f"{console}/pay/batches/<number>/download/": {"format": "xlsx"},
+        f"{console}/speakers/<speaker_id>/act": {"action": "reject", "reason": "unclear"},
+    }
+
+
+def main():
+    campaign, coordinator = (
+        Campaign.objects.get(),
+        User.objects.get(email="coordinator@example.org"),
+    )
+    held = campaign.recordings.filter(
+        status="held", decisions=None, speaker__qualified_at__isnull=False
+    )[0]
+    speaker = held.speaker
+    speaker.user = User.objects.create_guest()
+    speaker.save()
+    files.save(held.working_name, ContentFile(wav([0] * 256_000)))
+    add_one_of_everything(campaign, coordinator)
+    clients = {role: Client(HTTP_HOST="localhost") for role in ("coordinator", "speaker")}
+    clients["coordinator"].force_login(coordinator)
+    clients["speaker"].force_login(speaker.user)
+
+    requests, bodies = {}, writes(campaign, held)
+    for route, allowed in RULES.items():
+        if not allowed:
+            continue
+        client = clients["coordinator" if "coordinator" in allowed else "speaker"]
+        url = address(route, parts_for(campaign, speaker, held, route))
+        for query in ["", *(f"?{each}" for each in FILTERS.get(route, []))]:
+            requests[f"GET /{route}{query}"] = timed(lambda c=client, u=url + query: c.get(u))
+        if route in bodies:
+            kind = {"content_type": "application/json"} if route.startswith("api/") else {}
+            requests[f"POST /{route}"] = timed(
+                lambda c=client, u=url, r=route, k=kind: c.post(u, bodies[r], **k)
+            )
+    answered = {name: figures for name, figures in requests.items() if figures}
+    print(json.dumps({"requests": answered, "peak_mb": peak_mb(os.getpid())}))
+
+
+main()
