@@ -1,6 +1,7 @@
 """The models that tests need, fetched on first use."""
 
 from qc.audio.analysis import warm_up
+from qc.speech import meaning, transcription
 from qc.weights import ModelUnavailable
 from tests.needs import lacking
 
@@ -8,5 +9,21 @@ from tests.needs import lacking
 def vad_model():
     try:
         warm_up()
+    except ModelUnavailable as error:
+        lacking(str(error))
+
+
+def whisper_model():
+    """The name of the smallest Whisper, prepared."""
+    try:
+        transcription.prepare("openai/whisper-tiny")
+    except ModelUnavailable as error:
+        lacking(str(error))
+    return "openai/whisper-tiny"
+
+
+def sentence_model():
+    try:
+        meaning.prepare()
     except ModelUnavailable as error:
         lacking(str(error))

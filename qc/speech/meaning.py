@@ -1,0 +1,56 @@
+"""How close English sentences are in meaning, by all-MiniLM-L6-v2 (Apache-2.0, 23 MB)."""
+
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from qc.audio.samples import Floats
+from qc.weights import HUB, AtUrl, FetchProgress, ModelFile, fetch, models_dir
+
+NAME = "sentence-transformers/all-MiniLM-L6-v2"
+_FILES = f"{HUB}/{NAME}/resolve/main"
+MODEL = ModelFile(
+    "all-MiniLM-L6-v2.onnx",
+    "b941bf19f1f1283680f449fa6a7336bb5600bdcd5f84d10ddc5cd72218a0fd21",
+    AtUrl(f"{_FILES}/onnx/model_quint8_avx2.onnx"),
+)
+TOKENIZER = ModelFile(
+    "all-MiniLM-L6-v2.tokenizer.json",
+    "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
+    AtUrl(f"{_FILES}/tokenizer.json"),
+)
+
+
+def prepare(progress: FetchProgress | None = None) -> None:
+    for file in (MODEL, TOKENIZER):
+        fetch(file, progress)
+
+
+def is_ready() -> bool:
+    return all((models_dir() / file.name).is_file() for file in (MODEL, TOKENIZER))
+
+
+@lru_cache(maxsize=8192)  # a pool's captions come up again and again
+def embedding(sentence: str) -> Floats:
+    """Of unit length. One at a time: in a batch, int8 scales would depend on the neighbours."""
+    tokenizer, session = _loaded()
+    ids = np.array([tokenizer.encode(sentence).ids], np.int64)
+    inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+    return unit(session.run(None, inputs)[0][0].mean(axis=0))
+
+
+def unit(vector: Floats) -> Floats:
+    return vector / np.linalg.norm(vector)
+
+
+@cache
+def _loaded() -> tuple[Tokenizer, Any]:
+    tokenizer = Tokenizer.from_file(str(fetch(TOKENIZER)))
+    tokenizer.no_padding()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    providers = ["CPUExecutionProvider"]
+    return tokenizer, onnxruntime.InferenceSession(fetch(MODEL), options, providers=providers)

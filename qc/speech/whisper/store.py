@@ -1,0 +1,93 @@
+"""Where each Whisper model is kept, and how it gets there once."""
+
+import hashlib
+import re
+import shutil
+from http.client import HTTPException
+from pathlib import Path
+
+from filelock import AcquireReturnProxy, FileLock, Timeout
+from safetensors import SafetensorError
+
+from qc.speech.whisper import hub
+from qc.weights import FetchProgress, ModelUnavailable, models_dir
+
+HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+FAILURES = (OSError, HTTPException, SafetensorError, KeyError, TypeError, ValueError)
+
+
+def is_ready(model: str) -> bool:
+    """Whether the model can be used with no download and no conversion."""
+    try:
+        return (folder_of(model) / "model.bin").is_file()
+    except FAILURES:
+        return False
+
+
+def prepare(model: str, progress: FetchProgress | None = None) -> None:
+    """Fetches and converts a model: a hub name, or a Hugging Face or CTranslate2 folder."""
+    if is_ready(model):
+        return
+    report = progress or (lambda name, done, total: None)
+    try:
+        target = folder_of(model)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with _wait_for(FileLock(f"{target}.lock"), model, report):
+            if not is_ready(model):
+                _build(model, target, report)
+    except FAILURES as why:
+        raise ModelUnavailable(
+            f"Could not prepare the Whisper model {model}: {why}. Check its name and try again "
+            "with a network connection, or choose a folder that holds the model's config.json, "
+            "tokenizer.json and model.safetensors, or a CTranslate2 copy of it."
+        ) from why
+
+
+def folder_of(model: str) -> Path:
+    """The folder that holds, or will hold, the model in CTranslate2's format."""
+    source = Path(model).expanduser()
+    if not _is_folder(model):
+        if not HUB_NAME.fullmatch(model):
+            raise ValueError("it is neither a folder nor a hub name such as openai/whisper-small")
+        return models_dir() / "whisper" / model.replace("/", "--")
+    if (source / "model.bin").is_file():
+        return source
+    # New weights in the same folder are a new model.
+    stats = [(source / file).stat() for file in hub.weight_files(source)]
+    identity = repr((source.resolve(), [(stat.st_size, stat.st_mtime_ns) for stat in stats]))
+    return models_dir() / "whisper" / f"folder-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+
+
+def _is_folder(model: str) -> bool:
+    return bool(model) and Path(model).expanduser().is_dir()
+
+
+def _wait_for(lock: FileLock, model: str, progress: FetchProgress) -> AcquireReturnProxy:
+    while True:
+        try:
+            return lock.acquire(timeout=2)
+        except Timeout:
+            progress(model, 0, 0)
+
+
+def _build(model: str, target: Path, progress: FetchProgress) -> None:
+    from qc.speech.whisper.conversion import convert  # so that `is_ready` loads no CTranslate2
+
+    scratch = target.with_name(f".fetching-{target.name}")
+    shutil.rmtree(scratch, ignore_errors=True)  # a killed process can leave gigabytes here
+    fetched, built = scratch / "fetched", scratch / "built"
+    try:
+        fetched.mkdir(parents=True)
+        built.mkdir()
+        if _is_folder(model):
+            fetched = Path(model).expanduser()
+        else:
+            hub.download(model, fetched, Path(f"{target}.sha256.json"), progress)
+        if (fetched / "model.bin").is_file():
+            built = fetched
+        else:
+            convert(fetched, built, lambda: progress(model, 0, 0))
+        shutil.rmtree(target, ignore_errors=True)
+        built.rename(target)  # one rename, so that nobody sees half a model
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
