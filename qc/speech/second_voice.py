@@ -1,0 +1,98 @@
+"""Finds a second voice in a take.
+
+`second_voice` has the evidence:
+  start_s, end_s  the stretch to listen to
+  seconds         how long the other voice speaks in the whole take
+  kind            "turn": a stretch sounds like someone else; "overlap": two talk at once
+  similarity      of that stretch to the main voice, where 1 is the same; None for an overlap
+  limit           the similarity under which a turn, or the seconds from which an overlap, is noted
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qc.audio.samples import Floats, Mask
+from qc.audio.voice_activity import runs
+from qc.rules import Finding
+from qc.speech.speaker_models.scales import Scale
+from qc.speech.vectors import unit
+from qc.speech.voice_windows import WINDOW, Windows
+
+STRETCH = 240  # frames of speech: what a three-second turn holds
+REGROUPINGS = 3
+MIN_OVERLAP_S = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """A take's windows, parted into the two sides that sound least alike."""
+
+    similarity: float
+    other: Mask  # the smaller side
+
+
+def least_alike(windows: Windows, scale: Scale) -> Split | None:
+    """None where there is too little speech for two sides."""
+    vectors, count = windows.vectors, len(windows.vectors)
+    size = 1 + round((STRETCH - WINDOW) / windows.hop)
+    guard = WINDOW // windows.hop - 2  # nearer windows share most of their audio with the stretch
+    first = np.arange(count - size + 1)
+    before, after = (first - guard).clip(0), (first + size + guard).clip(max=count)
+    outside = count - (after - before)
+    if not outside.any():
+        return None
+    sums = np.vstack([np.zeros_like(vectors[0]), vectors.cumsum(axis=0)])
+    stretches, rests = sums[first + size] - sums[first], sums[-1] - sums[after] + sums[before]
+    allowance = scale.allowance(windows.seconds(size)) * scale.allowance(windows.seconds(outside))
+    similarities = (unit(stretches) * unit(rests)).sum(axis=1) * allowance
+    worst = np.where(outside > 0, similarities, np.inf).argmin()
+
+    # The stretch is only a seed: the other voice may go on for longer, or come back.
+    other = np.isin(np.arange(count), worst + np.arange(size))
+    for _ in range(REGROUPINGS):
+        one, rest = _means(vectors, other)
+        if size <= (regrouped := vectors @ one > vectors @ rest).sum() < count:
+            other = regrouped
+    one, rest = _means(vectors, other)
+    sides = windows.seconds(np.array([other.sum(), (~other).sum()]))
+    similarity = min(similarities[worst], one @ rest * scale.allowance(sides).prod())
+    return Split(float(similarity), other if 2 * other.sum() <= count else ~other)
+
+
+def other_turn(windows: Windows, split: Split, scale: Scale) -> Finding | None:
+    if split.similarity >= scale.second_voice:
+        return None
+    stretches = runs(split.other)
+    first, stop = stretches[np.diff(stretches).argmax()]
+    start_s, end_s = windows.spans[first, 0], windows.spans[stop - 1, 1]
+    seconds = windows.seconds(np.diff(stretches)).sum()
+    similarity = round(split.similarity, 2)
+    return _finding(start_s, end_s, seconds, "turn", similarity, scale.second_voice)
+
+
+def talking_over(turns: list[list]) -> Finding | None:
+    """A voice behind the speaker's hardly moves an embedding, but the segmenter hears it."""
+    overlaps, busy_until = [], 0.0
+    for start, end, _ in turns:
+        if start < busy_until:
+            overlaps.append((start, min(end, busy_until)))
+        busy_until = max(busy_until, end)
+    lengths = [end - start for start, end in overlaps]
+    if max(lengths, default=0) < MIN_OVERLAP_S:
+        return None
+    return _finding(*overlaps[np.argmax(lengths)], sum(lengths), "overlap", None, MIN_OVERLAP_S)
+
+
+def _means(vectors: Floats, other: Mask) -> Floats:
+    return unit([vectors[other].mean(axis=0), vectors[~other].mean(axis=0)])
+
+
+def _finding(
+    start_s: float, end_s: float, seconds: float, kind: str, similarity: float | None, limit: float
+) -> Finding:
+    times = {"start_s": start_s, "end_s": end_s, "seconds": seconds}
+    evidence = {key: round(float(value), 2) for key, value in times.items()}
+    return Finding(
+        "second_voice", False, {**evidence, "kind": kind, "similarity": similarity, "limit": limit}
+    )

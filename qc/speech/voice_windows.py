@@ -1,0 +1,62 @@
+"""Embeddings of short windows that slide through speech, with the pauses left out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from qc.audio.samples import FRAME, FRAMES_PER_S, Floats, Mask, Samples
+from qc.speech.clip import Clip
+from qc.speech.speaker_models.loading import Encoder
+from qc.speech.vectors import unit
+
+WINDOW = 160  # frames; what GE2E was trained on
+BLOCK = 3_000  # frames of speech embedded at once
+LEVEL = 10 ** (-22 / 20)  # GE2E hears linear power, so loudness would pass for a trait of the voice
+MARGIN_S = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Windows:
+    vectors: Floats
+    spans: np.ndarray  # each one's [start_s, end_s] in the recording
+    hop: int
+
+    def seconds(self, count: int | np.ndarray) -> np.ndarray:
+        """The speech under so many windows in a row."""
+        return (WINDOW + (np.asarray(count) - 1) * self.hop) / FRAMES_PER_S
+
+
+def speech_frames(speech: Sequence[Sequence[float]], frames: int) -> Mask:
+    mask = np.zeros(frames, bool)
+    for start, end in speech:
+        first = max(0, round((start - MARGIN_S) * FRAMES_PER_S))
+        mask[first : round((end + MARGIN_S) * FRAMES_PER_S)] = True
+    return mask
+
+
+def windows_of(clip: Clip, encoder: Encoder, progress: Callable[[], object]) -> Windows | None:
+    """None without speech."""
+    frames = np.flatnonzero(speech_frames(clip.speech, len(clip.samples) // FRAME))
+    if not len(frames):
+        return None
+    vectors, spans = [], []
+    for block in np.array_split(frames, max(1, round(len(frames) / BLOCK))):
+        embedded, edges = embed_frames(clip.samples, block, encoder, encoder.hop)
+        vectors.append(embedded)
+        spans.append(edges / FRAMES_PER_S)
+        progress()
+    return Windows(np.concatenate(vectors), np.concatenate(spans), encoder.hop)
+
+
+def embed_frames(
+    samples: Samples, frames: np.ndarray, encoder: Encoder, hop: int
+) -> tuple[Floats, np.ndarray]:
+    """Unit vectors for windows over the numbered frames, and each one's [first, stop) frames."""
+    wave = samples[: (frames[-1] + 1) * FRAME].reshape(-1, FRAME)[frames].ravel().astype(np.float32)
+    wave -= wave.mean()
+    width = min(WINDOW, len(frames))
+    count = 1 + round((len(frames) - width) / hop)
+    rows = np.linspace(0, len(frames) - width, count).astype(int)[:, None] + np.arange(width)
+    features = encoder.features(wave * np.float32(LEVEL / max(wave.std(), 1)))
+    return unit(encoder.embed(features[rows])), frames[rows[:, [0, -1]]] + [0, 1]
