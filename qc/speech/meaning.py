@@ -10,16 +10,16 @@ from tokenizers import Tokenizer
 from qc.audio.samples import Floats
 from qc.weights import HUB, AtUrl, FetchProgress, ModelFile, fetch, models_dir
 
-NAME = "sentence-transformers/all-MiniLM-L6-v2"
-_FILES = f"{HUB}/{NAME}/resolve/main"
+NAME = "Xenova/all-MiniLM-L6-v2"  # the int8 ONNX export of sentence-transformers' model
+_FILES = f"{HUB}/{NAME}/resolve/751bff37182d3f1213fa05d7196b954e230abad9"
 MODEL = ModelFile(
     "all-MiniLM-L6-v2.onnx",
-    "b941bf19f1f1283680f449fa6a7336bb5600bdcd5f84d10ddc5cd72218a0fd21",
-    AtUrl(f"{_FILES}/onnx/model_quint8_avx2.onnx"),
+    "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    AtUrl(f"{_FILES}/onnx/model_quantized.onnx"),
 )
 TOKENIZER = ModelFile(
     "all-MiniLM-L6-v2.tokenizer.json",
-    "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
+    "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
     AtUrl(f"{_FILES}/tokenizer.json"),
 )
 

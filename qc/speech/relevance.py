@@ -24,7 +24,7 @@ FREQUENT_WORDS = 5
 MIN_CAPTION_KEYWORDS = 5
 MIN_OTHER_SPEAKERS = 3
 MIN_SCORE = 0.3  # chosen by the relevance benchmark, on pictures that it does not score
-PASSAGE_WORDS = 24
+PART_WORDS = 12
 SENTENCE_END = regex.compile(r"(?<=[.?!])\s+")
 
 
@@ -119,11 +119,13 @@ def _score(text: str, captions: Sequence[str]) -> float:
 
 
 def _passages(text: str) -> list[str]:
-    """Sentences, long ones in overlapping parts: Whisper does not always punctuate."""
-    step = PASSAGE_WORDS // 2
+    """The whole, each sentence, and parts of long ones: Whisper does not always punctuate."""
+    sentences = SENTENCE_END.split(text)
+    step = PART_WORDS // 2
     parts = [
-        " ".join(sentence[at : at + PASSAGE_WORDS])
-        for sentence in map(str.split, SENTENCE_END.split(text))
-        for at in range(0, max(1, len(sentence) - step), step)
+        " ".join(sentence[at : at + PART_WORDS])
+        for sentence in map(str.split, sentences)
+        if len(sentence) > 2 * PART_WORDS
+        for at in range(0, len(sentence) - step, step)
     ]
-    return [part for part in parts if keywords(part, "en")]
+    return [passage for passage in {text, *sentences, *parts} if keywords(passage, "en")]

@@ -14,6 +14,10 @@ SHORT_S = 8.0
 # For each voiced second. Ordinary speech has about 17 letters; bytes suit Chinese as well.
 MIN_BYTES, MAX_LETTERS = 7, 32
 DOUBTFUL_LANGUAGE = 0.2
+BRIEF_S = 1.5  # of voice: a sneeze or a bark that passed for speech is shorter
+MIN_LOG_PROBABILITY, MAX_NO_SPEECH = -1.0, 0.6  # Whisper's authors' limits
+SAID_AS_A_WORD = regex.compile(r"\d|\b[A-Z]\b")
+ECHO = regex.compile(r"(.{10,})\W*\1")
 LOOP = regex.compile(r"(.{2,}?)\1{2,}.*")
 
 
@@ -30,12 +34,12 @@ def listen(
         # In short parts it is written once each time, so a real loop survives the retry.
         if _implausible(heard) and heard.window.seconds > SHORT_S:
             parts += split(heard.window, SHORT_S)
-        elif _implausible(heard) or _doubtful_language(heard, language):
+        elif _needs_full_window(heard, language):
             again.append(heard.window)
         else:
             kept.append(heard)
     for heard in hear(parts, full=False):
-        if _implausible(heard):
+        if _needs_full_window(heard, language):
             again.append(heard.window)
         else:
             kept.append(heard)
@@ -58,8 +62,22 @@ def _batches(windows: Sequence[Window], size: int) -> Iterator[list[Window]]:
         yield batch
 
 
+def _needs_full_window(heard: Heard, language: str | None) -> bool:
+    """On a shortened input Whisper writes short speech twice, and is less sure of everything."""
+    echoed = heard.window.seconds <= SHORT_S and bool(ECHO.search(heard.text))
+    return (
+        echoed or _implausible(heard) or _not_speech(heard) or _doubtful_language(heard, language)
+    )
+
+
+def _not_speech(heard: Heard) -> bool:
+    suspect = heard.no_speech > MAX_NO_SPEECH or heard.window.voiced_s < BRIEF_S
+    return suspect and heard.log_probability < MIN_LOG_PROBABILITY
+
+
 def _implausible(heard: Heard) -> bool:
-    too_few = len(heard.text.encode()) <= MIN_BYTES * max(0, heard.window.voiced_s - 1)
+    spelled_out = SAID_AS_A_WORD.sub("word ", heard.text)
+    too_few = len(spelled_out.encode()) <= MIN_BYTES * max(0, heard.window.voiced_s - 1)
     return too_few or _runaway(heard)
 
 
@@ -76,7 +94,7 @@ def _doubtful_language(heard: Heard, language: str | None) -> bool:
 
 
 def _without_invention(heard: Heard) -> Heard:
-    if heard.no_speech > 0.6 and heard.log_probability < -1:
+    if _not_speech(heard):
         return replace(heard, text="")
     if _runaway(heard):  # more than anyone could have said: the loop is Whisper's own
         return replace(heard, text=LOOP.sub(r"\1\1", heard.text).strip())

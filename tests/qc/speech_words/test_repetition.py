@@ -1,0 +1,42 @@
+import pytest
+
+from qc.speech.repetition import repetitive
+
+MARKET = "A woman in a green sari is weighing tomatoes while two boys carry onions to a truck."
+OPENING = "Hello, in this picture I can see"
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "phrase"),
+    [
+        ("The dog is very happy. " * 4, "en", "The dog is very happy"),
+        ("hello " * 12, "en", "hello"),
+        ("I can see, " * 5, "en", "I can see"),
+        ("मेरा नाम सीता है। " * 5, "hi", "मेरा नाम सीता है"),
+    ],
+)
+def test_a_loop_within_a_take(text, language, phrase):
+    finding = repetitive(text, [], language)
+    assert (finding.name, finding.holds) == ("repetitive", False)
+    assert (finding.evidence["where"], finding.evidence["phrase"]) == ("within", phrase)
+
+
+def test_an_earlier_take_said_again_with_small_changes():
+    again = MARKET.replace("sari", "sorry")
+    evidence = repetitive(again, ["Children play cricket.", MARKET], "en").evidence
+    assert (evidence["where"], evidence["earlier_index"]) == ("earlier", 1)
+    assert evidence["phrase"].startswith("is weighing tomatoes")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        f"{OPENING} a cat.",
+        " ".join(f"{OPENING} a {thing}." for thing in ("cat", "tree", "car")).replace("Hello,", ""),
+        "The boy is, the boy is, um, the boy is flying a red kite over the wide field.",
+        "A woman in a green sari is waiting for a train with her old father.",
+    ],
+)
+def test_honest_habits_are_not_noted(text):
+    assert repetitive(text, ["", f"{OPENING} a dog.", f"{OPENING} {MARKET}"], "en") is None
