@@ -1,31 +1,67 @@
-"""Whether a voice sounds female or male. It says nothing of who the speaker is."""
+"""Whether a voice sounds female or male. It says nothing of who the speaker is.
 
-from typing import TYPE_CHECKING, Literal
+Two cues vote. One is the median pitch. The other is timbre: a few of GE2E's outputs rise for
+female voices and a few for male ones, which settles most voices of middling pitch.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from qc.audio.samples import FRAME, Floats
 from qc.speech.clip import Clip
 from qc.speech.pitch import WIDTH, pitches
+from qc.speech.speaker_models.loading import encoder
+from qc.speech.speaker_models.scales import GE2E
+from qc.speech.vectors import unit
+from qc.speech.voice_windows import BLOCK, WINDOW, embed_frames, speech_frames
+from qc.speech.voices import Voice
 
-if TYPE_CHECKING:
-    from qc.speech.voices import Voice
-
-MODEL = "pitch-1"
-MAX_FRAMES, MIN_FRAMES = 1_000, 15
+MODEL = "pitch-ge2e-1"
+MIN_VOICED_S = 0.5
+MIN_PITCHED, MAX_PITCHED = 15, 600  # frames
 
 
-def estimate(clip: Clip, voice: "Voice | None" = None) -> Literal["female", "male"] | None:
-    hertz = pitches(_frames(clip))
-    hertz = hertz[~np.isnan(hertz)]
-    if len(hertz) < MIN_FRAMES:
+@dataclass(frozen=True)
+class Boundary:
+    female_outputs: Sequence[int]
+    male_outputs: Sequence[int]
+    hertz: float  # the dividing pitch for a neutral timbre
+    octaves_per_timbre: float
+
+    def timbre(self, embedding: Floats) -> float:
+        return embedding[[*self.female_outputs]].sum() - embedding[[*self.male_outputs]].sum()
+
+    def gender(self, hertz: float, embedding: Floats) -> Literal["female", "male"]:
+        octaves = np.log2(hertz / self.hertz) + self.octaves_per_timbre * self.timbre(embedding)
+        return "female" if octaves > 0 else "male"
+
+
+# The voices benchmark chooses and prints these.
+BOUNDARY = Boundary((49, 60, 190, 244), (63, 124, 132, 142), hertz=158, octaves_per_timbre=2.6)
+
+
+def estimate(clip: Clip, voice: Voice | None = None) -> Literal["female", "male"] | None:
+    """None with too little speech, or none with a pitch. `voice` only saves work."""
+    found = cues(clip, voice)
+    return BOUNDARY.gender(*found) if found else None
+
+
+def cues(clip: Clip, voice: Voice | None = None) -> tuple[float, Floats] | None:
+    """The median pitch and a GE2E embedding."""
+    if clip.voiced_s < MIN_VOICED_S:
         return None
-    return "female" if np.median(hertz) > 165 else "male"
-
-
-def _frames(clip: Clip) -> Floats:
-    spans = [np.arange(round(100 * start), round(100 * end)) for start, end in clip.speech]
-    starts = np.concatenate([np.zeros(0, int), *spans]) * FRAME
-    starts = starts[starts + WIDTH <= len(clip.samples)]
-    starts = starts[:: 1 + len(starts) // MAX_FRAMES]
-    return clip.samples[starts[:, None] + np.arange(WIDTH)].astype(np.float32)
+    frames = np.flatnonzero(speech_frames(clip.speech, len(clip.samples) // FRAME))
+    starts = frames[frames * FRAME + WIDTH <= len(clip.samples)] * FRAME
+    starts = starts[:: 1 + len(starts) // MAX_PITCHED]
+    hertz = pitches(clip.samples[starts[:, None] + np.arange(WIDTH)].astype(np.float32))
+    if np.isfinite(hertz).sum() < MIN_PITCHED:
+        return None
+    if voice and voice.model == GE2E and voice.embedding is not None:
+        return float(np.nanmedian(hertz)), voice.embedding
+    # Whole windows from all through a long recording. The embedding goes no further than here.
+    spread = frames[np.arange(len(frames)) // WINDOW % (1 + len(frames) // BLOCK) == 0]
+    vectors, _ = embed_frames(clip.samples, spread, encoder(GE2E), WINDOW // 2)
+    return float(np.nanmedian(hertz)), unit(vectors.mean(axis=0))

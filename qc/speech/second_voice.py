@@ -2,7 +2,7 @@
 
 `second_voice` has the evidence:
   start_s, end_s  the stretch to listen to
-  seconds         how long the other voice speaks in the whole take
+  seconds         about how long the other voice speaks in the whole take
   kind            "turn": a stretch sounds like someone else; "overlap": two talk at once
   similarity      of that stretch to the main voice, where 1 is the same; None for an overlap
   limit           the similarity under which a turn, or the seconds from which an overlap, is noted
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qc.audio.samples import Floats, Mask
+from qc.audio.samples import FRAMES_PER_S, Floats, Mask
 from qc.audio.voice_activity import runs
 from qc.rules import Finding
 from qc.speech.speaker_models.scales import Scale
@@ -66,7 +66,8 @@ def other_turn(windows: Windows, split: Split, scale: Scale) -> Finding | None:
     stretches = runs(split.other)
     first, stop = stretches[np.diff(stretches).argmax()]
     start_s, end_s = windows.spans[first, 0], windows.spans[stop - 1, 1]
-    seconds = windows.seconds(np.diff(stretches)).sum()
+    # A window joins a side when half of it is that voice, so its edges do not count.
+    seconds = max(WINDOW, split.other.sum() * windows.hop) / FRAMES_PER_S
     similarity = round(split.similarity, 2)
     return _finding(start_s, end_s, seconds, "turn", similarity, scale.second_voice)
 

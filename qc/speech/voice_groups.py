@@ -37,14 +37,11 @@ def same_voice(
     prints: ArrayLike, model: str, seconds: Sequence[float] | None = None
 ) -> list[Group]:
     """Best first; nobody is in two groups. Without `seconds`, each print is taken to be long."""
-    scale = scale_of(model)
-    return groups(matches(prints, scale, seconds, 1 - scale.match_ratio))
+    return groups(matches(prints, scale_of(model), seconds))
 
 
-def matches(
-    prints: ArrayLike, scale: Scale, seconds: Sequence[float] | None, min_score: float
-) -> list[Pair]:
-    """The pairs (i < j) that score `min_score` or more, best first."""
+def matches(prints: ArrayLike, scale: Scale, seconds: Sequence[float] | None) -> list[Pair]:
+    """The pairs (i < j) that match, best first."""
     rows = unit(prints)
     if rows.ndim < 2 or len(rows) < 2:
         return []
@@ -53,7 +50,7 @@ def matches(
     neighbours, distances = _nearest(rows)
     crowd = _distance_to_strangers(distances, scale)
     scores = 1 - distances / ((crowd[:, None] + crowd[neighbours]) / 2)
-    one, rank = np.nonzero(scores >= min_score)
+    one, rank = np.nonzero(scores >= 1 - scale.match_ratio)
     found = zip(
         one.tolist(), neighbours[one, rank].tolist(), scores[one, rank].tolist(), strict=True
     )

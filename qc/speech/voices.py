@@ -11,7 +11,7 @@ from qc.rules import Finding
 from qc.speech import quality, segmenter
 from qc.speech.clip import Clip
 from qc.speech.second_voice import least_alike, other_turn, talking_over
-from qc.speech.speaker_models import loading
+from qc.speech.speaker_models import ge2e, loading
 from qc.speech.speaker_models.scales import GE2E, scale_of
 from qc.speech.turns import turns, who_talks
 from qc.speech.vectors import unit
@@ -20,7 +20,7 @@ from qc.weights import FetchProgress, fetch, models_dir
 
 DEFAULT_MODEL = GE2E
 MIN_VOICED_S = 1.0
-SHARED_FILES = (segmenter.MODEL, quality.WEIGHTS)
+SHARED_FILES = (ge2e.WEIGHTS, segmenter.MODEL, quality.WEIGHTS)  # gender always needs GE2E
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Voice:
 
 def prepare(model: str, progress: FetchProgress | None = None) -> None:
     """Fetches what `hear`, gender and quality need, or raises ModelUnavailable."""
-    for file in (loading.download_for(model), *SHARED_FILES):
+    for file in dict.fromkeys([loading.download_for(model), *SHARED_FILES]):
         if file:
             fetch(file, progress)
     loading.encoder(model)  # only loading shows whether a user's own file is a speaker model

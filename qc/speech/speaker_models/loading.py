@@ -45,7 +45,7 @@ def on_disk(model: str) -> Path | None:
     if download := download_for(model):
         path = models_dir() / download.name
     else:
-        path = models_dir() / Path(model).expanduser()
+        path = models_dir() / model
     if model and path.is_dir() and len(inside := list(path.glob("*.onnx"))) == 1:
         return inside[0]
     return path if path.is_file() else None

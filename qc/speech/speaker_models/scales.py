@@ -29,11 +29,11 @@ class Scale:
 MEASURED = Scale(
     noise_s=0.5,
     same_turn=0.75,
-    second_voice=0.8,
+    second_voice=0.79,
     changed=0.8,
     same_file=0.86,
     strangers=0.76,
-    match_ratio=0.4,
+    match_ratio=0.36,
 )
 # Not measured: for margin-trained models, whose strangers score near 0 and one voice over 0.6.
 WESPEAKER_STYLE = Scale(

@@ -1,0 +1,81 @@
+"""Gender, one voice on several accounts, second voices and turns, on shared/data; and their cost.
+
+Speakers are parted into two folds, and each is scored with thresholds chosen on the other.
+Lines marked "as shipped" use the product's own thresholds, which have seen every speaker.
+"""
+
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before numpy loads: idle threads would count as CPU time
+
+import numpy as np
+
+from qc.audio.samples import RATE
+from qc.speech import gender, quality
+from qc.speech.voices import DEFAULT_MODEL, hear, prepare
+from tests.benchmarks import (
+    gender_accuracy,
+    same_voice_accuracy,
+    simulated_campaigns,
+    take_matching_accuracy,
+    turn_accuracy,
+    voice_data,
+)
+from tests.benchmarks.second_voices import TAKE_S, long_takes
+from tests.benchmarks.targets import Targets, cpu_seconds
+from tests.qc.sounds import hiss, under_noise
+
+BUDGET = 0.018  # what is left of 20 times real time beside Whisper, with a little to spare
+
+
+def cost(clips):
+    """CPU seconds for each second of audio: the total, and its parts in words."""
+    spent = np.zeros(3)
+    for clip in clips:
+        started = cpu_seconds()
+        voice = hear(clip, DEFAULT_MODEL)
+        heard = cpu_seconds()
+        gender.estimate(clip, voice)
+        estimated = cpu_seconds()
+        quality.score(clip)
+        spent += np.diff([started, heard, estimated, cpu_seconds()])
+    spent /= sum(len(clip.samples) for clip in clips) / RATE
+    parts = "hear {:.4f}, gender {:.4f}, quality {:.4f}".format(*spent)
+    return spent.sum(), f"{spent.sum():.4f}: {parts}"
+
+
+def report_quality(clips):
+    means = [f"as recorded {np.mean([quality.score(clip) for clip in clips]):.2f}"]
+    for snr_db in (20, 10, 0):
+        noisy = [voice_data.clip_of(under_noise(c.samples, hiss(TAKE_S), snr_db)) for c in clips]
+        means.append(f"{snr_db} dB SNR {np.mean([quality.score(clip) for clip in noisy]):.2f}")
+    print(f"Quality under white noise: {', '.join(means)}")
+
+
+def main():
+    prepare(DEFAULT_MODEL)
+    quality.session()
+    targets = Targets()
+    takes = voice_data.takes()
+    voices = {take: hear(take.clip, DEFAULT_MODEL) for take in takes}
+    typical = [
+        voice_data.clip_of(clip.samples[start * RATE : (start + TAKE_S) * RATE])
+        for clip in long_takes(takes)
+        for start in (0, TAKE_S)
+    ]
+    spent, figure = cost(typical)
+    targets.expect(spent <= BUDGET, f"CPU s per audio s, {TAKE_S} s: {figure} (target {BUDGET})")
+    print(f"       takes of about 70 s: {cost(long_takes(takes))[1]}")
+    report_quality(typical)
+    gender_accuracy.report(takes, voices, targets)
+    same_voice_accuracy.report(takes, voices, targets)
+    take_matching_accuracy.report_changes(takes, voices)
+    take_matching_accuracy.report_ids(takes, voices)
+    simulated_campaigns.report(takes, voices)
+    turn_accuracy.report_second_voices(takes, voices, targets)
+    turn_accuracy.report_meetings(targets)
+    targets.finish()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+"""Second voices in a take, and who speaks when in meetings."""
+
+from itertools import product
+
+import numpy as np
+
+from qc.speech.second_voice import least_alike, talking_over
+from qc.speech.speaker_models.loading import encoder
+from qc.speech.speaker_models.scales import GE2E, MEASURED
+from qc.speech.turns import turns, who_talks
+from qc.speech.voice_windows import windows_of
+from qc.speech.voices import hear
+from tests.benchmarks.diarization_error import errors
+from tests.benchmarks.second_voices import TURN_S, Trial, behind, long_takes, trials
+from tests.benchmarks.voice_data import meetings
+
+# The two sets of meetings share no speaker.
+FIRST_FOLD = {"dev00", "dev01", "trn00", "trn01", "trn02", "trn03", "trn04", "sample"}
+SETTINGS = list(product((0.3, 0.4, 0.5), (0.0, 0.25, 0.5, 1.0)))
+
+
+def _quiet():
+    """Nothing here holds a lease."""
+
+
+def report_second_voices(takes, voices, targets):
+    every = [Trial(take.clip, take.fold, "clip") for take in takes] + list(trials(takes))
+    similarity = np.array([_similarity(trial.clip) for trial in every])
+    kind, fold = np.array([t.kind for t in every]), np.array([t.fold for t in every])
+    planted = np.array([trial.at_s is not None for trial in every])
+    # Talking over can only add a note: it is counted against honest takes, and never for the rest.
+    heard = [voices[take] for take in takes] + [
+        hear(trial.clip, GE2E) if trial.at_s is None else None for trial in every[len(takes) :]
+    ]
+    overlap = np.array([bool(voice and talking_over(voice.turns)) for voice in heard])
+
+    def choose(rows):
+        """Midway between the limit that catches 90% and the one that notes 5% of honest takes."""
+        catching = np.quantile(similarity[rows & planted], 0.9)
+        return (catching + np.quantile(similarity[rows & ~planted], 0.05)) / 2
+
+    limits = np.array([choose(fold != 0), choose(fold != 1)])
+    noted = (similarity < limits[fold]) | overlap
+    print(f"Second voice: limits {limits.round(3)}; on all speakers {choose(fold >= 0):.3f}")
+    for name in np.unique(kind):
+        print(f"       {name}: {noted[kind == name].sum()} of {(kind == name).sum()} noted")
+    caught, alarms = noted[planted].mean(), noted[~planted].mean()
+    targets.expect(caught >= 0.9, f"{TURN_S} s turns caught: {caught:.1%} (target 90%)")
+    targets.expect(alarms <= 0.05, f"false alarms: {alarms:.1%} (target 5%)")
+    for name, clips in [("honest, about 70 s", long_takes(takes)), ("voice behind", behind(takes))]:
+        found = [bool(hear(clip, GE2E).second_voice) for clip in clips]
+        print(f"       as shipped, {name}: {sum(found)} of {len(found)} noted")
+
+
+def _similarity(clip):
+    windows = windows_of(clip, encoder(GE2E), _quiet)
+    split = least_alike(windows, MEASURED) if windows else None
+    return split.similarity if split else 1.0
+
+
+def report_meetings(targets):
+    table, first, shipped = [], [], 0
+    for name, clip, truth in meetings():
+        stretches = list(who_talks(clip.samples, encoder(GE2E), MEASURED, _quiet))
+        table.append([errors(truth, turns(iter(stretches), *setting)) for setting in SETTINGS])
+        first.append(name in FIRST_FOLD)
+        shipped += errors(truth, turns(iter(stretches)) if clip.voiced_s else [])
+    table, first = np.array(table), np.array(first)
+    total = 0
+    for scored in (first, ~first):
+        best = table[~scored, :, :3].sum(axis=(0, 2)).argmin()
+        total += table[scored, best].sum(axis=0)
+        print(f"Turns: talking above {SETTINGS[best][0]}, pauses to {SETTINGS[best][1]} s bridged")
+    missed, false, confused = total[:3] / total[3]
+    der = missed + false + confused
+    parts = f"missed {missed:.1%}, false {false:.1%}, confused {confused:.1%}"
+    targets.expect(der <= 0.33, f"DER: {der:.1%}: {parts} (target 33%)")
+    print(f"       as shipped (not held out): {shipped[:3].sum() / shipped[3]:.1%}")
