@@ -1,1 +1,1 @@
-"""Speaker models: speech in, a vector out. `names` is light; the rest loads ONNX Runtime."""
+"""Speaker models: speech in, a vector out. `scales` is light; the rest loads ONNX Runtime."""
