@@ -94,8 +94,8 @@ class App:
         return self.get(f"recordings/{recording.uuid}")
 
 
-def run_jobs():
-    for job in list(queue.due()):
+def run_jobs(lanes=("fast", "slow")):
+    for job in list(queue.due().filter(lane__in=lanes)):
         run_job(job.pk)
 
 

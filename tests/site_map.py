@@ -9,6 +9,7 @@ from accounts.first_coordinator import setup_key
 from collector.campaigns import invitations, invitees
 from collector.campaigns.invitations import key_of
 from collector.campaigns.spoken import store_spoken
+from collector.payouts.allowing import stop_waiting_for_deep_checks
 from collector.payouts.links import pay_path
 from collector.workflows.rule_proposals import propose
 from tests.clips import speech
@@ -67,6 +68,7 @@ def add_one_of_everything(campaign, coordinator):
 
     invitations.invite(campaign, coordinator, invitees.checked("Invited", "volunteer"))
     propose(campaign, {"min_snr_db": 5}, coordinator)
+    stop_waiting_for_deep_checks(campaign, coordinator)
     approve(campaign, coordinator)
     campaign.spoken = store_spoken(io.BytesIO(speech(1)))
     campaign.save()

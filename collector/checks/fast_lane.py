@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from collector.checks import duplicates
+from collector.checks.deep import asking, choices
 from collector.jobs.leases import Lease, LeaseLost
 from collector.limits import rates
 from collector.recordings import credit, files
@@ -23,7 +24,7 @@ from qc.weights import ModelUnavailable
 log = logging.getLogger(__name__)
 
 # These come from elsewhere than a recording's own measurements, so a new check leaves them.
-LASTING_FLAGS = ("late", "duplicate")
+LASTING_FLAGS = ("late", "duplicate", *choices.FLAGS)
 
 
 def warm_up() -> None:
@@ -36,7 +37,7 @@ def warm_up() -> None:
 def check(lease: Lease) -> None:
     recording = Recording.objects.select_related("campaign").filter(pk=lease.job.subject).first()
     if recording is None:
-        lease.finish()
+        lease.abandon()
         return
     result = _analyse(recording, lease)
     if isinstance(result, analysis.Analysis):
@@ -78,6 +79,7 @@ def _commit(recording: Recording, result: analysis.Analysis | Refused, lease: Le
         recording.campaign.refresh_from_db(fields=["rule_values"])
         found = rules.findings(result.measurements, recording.campaign.rules)
         changed += duplicates.flag_duplicates(recording, result.fingerprint)
+        asking.request_checks([recording])
     recording.flags.exclude(name__in=LASTING_FLAGS).delete()
     Flag.objects.bulk_create(Flag(recording=recording, **asdict(finding)) for finding in found)
     credit.settle(changed)

@@ -2,6 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from collector.checks.deep import models as deep_models  # noqa: F401 - registers them
 from collector.recordings.models import Decision, Recording
 
 

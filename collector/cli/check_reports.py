@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from itertools import repeat
+from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from qc.audio.analysis import analyse, warm_up
 from qc.audio.decode import Refused
@@ -15,6 +17,14 @@ from qc.audio.segmentation import Span
 from qc.audio.wav import wav_bytes
 from qc.duplicates import MemoryIndex
 from qc.rules import Rules, findings
+from qc.speech.clip import Clip
+from qc.weights import ModelUnavailable
+
+if TYPE_CHECKING:  # The deep lane's libraries load only with --deep.
+    from collector.cli.check_deep import Listened
+    from qc.speech.listening import Plan
+
+DEEP_BATCH = 8
 
 
 @dataclass
@@ -38,39 +48,78 @@ class Report:
     wav: str | None = None
 
 
-Checked = tuple[Report, Fingerprint | None]
+@dataclass
+class Checked:
+    report: Report
+    fingerprint: Fingerprint | None = None
+    clip: Clip | None = None
+    listened: "Listened | None" = None
 
 
 @contextmanager
 def checking(
-    files: list[Path], wavs: Sequence[Path | None], rules: Rules, jobs: int
-) -> Iterator[Iterator[Report]]:
+    files: list[Path], wavs: Sequence[Path | None], rules: Rules, jobs: int, plan: "Plan | None"
+) -> Iterator[Iterator[Checked]]:
     warm_up()  # one download, rather than one in each worker
-    workers = min(jobs, len(files))
+    size = min(DEEP_BATCH, -(-len(files) // jobs)) if plan else 1
+    tasks = list(zip(files, wavs, strict=True))
+    batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
+    work, workers = partial(_check_batch, rules=rules, plan=plan), min(jobs, len(batches))
     if workers == 1:
-        yield _with_duplicates(map(_check, files, wavs, repeat(rules)))
+        yield _with_duplicates(chain.from_iterable(map(work, batches)))
         return
     # Ctrl-C reaches every process, but only this one should answer it.
     pool = ProcessPoolExecutor(
         workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
     )
     try:
-        yield _with_duplicates(pool.map(_check, files, wavs, repeat(rules)))
+        yield _with_duplicates(chain.from_iterable(pool.map(work, batches)))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _check_batch(
+    batch: list[tuple[Path, Path | None]], rules: Rules, plan: "Plan | None"
+) -> list[Checked]:
+    checked = [_check(file, wav, rules) for file, wav in batch]
+    if plan:
+        _listen(checked, plan)
+    for each in checked:
+        each.clip = None  # too large to send back
+    return checked
+
+
+def _listen(checked: list[Checked], plan: "Plan") -> None:
+    from collector.cli.check_deep import Listened, listen_to
+
+    try:
+        heard = iter(listen_to([each.clip for each in checked if each.clip], plan))
+    except ModelUnavailable:
+        raise
+    except Exception as error:  # one file must not cost the reports on all the others
+        for each in checked:
+            if len(checked) > 1:
+                _listen([each], plan)
+            else:
+                each.listened = Listened()
+                each.report.error, each.report.failed = f"Cannot listen: {error!r}", True
+        return
+    for each in checked:
+        each.listened = next(heard) if each.clip else Listened()
+        each.report.flags += each.listened.flags
 
 
 def _check(file: Path, wav: Path | None, rules: Rules) -> Checked:
     try:
         analysis = analyse(file, rules)
     except Refused as refusal:
-        return Report(str(file), flags=[refusal.flag], error=str(refusal)), None
+        return Checked(Report(str(file), flags=[refusal.flag], error=str(refusal)))
     except OSError as error:
         reason = f"Cannot read the file: {error.strerror or error}"
-        return Report(str(file), flags=["unreadable"], error=reason, failed=True), None
+        return Checked(Report(str(file), flags=["unreadable"], error=reason, failed=True))
     except Exception as error:  # one file must not cost the reports on all the others
         reason = f"Cannot check the file: {error!r}"
-        return Report(str(file), flags=["unreadable"], error=reason, failed=True), None
+        return Checked(Report(str(file), flags=["unreadable"], error=reason, failed=True))
     flags = [finding.name for finding in findings(analysis.measurements, rules)]
     measured = asdict(analysis.measurements)
     report = Report(str(file), segments=analysis.segments, flags=flags, **measured)
@@ -80,15 +129,17 @@ def _check(file: Path, wav: Path | None, rules: Rules) -> Checked:
             report.wav = str(wav)
         except OSError as error:
             report.error, report.failed = f"Cannot write {wav}: {error.strerror}", True
-    return report, analysis.fingerprint
+    clip = Clip(analysis.samples, analysis.measurements.speech)
+    return Checked(report, analysis.fingerprint, clip)
 
 
-def _with_duplicates(checked: Iterable[Checked]) -> Iterator[Report]:
+def _with_duplicates(checked: Iterable[Checked]) -> Iterator[Checked]:
     index = MemoryIndex()
-    for report, fingerprint in checked:
+    for each in checked:
+        report, fingerprint = each.report, each.fingerprint
         if fingerprint:
             report.duplicate_of = index.original_of(fingerprint)
             index.add(report.file, fingerprint)
         if report.duplicate_of:
             report.flags.append("duplicate")
-        yield report
+        yield each

@@ -39,6 +39,8 @@ def _check_environment() -> None:
     zone = os.environ.get("BATAO_TIME_ZONE")
     if zone and zone not in zoneinfo.available_timezones():
         raise click.ClickException(f"BATAO_TIME_ZONE must be like Asia/Kolkata, not {zone}.")
+    if set(os.environ.get("BATAO_LANES", "").replace(",", " ").split()) - {"fast", "slow", "deep"}:
+        raise click.ClickException("BATAO_LANES must list some of: fast, slow, deep.")
     url = urlsplit(os.environ.get("BATAO_URL") or "http://localhost")
     if url.scheme not in ("http", "https") or not url.hostname or url.path.strip("/"):
         raise click.ClickException(

@@ -39,14 +39,11 @@ def command(
     os.environ["BATAO_LAN_HOSTS"] = " ".join(lan_hosts)
     open_database()
     from django.conf import settings
-    from django.urls import get_resolver
 
-    from collector.jobs.queue import LANES
     from collector.jobs.supervisor import embedded_worker
     from collector.workflows.demo import open_demo
     from collector.wsgi import application
 
-    get_resolver().check()  # Loads every view now, rather than during the first request.
     # Listeners that share their sockets run in one loop. With no proxy to pool connections,
     # each phone's browser keeps up to six open.
     listen = partial(_listen, sockets={}, connections=2400 if lan_hosts else 900)
@@ -62,7 +59,7 @@ def command(
         if lan_hosts:
             running.enter_context(serving_phones(application, lan_hosts, lan_port, listen))
         if not settings.REDIS_URL:
-            for lane in LANES:
+            for lane in settings.LANES:
                 running.enter_context(embedded_worker(lane))
         _announce(settings.PUBLIC_URL or f"http://localhost:{server.effective_port}")
         server.run()

@@ -8,13 +8,15 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db.models import F, QuerySet
+from django.db.models import Case, F, QuerySet, Value, When
 from django.utils import timezone
 
 from collector.jobs import queue
 from collector.jobs.models import Job
+from collector.refusals import Outage
 
-OUTAGE_PAUSE_S = 10
+# A model's one step can take far longer than anything in the fast lane.
+DEEP_LEASES = 10
 
 
 class LeaseLost(Exception):
@@ -29,6 +31,11 @@ def _in(seconds: float) -> datetime:
     return timezone.now() + timedelta(seconds=seconds)
 
 
+def _lease_end() -> Case:
+    deep = When(lane="deep", then=Value(_in(settings.JOB_LEASE_S * DEEP_LEASES)))
+    return Case(deep, default=Value(_in(settings.JOB_LEASE_S)))
+
+
 class Lease:
     def __init__(self, job: Job) -> None:
         self.job = job
@@ -38,7 +45,7 @@ class Lease:
         """Cheap enough to pass as a progress callback."""
         if time.monotonic() - self._extended_at > settings.JOB_LEASE_S / 3:
             self._extended_at = time.monotonic()
-            if not self._held().update(due_at=_in(settings.JOB_LEASE_S)):
+            if not self._held().update(due_at=_lease_end()):
                 raise LeaseLost
 
     def finish(self) -> None:
@@ -46,17 +53,21 @@ class Lease:
         if not self._release(state=Job.State.DONE, error=""):
             raise LeaseLost
 
+    def abandon(self) -> None:
+        """The subject is gone, so there is nothing to do."""
+        self._release(state=Job.State.DONE)
+
     def fail(self, error: str) -> None:
         spent = self.job.attempts >= settings.JOB_MAX_ATTEMPTS
         state = Job.State.FAILED if spent else Job.State.WAITING
         self._release(state=state, error=error, due_at=_in(2**self.job.attempts))
 
-    def wait_out(self, outage: str) -> None:
+    def wait_out(self, outage: Outage) -> None:
         self._release(
             state=Job.State.WAITING,
-            error=outage,
+            error=str(outage),
             attempts=F("attempts") - 1,
-            due_at=_in(OUTAGE_PAUSE_S),
+            due_at=_in(outage.retry_after_s),
         )
 
     def _held(self) -> QuerySet[Job]:
@@ -77,8 +88,17 @@ def claim(job_id: int) -> Lease | None:
             lease=token,
             worker=worker_name(os.getpid()),
             attempts=F("attempts") + 1,
-            due_at=_in(settings.JOB_LEASE_S),
+            due_at=_lease_end(),
         )
     )
     job = Job.objects.filter(pk=job_id, lease=token).first() if claimed else None
     return Lease(job) if job else None
+
+
+def claim_batch(first: Lease, size: int) -> list[Lease]:
+    """Adds jobs of the same kind. One that has had trouble runs alone, and so spoils no others."""
+    if first.job.error:
+        return [first]
+    others = queue.due().filter(lane=first.job.lane, kind=first.job.kind, error="")
+    claimed = map(claim, list(others.values_list("pk", flat=True)[: size - 1]))
+    return [first, *filter(None, claimed)]

@@ -11,6 +11,9 @@ class Job(models.Model):
         DONE = "done"
         FAILED = "failed"
 
+    # Apart, so that no speaker waits behind an import or a large model.
+    LANES = ("fast", "slow", "deep")
+
     kind = models.CharField(max_length=30)
     subject = models.BigIntegerField()
     version = models.PositiveIntegerField(default=1)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
@@ -11,9 +12,6 @@ from django.utils import timezone
 from collector.jobs.models import Job
 
 log = logging.getLogger(__name__)
-
-# Long jobs have a lane of their own, so that no speaker waits behind an import.
-LANES = ("fast", "slow")
 
 
 def enqueue(kind: str, subject: int, *, version: int = 1, lane: str = "fast") -> Job:
@@ -27,6 +25,29 @@ def enqueue(kind: str, subject: int, *, version: int = 1, lane: str = "fast") ->
     if created and settings.REDIS_URL:
         transaction.on_commit(lambda: announce([job]))
     return job
+
+
+def enqueue_all(kind: str, subjects: Iterable[int], *, lane: str) -> None:
+    """For subjects that have no job of this kind."""
+    now = timezone.now()
+    jobs = Job.objects.bulk_create(
+        Job(kind=kind, subject=pk, lane=lane, sent_at=now) for pk in subjects
+    )
+    if settings.REDIS_URL:
+        transaction.on_commit(lambda: announce(jobs))
+
+
+def enqueue_next(kind: str, subject: int, *, lane: str, delay_s: float = 0) -> None:
+    """Once more, unless a run is waiting already. The caller holds a lock that covers `subject`."""
+    runs = Job.objects.filter(kind=kind, subject=subject)
+    states = dict(runs.values_list("version", "state"))
+    if Job.State.WAITING not in states.values():
+        runs.exclude(state=Job.State.RUNNING).delete()
+        due_at = timezone.now() + timedelta(seconds=delay_s)
+        # Left unsent, for the sweep to send when it is due.
+        runs.create(
+            kind=kind, subject=subject, version=max(states, default=0) + 1, lane=lane, due_at=due_at
+        )
 
 
 def announce(jobs: Iterable[Job]) -> None:

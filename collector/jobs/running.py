@@ -6,27 +6,31 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError, close_old_connections
 from django.utils.module_loading import import_string
 
-from collector.jobs.leases import LeaseLost, claim
+from collector.jobs.leases import LeaseLost, claim, claim_batch
 from collector.refusals import Outage
 
 log = logging.getLogger(__name__)
 
 
 def run_job(job_id: int) -> None:
-    lease = claim(job_id)
-    if lease is None:
+    """A handler takes its lease or, where its kind runs in batches, a list of them."""
+    first = claim(job_id)
+    if first is None:
         return
+    size = settings.JOB_BATCHES.get(first.job.kind)
+    leases = claim_batch(first, size) if size else [first]
     try:
-        import_string(settings.JOB_HANDLERS[lease.job.kind])(lease)
+        import_string(settings.JOB_HANDLERS[first.job.kind])(leases if size else first)
     except LeaseLost:
         log.info("Job %s went to another worker.", job_id)
-    except Outage as outage:
-        log.warning("Job %s waits: %s", job_id, outage)
-        lease.wait_out(str(outage))
-    except (InterfaceError, OperationalError) as error:
-        log.warning("Job %s waits for the database: %s", job_id, error)
-        close_old_connections()
-        lease.wait_out("The database was busy or out of reach.")
+    except (Outage, InterfaceError, OperationalError) as error:
+        log.warning("Job %s waits: %s", job_id, error)
+        if not isinstance(error, Outage):
+            close_old_connections()
+            error = Outage("database", "The database was busy or out of reach.")
+        for lease in leases:
+            lease.wait_out(error)
     except Exception as error:
         log.exception("Job %s failed.", job_id)
-        lease.fail(f"{type(error).__name__}: {error}")
+        for lease in leases:
+            lease.fail(f"{type(error).__name__}: {error}")

@@ -18,8 +18,9 @@ def sweep() -> None:
     now = timezone.now()
     _take_back(Job.objects.filter(due_at__lt=now))
     if settings.REDIS_URL:
-        # Only the head of the queue is sent again, so a long backlog does not flood Redis.
-        head = list(queue.due().values_list("pk", flat=True)[:RESEND_BATCH])
+        # Only the head of each lane is sent again, so a long backlog does not flood Redis.
+        due = queue.due().values_list("pk", flat=True)
+        head = [pk for lane in Job.LANES for pk in due.filter(lane=lane)[:RESEND_BATCH]]
         stale = now - timedelta(seconds=settings.JOB_LEASE_S)
         unheard = list(Job.objects.filter(Q(sent_at=None) | Q(sent_at__lt=stale), pk__in=head))
         Job.objects.filter(pk__in=[job.pk for job in unheard]).update(sent_at=now)

@@ -4,7 +4,8 @@ from django.db import transaction
 
 from accounts.models import User
 from collector.campaigns import audit
-from collector.campaigns.models import Speaker
+from collector.campaigns.models import Campaign, Speaker
+from collector.checks.deep import doubting
 from collector.payouts import payees, reasons
 from collector.payouts.books import Books
 from collector.payouts.models import Cover, Details
@@ -27,8 +28,20 @@ def allow(payee: Payee, reason_name: str, user: User) -> None:
         details.filter(current=True, **payees.columns(payee)).update(sharing_allowed=True)
     elif reason is reasons.FAILED:
         details.filter(**payees.columns(payee)).update(failed=False)
+    elif reason is reasons.SPEECH:
+        doubting.allow_speech(books.speakers)
+    elif reason is reasons.DEEP:
+        doubting.waive(books.speakers)
     else:
         books.rows(Cover).update(allowed=True)
     speaker = payee if isinstance(payee, Speaker) else None
     summary = f"Allowed paying {who} in spite of: {reason.label.lower()}."
     audit.record(payee.campaign, user, audit.Kind.PAYMENT, summary, speaker)
+
+
+@transaction.atomic
+def stop_waiting_for_deep_checks(campaign: Campaign, user: User) -> None:
+    campaign.lock()
+    doubting.waive(campaign.speakers.all())
+    summary = "Allowed paying everyone whose deep checks are unfinished."
+    audit.record(campaign, user, audit.Kind.PAYMENT, summary)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from collector.campaigns.models import Team
+from collector.checks.deep import doubting
 from collector.payouts.books import Books
 from collector.payouts.models import Cover, Payment
 from collector.payouts.payees import Key
@@ -23,6 +24,18 @@ def unchecked(books: Books) -> set[Key]:
     since = books.speakers.exclude(last_take_at__lt=oldest)
     own = pending.exclude(speaker=None).values_list("speaker", flat=True).distinct()
     return _people(books, [*since.values_list("pk", flat=True), *own])
+
+
+def flagged_speech(books: Books) -> set[Key]:
+    return _people(books, doubting.doubted(books.campaign))
+
+
+def matched_voices(books: Books) -> set[Key]:
+    return set(doubting.matched(books.campaign))
+
+
+def awaiting_deep_checks(books: Books) -> set[Key]:
+    return _people(books, doubting.awaited(books.campaign))
 
 
 def in_short_teams(books: Books) -> set[Key]:

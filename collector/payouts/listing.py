@@ -7,6 +7,7 @@ from decimal import Decimal
 from django.db.models import Sum
 
 from collector.campaigns.models import Campaign, Team
+from collector.checks.deep import evidence
 from collector.payouts import details, links, payees, reasons, sharing
 from collector.payouts.amounts import as_decimal
 from collector.payouts.books import Books
@@ -15,6 +16,7 @@ from collector.payouts.payees import Key, Payee
 from collector.payouts.reasons import Reason
 
 MOST_SHARERS_NAMED = 5
+EVIDENCE = {reasons.SPEECH: evidence.of_speech, reasons.VOICE: evidence.of_voices}
 
 
 @dataclass
@@ -23,6 +25,7 @@ class Row:
     amount: Decimal
     details: Details | None
     shares_with: list[Payee] = field(default_factory=list)
+    evidence: list[str] = field(default_factory=list)
     more_sharers: int = 0
 
     @property
@@ -68,6 +71,10 @@ def waiting_rows(books: Books, reason: Reason, keys: Sequence[Key]) -> list[Row]
         for row, group in zip(found, others, strict=True):
             row.shares_with = [people[key] for key in group[:MOST_SHARERS_NAMED]]
             row.more_sharers = len(group) - len(row.shares_with)
+    elif explain := EVIDENCE.get(reason):
+        sentences = explain(books.campaign, keys)
+        for row, key in zip(found, keys, strict=True):
+            row.evidence = sentences.get(key, [])
     return found
 
 

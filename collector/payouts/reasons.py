@@ -80,15 +80,56 @@ UNCHECKED = Reason(
     doubts.unchecked,
     doubts_speech=True,
 )
+SPEECH = Reason(
+    "speech",
+    "Mostly flagged speech",
+    "Most of their speech is off topic, repetitive, in another language or in another voice. "
+    "Listen, then allow the pay, or reject the takes. Their credit stands meanwhile.",
+    ORGANISER,
+    doubts.flagged_speech,
+    doubts_speech=True,
+    allow="Allow",
+)
+VOICE = Reason(
+    "voice",
+    "Voice matches another’s",
+    "They sound like someone else in this campaign. Hear them side by side under Checks, "
+    "then merge, dismiss or refuse.",
+    ORGANISER,
+    doubts.matched_voices,
+    doubts_speech=True,
+)
+DEEP = Reason(
+    "deep",
+    "Deep checks unfinished",
+    "What they said, and in whose voice, has not been checked yet. The home page says why, "
+    "if the checks are stuck.",
+    CHECKS,
+    doubts.awaiting_deep_checks,
+    doubts_speech=True,
+    allow="Pay without waiting",
+)
 # `Waiting` finds these volunteers, from the reasons that doubt a speaker's speech.
 FEES = Reason(
     "fees",
     "Their speakers wait",
-    "A volunteer's fee for a speaker waits while that speaker is paused or unchecked.",
+    "A volunteer's fee for a speaker waits while that speaker is paused, unchecked or in doubt.",
     CHECKS,
     lambda books: (),
 )
 REASONS = {
     reason.name: reason
-    for reason in (MISSING, FAILED, SHARED, UNMERGED, PAUSED, UNCHECKED, SHORT_TEAM, FEES)
+    for reason in (
+        MISSING,
+        FAILED,
+        SHARED,
+        UNMERGED,
+        PAUSED,
+        UNCHECKED,
+        SPEECH,
+        VOICE,
+        DEEP,
+        SHORT_TEAM,
+        FEES,
+    )
 }

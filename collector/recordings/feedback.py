@@ -23,6 +23,8 @@ ADVICE = {
     "too_quiet": _("A little quiet. Hold the phone closer."),
     "noisy": _("There was a lot of noise. A quieter place would help."),
 }
+# A machine's guess about who someone is would only hurt the honest, and coach the others.
+UNTOLD = ("gender_mismatch", "voice_changed")
 REPEAT = _("You spoke about this one twice. Only the longer recording counts.")
 
 
@@ -43,7 +45,7 @@ def feedback_for(recording: Recording) -> dict[str, Any]:
         "duration_s": _seconds(recording.duration_ms),
         "voiced_s": _seconds(recording.voiced_ms),
         "credited_s": _seconds(recording.credited_ms),
-        "flags": list(flags),
+        "flags": [name for name in flags if name not in UNTOLD],
         "message": str(_message(recording, flags)),
         "received_at": recording.received_at,
     }

@@ -16,6 +16,7 @@ DEBUG = False
 
 INSTALLED_APPS = [
     "collector.web",
+    "collector.corpus",
     "collector.payouts",
     "collector.checks",
     "collector.recordings",
@@ -97,7 +98,17 @@ JOB_HANDLERS = {
     "erase_files": "collector.workflows.deletion.erase_files",
     "pool_import": "collector.workflows.pool_imports.work_on",
     "rule_change": "collector.workflows.rule_proposals.work_on",
+    "deep_check": "collector.checks.deep.lane.check",
+    "judge_picture": "collector.checks.deep.topics.judge_again",
+    "match_voices": "collector.checks.deep.matching.match_voices",
+    "check_again": "collector.checks.deep.asking.check_again",
 }
+JOB_BATCHES = {"deep_check": 8}
+# The lanes that this machine works on.
+LANES = os.environ.get("BATAO_LANES", "fast,slow,deep").replace(",", " ").split()
+# For campaigns that name no model. Empty means Batao's own choice.
+WHISPER_MODEL = os.environ.get("BATAO_WHISPER_MODEL", "")
+VOICE_MODEL = os.environ.get("BATAO_VOICE_MODEL", "")
 JOB_WARM_UPS = {"fast": ["collector.checks.fast_lane.warm_up"]}
 JOB_LEASE_S = int(os.environ.get("BATAO_LEASE_SECONDS", "30"))
 JOB_MAX_ATTEMPTS = 5

@@ -4,6 +4,8 @@ from django.db import transaction
 from django.db.models import F
 
 from collector.checks import fingerprints
+from collector.checks.deep.asking import DEEP_CHECK
+from collector.checks.deep.summaries import summarise
 from collector.checks.waiting import FAST_CHECK
 from collector.jobs import queue
 from collector.jobs.leases import Lease
@@ -23,12 +25,13 @@ def delete_take(recording: Recording) -> None:
     if not is_new:
         return
     fingerprints.remove(recording)
-    Job.objects.filter(kind=FAST_CHECK, subject=recording.pk).delete()
+    Job.objects.filter(kind__in=[FAST_CHECK, DEEP_CHECK], subject=recording.pk).delete()
     counted = campaign.pool.filter(stimulus=recording.stimulus_id or 0, recorded__gt=0)
     counted.update(recorded=F("recorded") - 1)
     recording.delete()
     if recording.speaker:
         credit.settle_speaker(recording.speaker)
+        summarise(recording.speaker)
     queue.enqueue("erase_files", tombstone.pk)
 
 

@@ -16,7 +16,10 @@ CONSENT = _(
 
 def open_demo() -> Campaign:
     campaign = Campaign.objects.filter(slug="demo").first() or create_campaign(
-        "demo", "Batao demo", {"text": CONSENT}, state=Campaign.State.OPEN
+        "demo",
+        "Batao demo",
+        {"text": CONSENT, "allows_voice_comparison": True, "allows_gender_check": True},
+        state=Campaign.State.OPEN,
     )
     add_pool(campaign, install_starter_pool())
     return campaign

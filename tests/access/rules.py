@@ -38,7 +38,7 @@ RULES = {
         f"{API}/review/",
         REVIEWERS,
         """claims passes decisions recordings recordings/<uuid> recordings/<uuid>/audio
-        recordings/<uuid>/second-opinion recordings/<uuid>/undo""",
+        recordings/<uuid>/pass recordings/<uuid>/second-opinion recordings/<uuid>/undo""",
     ),
     **under(
         f"{API}/",
@@ -61,7 +61,8 @@ RULES = {
     **under(
         CONSOLE,
         COORDINATOR,
-        """. checks/retry preview/ log/ review/agreement/ pool/ pool/<entry_id>/retire
+        """. checks/ checks/retry checks/voices checks/again
+        preview/ log/ review/agreement/ pool/ pool/<entry_id>/retire
         speakers/ speakers/<speaker_id>/ speakers/<speaker_id>/act
         people/ people/links.csv people/roles/<role_id>/remove
         people/invitations/<invitation_id>/revoke people/invitations/<invitation_id>/renew""",
@@ -69,7 +70,8 @@ RULES = {
     **under(
         f"{CONSOLE}settings/",
         COORDINATOR,
-        ". pool/ profile/ consent/ rules/ rules/<change_id>/ rates/ targets/ spoken/ open/",
+        """. pool/ profile/ consent/ rules/ rules/<change_id>/ checks/
+        rates/ targets/ spoken/ open/""",
     ),
     **under(
         f"{CONSOLE}pay/",

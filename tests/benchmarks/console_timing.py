@@ -13,6 +13,7 @@ from django.core.files.base import ContentFile
 from django.db import connection, transaction
 from django.test import Client
 
+import collector.wsgi  # noqa: F401 - starts up as the server does
 from accounts.models import User
 from collector.campaigns.models import Campaign
 from collector.payouts.batches import next_batch

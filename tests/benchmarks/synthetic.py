@@ -15,6 +15,7 @@ from django.utils import timezone
 from accounts.models import User
 from collector.campaigns.models import Campaign, Consent, Speaker
 from collector.campaigns.pool import add_pool
+from collector.checks.deep.models import SpeakerChecks, VoiceMatch
 from collector.payouts.details import set_details
 from collector.recordings.decisions import decide
 from collector.recordings.models import Flag, Offer, Recording
@@ -81,6 +82,24 @@ def fill_takes(speaker, entries, count):
     speaker.save()
 
 
+def fill_deep_results(campaign):
+    """A third of the speakers unchecked, 2% in doubt and 2% in pairs of one voice."""
+    speakers = list(campaign.speakers.all())
+    SpeakerChecks.objects.bulk_create(
+        SpeakerChecks(speaker=each, campaign=campaign, stage="done" if each.pk % 3 else "checking")
+        for each in speakers
+    )
+    evidence = {"takes": 20, "of": 24, "share": 0.8, "flagged_ms": 250_000}
+    Flag.objects.bulk_create(
+        Flag(speaker=each, name="off_topic", holds=True, evidence=evidence)
+        for each in speakers[::50]
+    )
+    VoiceMatch.objects.bulk_create(
+        VoiceMatch(campaign=campaign, first=first, second=second, score=chance.random())
+        for first, second in zip(speakers[1::100], speakers[2::100], strict=False)
+    )
+
+
 @transaction.atomic
 def fill(speakers):
     Campaign.objects.update(budget=10**8, target_hours=2000, quotas=QUOTAS)
@@ -108,6 +127,7 @@ def fill(speakers):
         fill_takes(speaker, entries, int((number + 1) * TAKES_EACH) - int(number * TAKES_EACH))
         if number % 10:
             set_details(speaker, "upi", speaker.name, f"speaker{number}@example")
+    fill_deep_results(campaign)
     staff(campaign, "coordinator")
     reviewers = [staff(campaign, "reviewer", number) for number in range(5)]
     for take in list(campaign.recordings.filter(status="held"))[::2]:

@@ -48,6 +48,7 @@ def set_up_a_campaign(desk, look):
     )
     # So strict that any take is held.
     fill(desk, {"Hold a take with fewer seconds of speech than": "60"}, "Save and continue")
+    button(desk, "Save and continue").click()
     rates = {
         "Seconds of speech to qualify": "2",
         "Pay on qualifying": "150.50",
@@ -113,6 +114,9 @@ def test_an_empty_installation_pays_its_first_speaker(browser, page, tmp_path, v
         expect(volunteer.locator("main")).to_contain_text("1 of 45")
 
         link(desk, "Pay").click()
+        # No deep worker runs here, so the coordinator has to overrule the wait for it.
+        desk.get_by_role("link", name="Deep checks unfinished").click()
+        button(desk, "Pay everyone without waiting").click()
         link(desk, "See the next batch").click()
         button(desk, "Approve this batch").click()
         with desk.expect_download() as download:

@@ -39,7 +39,9 @@ class Server:
         self.url = f"http://localhost:{self.port}"
         self.command = [batao, "serve", "--demo", "--port", str(self.port), *options]
         inherited = {name: value for name, value in os.environ.items() if name not in PASSED_OVER}
-        self.environment = inherited | {"BATAO_DATA_DIR": str(self.data)} | environment
+        self.environment = (
+            inherited | {"BATAO_DATA_DIR": str(self.data), "BATAO_LANES": "fast,slow"} | environment
+        )
 
     def __enter__(self):
         self.start()

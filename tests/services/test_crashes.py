@@ -83,6 +83,6 @@ def test_killing_the_worker_during_a_check(server):
     os.kill(worker, signal.SIGKILL)
 
     progress = phone.settled()
-    assert server.sql("SELECT state, attempts FROM jobs_job") == [("done", 2)]
+    assert server.sql("SELECT state, attempts FROM jobs_job WHERE lane = 'fast'") == [("done", 2)]
     assert progress["recordings"] == 1
     assert progress["credited_s"] == phone.get(f"recordings/{take}")["voiced_s"] > 300

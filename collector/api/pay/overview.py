@@ -37,6 +37,7 @@ class PayOverviewSerializer(serializers.Serializer):
 
 class WaitingPayeeSerializer(OwedSerializer):
     link = serializers.CharField(help_text="The path of their own page.")
+    evidence = serializers.ListField(child=serializers.CharField())
     shares_with = PayeeSerializer(many=True)
     more_sharers = serializers.IntegerField()
 

@@ -58,7 +58,26 @@ class ReviewDuplicateSerializer(serializers.Serializer):
     missing = serializers.CharField(help_text="Why `earlier` is null: deleted or withheld.")
 
 
+class ReviewDraftSerializer(serializers.Serializer):
+    text = serializers.CharField()
+    model = serializers.CharField()
+    language = serializers.CharField()
+    matched = serializers.ListField(child=serializers.CharField(), help_text="The picture's words.")
+    caption_overlap = serializers.FloatField(allow_null=True)
+    frequent_overlap = serializers.FloatField(allow_null=True)
+    relevance = serializers.FloatField(allow_null=True)
+
+
+class ReviewTurnSerializer(serializers.Serializer):
+    start_s = serializers.FloatField()
+    end_s = serializers.FloatField()
+    label = serializers.CharField()  # type: ignore[assignment]
+
+
 class ReviewCaseSerializer(ReviewRowSerializer, ReviewSoundSerializer):
     task = serializers.CharField(help_text="held, spot_check, second_opinion or none.")
     short_s = serializers.FloatField(allow_null=True, help_text="What the speaker still needs.")
     duplicate = ReviewDuplicateSerializer(allow_null=True)
+    draft = ReviewDraftSerializer(allow_null=True)
+    turns = ReviewTurnSerializer(many=True)
+    quality = serializers.FloatField(allow_null=True, help_text="From 1 to 5.")

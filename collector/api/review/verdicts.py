@@ -52,8 +52,10 @@ class SecondOpinionView(ReviewerView):
     @extend_schema(request=ReviewOpinionSerializer, responses=answers({204: None}))
     def post(self, request: Request, slug: str, uuid: UUID) -> Response:
         """Answer a `second_opinion` task. The status stays as it is."""
-        given = read(ReviewOpinionSerializer, request.data)
-        verdicts.give_opinion(self.reviewer, self.recording(uuid), **given)
+        recording = self.recording(uuid)
+        verdicts.give_opinion(
+            self.reviewer, recording, **read(ReviewOpinionSerializer, request.data)
+        )
         return Response(status=204)
 
 
@@ -61,6 +63,7 @@ class UndoView(ReviewerView):
     @extend_schema(request=ReviewVersionSerializer, responses=answers({204: None}))
     def post(self, request: Request, slug: str, uuid: UUID) -> Response:
         """Take back the caller's second opinion or decision, and claim the recording again."""
+        recording = self.recording(uuid)
         version = read(ReviewVersionSerializer, request.data)["version"]
-        verdicts.undo(self.reviewer, self.recording(uuid), version)
+        verdicts.undo(self.reviewer, recording, version)
         return Response(status=204)

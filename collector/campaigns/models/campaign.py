@@ -35,6 +35,9 @@ class Campaign(models.Model):
     quotas = models.JSONField(default=list, blank=True)
     spot_check_percent = models.PositiveSmallIntegerField(default=2)
     second_review_percent = models.PositiveSmallIntegerField(default=10)
+    checks_off = models.JSONField(default=list, blank=True)  # Names of deep checks.
+    whisper_model = models.CharField(max_length=200, blank=True)
+    voice_model = models.CharField(max_length=200, blank=True)
     rule_values = models.JSONField(default=dict, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 

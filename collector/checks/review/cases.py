@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from collector.campaigns.models import Speaker
+from collector.checks.deep.models import Draft, Estimate, Turn
 from collector.checks.review import listing
 from collector.checks.review.reviewer import Reviewer
 from collector.recordings.models import Measurement, Recording
@@ -23,6 +24,9 @@ def cases(reviewer: Reviewer, pks: Sequence[int]) -> list[dict[str, Any]]:
     speech = {row.pk: row.figures.get("speech", []) for row in measured}
     wanted = [take.speaker.person_id for take in recordings if take.speaker]
     people = Speaker.objects.select_related("terms").in_bulk(wanted)
+
+    drafts, estimates = Draft.objects.in_bulk(pks), Estimate.objects.in_bulk(pks)
+    turns = list(Turn.objects.filter(recording__in=pks))
 
     def sound(recording: Recording) -> dict[str, Any]:
         address = f"/api/v1/campaigns/{reviewer.campaign.slug}/review/recordings/{recording.uuid}"
@@ -46,6 +50,9 @@ def cases(reviewer: Reviewer, pks: Sequence[int]) -> list[dict[str, Any]]:
         case = row | sound(recording) | {"task": _task(reviewer, recording, row)}
         person = people[recording.speaker.person_id] if recording.speaker else None
         case["short_s"] = person and max(person.terms.required_s - person.credited_ms / 1000, 0)
+        case["draft"] = drafts.get(recording.pk)
+        case["turns"] = [turn for turn in turns if turn.recording_id == recording.pk]
+        case["quality"] = getattr(estimates.get(recording.pk), "quality", None)
         found = duplicates.get(recording.pk)
         case["duplicate"] = duplicate(found) if found else None
         if recording.pk in blind:

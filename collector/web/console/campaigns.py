@@ -10,6 +10,7 @@ from collector.campaigns import audit, capacity, questions
 from collector.campaigns.access import campaigns_of, may_create_campaigns
 from collector.campaigns.creation import create_campaign
 from collector.campaigns.models import Campaign, Role
+from collector.checks.deep import asking, doubting, groups
 from collector.checks.waiting import stuck_checks
 from collector.jobs import queue
 from collector.payouts.summary import money_owed
@@ -18,6 +19,8 @@ from collector.web.guards import needs, staff_page, visitor
 from collector.workflows.overview import overview
 
 Kind = Role.Kind
+# Without comparing voices, one person can be paid as many.
+UNWRITTEN = {"text": "", "allows_voice_comparison": True}
 
 
 @require_safe
@@ -47,7 +50,7 @@ def new_campaign(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "console/new_campaign.html", {"form": form})
     with transaction.atomic():
-        campaign = create_campaign(consent={"text": ""}, **form.cleaned_data)
+        campaign = create_campaign(consent=UNWRITTEN, **form.cleaned_data)
         campaign.roles.create(user=user, kind=Kind.COORDINATOR)
         audit.record(campaign, user, audit.Kind.CAMPAIGN, "Created the campaign")
     return redirect("step-pool", campaign.slug)
@@ -60,6 +63,9 @@ def home(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     context = {
         "campaign": campaign,
         "now": overview(campaign),
+        "deep": asking.backlog(campaign),
+        "voice_groups": len(groups.open_groups(campaign)),
+        "doubted": len(set(doubting.doubted(campaign))),
         "pay": money_owed(campaign),
         "spoken_for": capacity.spoken_for(campaign) if campaign.budget else None,
         "quotas": [(labels.get((q.key, q.value), q.value), q) for q in capacity.quotas(campaign)],
@@ -70,5 +76,6 @@ def home(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @require_POST
 @needs(Kind.COORDINATOR)
 def retry_checks(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    messages.success(request, f"Checking {queue.retry(stuck_checks(campaign))} again.")
+    retried = queue.retry(stuck_checks(campaign)) + queue.retry(asking.troubled(campaign))
+    messages.success(request, f"Checking {retried} again.")
     return redirect("campaign", campaign.slug)

@@ -60,7 +60,7 @@ def search(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 def detail(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpResponse:
     speaker = get_object_or_404(campaign.speakers.select_related("terms"), pk=speaker_id)
     takes = Recording.objects.filter(speaker__in=speaker.same_person()).order_by("-pk")
-    takes = takes.select_related("stimulus").prefetch_related("flags")
+    takes = takes.select_related("stimulus", "draft").prefetch_related("flags")
     answers = []
     for question in campaign.questions:
         answer = speaker.answers.get(question["key"], "")

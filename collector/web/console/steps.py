@@ -14,6 +14,7 @@ STEPS = {
     "step-profile": "Profile",
     "step-consent": "Consent",
     "step-rules": "Rules",
+    "step-checks": "Deep checks",
     "step-rates": "Rates and budget",
     "step-targets": "Targets",
     "spoken-texts": "Spoken texts",

@@ -3,6 +3,7 @@ from django.urls import path
 from collector.web.console import (
     campaigns,
     configuring,
+    deep,
     log,
     pool,
     preview,
@@ -20,6 +21,10 @@ urlpatterns = [
     path("console/new/", campaigns.new_campaign, name="new-campaign"),
     path(f"{CAMPAIGN}/", campaigns.home, name="campaign"),
     path(f"{CAMPAIGN}/checks/retry", campaigns.retry_checks, name="retry-checks"),
+    path(f"{CAMPAIGN}/checks/", deep.checks, name="checks"),
+    path(f"{CAMPAIGN}/checks/voices", deep.answer_group, name="answer-group"),
+    path(f"{CAMPAIGN}/checks/again", deep.run_again, name="check-again"),
+    path(f"{SETTINGS}/checks/", deep.choose, name="step-checks"),
     path(f"{CAMPAIGN}/preview/", preview.preview, name="preview"),
     path(f"{CAMPAIGN}/log/", log.log, name="log"),
     path(f"{CAMPAIGN}/pool/", pool.browse, name="pool"),

@@ -20,6 +20,10 @@ class PayeeForm(forms.Form):
 def waiting(request: HttpRequest, campaign: Campaign, reason: str) -> HttpResponse:
     if reason not in reasons.REASONS:
         raise Http404
+    if "everyone" in request.POST and reason == reasons.DEEP.name:
+        with reporting(request, "Allowed."):
+            allowing.stop_waiting_for_deep_checks(campaign, visitor(request))
+        return redirect("pay", campaign.slug)
     if request.method == "POST":
         form = PayeeForm(request.POST)
         payee = payees.find(campaign, **form.cleaned_data) if form.is_valid() else None

@@ -14,10 +14,13 @@ register.filter(explain)
 COORDINATORS_TABS = {
     "Home": "",
     "Review": "review/",
+    "Checks": "checks/",
     "Speakers": "speakers/",
     "People": "people/",
     "Pool": "pool/",
     "Pay": "pay/",
+    "Statistics": "statistics/",
+    "Releases": "releases/",
     "Settings": "settings/",
     "Log": "log/",
 }

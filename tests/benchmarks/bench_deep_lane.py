@@ -1,0 +1,67 @@
+"""The whole deep lane in `batao serve`, and what its backlog does to the fast lane."""
+
+import os
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from qc.speech.listening import Plan, prepare
+from tests.benchmarks.bench_service import p95, peak_mb, real_takes
+from tests.services.server import Phone, Server, until
+
+MODEL = "openai/whisper-base"
+TIMES_REAL_TIME, MOST_MB = 20, 2000
+# The fast worker looks for work every 50 ms, so two medians differ by this much by chance.
+SAME_WITHIN_MS = 25
+UNDONE = "SELECT count(*) FROM jobs_job WHERE lane = 'deep' AND state != 'done'"
+
+
+def cpu_s(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def upload_to_credit_ms(server, takes):
+    times = []
+    for take in takes:
+        phone = Phone(server)
+        stimulus = phone.get("stimuli?count=30")[0]["id"]
+        started = time.perf_counter()
+        phone.put(take, stimulus)
+        until(lambda p=phone: not p.get("progress")["pending"], "the check", every_s=0.01)
+        times.append((time.perf_counter() - started) * 1000)
+    return times
+
+
+def main(count):
+    prepare(Plan(whisper_model=MODEL))
+    takes = (real_takes() * -(-count // 40))[:count]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server(folder, BATAO_WHISPER_MODEL=MODEL) as server,
+    ):
+        idle = upload_to_credit_ms(server, takes[: count // 2])
+        server.stop()
+        server.environment["BATAO_LANES"] = "fast,slow,deep"
+        server.start()
+        until(lambda: server.sql("SELECT 1 FROM checks_draft"), "the first batch", 300)
+        busy = upload_to_credit_ms(server, takes[count // 2 :])
+        assert server.sql(UNDONE)[0][0] > count // 4, "The backlog ran out too soon to compare."
+        until(lambda: not server.sql(UNDONE)[0][0], "the backlog", 10 * count, every_s=1)
+        [worker] = server.workers("deep")
+        [(audio_s,)] = server.sql("SELECT sum(duration_ms) / 1000.0 FROM recordings_recording")
+        speed, memory = audio_s / cpu_s(worker), peak_mb(worker)
+    print(f"{count} takes of 16 s with {MODEL}; the worker's whole CPU time, start-up included:")
+    print(f"  {speed:.1f} times real time per core (target {TIMES_REAL_TIME}), {memory:.0f} MB")
+    for name, times in (("no deep worker", idle), ("a deep backlog", busy)):
+        print(
+            f"  upload to credit with {name}: {statistics.median(times):.0f} / {p95(times):.0f} ms"
+        )
+    delayed = statistics.median(busy) > statistics.median(idle) + SAME_WITHIN_MS
+    return speed < TIMES_REAL_TIME or memory > MOST_MB or delayed
+
+
+if __name__ == "__main__":
+    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 200))

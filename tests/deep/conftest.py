@@ -1,0 +1,25 @@
+import pytest
+
+from collector.checks.deep import lane
+from tests.making import make_staff
+from tests.qc.models import sentence_model, whisper_model
+from tests.qc.speech_voices.needs import voice_models
+
+
+@pytest.fixture(autouse=True)
+def no_remembered_outage():
+    lane._unavailable.clear()
+
+
+@pytest.fixture
+def models(settings, vad):
+    voice_models()
+    sentence_model()
+    settings.WHISPER_MODEL = whisper_model()
+
+
+@pytest.fixture
+def coordinator(client, campaign):
+    user = make_staff(campaign, "coordinator")
+    client.force_login(user)
+    return user
