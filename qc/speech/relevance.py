@@ -23,7 +23,7 @@ from qc.speech.spoken_languages import primary
 FREQUENT_WORDS = 5
 MIN_CAPTION_KEYWORDS = 5
 MIN_OTHER_SPEAKERS = 3
-MIN_SCORE = 0.3  # chosen by the relevance benchmark, on pictures that it does not score
+MIN_SCORE = 0.35  # chosen by the relevance benchmark, on pictures that it does not score
 PART_WORDS = 12
 SENTENCE_END = regex.compile(r"(?<=[.?!])\s+")
 

@@ -22,7 +22,7 @@ def features(windows: Sequence[Samples], bands: int, frames: int) -> Floats:
         row[:] = levels.max() - 8
         heard = row[:, : levels.shape[1]]
         np.maximum(heard, levels, out=heard)
-    return (batch + 4) / 4
+    return batch / np.float32(4) + np.float32(1)
 
 
 def _log_mel(samples: Samples, bands: int) -> Floats:
