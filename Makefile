@@ -31,4 +31,5 @@ messages: setup
 	$(BIN)/python -m tests.messages
 
 bench: setup
+	$(BIN)/python -m pip install --quiet --editable ".[dev,bench]"
 	$(BIN)/python -m tests.benchmarks $(ONLY)

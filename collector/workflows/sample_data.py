@@ -43,7 +43,7 @@ def add_sample_data() -> Campaign:
     campaign = create_campaign(
         "sample",
         "Sample data (made up)",
-        {"text": CONSENT},
+        {"text": CONSENT, "release_licence": "CC0 1.0"},
         state=Campaign.State.OPEN,
         invite_only=True,
         target_hours=1,
