@@ -1,0 +1,164 @@
+"""Releases: what each froze, the archives built from it, and who fetched them."""
+
+import secrets
+
+from django.conf import settings
+from django.db import models
+
+from collector.campaigns.models import Campaign, Speaker
+from collector.recordings.models import Recording, Source
+
+SPLITS = ("train", "dev", "test")
+
+
+def new_pseudonym() -> str:
+    return f"s{secrets.token_hex(6)}"
+
+
+def public_id(recording_pk: int) -> str:
+    """Not the UUID: a client chooses that, and it can hold a phone's address."""
+    return f"r{recording_pk:09d}"
+
+
+class Release(models.Model):
+    class State(models.TextChoices):
+        FREEZING = "freezing"
+        FROZEN = "frozen"
+        FINAL = "final"  # An archive of it has been verified.
+
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="releases")
+    number = models.PositiveIntegerField()
+    revision = models.PositiveIntegerField(default=0)
+    state = models.CharField(max_length=10, choices=State, default=State.FREEZING)
+    choice = models.JSONField(default=dict)
+    licence = models.CharField(max_length=100, blank=True)
+    left_out = models.JSONField(default=list)  # [[reason, recordings]]
+    recordings = models.PositiveIntegerField(default=0)
+    duration_ms = models.PositiveBigIntegerField(default=0)
+    statistics = models.TextField(blank=True)
+    is_public = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["campaign", "number"], name="one_release")]
+
+    @property
+    def version(self) -> str:
+        return f"{self.number}.{self.revision}"
+
+
+class Voice(models.Model):
+    """A speaker's pseudonym and split in every release. An import's source stands in for one."""
+
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="voices")
+    speaker = models.OneToOneField(Speaker, models.PROTECT, null=True, related_name="+")
+    source = models.OneToOneField(Source, models.PROTECT, null=True, related_name="+")
+    pseudonym = models.CharField(max_length=13, unique=True, default=new_pseudonym)
+    split = models.CharField(max_length=5, blank=True)
+    moved_from = models.CharField(max_length=5, blank=True)
+
+
+class Member(models.Model):
+    """A voice as one release froze it."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="members")
+    voice = models.ForeignKey(Voice, models.PROTECT, related_name="members")
+    person = models.PositiveBigIntegerField()  # Shared by voices that are, or may be, one person.
+    split = models.CharField(max_length=5)
+    moved_from = models.CharField(max_length=5, blank=True)
+    profile = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["release", "voice"], name="member_once")]
+
+
+class Item(models.Model):
+    """A recording as one release froze it."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="items", db_index=False)
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="released")
+    voice = models.ForeignKey(Voice, models.PROTECT, related_name="items")
+    duration_ms = models.PositiveIntegerField()
+    content = models.JSONField()  # See content.Content.
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["release", "voice", "recording"], name="item_once")
+        ]
+
+
+class Withdrawn(models.Model):
+    """The bare id of a recording that a release once held."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="withdrawn")
+    public_id = models.CharField(max_length=20)
+    last_revision = models.PositiveIntegerField()
+    at = models.DateTimeField(auto_now_add=True)
+
+
+class Archive(models.Model):
+    """One revision of a release in one layout: a tar in storage, or a folder from the command."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        BUILDING = "building"
+        READY = "ready"
+        FAILED = "failed"
+        SUPERSEDED = "superseded"
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="archives")
+    revision = models.PositiveIntegerField()
+    layout = models.CharField(max_length=20)
+    form = models.CharField(max_length=10)
+    is_stored = models.BooleanField(default=True)
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    done = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+    size = models.PositiveBigIntegerField(default=0)
+    datasheet = models.TextField(blank=True)
+
+    @property
+    def version(self) -> str:
+        return f"{self.release.number}.{self.revision}"
+
+    @property
+    def title(self) -> str:
+        return f"{self.release.campaign.slug}-{self.version}-{self.layout}-{self.form}"
+
+    @property
+    def folder(self) -> str:
+        return f"releases/{self.pk}"
+
+    @property
+    def stored_name(self) -> str:
+        return f"{self.folder}/archive.tar"
+
+
+class AccessRequest(models.Model):
+    class State(models.TextChoices):
+        OPEN = "open"
+        APPROVED = "approved"
+        REFUSED = "refused"
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="requests")
+    name = models.CharField(max_length=120)
+    email = models.EmailField()
+    purpose = models.TextField(max_length=2000)
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField(null=True)
+
+
+class Download(models.Model):
+    """By a coordinator, by an approved request or, with neither, by `batao export`."""
+
+    archive = models.ForeignKey(Archive, models.CASCADE, related_name="downloads")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    request = models.ForeignKey(AccessRequest, models.PROTECT, null=True, related_name="downloads")
+    at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def who(self) -> str:
+        if self.request:
+            return f"{self.request.name} ({self.request.email})"
+        return str(self.user or "batao export, on the server")

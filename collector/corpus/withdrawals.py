@@ -1,0 +1,63 @@
+"""Takes withdrawn recordings and speakers out of every release.
+
+Call these in the deleting transaction, under the campaign's lock, before the rows go.
+"""
+
+from collections.abc import Iterable
+
+from django.db.models import F
+
+from collector.campaigns.models import Campaign, Speaker
+from collector.corpus.models import Archive, Item, Member, Release, Withdrawn, public_id
+from collector.jobs import queue
+
+BUILD_ARCHIVE, ERASE_ARCHIVE = "build_archive", "erase_archive"
+
+
+def take_out(campaign: Campaign, recording_pks: Iterable[int]) -> None:
+    items = Item.objects.filter(recording__in=list(recording_pks))
+    for release in campaign.releases.filter(pk__in=items.values("release")):
+        lost = dict(items.filter(release=release).values_list("recording", "duration_ms"))
+        if release.state == Release.State.FINAL:
+            Withdrawn.objects.bulk_create(
+                Withdrawn(release=release, public_id=public_id(pk), last_revision=release.revision)
+                for pk in lost
+            )
+        if release.state != Release.State.FREEZING:
+            Release.objects.filter(pk=release.pk).update(
+                recordings=F("recordings") - len(lost),
+                duration_ms=F("duration_ms") - sum(lost.values()),
+            )
+        _revise(release)
+    items.delete()
+
+
+def forget_speaker(speaker: Speaker) -> None:
+    members = Member.objects.filter(voice__speaker=speaker)
+    for member in members.exclude(profile={}).select_related("release"):
+        # Takes of theirs that stay in a release go out again without the profile.
+        if member.release.items.filter(voice=member.voice_id).exists():
+            _revise(member.release)
+    members.update(profile={})
+
+
+def _revise(release: Release) -> None:
+    """A running build finds its row superseded, stops, and erases what it wrote."""
+    states = Archive.State
+    stale = list(release.archives.filter(state__in=[states.BUILDING, states.READY]))
+    # Takes withdrawn one after another share a revision that nobody has begun to build.
+    release.revision += bool(stale) and release.state == Release.State.FINAL
+    release.statistics = ""
+    release.save(update_fields=["revision", "statistics"])
+    release.archives.filter(state=states.WAITING).update(revision=release.revision)
+    release.archives.filter(pk__in=[archive.pk for archive in stale]).update(
+        state=states.SUPERSEDED, datasheet=""
+    )
+    stored = [archive for archive in stale if archive.is_stored]
+    for archive in stored:
+        queue.enqueue(ERASE_ARCHIVE, archive.pk, lane="slow")
+    for archive in stored:
+        successor = release.archives.create(
+            revision=release.revision, layout=archive.layout, form=archive.form
+        )
+        queue.enqueue(BUILD_ARCHIVE, successor.pk, lane="slow")
