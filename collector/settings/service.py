@@ -17,6 +17,7 @@ DEBUG = False
 INSTALLED_APPS = [
     "collector.web",
     "collector.corpus",
+    "collector.corpus.statistics",
     "collector.payouts",
     "collector.checks",
     "collector.recordings",
@@ -102,6 +103,7 @@ JOB_HANDLERS = {
     "judge_picture": "collector.checks.deep.topics.judge_again",
     "match_voices": "collector.checks.deep.matching.match_voices",
     "check_again": "collector.checks.deep.asking.check_again",
+    "statistics": "collector.corpus.statistics.snapshots.work_on",
 }
 JOB_BATCHES = {"deep_check": 8}
 # The lanes that this machine works on.

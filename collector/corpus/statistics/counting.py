@@ -1,0 +1,54 @@
+"""One pass over a set of recordings, for the whole and for every row of every breakdown."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from django.db.models import QuerySet
+
+from collector.campaigns.models import Campaign
+from collector.corpus.statistics import people, takes
+from collector.corpus.statistics.tally import Tally
+from collector.recordings.models import Recording
+
+BROKEN_DOWN = ("stimuli", "heard_as", "words", "scripts", "voices", "turn_s")
+
+
+@dataclass
+class Counts:
+    questions: dict[str, str]
+    pictures: dict[int, str]  # The category of each picture in the pool.
+    fewest: int  # No mean age is given for fewer people.
+    whole: Tally = field(default_factory=Tally)
+    rows: dict[str, dict[str, Tally]] = field(
+        default_factory=lambda: defaultdict(lambda: defaultdict(Tally))
+    )
+    sayers: Counter[str] = field(default_factory=Counter)  # How many people said each word.
+
+
+def count(
+    campaign: Campaign,
+    recordings: QuerySet[Recording],
+    fewest: int = 1,
+    progress: Callable[[], None] = lambda: None,
+) -> Counts:
+    ids, persons = takes.in_order(recordings)
+    profiles = people.people(campaign, persons, fewest)
+    pictures = campaign.pool.filter(stimulus__kind="picture")
+    categories = dict(pictures.values_list("stimulus", "stimulus__category"))
+    counts = Counts(people.questions(campaign), categories, fewest)
+    for person_id, theirs in groupby(takes.read(ids, progress), lambda take: take.person):
+        own, person = Tally(), profiles.get(person_id or 0)
+        for take in theirs:
+            own.add(take)
+        if person:
+            own.sums["speakers"] = 1
+            if person.age is not None:
+                own.sums.update(aged=1, years=person.age)
+        counts.whole.absorb(own)
+        counts.sayers.update(own.seen["words"].keys())
+        for key in counts.questions:
+            row = person.rows[key] if person else people.NOT_GIVEN
+            counts.rows[key][row].absorb(own, BROKEN_DOWN)
+    return counts

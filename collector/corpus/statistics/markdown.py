@@ -1,0 +1,44 @@
+"""Statistics that are safe to publish, for a release's datasheet."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from django.db.models import QuerySet
+
+from collector.campaigns.models import Campaign
+from collector.corpus.statistics import counting, report
+from collector.corpus.statistics.tables import Table, shown_rows
+from collector.recordings.models import Recording
+
+FEWEST_SPEAKERS = 5
+FOLDING = (
+    f"An answer that fewer than {FEWEST_SPEAKERS} speakers gave counts as Other, and no mean age "
+    "is given for so few."
+)
+# Markup, and the marks that would make a bare address a link.
+SPECIAL = re.compile(r"[\\`*_\[\]<>|&~#$@!]|:(?=\S)|(?<=www)\.", re.I)
+
+
+def for_recordings(
+    campaign: Campaign,
+    recordings: QuerySet[Recording],
+    progress: Callable[[], None] = lambda: None,
+) -> str:
+    """Tables under third-level headings. A job passes its lease's `extend` as `progress`."""
+    counts = counting.count(campaign, recordings, FEWEST_SPEAKERS, progress)
+    sections = [_section(table) for table in report.tables(counts) if table.rows]
+    return "\n\n".join([FOLDING, *sections]) + "\n"
+
+
+def _section(table: Table) -> str:
+    rule = "|---|" + "--:|" * (len(table.columns) - 1)
+    lines = [_line(table.columns), rule, *map(_line, shown_rows(table))]
+    return "\n".join([f"### {_text(table.title)}", "", table.note, "", *lines])
+
+
+def _line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(map(_text, cells))} |"
+
+
+def _text(text: str) -> str:
+    return SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))

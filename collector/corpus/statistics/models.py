@@ -1,0 +1,11 @@
+from django.db import models
+
+from collector.campaigns.models import Campaign
+
+
+class Snapshot(models.Model):
+    """A large campaign's tables, as they were last counted."""
+
+    campaign = models.OneToOneField(Campaign, models.CASCADE, primary_key=True, related_name="+")
+    tables = models.JSONField()
+    counted_at = models.DateTimeField()

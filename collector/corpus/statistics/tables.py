@@ -1,0 +1,50 @@
+"""The one shape that pages, spreadsheets, charts and datasheets are all made from."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+Cell = str | float | None
+
+
+@dataclass
+class Table:
+    """A row starts with its label. `None` is a figure that there was nothing to count for."""
+
+    key: str
+    title: str
+    columns: list[str]
+    rows: list[list[Any]]
+    note: str = ""
+    chart: str = ""  # "bars" for named rows, "histogram" for ranges.
+    plotted: list[int] = field(default_factory=list)  # The columns that the chart draws.
+    question: str = ""  # The key of the profile question that it breaks down by.
+
+
+def ratio(part: float, whole: float, digits: int = 2) -> float | None:
+    return round(part / whole, digits) if whole else None
+
+
+def percent(part: float, whole: float, digits: int = 1) -> float | None:
+    return ratio(100 * part, whole, digits)
+
+
+def shown(cell: Cell) -> str:
+    return "–" if cell is None else cell if isinstance(cell, str) else f"{cell:,}"
+
+
+def shown_rows(table: Table) -> list[list[str]]:
+    """With a column's decimal points in line, unless each row is a different kind of figure."""
+    if table.columns[0] == "Figure":
+        return [[shown(cell) for cell in row] for row in table.rows]
+    places = [max(map(_places, column)) for column in zip(*table.rows, strict=True)]
+    return [
+        [
+            f"{cell:,.{digits}f}" if isinstance(cell, float) else shown(cell)
+            for cell, digits in zip(row, places, strict=True)
+        ]
+        for row in table.rows
+    ]
+
+
+def _places(cell: Cell) -> int:
+    return len(f"{cell:f}".rstrip("0").partition(".")[2]) if isinstance(cell, float) else 0
