@@ -29,9 +29,7 @@ def command(jobs: int | None) -> None:
 
 def _work(lane: str, jobs: int | None) -> None:
     from collector.celery import app
-    from collector.jobs.embedded import yield_to_the_fast_lane
 
-    yield_to_the_fast_lane(lane)
     processes = 1 if lane == "slow" else jobs or os.cpu_count()
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     options = [f"--queues={lane}", f"--hostname={lane}@%h", f"--concurrency={processes}", *quiet]

@@ -40,12 +40,6 @@ def work(lane: str) -> NoReturn:
             time.sleep(sweep.EVERY_S)
 
 
-def yield_to_the_fast_lane(lane: str) -> None:
-    if lane == "deep":
-        # Not lower: it holds the database's write lock now and then, and must get to release it.
-        os.nice(5)
-
-
 def _exit_with_parent() -> None:
     # The server holds the other end of this pipe, which closes however the server dies.
     os.read(sys.stdin.fileno(), 1)
@@ -54,6 +48,5 @@ def _exit_with_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    yield_to_the_fast_lane(sys.argv[1])
     django.setup()
     work(sys.argv[1])

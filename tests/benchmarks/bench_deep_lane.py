@@ -1,10 +1,12 @@
 """The whole deep lane in `batao serve`, and what its backlog does to the fast lane."""
 
 import os
+import random
 import statistics
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from qc.speech.listening import Plan, prepare
@@ -24,10 +26,11 @@ def cpu_s(pid):
 
 
 def upload_to_credit_ms(server, takes):
-    times = []
+    times, chance = [], random.Random(1)
     for take in takes:
         phone = Phone(server)
         stimulus = phone.get("stimuli?count=30")[0]["id"]
+        time.sleep(chance.uniform(0, 0.05))  # Or uploads would fall in step with the worker.
         started = time.perf_counter()
         phone.put(take, stimulus)
         until(lambda p=phone: not p.get("progress")["pending"], "the check", every_s=0.01)
@@ -35,19 +38,30 @@ def upload_to_credit_ms(server, takes):
     return times
 
 
-def main(count):
-    prepare(Plan(whisper_model=MODEL))
-    takes = (real_takes() * -(-count // 40))[:count]
+@contextmanager
+def after_the_first_half(takes, lanes):
+    """Both sides get the same takes in the same order, since later ones cost more to index."""
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(folder, BATAO_WHISPER_MODEL=MODEL) as server,
     ):
-        idle = upload_to_credit_ms(server, takes[: count // 2])
+        upload_to_credit_ms(server, takes)
         server.stop()
-        server.environment["BATAO_LANES"] = "fast,slow,deep"
+        server.environment["BATAO_LANES"] = lanes
         server.start()
+        time.sleep(2)
+        yield server
+
+
+def main(count):
+    prepare(Plan(whisper_model=MODEL))
+    takes = (real_takes() * -(-count // 40))[:count]
+    first, second = takes[: count // 2], takes[count // 2 :]
+    with after_the_first_half(first, "fast,slow") as server:
+        idle = upload_to_credit_ms(server, second)
+    with after_the_first_half(first, "fast,slow,deep") as server:
         until(lambda: server.sql("SELECT 1 FROM checks_draft"), "the first batch", 300)
-        busy = upload_to_credit_ms(server, takes[count // 2 :])
+        busy = upload_to_credit_ms(server, second)
         assert server.sql(UNDONE)[0][0] > count // 4, "The backlog ran out too soon to compare."
         until(lambda: not server.sql(UNDONE)[0][0], "the backlog", 10 * count, every_s=1)
         [worker] = server.workers("deep")

@@ -4,6 +4,7 @@ import time
 import wave
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -12,6 +13,7 @@ from django.db import transaction
 
 from collector.campaigns.models import Campaign
 from collector.checks.deep import choices, results, summaries
+from collector.jobs.background import in_the_background
 from collector.jobs.leases import Lease, LeaseLost
 from collector.recordings import files
 from collector.recordings.models import Recording
@@ -75,7 +77,8 @@ def _listen(batch: list[Recording], plan: Plan, beat: Callable[..., None]) -> li
         if time.monotonic() - failed_at < MODEL_RETRY_S:
             time.sleep(0.5)  # Or a long backlog would keep the database busy saying so.
             raise ModelOutage("model", why)
-        return listen([_clip(recording) for recording in batch], plan, beat)
+        clips = [_clip(recording) for recording in batch]
+        return in_the_background(partial(listen, clips, plan), beat)
     except ModelUnavailable as missing:
         _unavailable[plan] = time.monotonic(), str(missing)
         raise ModelOutage("model", str(missing)) from missing
