@@ -76,7 +76,9 @@ else:
                 # A deferred transaction fails, rather than waits, when it meets another writer.
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 30,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+                "init_command": (
+                    "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
+                ),
             },
         }
     }
@@ -97,6 +99,8 @@ REDIS_URL = os.environ.get("REDIS_URL", "")
 JOB_HANDLERS = {
     "fast_check": "collector.checks.fast_lane.check",
     "erase_files": "collector.workflows.deletion.erase_files",
+    "erase_traces": "collector.workflows.holders.erase_traces",
+    "purge_expired": "collector.workflows.retention.purge_expired",
     "pool_import": "collector.workflows.pool_imports.work_on",
     "rule_change": "collector.workflows.rule_proposals.work_on",
     "deep_check": "collector.checks.deep.lane.check",
@@ -105,6 +109,7 @@ JOB_HANDLERS = {
     "check_again": "collector.checks.deep.asking.check_again",
     "statistics": "collector.corpus.statistics.snapshots.work_on",
 }
+JOB_DAILY = {"purge_expired": "campaigns.Campaign"}  # Once a day, for each row of the model.
 JOB_BATCHES = {"deep_check": 8}
 # The lanes that this machine works on.
 LANES = os.environ.get("BATAO_LANES", "fast,slow,deep").replace(",", " ").split()
