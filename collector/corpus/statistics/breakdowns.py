@@ -31,7 +31,7 @@ def amounts(counts: Counts, key: str) -> Table:
                 len(tally.seen["stimuli"].keys() & counts.pictures.keys()),
                 round(minutes, 3),
                 ratio(minutes, sums["recordings"], 4),
-                ratio(sums["years"], sums["aged"], 1) if sums["aged"] >= counts.fewest else None,
+                _mean_age(tally, counts.fewest),
             ]
         )
     question = counts.questions[key]
@@ -75,6 +75,12 @@ def speech(counts: Counts, key: str) -> Table:
     columns += ["One voice %", "Turns a minute", "Median turn (s)"]
     note = f"{language.DRAFTS} OOV is the share of a row's vocabulary that no other row has."
     return Table(f"speech-by-{key}", f"{question}: speech", columns, rows, note, question=key)
+
+
+def _mean_age(tally: Tally, fewest: int) -> int | None:
+    """In whole years: two finer means could be subtracted to give one person's age."""
+    aged = tally.sums["aged"]
+    return round(tally.sums["years"] / aged) if aged >= fewest else None
 
 
 def _ordered(counts: Counts, key: str) -> list[tuple[str, Tally]]:

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from collector.campaigns.models import Campaign
-from collector.corpus.statistics import counting, report
+from collector.corpus.statistics import counting, funnel, report
 from collector.corpus.statistics.models import Snapshot
 from collector.corpus.statistics.tables import Table
 from collector.jobs import queue
@@ -69,7 +69,7 @@ def forget(campaign: Campaign) -> None:
 def _count(campaign: Campaign, progress: Callable[[], None] = lambda: None) -> list[Table]:
     accepted = campaign.recordings.filter(status=Recording.Status.ACCEPTED)
     counts = counting.count(campaign, accepted, progress=progress)
-    return report.tables(counts)
+    return [funnel.table(campaign), *report.tables(counts)]
 
 
 def _jobs(campaign: Campaign) -> QuerySet[Job]:

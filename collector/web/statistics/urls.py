@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from collector.web.statistics import downloads, page
+
+urlpatterns = [
+    path("console/<slug:slug>/statistics/", page.show, name="statistics"),
+    path("console/<slug:slug>/statistics/count/", page.count_again, name="statistics-count"),
+    path("console/<slug:slug>/statistics/download/", downloads.download, name="statistics-file"),
+]
