@@ -17,11 +17,12 @@ from rest_framework.views import APIView
 from collector.api.base import MAX_ID, AnyMediaView, caller, own_speaker, read
 from collector.api.schema import answers
 from collector.api.stimuli import StimulusSerializer
+from collector.campaigns.models import Speaker
 from collector.limits.rates import address_of
 from collector.recordings.feedback import feedback_for, takes_of
 from collector.recordings.models import Recording
 from collector.recordings.playback import audio_response
-from collector.workflows import upload
+from collector.workflows import upload, withdrawal
 from collector.workflows.deletion import delete_take
 
 FORM_OVERHEAD_BYTES = 100_000
@@ -98,6 +99,12 @@ class AudioView(AnyMediaView):
 class RecordingView(APIView):
     parser_classes = [MultiPartParser]
 
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        # Before signing in: their token is gone, and a phone would retry a 401 for ever.
+        if request.method in ("PUT", "DELETE"):
+            withdrawal.refuse_if_withdrawn(Speaker.objects.filter(uuid=kwargs["speaker_id"]))
+        super().initial(request, *args, **kwargs)
+
     @extend_schema(responses=answers({200: RecordingSerializer}))
     def get(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
         """How a take stands."""
@@ -117,10 +124,11 @@ class RecordingView(APIView):
             uuid=uuid, address=address_of(request), **read(TakeSerializer, request.data)
         )
         recording, is_new = upload.receive(speaker, take)
+        withdrawal.refuse_if_withdrawn(Speaker.objects.filter(pk=speaker.pk))
         return Response(RecordingSerializer(feedback_for(recording)).data, 201 if is_new else 200)
 
     @extend_schema(responses=answers({204: None}))
     def delete(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
-        """Erase a take and its credit."""
+        """Erase a take and its credit. Pay that was already earned stands."""
         delete_take(get_object_or_404(own_takes(request, speaker_id), uuid=uuid))
         return Response(status=204)

@@ -8,6 +8,7 @@ from collector.api import (
     campaigns,
     errors,
     membership,
+    own_data,
     pay,
     progress,
     recordings,
@@ -43,6 +44,10 @@ ENDPOINTS: dict[str, type[APIView]] = {
     f"{SPEAKER}/consents": membership.ConsentsView,
     f"{SPEAKER}/team": membership.TeamView,
     f"{SPEAKER}/progress": progress.ProgressView,
+    f"{SPEAKER}/data": own_data.OwnDataView,
+    f"{SPEAKER}/withdrawal": own_data.OwnWithdrawalView,
+    f"campaigns/<slug:slug>/{SPEAKER}/data": own_data.SpeakerDataView,
+    f"campaigns/<slug:slug>/{SPEAKER}/withdrawal": own_data.SpeakerWithdrawalView,
 }
 urlpatterns = [path(route, never_cache(view.as_view())) for route, view in ENDPOINTS.items()]
 urlpatterns.append(re_path("", errors.no_such_endpoint))

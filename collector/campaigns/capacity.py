@@ -26,7 +26,8 @@ class Quota:
 def place_holders(campaign: Campaign) -> QuerySet[Speaker]:
     since = timezone.now() - PLACE_HELD_FOR
     lately = Q(joined_at__gte=since) | Q(last_take_at__gte=since)
-    return campaign.speakers.filter(lately | Q(qualified_at__isnull=False), merged_into=None)
+    earned = Q(qualified_at__isnull=False) | Q(kept_ms__gt=0)
+    return campaign.speakers.filter((lately & Q(withdrawn_at=None)) | earned, merged_into=None)
 
 
 def _most_for_a_speaker(terms: Terms) -> Decimal:
@@ -59,9 +60,8 @@ def quotas(campaign: Campaign, only: dict[str, str] | None = None) -> list[Quota
     found = []
     for key in dict.fromkeys(quota["key"] for quota in wanted):
         field = "gender" if key == "gender" else KeyTextTransform(key, "answers")
-        groups = (
-            place_holders(campaign).values_list(field).annotate(Count("pk"), Count("qualified_at"))
-        )
+        people = place_holders(campaign).filter(withdrawn_at=None)
+        groups = people.values_list(field).annotate(Count("pk"), Count("qualified_at"))
         counts = {str(value): (taken, qualified) for value, taken, qualified in groups}
         for quota in (each for each in wanted if each["key"] == key):
             found.append(

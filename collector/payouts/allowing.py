@@ -6,9 +6,9 @@ from accounts.models import User
 from collector.campaigns import audit
 from collector.campaigns.models import Campaign, Speaker
 from collector.checks.deep import doubting
-from collector.payouts import payees, reasons
+from collector.payouts import erasures, payees, reasons
 from collector.payouts.books import Books
-from collector.payouts.models import Cover, Details
+from collector.payouts.models import Cover, Details, LostMatch
 from collector.payouts.payees import Payee
 from collector.refusals import Conflict, Refusal
 
@@ -32,6 +32,10 @@ def allow(payee: Payee, reason_name: str, user: User) -> None:
         doubting.allow_speech(books.speakers)
     elif reason is reasons.DEEP:
         doubting.waive(books.speakers)
+    elif reason is reasons.ERASED and isinstance(payee, Speaker):
+        erasures.trust(payee)
+    elif reason is reasons.LOST_MATCH:
+        books.rows(LostMatch).delete()
     else:
         books.rows(Cover).update(allowed=True)
     speaker = payee if isinstance(payee, Speaker) else None

@@ -4,7 +4,8 @@ from collections import Counter
 from functools import cached_property
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Greatest
 
 from collector.campaigns.models import Campaign, Speaker, Team
 from collector.payouts import fees
@@ -44,8 +45,10 @@ class Books:
 
     @cached_property
     def qualified(self) -> list[tuple[int, int, int, int | None]]:
-        people = self.speakers.filter(qualified_at__isnull=False, credited_ms__gt=0)
-        return list(people.values_list("pk", "credited_ms", "terms", "team"))
+        """With those who had qualified when they erased takes, at the credit that they had."""
+        now = Q(qualified_at__isnull=False, credited_ms__gt=0)
+        people = self.speakers.filter(now | Q(kept_ms__gt=0))
+        return list(people.values_list("pk", Greatest("credited_ms", "kept_ms"), "terms", "team"))
 
     @cached_property
     def claims(self) -> fees.Claims:

@@ -39,7 +39,7 @@ class Outcome(NamedTuple):
 
 def fell_short(books: Books) -> list[Short]:
     """Those with some credit who did not qualify, the nearest first."""
-    short = books.speakers.filter(qualified_at=None, credited_ms__gt=0)
+    short = books.speakers.filter(qualified_at=None, credited_ms__gt=0, kept_ms=0)
     rows = short.order_by("-credited_ms", "pk").values_list("pk", "credited_ms", "terms")
     return [Short(*row) for row in rows]
 

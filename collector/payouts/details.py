@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from collector.campaigns import audit
 from collector.campaigns.models import Speaker
-from collector.payouts import detail_formats, payees
+from collector.payouts import detail_formats, forgetting, payees
 from collector.payouts.models import Details
 from collector.payouts.payees import Key, Payee
 from collector.refusals import NotAllowed
@@ -43,6 +43,8 @@ def set_details(
     speaker = payee if isinstance(payee, Speaker) else None
     if speaker and Speaker.objects.filter(pk=speaker.pk, merged_into__isnull=False).exists():
         raise merged_away()
+    if speaker and speaker.withdrawn_at and forgetting.is_settled(speaker):
+        raise detail_formats.BadDetails("number", _("Nothing is owed, so no details are needed."))
     own = Details.objects.filter(**payees.columns(payee))
     if own.filter(failed=True, **fields).exists():
         message = _("A payment to these details failed. Correct them, or ask the organiser.")

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
+from django.db.models import F
+
 from collector.campaigns.models import Team
 from collector.checks.deep import doubting
 from collector.payouts.books import Books
-from collector.payouts.models import Cover, Payment
+from collector.payouts.models import Cover, LostMatch, Payment
 from collector.payouts.payees import Key
 from collector.recordings.models import Recording
 
@@ -21,7 +23,7 @@ def unchecked(books: Books) -> set[Key]:
     oldest = pending.order_by("received_at").values_list("received_at", flat=True).first()
     if oldest is None:
         return set()
-    since = books.speakers.exclude(last_take_at__lt=oldest)
+    since = books.speakers.filter(withdrawn_at=None).exclude(last_take_at__lt=oldest)
     own = pending.exclude(speaker=None).values_list("speaker", flat=True).distinct()
     return _people(books, [*since.values_list("pk", flat=True), *own])
 
@@ -36,6 +38,24 @@ def matched_voices(books: Books) -> set[Key]:
 
 def awaiting_deep_checks(books: Books) -> set[Key]:
     return _people(books, doubting.awaited(books.campaign))
+
+
+def erased_in_doubt(books: Books) -> set[Key]:
+    """Only where the speech in doubt makes a difference to the pay or to a fee."""
+    people = books.speakers.filter(kept_ms__gt=F("kept_sure_ms"))
+    found = set()
+    for pk, terms, kept_ms, *sure in people.values_list(
+        "pk", "terms", "kept_ms", "kept_sure_ms", "credited_ms"
+    ):
+        rates, sure_ms = books.rates[terms], max(sure)
+        if sure_ms < rates.required_ms or rates.for_speech(sure_ms) < rates.for_speech(kept_ms):
+            found.add(pk)
+    return found
+
+
+def lost_matches(books: Books) -> set[Key]:
+    speakers = LostMatch.objects.filter(campaign=books.campaign)
+    return _people(books, speakers.values_list("speaker", flat=True))
 
 
 def in_short_teams(books: Books) -> set[Key]:

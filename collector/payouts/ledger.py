@@ -10,6 +10,7 @@ from accounts.models import User
 from collector.campaigns import audit
 from collector.campaigns.models import Campaign
 from collector.campaigns.money import shown
+from collector.payouts import forgetting
 from collector.payouts.amounts import as_decimal
 from collector.payouts.models import Batch, Details, Entry, Payment, reference_of
 from collector.refusals import Conflict, Refusal
@@ -40,6 +41,8 @@ def append(batch: Batch, payments: Sequence[tuple[int, int]], state: str, user: 
     Payment.objects.filter(pk__in=ids).update(state=state)
     if state == State.FAILED:
         _distrust_details(ids)
+    elif state == State.PAID:
+        forgetting.after_paying(ids)
     total = shown(as_decimal(sum(hundredths for _, hundredths in payments)), batch.currency)
     which = reference_of(ids[0]) if len(ids) == 1 else f"{len(ids)} payments"
     summary = f"Batch {batch.number}: {which} {state}, {total}."

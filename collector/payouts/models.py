@@ -62,6 +62,7 @@ class Details(PayeeRow):
 
     @property
     def masked(self) -> str:
+        """Only dots, once the details of someone who has left are forgotten."""
         name, at, handle = self.number.partition("@")
         shown = min(4, len(name) // 2)
         return f"••••{name[len(name) - shown :]}{at}{handle}"
@@ -139,6 +140,13 @@ class Settlement(models.Model):
     campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="+")
     speaker = models.ForeignKey(Speaker, models.PROTECT, related_name="+")
     hundredths = models.PositiveBigIntegerField()
+
+
+class LostMatch(models.Model):
+    """A speaker who sounded like someone who then erased takes, before anyone had listened."""
+
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="+")
+    speaker = models.OneToOneField(Speaker, models.PROTECT, related_name="+")
 
 
 class Revocation(PayeeRow):

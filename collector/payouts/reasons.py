@@ -109,6 +109,26 @@ DEEP = Reason(
     doubts_speech=True,
     allow="Pay without waiting",
 )
+ERASED = Reason(
+    "erased",
+    "Erased while in doubt",
+    "They erased speech that was in doubt or not yet fully checked, so nobody can hear it now. "
+    "Allow the pay, or refuse it on the speaker’s page. Decide any held takes of theirs too.",
+    ORGANISER,
+    doubts.erased_in_doubt,
+    doubts_speech=True,
+    allow="Pay for it",
+)
+LOST_MATCH = Reason(
+    "lost-match",
+    "Matched an erased voice",
+    "They sounded like someone who had earned pay and has since erased recordings. "
+    "Allow this unless you think that they are one person.",
+    ORGANISER,
+    doubts.lost_matches,
+    doubts_speech=True,
+    allow="Allow",
+)
 # `Waiting` finds these volunteers, from the reasons that doubt a speaker's speech.
 FEES = Reason(
     "fees",
@@ -129,6 +149,8 @@ REASONS = {
         SPEECH,
         VOICE,
         DEEP,
+        ERASED,
+        LOST_MATCH,
         SHORT_TEAM,
         FEES,
     )

@@ -70,6 +70,7 @@ def _takes(books: Books, speaker: Speaker) -> list[Line]:
     }
     takes = Recording.objects.filter(speaker__in=books.speakers).order_by("received_at", "pk")
     rows = takes.values_list("uuid", "received_at", "status", "credited_ms")
+    kept_ms = max((ms for _pk, ms, _terms, _team in books.qualified), default=0)
     lines, so_far_ms, so_far = [], 0, 0
     for number, (uuid, received_at, status, credited_ms) in enumerate(rows, 1):
         note = "" if credited_ms else notes[status]
@@ -80,6 +81,9 @@ def _takes(books: Books, speaker: Speaker) -> list[Line]:
         so_far += added
         label = _("Recording %d") % number
         lines.append(Line(label, as_decimal(added), note, str(uuid), received_at, credited_ms))
+    if (kept := rates.for_speech(kept_ms) if kept_ms else 0) > so_far:
+        lines.append(Line(_("Earned with erased recordings"), as_decimal(kept - so_far)))
+        so_far = kept
     if (settled := books.settled.get(speaker.pk, 0)) > so_far:
         lines.append(Line(_("Settled by the organiser"), as_decimal(settled - so_far)))
     return lines

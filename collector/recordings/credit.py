@@ -7,11 +7,13 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from collector.campaigns.models import Speaker
+from collector.recordings import kept
 from collector.recordings.models import Decision, Flag, Recording
 from qc.compensation import qualifies
 
 Status = Recording.Status
 NEEDED = ("speaker", "stimulus", "source", "received_at", "checked_at", "voiced_ms")
+DERIVED = ("credited_ms", "qualified_at", "kept_ms", "kept_sure_ms")
 
 
 def status_of(recording: Recording, flags: Iterable[Flag], verdict: str | None) -> str:
@@ -53,22 +55,26 @@ def _settle_people(people: set[int]) -> None:
     group = Speaker.objects.filter(Q(pk__in=people) | Q(merged_into__in=people))
     members = list(group.select_related("terms"))
     person_of: dict[int | None, int] = {member.pk: member.person_id for member in members}
-    totals = _settle_recordings(Recording.objects.filter(speaker__in=members), person_of)
+    totals, statuses = _settle_recordings(Recording.objects.filter(speaker__in=members), person_of)
+    floors = kept.by_person(person_of, statuses)
     moved = []
     for member in members:
-        credited_ms = totals.get(member.pk, 0)
-        qualified = qualifies(credited_ms / 1000, member.terms.required_s)
+        credited_ms, required_s = totals.get(member.pk, 0), member.terms.required_s
+        qualified = qualifies(credited_ms / 1000, required_s)
         qualified_at = (member.qualified_at or timezone.now()) if qualified else None
-        if (member.credited_ms, member.qualified_at) != (credited_ms, qualified_at):
-            member.credited_ms, member.qualified_at = credited_ms, qualified_at
-            moved.append(member)
-    Speaker.objects.bulk_update(moved, ["credited_ms", "qualified_at"], batch_size=200)
+        floor = floors.get(member.pk, kept.Kept())
+        if floor.ms <= credited_ms or not qualifies(floor.ms / 1000, required_s):
+            floor = kept.Kept()
+        derived = dict(zip(DERIVED, (credited_ms, qualified_at, *floor), strict=True))
+        if any(getattr(member, field) != value for field, value in derived.items()):
+            moved.append(Speaker(pk=member.pk, **derived))
+    Speaker.objects.bulk_update(moved, DERIVED, batch_size=200)
 
 
 def _settle_recordings(
     queryset: QuerySet[Recording], person_of: dict[int | None, int]
-) -> dict[int | None, int]:
-    """Returns each person's credited milliseconds."""
+) -> tuple[dict[int | None, int], dict[int, str]]:
+    """Returns each person's credited milliseconds, and each recording's status."""
     recordings = list(queryset.only(*NEEDED, "status", "credited_ms"))
     flags: dict[int | None, list[Flag]] = defaultdict(list)
     for flag in Flag.objects.filter(recording__in=queryset).defer("evidence"):
@@ -84,7 +90,7 @@ def _settle_recordings(
             accepted[person_of.get(recording.speaker_id)].append(recording)
     by_person = {person: credits_of(takes) for person, takes in accepted.items()}
     _store(recordings, statuses, {pk: ms for own in by_person.values() for pk, ms in own.items()})
-    return {person: sum(credits.values()) for person, credits in by_person.items()}
+    return {person: sum(credits.values()) for person, credits in by_person.items()}, statuses
 
 
 def _store(recordings: list[Recording], statuses: dict[int, str], credits: dict[int, int]) -> None:

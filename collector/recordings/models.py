@@ -136,6 +136,16 @@ class Tombstone(models.Model):
     deleted_at = models.DateTimeField(auto_now_add=True)
 
 
+class KeptCredit(models.Model):
+    """A speaker's share of what a qualified person had, at a moment when they erased takes."""
+
+    speaker = models.ForeignKey(Speaker, models.PROTECT, related_name="+")
+    moment = models.UUIDField()  # Shared by the speakers who were one person then.
+    takes = models.JSONField()  # Credited ms by id, for those that are still here.
+    erased_ms = models.PositiveIntegerField(default=0)
+    in_doubt = models.BooleanField(default=False)
+
+
 class Offer(models.Model):
     """A stimulus that a speaker was given. It stays theirs until they record or skip it."""
 

@@ -14,6 +14,8 @@ from collector.recordings.models import Flag, Recording
 
 Status = Recording.Status
 NO_SPEECH = ["unreadable", "too_short", "mostly_silent"]
+# Someone who withdrew is listed only for a fee that stands.
+LISTED = Q(merged_into=None) & (Q(withdrawn_at=None) | Q(kept_ms__gt=0) | Q(credited_ms__gt=0))
 
 
 @dataclass(frozen=True)
@@ -37,17 +39,17 @@ class Member:
 
 def with_counts(teams: QuerySet[Team]) -> QuerySet[Team]:
     """Adds `joined` and `qualified`. Merged speakers count once, in the survivor's team."""
-    people = Speaker.objects.filter(team=OuterRef("pk"), merged_into=None).values("team")
+    people = Speaker.objects.filter(LISTED, team=OuterRef("pk")).values("team")
     joined, qualified = (
-        Coalesce(Subquery(people.annotate(number=Count(column)).values("number")), 0)
-        for column in ("pk", "qualified_at")
+        Coalesce(Subquery(counted.annotate(number=Count("pk")).values("number")), 0)
+        for counted in (people, people.filter(Q(qualified_at__isnull=False) | Q(kept_ms__gt=0)))
     )
     return teams.select_related("terms").annotate(joined=joined, qualified=qualified)
 
 
 def members_of(team: Team, link: str) -> list[Member]:
     """Those whom a reminder can help come first, and the qualified last."""
-    people = Speaker.objects.filter(team=team, merged_into=None)
+    people = Speaker.objects.filter(LISTED, team=team)
     speakers = Speaker.objects.filter(Q(pk__in=people) | Q(merged_into__in=people))
     takes = _takes_by_person(speakers)
     agreed = Consent.objects.filter(speaker__in=people, version=team.campaign.current_consent())
@@ -56,6 +58,8 @@ def members_of(team: Team, link: str) -> list[Member]:
     members = []
     for person in people.select_related("terms").defer("answers").order_by("name", "pk"):
         own, name = takes[person.pk], person.name or person.pseudonym
+        if person.kept_ms:  # The fee stands, and what they erased is not the volunteer's business.
+            person.credited_ms, person.qualified_at = person.kept_ms, person.joined_at
         state = stuck.state_of(person, own, person.pk in consenting, team.campaign.is_open)
         reason, advice = stuck.in_words(state, person, own)
         reminder = advice and f"Hello {name}! {team.campaign.name}: {advice} {link}"

@@ -1,38 +1,71 @@
-"""Deletes a take: its rows at once, and its files by a job, which an outage cannot drop."""
+"""Deletes takes: their rows at once, and their files by a job, which an outage cannot drop."""
+
+from collections import Counter, defaultdict
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
+from django.db.models.functions import Greatest
 
+from collector.campaigns.models import Campaign, Speaker
 from collector.checks import fingerprints
 from collector.checks.deep.asking import DEEP_CHECK
 from collector.checks.deep.summaries import summarise
 from collector.checks.waiting import FAST_CHECK
+from collector.corpus import statistics, withdrawals
 from collector.jobs import queue
 from collector.jobs.leases import Lease
 from collector.jobs.models import Job
+from collector.payouts import erasures
 from collector.recordings import credit, files
 from collector.recordings.models import Recording, Tombstone
 
 
 @transaction.atomic
 def delete_take(recording: Recording) -> None:
-    campaign = recording.campaign
-    campaign.lock()
-    tombstone, is_new = Tombstone.objects.get_or_create(
-        uuid=recording.uuid,
-        defaults={"campaign": campaign, "files": [recording.original_name, recording.working_name]},
-    )
-    if not is_new:
-        return
-    fingerprints.remove(recording)
-    Job.objects.filter(kind__in=[FAST_CHECK, DEEP_CHECK], subject=recording.pk).delete()
-    counted = campaign.pool.filter(stimulus=recording.stimulus_id or 0, recorded__gt=0)
-    counted.update(recorded=F("recorded") - 1)
-    recording.delete()
+    recording.campaign.lock()
+    erase(recording.campaign, Recording.objects.filter(pk=recording.pk))
     if recording.speaker:
-        credit.settle_speaker(recording.speaker)
         summarise(recording.speaker)
-    queue.enqueue("erase_files", tombstone.pk)
+
+
+def erase(campaign: Campaign, recordings: QuerySet[Recording]) -> None:
+    """In a transaction, under the campaign's lock. Pay that they earned stands."""
+    takes = list(recordings.select_related("speaker"))
+    if not takes:
+        return
+    pks = [take.pk for take in takes]
+    people = list(Speaker.objects.filter(pk__in={t.speaker.person_id for t in takes if t.speaker}))
+    for person in people:
+        own = [take for take in takes if take.speaker and take.speaker.person_id == person.pk]
+        erasures.keep_pay(person, own)
+    withdrawals.take_out(campaign, pks)
+    statistics.forget(campaign)
+    _leave_tombstones(campaign, takes)
+    for take in takes:
+        fingerprints.remove(take)
+    Job.objects.filter(kind__in=[FAST_CHECK, DEEP_CHECK], subject__in=pks).delete()
+    _uncount(campaign, takes)
+    Recording.objects.filter(pk__in=pks).delete()
+    for person in people:
+        credit.settle_speaker(person)
+
+
+def _leave_tombstones(campaign: Campaign, takes: list[Recording]) -> None:
+    tombstones = Tombstone.objects.bulk_create(
+        Tombstone(uuid=take.uuid, campaign=campaign, files=[take.original_name, take.working_name])
+        for take in takes
+    )
+    queue.enqueue_all("erase_files", [tombstone.pk for tombstone in tombstones], lane="fast")
+
+
+def _uncount(campaign: Campaign, takes: list[Recording]) -> None:
+    by_count = defaultdict(list)
+    for stimulus, count in Counter(t.stimulus_id for t in takes if t.stimulus_id).items():
+        by_count[count].append(stimulus)
+    for count, stimuli in by_count.items():
+        campaign.pool.filter(stimulus__in=stimuli).update(
+            recorded=Greatest(F("recorded") - count, 0)
+        )
 
 
 def erase_files(lease: Lease) -> None:

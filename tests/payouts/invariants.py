@@ -8,12 +8,38 @@ from collector.payouts.models import Claim, Entry, Payment
 from collector.recordings.models import Recording
 
 
-def entitlement(person):
+class Erasures:
+    """What qualified people had when they erased takes, as the test itself saw it."""
+
+    def __init__(self):
+        self.moments, self.last_status = [], {}
+
+    def before_erasing(self, person, takes):
+        own = Recording.objects.filter(speaker__in=person.same_person(), credited_ms__gt=0)
+        credits = list(own.values_list("pk", "speaker", "credited_ms"))
+        qualified = sum(ms for *_, ms in credits) >= person.terms.required_ms
+        if qualified and any(take.credited_ms for take in takes):
+            self.moments.append(credits)
+        self.last_status |= {take.pk: take.status for take in takes}
+
+    def most_ms(self, person):
+        if not self.moments:
+            return 0
+        members = set(person.same_person().values_list("pk", flat=True))
+        status = self.last_status | dict(Recording.objects.values_list("pk", "status"))
+        return max(
+            sum(ms for pk, speaker, ms in moment if speaker in members and status[pk] != "rejected")
+            for moment in self.moments
+        )
+
+
+def entitlement(person, erasures):
     takes = Recording.objects.filter(speaker__in=person.same_person(), status="accepted")
     longest = {}
     for stimulus, voiced_ms in takes.values_list("stimulus", "voiced_ms"):
         longest[stimulus] = max(voiced_ms, longest.get(stimulus, 0))
-    terms, seconds = person.terms, Decimal(sum(longest.values())) / 1000
+    terms = person.terms
+    seconds = Decimal(max(sum(longest.values()), erasures.most_ms(person))) / 1000
     if seconds < terms.required_s:
         return 0
     extra = (seconds - terms.required_s) // 60 * terms.extra_minute_pay
@@ -24,11 +50,11 @@ def given(**whose):
     return sum(it.amount for it in Payment.objects.filter(**whose).exclude(state="failed"))
 
 
-def nobody_in_it_is_overpaid(batch):
+def nobody_in_it_is_overpaid(batch, erasures):
     for payment in batch.payments.exclude(speaker=None):
         person = payment.speaker
         assert person.merged_into is None
-        assert given(speaker__in=person.same_person()) == entitlement(person)
+        assert given(speaker__in=person.same_person()) == entitlement(person, erasures)
 
 
 def each_fee_is_paid_once(teams):
@@ -42,7 +68,7 @@ def each_fee_is_paid_once(teams):
         assert given(team=team) <= len(own) * team.terms.volunteer_fee + bonus
 
 
-def statements_add_up(campaign, teams):
+def statements_add_up(campaign, teams, erasures):
     people = list(campaign.speakers.filter(merged_into=None).select_related("terms"))
     found = {payee: statements.statement_of(payee) for payee in [*people, *teams]}
     for statement in found.values():
@@ -51,9 +77,10 @@ def statements_add_up(campaign, teams):
         assert sums.earned + sums.adjustment == sums.paid + sums.in_flight + sums.owed
         assert min(sums.owed, sums.adjustment) == 0
     for person in people:
-        assert found[person].earnings.earned == entitlement(person)
+        assert found[person].earnings.earned == entitlement(person, erasures)
     listed = Counter(line.label for team in teams for line in found[team].lines)
-    assert all(listed[it.name] <= bool(it.qualified_at) for it in campaign.speakers.all())
+    for it in campaign.speakers.all():
+        assert listed[it.name or it.pseudonym] <= bool(it.qualified_at or it.kept_ms)
     totals = summary.money_owed(campaign)
     for figure in ("owed", "in_flight", "paid"):
         assert getattr(totals, figure) == sum(getattr(it.earnings, figure) for it in found.values())

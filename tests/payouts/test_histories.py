@@ -1,7 +1,7 @@
 """Random histories of a small campaign, with the books checked along the way."""
 
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 
 from django.db import transaction
@@ -14,12 +14,12 @@ from collector.payouts.models import Payment
 from collector.recordings import decisions
 from collector.recordings.models import Measurement
 from collector.refusals import Conflict
-from collector.workflows import rule_changes
+from collector.workflows import rule_changes, withdrawal
 from collector.workflows.deletion import delete_take
 from collector.workflows.merge import merge, unmerge
 from tests.making import make_team, measured
 from tests.payouts import invariants
-from tests.payouts.paying import give_details, make_speaker, move, set_rates
+from tests.payouts.paying import earnings, give_details, make_speaker, move, set_rates
 
 anyone = st.integers(0, 11)
 seconds = st.sampled_from([300, 170, 430, 20])
@@ -37,6 +37,7 @@ class History(RuleBasedStateMachine):
         campaign.refresh_from_db()
         self.campaign, self.user, self.reached, self.lines = campaign, user, reached, []
         self.teams = list(campaign.teams.all())
+        self.erasures = invariants.Erasures()
 
     def teardown(self):
         try:
@@ -45,7 +46,7 @@ class History(RuleBasedStateMachine):
             transaction.savepoint_rollback(self.savepoint)
 
     def check(self):
-        invariants.statements_add_up(self.campaign, self.teams)
+        invariants.statements_add_up(self.campaign, self.teams, self.erasures)
         invariants.each_fee_is_paid_once(self.teams)
         self.lines = invariants.ledger_only_grew(self.lines)
 
@@ -53,7 +54,9 @@ class History(RuleBasedStateMachine):
     def upload(self, who, voiced_s, stimulus, silence):
         holds = "mostly_silent" if silence >= self.campaign.rules.max_silence_ratio else None
         entry = pick(self.campaign.pool, stimulus)
-        take = measured(pick(self.campaign.speakers, who), voiced_s, entry.stimulus_id, holds)
+        if not (speaker := pick(self.campaign.speakers.filter(withdrawn_at=None), who)):
+            return
+        take = measured(speaker, voiced_s, entry.stimulus_id, holds)
         figures = {"duration_s": 500, "voiced_s": voiced_s, "silence_ratio": silence, "speech": []}
         Measurement.objects.create(recording=take, figures=figures)
 
@@ -62,13 +65,35 @@ class History(RuleBasedStateMachine):
         if not (take := pick(self.campaign.recordings, which)):
             return
         if what == "delete":
-            delete_take(take)
+            with self.erasing(take.speaker, [take]):
+                delete_take(take)
         elif what == "undo":
             take = pick(self.campaign.recordings.exclude(decisions=None), which) or take
             with suppress(Conflict):
                 decisions.undo(self.campaign, take, self.user)
         else:
             decisions.decide(self.campaign, [take], self.user, what, "reading")
+
+    @rule(who=anyone, everyone_merged=st.booleans(), gives_details=st.booleans())
+    def withdraw(self, who, everyone_merged, gives_details):
+        present = self.campaign.speakers.filter(withdrawn_at=None)
+        if present.count() < 3:
+            return
+        speaker = pick(present, who)
+        within = speaker.same_person() if everyone_merged else present.filter(pk=speaker.pk)
+        with self.erasing(speaker, list(self.campaign.recordings.filter(speaker__in=within))):
+            withdrawal.withdraw(speaker, within)
+        self.reached["withdrawals"] += 1
+        if gives_details and not speaker.merged_into_id and earnings(speaker).owed:
+            give_details(speaker, f"again{speaker.pk}@bank")
+
+    @contextmanager
+    def erasing(self, speaker, takes):
+        payees = [speaker.merged_into or speaker, *self.teams]
+        before = [earnings(payee).earned for payee in payees]
+        self.erasures.before_erasing(payees[0], takes)
+        yield
+        assert [earnings(payee).earned for payee in payees] == before
 
     @rule(who=anyone, into=anyone)
     def merge_two(self, who, into):
@@ -92,9 +117,10 @@ class History(RuleBasedStateMachine):
     @rule(ratio=st.sampled_from([0.5, 0.9]))
     def change_a_threshold(self, ratio):
         qualified = list(self.campaign.speakers.exclude(qualified_at=None))
-        before = [invariants.entitlement(person) for person in qualified]
+        before = [invariants.entitlement(person, self.erasures) for person in qualified]
         rule_changes.apply(self.campaign, {"max_silence_ratio": ratio}, self.user)
-        assert all(invariants.entitlement(it) >= before[i] for i, it in enumerate(qualified))
+        for person, earlier in zip(qualified, before, strict=True):
+            assert invariants.entitlement(person, self.erasures) >= earlier
 
     @rule(then=st.sampled_from(["pay", "send", "leave"]))
     def approve(self, then):
@@ -103,7 +129,7 @@ class History(RuleBasedStateMachine):
             return
         batch = batches.approve(self.campaign, shown.digest, self.user)
         self.reached[min(batch.number, 3)] += 1
-        invariants.nobody_in_it_is_overpaid(batch)
+        invariants.nobody_in_it_is_overpaid(batch, self.erasures)
         assert not batches.next_batch(self.campaign).lines
         if then == "send":
             bank_files.download(batch, "csv", self.user)
@@ -137,3 +163,4 @@ def test_no_history_pays_twice_or_fails_to_add_up(campaign, coordinator):
         ),
     )
     assert reached[3], "No history got as far as a third batch."
+    assert reached["withdrawals"]

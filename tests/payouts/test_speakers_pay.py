@@ -4,7 +4,6 @@ import pytest
 
 from collector.payouts import allowing, batches, statements, summary
 from collector.recordings import decisions
-from collector.workflows.deletion import delete_take
 from collector.workflows.merge import merge, unmerge
 from tests.making import measured
 from tests.payouts.paying import approve, earnings, make_speaker, pay, set_rates, waits_for
@@ -51,15 +50,10 @@ def test_the_statement_adds_up_recording_by_recording(campaign):
     assert [line.amount for line in lines] == [0, 0, 500, Decimal("10.10")]
 
 
-@pytest.mark.parametrize("how", ["rejected", "deleted"])
-def test_losing_paid_speech_is_an_adjustment_and_never_a_debt(campaign, coordinator, how):
+def test_losing_paid_speech_is_an_adjustment_and_never_a_debt(campaign, coordinator):
     speaker = make_speaker(campaign)
     pay(campaign, coordinator)
-    take = speaker.recordings.get()
-    if how == "rejected":
-        decisions.decide(campaign, [take], coordinator, "reject", "reading")
-    else:
-        delete_take(take)
+    decisions.decide(campaign, [speaker.recordings.get()], coordinator, "reject", "reading")
     after = earnings(speaker)
     assert (after.earned, after.paid, after.adjustment, after.owed) == (0, 500, 500, 0)
     measured(speaker, 360)
@@ -69,7 +63,7 @@ def test_losing_paid_speech_is_an_adjustment_and_never_a_debt(campaign, coordina
 def test_one_persons_adjustment_takes_nothing_from_another(campaign, coordinator):
     speaker = make_speaker(campaign)
     pay(campaign, coordinator)
-    delete_take(speaker.recordings.get())
+    decisions.decide(campaign, [speaker.recordings.get()], coordinator, "reject", "reading")
     make_speaker(campaign)
     assert summary.money_owed(campaign).owed == 500
 

@@ -35,14 +35,19 @@ class Speaker(models.Model):
     gender = models.CharField(max_length=12, choices=Gender, default=Gender.UNDISCLOSED)
     answers = models.JSONField(default=dict)
 
-    # Whole milliseconds add up exactly. Only recordings.credit writes these two.
+    # Whole milliseconds add up exactly. Only recordings.credit writes these four.
     credited_ms = models.PositiveIntegerField(default=0)
     qualified_at = models.DateTimeField(null=True)
+    # The credit that pay is owed for, where erasing takes has left less; and the undoubted part.
+    kept_ms = models.PositiveIntegerField(default=0, db_default=0)
+    kept_sure_ms = models.PositiveIntegerField(default=0, db_default=0)
 
     joined_at = models.DateTimeField(auto_now_add=True)
     last_take_at = models.DateTimeField(null=True)
     paused_at = models.DateTimeField(null=True)
     ran_out_at = models.DateTimeField(null=True)
+    withdrawn_at = models.DateTimeField(null=True)  # From then on, a blank row for the ledger.
+    purged_at = models.DateTimeField(null=True)  # Name, birth month and contact have been erased.
 
     def __str__(self) -> str:
         return self.pseudonym

@@ -5,22 +5,25 @@ import re
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from collector.campaigns.models import Campaign, Role, Speaker
+from collector.payouts import erasures
 from collector.recordings.decisions import REASONS
 from collector.recordings.models import Recording
 from collector.refusals import Refusal
 from collector.web.guards import needs, reporting, visitor
-from collector.workflows import oversight
+from collector.workflows import oversight, own_data, withdrawal
 
 STANDINGS = {
     "qualified": Q(qualified_at__isnull=False),
-    "not qualified": Q(qualified_at=None, merged_into=None),
+    "not qualified": Q(qualified_at=None, merged_into=None, withdrawn_at=None),
     "paused": Q(paused_at__isnull=False),
     "ran out": Q(ran_out_at__isnull=False, qualified_at=None, merged_into=None),
     "merged": Q(merged_into__isnull=False),
+    "withdrawn": Q(withdrawn_at__isnull=False),
 }
 
 
@@ -79,9 +82,11 @@ def detail(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpRes
 
 @require_POST
 @needs(Role.Kind.COORDINATOR)
-def act(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpResponse:
+def act(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpResponseBase:
     speaker = get_object_or_404(campaign.speakers, pk=speaker_id)
     user, given = visitor(request), request.POST
+    if given.get("action") == "download":
+        return own_data.download_for(speaker, user)
     with reporting(request, "Done."):
         match given.get("action"):
             case "move":
@@ -99,9 +104,19 @@ def act(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpRespon
                     raise Refusal(
                         "invalid", "No speaker here has that pseudonym. It looks like S00012."
                     )
+                if (into.merged_into or into).withdrawn_at:
+                    raise Refusal("invalid", f"{into} has withdrawn. Merge them into this one.")
                 oversight.merge_speakers(speaker, into, user)
             case "unmerge":
                 oversight.unmerge_speaker(speaker, user)
+            case "withdraw":
+                withdrawal.withdraw(speaker, campaign.speakers.all(), user)
+            case "erase":
+                takes = Recording.objects.filter(speaker__in=speaker.same_person())
+                take = get_object_or_404(takes, pk=_number(given.get("take", "")))
+                withdrawal.withdraw_take(take, user)
+            case "refuse":
+                erasures.refuse(speaker, user)
             case _:
                 raise Refusal("invalid", "Choose what to do.")
     return redirect("speaker", campaign.slug, speaker.pk)

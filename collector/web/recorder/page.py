@@ -19,7 +19,7 @@ from collector.campaigns.models import Campaign, Speaker
 MODULES = (
     "page api speakers takestore outbox microphone capture prompts pictures standing studio join"
 )
-LATER_MODULES = "soundcheck people takes leaving pay"
+LATER_MODULES = "soundcheck people takes leaving pay mydata"
 
 
 @require_safe

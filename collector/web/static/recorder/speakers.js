@@ -86,17 +86,21 @@ export function forgetSignedOutAccount() {
   remember(`${campaign.slug}:speakers`, everyone().filter(({ inAccount }) => !inAccount));
 }
 
-/** Forgets every campaign's speakers at once. The server is told as soon as it can be. */
-export async function forgetEveryone() {
-  const keys = [...unsaved.keys()];
+export function keys() {
+  const found = [...unsaved.keys()];
   try {
-    keys.push(...Object.keys(localStorage).filter((key) => key.startsWith(PREFIX)).map((key) => key.slice(PREFIX.length)));
+    found.push(...Object.keys(localStorage).filter((key) => key.startsWith(PREFIX)).map((key) => key.slice(PREFIX.length)));
   } catch {
     // Blocked storage holds nothing.
   }
-  const speakers = keys.filter((key) => key.endsWith(":speakers")).flatMap((key) => recall(key, []));
+  return found;
+}
+
+/** Forgets every campaign's speakers at once. The server is told as soon as it can be. */
+export async function forgetEveryone() {
+  const speakers = keys().filter((key) => key.endsWith(":speakers")).flatMap((key) => recall(key, []));
   const tokens = [...new Set(speakers.map(tokenOf))];
-  for (const key of keys) remember(key, null);
+  for (const key of keys()) remember(key, null);
   remember("signing-out", tokens);
   await finishSignOut().catch(() => {});
 }

@@ -81,7 +81,7 @@ function sentRow(speaker, take) {
 }
 
 async function ifSure(remove) {
-  if (!confirm(gettext("Delete this recording for good? It will no longer count."))) return;
+  if (!confirm(gettext("Delete this recording for good? It will no longer count. Pay that you have already earned stays yours."))) return;
   player.pause();
   await remove();
   await draw();
