@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup run test lint format messages bench
+.PHONY: setup run test test-loaders lint format messages bench
 
 setup: .venv/.installed
 
@@ -15,6 +15,13 @@ run: setup
 
 test: setup
 	$(BIN)/pytest --numprocesses=2 $(ARGS)
+
+# lhotse needs PyTorch, so it has an environment of its own. It imports urllib3 unasked.
+LOADERS ?= .venv/loaders
+test-loaders: setup
+	test -d $(LOADERS) || $(PYTHON) -m venv $(LOADERS)
+	$(LOADERS)/bin/python -m pip install --quiet torch==2.13.0 lhotse==1.33.0 urllib3==2.8.1
+	LOADERS_PYTHON=$(abspath $(LOADERS))/bin/python $(BIN)/pytest tests/releases/loaders/with_lhotse.py
 
 lint: setup
 	$(BIN)/ruff check .

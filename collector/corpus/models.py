@@ -46,6 +46,10 @@ class Release(models.Model):
     def version(self) -> str:
         return f"{self.number}.{self.revision}"
 
+    @property
+    def minutes(self) -> float:
+        return self.duration_ms / 60_000
+
 
 class Voice(models.Model):
     """A speaker's pseudonym and split in every release. An import's source stands in for one."""
@@ -92,7 +96,6 @@ class Withdrawn(models.Model):
 
     release = models.ForeignKey(Release, models.CASCADE, related_name="withdrawn")
     public_id = models.CharField(max_length=20)
-    last_revision = models.PositiveIntegerField()
     at = models.DateTimeField(auto_now_add=True)
 
 

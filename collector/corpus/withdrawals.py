@@ -20,8 +20,7 @@ def take_out(campaign: Campaign, recording_pks: Iterable[int]) -> None:
         lost = dict(items.filter(release=release).values_list("recording", "duration_ms"))
         if release.state == Release.State.FINAL:
             Withdrawn.objects.bulk_create(
-                Withdrawn(release=release, public_id=public_id(pk), last_revision=release.revision)
-                for pk in lost
+                Withdrawn(release=release, public_id=public_id(pk)) for pk in lost
             )
         if release.state != Release.State.FREEZING:
             Release.objects.filter(pk=release.pk).update(

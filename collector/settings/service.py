@@ -102,6 +102,8 @@ JOB_HANDLERS = {
     "erase_traces": "collector.workflows.holders.erase_traces",
     "purge_expired": "collector.workflows.retention.purge_expired",
     "pool_import": "collector.workflows.pool_imports.work_on",
+    "build_archive": "collector.corpus.storing.build_archive",
+    "erase_archive": "collector.corpus.storing.erase_archive",
     "rule_change": "collector.workflows.rule_proposals.work_on",
     "deep_check": "collector.checks.deep.lane.check",
     "judge_picture": "collector.checks.deep.topics.judge_again",

@@ -1,0 +1,137 @@
+"""`batao export`: freezes a release and writes it to a folder."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from collector.cli.database import open_database
+from collector.refusals import Refusal
+
+if TYPE_CHECKING:
+    from collector.campaigns.models import Campaign
+    from collector.corpus.models import Archive
+
+
+@click.command("export")
+@click.argument("slug")
+@click.option(
+    "--format",
+    "layout",
+    metavar="NAME",
+    required=True,
+    help="wav, huggingface, kaldi, nemo, lhotse, commonvoice or sstt.",
+)
+@click.option(
+    "--out",
+    metavar="DIR",
+    required=True,
+    type=click.Path(path_type=Path),
+    help="A new or empty folder.",
+)
+@click.option(
+    "--form",
+    metavar="NAME",
+    default="whole",
+    help="whole (the default), segments, pieces (30 s at most) or long.",
+)
+@click.option(
+    "--release",
+    "number",
+    metavar="N",
+    type=click.IntRange(1, 10**9),
+    help="Write this release again, and freeze no new one.",
+)
+@click.option(
+    "--licence", metavar="NAME", default="", help="Default: the one with most recordings."
+)
+@click.option("--without-flag", "without_flags", metavar="FLAG", multiple=True, help="Repeatable.")
+@click.option("--min-quality", metavar="SCORE", type=float, help="From 1 to 5.")
+@click.option("--transcript", metavar="STATE", default="", help='"none" or "machine draft".')
+@click.option("--profile", metavar="KEY=VALUE", multiple=True, help="Repeatable: gender=female.")
+@click.option(
+    "--with-unreviewed", is_flag=True, help="Keep unreviewed wrong_language and second_voice takes."
+)
+@click.option("--absolute-paths", is_flag=True, help="In kaldi, lhotse and nemo manifests.")
+def command(
+    slug: str,
+    layout: str,
+    out: Path,
+    form: str,
+    number: int | None,
+    absolute_paths: bool,
+    **filters: Any,
+) -> None:
+    """Freeze a release of a campaign's accepted audio, verify it and write it to a folder."""
+    open_database()
+    from collector.corpus import packing
+
+    try:
+        packing.require_empty(folder := out.resolve())
+        archive = _archive(_campaign(slug), layout, form, number, filters)
+        _write(archive, folder, absolute_paths, is_new=number is None)
+    except Refusal as refusal:
+        raise click.ClickException(str(refusal)) from refusal
+    except OSError as error:
+        raise click.ClickException(f"Cannot write {out}: {error.strerror or error}.") from error
+    release = archive.release
+    click.echo(
+        f"Release {archive.version}, verified and written to {out}. "
+        f"Recordings: {release.recordings:,} ({release.minutes:,.1f} min). "
+        f"Licence: {release.licence}."
+    )
+    for reason, count in release.left_out:
+        click.echo(f"Left out: {count:,} {reason}.")
+
+
+def _campaign(slug: str) -> "Campaign":
+    from collector.campaigns.models import Campaign
+
+    if campaign := Campaign.objects.filter(slug=slug).first():
+        return campaign
+    slugs = ", ".join(Campaign.objects.order_by("slug").values_list("slug", flat=True))
+    known = f"The campaigns are: {slugs}." if slugs else "There are no campaigns yet."
+    raise Refusal("unknown", f'There is no campaign "{slug}". {known}')
+
+
+def _archive(
+    campaign: "Campaign", layout: str, form: str, number: int | None, filters: dict[str, Any]
+) -> "Archive":
+    from collector.corpus import choosing, releasing
+
+    profile: dict[str, list[str]] = {}
+    for pair in filters["profile"]:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise Refusal("invalid", f'--profile takes KEY=VALUE, not "{pair}".')
+        profile.setdefault(key, []).append(value)
+    lists: dict[str, Any] = {"profile": profile, "without_flags": list(filters["without_flags"])}
+    choice = choosing.Choice(**filters | lists)
+    if number is None:
+        return releasing.start(campaign, None, choice, layout, form, stored=False)
+    if choice != choosing.Choice():
+        raise Refusal("invalid", f"Release {number} is frozen, so it takes no filters.")
+    if not (release := campaign.releases.filter(number=number).first()):
+        raise Refusal("unknown", f'Campaign "{campaign.slug}" has no release {number}.')
+    return releasing.add_archive(release, layout, form, stored=False)
+
+
+def _write(archive: "Archive", folder: Path, absolute_paths: bool, is_new: bool) -> None:
+    from collector.corpus import releasing
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Recordings", total=None)
+
+        def show(done: int) -> None:
+            bar.update(task, completed=done, total=archive.release.recordings or None)
+
+        try:
+            releasing.write_folder(archive, folder, show, absolute_paths=absolute_paths)
+        except BaseException:
+            if is_new:
+                releasing.discard(archive.release, None)
+            raise

@@ -1,0 +1,81 @@
+"""Common Voice's layout for spontaneous speech."""
+
+import tempfile
+from collections.abc import Iterator
+
+from django.utils.text import slugify
+
+from collector.corpus import texts
+from collector.corpus.entries import Entry, Tables, file_entry
+from collector.corpus.layouts import mp3
+from collector.corpus.snapshot import Clip, Snapshot
+
+USE = (
+    "Read `ss-corpus-LOCALE.tsv` with quoting off, as Common Voice's own. In it, each run of "
+    "white space is one space, and a machine's text has no votes and the tag `machine-draft`. "
+    "`clips.jsonl` has each text exactly."
+)
+GENDERS = {
+    "female": "female_feminine",
+    "male": "male_masculine",
+    "undisclosed": "do_not_wish_to_say",
+}
+# "fourties" is Common Voice's spelling.
+DECADES = (
+    "teens",
+    "twenties",
+    "thirties",
+    "fourties",
+    "fifties",
+    "sixties",
+    "seventies",
+    "eighties",
+    "nineties",
+)
+AGES = {f"{n}0-{n}9": decade for n, decade in enumerate(DECADES, 1)}
+
+
+def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
+    locale = slugify(snapshot.language)
+    table = f"ss-corpus-{locale}.tsv"
+    for number, clip in enumerate(snapshot.clips()):
+        name = f"spontaneous-speech-{locale}-{clip.id}.mp3"
+        with tempfile.TemporaryFile() as file:
+            mp3.encode(clip, file)
+            yield file_entry(f"audios/{name}", file)
+        row = _row(clip, name, snapshot.release.campaign.language_name)
+        if number == 0:
+            tables.line(table, "\t".join(row))
+        tables.line(table, "\t".join(map(_cell, row.values())))
+        tables.json_line("clips.jsonl", {"file": f"audios/{name}"} | clip.row())
+
+
+def _row(clip: Clip, name: str, language: str) -> dict[str, object]:
+    tags = [] if clip.text_state == texts.NONE else [clip.text_state.replace(" ", "-")]
+    return {
+        "client_id": clip.speaker,
+        "audio_id": clip.id,
+        "audio_file": name,
+        "duration_ms": round(clip.duration_s * 1000),
+        "prompt_id": clip.content["stimulus"],
+        "prompt": clip.content["question"],
+        "transcription": clip.text,
+        "votes": 0,
+        "age": AGES.get(clip.profile["age_band"], ""),
+        "gender": GENDERS.get(clip.profile["gender"], ""),
+        "accents": "",
+        "variant": "",
+        "language": language,
+        "prompt_upvotes": 0,
+        "prompt_reports": 0,
+        "is_edited": 0,
+        "split": clip.split,
+        "char_per_sec": f"{len(clip.text) / clip.duration_s:.2f}" if clip.text else "",
+        "quality_tags": "|".join([*tags, *clip.content["flags"]]),
+    }
+
+
+def _cell(value: object) -> str:
+    text = " ".join(str(value).split())
+    # A reader with quoting left on would swallow rows after an opening quote mark.
+    return f" {text}" if text.startswith('"') else text

@@ -1,0 +1,54 @@
+"""Speaker, speech, transcript and timestamps, as Lipi-Ghor ships, with RTTM."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from collector.corpus import texts
+from collector.corpus.entries import Entry, Tables, as_json, text_entry, wav_entry
+from collector.corpus.snapshot import Clip, Snapshot
+
+USE = (
+    "Each file under `audio/` has its timed text under `sstt/` and its turns under `rttm/`; "
+    "`clips.jsonl` lists them. Turns are a machine's, and their labels are local to a recording."
+)
+
+
+def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
+    for clip in snapshot.clips():
+        name = f"audio/{clip.id}.wav"
+        yield wav_entry(name, clip)
+        # Where nobody listened for other voices, all the speech is taken to be the speaker's.
+        undivided = [[start, end, clip.speaker] for start, end in clip.content["speech"]]
+        turns = clip.within(clip.content["turns"] or undivided)
+        row = {"file": name} | clip.row()
+        tables.json_line("clips.jsonl", row)
+        segments = _segments(clip, turns)
+        yield text_entry(f"sstt/{clip.id}.json", as_json(row | {"segments": segments}) + "\n")
+        rttm = (
+            f"SPEAKER {clip.id} 1 {start:.3f} {end - start:.3f} <NA> <NA> {label} <NA> <NA>\n"
+            for start, end, label in turns
+        )
+        yield text_entry(f"rttm/{clip.id}.rttm", "".join(rttm))
+
+
+def _segments(clip: Clip, turns: list[list[Any]]) -> list[dict[str, Any]]:
+    if clip.text_state == texts.NONE:
+        spans = [(label, start, end, "") for start, end, label in turns]
+    else:
+        pieces = [piece for piece in clip.within(clip.content["pieces"]) if piece[2].strip()]
+        spans = [
+            (_main_voice(turns, start, end) or clip.speaker, start, end, text)
+            for start, end, text in pieces or [[0.0, clip.duration_s, clip.text]]
+        ]
+    return [
+        {"speaker": label, "start": start, "end": end, "text": text, "text_state": clip.text_state}
+        for label, start, end, text in spans
+    ]
+
+
+def _main_voice(turns: list[list[Any]], start: float, end: float) -> str | None:
+    heard_ms: Counter[str] = Counter()
+    for first, last, label in turns:
+        heard_ms[label] += max(round((min(end, last) - max(start, first)) * 1000), 0)
+    return max(+heard_ms, key=heard_ms.__getitem__, default=None)

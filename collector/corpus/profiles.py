@@ -1,0 +1,51 @@
+"""What a release says of a speaker: an age band, and only answers that enough others share."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+from collector.campaigns.models import Campaign, Speaker
+
+SMALLEST_GROUP = 5
+GENERALISED, UNKNOWN = "generalised", "unknown"
+Profile = dict[str, str]
+
+
+def released_questions(campaign: Campaign) -> list[dict[str, Any]]:
+    """A typed answer can hold anything, a name included, so only choices are released."""
+    return [question for question in campaign.questions if question["choices"]]
+
+
+def keys(campaign: Campaign) -> list[str]:
+    asked = [question["key"] for question in released_questions(campaign)]
+    return list(dict.fromkeys(["gender", "age_band", *asked]))
+
+
+def profile_of(campaign: Campaign, speaker: Speaker) -> Profile:
+    offered = {
+        question["key"]: speaker.answers[question["key"]]
+        for question in campaign.questions
+        if speaker.answers.get(question["key"]) in [c["value"] for c in question["choices"]]
+    }
+    return offered | {"gender": speaker.gender, "age_band": _age_band(speaker, speaker.joined_at)}
+
+
+def generalised(profiles: Mapping[int, Profile], wanted: list[str]) -> dict[int, Profile]:
+    held = Counter(pair for profile in profiles.values() for pair in profile.items())
+
+    def shown(profile: Profile, key: str) -> str:
+        if key not in profile:
+            return UNKNOWN
+        return profile[key] if held[key, profile[key]] >= SMALLEST_GROUP else GENERALISED
+
+    return {pk: {key: shown(profile, key) for key in wanted} for pk, profile in profiles.items()}
+
+
+def _age_band(speaker: Speaker, on: date) -> str:
+    """On joining: a band that changed between two releases would date a birthday."""
+    if speaker.birth_year is None:
+        return UNKNOWN
+    age = on.year - speaker.birth_year - (on.month < (speaker.birth_month or 1))
+    decade = age // 10 * 10
+    return f"{decade}-{decade + 9}"

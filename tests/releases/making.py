@@ -1,0 +1,133 @@
+"""Recordings with real working audio, and releases of them."""
+
+import hashlib
+import io
+import json
+import wave
+
+import numpy as np
+from django.core.files.base import ContentFile
+
+from collector.checks.deep.models import Draft
+from collector.corpus import releasing
+from collector.corpus.choosing import Choice
+from collector.corpus.models import public_id
+from collector.recordings import files
+from collector.recordings.models import Measurement, Recording
+from tests.making import run_jobs
+
+LICENCE = "CC BY 4.0"
+AWKWARD = [
+    '"Stop," she said, and he didn\'t.',
+    'a\ttab, a\nnewline\r\nand one " quote \\ mark',
+    "একটি ছেলে নদীর ধারে দাঁড়িয়ে আছে।\u2028র\u200d্যাব",
+]
+
+
+def licensed(campaign, licence=LICENCE):
+    campaign.consent_versions.update(release_licence=licence)
+    return campaign
+
+
+def make_speaker(campaign, gender="female", language="bengali", **fields):
+    profile = {"birth_year": 2000, "birth_month": 5, "answers": {"native_language": language}}
+    return campaign.speakers.create(
+        gender=gender, terms=campaign.current_terms(), **profile | fields
+    )
+
+
+def wav_of(samples):
+    out = io.BytesIO()
+    with wave.open(out, "wb") as file:
+        file.setparams((1, 2, 16_000, 0, "NONE", ""))
+        file.writeframes(samples)
+    return out.getvalue()
+
+
+def samples_in(data):
+    with wave.open(io.BytesIO(data)) as file:
+        assert file.getparams()[:3] == (1, 2, 16_000)
+        return file.readframes(file.getnframes())
+
+
+def source_samples(recording):
+    with files.reading(recording.working_name) as file:
+        return samples_in(file.read())
+
+
+def make_take(speaker, seconds=0.5, text=None, pieces=None, speech=None, cuts=(), **fields):
+    campaign = fields.pop("campaign", None) or speaker.campaign
+    accepted = {"status": "accepted", "consent": campaign.current_consent() if speaker else None}
+    recording = Recording.objects.create(
+        campaign=campaign,
+        speaker=speaker,
+        size=1,
+        duration_ms=round(seconds * 1000),
+        voiced_ms=round(seconds * 800),
+        **accepted | fields,
+    )
+    noise = np.random.default_rng(recording.pk).integers(
+        -9000, 9000, round(seconds * 16_000), "<i2"
+    )
+    files.save(recording.working_name, ContentFile(wav_of(noise.tobytes())))
+    speech = speech or [[seconds * 0.1, seconds * 0.9]]
+    figures = {
+        "duration_s": seconds,
+        "voiced_s": seconds * 0.8,
+        "silence_ratio": 0.2,
+        "speech": speech,
+    }
+    Measurement.objects.create(recording=recording, figures=figures)
+    for start, end in zip([0, *cuts], [*cuts, seconds], strict=True):
+        recording.segments.create(start_s=start, end_s=end)
+    if pieces or text is not None:
+        pieces = pieces or [[0, seconds, text]]
+        text = " ".join(words for _start, _end, words in pieces)
+        Draft.objects.create(recording=recording, model="a/whisper", text=text, pieces=pieces)
+    return recording
+
+
+def awkward_corpus(campaign):
+    """Three splits, with every awkward text and with none: {id: (take, text)}."""
+    licensed(campaign)
+    made = {}
+    for number in range(12):
+        text = [*AWKWARD, None][number % 4]
+        speaker = make_speaker(campaign, ["female", "male"][number % 2])
+        take = make_take(speaker, (8001 + 37 * number) / 16_000, text)
+        made[public_id(take.pk)] = take, text
+    return made
+
+
+def finished_archive(campaign, layout="wav", form="whole", **choice):
+    """As the page makes one. The campaign needs a licence and a take from `make_take`."""
+    archive = releasing.start(campaign, None, Choice(**choice), layout, form)
+    run_jobs(["slow"])
+    archive.refresh_from_db()
+    archive.release.refresh_from_db()
+    return archive
+
+
+def export(campaign, folder, layout="wav", form="whole", **choice):
+    archive = releasing.start(campaign, None, Choice(**choice), layout, form, stored=False)
+    releasing.write_folder(archive, folder, lambda _done: None)
+    return archive.release
+
+
+def metadata(folder):
+    return json.loads((folder / "metadata.json").read_text())
+
+
+def json_lines(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def checksums_hold(folder):
+    listed = dict(
+        line.split("  ")[::-1] for line in (folder / "SHA256SUMS").read_text().splitlines()
+    )
+    return listed == {
+        str(path.relative_to(folder)): hashlib.sha256(path.read_bytes()).hexdigest()
+        for path in folder.rglob("*")
+        if path.is_file() and path.name != "SHA256SUMS"
+    }
