@@ -1,7 +1,5 @@
 """Speakers and their speech, by each profile question."""
 
-from collections import Counter
-
 from collector.corpus.statistics import language
 from collector.corpus.statistics.counting import Counts
 from collector.corpus.statistics.people import NOT_GIVEN, OTHER
@@ -49,20 +47,19 @@ def amounts(counts: Counts, key: str) -> Table:
 
 
 def speech(counts: Counts, key: str) -> Table:
-    tallies, rows = _ordered(counts, key), []
-    used_in = Counter(word for _, tally in tallies for word in tally.seen["words"])
+    vocabularies, rows = counts.vocabulary.by_row(key), []
+    several = sum(distinct > 0 for distinct, _ in vocabularies.values()) > 1
     script = language.main_script(counts.whole)
-    for label, tally in tallies:
-        sums, vocabulary = tally.sums, tally.seen["words"]
+    for label, tally in _ordered(counts, key):
+        sums, (distinct, alone) = tally.sums, vocabularies[label]
         if not (sums["drafts"] or sums["with_turns"]):
             continue
-        alone = sum(used_in[word] == 1 for word in vocabulary)
         rows.append(
             [
                 label,
                 language.words_per_minute(tally),
-                len(vocabulary),
-                percent(alone, len(vocabulary)) if alone < len(used_in) else None,
+                distinct,
+                percent(alone, distinct) if several else None,
                 language.code_switched(tally, script),
                 percent(sums["on_topic"], sums["judged"]),
                 percent(tally.seen["voices"][1], sums["with_turns"]),

@@ -1,6 +1,6 @@
 """One pass over a set of recordings, for the whole and for every row of every breakdown."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -10,9 +10,10 @@ from django.db.models import QuerySet
 from collector.campaigns.models import Campaign
 from collector.corpus.statistics import people, takes
 from collector.corpus.statistics.tally import Tally
+from collector.corpus.statistics.vocabulary import Vocabulary
 from collector.recordings.models import Recording
 
-BROKEN_DOWN = ("stimuli", "heard_as", "words", "scripts", "voices", "turn_s")
+BROKEN_DOWN = ("stimuli", "heard_as", "scripts", "voices", "turn_s")
 
 
 @dataclass
@@ -24,7 +25,7 @@ class Counts:
     rows: dict[str, dict[str, Tally]] = field(
         default_factory=lambda: defaultdict(lambda: defaultdict(Tally))
     )
-    sayers: Counter[str] = field(default_factory=Counter)  # How many people said each word.
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
 
 
 def count(
@@ -47,8 +48,8 @@ def count(
             if person.age is not None:
                 own.sums.update(aged=1, years=person.age)
         counts.whole.absorb(own)
-        counts.sayers.update(own.seen["words"].keys())
-        for key in counts.questions:
-            row = person.rows[key] if person else people.NOT_GIVEN
+        rows = person.rows if person else dict.fromkeys(counts.questions, people.NOT_GIVEN)
+        counts.vocabulary.add_person(own.seen["words"].keys(), rows.items())
+        for key, row in rows.items():
             counts.rows[key][row].absorb(own, BROKEN_DOWN)
     return counts

@@ -34,7 +34,7 @@ def table(campaign: Campaign) -> Table:
     if (others := campaign.recordings.filter(final).count() - released) > 0:
         note += f" Releases also hold {others:,} that those choices would now leave out."
     rows = [[*step, percent(step[2], uploaded)] for step in steps if uploaded]
-    return Table("funnel", "Funnel", ["Step", "Lost", "Left", "% left"], rows, note, "bars", [2])
+    return Table("funnel", "Funnel", ["Step", "Lost", "Left", "% left"], rows, note, "bars", [2, 1])
 
 
 def _rejections(campaign: Campaign) -> list[tuple[str, int]]:

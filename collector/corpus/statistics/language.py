@@ -28,7 +28,7 @@ def code_switched(tally: Tally, script: str) -> float | None:
 
 def words(counts: Counts) -> Table:
     whole, said = counts.whole, counts.whole.seen["words"]
-    unshared = sum(count for word, count in said.items() if counts.sayers[word] == 1)
+    unshared = sum(count for word, count in said.items() if counts.vocabulary.sayers[word] == 1)
     unknown = percent(unshared, said.total(), 2) if whole.sums["speakers"] > 1 else None
     rows: list[list[object]] = [
         ["Recordings with a draft", whole.sums["drafts"]],

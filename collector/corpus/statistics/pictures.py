@@ -25,6 +25,6 @@ def categories(counts: Counts) -> Table:
 
 def coverage(counts: Counts) -> Table:
     takes = Counter(counts.whole.seen["stimuli"][picture] for picture in counts.pictures)
-    rows = whole_numbers((0, 1, 2, 5, 10, 20, 50, 100, 200, 500), takes)
+    rows = whole_numbers((0, 1, 2, 5, 10, 20, 50, 100, 500), takes)
     columns, note = ["Recordings", "Pictures"], "How many pictures were described how often."
     return Table("coverage", "Recordings per picture", columns, rows, note, "histogram", [1])

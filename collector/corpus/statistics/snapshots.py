@@ -68,8 +68,7 @@ def forget(campaign: Campaign) -> None:
 
 def _count(campaign: Campaign, progress: Callable[[], None] = lambda: None) -> list[Table]:
     accepted = campaign.recordings.filter(status=Recording.Status.ACCEPTED)
-    counts = counting.count(campaign, accepted, progress=progress)
-    return [funnel.table(campaign), *report.tables(counts)]
+    return [funnel.table(campaign), *report.tables(counting.count(campaign, accepted, 1, progress))]
 
 
 def _jobs(campaign: Campaign) -> QuerySet[Job]:

@@ -104,7 +104,7 @@ def script(character: str) -> str:
 def quantile(seen: Counter[Any], share: float = 0.5) -> float | None:
     """Halfway between two values where the share falls exactly between them."""
     wanted, passed, values = share * seen.total(), 0, sorted(seen)
-    for value, following in pairwise([*values, None]):
+    for value, following in pairwise(values + values[-1:]):
         passed += seen[value]
         if passed >= wanted:
             return round((value + following) / 2, 3) if passed == wanted else value

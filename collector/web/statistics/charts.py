@@ -40,9 +40,9 @@ def _bars(root: Element, table: Table, largest: float) -> int:
     labels = [Truncator(row[0]).chars(LONGEST_LABEL) for row in table.rows]
     left, y = 24 + 6.8 * max(map(len, labels)), TOP
     for label, row in zip(labels, table.rows, strict=True):
-        _add(root, "text", label, x=left - 8, y=y + 4 + 8 * len(table.plotted), text_anchor="end")
-        for column, colour in zip(table.plotted, COLOURS, strict=False):
-            value = row[column] or 0
+        values = [row[column] for column in table.plotted if row[column] is not None]
+        _add(root, "text", label, x=left - 8, y=y + 4 + 8 * len(values), text_anchor="end")
+        for value, colour in zip(values, COLOURS, strict=False):
             length = (WIDTH - left - 64) * value / largest
             _add(root, "rect", x=left, y=y, width=length, height=15, fill=colour)
             label = shown(round(value) if largest > 100 else round(value, 1))

@@ -21,7 +21,7 @@ LINES = {
     "Audio": [["silence", "durations"]],
     "Pictures": [["categories"], ["coverage"]],
     "Words and topic": [["words", "topic"]],
-    "Turns": [["voices", "turns"], ["conversation"]],
+    "Turns": [["conversation", "turns"], ["voices"]],
 }
 
 
