@@ -23,7 +23,8 @@ def datasheet(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         with reporting(request, "Your request was sent. A coordinator will write to you."):
             asked = {key: form.cleaned_data[key] for key in ("name", "email", "purpose")}
             sharing.ask(release, address_of(request), **asked)
-        return redirect("public-release", slug, number)
+        # To the top, where the answer shows: a browser keeps the form's anchor otherwise.
+        return redirect(f"{request.path}#top")
     context = {"release": release, "form": form, "datasheet": blocks(sharing.datasheet_of(release))}
     return render(request, "releases/public.html", context)
 
