@@ -9,6 +9,8 @@ from accounts.first_coordinator import setup_key
 from collector.campaigns import invitations, invitees
 from collector.campaigns.invitations import key_of
 from collector.campaigns.spoken import store_spoken
+from collector.corpus import sharing
+from collector.corpus.models import Archive
 from collector.payouts.allowing import stop_waiting_for_deep_checks
 from collector.payouts.links import pay_path
 from collector.workflows.rule_proposals import propose
@@ -42,6 +44,7 @@ def parts_for(campaign, speaker, recording, route):
 
     invitation, batch = campaign.invitations.first(), campaign.batches.first()
     payment = batch.payments.first()
+    archive = Archive.objects.filter(release__campaign=campaign).first()
     return {
         "slug": campaign.slug,
         "speaker_id": speaker.uuid if route.startswith("api/") else speaker.pk,
@@ -59,12 +62,14 @@ def parts_for(campaign, speaker, recording, route):
         "change_id": campaign.rule_changes.first().pk,
         "digest": campaign.spoken.removeprefix("spoken/").removesuffix(".mp3"),
         "token": pay_path(speaker).split("/")[2],
+        "archive_id": archive.pk,
+        "download/key": sharing.key_of(archive.release.requests.first()),
         "setup/key": setup_key(),
         "key": key_of(invitation),
     }
 
 
-def add_one_of_everything(campaign, coordinator):
+def add_one_of_everything(campaign, coordinator, archive):
 
     invitations.invite(campaign, coordinator, invitees.checked("Invited", "volunteer"))
     propose(campaign, {"min_snr_db": 5}, coordinator)
@@ -72,3 +77,8 @@ def add_one_of_everything(campaign, coordinator):
     approve(campaign, coordinator)
     campaign.spoken = store_spoken(io.BytesIO(speech(1)))
     campaign.save()
+    release = archive.release
+    sharing.set_public(release, coordinator, True)
+    sharing.answer(
+        sharing.ask(release, "x", "Asker", "asker@example.org", "Study"), coordinator, True
+    )

@@ -22,7 +22,7 @@ from collector.limits.rates import address_of
 from collector.recordings.feedback import feedback_for, takes_of
 from collector.recordings.models import Recording
 from collector.recordings.playback import audio_response
-from collector.workflows import upload, withdrawal
+from collector.workflows import upload
 from collector.workflows.deletion import delete_take
 
 FORM_OVERHEAD_BYTES = 100_000
@@ -102,7 +102,7 @@ class RecordingView(APIView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         # Before signing in: their token is gone, and a phone would retry a 401 for ever.
         if request.method in ("PUT", "DELETE"):
-            withdrawal.refuse_if_withdrawn(Speaker.objects.filter(uuid=kwargs["speaker_id"]))
+            upload.refuse_if_withdrawn(Speaker.objects.filter(uuid=kwargs["speaker_id"]))
         super().initial(request, *args, **kwargs)
 
     @extend_schema(responses=answers({200: RecordingSerializer}))
@@ -124,7 +124,6 @@ class RecordingView(APIView):
             uuid=uuid, address=address_of(request), **read(TakeSerializer, request.data)
         )
         recording, is_new = upload.receive(speaker, take)
-        withdrawal.refuse_if_withdrawn(Speaker.objects.filter(pk=speaker.pk))
         return Response(RecordingSerializer(feedback_for(recording)).data, 201 if is_new else 200)
 
     @extend_schema(responses=answers({204: None}))

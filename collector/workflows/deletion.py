@@ -11,7 +11,7 @@ from collector.checks import fingerprints
 from collector.checks.deep.asking import DEEP_CHECK
 from collector.checks.deep.summaries import summarise
 from collector.checks.waiting import FAST_CHECK
-from collector.corpus import statistics, withdrawals
+from collector.corpus import withdrawals
 from collector.jobs import queue
 from collector.jobs.leases import Lease
 from collector.jobs.models import Job
@@ -39,7 +39,6 @@ def erase(campaign: Campaign, recordings: QuerySet[Recording]) -> None:
         own = [take for take in takes if take.speaker and take.speaker.person_id == person.pk]
         erasures.keep_pay(person, own)
     withdrawals.take_out(campaign, pks)
-    statistics.forget(campaign)
     _leave_tombstones(campaign, takes)
     for take in takes:
         fingerprints.remove(take)

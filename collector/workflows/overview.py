@@ -36,7 +36,7 @@ class Overview:
 def overview(campaign: Campaign) -> Overview:
     now = timezone.now()
     week_ago = now - timedelta(days=7)
-    people = campaign.speakers.filter(merged_into=None).aggregate(
+    people = campaign.speakers.filter(merged_into=None, withdrawn_at=None).aggregate(
         credited=Sum("credited_ms", default=0),
         speakers=Count("pk"),
         qualified=Count("qualified_at"),

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.core.files import File
 from django.db import IntegrityError, transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
 from collector.campaigns import consent
@@ -71,12 +71,21 @@ def _already_received(speaker: Speaker, recording: Recording) -> Recording | Non
     earlier = Recording.objects.filter(uuid=recording.uuid).first()
     if earlier is None:
         if Tombstone.objects.filter(uuid=recording.uuid).exists():
-            raise Gone("deleted", _("This take was deleted, and cannot be sent again."))
+            raise _deleted()
         return None
     same_person = speaker.same_person().filter(pk=earlier.speaker_id or 0).exists()
     if earlier.sha256 != recording.sha256 or not same_person:
         raise _id_in_use()
     return earlier
+
+
+def refuse_if_withdrawn(speakers: QuerySet[Speaker]) -> None:
+    if speakers.exclude(withdrawn_at=None).exists():
+        raise _deleted()
+
+
+def _deleted() -> Gone:
+    return Gone("deleted", _("This take was deleted, and cannot be sent again."))
 
 
 def _id_in_use() -> Conflict:
@@ -86,6 +95,7 @@ def _id_in_use() -> Conflict:
 @transaction.atomic
 def _commit(speaker: Speaker, recording: Recording, entry: PoolEntry) -> tuple[Recording, bool]:
     speaker.campaign.lock()
+    refuse_if_withdrawn(Speaker.objects.filter(pk=speaker.pk))
     if earlier := _already_received(speaker, recording):
         return earlier, False
     try:

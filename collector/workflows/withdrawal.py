@@ -3,7 +3,6 @@
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from accounts.models import User
 from collector.campaigns import audit
@@ -14,7 +13,6 @@ from collector.corpus import statistics, withdrawals
 from collector.jobs import queue
 from collector.payouts import forgetting
 from collector.recordings.models import Flag, KeptCredit, Offer, Recording
-from collector.refusals import Gone
 from collector.workflows import deletion, holders
 
 BLANK: dict[str, object] = {
@@ -78,17 +76,3 @@ def _leave_team(person: QuerySet[Speaker]) -> None:
     earned = KeptCredit.objects.filter(speaker__in=person).exists()
     if not earned and not person.filter(withdrawn_at=None).exists():
         person.update(team=None)
-
-
-def refuse_if_withdrawn(speakers: QuerySet[Speaker]) -> None:
-    """For a take that comes late. One that was stored during the withdrawal is erased too."""
-    speaker = speakers.exclude(withdrawn_at=None).first()
-    if speaker is None:
-        return
-    if speaker.recordings.exists():
-        with transaction.atomic():
-            speaker.campaign.lock()
-            deletion.erase(speaker.campaign, speaker.recordings.all())
-            _erase_findings([speaker])
-            Speaker.objects.filter(pk=speaker.pk).update(**BLANK)
-    raise Gone("deleted", _("This take was deleted, and cannot be sent again."))

@@ -21,6 +21,9 @@ RULES = {
     **under("", ANYONE, ". c/<slug>/ c/<slug>/manifest.json c/offline.js spoken/<digest>.mp3"),
     # Their secret is in the path.
     **under("", ANYONE, "setup/<key>/ pay/<token>/ invitation/<key>/"),
+    **under("download/<key>/", ANYONE, ". <archive_id>"),
+    # Once a coordinator has made the release public.
+    **under("", ANYONE, "releases/<slug>/<number>/"),
     **under("api/v1/", ANYONE, "schema session recover campaigns/<slug> campaigns/<slug>/speakers"),
     **under("api/v1/", USERS, "tokens"),
     **under("api/v1/", {"speaker", "teammate", "speaker elsewhere"}, "recovery-code"),
@@ -29,7 +32,7 @@ RULES = {
     **under(
         "api/v1/speakers/<speaker_id>/",
         THE_SPEAKER,
-        """stimuli skips reports consents team progress pay pay/details
+        """stimuli skips reports consents team progress pay pay/details data withdrawal
         recordings recordings/<uuid> recordings/<uuid>/audio""",
     ),
     **under(f"{API}/", VOLUNTEERS, "teams"),
@@ -44,7 +47,8 @@ RULES = {
         f"{API}/",
         COORDINATOR,
         """review/agreement review/disagreements roles roles/<role_id>
-        invitations invitations/sheet invitations/<invitation_id>/link""",
+        invitations invitations/sheet invitations/<invitation_id>/link
+        speakers/<speaker_id>/data speakers/<speaker_id>/withdrawal""",
     ),
     **under(
         f"{API}/pay",
@@ -64,6 +68,8 @@ RULES = {
         """. checks/ checks/retry checks/voices checks/again
         preview/ log/ review/agreement/ pool/ pool/<entry_id>/retire
         speakers/ speakers/<speaker_id>/ speakers/<speaker_id>/act
+        statistics/ statistics/count/ statistics/download/ releases/ releases/<number>/
+        releases/<number>/change releases/<number>/archives/<archive_id>
         people/ people/links.csv people/roles/<role_id>/remove
         people/invitations/<invitation_id>/revoke people/invitations/<invitation_id>/renew""",
     ),

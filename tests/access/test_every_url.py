@@ -10,6 +10,7 @@ from tests.access.rules import ANYONE, NOT_A_CAMPAIGNS, RULES
 from tests.clips import speech
 from tests.making import App, make_campaign, make_staff, make_team, measured, run_jobs
 from tests.payouts.paying import give_details, set_rates
+from tests.releases.making import finished_archive, licensed
 from tests.site_map import add_one_of_everything, address, parts_for, routes
 
 
@@ -38,9 +39,10 @@ def world(campaign, vad):
 
     recording = app.send(speech(1))
     run_jobs()
+    archive = finished_archive(licensed(campaign))
     measured(app.speaker, 300)
     give_details(app.speaker)
-    add_one_of_everything(campaign, users["coordinator"])
+    add_one_of_everything(campaign, users["coordinator"], archive)
     return users, lambda route: parts_for(campaign, app.speaker, recording, route)
 
 

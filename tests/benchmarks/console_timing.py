@@ -22,6 +22,7 @@ from tests.access.rules import RULES
 from tests.benchmarks.bench_service import p95, peak_mb
 from tests.clips import wav
 from tests.making import PROFILE
+from tests.releases.making import finished_archive, licensed, make_speaker, make_take
 from tests.site_map import add_one_of_everything, address, parts_for
 
 RUNS = 20
@@ -70,6 +71,12 @@ def writes(campaign, held):
     }
 
 
+def small_release(campaign):
+    """Of one take: the synthetic rows have no audio, and no consent that would let them in."""
+    make_take(make_speaker(licensed(campaign)))
+    return finished_archive(campaign)
+
+
 def main():
     campaign, coordinator = (
         Campaign.objects.get(),
@@ -82,7 +89,7 @@ def main():
     speaker.user = User.objects.create_guest()
     speaker.save()
     files.save(held.working_name, ContentFile(wav([0] * 256_000)))
-    add_one_of_everything(campaign, coordinator)
+    add_one_of_everything(campaign, coordinator, small_release(campaign))
     clients = {role: Client(HTTP_HOST="localhost") for role in ("coordinator", "speaker")}
     clients["coordinator"].force_login(coordinator)
     clients["speaker"].force_login(speaker.user)
@@ -92,6 +99,8 @@ def main():
         if not allowed:
             continue
         client = clients["coordinator" if "coordinator" in allowed else "speaker"]
+        if "/statistics/" in route:
+            continue  # bench_statistics times these, once there is a count to show.
         url = address(route, parts_for(campaign, speaker, held, route))
         for query in ["", *(f"?{each}" for each in FILTERS.get(route, []))]:
             requests[f"GET /{route}{query}"] = timed(lambda c=client, u=url + query: c.get(u))
