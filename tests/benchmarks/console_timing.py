@@ -59,6 +59,7 @@ def writes(campaign, held):
     api, console = "api/v1/campaigns/<slug>", "console/<slug>"
     return {
         f"{api}/speakers": PROFILE,
+        f"{api}/speakers/<speaker_id>/withdrawal": {},
         f"{api}/review/claims": {},
         f"{api}/review/decisions": {
             "verdict": "accept",
@@ -89,6 +90,8 @@ def main():
     speaker.user = User.objects.create_guest()
     speaker.save()
     files.save(held.working_name, ContentFile(wav([0] * 256_000)))
+    for take in speaker.recordings.all():
+        files.save(take.original_name, ContentFile(os.urandom(take.size)))
     add_one_of_everything(campaign, coordinator, small_release(campaign))
     clients = {role: Client(HTTP_HOST="localhost") for role in ("coordinator", "speaker")}
     clients["coordinator"].force_login(coordinator)

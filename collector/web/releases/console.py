@@ -2,7 +2,7 @@
 
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
@@ -12,6 +12,7 @@ from collector.campaigns.models import Campaign, Role
 from collector.corpus import choosing, releasing, sharing, storing
 from collector.corpus.building import UNDER_WAY
 from collector.corpus.models import AccessRequest, Archive
+from collector.refusals import Refusal
 from collector.web.guards import needs, reporting, visitor
 from collector.web.releases.forms import ArchiveForm, ChoiceForm
 from collector.web.releases.markdown import blocks
@@ -87,7 +88,7 @@ def change(request: HttpRequest, campaign: Campaign, number: int) -> HttpRespons
             releasing.discard(changed, user)
             return redirect("releases", campaign.slug)
         else:
-            raise Http404
+            raise Refusal("invalid", "Choose what to do.")
     return redirect("release", campaign.slug, number)
 
 
