@@ -15,7 +15,7 @@ def mel_power(wave: Floats, width: int, bands: int) -> Floats:
     """A row every 10 ms, from a Hann window of `width` samples centred there."""
     frames = sliding_window_view(np.pad(wave, width // 2), width)[::FRAME]
     spectra = np.fft.rfft(frames * np.hanning(width + 1)[:-1].astype(np.float32))
-    return (spectra.real**2 + spectra.imag**2) @ _filters(width, bands)
+    return np.asarray((spectra.real**2 + spectra.imag**2) @ _filters(width, bands), np.float32)
 
 
 def triangles(positions: np.ndarray, corners: np.ndarray) -> np.ndarray:

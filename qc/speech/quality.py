@@ -45,6 +45,6 @@ def score(clip: Clip) -> float | None:
 
 def _opinion(samples: Samples) -> float:
     looped = np.resize(samples, WINDOW).astype(np.float32) / FULL_SCALE
-    decibels = 10 * np.log10(mel_power(looped, WIDTH, BANDS).clip(1e-10))
+    decibels = 10 * np.log10(mel_power(np.asarray(looped, np.float32), WIDTH, BANDS).clip(1e-10))
     scaled = (decibels - decibels.max()).clip(-RANGE_DB) / (RANGE_DB / 2) + 1
     return session().run(None, {"input_1": scaled[None]})[0].item()
