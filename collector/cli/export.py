@@ -82,6 +82,8 @@ def command(
         f"Recordings: {release.recordings:,} ({release.minutes:,.1f} min). "
         f"Licence: {release.licence}."
     )
+    if release.caution:
+        click.echo(release.caution)
     for reason, count in release.left_out:
         click.echo(f"Left out: {count:,} {reason}.")
 

@@ -90,10 +90,12 @@ def choose(campaign: Campaign, choice: Choice) -> Chosen:
 def _conditions(choice: Choice) -> Iterator[tuple[str, Q]]:
     yield "from no known speaker or source", Q(speaker__isnull=False) | Q(source__isnull=False)
     if not choice.with_unreviewed:
-        reviewed = Exists(decisions.standing().filter(recording=OuterRef("pk")))
+        # Whoever decided a take before its flag was raised did not review that flag.
+        since = {"recording": OuterRef("recording"), "made_at__gte": OuterRef("raised_at")}
+        unseen = Flag.objects.filter(~Exists(decisions.standing().filter(**since)))
         for name in NEED_REVIEW:
-            flagged = Exists(Flag.objects.filter(name=name, recording=OuterRef("pk")))
-            yield f"flagged {name} and not reviewed", Q(~flagged) | Q(reviewed)
+            flagged = Exists(unseen.filter(name=name, recording=OuterRef("pk")))
+            yield f"flagged {name} and not reviewed", Q(~flagged)
     for name in choice.without_flags:
         on_take = Flag.objects.filter(name=name, recording=OuterRef("pk"))
         on_speaker = Flag.objects.filter(name=name, recording=None, speaker=OuterRef("speaker"))

@@ -46,6 +46,7 @@ def write(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int)
         f"than {profiles.SMALLEST_GROUP} of them reads `{profiles.GENERALISED}`.",
         "## Left out",
         _table(["Reason", "Recordings"], release.left_out) if release.left_out else "Nothing.",
+        *filter(None, [release.caution]),
         "## Withdrawn",
         f"Recordings withdrawn from earlier versions: {withdrawn:,}. `withdrawn.txt` lists their "
         "ids. Delete them from every copy that you hold.",

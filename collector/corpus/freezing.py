@@ -6,6 +6,7 @@ from collections.abc import Callable
 from django.db import transaction
 from django.db.models import Count, Sum
 
+from collector.checks.deep.asking import count_unfinished
 from collector.corpus import choosing, placing
 from collector.corpus.content import contents_of
 from collector.corpus.models import Item, Release
@@ -19,6 +20,7 @@ Progress = Callable[[int], None]
 def freeze(release: Release, progress: Progress) -> None:
     empty(release, progress)  # An earlier try may have been cut short.
     chosen = choosing.choose(release.campaign, choosing.Choice(**release.choice))
+    unheard = count_unfinished(chosen.recordings)
     done = 0
     # Eight bytes a recording, where paging would sort all that remain for every batch.
     pks = array("q", chosen.recordings.values_list("pk", flat=True).order_by("pk").iterator())
@@ -36,7 +38,11 @@ def freeze(release: Release, progress: Progress) -> None:
             recordings=Count("pk"), duration_ms=Sum("duration_ms", default=0)
         )
         Release.objects.filter(pk=release.pk).update(
-            state=Release.State.FROZEN, licence=chosen.licence, left_out=chosen.left_out, **totals
+            state=Release.State.FROZEN,
+            licence=chosen.licence,
+            left_out=chosen.left_out,
+            unheard=unheard,
+            **totals,
         )
 
 

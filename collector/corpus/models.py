@@ -33,6 +33,7 @@ class Release(models.Model):
     choice = models.JSONField(default=dict)
     licence = models.CharField(max_length=100, blank=True)
     left_out = models.JSONField(default=list)  # [[reason, recordings]]
+    unheard = models.PositiveIntegerField(default=0)  # Included with their deep checks unfinished.
     recordings = models.PositiveIntegerField(default=0)
     duration_ms = models.PositiveBigIntegerField(default=0)
     statistics = models.TextField(blank=True)
@@ -49,6 +50,15 @@ class Release(models.Model):
     @property
     def minutes(self) -> float:
         return self.duration_ms / 60_000
+
+    @property
+    def caution(self) -> str:
+        if not self.unheard:
+            return ""
+        return (
+            f"When this release was frozen, the deep checks of {self.unheard:,} of its recordings "
+            "were unfinished. They may hold another language or a second voice."
+        )
 
 
 class Voice(models.Model):

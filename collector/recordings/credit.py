@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from django.conf import settings
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from collector.campaigns.models import Speaker
 from collector.recordings import kept
@@ -69,6 +71,7 @@ def _settle_people(people: set[int]) -> None:
         if any(getattr(member, field) != value for field, value in derived.items()):
             moved.append(Speaker(pk=member.pk, **derived))
     Speaker.objects.bulk_update(moved, DERIVED, batch_size=200)
+    import_string(settings.AFTER_SETTLING)([member.pk for member in members])
 
 
 def _settle_recordings(

@@ -95,6 +95,7 @@ class Flag(models.Model):
     name = models.CharField(max_length=20)
     holds = models.BooleanField()
     evidence = models.JSONField(default=dict)
+    raised_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["pk"]

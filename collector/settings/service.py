@@ -112,6 +112,8 @@ JOB_HANDLERS = {
     "statistics": "collector.corpus.statistics.snapshots.work_on",
 }
 JOB_DAILY = {"purge_expired": "campaigns.Campaign"}  # Once a day, for each row of the model.
+# Named here, as the handlers are, because recordings cannot import from the layer above.
+AFTER_SETTLING = "collector.checks.deep.weighing.weigh"
 JOB_BATCHES = {"deep_check": 8}
 # The lanes that this machine works on.
 LANES = os.environ.get("BATAO_LANES", "fast,slow,deep").replace(",", " ").split()

@@ -55,7 +55,7 @@ def work_on(lease: Lease) -> None:
 
 
 def _import(job: PoolImport, lease: Lease) -> None:
-    pool, _created = Pool.objects.get_or_create(name=job.campaign.slug)
+    pool, _created = Pool.objects.get_or_create(name=f"uploads to campaign {job.campaign_id}")
     shown_at = 0.0
 
     def progress(done: int, total: int) -> None:

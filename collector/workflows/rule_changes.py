@@ -98,7 +98,8 @@ def _replace_flags(found: dict[int, list[Finding]], effect: Effect) -> None:
     flags = []
     for take in takes:
         new = found[take.pk]
-        earned = take.speaker and before[take.speaker.person_id].qualified_at
+        person = before[take.speaker.person_id] if take.speaker else None
+        earned = person and (person.qualified_at or person.kept_ms)
         if earned and take.status == Status.ACCEPTED and any(each.holds for each in new):
             new = [replace(each, holds=False) for each in new]
             effect.spared += 1
@@ -112,6 +113,6 @@ def _replace_flags(found: dict[int, list[Finding]], effect: Effect) -> None:
     effect.reflagged += len(takes)
     effect.held += moves.count((Status.ACCEPTED, Status.HELD))
     effect.released += moves.count((Status.HELD, Status.ACCEPTED))
-    for person in people.all():
-        effect.credited_ms += person.credited_ms - before[person.pk].credited_ms
-        effect.newly_qualified += bool(person.qualified_at and not before[person.pk].qualified_at)
+    for after in people.all():
+        effect.credited_ms += after.credited_ms - before[after.pk].credited_ms
+        effect.newly_qualified += bool(after.qualified_at and not before[after.pk].qualified_at)

@@ -57,7 +57,7 @@ def _joining(page):
     _tap(page, "[data-show=turned-away]", "#turned-away")
     yield "turned-away"
     _tap(page, "#turned-away [data-home]", "#welcome")
-    _tap(page, "[data-show=recover]", "#recover")
+    _tap(page, "#welcome [data-show=recover]", "#recover")
     page.locator("#recover-code").fill("WRONG")
     _tap(page, "#recover-form button", "#recover-problem")
     yield "recover"

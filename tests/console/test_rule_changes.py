@@ -5,6 +5,7 @@ import pytest
 from collector.recordings.decisions import decide
 from collector.recordings.models import Measurement
 from collector.workflows import rule_changes
+from collector.workflows.deletion import delete_take
 from qc.rules import Measurements
 from tests.console.posting import submit
 from tests.making import App, measured, run_jobs
@@ -61,3 +62,10 @@ def test_a_preview_made_under_other_rules_is_not_applied(client, campaign, coord
 @pytest.mark.parametrize("value", ["nan", "75", "", "inf"])
 def test_a_senseless_threshold_is_refused(client, campaign, coordinator, value):
     assert submit(client, RULES, max_silence_ratio=value).context["form"].errors
+
+
+def test_a_stricter_rule_spares_pay_that_outlived_a_deleted_take(campaign, coordinator, app):
+    take(app, 280, 0.6)
+    delete_take(take(app, 30, 0.1))
+    assert (app.speaker.qualified_at, app.speaker.kept_ms) == (None, 310_000)
+    assert rule_changes.apply(campaign, {"max_silence_ratio": 0.5}, coordinator).spared == 1

@@ -5,6 +5,7 @@ import pytest
 from collector.checks.deep import asking
 from collector.checks.deep.models import SpeakerChecks
 from collector.checks.deep.summaries import summarise
+from collector.recordings.decisions import decide, undo
 from tests.making import make_team, measured
 from tests.payouts.paying import give_details, make_speaker, set_rates, waits_for
 
@@ -96,3 +97,22 @@ def test_refusing_rejects_the_false_speakers_and_frees_the_real_one(client, trio
         ([], 0),
         ([], 0),
     ]
+
+
+def test_takes_that_earn_nothing_do_not_water_down_flagged_speech(campaign):
+    speaker = heard(make_speaker(campaign, 0), (300, "repetitive"))
+    for _ in range(6):
+        measured(speaker, 60, holds="duplicate")
+    assert waits_for(heard(speaker)) == ["speech"]
+
+
+def test_a_decision_weighs_the_speaker_again_and_leaves_no_allowance(client, campaign, coordinator):
+    speaker = heard(make_speaker(campaign, 0), (300,), (400, "off_topic"))
+    song = speaker.recordings.last()
+    decide(campaign, [song], coordinator, "reject", "off_topic")
+    assert waits_for(speaker) == []
+    undo(campaign, song, coordinator)
+    assert waits_for(speaker) == ["speech"]
+    client.post(f"{WAITING}/speech/", {"speaker": speaker.uuid})
+    decide(campaign, [song], coordinator, "reject", "off_topic")
+    assert waits_for(heard(speaker, (400, "off_topic"))) == ["speech"]

@@ -68,6 +68,11 @@ def unfinished(campaign: Campaign) -> QuerySet[SpeakerChecks]:
     return checks if choices.chosen(campaign) else checks.none()
 
 
+def count_unfinished(recordings: QuerySet[Recording]) -> int:
+    jobs = Job.objects.filter(kind=DEEP_CHECK, subject=OuterRef("pk"), state__in=UNDONE)
+    return recordings.filter(Exists(jobs)).count()
+
+
 def troubled(campaign: Campaign) -> QuerySet[Job]:
     jobs = Job.objects.filter(lane="deep", state__in=UNDONE).exclude(error="")
     ours = Q(kind=DEEP_CHECK) & Q(Exists(campaign.recordings.filter(pk=OuterRef("subject"))))

@@ -54,7 +54,9 @@ def _said_earlier(recording: Recording) -> list[str]:
 
 def store(recording: Recording, result: Result) -> None:
     heard = result.heard
-    recording.flags.filter(name__in=choices.FLAGS).delete()
+    # A flag that is found again stays, with the time when it was first raised.
+    again = [finding.name for finding in result.findings]
+    recording.flags.filter(name__in=choices.FLAGS).exclude(name__in=again).delete()
     for model in (Draft, Turn, Embedding, Estimate):
         model.objects.filter(recording=recording).delete()
     for finding in result.findings:

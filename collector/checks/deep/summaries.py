@@ -5,17 +5,15 @@ from collections import Counter
 import numpy as np
 
 from collector.campaigns.models import Speaker
-from collector.checks.deep import choices
+from collector.checks.deep import choices, weighing
 from collector.checks.deep.asking import DEEP_CHECK, MATCH_VOICES
 from collector.checks.deep.flagging import set_flag
 from collector.checks.deep.models import Embedding, Estimate, SpeakerChecks, VoicePrint
 from collector.jobs import queue
 from collector.jobs.models import Job
-from collector.recordings.models import Flag, Recording
+from collector.recordings.models import Flag
 from qc.speech import voice_matching
 
-# Once a coordinator has allowed a speaker, it takes this much more flagged speech to ask again.
-ASK_AGAIN_AFTER_MS = 60_000
 Stage = SpeakerChecks.Stage
 
 
@@ -25,7 +23,6 @@ def summarise(speaker: Speaker) -> None:
         return
     checks = choices.chosen(speaker.campaign)
     has_print = _compare_own_takes(speaker, checks)
-    _doubt(speaker, state, checks)
     heard = Counter(
         Estimate.objects.filter(recording__speaker=speaker).values_list("gender", flat=True)
     )
@@ -42,6 +39,7 @@ def summarise(speaker: Speaker) -> None:
     else:
         state.stage = Stage.DONE
     state.save()
+    weighing.weigh([speaker.pk])
 
 
 def _compare_own_takes(speaker: Speaker, checks: set[str]) -> bool:
@@ -68,38 +66,3 @@ def _compare_own_takes(speaker: Speaker, checks: set[str]) -> bool:
         speaker=speaker, model=model, vector=vector.astype("<f4").tobytes(), seconds=sum(seconds)
     ).save()
     return True
-
-
-def _flagged_speech(
-    speaker: Speaker, checks: set[str]
-) -> tuple[dict[int, int], dict[str, set[int]]]:
-    """Voiced ms of each take that can earn, and for each doubting flag the takes that have it."""
-    takes = speaker.recordings.exclude(status=Recording.Status.REJECTED).exclude(voiced_ms=None)
-    voiced = {pk: ms or 0 for pk, ms in takes.values_list("pk", "voiced_ms")}
-    flags = Flag.objects.filter(
-        recording__speaker=speaker, name__in=checks.intersection(choices.DOUBTING)
-    )
-    named: dict[str, set[int]] = {}
-    for name, recording in flags.values_list("name", "recording"):
-        if recording in voiced:
-            named.setdefault(name, set()).add(recording)
-    return voiced, named
-
-
-def _doubt(speaker: Speaker, state: SpeakerChecks, checks: set[str]) -> None:
-    # By seconds and over all flags together, so one long song or a mix of tricks counts too.
-    voiced, named = _flagged_speech(speaker, checks)
-    total = sum(voiced.values())
-    flagged = sum(voiced[pk] for pk in set().union(*named.values()))
-    speaker.flags.filter(name__in=choices.DOUBTING).delete()
-    allowed = state.allowed_ms and flagged < state.allowed_ms + ASK_AGAIN_AFTER_MS
-    if flagged * 2 <= total or allowed:
-        return
-    for name, takes in named.items():
-        evidence = {
-            "takes": len(takes),
-            "of": len(voiced),
-            "share": round(sum(voiced[pk] for pk in takes) / total, 2),
-            "flagged_ms": flagged,
-        }
-        speaker.flags.create(name=name, holds=True, evidence=evidence)
