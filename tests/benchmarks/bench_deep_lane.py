@@ -15,7 +15,7 @@ from tests.services.server import Phone, Server, until
 
 MODEL = "openai/whisper-base"
 TIMES_REAL_TIME, MOST_MB = 20, 2000
-# The fast worker looks for work every 50 ms, so two medians differ by this much by chance.
+# Half of the fast worker's polling interval.
 SAME_WITHIN_MS = 25
 UNDONE = "SELECT count(*) FROM jobs_job WHERE lane = 'deep' AND state != 'done'"
 
