@@ -14,6 +14,7 @@ FINDINGS_PAY_AND_RELEASE = f"""
 from collector.campaigns.models import Speaker
 from collector.checks.deep import models as deep
 from collector.corpus import choosing, releasing
+from collector.payouts.allowing import allow
 from collector.recordings import decisions
 from tests.making import make_staff
 from tests.payouts.paying import pay
@@ -35,6 +36,7 @@ decisions.decide(campaign, list(speaker.recordings.all()), coordinator, "accept"
 deep.VoicePrint.objects.create(speaker=speaker, model="given", vector={PRINT}, seconds=9)
 campaign.voice_matches.create(first=speaker, second=other, score=1, state="dismissed")
 campaign.speaker_checks.update(stage="done")
+allow(speaker, "speech", coordinator)
 pay(campaign, coordinator)
 releasing.start(campaign, coordinator, choosing.Choice(), "wav")
 """
