@@ -45,6 +45,7 @@ def test_fifty_takes_arrive_exactly_once(browser, server):
         take, audio = page.evaluate(HEARD)
         made[take.replace("-", "")] = hashlib.sha256(bytes(audio)).hexdigest()
         page.locator("#save").click()
+        until(lambda: "draft" not in kept_on_the_phone(page), "the save")
 
     def takes(count):
         for _ in range(count):
@@ -83,7 +84,7 @@ def test_fifty_takes_arrive_exactly_once(browser, server):
         }"""
     )
     takes(7)
-    assert page.evaluate("lost") >= 7
+    until(lambda: page.evaluate("lost") >= 7, "seven lost answers")
     page.reload()
 
     page.locator("#start").click()
@@ -109,7 +110,6 @@ def test_fifty_takes_arrive_exactly_once(browser, server):
     phone.clear_cookies()
     for _ in range(7):
         takes(1)
-        until(lambda: "draft" not in kept_on_the_phone(page), "the save")
         page.reload()
 
     expect(page.locator("#count")).to_have_text("50")
