@@ -2,11 +2,16 @@
 
 import os
 import zoneinfo
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 import click
 
 from collector import installation
+from stimuli.text import UNPRINTABLE
+
+if TYPE_CHECKING:
+    from collector.campaigns.models import Campaign
 
 
 def start_django() -> None:
@@ -28,6 +33,16 @@ def open_database() -> None:
     except OperationalError as error:
         message = f"Cannot open the database: {error}\nCheck DATABASE_URL and BATAO_DATA_DIR."
         raise click.ClickException(message) from error
+
+
+def campaign_named(slug: str) -> "Campaign":
+    from collector.campaigns.models import Campaign
+
+    if campaign := Campaign.objects.filter(slug=slug).first():
+        return campaign
+    slugs = ", ".join(Campaign.objects.order_by("slug").values_list("slug", flat=True))
+    known = f"The campaigns are: {slugs}." if slugs else "There are no campaigns yet."
+    raise click.ClickException(UNPRINTABLE.sub("?", f'There is no campaign "{slug}". {known}'))
 
 
 def _check_environment() -> None:

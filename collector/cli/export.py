@@ -7,7 +7,7 @@ import click
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from collector.cli.database import open_database
+from collector.cli.database import campaign_named, open_database
 from collector.refusals import Refusal
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def command(
 
     try:
         packing.require_empty(folder := out.resolve())
-        archive = _archive(_campaign(slug), layout, form, number, filters)
+        archive = _archive(campaign_named(slug), layout, form, number, filters)
         _write(archive, folder, absolute_paths, is_new=number is None)
     except Refusal as refusal:
         raise click.ClickException(str(refusal)) from refusal
@@ -86,16 +86,6 @@ def command(
         click.echo(release.caution)
     for reason, count in release.left_out:
         click.echo(f"Left out: {count:,} {reason}.")
-
-
-def _campaign(slug: str) -> "Campaign":
-    from collector.campaigns.models import Campaign
-
-    if campaign := Campaign.objects.filter(slug=slug).first():
-        return campaign
-    slugs = ", ".join(Campaign.objects.order_by("slug").values_list("slug", flat=True))
-    known = f"The campaigns are: {slugs}." if slugs else "There are no campaigns yet."
-    raise Refusal("unknown", f'There is no campaign "{slug}". {known}')
 
 
 def _archive(

@@ -1,18 +1,14 @@
 """`batao stimuli`: loads pictures and questions."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from collector.cli.database import open_database
+from collector.cli.database import campaign_named, open_database
 from stimuli.report import ImportReport, InputError
 from stimuli.text import UNPRINTABLE, one_line
-
-if TYPE_CHECKING:
-    from collector.campaigns.models import Campaign
 
 
 @click.group("stimuli")
@@ -50,7 +46,7 @@ def import_command(
     from stimuli.importing import import_stimuli
     from stimuli.models import Pool
 
-    campaign = None if slug is None else _campaign(slug)
+    campaign = None if slug is None else campaign_named(slug)
     own_name = source.resolve().name if source.is_dir() else source.stem
     name = one_line(pool_name or slug or own_name)
     if not 0 < len(name) <= 200:
@@ -77,16 +73,6 @@ def import_command(
         raise click.ClickException(_printable(error)) from error
     if campaign:
         click.echo(f'Campaign "{slug}": {add_pool(campaign, pool):,} added.')
-
-
-def _campaign(slug: str) -> "Campaign":
-    from collector.campaigns.models import Campaign
-
-    if campaign := Campaign.objects.filter(slug=slug).first():
-        return campaign
-    slugs = ", ".join(Campaign.objects.order_by("slug").values_list("slug", flat=True))
-    known = f"The campaigns are: {slugs}." if slugs else "There are no campaigns yet."
-    raise click.ClickException(_printable(f'There is no campaign "{slug}". {known}'))
 
 
 def _print_report(report: ImportReport, pool_name: str) -> None:

@@ -42,9 +42,9 @@ def feedback_for(recording: Recording) -> dict[str, Any]:
         "stimulus": recording.stimulus,
         "type": recording.device.get("mimeType", ""),
         "status": recording.status,
-        "duration_s": _seconds(recording.duration_ms),
-        "voiced_s": _seconds(recording.voiced_ms),
-        "credited_s": _seconds(recording.credited_ms),
+        "duration_s": seconds(recording.duration_ms),
+        "voiced_s": seconds(recording.voiced_ms),
+        "credited_s": seconds(recording.credited_ms),
         "flags": [name for name in flags if name not in UNTOLD],
         "message": str(_message(recording, flags)),
         "received_at": recording.received_at,
@@ -63,5 +63,5 @@ def _message(recording: Recording, flags: dict[str, bool]) -> object:
     return next((advice for name, advice in ADVICE.items() if name in flags), "")
 
 
-def _seconds(ms: int | None) -> float | None:
+def seconds(ms: int | None) -> float | None:
     return None if ms is None else ms / 1000

@@ -7,6 +7,7 @@ from collector.campaigns.models import Speaker
 from collector.checks.deep.models import Draft, Estimate, Turn
 from collector.checks.review import listing
 from collector.checks.review.reviewer import Reviewer
+from collector.recordings.feedback import seconds
 from collector.recordings.models import Measurement, Recording
 
 
@@ -34,7 +35,7 @@ def cases(reviewer: Reviewer, pks: Sequence[int]) -> list[dict[str, Any]]:
             "speaker": recording.speaker and recording.speaker.pseudonym,
             "stimulus": recording.stimulus,
             "received_at": recording.received_at,
-            "duration_s": listing.seconds(recording.duration_ms),
+            "duration_s": seconds(recording.duration_ms),
             "audio": None if recording.duration_ms is None else f"{address}/audio",
             "speech": speech.get(recording.pk, []),
         }

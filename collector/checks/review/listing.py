@@ -11,6 +11,7 @@ from collector.checks.review.filters import MOST, Filter
 from collector.checks.review.reviewer import Reviewer
 from collector.recordings import decisions
 from collector.recordings.evidence import explain
+from collector.recordings.feedback import seconds
 from collector.recordings.models import Recording
 
 ORDER = {"": ("-pk",), "held": ("received_at", "pk")}
@@ -59,7 +60,3 @@ def rows(recordings: Sequence[Recording]) -> list[dict[str, Any]]:
         }
         for recording in recordings
     ]
-
-
-def seconds(ms: int | None) -> float | None:
-    return None if ms is None else ms / 1000
