@@ -8,6 +8,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
+PROGRAMS = ROOT / ".venv" / "programs" / "bin"  # .ci/run puts conda-forge's here.
 SHARED = ROOT.parent / "shared" / "data"
 
 
@@ -26,6 +27,6 @@ def shared(folder):
 
 def program(*names):
     for name in names:
-        if path := shutil.which(name):
+        if path := shutil.which(name) or shutil.which(name, path=PROGRAMS):
             return path
     lacking(f"{names[0]} is not installed")

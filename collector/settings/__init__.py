@@ -1,6 +1,7 @@
 """Settings come from the environment; with nothing set, Batao runs from one data folder."""
 
 from collector.settings.address import *  # noqa: F403
+from collector.settings.files import *  # noqa: F403
 from collector.settings.languages import *  # noqa: F403
 from collector.settings.service import *  # noqa: F403
 from collector.settings.sign_in import *  # noqa: F403

@@ -84,11 +84,6 @@ else:
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-MEDIA_ROOT = DATA_DIR / "files"
-STORAGES = {
-    "default": {"BACKEND": "collector.storage.FolderStorage"},
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
-}
 # The address changes with the contents, so browsers keep assets for good and nothing is built.
 ASSET_VERSION = installation.contents_digest(PACKAGE_DIR / "web" / "static")
 STATIC_URL = f"/static/{ASSET_VERSION}/"

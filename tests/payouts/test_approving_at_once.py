@@ -8,7 +8,7 @@ from threading import Barrier
 import pytest
 import requests
 
-from tests.services.programs import postgres
+from tests.services.programs import Postgres
 from tests.services.server import Server
 
 SET_UP = """
@@ -30,7 +30,7 @@ for _ in range(2):
 def test_two_coordinators_approving_at_once_pay_once(database, tmp_path, migrated_folder):
     shutil.copytree(migrated_folder, tmp_path / "data")
     with ExitStack() as stack:
-        chosen = {} if database == "sqlite" else {"DATABASE_URL": stack.enter_context(postgres())}
+        chosen = {} if database == "sqlite" else stack.enter_context(Postgres()).environment
         server = stack.enter_context(Server(tmp_path, **chosen))
         staff = [{"Authorization": f"Bearer {it}"} for it in server.python(SET_UP).split()] * 2
         url, together = f"{server.url}/api/v1/campaigns/demo/pay", Barrier(len(staff))

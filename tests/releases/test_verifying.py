@@ -86,7 +86,7 @@ def test_a_storage_outage_only_delays_it(campaign, speaker, monkeypatch):
         raise OSError(5, "Input/output error")
 
     with monkeypatch.context() as patched:
-        patched.setattr("collector.storage.FolderStorage._open", unreachable)
+        patched.setattr("collector.storage.folder.FolderStorage._open", unreachable)
         archive = finished_archive(campaign)
     assert (archive.state, Job.objects.get(kind="build_archive").attempts) == ("building", 0)
     Job.objects.update(due_at=speaker.joined_at)

@@ -1,15 +1,19 @@
-"""Real PostgreSQL and Redis servers on loopback."""
+"""Real PostgreSQL, Redis and S3 servers on loopback. Each can be stopped and started again."""
 
+import json
 import os
 import shutil
 import signal
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import boto3
 import psycopg
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
 
 from tests.needs import program
 from tests.services.server import free_port, until
@@ -25,43 +29,148 @@ def running(command, **options):
         process.wait(60)
 
 
-def _listens(port):
+def listens(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def _accepts(url):
-    try:
-        psycopg.connect(url).close()
-    except psycopg.OperationalError:
-        return False
-    return True
+class Program:
+    """A server with a port and a folder of its own. `environment` points Batao at it."""
+
+    usual_stop = signal.SIGINT
+    options = {}
+
+    def __init__(self, port=None):
+        self.port = port or free_port()
+
+    def __enter__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="batao-service-"))
+        self.prepare()
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def prepare(self):
+        pass
+
+    def ready(self):
+        return listens(self.port)
+
+    def start(self):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        self.process = subprocess.Popen(self.command(), cwd=self.folder, **quiet, **self.options)
+        until(self.ready, type(self).__name__)
+
+    def stop(self, how=None):
+        self.process.send_signal(how or self.usual_stop)
+        self.process.wait(60)
 
 
-@contextmanager
-def redis(port=None):
-    port = port or free_port()
-    with running(
-        [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    ):
-        until(lambda: _listens(port), "Redis")
-        yield f"redis://127.0.0.1:{port}/0"
+class Redis(Program):
+    def command(self):
+        where = ["--bind", "127.0.0.1", "--port", str(self.port)]
+        return [program("redis-server"), *where, "--save", ""]
+
+    @property
+    def url(self):
+        return f"redis://127.0.0.1:{self.port}/0"
+
+    @property
+    def environment(self):
+        return {"REDIS_URL": self.url}
 
 
-@contextmanager
-def postgres():
-    debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin/initdb")), reverse=True)
-    initdb = Path(program("initdb", *debian))
-    port = free_port()
-    with tempfile.TemporaryDirectory() as folder:
-        options = {"cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+class Postgres(Program):
+    def __init__(self, port=None, *settings):
+        super().__init__(port)
+        self.settings = [part for setting in settings for part in ("-c", setting)]
+
+    def prepare(self):
+        debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin/initdb")), reverse=True)
+        self.initdb = Path(program("initdb", *debian))
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
-            options["user"] = "nobody"
-            shutil.chown(folder, "nobody")
-        create = [initdb, "-D", folder, "-U", "batao", "-A", "trust", "-E", "UTF8", "--no-sync"]
-        subprocess.run(create, check=True, **options)
-        serve = [initdb.with_name("postgres"), "-D", folder, "-k", folder, "-h", "127.0.0.1"]
-        with running([*serve, "-p", str(port)], **options):
-            url = f"postgresql://batao@127.0.0.1:{port}/postgres"
-            until(lambda: _accepts(url), "PostgreSQL")
-            yield url
+            self.options = {"user": "nobody"}
+            shutil.chown(self.folder, "nobody")
+        create = [self.initdb, "-D", ".", "-U", "batao", "-A", "trust", "-E", "UTF8", "--no-sync"]
+        subprocess.run(create, check=True, cwd=self.folder, capture_output=True, **self.options)
+
+    def command(self):
+        where = ["-D", self.folder, "-k", self.folder, "-h", "127.0.0.1", "-p", str(self.port)]
+        return [self.initdb.with_name("postgres"), *where, *self.settings]
+
+    def ready(self):
+        with suppress(psycopg.OperationalError):
+            return self.sql("SELECT 1")
+
+    def sql(self, statement, *values):
+        with psycopg.connect(self.url, autocommit=True) as database:
+            cursor = database.execute(statement, values or None)
+            return cursor.fetchall() if cursor.description else None
+
+    @property
+    def url(self):
+        return f"postgresql://batao@127.0.0.1:{self.port}/postgres"
+
+    @property
+    def environment(self):
+        return {"DATABASE_URL": self.url}
+
+
+class S3(Program):
+    """SeaweedFS, with one key and no anonymous access."""
+
+    usual_stop = signal.SIGKILL  # Asked politely, it waits a quarter of a minute.
+    BUCKET, KEY, SECRET = "batao", "test-key", "test-secret"
+
+    def prepare(self):
+        keys = [{"accessKey": self.KEY, "secretKey": self.SECRET}]
+        batao = {
+            "name": "batao",
+            "credentials": keys,
+            "actions": ["Admin", "Read", "Write", "List"],
+        }
+        (self.folder / "keys.json").write_text(json.dumps({"identities": [batao]}))
+        parts = ("master.port", "volume.port", "filer.port")
+        names = [*parts, *(f"{part}.grpc" for part in (*parts, "s3.port"))]
+        self.ports = {"s3.port": self.port} | {name: free_port() for name in names}
+
+    def command(self):
+        return [
+            program("weed"),
+            *("server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"),
+            *("-master.raftHashicorp", "-master.electionTimeout=1s"),
+            *("-volume.max=200", "-master.volumeSizeLimitMB=1000"),
+            *("-s3", "-s3.config=keys.json", "-s3.port.iceberg=0"),
+            *(f"-{name}={port}" for name, port in self.ports.items()),
+        ]
+
+    def ready(self):
+        with suppress(BotoCoreError, ClientError):
+            if listens(self.port):
+                client = self.client()
+                with suppress(ClientError):
+                    client.create_bucket(Bucket=self.BUCKET)
+                client.put_object(Bucket=self.BUCKET, Key="ready", Body=b"x" * 5000)
+                return client.delete_object(Bucket=self.BUCKET, Key="ready")
+
+    def client(self):
+        keys = {"aws_access_key_id": self.KEY, "aws_secret_access_key": self.SECRET}
+        config = Config(retries={"total_max_attempts": 1})
+        return boto3.client("s3", "us-east-1", endpoint_url=self.url, config=config, **keys)
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def environment(self):
+        return {
+            "BATAO_S3_BUCKET": self.BUCKET,
+            "BATAO_S3_ENDPOINT": self.url,
+            "AWS_ACCESS_KEY_ID": self.KEY,
+            "AWS_SECRET_ACCESS_KEY": self.SECRET,
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }

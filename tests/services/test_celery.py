@@ -9,7 +9,7 @@ from qc.audio.analysis import analyse
 from qc.rules import Rules
 from tests.clips import speech, wav
 from tests.needs import FIXTURES
-from tests.services.programs import postgres, redis, running
+from tests.services.programs import Postgres, Redis, running
 from tests.services.server import BATAO, Phone, Server, free_port
 
 
@@ -18,8 +18,10 @@ def server(tmp_path_factory, vad):
     broker = f"redis://127.0.0.1:{free_port()}/0"
     folder = tmp_path_factory.mktemp("production")
     with (
-        postgres() as database,
-        Server(folder, DATABASE_URL=database, REDIS_URL=broker, BATAO_LEASE_SECONDS="4") as server,
+        Postgres() as database,
+        Server(
+            folder, DATABASE_URL=database.url, REDIS_URL=broker, BATAO_LEASE_SECONDS="4"
+        ) as server,
     ):
         server.redis_port = int(broker.rpartition(":")[2].removesuffix("/0"))
         yield server
@@ -33,12 +35,12 @@ def test_takes_sent_while_redis_is_down_are_checked_later(server):
     phone = Phone(server)
     assert phone.put(speech(1)).status_code == 201
     assert server.workers() == []
-    with redis(server.redis_port), worker(server):
+    with Redis(server.redis_port), worker(server):
         assert phone.settled()["credited_s"] > 5
 
 
 def test_of_copies_checked_at_once_only_the_first_received_earns(server):
-    with redis(server.redis_port):
+    with Redis(server.redis_port):
         pairs = []
         for number in (2, 3, 4, 5):
             samples = analyse(FIXTURES / f"speech/take{number}.webm", Rules()).samples

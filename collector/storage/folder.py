@@ -3,16 +3,37 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any
 
 from django.core.files.storage import FileSystemStorage
 
+from collector.storage.base import CHUNK, Store, Stored
 
-class FolderStorage(FileSystemStorage):
-    def get_available_name(self, name: str, max_length: int | None = None) -> str:
-        # Names come from ids and hashes, so the same name always means the same thing.
-        return name
+
+class FolderStorage(Store, FileSystemStorage):
+    def chunks(self, name: str, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
+        with Path(self.path(name)).open("rb") as file:
+            file.seek(start)
+            stop = os.fstat(file.fileno()).st_size if stop is None else stop
+            for position in range(start, stop, CHUNK):
+                yield file.read(min(CHUNK, stop - position))
+
+    def walk(self, folder: str = "") -> Iterator[Stored]:
+        with suppress(FileNotFoundError), os.scandir(self.path(folder)) as entries:
+            for entry in entries:
+                name = f"{folder}/{entry.name}".lstrip("/")
+                with suppress(FileNotFoundError):  # Erased since the folder was opened.
+                    if entry.is_dir():
+                        yield from self.walk(name)
+                    else:
+                        facts = entry.stat()
+                        yield Stored(
+                            name, facts.st_size, datetime.fromtimestamp(facts.st_mtime, UTC)
+                        )
 
     def _save(self, name: str, content: IO[Any]) -> str:
         path = Path(self.path(name))

@@ -1,0 +1,1 @@
+"""Keeping an installation healthy: audit, backups, the doctor and metrics."""

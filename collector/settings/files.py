@@ -1,0 +1,24 @@
+"""Where audio, pictures and archives are kept."""
+
+import os
+from typing import Any
+
+from collector import installation
+
+MEDIA_ROOT = installation.data_dir() / "files"
+S3_BUCKET = os.environ.get("BATAO_S3_BUCKET", "")
+_FOLDER = {"BACKEND": "collector.storage.folder.FolderStorage"}
+# boto3 finds the credentials: AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or the machine's role.
+_BUCKET = {
+    "BACKEND": "collector.storage.bucket.BucketStorage",
+    "OPTIONS": {
+        "bucket": S3_BUCKET,
+        "endpoint": os.environ.get("BATAO_S3_ENDPOINT", ""),
+        "public_endpoint": os.environ.get("BATAO_S3_PUBLIC_ENDPOINT", ""),
+        "region": os.environ.get("BATAO_S3_REGION", ""),
+    },
+}
+STORAGES: dict[str, Any] = {
+    "default": _BUCKET if S3_BUCKET else _FOLDER,
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
