@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import click
 
 from collector import installation
+from collector.jobs import lanes
 from stimuli.text import UNPRINTABLE
 
 if TYPE_CHECKING:
@@ -54,8 +55,10 @@ def _check_environment() -> None:
     zone = os.environ.get("BATAO_TIME_ZONE")
     if zone and zone not in zoneinfo.available_timezones():
         raise click.ClickException(f"BATAO_TIME_ZONE must be like Asia/Kolkata, not {zone}.")
-    if set(os.environ.get("BATAO_LANES", "").replace(",", " ").split()) - {"fast", "slow", "deep"}:
-        raise click.ClickException("BATAO_LANES must list some of: fast, slow, deep.")
+    try:
+        lanes.chosen(), lanes.limits(), lanes.lease_seconds()
+    except ValueError as error:
+        raise click.ClickException(str(error)) from error
     url = urlsplit(os.environ.get("BATAO_URL") or "http://localhost")
     if url.scheme not in ("http", "https") or not url.hostname or url.path.strip("/"):
         raise click.ClickException(

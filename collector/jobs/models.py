@@ -1,6 +1,8 @@
 from django.db import models
 from django.utils import timezone
 
+from collector.jobs import lanes
+
 
 class Job(models.Model):
     """Work to do. It commits with its cause, so it cannot be lost between the two."""
@@ -11,8 +13,7 @@ class Job(models.Model):
         DONE = "done"
         FAILED = "failed"
 
-    # Apart, so that no speaker waits behind an import or a large model.
-    LANES = ("fast", "slow", "deep")
+    LANES = lanes.NAMES
 
     kind = models.CharField(max_length=30)
     subject = models.BigIntegerField()
@@ -20,7 +21,8 @@ class Job(models.Model):
     lane = models.CharField(max_length=10, default="fast")
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0)
-    # While waiting, when it may start; while running, when the lease ends.
+    # While waiting, when it may start; while running, when the lease ends; once set aside, when
+    # it gets another try.
     due_at = models.DateTimeField(default=timezone.now)
     lease = models.UUIDField(null=True)
     worker = models.CharField(max_length=100, blank=True)
@@ -32,3 +34,9 @@ class Job(models.Model):
             models.UniqueConstraint(fields=["kind", "subject", "version"], name="one_job_each")
         ]
         indexes = [models.Index(fields=["state", "lane", "due_at"])]
+
+
+class Heartbeat(models.Model):
+    worker = models.CharField(max_length=100, primary_key=True)
+    lane = models.CharField(max_length=10)
+    seen_at = models.DateTimeField()

@@ -7,6 +7,7 @@ from uuid import UUID
 import dj_database_url
 
 from collector import installation
+from collector.jobs import lanes
 from collector.settings.sign_in import API_AUTHENTICATION, SIGN_IN_APPS, SIGN_IN_MIDDLEWARE
 
 PACKAGE_DIR = Path(__file__).resolve().parent.parent
@@ -110,13 +111,13 @@ JOB_DAILY = {"purge_expired": "campaigns.Campaign"}  # Once a day, for each row 
 # Named here, as the handlers are, because recordings cannot import from the layer above.
 AFTER_SETTLING = "collector.checks.deep.weighing.weigh"
 JOB_BATCHES = {"deep_check": 8}
-# The lanes that this machine works on.
-LANES = os.environ.get("BATAO_LANES", "fast,slow,deep").replace(",", " ").split()
+LANES = lanes.chosen()
+LANE_LIMITS = lanes.limits()
 # For campaigns that name no model. Empty means Batao's own choice.
 WHISPER_MODEL = os.environ.get("BATAO_WHISPER_MODEL", "")
 VOICE_MODEL = os.environ.get("BATAO_VOICE_MODEL", "")
 JOB_WARM_UPS = {"fast": ["collector.checks.fast_lane.warm_up"]}
-JOB_LEASE_S = int(os.environ.get("BATAO_LEASE_SECONDS", "30"))
+JOB_LEASE_S = lanes.lease_seconds()
 JOB_MAX_ATTEMPTS = 5
 
 REST_FRAMEWORK = {

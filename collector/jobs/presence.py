@@ -1,0 +1,34 @@
+"""Which workers are alive. Their supervisor reports for them, so a busy one still counts."""
+
+from collections import Counter
+from datetime import timedelta
+
+from django.utils import timezone
+
+from collector.jobs import lanes
+from collector.jobs.models import Heartbeat
+
+EVERY_S = 10
+LATELY = timedelta(seconds=4 * EVERY_S)
+
+
+def live_workers() -> dict[str, int]:
+    """For every lane, the worker processes seen lately, on all machines."""
+    lately = Heartbeat.objects.filter(seen_at__gt=timezone.now() - LATELY)
+    counts = Counter(lately.values_list("lane", flat=True))
+    return {lane: counts[lane] for lane in lanes.NAMES}
+
+
+def report(lane_of: dict[str, str]) -> None:
+    now = timezone.now()
+    Heartbeat.objects.bulk_create(
+        [Heartbeat(worker=worker, lane=lane, seen_at=now) for worker, lane in lane_of.items()],
+        update_conflicts=True,
+        update_fields=["seen_at"],
+        unique_fields=["worker"],
+    )
+    Heartbeat.objects.filter(seen_at__lt=now - LATELY).delete()
+
+
+def forget(worker: str) -> None:
+    Heartbeat.objects.filter(worker=worker).delete()
