@@ -21,7 +21,7 @@ from collector.campaigns.models import Speaker
 from collector.limits.rates import address_of
 from collector.recordings.feedback import feedback_for, takes_of
 from collector.recordings.models import Recording
-from collector.recordings.playback import audio_response
+from collector.recordings.playback import file_response
 from collector.workflows import upload
 from collector.workflows.deletion import delete_take
 
@@ -92,8 +92,8 @@ class AudioView(AnyMediaView):
         """A speaker's own take. Until it is checked, there is only the original."""
         recording = get_object_or_404(own_takes(request, speaker_id), uuid=uuid)
         if request.query_params.get("original") == "true" or recording.duration_ms is None:
-            return audio_response(request, recording.original_name, "application/octet-stream")
-        return audio_response(request, recording.working_name, "audio/wav")
+            return file_response(request, recording.original_name, "application/octet-stream")
+        return file_response(request, recording.working_name, "audio/wav")
 
 
 class RecordingView(APIView):

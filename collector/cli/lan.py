@@ -1,9 +1,7 @@
 """`batao serve --lan`: HTTPS for phones on this computer's network."""
 
 import io
-import socket
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from ipaddress import IPv4Address
 from pathlib import Path
@@ -12,9 +10,9 @@ from wsgiref.types import WSGIApplication
 
 import click
 
+from collector.cli import listening
 from collector.cli.lan_address import own_addresses
 
-OPEN_FILES = 8192
 ADVICE = """\
 The certificate is self-signed, so each phone warns that the connection is not private.
 Choose Advanced (or Show Details), then go on to the site. Recording and sending then work.
@@ -29,7 +27,7 @@ def hosts(chosen: IPv4Address | None) -> list[str]:
 
 @contextmanager
 def serving_phones(
-    application: WSGIApplication, addresses: list[str], port: int, listen: Callable[..., Any]
+    application: WSGIApplication, addresses: list[str], port: int, loop: dict[int, Any]
 ) -> Iterator[None]:
     # Imported here, so that the other commands start without them.
     from django.conf import settings
@@ -37,16 +35,11 @@ def serving_phones(
     from collector.cli.lan_certificate import certificate_for
     from collector.cli.lan_front import TlsFront
 
-    _allow_many_connections()
-    try:
-        listener = socket.create_server(("0.0.0.0", port))
-    except OSError as error:
-        message = f"Cannot listen on port {port}: {error.strerror}. Choose another with --lan-port."
-        raise click.ClickException(message) from error
+    listener = listening.bind("0.0.0.0", port, "--lan-port")
     certificate = certificate_for(addresses, settings.DATA_DIR)
     front = TlsFront(certificate)
     # A listener of its own, which trusts no forwarding header even when BATAO_URL is set.
-    inner = listen(front.behind(application), 0)
+    inner = listening.serve(front.behind(application), listening.bind("127.0.0.1", 0), loop)
     front.start(listener, int(inner.effective_port))
     port, page = listener.getsockname()[1], _first_page()
     _announce([f"https://{address}:{port}{page}" for address in addresses], certificate)
@@ -61,15 +54,6 @@ def _first_page() -> str:
 
     slugs = Campaign.objects.filter(state=Campaign.State.OPEN).values_list("slug", flat=True)
     return reverse("recorder", args=[slugs[0]]) if len(slugs) == 1 else reverse("home")
-
-
-def _allow_many_connections() -> None:
-    """A relayed connection takes three descriptors, and a shell allows as few as 256."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(OPEN_FILES, hard)), hard))
 
 
 def _announce(links: list[str], certificate: Path) -> None:

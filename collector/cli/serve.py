@@ -3,17 +3,15 @@
 import os
 import signal
 from contextlib import ExitStack
-from functools import partial
 from ipaddress import IPv4Address
 from typing import Any
-from wsgiref.types import WSGIApplication
 
 import click
 
+from collector.cli import listening
 from collector.cli.database import open_database
 from collector.cli.lan import hosts, serving_phones
 
-MAX_BODY_BYTES = 1024**3
 PORT = click.IntRange(0, 65535)
 
 
@@ -21,6 +19,8 @@ PORT = click.IntRange(0, 65535)
 @click.option("--demo", is_flag=True, help='Create the campaign "demo" on the starter pool.')
 @click.option("--sample-data", is_flag=True, help="With --demo, add a campaign of made-up rows.")
 @click.option("--port", type=PORT, default=8000, show_default=True)
+@click.option("--host", default="127.0.0.1", show_default=True, help="Where a proxy reaches Batao.")
+@click.option("--processes", type=click.IntRange(1, 64), default=1, help="Web processes.")
 @click.option("--lan", is_flag=True, help="Also serve phones on this network, over HTTPS.")
 @click.option("--lan-port", type=PORT, default=8443, show_default=True, help="The phones' port.")
 @click.option("--lan-address", type=IPv4Address, help="The address that phones use, if not found.")
@@ -28,6 +28,8 @@ def command(
     demo: bool,
     sample_data: bool,
     port: int,
+    host: str,
+    processes: int,
     lan: bool,
     lan_port: int,
     lan_address: IPv4Address | None,
@@ -44,10 +46,10 @@ def command(
     from collector.workflows.demo import open_demo
     from collector.wsgi import application
 
-    # Listeners that share their sockets run in one loop. With no proxy to pool connections,
-    # each phone's browser keeps up to six open.
-    listen = partial(_listen, sockets={}, connections=2400 if lan_hosts else 900)
-    server = listen(application, port, **_proxy_options())
+    listener = listening.bind(host, port)
+    # Listeners that share their sockets run in one loop.
+    loop: dict[int, Any] = {}
+    server = listening.serve(application, listener, loop, proxied=True)
     # A shell starts background commands with SIGINT ignored, so it is set here too.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
@@ -57,7 +59,9 @@ def command(
         if sample_data:
             _add_sample_data()
         if lan_hosts:
-            running.enter_context(serving_phones(application, lan_hosts, lan_port, listen))
+            running.enter_context(serving_phones(application, lan_hosts, lan_port, loop))
+        for _ in range(processes - 1):
+            running.enter_context(listening.web_process(listener))
         if not settings.REDIS_URL:
             for lane in settings.LANES:
                 running.enter_context(embedded_worker(lane))
@@ -73,43 +77,6 @@ def _add_sample_data() -> None:
         add_sample_data()
     except ModelUnavailable as missing:
         raise click.ClickException(str(missing)) from missing
-
-
-def _listen(
-    application: WSGIApplication, port: int, sockets: dict[int, Any], connections: int, **extra: Any
-) -> Any:
-    from waitress.server import create_server
-
-    try:
-        # Waitress reads a whole request before giving it a thread, so slow phones hold none.
-        return create_server(
-            application,
-            map=sockets,
-            host="127.0.0.1",
-            port=port,
-            threads=8,
-            connection_limit=connections,
-            asyncore_use_poll=True,
-            max_request_body_size=MAX_BODY_BYTES,
-            ident="Batao",
-            **extra,
-        )
-    except OSError as error:
-        message = f"Cannot listen on port {port}: {error.strerror}. Choose another with --port."
-        raise click.ClickException(message) from error
-
-
-def _proxy_options() -> dict[str, Any]:
-    """With a public address, a proxy on this computer says who is asking, and how."""
-    from django.conf import settings
-
-    if not settings.PUBLIC_URL:
-        return {}
-    return {
-        "trusted_proxy": "127.0.0.1",
-        "trusted_proxy_count": settings.PROXY_COUNT,
-        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
-    }
 
 
 def _announce(address: str) -> None:

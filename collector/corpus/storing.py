@@ -4,7 +4,6 @@ from typing import IO, cast
 
 from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import InterfaceError, OperationalError, transaction
 
 from collector.corpus import assembling, building
@@ -38,7 +37,7 @@ def build_archive(lease: Lease) -> None:
 def erase_archive(lease: Lease) -> None:
     pk = lease.job.subject
     if not Archive.objects.filter(pk=pk, state=Archive.State.READY).exists():
-        _erase(Archive(pk=pk))
+        files.delete_folder(Archive(pk=pk).folder)
     lease.finish()
 
 
@@ -52,7 +51,7 @@ def delays(archives: list[Archive]) -> set[str]:
 def _build(archive: Archive, lease: Lease) -> None:
     progress = building.reporter(archive, lease.extend)
     building.begin(archive, progress)
-    _erase(archive)
+    files.delete_folder(archive.folder)
     entries = assembling.entries(archive, progress)
     tar = Tar(entries, archive.title, int(archive.release.created_at.timestamp()))
     files.save(archive.stored_name, File(cast(IO[bytes], tar), archive.stored_name))
@@ -60,15 +59,3 @@ def _build(archive: Archive, lease: Lease) -> None:
     with transaction.atomic():
         building.finish(archive)
         lease.finish()
-
-
-def _erase(archive: Archive) -> None:
-    """The whole folder, for a killed worker leaves its half-written file there."""
-    try:
-        _folders, names = default_storage.listdir(archive.folder)
-    except FileNotFoundError:
-        return
-    except OSError as error:
-        raise Outage("storage", f"Cannot list {archive.folder}: {error.strerror}.") from error
-    for name in names:
-        files.delete(f"{archive.folder}/{name}")

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
 from collector.refusals import Outage
+from collector.storage import store
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ RESERVED_BYTES = 200 * 10**6
 
 
 @contextmanager
-def _storage_access() -> Iterator[None]:
+def storage_access() -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -31,25 +31,38 @@ def _storage_access() -> Iterator[None]:
 
 def require_free_space() -> None:
     """Takes wait on the phones before the disk is full, so that the database keeps working."""
-    with _storage_access():
+    with storage_access():
         if shutil.disk_usage(settings.DATA_DIR).free < RESERVED_BYTES:
             raise OSError(errno.ENOSPC, "the disk is nearly full")
 
 
 def save(name: str, content: File) -> None:
-    with _storage_access():
-        default_storage.save(name, content)
+    with storage_access():
+        store().save(name, content)
 
 
 @contextmanager
 def reading(name: str) -> Iterator[File]:
-    with _storage_access(), default_storage.open(name) as file:
+    with storage_access(), store().open(name) as file:
         yield file
 
 
+def chunks(name: str, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
+    with storage_access():
+        yield from store().chunks(name, start, stop)
+
+
+def delete_folder(folder: str) -> None:
+    """With whatever a killed worker left half written there."""
+    with storage_access():
+        store().drop_unfinished(folder)
+        for file in list(store().walk(folder)):
+            store().delete(file.name)
+
+
 def delete(name: str) -> None:
-    with _storage_access():
-        default_storage.delete(name)
+    with storage_access():
+        store().delete(name)
 
 
 def sha256(file: File) -> str:

@@ -1,27 +1,44 @@
-"""Serves audio with Range support. Django ignores the header, and Safari will not play without."""
+"""Hands out a stored file, once the caller has checked who is asking."""
 
 import re
-from collections.abc import Iterator
 
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, StreamingHttpResponse
 from django.http.response import HttpResponseBase
+from django.utils.http import content_disposition_header
 
 from collector.recordings import files
 from collector.recordings.models import Recording
+from collector.storage import store
 
 ONE_RANGE = re.compile(r"bytes=(?:(\d{1,18})-(\d{0,18})|-(\d{1,18}))")
-CHUNK = 256 * 1024
+PRIVATE = {"Cache-Control": "private, no-store"}
 
 
 def working_copy(request: HttpRequest, recording: Recording) -> HttpResponseBase:
     """For staff: every browser plays it, and it has none of the original's tags."""
-    return audio_response(request, recording.working_name, "audio/wav")
+    return file_response(request, recording.working_name, "audio/wav")
 
 
-def audio_response(request: HttpRequest, name: str, content_type: str) -> HttpResponseBase:
-    with files.reading(name) as file:
-        size = file.size
-    headers = {"Accept-Ranges": "bytes", "Cache-Control": "private, no-store"}
+def file_response(
+    request: HttpRequest, name: str, content_type: str, save_as: str = ""
+) -> HttpResponseBase:
+    # A page's script could read the bucket's answer only under a CORS policy, and a link that is
+    # signed for GET refuses HEAD. Both get the bytes from here.
+    if request.method == "GET" and request.headers.get("Sec-Fetch-Mode") != "cors":
+        with files.storage_access():
+            if link := store().signed_link(name, content_type, save_as):
+                return HttpResponseRedirect(link, headers=PRIVATE)
+    response = _ranged(request, name, content_type)
+    if save_as:
+        response["Content-Disposition"] = content_disposition_header(True, save_as) or ""
+    return response
+
+
+def _ranged(request: HttpRequest, name: str, content_type: str) -> HttpResponseBase:
+    """Django ignores the Range header, and Safari will not play without it."""
+    with files.storage_access():
+        size = store().size(name)
+    headers = PRIVATE | {"Accept-Ranges": "bytes"}
     start, stop = 0, size
     if asked := ONE_RANGE.fullmatch(request.headers.get("Range", "")):
         first, last, suffix = asked.groups()
@@ -31,13 +48,7 @@ def audio_response(request: HttpRequest, name: str, content_type: str) -> HttpRe
             return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
         headers["Content-Range"] = f"bytes {start}-{stop - 1}/{size}"
     headers["Content-Length"] = str(stop - start)
+    blocks = [] if request.method == "HEAD" else files.chunks(name, start, stop)
     return StreamingHttpResponse(
-        _chunks(name, start, stop), content_type, status=206 if asked else 200, headers=headers
+        blocks, content_type, status=206 if asked else 200, headers=headers
     )
-
-
-def _chunks(name: str, start: int, stop: int) -> Iterator[bytes]:
-    with files.reading(name) as file:
-        file.seek(start)
-        for position in range(start, stop, CHUNK):
-            yield file.read(min(CHUNK, stop - position))

@@ -33,5 +33,9 @@ class Store(Storage, ABC):
         """A short-lived address of the file, if browsers can reach this storage themselves."""
         return None
 
+    def link_origin(self) -> str:
+        """Where signed links point."""
+        return ""
+
     def drop_unfinished(self, folder: str) -> None:
         """Removes what killed writers left under a folder, if `walk` does not show it."""

@@ -10,8 +10,10 @@ from functools import cache
 from itertools import chain
 from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 import boto3
+from botocore import UNSIGNED
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files import File
@@ -30,14 +32,14 @@ IN_MEMORY_BYTES = 16 * 2**20
 
 
 @cache
-def _client(endpoint: str, region: str, _pid: int) -> "S3Client":
+def _client(endpoint: str, region: str, _pid: int, signed: bool = True) -> "S3Client":
     """One for each process: a forked worker must not share its parent's connections."""
     config = Config(
         connect_timeout=3,
         read_timeout=30,
         retries={"mode": "standard", "total_max_attempts": 2},
         max_pool_connections=32,
-        signature_version="s3v4",
+        signature_version="s3v4" if signed else UNSIGNED,
         s3={"addressing_style": "path" if endpoint else "virtual"},
         # Many compatible servers lack the newer checksums; all of them check Content-MD5.
         request_checksum_calculation="when_required",
@@ -161,6 +163,13 @@ class BucketStorage(Store):
     def delete(self, name: str) -> None:
         with _as_os_errors(name):
             self.client.delete_object(Bucket=self.bucket, Key=name)
+
+    def link_origin(self) -> str:
+        if self.public_endpoint == "none":
+            return ""
+        client = _client(self.public_endpoint, self.region, os.getpid(), signed=False)
+        link = client.generate_presigned_url("head_bucket", {"Bucket": self.bucket})
+        return "{0.scheme}://{0.netloc}".format(urlsplit(link))
 
     def signed_link(self, name: str, content_type: str, save_as: str = "") -> str | None:
         if self.public_endpoint == "none":

@@ -4,17 +4,21 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.middleware.gzip import GZipMiddleware
 
+from collector.storage import store
+
 POLICY = (
-    "default-src 'self'; img-src 'self' blob: data:; media-src 'self' blob:; object-src 'none'; "
-    "base-uri 'none'; frame-ancestors 'none'"
+    "default-src 'self'; img-src 'self' blob: data:; media-src 'self' blob: {bucket}; "
+    "object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
 )
 View = Callable[[HttpRequest], HttpResponseBase]
 
 
 def content_policy(get_response: View) -> View:
+    policy = POLICY.format(bucket=store().link_origin())
+
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)
-        response.headers.setdefault("Content-Security-Policy", POLICY)
+        response.headers.setdefault("Content-Security-Policy", policy)
         return response
 
     return middleware

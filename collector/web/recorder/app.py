@@ -11,7 +11,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from collector.campaigns.models import Campaign
-from collector.recordings.playback import audio_response
+from collector.recordings.playback import file_response
 
 
 @require_safe
@@ -46,4 +46,4 @@ def spoken(request: HttpRequest, digest: str) -> HttpResponseBase:
     name = f"spoken/{digest}.mp3"
     if not default_storage.exists(name):
         raise Http404
-    return audio_response(request, name, "audio/mpeg")
+    return file_response(request, name, "audio/mpeg")

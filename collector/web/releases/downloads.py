@@ -1,4 +1,4 @@
-"""Streams an archive, with Range, and records who took it."""
+"""Hands out an archive, and records who took it."""
 
 from collections.abc import Iterator
 from typing import cast
@@ -13,7 +13,7 @@ from accounts.models import User
 from collector.campaigns.models import Campaign, Role
 from collector.corpus import sharing
 from collector.corpus.models import AccessRequest, Archive
-from collector.recordings.playback import audio_response
+from collector.recordings.playback import file_response
 from collector.refusals import Refusal
 from collector.web.guards import needs, visitor
 from collector.web.releases.public import expired
@@ -45,19 +45,17 @@ def _send(
 ) -> HttpResponseBase:
     try:
         sharing.require_downloadable(archive)
-        response = audio_response(request, archive.stored_name, "application/x-tar")
+        response = file_response(
+            request, archive.stored_name, "application/x-tar", f"{archive.title}.tar"
+        )
+        if request.method == "GET" and response.status_code < 400:
+            sharing.record_download(archive, user, granted, resumed="Range" in request.headers)
         if isinstance(response, StreamingHttpResponse):
             blocks = cast(Iterator[bytes], response.streaming_content)
-            if request.method == "HEAD":
-                response.streaming_content = []
-            else:
-                resumed = response.status_code == 206
-                sharing.record_download(archive, user, granted, resumed=resumed)
-                response.streaming_content = _until_withdrawn(archive, blocks)
+            response.streaming_content = _until_withdrawn(archive, blocks)
     except Refusal as refusal:
         context = {"heading": "No download", "text": str(refusal)}
         return render(request, "message.html", context, status=refusal.status)
-    response["Content-Disposition"] = f'attachment; filename="{archive.title}.tar"'
     # An archive never changes, and browsers resume only what has a tag.
     response["ETag"] = f'"{archive.pk}-{archive.size}"'
     return response
