@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("check", "export", "models", "serve", "stimuli", "worker")
+COMMANDS = ("accounts", "audit", "check", "export", "models", "serve", "stimuli", "worker")
 
 
 class LazyCommands(click.Group):
