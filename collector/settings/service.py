@@ -95,6 +95,8 @@ REDIS_URL = os.environ.get("REDIS_URL", "")
 JOB_HANDLERS = {
     "fast_check": "collector.checks.fast_lane.check",
     "erase_files": "collector.workflows.deletion.erase_files",
+    "note_withdrawal": "collector.workflows.departures.note_withdrawal",
+    "drop_drafts": "collector.operations.drafts.drop_daily",
     "erase_traces": "collector.workflows.holders.erase_traces",
     "purge_expired": "collector.workflows.retention.purge_expired",
     "pool_import": "collector.workflows.pool_imports.work_on",
@@ -107,7 +109,8 @@ JOB_HANDLERS = {
     "check_again": "collector.checks.deep.asking.check_again",
     "statistics": "collector.corpus.statistics.snapshots.work_on",
 }
-JOB_DAILY = {"purge_expired": "campaigns.Campaign"}  # Once a day, for each row of the model.
+# Once a day, for each row of the model.
+JOB_DAILY = {"purge_expired": "campaigns.Campaign", "drop_drafts": "campaigns.Campaign"}
 # Named here, as the handlers are, because recordings cannot import from the layer above.
 AFTER_SETTLING = "collector.checks.deep.weighing.weigh"
 JOB_BATCHES = {"deep_check": 8}

@@ -18,6 +18,7 @@ from collector.jobs.models import Job
 from collector.payouts import erasures
 from collector.recordings import credit, files
 from collector.recordings.models import Recording, Tombstone
+from collector.workflows import departures
 
 
 @transaction.atomic
@@ -69,6 +70,7 @@ def _uncount(campaign: Campaign, takes: list[Recording]) -> None:
 
 def erase_files(lease: Lease) -> None:
     tombstone = Tombstone.objects.get(pk=lease.job.subject)
+    departures.keep(departures.mark(departures.TAKE, tombstone.uuid))
     for name in tombstone.files:
         files.delete(name)
     with transaction.atomic():

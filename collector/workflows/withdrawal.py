@@ -13,7 +13,7 @@ from collector.corpus import statistics, withdrawals
 from collector.jobs import queue
 from collector.payouts import forgetting
 from collector.recordings.models import Flag, KeptCredit, Offer, Recording
-from collector.workflows import deletion, holders
+from collector.workflows import deletion, departures, holders
 
 BLANK: dict[str, object] = {
     "user": None,
@@ -41,6 +41,7 @@ def withdraw(speaker: Speaker, within: QuerySet[Speaker], coordinator: User | No
     deletion.erase(campaign, Recording.objects.filter(speaker__in=leaving))
     for one in leaving:
         withdrawals.forget_speaker(one)
+        queue.enqueue(departures.NOTE_WITHDRAWAL, one.pk)
     statistics.forget(campaign)
     _erase_findings(leaving)
     Speaker.objects.filter(pk__in=[one.pk for one in leaving]).update(

@@ -1,0 +1,95 @@
+"""`batao audit`: do the stored files and the rows agree?"""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import chain, islice, repeat
+from typing import TYPE_CHECKING
+
+import click
+
+from collector.cli.operating import current_database, explained
+from stimuli.text import UNPRINTABLE
+
+if TYPE_CHECKING:
+    from collector.operations.audit import Audit, Fault
+
+LISTED = 1000
+ADVICE = {
+    "missing": "`batao restore DIR --files` brings back missing files. --repair rebuilds working copies.",
+    "changed": "`batao restore DIR --files` replaces changed files from a backup.",
+    "orphaned": "No row owns an orphaned file. --repair removes those in Batao's own folders.",
+}
+
+
+@click.command("audit")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option("--quick", is_flag=True, help="Compare names and sizes, and read no file.")
+@click.option("--repair", is_flag=True, help="Remove old orphans and rebuild working copies.")
+@click.option("--many-orphans", is_flag=True, help="Let --repair remove unusually many.")
+@click.option(
+    "--grace",
+    type=click.IntRange(0, 10**8),
+    default=3600,
+    show_default=True,
+    help="Seconds for which a new file may lack its row.",
+)
+def command(as_json: bool, quick: bool, repair: bool, many_orphans: bool, grace: int) -> None:
+    """Find missing, changed and orphaned files. Exits 0 when there are none."""
+    if repair and grace < 3600:
+        raise click.UsageError("--repair needs a --grace of 3600 or more, to spare new uploads.")
+    with explained():
+        current_database()
+        from collector.operations.audit import KINDS, Audit
+
+        audit = Audit(timedelta(seconds=grace), read_contents=not quick)
+        found = audit.faults()
+        counts: Counter[str] = Counter(dict.fromkeys(KINDS, 0))
+        listed = []
+        for fault, action in _repaired(audit, many_orphans) if repair else zip(found, repeat("")):
+            counts[fault.kind] += action != "removed"
+            if not as_json:
+                note = f" ({action})" if action else ""
+                click.echo(UNPRINTABLE.sub("?", f"{fault.kind:9}{fault.name}{note}"))
+            elif len(listed) < LISTED:
+                listed.append({"kind": fault.kind, "name": fault.name, "repair": action or None})
+    if as_json:
+        seen = {"checked": audit.checked, "recent": audit.recent, "drafts": audit.drafts}
+        click.echo(json.dumps({"ok": not counts.total(), **seen, **counts, "faults": listed}))
+    else:
+        _summarise(audit, counts, advise=not repair)
+    raise SystemExit(1 if counts.total() else 0)
+
+
+def _repaired(audit: "Audit", many_orphans: bool) -> Iterator[tuple["Fault", str]]:
+    from collector.operations import drafts, repair
+
+    drafts.drop_abandoned()
+    faults = audit.faults()
+    for fault in faults:
+        if fault.claim:
+            yield fault, "queued for repair" if repair.mend(fault) else ""
+            continue
+        # Orphans come last, so this takes all that is left.
+        first = [fault, *islice(faults, repair.usual_orphans(audit))]
+        allowed = many_orphans or len(first) <= repair.usual_orphans(audit)
+        if not allowed:
+            click.echo(
+                "So many orphans suggest the wrong database, so none is removed. "
+                "Check DATABASE_URL, then add --many-orphans.",
+                err=True,
+            )
+        for orphan in chain(first, faults):
+            yield orphan, "removed" if allowed and repair.remove_orphan(orphan.name, audit) else ""
+
+
+def _summarise(audit: "Audit", counts: Counter[str], advise: bool) -> None:
+    found = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
+    click.echo(f"Checked {audit.checked:,} files: {found or 'files and rows agree'}.")
+    if audit.recent:
+        click.echo(f"Too new to judge, with no row yet: {audit.recent:,}.")
+    if audit.drafts:
+        click.echo(f"Half-written, and removed by a daily job if abandoned: {audit.drafts:,}.")
+    for kind in +counts if advise else ():
+        click.echo(ADVICE[kind])
