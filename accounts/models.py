@@ -26,6 +26,7 @@ class User(AbstractBaseUser, PermissionsMixin):
     name = models.CharField(max_length=120, blank=True)
     is_guest = models.BooleanField(default=False)
     is_active = models.BooleanField(default=True)
+    sign_outs = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
@@ -42,6 +43,15 @@ class User(AbstractBaseUser, PermissionsMixin):
         super().save(*args, **kwargs)
         if password_changed:
             self.tokens.all().delete()
+
+    def sign_out_everywhere(self, except_token: str = "") -> None:
+        self.sign_outs += 1
+        self.save(update_fields=["sign_outs"])
+        self.tokens.exclude(digest=except_token).delete()
+
+    def get_session_auth_hash(self) -> str:
+        """Django ends each session that was opened under another value of this."""
+        return f"{super().get_session_auth_hash()}{self.sign_outs or ''}"
 
 
 class Token(models.Model):

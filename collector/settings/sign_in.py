@@ -30,6 +30,7 @@ SIGN_IN_APPS = [
     "allauth",
     "allauth.account",
     "allauth.headless",
+    "allauth.mfa",
     "allauth.socialaccount",
     *(f"allauth.socialaccount.providers.{provider}" for provider in SOCIALACCOUNT_PROVIDERS),
 ]
@@ -72,6 +73,10 @@ ACCOUNT_FORMS = {
 SOCIALACCOUNT_ADAPTER = "collector.web.sign_in.providers.ProviderAdapter"
 SOCIALACCOUNT_EMAIL_REQUIRED = False
 SOCIALACCOUNT_QUERY_EMAIL = True
+MFA_ADAPTER = "accounts.two_factor.TwoFactorAdapter"
+MFA_TOTP_ISSUER = "Batao"
+MFA_TOTP_TOLERANCE = 1  # A phone's clock may be half a minute out.
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # No address is verified here, so nobody could turn it on.
 HEADLESS_CLIENTS = ["app"]
 HEADLESS_TOKEN_STRATEGY = "accounts.app_tokens.AppTokens"
 
@@ -83,10 +88,14 @@ ACCOUNT_RATE_LIMITS = {
     "reset_password": "300/10m/ip,3/10m/key",
     "reset_password_from_key": "300/m/ip",
 }
-# allauth counts here. The default of 300 entries would let a guesser push a count out.
+# allauth counts here: in the database, which every web process shares and which works without
+# Redis. A migration makes the table. The default of 300 entries would let a guesser push
+# a count out.
 CACHES = {
     "default": {
-        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "sign_in_counters",
+        "KEY_FUNCTION": "accounts.counters.cache_key",
         "OPTIONS": {"MAX_ENTRIES": 200_000},
     }
 }

@@ -1,10 +1,12 @@
 """allauth's own flow, from redirect to profile, against a stand-in provider."""
 
+import re
 import uuid
 
 import pytest
 import requests
 
+from tests.accounts.authenticator import code_for
 from tests.accounts.visiting import Browser, id_of
 from tests.clips import speech
 from tests.making import PASSWORD
@@ -139,3 +141,16 @@ def test_an_app_signs_in_with_the_providers_token(site, provider, person, name):
     assert (refused.status_code, accepted.status_code) == (400, 200)
     bearer = {"Authorization": f"Bearer {accepted.json()['meta']['access_token']}"}
     assert requests.get(f"{phone.url}/progress", headers=bearer).status_code == 200
+
+
+@both
+def test_a_provider_is_no_way_round_two_factor_sign_in(site, name):
+    owner, phone = signed_in_guest(site, name)
+    key = re.search(r'id="key">(\w+)', owner.open("/accounts/2fa/totp/activate/").text)[1]
+    owner.submit("", code=code_for(key))
+
+    later = Browser(site)
+    assert "Type your code" in later.sign_in_with(name).text
+    assert later.http.get(f"{phone.url}/progress").status_code == 401
+    later.submit("", code=code_for(key))
+    assert later.speakers() == [id_of(phone)]

@@ -43,6 +43,11 @@ class AccountAdapter(DefaultAccountAdapter):
         app_tokens.revoke_for_session(request)
         super().logout(request)
 
+    def is_reauthentication_required(self, **action: Any) -> bool:
+        # A Google or Facebook account has no password to ask for, and allauth would turn it away.
+        can_be_asked = bool(self.get_reauthentication_methods(self.request.user))
+        return can_be_asked and super().is_reauthentication_required(**action)
+
     def is_safe_url(self, url: str) -> bool:
         # allauth would also allow any port of any allowed host, the visitor's localhost included.
         host, secure = self.request.get_host(), self.request.is_secure()

@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+
+
+class AccountsConfig(AppConfig):
+    name = "accounts"
+
+    def ready(self) -> None:
+        from allauth.mfa.signals import authenticator_added
+
+        from accounts.two_factor import after_adding
+
+        # allauth's only hook that both its pages and its app API pass through.
+        authenticator_added.connect(after_adding)
