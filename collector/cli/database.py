@@ -1,14 +1,12 @@
 """Starts Django for the commands that need the database."""
 
 import os
-import zoneinfo
+import threading
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 import click
 
-from collector import installation
-from collector.jobs import lanes
+from collector.operations.environment import mistakes
 from stimuli.text import UNPRINTABLE
 
 if TYPE_CHECKING:
@@ -17,10 +15,18 @@ if TYPE_CHECKING:
 
 def start_django() -> None:
     import django
+    from django.core.exceptions import ImproperlyConfigured
 
-    _check_environment()
+    from collector.operations.logs import log_thread_crash
+
+    if wrong := list(mistakes()):
+        raise click.ClickException("\n".join(wrong))
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "collector.settings")
-    django.setup()
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        raise click.ClickException(str(error)) from error
+    threading.excepthook = log_thread_crash
 
 
 def open_database() -> None:
@@ -44,23 +50,3 @@ def campaign_named(slug: str) -> "Campaign":
     slugs = ", ".join(Campaign.objects.order_by("slug").values_list("slug", flat=True))
     known = f"The campaigns are: {slugs}." if slugs else "There are no campaigns yet."
     raise click.ClickException(UNPRINTABLE.sub("?", f'There is no campaign "{slug}". {known}'))
-
-
-def _check_environment() -> None:
-    try:
-        installation.secret_key(installation.data_dir())
-    except OSError as error:
-        message = f"Cannot write the data folder ({error}). Set BATAO_DATA_DIR to another."
-        raise click.ClickException(message) from error
-    zone = os.environ.get("BATAO_TIME_ZONE")
-    if zone and zone not in zoneinfo.available_timezones():
-        raise click.ClickException(f"BATAO_TIME_ZONE must be like Asia/Kolkata, not {zone}.")
-    try:
-        lanes.chosen(), lanes.limits(), lanes.lease_seconds()
-    except ValueError as error:
-        raise click.ClickException(str(error)) from error
-    url = urlsplit(os.environ.get("BATAO_URL") or "http://localhost")
-    if url.scheme not in ("http", "https") or not url.hostname or url.path.strip("/"):
-        raise click.ClickException(
-            "BATAO_URL must be like https://speech.example.org, with no path."
-        )

@@ -4,7 +4,18 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("accounts", "audit", "check", "export", "models", "serve", "stimuli", "worker")
+COMMANDS = (
+    "accounts",
+    "audit",
+    "check",
+    "doctor",
+    "export",
+    "models",
+    "restore",
+    "serve",
+    "stimuli",
+    "worker",
+)
 
 
 class LazyCommands(click.Group):

@@ -37,6 +37,8 @@ INSTALLED_APPS = [
     "drf_spectacular",
 ]
 MIDDLEWARE = [
+    "collector.web.operations.middleware.probes",
+    "collector.web.operations.middleware.metrics",
     "django.middleware.security.SecurityMiddleware",
     "collector.web.middleware.content_policy",
     "collector.web.middleware.CompressText",
@@ -141,13 +143,3 @@ SPECTACULAR_SETTINGS = {
 
 TIME_ZONE = os.environ.get("BATAO_TIME_ZONE", "UTC")
 USE_TZ = True
-
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    # Refused requests are the client's news, and their paths can hold a one-time link.
-    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
-}

@@ -1,0 +1,23 @@
+from typing import Literal, NamedTuple
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "warning", "fault"]
+    text: str
+    fix: str = ""
+
+
+def ok(text: str) -> Finding:
+    return Finding("ok", text)
+
+
+def warning(text: str, fix: str) -> Finding:
+    return Finding("warning", text, fix)
+
+
+def fault(text: str, fix: str) -> Finding:
+    return Finding("fault", text, fix)
+
+
+def first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__

@@ -1,0 +1,29 @@
+"""Logs and metrics."""
+
+import os
+import shutil
+import tempfile
+from multiprocessing.util import Finalize
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"impersonal": {"()": "collector.operations.logs.Impersonal"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "impersonal"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        # Refused requests are the client's news.
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+        # Celery gives these a format of its own unless they have a handler.
+        "celery.task": {"handlers": ["console"], "propagate": False},
+        "multiprocessing": {"handlers": ["console"], "propagate": False},
+    },
+}
+
+METRICS_TOKEN = os.environ.get("BATAO_METRICS_TOKEN", "")
+if METRICS_TOKEN and "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
+    # Web processes inherit the folder and add up their counts in it. Only its maker removes it.
+    _counts = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="batao-metrics-")
+    Finalize(None, shutil.rmtree, (_counts, True), exitpriority=0)
