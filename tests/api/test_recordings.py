@@ -112,7 +112,8 @@ def test_deleting_erases_a_take_for_good(app, settings, vad, checked):
     assert app.client.delete(f"{app.url}/recordings/{TAKE}").status_code == 204
     run_jobs()
     assert app.speaker.credited_ms == app.get("progress")["recordings"] == 0
-    assert not [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
+    left = [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
+    assert [(path.parent.name, path.read_bytes()) for path in left] == [("withdrawals", b"")]
     assert not FingerprintKey.objects.exists()
     assert recording.stimulus_id in app.offered()
     assert app.put(speech(1), take=TAKE).status_code == 410

@@ -29,7 +29,7 @@ def test_the_sweep_starts_one_purge_a_day(campaign):
     sweep()
     run_jobs()
     sweep()
-    assert Job.objects.get().state == "done"
+    assert Job.objects.get(kind="purge_expired").state == "done"
 
 
 def test_details_go_when_the_period_ends_and_the_corpus_stays(campaign):
