@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 LISTED = 1000
 ADVICE = {
-    "missing": "`batao restore DIR --files` brings back missing files. --repair rebuilds working copies.",
+    "missing": "`batao restore DIR --files` brings back missing files.",
     "changed": "`batao restore DIR --files` replaces changed files from a backup.",
     "orphaned": "No row owns an orphaned file. --repair removes those in Batao's own folders.",
 }

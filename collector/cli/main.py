@@ -7,6 +7,7 @@ import click
 COMMANDS = (
     "accounts",
     "audit",
+    "backup",
     "check",
     "doctor",
     "export",

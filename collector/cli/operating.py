@@ -38,3 +38,7 @@ def current_database() -> None:
             "The database is that of an older Batao. Use that version for this, "
             "or start `batao serve` once to upgrade."
         )
+
+
+def warn(message: str) -> None:
+    click.echo(message, err=True)

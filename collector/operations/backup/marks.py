@@ -1,0 +1,64 @@
+"""Carries the record of withdrawals into a backup, and obeys it after a restore."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from django.db.models import QuerySet
+
+from collector.campaigns.models import Speaker
+from collector.operations.backup.folder import MARKS, Folder
+from collector.operations.parallel import in_threads
+from collector.recordings.models import Recording
+from collector.refusals import Refusal
+from collector.workflows import deletion, departures, withdrawal
+from collector.workflows.departures import SPEAKER, TAKE
+
+MARK = re.compile(f"({SPEAKER}|{TAKE})-[0-9a-f]{{32}}")
+
+
+def read(path: Path) -> set[str]:
+    """From a record, or from the backup folder that holds one."""
+    path = path / MARKS if path.is_dir() else path
+    if not path.is_file():
+        raise Refusal("no_record", f"There is no record of withdrawals at {path}.")
+    marks = set()
+    with path.open(encoding="utf-8-sig", errors="replace") as lines:
+        for number, line in enumerate(map(str.strip, lines), 1):
+            if MARK.fullmatch(line):
+                marks.add(line)
+            elif line:
+                raise Refusal("bad_record", f"Line {number} of {path} is not a withdrawal's mark.")
+    return marks
+
+
+def update(folder: Folder) -> None:
+    """The record only grows."""
+    before = read(folder.marks_path)
+    marks = {*before, *departures.in_database(), *filter(MARK.fullmatch, departures.in_storage())}
+    if marks != before:
+        folder.replace(folder.marks_path, (f"{mark}\n".encode() for mark in sorted(marks)))
+
+
+def obey(given: set[str]) -> tuple[int, int]:
+    """Returns how many speakers were withdrawn again, and how many other takes deleted."""
+    stored = set(departures.in_storage())
+    list(in_threads(departures.keep, given - stored))
+    marks = given | stored
+    speakers = list(_marked(Speaker.objects.filter(withdrawn_at=None), SPEAKER, marks))
+    # Marked speakers only: one merged with them since may not have asked to leave.
+    marked = Speaker.objects.filter(pk__in=speakers)
+    for pk in speakers:
+        withdrawal.withdraw(Speaker.objects.get(pk=pk), marked)
+    takes = list(_marked(Recording.objects.all(), TAKE, marks))
+    for pk in takes:
+        deletion.delete_take(Recording.objects.get(pk=pk))
+    return len(speakers), len(takes)
+
+
+def _marked(
+    rows: QuerySet[Speaker] | QuerySet[Recording], kind: str, marks: set[str]
+) -> Iterator[int]:
+    for pk, uuid in rows.values_list("pk", "uuid").iterator() if marks else ():
+        if departures.mark(kind, uuid) in marks:
+            yield pk

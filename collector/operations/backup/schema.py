@@ -1,0 +1,57 @@
+"""Takes an empty database to a backup's migration state, and from there to today's."""
+
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+
+from collector.operations.backup import manifest, tables
+from collector.operations.backup.manifest import Manifest
+from collector.refusals import Conflict
+
+# Starting the server, or looking at a page, fills these.
+INCIDENTAL = {
+    "auth_permission",
+    "django_content_type",
+    "django_migrations",
+    "django_session",
+    "limits_usage",
+}
+
+
+def applied() -> list[str]:
+    loader = MigrationLoader(connection)
+    # Those of an app that is no longer installed have no tables in the backup.
+    ours = [key for key in loader.applied_migrations if key[0] in loader.migrated_apps]
+    return sorted(".".join(key) for key in ours)
+
+
+def require_known(migrations: list[str], version: str) -> None:
+    if set(migrations) - {".".join(key) for key in MigrationLoader(None).disk_migrations}:
+        raise manifest.too_new(version)
+
+
+def clear(backup: Manifest) -> None:
+    ours = INCIDENTAL | {table.name for table in [*tables.installed(), *backup.tables]}
+    present = sorted(ours.intersection(connection.introspection.table_names()))
+    for name in present:
+        if name not in INCIDENTAL and tables.run(f"SELECT 1 FROM {tables.quoted(name)} LIMIT 1"):
+            raise Conflict(
+                "not_empty",
+                f"This installation is not empty ({name} has rows), so nothing was restored. "
+                "Point BATAO_DATA_DIR, and DATABASE_URL if it is set, at new ones.",
+            )
+    for name in present:
+        tables.run(connection.SchemaEditorClass.sql_delete_table % {"table": tables.quoted(name)})
+
+
+def migrate(to: list[str] | None = None) -> None:
+    executor = MigrationExecutor(connection, _settle_constraints)
+    graph = executor.loader.graph
+    targets = graph.leaf_nodes() if to is None else [it for it in graph.nodes if ".".join(it) in to]
+    executor.migrate(targets)
+
+
+def _settle_constraints(step: str, *_migration: object) -> None:
+    """PostgreSQL alters no table while checks of its new rows are put off."""
+    if step == "apply_start" and not tables.on_sqlite():
+        connection.check_constraints()

@@ -1,0 +1,128 @@
+"""Streams whole tables out of and into either database, past the ORM."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import IO, Any
+
+from django.apps import apps
+from django.db import connection
+
+from collector.operations.backup import cells
+
+ROWS_AT_ONCE, BYTES_AT_ONCE = 500, 256 * 1024
+quoted = connection.ops.quote_name
+
+
+@dataclass
+class Table:
+    name: str
+    columns: dict[str, str]  # Django's name for each one's type.
+    serial: str = ""  # The column that the database numbers.
+    last_serial: int = 0  # Not the largest in use: a deleted row's number must never return.
+    rows: int = 0
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.name}.tsv"
+
+    @property
+    def signature(self) -> str:
+        return f"{quoted(self.name)} ({', '.join(map(quoted, self.columns))})"
+
+
+def installed() -> list[Table]:
+    def kind(field: Any) -> str:
+        return kind(field.target_field) if field.is_relation else field.get_internal_type()
+
+    models = apps.get_models(include_auto_created=True)
+    return [
+        Table(
+            meta.db_table,
+            {str(it.column): kind(it) for it in meta.local_concrete_fields if not it.generated},
+            str(meta.auto_field.column) if meta.auto_field else "",
+        )
+        for meta in (model._meta for model in models)
+        if meta.managed and not meta.proxy
+    ]
+
+
+def on_sqlite() -> bool:
+    return connection.vendor == "sqlite"
+
+
+def run(statement: str, *values: Any) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values or None)
+        return cursor.fetchall() if cursor.description else []
+
+
+def allow_long_work() -> None:
+    if not on_sqlite():
+        run("SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0")
+        run("SET LOCAL TimeZone = UTC; SET LOCAL DateStyle = ISO; SET LOCAL bytea_output = hex")
+        run("SET LOCAL extra_float_digits = 3; SET LOCAL IntervalStyle = postgres")
+
+
+@contextmanager
+def one_moment() -> Iterator[None]:
+    """Every read sees the same state. Not atomic(), which would take SQLite's write lock."""
+    run("BEGIN DEFERRED" if on_sqlite() else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+    try:
+        allow_long_work()
+        yield
+    finally:
+        run("ROLLBACK")
+
+
+def dump(table: Table, out: IO[bytes]) -> None:
+    with closing(connection.connection.cursor()) as cursor, connection.wrap_database_errors:
+        if on_sqlite():
+            # The plus signs keep the driver from parsing dates.
+            plain = ", ".join(f"+{quoted(name)}" for name in table.columns)
+            cursor.execute(f"SELECT {plain} FROM {quoted(table.name)}")
+            while rows := cursor.fetchmany(ROWS_AT_ONCE):
+                out.write(cells.to_text(rows, list(table.columns.values())).encode())
+                table.rows += len(rows)
+        else:
+            with cursor.copy(f"COPY {table.signature} TO STDOUT") as copy:
+                out.writelines(copy)
+            table.rows = cursor.rowcount
+    if table.serial:
+        table.last_serial = _last_serial(table)
+
+
+def load(table: Table, source: IO[bytes]) -> None:
+    run(f"DELETE FROM {quoted(table.name)}")  # Whatever a migration put there.
+    with closing(connection.connection.cursor()) as cursor, connection.wrap_database_errors:
+        if on_sqlite():
+            insert = f"INSERT INTO {table.signature} VALUES ({', '.join('?' * len(table.columns))})"
+            while lines := source.read(BYTES_AT_ONCE) + source.readline():
+                rows = cells.to_rows(lines.decode(), list(table.columns.values()))
+                cursor.executemany(insert, rows)
+        else:
+            with cursor.copy(f"COPY {table.signature} FROM STDIN") as copy:
+                while block := source.read(BYTES_AT_ONCE):
+                    copy.write(block)
+            cursor.execute(f"ANALYZE {quoted(table.name)}")
+    if table.last_serial:
+        _set_serial(table)
+
+
+def _last_serial(table: Table) -> int:
+    if on_sqlite():
+        found = run("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", table.name)
+    else:
+        last = "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))"
+        found = run(last, quoted(table.name), table.serial)
+    [(in_use,)] = run(f"SELECT max({quoted(table.serial)}) FROM {quoted(table.name)}")
+    return max(found[0][0] or 0, in_use or 0)
+
+
+def _set_serial(table: Table) -> None:
+    if on_sqlite():
+        run("DELETE FROM sqlite_sequence WHERE name = %s", table.name)
+        run("INSERT INTO sqlite_sequence VALUES (%s, %s)", table.name, table.last_serial)
+    else:
+        setting = "SELECT setval(pg_get_serial_sequence(%s, %s), %s)"
+        run(setting, quoted(table.name), table.serial, table.last_serial)
