@@ -46,9 +46,9 @@ def clear(backup: Manifest) -> None:
 
 def migrate(to: list[str] | None = None) -> None:
     executor = MigrationExecutor(connection, _settle_constraints)
-    graph = executor.loader.graph
-    targets = graph.leaf_nodes() if to is None else [it for it in graph.nodes if ".".join(it) in to]
-    executor.migrate(targets)
+    latest = executor.loader.graph.leaf_nodes()
+    plan = [step for step in executor.migration_plan(latest) if to is None or str(step[0]) in to]
+    executor.migrate(latest, plan)
 
 
 def _settle_constraints(step: str, *_migration: object) -> None:
