@@ -3,9 +3,8 @@ import re
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.http import Http404
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -17,9 +16,8 @@ from rest_framework.views import APIView
 from collector.api.base import MAX_ID, AnyMediaView, caller, own_speaker, read
 from collector.api.schema import answers
 from collector.api.stimuli import StimulusSerializer
-from collector.campaigns.models import Speaker
 from collector.limits.rates import address_of
-from collector.recordings.feedback import feedback_for, takes_of
+from collector.recordings.feedback import all_feedback, feedback_for, take_of
 from collector.recordings.models import Recording
 from collector.recordings.playback import file_response
 from collector.workflows import upload
@@ -68,8 +66,10 @@ class RecordingSerializer(serializers.Serializer):
     received_at = serializers.DateTimeField()
 
 
-def own_takes(request: Request, speaker_id: UUID) -> QuerySet[Recording]:
-    return takes_of(own_speaker(request, speaker_id), caller(request))
+def own_take(request: Request, speaker_id: UUID, uuid: UUID) -> Recording:
+    if take := take_of(own_speaker(request, speaker_id), caller(request), uuid):
+        return take
+    raise Http404("No Recording matches the given query.")
 
 
 class RecordingsView(APIView):
@@ -79,18 +79,18 @@ class RecordingsView(APIView):
     )
     def get(self, request: Request, speaker_id: UUID) -> Response:
         """Every take of this speaker, newest first."""
-        takes = own_takes(request, speaker_id).order_by("-pk")
-        return Response(RecordingSerializer(list(map(feedback_for, takes)), many=True).data)
+        takes = all_feedback(own_speaker(request, speaker_id), caller(request))
+        return Response(RecordingSerializer(takes, many=True).data)
 
 
 class AudioView(AnyMediaView):
     @extend_schema(
         parameters=[OpenApiParameter("original", bool, description="As sent, rather than WAV.")],
-        responses=answers({(200, "audio/*"): OpenApiTypes.BINARY}),
+        responses=answers({(200, "audio/*", "application/octet-stream"): OpenApiTypes.BINARY}),
     )
     def get(self, request: Request, speaker_id: UUID, uuid: UUID) -> HttpResponseBase:
         """A speaker's own take. Until it is checked, there is only the original."""
-        recording = get_object_or_404(own_takes(request, speaker_id), uuid=uuid)
+        recording = own_take(request, speaker_id, uuid)
         if request.query_params.get("original") == "true" or recording.duration_ms is None:
             return file_response(request, recording.original_name, "application/octet-stream")
         return file_response(request, recording.working_name, "audio/wav")
@@ -102,13 +102,13 @@ class RecordingView(APIView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         # Before signing in: their token is gone, and a phone would retry a 401 for ever.
         if request.method in ("PUT", "DELETE"):
-            upload.refuse_if_withdrawn(Speaker.objects.filter(uuid=kwargs["speaker_id"]))
+            upload.refuse_if_withdrawn(kwargs["speaker_id"])
         super().initial(request, *args, **kwargs)
 
     @extend_schema(responses=answers({200: RecordingSerializer}))
     def get(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
         """How a take stands."""
-        recording = get_object_or_404(own_takes(request, speaker_id), uuid=uuid)
+        recording = own_take(request, speaker_id, uuid)
         return Response(RecordingSerializer(feedback_for(recording)).data)
 
     @extend_schema(
@@ -129,5 +129,5 @@ class RecordingView(APIView):
     @extend_schema(responses=answers({204: None}))
     def delete(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
         """Erase a take and its credit. Pay that was already earned stands."""
-        delete_take(get_object_or_404(own_takes(request, speaker_id), uuid=uuid))
+        delete_take(own_take(request, speaker_id, uuid))
         return Response(status=204)
