@@ -4,15 +4,18 @@ import os
 
 from celery import Celery
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "collector.settings")
+RUN_JOB = "batao.run_job"
 
-app = Celery("batao", broker=os.environ.get("REDIS_URL"), include=["collector.jobs.tasks"])
+# Without Celery's Django fix-up, which would open a new database connection for every job.
+app = Celery("batao", broker=os.environ.get("REDIS_URL"), fixups=[])
 app.conf.update(
     task_ignore_result=True,
     task_default_queue="fast",
     worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
     # With Redis down, an upload must still be answered at once; the sweep sends the job later.
     task_publish_retry=False,
-    broker_transport_options={"socket_connect_timeout": 1, "max_retries": 0},
+    broker_transport_options={"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0},
     broker_connection_max_retries=None,
 )

@@ -2,18 +2,18 @@
 
 from collector.checks import fingerprints
 from collector.recordings.models import Flag, Recording
-from qc.audio.fingerprint import Fingerprint, Overlap
+from qc.audio.fingerprint import Overlap
 
 
-def flag_duplicates(recording: Recording, fingerprint: Fingerprint) -> list[Recording]:
+def flag_duplicates(recording: Recording, search: fingerprints.Search) -> list[Recording]:
     """Returns those flagged. Under the campaign's lock, two checks cannot miss each other."""
-    found = dict(fingerprints.matches(recording, fingerprint))
+    found = search.conclude()
     # The same file is a duplicate even when it has too little speech for a fingerprint.
     whole = Overlap((recording.duration_ms or 0) / 1000, 0, 0, 1)
     for twin in Recording.objects.filter(sha256=recording.sha256).exclude(pk=recording.pk):
         if twin.campaign_id == recording.campaign_id:
             found[twin] = whole
-    fingerprints.add(recording, fingerprint)
+    fingerprints.add(recording, search.fingerprint)
 
     flagged = []
     for other in sorted(found, key=lambda take: take.arrival):

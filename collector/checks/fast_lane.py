@@ -8,7 +8,7 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils import timezone
 
-from collector.checks import duplicates
+from collector.checks import duplicates, fingerprints
 from collector.checks.deep import asking, choices
 from collector.jobs.leases import Lease, LeaseLost
 from collector.limits import rates
@@ -40,10 +40,12 @@ def check(lease: Lease) -> None:
         lease.abandon()
         return
     result = _analyse(recording, lease)
+    search = None
     if isinstance(result, analysis.Analysis):
         files.save(recording.working_name, ContentFile(wav_bytes(result.samples)))
+        search = fingerprints.Search(recording, result.fingerprint)
     try:
-        _commit(recording, result, lease)
+        _commit(recording, result, search, lease)
     except LeaseLost:
         if not Recording.objects.filter(pk=recording.pk).exists():
             files.delete(recording.working_name)
@@ -64,7 +66,12 @@ def _analyse(recording: Recording, lease: Lease) -> analysis.Analysis | Refused:
 
 
 @transaction.atomic
-def _commit(recording: Recording, result: analysis.Analysis | Refused, lease: Lease) -> None:
+def _commit(
+    recording: Recording,
+    result: analysis.Analysis | Refused,
+    search: fingerprints.Search | None,
+    lease: Lease,
+) -> None:
     recording.campaign.lock()
     lease.finish()
     if not Recording.objects.filter(pk=recording.pk).update(checked_at=timezone.now(), sender=""):
@@ -78,8 +85,9 @@ def _commit(recording: Recording, result: analysis.Analysis | Refused, lease: Le
             rates.charge_bytes(recording.speaker_id, recording.sender, result.samples.nbytes)
         recording.campaign.refresh_from_db(fields=["rule_values"])
         found = rules.findings(result.measurements, recording.campaign.rules)
-        changed += duplicates.flag_duplicates(recording, result.fingerprint)
         asking.request_checks([recording])
+    if search:
+        changed += duplicates.flag_duplicates(recording, search)
     recording.flags.exclude(name__in=LASTING_FLAGS).delete()
     Flag.objects.bulk_create(Flag(recording=recording, **asdict(finding)) for finding in found)
     credit.settle(changed)

@@ -2,8 +2,7 @@
 
 import os
 import signal
-import subprocess
-import sys
+from contextlib import suppress
 
 import click
 
@@ -11,47 +10,29 @@ from collector.cli.database import start_django
 
 
 @click.command("worker")
-@click.option("--jobs", type=click.IntRange(1), help="Processes for a lane. Default: one per core.")
+@click.option(
+    "--jobs",
+    type=click.IntRange(1, 256),
+    help="Processes for each of the fast and deep lanes. Default: one fast per core, one deep.",
+)
 def command(jobs: int | None) -> None:
     """Run Celery workers for the lanes in BATAO_LANES. Needs REDIS_URL."""
     start_django()
     from django.conf import settings
 
+    from collector.jobs.supervisor import workers
+
     if not settings.REDIS_URL:
         raise click.ClickException(
             "Set REDIS_URL to use Celery. Without it, `batao serve` runs its own worker."
         )
-    if len(settings.LANES) == 1:
-        _work(settings.LANES[0], jobs)
-    else:
-        _start_each(settings.LANES)
-
-
-def _work(lane: str, jobs: int | None) -> None:
-    from collector.celery import app
-
-    processes = 1 if lane == "slow" else jobs or os.cpu_count()
-    quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    options = [f"--queues={lane}", f"--hostname={lane}@%h", f"--concurrency={processes}", *quiet]
-    app.worker_main(["--quiet", "worker", *options])
-
-
-def _start_each(lanes: list[str]) -> None:
-    """A pool for each lane, since in a shared one the deep lane would take every process."""
-    again = [sys.executable, *sys.argv]
-    workers = [
-        subprocess.Popen(again, env=os.environ | {"BATAO_LANES": lane}, start_new_session=True)
-        for lane in lanes
-    ]
+    if not settings.LANES:
+        raise click.ClickException("BATAO_LANES is empty, so this worker has nothing to do.")
+    counts = {"fast": jobs or os.cpu_count() or 1, "deep": jobs or 1}
+    processes = [lane for lane in settings.LANES for _ in range(counts.get(lane, 1))]
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    try:
-        os.wait()
-        raise click.ClickException("A lane's worker stopped, so the others were stopped too.")
-    except KeyboardInterrupt:
-        pass
-    finally:
-        for worker in workers:
-            worker.terminate()
-        for worker in workers:
-            worker.wait()
+    with suppress(KeyboardInterrupt), workers("consumer", processes):
+        click.echo(f"Working on: {', '.join(settings.LANES)}. Ctrl-C stops it.")
+        while True:
+            signal.pause()

@@ -1,52 +1,29 @@
-"""The worker that `batao serve` starts: `python -m collector.jobs.embedded LANE`."""
+"""A worker process that polls the job table. `batao serve` starts one for each lane."""
 
-import logging
-import os
-import sys
-import threading
 import time
 from typing import NoReturn
 
-import django
+from django.db import Error
+
+from collector.jobs.process import Process
 
 POLL_S = 0.05
-log = logging.getLogger(__name__)
 
 
-def work(lane: str) -> NoReturn:
-    from django.conf import settings
-    from django.db import Error, connection
-    from django.utils.module_loading import import_string
+def work(process: Process) -> NoReturn:
+    from collector.jobs import queue
 
-    from collector.jobs import queue, sweep
-    from collector.jobs.running import run_job
-
-    for warm_up in settings.JOB_WARM_UPS.get(lane, []):
-        import_string(warm_up)()
-    swept_at = 0.0
     while True:
         try:
-            if time.monotonic() - swept_at > sweep.EVERY_S:
-                swept_at = time.monotonic()
-                sweep.sweep()
-            job_id = queue.due().filter(lane=lane).values_list("pk", flat=True).first()
-            if job_id is None:
-                time.sleep(POLL_S if lane == "fast" else 5 * POLL_S)
-            else:
-                run_job(job_id)
+            job_id = queue.due().filter(lane=process.lane).values_list("pk", flat=True).first()
         except Error as error:
-            log.warning("The worker cannot reach the database: %s", error)
-            connection.close()
-            time.sleep(sweep.EVERY_S)
-
-
-def _exit_with_parent() -> None:
-    # The server holds the other end of this pipe, which closes however the server dies.
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
+            process.wait_for_database(error)
+            continue
+        if job_id is None:
+            time.sleep(POLL_S if process.lane == "fast" else 5 * POLL_S)
+        else:
+            process.run(job_id)
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    django.setup()
-    work(sys.argv[1])
+    work(Process())

@@ -1,39 +1,32 @@
 """A worker owns a job only while its lease stands. Every step is one conditional UPDATE."""
 
-import os
-import socket
 import time
 import uuid
 from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Case, F, QuerySet, Value, When
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from collector.jobs import queue
+from collector.jobs import deadline, queue
 from collector.jobs.models import Job
 from collector.refusals import Outage
 
-# A model's one step can take far longer than anything in the fast lane.
-DEEP_LEASES = 10
+# Our own faults can spend a job's attempts too, so one that is set aside is still tried, rarely.
+SET_ASIDE_S = (600, 3600, 6 * 3600, 24 * 3600, 7 * 24 * 3600)
 
 
 class LeaseLost(Exception):
     """The job was given to another worker, or deleted with its subject."""
 
 
-def worker_name(pid: int) -> str:
-    return f"{socket.gethostname()[:80]}:{pid}"
-
-
 def _in(seconds: float) -> datetime:
     return timezone.now() + timedelta(seconds=seconds)
 
 
-def _lease_end() -> Case:
-    deep = When(lane="deep", then=Value(_in(settings.JOB_LEASE_S * DEEP_LEASES)))
-    return Case(deep, default=Value(_in(settings.JOB_LEASE_S)))
+def _lease_end() -> datetime:
+    return _in(settings.JOB_LEASE_S)
 
 
 class Lease:
@@ -43,6 +36,7 @@ class Lease:
 
     def extend(self, *_progress: object) -> None:
         """Cheap enough to pass as a progress callback."""
+        deadline.advanced()
         if time.monotonic() - self._extended_at > settings.JOB_LEASE_S / 3:
             self._extended_at = time.monotonic()
             if not self._held().update(due_at=_lease_end()):
@@ -58,9 +52,12 @@ class Lease:
         self._release(state=Job.State.DONE)
 
     def fail(self, error: str) -> None:
-        spent = self.job.attempts >= settings.JOB_MAX_ATTEMPTS
-        state = Job.State.FAILED if spent else Job.State.WAITING
-        self._release(state=state, error=error, due_at=_in(2**self.job.attempts))
+        extra_tries = self.job.attempts - settings.JOB_MAX_ATTEMPTS
+        if extra_tries < 0:
+            state, pause_s = Job.State.WAITING, 2**self.job.attempts
+        else:
+            state, pause_s = Job.State.FAILED, SET_ASIDE_S[min(extra_tries, len(SET_ASIDE_S) - 1)]
+        self._release(state=state, error=error, due_at=_in(pause_s))
 
     def wait_out(self, outage: Outage) -> None:
         self._release(
@@ -77,7 +74,7 @@ class Lease:
         return self._held().update(lease=None, sent_at=None, **changes)
 
 
-def claim(job_id: int) -> Lease | None:
+def claim(job_id: int, worker: str = "") -> Lease | None:
     # The attempt counts from here, so a file that kills its worker cannot loop for ever.
     token = uuid.uuid4()
     claimed = (
@@ -86,7 +83,7 @@ def claim(job_id: int) -> Lease | None:
         .update(
             state=Job.State.RUNNING,
             lease=token,
-            worker=worker_name(os.getpid()),
+            worker=worker,
             attempts=F("attempts") + 1,
             due_at=_lease_end(),
         )
@@ -100,5 +97,28 @@ def claim_batch(first: Lease, size: int) -> list[Lease]:
     if first.job.error:
         return [first]
     others = queue.due().filter(lane=first.job.lane, kind=first.job.kind, error="")
-    claimed = map(claim, list(others.values_list("pk", flat=True)[: size - 1]))
+    pks = list(others.values_list("pk", flat=True)[: size - 1])
+    claimed = (claim(pk, first.job.worker) for pk in pks)
     return [first, *filter(None, claimed)]
+
+
+def renew_for(workers: list[str]) -> None:
+    """These are known to be alive, so a long step with no progress to report costs no lease."""
+    ageing = _run_by(workers).filter(due_at__lt=_in(settings.JOB_LEASE_S * 2 / 3))
+    if ageing.exists():  # On SQLite, even an update of nothing takes the write lock.
+        ageing.update(due_at=_lease_end())
+
+
+def hand_back(worker: str) -> None:
+    """The worker gave up through no fault of its jobs, so they lose no attempt."""
+    _run_by([worker]).update(
+        state=Job.State.WAITING,
+        attempts=F("attempts") - 1,
+        lease=None,
+        sent_at=None,
+        due_at=timezone.now(),
+    )
+
+
+def _run_by(workers: list[str]) -> QuerySet[Job]:
+    return Job.objects.filter(state=Job.State.RUNNING, worker__in=workers)

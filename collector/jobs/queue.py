@@ -52,14 +52,26 @@ def enqueue_next(kind: str, subject: int, *, lane: str, delay_s: float = 0) -> N
 
 def announce(jobs: Iterable[Job]) -> None:
     from kombu.exceptions import OperationalError
+    from redis import RedisError
 
-    from collector.celery import app
+    from collector.celery import RUN_JOB, app
 
     try:
         for job in jobs:
-            app.send_task("batao.run_job", [job.pk], queue=job.lane)
-    except OperationalError:
+            app.send_task(RUN_JOB, [job.pk], queue=job.lane)
+    except (OperationalError, RedisError):
         log.warning("Redis cannot be reached; jobs wait in the database for the sweep.")
+
+
+def messages_waiting(lane: str) -> int | None:
+    """None while Redis is out of reach."""
+    from redis import Redis, RedisError
+
+    try:
+        with Redis.from_url(settings.REDIS_URL, socket_timeout=1) as redis:
+            return redis.llen(lane)
+    except RedisError:
+        return None
 
 
 def due() -> QuerySet[Job]:

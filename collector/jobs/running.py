@@ -1,6 +1,9 @@
 """Runs one job. The Celery task and the embedded worker both call `run_job`."""
 
+import errno
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, close_old_connections
@@ -12,15 +15,16 @@ from collector.refusals import Outage
 log = logging.getLogger(__name__)
 
 
-def run_job(job_id: int) -> None:
+def run_job(job_id: int, worker: str = "") -> None:
     """A handler takes its lease or, where its kind runs in batches, a list of them."""
-    first = claim(job_id)
+    first = claim(job_id, worker)
     if first is None:
         return
     size = settings.JOB_BATCHES.get(first.job.kind)
     leases = claim_batch(first, size) if size else [first]
     try:
-        import_string(settings.JOB_HANDLERS[first.job.kind])(leases if size else first)
+        with _full_disk_as_outage():
+            import_string(settings.JOB_HANDLERS[first.job.kind])(leases if size else first)
     except LeaseLost:
         log.info("Job %s went to another worker.", job_id)
     except (Outage, InterfaceError, OperationalError) as error:
@@ -34,3 +38,13 @@ def run_job(job_id: int) -> None:
         log.exception("Job %s failed.", job_id)
         for lease in leases:
             lease.fail(f"{type(error).__name__}: {error}")
+
+
+@contextmanager
+def _full_disk_as_outage() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise Outage("storage", "The worker's disk is full.") from error
+        raise

@@ -1,41 +1,92 @@
-"""Keeps an embedded worker alive for as long as the server runs."""
+"""Keeps worker processes alive and within their memory, and says why one died."""
 
 import logging
+import signal
+import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 
+import psutil
+from django.conf import settings
 from django.db import Error, connection
 
-from collector.jobs.sweep import take_back_from
+from collector.jobs import leases, presence, sweep
+from collector.jobs.process import GRACE_S
+from collector.jobs.upkeep import keep_up
 
+WATCH_S = 0.1
 log = logging.getLogger(__name__)
 
 
+def embedded_worker(lane: str) -> AbstractContextManager[None]:
+    return workers("embedded", [lane])
+
+
 @contextmanager
-def embedded_worker(lane: str) -> Iterator[None]:
+def workers(module: str, lanes: Sequence[str]) -> Iterator[None]:
+    """One process for each item of `lanes`, so a lane that is named twice gets two."""
     stopping = threading.Event()
-    keeper = threading.Thread(target=_keep_alive, args=(lane, stopping), daemon=True)
-    keeper.start()
+    alive: dict[str, str] = {}
+    threads = [
+        threading.Thread(target=_keep_alive, args=(module, lane, alive, stopping), daemon=True)
+        for lane in lanes
+    ]
+    threads.append(threading.Thread(target=keep_up, args=(alive, stopping), daemon=True))
+    for thread in threads:
+        thread.start()
     try:
         yield
     finally:
         stopping.set()
-        keeper.join()
+        for thread in threads:
+            thread.join()
 
 
-def _keep_alive(lane: str, stopping: threading.Event) -> None:
-    # -P keeps the current folder, which may hold anything, off the import path.
-    command = [sys.executable, "-P", "-m", "collector.jobs.embedded", lane]
+def _keep_alive(module: str, lane: str, alive: dict[str, str], stopping: threading.Event) -> None:
     while not stopping.is_set():
-        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
-            while worker.poll() is None and not stopping.wait(0.2):
-                pass
-            worker.kill()
+        # Not the process id, which a restarted container uses again.
+        name = f"{socket.gethostname()[:80]}:{uuid.uuid4().hex[:12]}"
+        # -P keeps the current folder, which may hold anything, off the import path.
+        command = [sys.executable, "-P", "-m", f"collector.jobs.{module}", lane, name]
+        cause = None
+        try:
+            with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
+                alive[name] = lane
+                cause = _watch(worker, lane, stopping)
+        except OSError as error:
+            log.warning("Cannot start a worker: %s", error)
+        alive.pop(name, None)
         with suppress(Error):  # Then the lease runs out, and the sweep takes it back.
-            take_back_from(worker.pid)
+            if cause:
+                sweep.take_back_from(name, cause)
+            else:
+                leases.hand_back(name)
+            presence.forget(name)
         connection.close()
         if not stopping.wait(0.5):
-            log.warning("The worker stopped (exit %s); starting another.", worker.returncode)
+            log.warning("Starting another %s worker. %s", lane, cause or "The last was stopped.")
+
+
+def _watch(worker: subprocess.Popen[bytes], lane: str, stopping: threading.Event) -> str | None:
+    """Returns once the process has ended: with the cause, if its job could be to blame."""
+    limit_mb, process = settings.LANE_LIMITS[lane].memory_mb, psutil.Process(worker.pid)
+    while (status := worker.poll()) is None:
+        with suppress(psutil.NoSuchProcess):
+            if process.memory_info().rss > limit_mb * 10**6:
+                worker.kill()
+                return f"The job needed more than {limit_mb:,} MB of memory."
+        if stopping.wait(WATCH_S):
+            with suppress(subprocess.TimeoutExpired):
+                worker.communicate(timeout=GRACE_S + 1)  # Closes the pipe, which tells it to go.
+            worker.kill()
+            return None
+    if status in (0, -signal.SIGTERM):
+        return None
+    if status == -signal.SIGALRM:
+        return "The job stopped advancing, or ran past its time limit."
+    how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+    return f"The worker died during the job ({how})."

@@ -1,32 +1,45 @@
 """Picks up whatever a dead worker or an emptied Redis dropped, and starts the daily jobs."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.apps import apps
 from django.conf import settings
-from django.db.models import Case, Q, QuerySet, Value, When
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from collector.jobs import queue
-from collector.jobs.leases import worker_name
+from collector.jobs.leases import Lease
 from collector.jobs.models import Job
 
 EVERY_S = 2
 RESEND_BATCH = 200
+RESEND_AFTER = timedelta(seconds=3)
+State = Job.State
 
 
 def sweep() -> None:
     now = timezone.now()
-    _take_back(Job.objects.filter(due_at__lt=now))
     _start_daily_jobs(now.toordinal())
-    if settings.REDIS_URL:
-        # Only the head of each lane is sent again, so a long backlog does not flood Redis.
-        due = queue.due().values_list("pk", flat=True)
-        head = [pk for lane in Job.LANES for pk in due.filter(lane=lane)[:RESEND_BATCH]]
-        stale = now - timedelta(seconds=settings.JOB_LEASE_S)
-        unheard = list(Job.objects.filter(Q(sent_at=None) | Q(sent_at__lt=stale), pk__in=head))
-        Job.objects.filter(pk__in=[job.pk for job in unheard]).update(sent_at=now)
-        queue.announce(unheard)
+    # Naming every lane lets the index answer, however many jobs are done or waiting.
+    overdue = Job.objects.filter(lane__in=Job.LANES, due_at__lte=now)
+    if overdue.filter(state__in=[State.RUNNING, State.FAILED]).exists():
+        _take_back(overdue, "The worker stopped before it finished.")
+        overdue.filter(state=State.FAILED).update(state=State.WAITING)
+    if settings.REDIS_URL and overdue.filter(state=State.WAITING).exists():
+        for lane in Job.LANES:
+            _resend(lane, now)
+
+
+def _resend(lane: str, now: datetime) -> None:
+    """Only what Redis lacks of the lane's head, so a lane with no worker does not fill Redis."""
+    head = list(queue.due().filter(lane=lane).values_list("pk", "sent_at")[:RESEND_BATCH])
+    if not head or (messages := queue.messages_waiting(lane)) is None:
+        return
+    unsent = [pk for pk, sent_at in head if sent_at is None]
+    old = [pk for pk, sent_at in head if sent_at and sent_at < now - RESEND_AFTER]
+    if missing := unsent + old[: max(0, len(old) - messages)]:
+        Job.objects.filter(pk__in=missing, state=State.WAITING).update(sent_at=now)
+        queue.announce(Job(pk=pk, lane=lane) for pk in missing)
 
 
 def _start_daily_jobs(day: int) -> None:
@@ -41,19 +54,11 @@ def _start_daily_jobs(day: int) -> None:
             Job.objects.bulk_create(today, ignore_conflicts=True)
 
 
-def take_back_from(pid: int) -> None:
-    """A worker on this machine is known to be dead, so its leases need not run out first."""
-    _take_back(Job.objects.filter(worker=worker_name(pid)))
+def take_back_from(worker: str, cause: str) -> None:
+    """The worker is known to be dead, so its leases need not run out first."""
+    _take_back(Job.objects.filter(worker=worker), cause)
 
 
-def _take_back(jobs: QuerySet[Job]) -> None:
-    running = jobs.filter(state=Job.State.RUNNING)
-    if running.exists():
-        spent = When(attempts__gte=settings.JOB_MAX_ATTEMPTS, then=Value(Job.State.FAILED))
-        running.update(
-            state=Case(spent, default=Value(Job.State.WAITING)),
-            lease=None,
-            sent_at=None,
-            due_at=timezone.now(),
-            error="The worker stopped before it finished.",
-        )
+def _take_back(jobs: QuerySet[Job], cause: str) -> None:
+    for job in jobs.filter(state=State.RUNNING):
+        Lease(job).fail(cause)

@@ -1,10 +1,11 @@
+import errno
 from datetime import timedelta
 
 import pytest
-from django.utils import timezone
+from django.db.models import F
 
 from collector.jobs import queue
-from collector.jobs.leases import LeaseLost, claim
+from collector.jobs.leases import LeaseLost, claim, hand_back, renew_for
 from collector.jobs.models import Job
 from collector.jobs.running import run_job
 from collector.jobs.sweep import sweep
@@ -19,13 +20,25 @@ def outage(lease):
     raise Outage("storage", "down")
 
 
+def full_disk(lease):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
 @pytest.fixture(autouse=True)
 def handlers(db, settings):
-    settings.JOB_HANDLERS = {name: f"{__name__}.{name}" for name in ("crash", "outage")}
+    settings.JOB_HANDLERS = {
+        name: f"{__name__}.{name}" for name in ("crash", "outage", "full_disk")
+    }
 
 
-def time_passes():
-    Job.objects.update(due_at=timezone.now() - timedelta(seconds=1))
+def time_passes(seconds=60):
+    Job.objects.update(due_at=F("due_at") - timedelta(seconds=seconds))
+
+
+def swept_and_due():
+    time_passes()
+    sweep()
+    time_passes()
 
 
 def test_the_same_work_is_queued_and_claimed_once():
@@ -39,8 +52,7 @@ def test_the_same_work_is_queued_and_claimed_once():
 def test_a_worker_that_outstays_its_lease_cannot_commit():
     job = queue.enqueue("crash", 1)
     slow = claim(job.pk)
-    time_passes()
-    sweep()
+    swept_and_due()
     successor = claim(job.pk)
     with pytest.raises(LeaseLost):
         slow.finish()
@@ -60,20 +72,61 @@ def test_progress_extends_the_lease():
 @pytest.mark.parametrize("attempt", [run_job, claim], ids=["raises", "kills its worker"])
 def test_attempts_are_bounded(settings, attempt):
     job = queue.enqueue("crash", 1)
-    for _ in range(20):
+    for _ in range(settings.JOB_MAX_ATTEMPTS + 2):
         attempt(job.pk)
-        time_passes()
-        sweep()
+        swept_and_due()
     job.refresh_from_db()
     assert (job.state, job.attempts) == ("failed", settings.JOB_MAX_ATTEMPTS)
     assert queue.retry(Job.objects.all()) == 1
     assert claim(job.pk)
 
 
-def test_an_outage_uses_up_no_attempts():
-    job = queue.enqueue("outage", 1)
+@pytest.mark.parametrize(
+    ("kind", "error"), [("outage", "down"), ("full_disk", "The worker's disk is full.")]
+)
+def test_an_outage_uses_up_no_attempts(kind, error):
+    job = queue.enqueue(kind, 1)
     for _ in range(20):
         run_job(job.pk)
         time_passes()
     job.refresh_from_db()
-    assert (job.state, job.attempts, job.error) == ("waiting", 0, "down")
+    assert (job.state, job.attempts, job.error) == ("waiting", 0, error)
+
+
+def test_a_job_set_aside_is_tried_again_ever_more_rarely(settings):
+    job = queue.enqueue("crash", 1)
+    Job.objects.update(attempts=settings.JOB_MAX_ATTEMPTS - 1)
+    run_job(job.pk)
+    time_passes(601)
+    sweep()
+    run_job(job.pk)
+    time_passes(601)
+    sweep()
+    assert Job.objects.values_list("state", "attempts").get() == ("failed", 6)
+    time_passes(3000)
+    sweep()
+    claim(job.pk).finish()
+    assert Job.objects.get().state == "done"
+
+
+def test_only_a_live_workers_lease_is_renewed():
+    for subject, worker in enumerate(["alive", "dead"]):
+        claim(queue.enqueue("crash", subject).pk, worker)
+    time_passes()
+    renew_for(["alive"])
+    sweep()
+    states = dict(Job.objects.values_list("worker", "state"))
+    assert states == {"alive": "running", "dead": "waiting"}
+
+
+def test_a_worker_that_is_told_to_stop_costs_no_attempt():
+    job = queue.enqueue("crash", 1)
+    claim(job.pk, "leaving")
+    hand_back("leaving")
+    assert claim(job.pk).job.attempts == 1
+
+
+def test_an_idle_sweep_only_reads(settings, django_assert_max_num_queries):
+    with django_assert_max_num_queries(2 + 2 * len(settings.JOB_DAILY)) as ran:
+        sweep()
+    assert all(query["sql"].startswith("SELECT") for query in ran.captured_queries)

@@ -18,6 +18,8 @@ from botocore.exceptions import BotoCoreError, ClientError
 from tests.needs import program
 from tests.services.server import free_port, until
 
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
 
 @contextmanager
 def running(command, **options):
@@ -60,8 +62,7 @@ class Program:
         return listens(self.port)
 
     def start(self):
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        self.process = subprocess.Popen(self.command(), cwd=self.folder, **quiet, **self.options)
+        self.process = subprocess.Popen(self.command(), cwd=self.folder, **QUIET, **self.options)
         until(self.ready, type(self).__name__)
 
     def stop(self, how=None):
@@ -120,7 +121,10 @@ class Postgres(Program):
 
 
 class S3(Program):
-    """SeaweedFS, with one key and no anonymous access."""
+    """SeaweedFS, with one key and no anonymous access.
+
+    The store behind the gateway takes half a minute to restart, so `stop` ends only the gateway.
+    """
 
     usual_stop = signal.SIGKILL  # Asked politely, it waits a quarter of a minute.
     BUCKET, KEY, SECRET = "batao", "test-key", "test-secret"
@@ -134,17 +138,27 @@ class S3(Program):
         }
         (self.folder / "keys.json").write_text(json.dumps({"identities": [batao]}))
         parts = ("master.port", "volume.port", "filer.port")
-        names = [*parts, *(f"{part}.grpc" for part in (*parts, "s3.port"))]
-        self.ports = {"s3.port": self.port} | {name: free_port() for name in names}
-
-    def command(self):
-        return [
+        self.ports = {name: free_port() for part in parts for name in (part, f"{part}.grpc")}
+        command = [
             program("weed"),
             *("server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"),
-            *("-master.raftHashicorp", "-master.electionTimeout=1s"),
+            *("-filer", "-master.raftHashicorp", "-master.electionTimeout=1s"),
             *("-volume.max=200", "-master.volumeSizeLimitMB=1000"),
-            *("-s3", "-s3.config=keys.json", "-s3.port.iceberg=0"),
             *(f"-{name}={port}" for name, port in self.ports.items()),
+        ]
+        self.store = subprocess.Popen(command, cwd=self.folder, **QUIET)
+        until(lambda: listens(self.ports["filer.port.grpc"]), "SeaweedFS's filer")
+
+    def __exit__(self, *_):
+        self.store.kill()
+        self.store.wait(60)
+        super().__exit__()
+
+    def command(self):
+        filer = f"127.0.0.1:{self.ports['filer.port']}.{self.ports['filer.port.grpc']}"
+        return [
+            *(program("weed"), "s3", "-config=keys.json", f"-filer={filer}", "-ip.bind=127.0.0.1"),
+            *(f"-port={self.port}", f"-port.grpc={free_port()}", "-port.iceberg=0"),
         ]
 
     def ready(self):
@@ -153,8 +167,10 @@ class S3(Program):
                 client = self.client()
                 with suppress(ClientError):
                     client.create_bucket(Bucket=self.BUCKET)
-                client.put_object(Bucket=self.BUCKET, Key="ready", Body=b"x" * 5000)
-                return client.delete_object(Bucket=self.BUCKET, Key="ready")
+                # A killed gateway keeps its last keys locked for twenty seconds.
+                where = {"Bucket": self.BUCKET, "Key": f"ready-{self.process.pid}"}
+                client.put_object(**where, Body=b"x" * 5000)
+                return client.delete_object(**where)
 
     def client(self):
         keys = {"aws_access_key_id": self.KEY, "aws_secret_access_key": self.SECRET}

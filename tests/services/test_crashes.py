@@ -76,7 +76,7 @@ def test_killing_the_worker_during_a_check(server):
     worker = until(server.workers, "the worker")[0]
     take = phone.put(wav(np.tile(samples, 16000 * 590 // len(samples)))).json()["id"]
     until(
-        lambda: server.sql("SELECT 1 FROM jobs_job WHERE state = 'running'"),
+        lambda: server.sql("SELECT 1 FROM jobs_job WHERE state = 'running' AND lane = 'fast'"),
         "a check",
         every_s=0.002,
     )
