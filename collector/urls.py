@@ -6,3 +6,4 @@ urlpatterns = [
     path("", include("stimuli.urls")),
     path("", include("collector.web.urls")),
 ]
+handler500 = "collector.web.outages.server_error"
