@@ -31,6 +31,7 @@ def require_known(migrations: list[str], version: str) -> None:
 
 
 def clear(backup: Manifest) -> None:
+    """Refuses a database in use. An empty one with a later schema than the backup's loses it."""
     ours = INCIDENTAL | {table.name for table in [*tables.installed(), *backup.tables]}
     present = sorted(ours.intersection(connection.introspection.table_names()))
     for name in present:
@@ -40,7 +41,8 @@ def clear(backup: Manifest) -> None:
                 f"This installation is not empty ({name} has rows), so nothing was restored. "
                 "Point BATAO_DATA_DIR, and DATABASE_URL if it is set, at new ones.",
             )
-    for name in present:
+    is_ahead = set(applied()) - set(backup.migrations)
+    for name in present if is_ahead else ():
         tables.run(connection.SchemaEditorClass.sql_delete_table % {"table": tables.quoted(name)})
 
 

@@ -1,0 +1,1 @@
+"""A later Batao: one more app, whose migrations read and alter the rows of today."""
