@@ -22,7 +22,7 @@ def check() -> Iterator[Finding]:
     graph, applied = executor.loader.graph, executor.loader.applied_migrations
     apps = executor.loader.migrated_apps
     if behind := executor.migration_plan(graph.leaf_nodes()):
-        yield fault(f"{len(behind)} migrations are not applied.", "Start `batao serve`.")
+        yield fault(f"Migrations not applied: {len(behind)}.", "Start `batao serve`.")
     elif any(key not in graph.nodes for key in applied if key[0] in apps):
         yield fault("A newer Batao has migrated this database.", "Upgrade Batao on this machine.")
     else:

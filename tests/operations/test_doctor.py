@@ -1,0 +1,167 @@
+"""test_deploy_running.py has the doctor on a healthy production set-up."""
+
+import json
+import shutil
+import socket
+import subprocess
+import threading
+from datetime import timedelta
+from types import SimpleNamespace
+
+import pytest
+from click.testing import CliRunner
+from django.contrib.sessions.backends.db import SessionStore
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
+
+from collector.cli.doctor import command
+from collector.jobs import presence
+from collector.jobs.models import Job
+from collector.operations.doctor import configuration, database, examining, storage, work
+from collector.storage import store
+from tests.clips import speech
+from tests.services.programs import S3
+from tests.services.server import BATAO, Server, free_port
+
+
+def troubles(check):
+    findings = [finding for finding in check() if finding.level != "ok"]
+    assert all(finding.fix for finding in findings)
+    return "\n".join(f"{finding.level}: {finding.text} {finding.fix}" for finding in findings)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("DATABASE_URL", "postgresql://batao:hush#hush@db/batao"),
+        ("DATABASE_URL", "postgresql://batao:123/hush@db/batao"),
+        ("DATABASE_URL", "mysql://batao:hush@db/batao"),
+        ("REDIS_URL", "hush@redis:6379"),
+        ("BATAO_EMAIL_URL", "smtp+tls://me:hush@[mail"),
+        ("BATAO_URL", "https://me:hush@speech.example.org"),
+        ("BATAO_S3_ENDPOINT", "s3.example.org"),
+        ("BATAO_PROXY_COUNT", "two"),
+        ("BATAO_LEASE_SECONDS", "0"),
+        ("BATAO_METRICS_TOKEN", "hush"),
+    ],
+)
+def test_a_malformed_setting_is_named_and_not_repeated(name, value):
+    done = CliRunner().invoke(command, env={name: value})
+    assert done.exit_code == 1
+    assert done.output.startswith(f"fault    settings    {name} must")
+    assert "hush" not in done.output
+
+
+def test_with_everything_down_it_names_each_fix_and_no_password(tmp_path):
+    closed = f"127.0.0.1:{free_port()}"
+    down = S3().environment | {
+        "BATAO_S3_ENDPOINT": f"http://{closed}",
+        "DATABASE_URL": f"postgresql://batao:hush-hush@{closed}/batao",
+        "REDIS_URL": f"redis://:hush-hush@{closed}/0",
+        "BATAO_MODELS_DIR": str(tmp_path / "none"),
+    }
+    environment = Server(tmp_path, **down).environment
+    done = subprocess.run([BATAO, "doctor"], env=environment, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (1, "")
+    for fix in ("DATABASE_URL", "REDIS_URL", "BATAO_S3_ENDPOINT", "batao models fetch"):
+        assert fix in done.stdout
+    for unwanted in ("hush", S3.SECRET, "Traceback", "No answer"):
+        assert unwanted not in done.stdout
+
+
+def test_a_check_that_hangs_is_a_fault_and_holds_up_no_other(monkeypatch):
+    released = threading.Event()
+    checks = {"database": (released.wait, "Start it."), "settings": (configuration.check, "")}
+    monkeypatch.setattr(examining, "CHECKS", checks)
+    monkeypatch.setattr(examining, "PATIENCE_S", 0.5)
+    levels = {name: finding.level for name, finding in examining.examine()}
+    released.set()
+    assert levels == {"database": "fault", "settings": "ok"}
+
+
+def test_unsafe_settings(settings):
+    assert troubles(configuration.check) == ""
+    settings.PUBLIC_URL, settings.SECRET_KEY = "http://speech.example.org", "changeme"
+    assert "fault: BATAO_URL is not https" in troubles(configuration.check)
+    assert "fault: BATAO_SECRET_KEY is short" in troubles(configuration.check)
+
+
+def test_a_schema_that_is_behind_or_ahead(db):
+    recorder = MigrationRecorder(connection)
+    assert "migrat" not in troubles(database.check)
+    recorder.record_applied("jobs", "9999_future")
+    assert "fault: A newer Batao" in troubles(database.check)
+    recorder.migration_qs.filter(app="sessions").delete()
+    assert "fault: Migrations not applied: 1." in troubles(database.check)
+
+
+def test_a_machine_with_another_secret_key(db, settings):
+    SessionStore().create()
+    assert troubles(configuration.check_secret_key) == ""
+    settings.SECRET_KEY = "another machine's"
+    assert troubles(configuration.check_secret_key).startswith("fault")
+    SessionStore().create()
+    assert troubles(configuration.check_secret_key).startswith("warning")
+
+
+def test_a_machine_with_another_data_folder(app, settings, tmp_path):
+    app.send(speech(1))
+    assert troubles(storage.check_shared) == ""
+    settings.MEDIA_ROOT = tmp_path / "elsewhere"
+    assert troubles(storage.check) == ""
+    assert list(store().walk()) == []
+    assert troubles(storage.check_shared).startswith("fault: The newest recording is not")
+
+
+def test_a_full_disk(monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=2 * 10**8))
+    assert troubles(storage.check_disk).startswith("fault: 0.2 GB free")
+
+
+def test_missing_workers_and_stuck_jobs(db):
+    presence.report({"one": "fast"})
+    found = troubles(work.check_workers)
+    assert "fault: None on the slow lane" in found
+    assert "warning: None on the deep lane" in found
+    assert "fast" not in found
+    Job.objects.create(kind="any", subject=1)
+    assert troubles(work.check_jobs) == ""
+    Job.objects.create(kind="any", subject=2, due_at=timezone.now() - timedelta(minutes=10))
+    Job.objects.create(kind="any", subject=3, state="failed", lane="slow", error="Asha Rao")
+    found = troubles(work.check_jobs)
+    assert "fault: In the fast lane, 2 wait, the oldest for 10 min" in found
+    assert "fault: In the slow lane, 1 failed for good" in found
+    assert "Asha" not in found
+
+
+class OpenToReading(S3):
+    """Anyone may read its second bucket."""
+
+    def prepare(self):
+        super().prepare()
+        keys = json.loads((self.folder / "keys.json").read_text())
+        keys["identities"].append({"name": "anonymous", "actions": ["Read:open"]})
+        (self.folder / "keys.json").write_text(json.dumps(keys))
+
+
+def test_a_public_bucket_and_links_that_browsers_cannot_follow(settings, monkeypatch):
+    def found(bucket="batao", **options):
+        options |= {"bucket": bucket, "endpoint": s3.url}
+        default = {"BACKEND": "collector.storage.bucket.BucketStorage", "OPTIONS": options}
+        settings.STORAGES = settings.STORAGES | {"default": default}
+        return troubles(storage.check)
+
+    with OpenToReading() as s3, socket.socket() as closed:
+        for name, value in s3.environment.items():
+            monkeypatch.setenv(name, value)
+        s3.client().create_bucket(Bucket="open")
+        assert found() == ""
+        assert found("open").startswith("fault: Anyone can read the bucket")
+        closed.bind(("127.0.0.1", 0))
+        nowhere = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        assert "this machine cannot reach" in found(public_endpoint=nowhere)
+        settings.PUBLIC_URL = "https://speech.example.org"
+        assert "browsers cannot reach. Set BATAO_S3_PUBLIC_ENDPOINT" in found()
+        assert found(public_endpoint="none") == ""
+        assert list(store().walk()) == []
