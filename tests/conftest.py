@@ -1,10 +1,35 @@
+import os
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(config, items):
+    """On PostgreSQL, only the tests that use this process's database can come out otherwise."""
+    if os.environ.get("TEST_DATABASE") == "postgresql":
+        config.hook.pytest_deselected(items=[item for item in items if not uses_database(item)])
+        items[:] = filter(uses_database, items)
+
+
+def uses_database(item):
+    return item.get_closest_marker("django_db") or {"db", "transactional_db"} & {*item.fixturenames}
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix):
+    from django.db import connection
+
+    from tests.services.programs import Postgres
+
+    with ExitStack() as running:
+        if connection.vendor == "postgresql":
+            running.enter_context(Postgres(connection.settings_dict["PORT"], "fsync=off"))
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,8 @@
 from typing import Any, cast
 from uuid import UUID
 
-from django.shortcuts import get_object_or_404
+from django.db.models import QuerySet
+from django.http import Http404
 from rest_framework.request import Request
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
@@ -11,6 +12,7 @@ from rest_framework.views import APIView
 from accounts.models import User
 from collector.campaigns.access import speakers_of
 from collector.campaigns.models import Speaker
+from collector.prepared import prepared
 
 MAX_ID = 2**63 - 1
 
@@ -28,8 +30,14 @@ def caller(request: Request) -> User:
 
 def own_speaker(request: Request, uuid: UUID) -> Speaker:
     """Another user's speaker is "not found", so that its existence stays private too."""
-    speakers = speakers_of(caller(request)).select_related("campaign", "terms")
-    return get_object_or_404(speakers, uuid=uuid)
+    for speaker in _own_speaker(caller(request).pk, uuid):
+        return speaker
+    raise Http404("No Speaker matches the given query.")
+
+
+@prepared
+def _own_speaker(user: int, uuid: UUID) -> QuerySet[Speaker]:
+    return speakers_of(user).filter(uuid=uuid).select_related("campaign", "terms")
 
 
 def read(serializer_class: type[Serializer], data: Any) -> dict[str, Any]:

@@ -22,7 +22,7 @@ class StimulusSerializer(serializers.Serializer):
 
 
 class WantedSerializer(serializers.Serializer):
-    count = serializers.IntegerField(min_value=1, max_value=60, default=5)
+    count = serializers.IntegerField(min_value=1, max_value=assignment.MOST_AT_ONCE, default=5)
     skipped = serializers.BooleanField(default=False, help_text="List the skipped ones instead.")
 
 

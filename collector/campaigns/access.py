@@ -6,7 +6,7 @@ from accounts.models import User
 from collector.campaigns.models import Campaign, Role, Speaker
 
 
-def speakers_of(user: User) -> QuerySet[Speaker]:
+def speakers_of(user: User | int) -> QuerySet[Speaker]:
     return Speaker.objects.filter(Q(user=user) | Q(joined_as=user))
 
 

@@ -1,6 +1,8 @@
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from collector.campaigns.models import ConsentVersion, Speaker
+from collector.prepared import prepared
 from collector.refusals import Conflict, NotAllowed
 
 
@@ -11,10 +13,14 @@ def agree(speaker: Speaker, version: int) -> None:
     speaker.consents.get_or_create(version=current)
 
 
+@prepared
+def _agreed(speaker: int) -> QuerySet[ConsentVersion]:
+    return ConsentVersion.objects.filter(consents__speaker=speaker).order_by("-version")
+
+
 def agreed_version(speaker: Speaker, wanted: int | None = None) -> ConsentVersion:
     """The version that a take falls under: the one it names, else the speaker's latest."""
-    agreed = ConsentVersion.objects.filter(consents__speaker=speaker).order_by("version")
-    version = (agreed if wanted is None else agreed.filter(version=wanted)).last()
+    version = next((each for each in _agreed(speaker.pk) if wanted in (None, each.version)), None)
     if version is None:
         raise NotAllowed("no_consent", _("This speaker has not agreed to that consent text."))
     return version

@@ -10,6 +10,10 @@ from collector.recordings.models import Recording
 FAST_CHECK = "fast_check"
 
 
+def request_first_check(recording: Recording) -> None:
+    queue.enqueue_all(FAST_CHECK, [recording.pk], lane="fast")
+
+
 def request_check(recording: Recording, version: int = 1) -> Job:
     return queue.enqueue(FAST_CHECK, recording.pk, version=version)
 

@@ -3,21 +3,30 @@
 import ipaddress
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import TypeVar
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from collector.limits.models import Usage
+from collector.prepared import prepared, prepared_update
 from collector.refusals import TooMany
 
 Found = TypeVar("Found")
 MINUTE, DAY = 60, 24 * 3600
+
+
+def _current(key: str, now: datetime) -> QuerySet[Usage]:
+    return Usage.objects.filter(key=key, expires_at__gt=now)
+
+
+_usage = prepared(_current)
+_add = prepared_update(lambda key, now, more: (_current(key, now), {"used": F("used") + more}))
 
 
 @dataclass(frozen=True)
@@ -28,7 +37,7 @@ class Allowance:
 
     def check(self, client: str, wanted: int = 1) -> None:
         now = timezone.now()
-        usage = Usage.objects.filter(key=f"{self.name}:{client}", expires_at__gt=now).first()
+        usage = next(iter(_usage(f"{self.name}:{client}", now)), None)
         if usage and usage.used + wanted > self.amount:
             wait_s = int((usage.expires_at - now).total_seconds()) + 1
             message = _("Too much has been sent from here. Try again in %d min.")
@@ -36,9 +45,9 @@ class Allowance:
 
     def record(self, client: str, amount: int = 1) -> None:
         key, now = f"{self.name}:{client}", timezone.now()
+        if _add(key, now, amount):
+            return
         with transaction.atomic():
-            if Usage.objects.filter(key=key, expires_at__gt=now).update(used=F("used") + amount):
-                return
             Usage.objects.filter(expires_at__lte=now).delete()
             fresh = Usage(key=key, expires_at=now + timedelta(seconds=self.period_s))
             Usage.objects.bulk_create([fresh], ignore_conflicts=True)

@@ -7,10 +7,13 @@ from django.utils.translation import gettext as _
 
 from collector.campaigns import consent
 from collector.campaigns.models import PoolEntry, Speaker
+from collector.campaigns.models.speaker import speakers_who_are
+from collector.prepared import prepared
 from collector.recordings.models import Offer, Recording
 from collector.refusals import NotAllowed, Refusal
 from stimuli.models import Stimulus
 
+MOST_AT_ONCE = 60
 SKIPS_BEFORE_SINKING = 5
 MOSTLY_SKIPPED = Q(skipped__gte=SKIPS_BEFORE_SINKING, skipped__gt=F("recorded"))
 
@@ -24,10 +27,9 @@ def require_may_record(speaker: Speaker) -> None:
 
 def next_stimuli(speaker: Speaker, count: int) -> list[Stimulus]:
     """Asking again gives the same ones, less those since recorded or skipped."""
-    waiting = _open_offers(speaker).filter(skipped_at=None).order_by("pk")[:count]
-    offers = list(waiting)
+    offers = _waiting(speaker.pk, speaker.person_id)[:count]
     if len(offers) < count and _offer_more(speaker, count - len(offers)):
-        offers = list(waiting.all())
+        offers = _waiting(speaker.pk, speaker.person_id)[:count]
     if bool(offers) == bool(speaker.ran_out_at):
         speaker.ran_out_at = None if offers else timezone.now()
         speaker.save(update_fields=["ran_out_at"])
@@ -35,7 +37,9 @@ def next_stimuli(speaker: Speaker, count: int) -> list[Stimulus]:
 
 
 def skipped_stimuli(speaker: Speaker, count: int) -> list[Stimulus]:
-    offers = _open_offers(speaker).exclude(skipped_at=None).filter(reported=False)
+    offers = (
+        _open_offers(speaker.pk, speaker.person_id).exclude(skipped_at=None).filter(reported=False)
+    )
     offers = offers.order_by("skipped_at")
     return [offer.entry.stimulus for offer in offers[:count]]
 
@@ -55,31 +59,45 @@ def skip(speaker: Speaker, stimulus_id: int, *, report: bool = False) -> None:
 
 def entry_for(speaker: Speaker, stimulus_id: int) -> PoolEntry:
     """Retired ones count: a take may have waited on a phone since before."""
-    entry = PoolEntry.objects.filter(campaign=speaker.campaign_id, stimulus=stimulus_id).first()
-    if entry is None:
-        raise Refusal("unknown_stimulus", _("That picture or question is not in this campaign."))
-    return entry
+    for entry in _entries(speaker.campaign_id, stimulus_id):
+        return entry
+    raise Refusal("unknown_stimulus", _("That picture or question is not in this campaign."))
 
 
-def _recorded(speaker: Speaker) -> QuerySet:
-    takes = Recording.objects.filter(speaker__in=speaker.same_person(), stimulus__isnull=False)
+@prepared
+def _entries(campaign: int, stimulus: int) -> QuerySet[PoolEntry]:
+    return PoolEntry.objects.filter(campaign=campaign, stimulus=stimulus).select_related("stimulus")
+
+
+def _recorded(person: int) -> QuerySet:
+    takes = Recording.objects.filter(speaker__in=speakers_who_are(person), stimulus__isnull=False)
     return takes.exclude(status=Recording.Status.REJECTED).values("stimulus")
 
 
-def _open_offers(speaker: Speaker) -> QuerySet[Offer]:
-    offers = speaker.offers.filter(entry__retired=False).select_related("entry__stimulus")
-    return offers.exclude(entry__stimulus__in=_recorded(speaker))
+def _open_offers(speaker: int, person: int) -> QuerySet[Offer]:
+    offers = Offer.objects.filter(speaker=speaker, entry__retired=False)
+    return offers.exclude(entry__stimulus__in=_recorded(person)).select_related("entry__stimulus")
 
 
-def _offer_more(speaker: Speaker, count: int) -> bool:
+@prepared
+def _waiting(speaker: int, person: int) -> QuerySet[Offer]:
+    return _open_offers(speaker, person).filter(skipped_at=None).order_by("pk")
+
+
+@prepared
+def _least_offered(campaign: int, speaker: int, person: int) -> QuerySet:
     fresh = (
-        PoolEntry.objects.filter(campaign=speaker.campaign_id, retired=False)
-        .exclude(pk__in=speaker.offers.values("entry"))
-        .exclude(stimulus__in=_recorded(speaker))
+        PoolEntry.objects.filter(campaign=campaign, retired=False)
+        .exclude(pk__in=Offer.objects.filter(speaker=speaker).values("entry"))
+        .exclude(stimulus__in=_recorded(person))
         .alias(sunk=ExpressionWrapper(MOSTLY_SKIPPED, BooleanField()))
         .order_by("sunk", "offered", "stimulus__kind", "?")
     )
-    chosen = list(fresh.values_list("stimulus__kind", "recorded", "pk")[:count])
+    return fresh.values_list("stimulus__kind", "recorded", "pk")[:MOST_AT_ONCE]
+
+
+def _offer_more(speaker: Speaker, count: int) -> bool:
+    chosen = _least_offered(speaker.campaign_id, speaker.pk, speaker.person_id)[:count]
     if not chosen:
         return False
     # A phone may not reach the end of its batch, so the least recorded go first.

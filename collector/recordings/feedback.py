@@ -1,6 +1,7 @@
 """What a speaker is told about each take."""
 
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
@@ -8,8 +9,9 @@ from django.utils.translation import gettext_lazy as _
 from accounts.models import User
 from collector.campaigns.access import speakers_of
 from collector.campaigns.models import Speaker
+from collector.prepared import prepared
 from collector.recordings.decisions import REASONS
-from collector.recordings.models import Decision, Recording
+from collector.recordings.models import Decision, Flag, Recording
 
 # In order of importance: the first that applies is shown.
 ADVICE = {
@@ -28,15 +30,36 @@ UNTOLD = ("gender_mismatch", "voice_changed")
 REPEAT = _("You spoke about this one twice. Only the longer recording counts.")
 
 
-def takes_of(speaker: Speaker, user: User) -> QuerySet[Recording]:
+def _takes(speaker: int, user: int) -> QuerySet[Recording]:
     """With those of speakers merged into this one, where they are this user's too."""
-    own = speakers_of(user).filter(Q(pk=speaker.pk) | Q(merged_into=speaker))
-    takes = Recording.objects.filter(speaker__in=own).select_related("stimulus")
-    return takes.prefetch_related("flags", "decisions")
+    own = speakers_of(user).filter(Q(pk=speaker) | Q(merged_into=speaker))
+    return Recording.objects.filter(speaker__in=own).select_related("stimulus")
+
+
+@prepared
+def _take(speaker: int, user: int, uuid: UUID) -> QuerySet[Recording]:
+    return _takes(speaker, user).filter(uuid=uuid)
+
+
+@prepared
+def _flags(recording: int) -> QuerySet:
+    return Flag.objects.filter(recording=recording).values_list("name", "holds")
+
+
+def take_of(speaker: Speaker, user: User, uuid: UUID) -> Recording | None:
+    return next(iter(_take(speaker.pk, user.pk, uuid)), None)
+
+
+def all_feedback(speaker: Speaker, user: User) -> list[dict[str, Any]]:
+    takes = _takes(speaker.pk, user.pk).prefetch_related("flags", "decisions").order_by("-pk")
+    return [_told(take, {flag.name: flag.holds for flag in take.flags.all()}) for take in takes]
 
 
 def feedback_for(recording: Recording) -> dict[str, Any]:
-    flags = {flag.name: flag.holds for flag in recording.flags.all()}
+    return _told(recording, dict(_flags(recording.pk)))
+
+
+def _told(recording: Recording, flags: dict[str, bool]) -> dict[str, Any]:
     return {
         "id": recording.uuid,
         "stimulus": recording.stimulus,

@@ -1,6 +1,7 @@
 """Store the bytes, then commit the row, then answer: an acknowledged take is kept."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -11,8 +12,9 @@ from django.utils.translation import gettext as _
 
 from collector.campaigns import consent
 from collector.campaigns.models import PoolEntry, Speaker
-from collector.checks.waiting import request_check
+from collector.checks.waiting import request_first_check
 from collector.limits import rates
+from collector.prepared import prepared, prepared_update
 from collector.recordings import assignment, files
 from collector.recordings.models import Recording, Tombstone
 from collector.refusals import Conflict, Gone, Refusal, TooLarge
@@ -46,7 +48,7 @@ def receive(speaker: Speaker, take: Take) -> tuple[Recording, bool]:
     if earlier := _already_received(speaker, recording):
         return earlier, False
     entry = assignment.entry_for(speaker, take.stimulus)
-    recording.stimulus_id = entry.stimulus_id
+    recording.stimulus = entry.stimulus
     recording.consent = consent.agreed_version(speaker, take.consent_version)
 
     rates.check_room(speaker.pk, take.address, recording.size)
@@ -67,20 +69,43 @@ def check_size(speaker: Speaker, size: int, allowance: int = 0) -> None:
         raise TooLarge("too_large", _("A take can be at most %d MB.") % (limit // 10**6))
 
 
+@prepared
+def _uses_of(uuid: UUID) -> QuerySet:
+    kept, erased = (
+        model.objects.filter(uuid=uuid).values_list("uuid") for model in (Recording, Tombstone)
+    )
+    return kept.union(erased, all=True)
+
+
+@prepared_update
+def _note_take(speaker: int, at: datetime) -> tuple[QuerySet, dict[str, Any]]:
+    return Speaker.objects.filter(pk=speaker, withdrawn_at=None), {"last_take_at": at}
+
+
+@prepared_update
+def _count_take(entry: int) -> tuple[QuerySet, dict[str, Any]]:
+    return PoolEntry.objects.filter(pk=entry), {"recorded": F("recorded") + 1}
+
+
 def _already_received(speaker: Speaker, recording: Recording) -> Recording | None:
+    if not _uses_of(recording.uuid):
+        return None
     earlier = Recording.objects.filter(uuid=recording.uuid).first()
     if earlier is None:
-        if Tombstone.objects.filter(uuid=recording.uuid).exists():
-            raise _deleted()
-        return None
+        raise _deleted()
     same_person = speaker.same_person().filter(pk=earlier.speaker_id or 0).exists()
     if earlier.sha256 != recording.sha256 or not same_person:
         raise _id_in_use()
     return earlier
 
 
-def refuse_if_withdrawn(speakers: QuerySet[Speaker]) -> None:
-    if speakers.exclude(withdrawn_at=None).exists():
+@prepared
+def _withdrawn(speaker: UUID) -> QuerySet:
+    return Speaker.objects.filter(uuid=speaker).exclude(withdrawn_at=None).values_list("pk")
+
+
+def refuse_if_withdrawn(speaker: UUID) -> None:
+    if _withdrawn(speaker):
         raise _deleted()
 
 
@@ -95,7 +120,8 @@ def _id_in_use() -> Conflict:
 @transaction.atomic
 def _commit(speaker: Speaker, recording: Recording, entry: PoolEntry) -> tuple[Recording, bool]:
     speaker.campaign.lock()
-    refuse_if_withdrawn(Speaker.objects.filter(pk=speaker.pk))
+    if not _note_take(speaker.pk, recording.received_at):
+        raise _deleted()
     if earlier := _already_received(speaker, recording):
         return earlier, False
     try:
@@ -106,8 +132,7 @@ def _commit(speaker: Speaker, recording: Recording, entry: PoolEntry) -> tuple[R
         state = "paused for this speaker" if speaker.campaign.is_open else speaker.campaign.state
         evidence = {"campaign": state}
         recording.flags.create(name="late", holds=True, evidence=evidence)
-    PoolEntry.objects.filter(pk=entry.pk).update(recorded=F("recorded") + 1)
-    Speaker.objects.filter(pk=speaker.pk).update(last_take_at=recording.received_at)
+    _count_take(entry.pk)
     rates.charge_bytes(speaker.pk, recording.sender, recording.size + ROW_BYTES)
-    request_check(recording)
+    request_first_check(recording)
     return recording, True

@@ -4,6 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 
+from collector.prepared import prepared
 from qc.compensation import REQUIRED_S
 from qc.rules import Rules
 
@@ -60,7 +61,14 @@ class Campaign(models.Model):
 
     def lock(self) -> None:
         """Inside a transaction: wait for everything else that changes this campaign's credit."""
-        Campaign.objects.select_for_update(no_key=True).values_list("pk").get(pk=self.pk)
+        _locked(self.pk)
+
+
+@prepared
+def _locked(pk: int) -> models.QuerySet[Campaign, int]:
+    return (
+        Campaign.objects.filter(pk=pk).select_for_update(no_key=True).values_list("pk", flat=True)
+    )
 
 
 class ConsentVersion(models.Model):

@@ -66,8 +66,11 @@ class Speaker(models.Model):
         return bool(self.paused_at or (self.merged_into and self.merged_into.paused_at))
 
     def same_person(self) -> "models.QuerySet[Speaker]":
-        person = self.person_id
-        return Speaker.objects.filter(models.Q(pk=person) | models.Q(merged_into=person))
+        return speakers_who_are(self.person_id)
+
+
+def speakers_who_are(person: int) -> models.QuerySet[Speaker]:
+    return Speaker.objects.filter(models.Q(pk=person) | models.Q(merged_into=person))
 
 
 class Consent(models.Model):

@@ -1,0 +1,29 @@
+import pytest
+
+from collector.storage import store
+from tests.services.programs import S3
+
+
+@pytest.fixture(scope="session")
+def s3():
+    with S3() as running:
+        yield running
+
+
+@pytest.fixture
+def use_bucket(s3, settings, monkeypatch):
+    for name, value in s3.environment.items():
+        monkeypatch.setenv(name, value)
+
+    def use(**options):
+        options = {"bucket": s3.BUCKET, "endpoint": s3.url} | options
+        bucket = {"BACKEND": "collector.storage.bucket.BucketStorage", "OPTIONS": options}
+        settings.STORAGES = settings.STORAGES | {"default": bucket}
+        return store()
+
+    return use
+
+
+@pytest.fixture(params=["folder", "bucket"])
+def either(request):
+    return request.getfixturevalue("use_bucket")() if request.param == "bucket" else store()
