@@ -8,22 +8,32 @@ from typing import Any
 
 from stimuli.report import InputError
 from stimuli.sheet_text import Record
+from stimuli.xlsx_parts import MeasuredParts
+from stimuli.zips import open_zip
 
 MAX_UNPACKED_BYTES = 150_000_000
 MAX_CELLS = 3_000_000
+MAX_PARTS = 5_000
+MAX_TAGS = 4_000_000
+TAGS_A_ROW = 200
 
 
-def worksheets(name: str, data: bytes) -> dict[str, list[Record]]:
-    import openpyxl  # Slow to load, and most imports never need it.
+def worksheets(name: str, data: bytes, max_rows: int) -> dict[str, list[Record]]:
+    # Slow to load, and most imports never need it.
+    from openpyxl.reader.excel import ExcelReader
 
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            parts = archive.infolist()
+        archive = open_zip(io.BytesIO(data), MAX_PARTS, f"{name} has too many parts.")
+        parts = archive.infolist()
         if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES or any(
             part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts
         ):
             raise InputError(f"{name} unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB.")
-        return _read(name, openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True))
+        reader = ExcelReader(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        max_tags = min(MAX_TAGS, TAGS_A_ROW * max(max_rows, 5_000))
+        reader.archive = MeasuredParts(name, archive, max_tags)
+        reader.read()
+        return _read(name, reader.wb)
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise.
@@ -34,7 +44,16 @@ def worksheets(name: str, data: bytes) -> dict[str, list[Record]]:
 
 def _read(name: str, workbook: Any) -> dict[str, list[Record]]:
     sheets: dict[str, list[Record]] = {}
-    cells_seen = 0
+    cells_seen = characters = 0
+
+    def counted(text: str) -> str:
+        """One stored text, or one format, can fill any number of cells."""
+        nonlocal characters
+        characters += len(text)
+        if characters > MAX_UNPACKED_BYTES:
+            raise InputError(f"{name} holds more than {MAX_UNPACKED_BYTES // 10**6} MB of text.")
+        return text
+
     for sheet in workbook.worksheets:
         if sheet.sheet_state != "visible":
             continue
@@ -45,7 +64,7 @@ def _read(name: str, workbook: Any) -> dict[str, list[Record]]:
             if cells_seen > MAX_CELLS:
                 raise InputError(f"{name} has more than {MAX_CELLS:,} cells.")
             if any(cell.value is not None for cell in row):
-                sheets[sheet.title].append((number, [_text(cell) for cell in row], None))
+                sheets[sheet.title].append((number, [counted(_text(cell)) for cell in row], None))
     return sheets
 
 

@@ -63,7 +63,7 @@ def read_sheet(
     data = source if isinstance(source, bytes) else source.read(max_bytes + 1)
     if len(data) > max_bytes:
         raise InputError(f"{name} is larger than {max_bytes / 10**6:g} MB.")
-    header = _find_header(name, _tables(name, data), columns)
+    header = _find_header(name, _tables(name, data, max_rows), columns)
     refuse_ambiguity(name, header.cells, columns, header.positions)
     rows = list(islice(_rows(header, columns), max_rows + 1))
     if len(rows) > max_rows:
@@ -71,12 +71,12 @@ def read_sheet(
     return rows
 
 
-def _tables(name: str, data: bytes) -> list[_Table]:
+def _tables(name: str, data: bytes, max_rows: int) -> list[_Table]:
     """Each way to see the file as a table: a workbook's sheets, or text cut at each separator."""
     if name.lower().endswith((".xls", ".ods", ".numbers")):
         raise InputError(f'{name} cannot be read. Save it as xlsx or "CSV UTF-8".')
     if name.lower().endswith(".xlsx"):
-        sheets = sheet_xlsx.worksheets(name, data)
+        sheets = sheet_xlsx.worksheets(name, data, max_rows)
         return [_Table(title, "", partial(iter, records)) for title, records in sheets.items()]
     lines = lines_of(decode(name, data))
     return [

@@ -6,7 +6,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import IO
 
 from stimuli.report import InputError, Problem
 from stimuli.text import UNPRINTABLE
+from stimuli.zips import open_zip
 
 MAX_FILES = 200_000
 MAX_FILE_BYTES = 64_000_000
@@ -58,11 +59,13 @@ def open_source(source: Path, problems: list[Problem]) -> Iterator[list[SourceFi
     if source.is_dir():
         yield _listed(source, _walk(source.resolve(), problems), problems)
         return
-    try:
-        archive = zipfile.ZipFile(source)
-    except _DAMAGE as error:
-        raise InputError(f"{source.name} is not a readable zip. Is it complete?") from error
-    with archive:
+    with ExitStack() as opened:
+        try:
+            # A zip also lists its folders, and one from a Mac has a hidden twin of each file.
+            file = opened.enter_context(source.open("rb"))
+            archive = open_zip(file, 2 * MAX_FILES, _too_many(source))
+        except _DAMAGE as error:
+            raise InputError(f"{source.name} is not a readable zip. Is it complete?") from error
         unpacked = sum(member.file_size for member in archive.infolist())
         if unpacked > max(MAX_FILE_BYTES, MAX_EXPANSION * source.stat().st_size):
             raise InputError(f"{source.name} unpacks to over {MAX_EXPANSION} times its size.")
@@ -73,12 +76,16 @@ def _listed(source: Path, found: Iterator[SourceFile], problems: list[Problem]) 
     files = []
     for count, file in enumerate(found, 1):
         if count > MAX_FILES:
-            raise InputError(f"{source.name} holds more than {MAX_FILES:,} files.")
+            raise InputError(_too_many(source))
         if UNPRINTABLE.search(file.path) or len(file.name) > 255:
             problems.append(Problem(ascii(file.path), "its name is unprintable or too long"))
         else:
             files.append(file)
     return sorted(files, key=lambda file: file.path)
+
+
+def _too_many(source: Path) -> str:
+    return f"{source.name} holds more than {MAX_FILES:,} files."
 
 
 def _open_binary(path: Path | str) -> IO[bytes]:

@@ -5,6 +5,8 @@ import unicodedata
 
 from stimuli.report import InputError
 
+MAX_LINES = 2_000_000
+MAX_VALUES = 6_000_000
 # Control characters, and the lone surrogates that no database stores.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _COLOUR_CODE = re.compile("\x1b\\[[0-9;]*m")
@@ -12,6 +14,11 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
 def decode(name: str, data: bytes) -> str:
+    # Each line, cell or JSON value will be an object, many times the size of its few bytes.
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+        raise InputError(f"{name} has more than {MAX_LINES:,} lines.")
+    if len(data) - len(data.translate(None, b",;|\t[{")) > MAX_VALUES:
+        raise InputError(f"{name} has more than {MAX_VALUES:,} values.")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:

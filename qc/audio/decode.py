@@ -21,6 +21,8 @@ Progress = Callable[[float], None]
 GRACE_S = 2.0  # a recorder that stops at the limit runs a little over
 BLOCK = 65_536  # samples gathered before converting: few Python calls, yet within the CPU's cache
 SAMPLE_RATES = range(4_000, 768_001)
+# Bounds the work on a take: as much as ten minutes of eight channels at 48 kHz.
+SAMPLES_A_SECOND, LEAST_ALLOWED_S = 8 * 48_000, 600
 LOST_PACKET_S = (0.01, 0.12)  # the least and most silence that stands in for a bad packet
 DEMUX_ATTEMPTS = 100
 FAINT = FULL_SCALE // 25  # a peak of -28 dB
@@ -54,6 +56,8 @@ def _ask_for_mono(decoder: av.AudioCodecContext) -> bool:
 def _samples(container: InputContainer, rules: Rules, progress: Progress | None) -> Samples:
     pcm = bytearray()
     blocks = _gathered(_frames(container, rules.max_duration_s))
+    if rules.max_duration_s is not None:
+        blocks = _bounded(blocks, max(rules.max_duration_s, LEAST_ALLOWED_S))
     for rate, run in groupby(blocks, key=lambda block: block.sample_rate):
         if rate not in SAMPLE_RATES:
             raise Refused("unreadable", f"A sample rate of {rate} Hz is not supported.")
@@ -64,6 +68,17 @@ def _samples(container: InputContainer, rules: Rules, progress: Progress | None)
     if not pcm:
         raise Refused("unreadable", "The file is empty: it holds no audio that can be decoded.")
     return np.frombuffer(pcm, np.int16)
+
+
+def _bounded(blocks: Iterator[av.AudioFrame], limit_s: float) -> Iterator[av.AudioFrame]:
+    left = (limit_s + 2 * GRACE_S) * SAMPLES_A_SECOND
+    for block in blocks:
+        channels = block.layout.nb_channels
+        left -= block.samples * channels
+        if left < 0:
+            form = f"{channels} channels at {block.sample_rate} Hz"
+            raise Refused("too_long", f"The audio is longer than the limit for {form}.")
+        yield block
 
 
 def _packets(container: InputContainer) -> Iterator[av.Packet | None]:
