@@ -13,6 +13,7 @@ app.conf.update(
     task_default_queue="fast",
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
+    worker_cancel_long_running_tasks_on_connection_loss=True,  # Moot here, but unset it warns.
     worker_hijack_root_logger=False,
     # With Redis down, an upload must still be answered at once; the sweep sends the job later.
     task_publish_retry=False,

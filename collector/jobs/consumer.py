@@ -5,7 +5,7 @@ from collector.jobs.process import Process
 
 
 def work(process: Process) -> None:
-    @app.task(name=RUN_JOB)  # type: ignore[untyped-decorator]
+    @app.task(name=RUN_JOB)
     def run_job(job_id: int) -> None:
         process.run(job_id)
 

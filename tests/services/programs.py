@@ -167,10 +167,8 @@ class S3(Program):
                 client = self.client()
                 with suppress(ClientError):
                     client.create_bucket(Bucket=self.BUCKET)
-                # A killed gateway keeps its last keys locked for twenty seconds.
-                where = {"Bucket": self.BUCKET, "Key": f"ready-{self.process.pid}"}
-                client.put_object(**where, Body=b"x" * 5000)
-                return client.delete_object(**where)
+                client.put_object(Bucket=self.BUCKET, Key="ready", Body=b"x" * 5000)
+                return client.delete_object(Bucket=self.BUCKET, Key="ready")
 
     def client(self):
         keys = {"aws_access_key_id": self.KEY, "aws_secret_access_key": self.SECRET}
