@@ -26,7 +26,7 @@ def test_a_coordinator_turns_it_on_uses_a_backup_code_and_turns_it_off(server, p
     page.get_by_role("button").click()
     page.wait_for_url("**/console/**")
     snap(page, "two-factor-0-console")
-    follow("Security")
+    follow("Two-factor sign-in")
     shows("Two-factor sign-in", "1-off")
     follow("Turn on")
     shows("Confirm that it is you", "2-confirm")
