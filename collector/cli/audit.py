@@ -46,7 +46,7 @@ def command(as_json: bool, quick: bool, repair: bool, many_orphans: bool, grace:
         audit = Audit(timedelta(seconds=grace), read_contents=not quick)
         found = audit.faults()
         counts: Counter[str] = Counter(dict.fromkeys(KINDS, 0))
-        listed = []
+        listed: list[dict[str, str | None]] = []
         for fault, action in _repaired(audit, many_orphans) if repair else zip(found, repeat("")):
             counts[fault.kind] += action != "removed"
             if not as_json:

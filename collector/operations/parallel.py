@@ -7,7 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from typing import TypeVar
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 THREADS = 8
 BATCH = 16  # Handing over each small file alone costs more than reading it.
 
@@ -18,7 +19,7 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
     pool, rest = ThreadPoolExecutor(THREADS), iter(items)
     try:
         while batch := list(islice(rest, BATCH)):
-            waiting.append(pool.submit(list, map(work, batch)))
+            waiting.append(pool.submit(lambda some: list(map(work, some)), batch))
             if len(waiting) > 2 * THREADS:
                 yield from waiting.popleft().result()
         for future in waiting:

@@ -4,7 +4,6 @@
 of real size. The run at scale has tiny ones, so that it measures rows, file counts and memory.
 """
 
-import io
 import os
 import subprocess
 import sys
@@ -12,24 +11,25 @@ import tempfile
 import time
 from pathlib import Path
 
-from qc.audio.analysis import analyse
-from qc.rules import Rules
 from tests.benchmarks.targets import Targets
-from tests.clips import speech
 from tests.operations.installations import Installation
 from tests.services.programs import Postgres
 from tests.services.server import BATAO
 
 MANAGE = [sys.executable, "-m", "django"]
 MEMORY_LIMIT_MB = 300
+# In a process of its own: a child's peak memory starts from its parent's.
 FILL = """
-import hashlib, os
+import hashlib, io, os
 from django.conf import settings
 from django.core.management import call_command
 call_command("migrate", verbosity=0)
 from collector.recordings.models import Recording
 from collector.workflows.demo import open_demo
+from qc.audio.analysis import analyse
+from qc.rules import Rules
 from tests.benchmarks import synthetic
+from tests.clips import speech
 open_demo()
 synthetic.fill({speakers})
 if {tiny}:
@@ -43,7 +43,9 @@ with synthetic.transaction.atomic():
         for name, content in ((take.original_name, audio), (take.working_name, working)):
             (path := settings.MEDIA_ROOT / name).parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-synthetic.fill_index({keys})
+found = analyse(io.BytesIO(speech(1)), Rules())
+keys_a_second = len(found.fingerprint.index_keys()) / found.measurements.duration_s
+synthetic.fill_index(round(keys_a_second * 16))
 """
 
 
@@ -61,11 +63,12 @@ def timed(where, *commands):
     return time.perf_counter() - started, peak
 
 
-def filled(root, speakers, keys, tiny):
+def filled(root, speakers, tiny):
     source = Installation(root / "source")
-    source.python(FILL.format(speakers=speakers, keys=keys, tiny=tiny))
+    source.python(FILL.format(speakers=speakers, tiny=tiny))
     [(takes,)] = source.sql("SELECT count(*) FROM recordings_recording")
-    print(f"{takes:,} recordings, {takes * keys:,} index rows", flush=True)
+    [(keys,)] = source.sql("SELECT count(*) FROM checks_fingerprintkey")
+    print(f"{takes:,} recordings, {keys:,} index rows", flush=True)
     return source
 
 
@@ -114,14 +117,12 @@ def at_scale(root, source, targets):
 
 
 def main(compared=40, scale=1600):
-    found = analyse(io.BytesIO(speech(1)), Rules())
-    keys = round(len(found.fingerprint.index_keys()) * 16 / found.measurements.duration_s)
     targets = Targets()
     for run, speakers in ((compare, compared), (at_scale, scale)):
         if speakers:
             with tempfile.TemporaryDirectory() as folder:
                 root = Path(folder)
-                run(root, filled(root, speakers, keys, tiny=run is at_scale), targets)
+                run(root, filled(root, speakers, tiny=run is at_scale), targets)
     targets.finish()
 
 

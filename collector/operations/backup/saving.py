@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from django.conf import settings
+from django.db.models import Model
 from django.utils import timezone
 
 from collector.campaigns.models import Campaign, Speaker
@@ -22,7 +23,7 @@ from collector.refusals import Refusal
 from collector.storage import store
 
 # The rows of each group never get fewer in one installation.
-GROWING = [[Campaign], [Speaker], [Recording, Tombstone]]
+GROWING: list[list[type[Model]]] = [[Campaign], [Speaker], [Recording, Tombstone]]
 
 
 @dataclass

@@ -18,6 +18,7 @@ quoted = connection.ops.quote_name
 class Table:
     name: str
     columns: dict[str, str]  # Django's name for each one's type.
+    key: list[str]
     serial: str = ""  # The column that the database numbers.
     last_serial: int = 0  # Not the largest in use: a deleted row's number must never return.
     rows: int = 0
@@ -40,6 +41,7 @@ def installed() -> list[Table]:
         Table(
             meta.db_table,
             {str(it.column): kind(it) for it in meta.local_concrete_fields if not it.generated},
+            [str(it.column) for it in meta.pk_fields],
             str(meta.auto_field.column) if meta.auto_field else "",
         )
         for meta in (model._meta for model in models)
@@ -85,7 +87,10 @@ def dump(table: Table, out: IO[bytes]) -> None:
                 out.write(cells.to_text(rows, list(table.columns.values())).encode())
                 table.rows += len(rows)
         else:
-            with cursor.copy(f"COPY {table.signature} TO STDOUT") as copy:
+            # In order, as SQLite gives them: scattered keys load into an index far more slowly.
+            columns, key = (", ".join(map(quoted, it)) for it in (table.columns, table.key))
+            ordered = f"SELECT {columns} FROM {quoted(table.name)} ORDER BY {key}"
+            with cursor.copy(f"COPY ({ordered}) TO STDOUT") as copy:
                 out.writelines(copy)
             table.rows = cursor.rowcount
     if table.serial:
