@@ -48,6 +48,7 @@ services:
     environment:
       BATAO_DOMAIN: ${BATAO_DOMAIN}
       BATAO_UPSTREAM: web:8000
+      BATAO_CADDY_OPTIONS: ${BATAO_CADDY_OPTIONS:-}
     volumes:
       - ./Caddyfile:/etc/caddy/Caddyfile:ro
       - certificates:/data

@@ -112,7 +112,9 @@ class Host(ExitStack):
             "HOME": str(folder),
             "XDG_DATA_HOME": str(folder / "proxy"),
             "BATAO_UPSTREAM": f"127.0.0.1:{self.web_port}",
-            "BATAO_CADDY_OPTIONS": f"local_certs\ndefault_bind 127.0.0.1\nhttp_port {free_port()}",
+        }
+        self.forced = {
+            "BATAO_CADDY_OPTIONS": f"local_certs\ndefault_bind 127.0.0.1\nhttp_port {free_port()}"
         }
 
     def here(self, service):
@@ -124,7 +126,7 @@ class Host(ExitStack):
         name = Path(service.command[0]).name
         found = {"batao": BATAO, "python": sys.executable}.get(name) or program(name)
         environment = {name: local(value) for name, value in service.environment.items()}
-        return [found, *map(local, service.command[1:])], self.usual | environment
+        return [found, *map(local, service.command[1:])], self.usual | environment | self.forced
 
     def start(self, name, service):
         command, environment = self.here(service)

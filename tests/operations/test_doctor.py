@@ -131,7 +131,7 @@ def test_missing_workers_and_stuck_jobs(db):
     Job.objects.create(kind="any", subject=3, state="failed", lane="slow", error="Asha Rao")
     found = troubles(work.check_jobs)
     assert "fault: In the fast lane, 2 wait, the oldest for 10 min" in found
-    assert "fault: In the slow lane, 1 failed for good" in found
+    assert "fault: In the slow lane, 1 failed every try" in found
     assert "Asha" not in found
 
 

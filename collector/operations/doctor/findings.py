@@ -20,4 +20,5 @@ def fault(text: str, fix: str) -> Finding:
 
 
 def first_line(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+    text = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+    return text.strip().partition("\n")[0].rstrip(".") or type(error).__name__

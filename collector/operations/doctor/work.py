@@ -17,7 +17,7 @@ from qc.weights import models_dir, sha256_of
 # How long a job may wait for a worker before it is worth a word.
 PATIENCE_S = {"fast": 120, "slow": 3600, "deep": 24 * 3600}
 FETCH = "Run `batao models fetch`, or copy the models to BATAO_MODELS_DIR."
-CHECKS_PAGE = "A campaign's Checks page shows why, and can try them again."
+SET_ASIDE_FIX = "Read the workers' log. The campaign's overview has the cause, and tries again."
 
 
 def check_broker() -> Iterator[Finding]:
@@ -46,7 +46,7 @@ def check_jobs() -> Iterator[Finding]:
     for lane, backlog in backlogs().items():
         where = f"In the {lane} lane,"
         if backlog.failed:
-            troubles.append(fault(f"{where} {backlog.failed} failed for good.", CHECKS_PAGE))
+            troubles.append(fault(f"{where} {backlog.failed} failed every try.", SET_ASIDE_FIX))
         if backlog.retrying:
             text = f"{where} {backlog.retrying} met an error and will run again."
             troubles.append(warning(text, "Read the workers' log."))
