@@ -1,13 +1,13 @@
 """The web server. `python -m collector.cli.listening FD` is one more process on the same port."""
 
+import logging
 import os
 import resource
 import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
 from typing import Any
 from wsgiref.types import WSGIApplication
 
@@ -18,6 +18,7 @@ MAX_BODY_BYTES = 1024**3
 CONNECTIONS = 2400
 # A connection relayed from --lan takes three descriptors, and a shell allows as few as 256.
 OPEN_FILES = 8192
+log = logging.getLogger(__name__)
 
 
 def bind(host: str, port: int, option: str = "--port") -> socket.socket:
@@ -69,13 +70,19 @@ def _proxy_options() -> dict[str, Any]:
     }
 
 
-@contextmanager
-def web_process(listener: socket.socket) -> Iterator[None]:
-    command = [sys.executable, "-P", "-m", __name__, str(listener.fileno())]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, start_new_session=True, pass_fds=[listener.fileno()]
-    ):
-        yield
+def keep_web_process(listener: socket.socket) -> None:
+    """Starts one more, and another whenever it dies. It ends with this process, however that does."""
+    command = [sys.executable, "-P", "-m", __name__, str(descriptor := listener.fileno())]
+
+    def keep_alive() -> None:
+        while True:
+            with subprocess.Popen(
+                command, stdin=subprocess.PIPE, process_group=0, pass_fds=[descriptor]
+            ) as process:
+                log.warning("A web process ended (exit %s); starting another.", process.wait())
+            time.sleep(1)
+
+    threading.Thread(target=keep_alive, daemon=True).start()
 
 
 def _exit_with_parent() -> None:

@@ -61,7 +61,7 @@ def command(
         if lan_hosts:
             running.enter_context(serving_phones(application, lan_hosts, lan_port, loop))
         for _ in range(processes - 1):
-            running.enter_context(listening.web_process(listener))
+            listening.keep_web_process(listener)
         if not settings.REDIS_URL:
             for lane in settings.LANES:
                 running.enter_context(embedded_worker(lane))

@@ -58,6 +58,7 @@ def test_a_release_is_built_in_the_bucket_and_its_download_recorded(use_bucket, 
     path = f"/console/trial/releases/1/archives/{archive.pk}"
     answer = requests.get(client.get(path)["Location"])
     assert f"{archive.title}.tar" in answer.headers["Content-Disposition"]
-    names = tarfile.open(fileobj=io.BytesIO(answer.content)).getnames()
+    with tarfile.open(fileobj=io.BytesIO(answer.content)) as tar:
+        names = tar.getnames()
     assert sum(name.endswith(".wav") for name in names) == 1
     assert Download.objects.count() == 1
