@@ -17,6 +17,12 @@ app.conf.update(
     worker_hijack_root_logger=False,
     # With Redis down, an upload must still be answered at once; the sweep sends the job later.
     task_publish_retry=False,
-    broker_transport_options={"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0},
+    broker_transport_options={
+        "socket_connect_timeout": 1,
+        "socket_timeout": 2,
+        "max_retries": 0,
+        # An acknowledgement that fails as Redis restarts would hold the worker's one slot for good.
+        "ack_emulation": False,
+    },
     broker_connection_max_retries=None,
 )

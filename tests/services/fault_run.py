@@ -110,8 +110,11 @@ class FaultRun:
     def _unchecked(self):
         return self.sql("SELECT 1 FROM jobs_job WHERE lane = 'fast' AND state <> 'done' LIMIT 1")
 
-    def _checked(self):
-        return self.sql("SELECT count(*) FROM committed_checks")[0][0]
+    def _await_work(self):
+        """More checks than the two workers could have had in hand."""
+        count = "SELECT count(*) FROM committed_checks"
+        enough = self.sql(count)[0][0] + 3
+        until(lambda: self.sql(count)[0][0] >= enough or not self._unchecked(), "work", PATIENCE_S)
 
     def _await_a_check(self):
         running = "SELECT 1 FROM jobs_job WHERE state = 'running'"
@@ -142,9 +145,8 @@ class FaultRun:
         self._await_an_upload()
         self._await_a_check()
         kill_and_see_children_go(self.worker)
-        known = self._checked()
         self.worker.start()
-        until(lambda: self._checked() > known or not self._unchecked(), "new workers", PATIENCE_S)
+        self._await_work()
 
     @contextmanager
     def kill_the_web_server(self):
@@ -162,10 +164,13 @@ class FaultRun:
 
     @contextmanager
     def restart_redis(self):
+        self._await_an_upload()
+        self._await_a_check()
         self.stack.redis.stop(signal.SIGKILL)
         yield
         self._await_an_upload()
         self.stack.redis.start()
+        self._await_work()
 
     @contextmanager
     def stop_s3(self):
@@ -192,6 +197,7 @@ class FaultRun:
         page = requests.get(f"{self.stack.server.url}/c/demo/", timeout=30)
         self.answers.append(_described(page))
         self.stack.postgres.start()
+        self._await_work()
 
     def findings(self):
         """Each is a count or a list of broken promises, and so should be empty."""
