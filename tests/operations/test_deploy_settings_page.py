@@ -7,7 +7,10 @@ import runpy
 from tests.needs import ROOT
 
 NAME = r"[A-Z][A-Z0-9_]+"
-READ = rf"""(?:os\.environ\S*[(\[]|getenv\(|envvar=)\s*"({NAME})"|"(BATAO_{NAME})"|\$\{{?(BATAO_{NAME})"""
+READ = (
+    rf'(?:os\.environ\S*[(\[]|getenv\(|envvar=)\s*"({NAME})"'
+    rf'|"(BATAO_{NAME})"|\$\{{?(BATAO_{NAME})'
+)
 READ_BY_LIBRARIES = {"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "TMPDIR"}
 
 

@@ -1,8 +1,6 @@
-"""test_deploy_running.py has the doctor on a healthy production set-up."""
+"""test_deploy_running.py has the doctor on a healthy set-up, and tests/storage on a bucket."""
 
-import json
 import shutil
-import socket
 import subprocess
 import threading
 from datetime import timedelta
@@ -133,35 +131,3 @@ def test_missing_workers_and_stuck_jobs(db):
     assert "fault: In the fast lane, 2 wait, the oldest for 10 min" in found
     assert "fault: In the slow lane, 1 failed every try" in found
     assert "Asha" not in found
-
-
-class OpenToReading(S3):
-    """Anyone may read its second bucket."""
-
-    def prepare(self):
-        super().prepare()
-        keys = json.loads((self.folder / "keys.json").read_text())
-        keys["identities"].append({"name": "anonymous", "actions": ["Read:open"]})
-        (self.folder / "keys.json").write_text(json.dumps(keys))
-
-
-def test_a_public_bucket_and_links_that_browsers_cannot_follow(settings, monkeypatch):
-    def found(bucket="batao", **options):
-        options |= {"bucket": bucket, "endpoint": s3.url}
-        default = {"BACKEND": "collector.storage.bucket.BucketStorage", "OPTIONS": options}
-        settings.STORAGES = settings.STORAGES | {"default": default}
-        return troubles(storage.check)
-
-    with OpenToReading() as s3, socket.socket() as closed:
-        for name, value in s3.environment.items():
-            monkeypatch.setenv(name, value)
-        s3.client().create_bucket(Bucket="open")
-        assert found() == ""
-        assert found("open").startswith("fault: Anyone can read the bucket")
-        closed.bind(("127.0.0.1", 0))
-        nowhere = f"http://127.0.0.1:{closed.getsockname()[1]}"
-        assert "this machine cannot reach" in found(public_endpoint=nowhere)
-        settings.PUBLIC_URL = "https://speech.example.org"
-        assert "browsers cannot reach. Set BATAO_S3_PUBLIC_ENDPOINT" in found()
-        assert found(public_endpoint="none") == ""
-        assert list(store().walk()) == []
