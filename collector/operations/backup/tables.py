@@ -100,16 +100,17 @@ def dump(table: Table, out: IO[bytes]) -> None:
 def load(table: Table, source: IO[bytes]) -> None:
     run(f"DELETE FROM {quoted(table.name)}")  # Whatever a migration put there.
     with closing(connection.connection.cursor()) as cursor, connection.wrap_database_errors:
-        if on_sqlite():
-            insert = f"INSERT INTO {table.signature} VALUES ({', '.join('?' * len(table.columns))})"
-            while lines := source.read(BYTES_AT_ONCE) + source.readline():
+        insert = f"INSERT INTO {table.signature} VALUES ({', '.join('?' * len(table.columns))})"
+        while lines := source.read(BYTES_AT_ONCE) + source.readline():
+            if on_sqlite():
                 rows = cells.to_rows(lines.decode(), list(table.columns.values()))
                 cursor.executemany(insert, rows)
-        else:
-            with cursor.copy(f"COPY {table.signature} FROM STDIN") as copy:
-                while block := source.read(BYTES_AT_ONCE):
-                    copy.write(block)
-            cursor.execute(f"ANALYZE {quoted(table.name)}")
+            else:
+                # A COPY for each block: libpq would hold in memory all that the server lags by.
+                with cursor.copy(f"COPY {table.signature} FROM STDIN") as copy:
+                    copy.write(lines)
+    if not on_sqlite():
+        run(f"ANALYZE {quoted(table.name)}")
     if table.last_serial:
         _set_serial(table)
 
