@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup run test test-loaders lint format messages bench
+.PHONY: setup run test test-postgresql test-loaders lint format messages bench
 
 setup: .venv/.installed
 
@@ -15,6 +15,9 @@ run: setup
 
 test: setup
 	$(BIN)/pytest --numprocesses=2 $(ARGS)
+
+test-postgresql: setup
+	TEST_DATABASE=postgresql $(BIN)/pytest --numprocesses=2 $(ARGS)
 
 # lhotse needs PyTorch, so it has an environment of its own. It imports urllib3 unasked.
 LOADERS ?= .venv/loaders

@@ -2,6 +2,8 @@
 
 import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
@@ -36,10 +38,28 @@ def open_database() -> None:
 
     start_django()
     try:
-        call_command("migrate", interactive=False, verbosity=0)
+        with _alone():
+            call_command("migrate", interactive=False, verbosity=0)
     except OperationalError as error:
         message = f"Cannot open the database: {error}\nCheck DATABASE_URL and BATAO_DATA_DIR."
         raise click.ClickException(message) from error
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """Servers that start at once must not both migrate."""
+    from django.conf import settings
+    from django.db import connection
+    from filelock import FileLock
+
+    if connection.vendor == "sqlite":
+        with FileLock(settings.DATA_DIR / "migrating.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(hashtext('batao migrates'))")
+        yield
+        cursor.execute("SELECT pg_advisory_unlock(hashtext('batao migrates'))")
 
 
 def campaign_named(slug: str) -> "Campaign":

@@ -71,7 +71,7 @@ def _proxy_options() -> dict[str, Any]:
 
 
 def keep_web_process(listener: socket.socket) -> None:
-    """Starts one more, and another whenever it dies. It ends with this process, however that does."""
+    """Starts one more, and another whenever it dies. It never outlives this process."""
     command = [sys.executable, "-P", "-m", __name__, str(descriptor := listener.fileno())]
 
     def keep_alive() -> None:

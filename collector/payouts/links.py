@@ -32,7 +32,7 @@ def payee_for(token: str) -> Payee | None:
     except signing.BadSignature:
         return None
     made = EPOCH + base36_to_int(ticks) * TICK
-    payee = _find(whose)
+    payee = _find(whose, made)
     if payee is None or made < timezone.now() - LIFE:
         return None
     revoked = Revocation.objects.filter(at__gte=made, **payees.columns(payee)).exists()
@@ -47,11 +47,13 @@ def revoke(payee: Payee, user: User) -> None:
     audit.record(payee.campaign, user, audit.Kind.PAYMENT, summary, speaker)
 
 
-def _find(whose: str) -> Payee | None:
+def _find(whose: str, made: datetime) -> Payee | None:
+    """After a restore, the id in a link can have gone to someone who joined later."""
     pk, _, volunteer = whose[1:].partition("-")
     if whose[0] == "s":
-        return Speaker.objects.select_related("campaign").filter(pk=int(pk)).first()
-    team = Team.objects.select_related("campaign").filter(pk=int(pk)).first()
+        return Speaker.objects.select_related("campaign").filter(pk=pk, joined_at__lte=made).first()
+    teams = Team.objects.select_related("campaign").exclude(volunteer__created_at__gt=made)
+    team = teams.filter(pk=pk).first()
     return team if team and str(team.volunteer_id) == volunteer else None
 
 

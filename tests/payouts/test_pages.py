@@ -5,6 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from collector.payouts import details, links, reasons
 from collector.workflows.merge import merge
@@ -123,3 +124,11 @@ def test_only_this_campaigns_coordinators_see_pay(campaign, coordinator, client,
     client.force_login(make_staff(campaign, role) if own else make_staff(elsewhere, "coordinator"))
     assert {client.get(path).status_code for path in paths(speaker)} == {404}
     assert client.get(f"/console/other/pay/speakers/{speaker.pk}/").status_code == 404
+
+
+def test_a_link_does_not_pass_to_whoever_gets_its_id_after_a_restore(campaign):
+    speaker = make_speaker(campaign)
+    link = links.pay_path(speaker)
+    campaign.speakers.update(joined_at=timezone.now())
+    assert links.payee_for(link.split("/")[2]) is None
+    assert links.payee_for(links.pay_path(speaker).split("/")[2]) == speaker
