@@ -42,8 +42,10 @@ def serve(
 ) -> Any:
     from waitress.server import create_server
 
+    from collector.cli.spooling import Channel
+
     # Waitress reads a whole request before giving it a thread, so slow phones hold none.
-    return create_server(
+    server = create_server(
         application,
         map=loop,
         sockets=[listener],
@@ -55,6 +57,8 @@ def serve(
         ident="Batao",
         **(_proxy_options() if proxied else {}),
     )
+    server.channel_class = Channel
+    return server
 
 
 def _proxy_options() -> dict[str, Any]:
