@@ -19,7 +19,7 @@ def test_no_fault_and_no_file_costs_an_honest_take(tmp_path, vad):
     """One test, since the servers take longer to start than either half takes to run."""
     with faulty_production(tmp_path) as stack:
         with stack.worker("--jobs", "2") as worker:
-            run = FaultRun(stack, worker, sorted(FIXTURES.glob("speech/take?.*")) * 6, rounds=1)
+            run = FaultRun(stack, worker, sorted(FIXTURES.glob("speech/take[0-9].*")) * 6, rounds=1)
             run.run()
             assert {name: found for name, found in run.findings().items() if found} == {}
             assert worker.stop(signal.SIGTERM) == 0
