@@ -1,6 +1,8 @@
 import hashlib
 import secrets
 
+from django.db.models import QuerySet
+
 from accounts.models import Token, User
 
 
@@ -14,9 +16,12 @@ def issue(user: User, purpose: str = Token.Purpose.SPEAKER) -> str:
     return secret
 
 
+def valid(hashed: str) -> QuerySet[Token]:
+    return Token.objects.select_related("user").filter(user__is_active=True, digest=hashed)
+
+
 def find(secret: str) -> Token | None:
-    tokens = Token.objects.select_related("user").filter(user__is_active=True)
-    return tokens.filter(digest=digest(secret)).first()
+    return valid(digest(secret)).first()
 
 
 def revoke(secret: str) -> None:

@@ -20,8 +20,8 @@ class _Slot(Expression):
         super().__init__(output_field)
         self.place = place
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any]]:
+        return "%s", (self,)
 
 
 class _Statement:
@@ -73,7 +73,7 @@ def prepared_update(build: Callable[..., tuple[QuerySet, dict[str, Any]]]) -> Ca
     def update(*values: Any) -> int:
         if not built:
             queryset, changes = build(*_slots(values))
-            query = queryset.query.chain(UpdateQuery)
+            query: Any = queryset.query.chain(UpdateQuery)
             query.add_update_values(changes)
             built.append(_Statement(query))
         with connection.cursor() as cursor:

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import asdict
+from functools import partial
 from typing import BinaryIO, cast
 
 from django.core.files.base import ContentFile
@@ -10,6 +11,7 @@ from django.utils import timezone
 
 from collector.checks import duplicates, fingerprints
 from collector.checks.deep import asking, choices
+from collector.jobs.background import BEHIND_REQUESTS, in_the_background
 from collector.jobs.leases import Lease, LeaseLost
 from collector.limits import rates
 from collector.recordings import credit, files
@@ -55,9 +57,10 @@ def check(lease: Lease) -> None:
 def _analyse(recording: Recording, lease: Lease) -> analysis.Analysis | Refused:
     try:
         with files.reading(recording.original_name) as original:
-            return analysis.analyse(
-                cast(BinaryIO, original.file), recording.campaign.rules, lease.extend
+            work = partial(
+                analysis.analyse, cast(BinaryIO, original.file), recording.campaign.rules
             )
+            return in_the_background(work, lease.extend, BEHIND_REQUESTS)
     except Refused as refusal:
         files.verify(recording.original_name, recording.sha256)
         return refusal

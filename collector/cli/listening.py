@@ -42,7 +42,7 @@ def serve(
 ) -> Any:
     from waitress.server import create_server
 
-    from collector.cli.spooling import Channel
+    from collector.cli.channel import Channel
 
     # Waitress reads a whole request before giving it a thread, so slow phones hold none.
     server = create_server(

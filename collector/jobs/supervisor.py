@@ -53,8 +53,9 @@ def _keep_alive(module: str, lane: str, alive: dict[str, str], stopping: threadi
         # -P keeps the current folder, which may hold anything, off the import path.
         command = [sys.executable, "-P", "-m", f"collector.jobs.{module}", lane, name]
         cause = None
+        # A group of its own, out of Ctrl-C's reach. Linux ignores priorities between sessions.
         try:
-            with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
+            with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as worker:
                 alive[name] = lane
                 cause = _watch(worker, lane, stopping)
         except OSError as error:

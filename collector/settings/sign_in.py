@@ -39,7 +39,7 @@ SIGN_IN_MIDDLEWARE = [
     "collector.web.sign_in.guests.hide_guest_from_allauth",
 ]
 API_AUTHENTICATION = [
-    "accounts.authentication.BearerAuthentication",
+    "collector.api.authentication.BearerAuthentication",
     "rest_framework.authentication.SessionAuthentication",
 ]
 

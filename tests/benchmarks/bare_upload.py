@@ -5,5 +5,8 @@ As settings, it keeps Batao's database and storage and drops its middleware and 
 
 from collector.settings import *  # noqa: F403
 
-MIDDLEWARE = ["allauth.account.middleware.AccountMiddleware"]  # allauth insists on it.
+MIDDLEWARE = [
+    "django.middleware.common.CommonMiddleware",  # Sets Content-Length, which keeps connections.
+    "allauth.account.middleware.AccountMiddleware",  # allauth insists on it.
+]
 ROOT_URLCONF = "tests.benchmarks.bare_upload_urls"

@@ -101,6 +101,7 @@ async def burst(server, _parts, _minutes):
     with bare:
         for phone in phones:
             phone.port = bare.port
+        await crowd.burst(phones, takes[:400], "/bare")  # Neither side pays for a cold start.
         bare_rate, bare_failures = await crowd.burst(phones, takes, "/bare")
     assert not bare_failures, bare_failures[:3]
     for phone in phones:

@@ -1,4 +1,4 @@
-"""A large request waits on disk before anyone is asked who sent it. It must not fill that disk."""
+"""One connection to the web server, where waitress's own would fill a disk or spin."""
 
 import shutil
 import tempfile
@@ -9,6 +9,7 @@ from waitress.utilities import Error
 
 # Well above the room that a take needs, so that takes of the usual size never notice a flood.
 KEPT_FREE_BYTES = 500 * 10**6
+SMALL_ANSWER_BYTES = 64 * 1024
 
 
 class NoRoom(Error):
@@ -16,6 +17,8 @@ class NoRoom(Error):
 
 
 class Parser(HTTPRequestParser):
+    """A large request waits on disk before anyone is asked who sent it."""
+
     def received(self, data: bytes) -> int:
         consumed = super().received(data)
         on_disk = self.body_bytes_received > self.adj.inbuf_overflow
@@ -27,3 +30,10 @@ class Parser(HTTPRequestParser):
 
 class Channel(HTTPChannel):
     parser_class = Parser
+
+    def writable(self) -> bool:
+        # A request's thread sends its own answer, and wakes the loop when it is done. Until then
+        # the loop would spin on this socket, holding the GIL that the thread needs to finish.
+        if self.requests and self.total_outbufs_len < SMALL_ANSWER_BYTES and not self.will_close:
+            return False
+        return super().writable()

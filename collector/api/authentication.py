@@ -4,13 +4,16 @@ from rest_framework.exceptions import AuthenticationFailed
 
 from accounts import tokens
 from accounts.models import Token, User
+from collector.prepared import prepared
+
+_valid = prepared(tokens.valid)
 
 
 class BearerAuthentication(TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[User, Token]:
-        token = tokens.find(key)
+        token = next(iter(_valid(tokens.digest(key))), None)
         if token is None:
             raise AuthenticationFailed(_("This sign-in is no longer valid. Sign in again."))
         return token.user, token
