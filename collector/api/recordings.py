@@ -5,7 +5,6 @@ from uuid import UUID
 
 from django.http import Http404
 from django.http.response import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -14,7 +13,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from collector.api.base import MAX_ID, AnyMediaView, caller, own_speaker, read
-from collector.api.schema import answers
+from collector.api.schema import answers, file_answers
 from collector.api.stimuli import StimulusSerializer
 from collector.limits.rates import address_of
 from collector.recordings.feedback import all_feedback, feedback_for, take_of
@@ -86,7 +85,7 @@ class RecordingsView(APIView):
 class AudioView(AnyMediaView):
     @extend_schema(
         parameters=[OpenApiParameter("original", bool, description="As sent, rather than WAV.")],
-        responses=answers({(200, "audio/*", "application/octet-stream"): OpenApiTypes.BINARY}),
+        responses=file_answers("audio/*", "application/octet-stream"),
     )
     def get(self, request: Request, speaker_id: UUID, uuid: UUID) -> HttpResponseBase:
         """A speaker's own take. Until it is checked, there is only the original."""

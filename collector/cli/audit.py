@@ -19,7 +19,8 @@ LISTED = 1000
 ADVICE = {
     "missing": "`batao restore DIR --files` brings back missing files.",
     "changed": "`batao restore DIR --files` replaces changed files from a backup.",
-    "orphaned": "No row owns an orphaned file. --repair removes those in Batao's own folders.",
+    "orphaned": "No row owns an orphaned file. --repair removes those that Batao can make "
+    "again. One under originals/ can be the only copy of a take that was made after a backup.",
 }
 
 
@@ -27,6 +28,7 @@ ADVICE = {
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option("--quick", is_flag=True, help="Compare names and sizes, and read no file.")
 @click.option("--repair", is_flag=True, help="Remove old orphans and rebuild working copies.")
+@click.option("--originals", is_flag=True, help="Let --repair remove takes that have no row.")
 @click.option("--many-orphans", is_flag=True, help="Let --repair remove unusually many.")
 @click.option(
     "--grace",
@@ -35,7 +37,9 @@ ADVICE = {
     show_default=True,
     help="Seconds for which a new file may lack its row.",
 )
-def command(as_json: bool, quick: bool, repair: bool, many_orphans: bool, grace: int) -> None:
+def command(
+    as_json: bool, quick: bool, repair: bool, originals: bool, many_orphans: bool, grace: int
+) -> None:
     """Find missing, changed and orphaned files. Exits 0 when there are none."""
     if repair and grace < 3600:
         raise click.UsageError("--repair needs a --grace of 3600 or more, to spare new uploads.")
@@ -47,7 +51,8 @@ def command(as_json: bool, quick: bool, repair: bool, many_orphans: bool, grace:
         found = audit.faults()
         counts: Counter[str] = Counter(dict.fromkeys(KINDS, 0))
         listed: list[dict[str, str | None]] = []
-        for fault, action in _repaired(audit, many_orphans) if repair else zip(found, repeat("")):
+        done = _repaired(audit, many_orphans, originals) if repair else zip(found, repeat(""))
+        for fault, action in done:
             counts[fault.kind] += action != "removed"
             if not as_json:
                 note = f" ({action})" if action else ""
@@ -62,7 +67,7 @@ def command(as_json: bool, quick: bool, repair: bool, many_orphans: bool, grace:
     raise SystemExit(1 if counts.total() else 0)
 
 
-def _repaired(audit: "Audit", many_orphans: bool) -> Iterator[tuple["Fault", str]]:
+def _repaired(audit: "Audit", many_orphans: bool, originals: bool) -> Iterator[tuple["Fault", str]]:
     from collector.operations import drafts, repair
 
     drafts.drop_abandoned()
@@ -81,7 +86,8 @@ def _repaired(audit: "Audit", many_orphans: bool) -> Iterator[tuple["Fault", str
                 err=True,
             )
         for orphan in chain(first, faults):
-            yield orphan, "removed" if allowed and repair.remove_orphan(orphan.name, audit) else ""
+            removed = allowed and repair.remove_orphan(orphan.name, audit, originals)
+            yield orphan, "removed" if removed else ""
 
 
 def _summarise(audit: "Audit", counts: Counter[str], advise: bool) -> None:

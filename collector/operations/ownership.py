@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from collector.campaigns.models import Campaign, ConsentVersion, PoolImport
-from collector.checks.waiting import FAST_CHECK
 from collector.corpus.models import Archive
 from collector.corpus.withdrawals import ERASE_ARCHIVE
 from collector.jobs import queue
@@ -55,8 +54,8 @@ def _working_copy(take: Recording) -> list[Owned]:
     return [Owned(take.working_name, size=size, slack=WAV_BYTES_A_MS)]
 
 
-def _check_again(recording: int) -> None:
-    queue.enqueue_next(FAST_CHECK, recording, lane="fast")
+def _remake(recording: int) -> None:
+    queue.enqueue_next("remake_working_copy", recording, lane="slow")
 
 
 def _upload(job: PoolImport) -> list[Owned]:
@@ -75,7 +74,7 @@ _erasing = Job.objects.filter(kind=ERASE_ARCHIVE).exclude(state=Job.State.DONE).
 
 OWNERS = [
     Owner("originals", _takes, lambda it: [Owned(it.original_name, it.sha256, it.size)]),
-    Owner("working", _takes, _working_copy, mend=_check_again),
+    Owner("working", _takes, _working_copy, mend=_remake),
     Owner(
         "originals",
         Tombstone.objects.exclude(files=[]),

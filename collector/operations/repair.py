@@ -24,7 +24,9 @@ def mend(fault: Fault) -> bool:
     return True
 
 
-def remove_orphan(name: str, audit: Audit) -> bool:
+def remove_orphan(name: str, audit: Audit, originals: bool) -> bool:
+    if name.startswith("originals/") and not originals:
+        return False  # After a restore, this is the only copy of a take made since the backup.
     if name.partition("/")[0] not in {owner.folder for owner in OWNERS}:
         return False  # Somebody else put it there.
     # Looked at once more: a phone's retry saves the same name again, and its row follows.

@@ -96,6 +96,7 @@ WHITENOISE_IMMUTABLE_FILE_TEST = "."
 REDIS_URL = os.environ.get("REDIS_URL", "")
 JOB_HANDLERS = {
     "fast_check": "collector.checks.fast_lane.check",
+    "remake_working_copy": "collector.checks.remaking.remake_working_copy",
     "erase_files": "collector.workflows.deletion.erase_files",
     "note_withdrawal": "collector.workflows.departures.note_withdrawal",
     "drop_drafts": "collector.operations.drafts.drop_daily",

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from collector.campaigns.models import Campaign
 from collector.cli.audit import command
 from collector.jobs.sweep import sweep
 from collector.operations.inventory import Inventory
@@ -94,21 +95,24 @@ def test_repair_rebuilds_working_copies_and_removes_only_our_old_orphans(take, f
     working, credit = folder / take.working_name, take.credited_ms
     whole = working.read_bytes()
     working.write_bytes(whole[:-4000])
-    old, new = stray(folder / "originals/00/old", 2), stray(folder / "originals/00/new", 0)
+    old, new = stray(folder / "working/00/old", 2), stray(folder / "working/00/new", 0)
+    only_copy = stray(folder / "originals/00/made-after-the-backup", 900)
+    Campaign.objects.update(rule_values={"max_duration_s": 1})
     foreign = stray(folder / "thesis/chapter.tex", 900)
     assert ("changed", take.working_name) in faults("--repair")
     run_jobs()
     take.refresh_from_db()
     assert (working.read_bytes(), take.credited_ms, take.status) == (whole, credit, "accepted")
     assert (old.exists(), new.exists(), foreign.exists()) == (False, True, True)
+    assert only_copy.exists()
 
 
 def test_repair_against_the_wrong_database_removes_nothing(app, folder):
     app.send(b"the only take that this database knows")
     others = [stray(folder / f"originals/00/{number}", 2) for number in range(30)]
-    assert audit("--repair")["orphaned"] == 30
+    assert audit("--repair", "--originals")["orphaned"] == 30
     assert all(path.exists() for path in others)
-    assert audit("--repair", "--many-orphans")["ok"]
+    assert audit("--repair", "--originals", "--many-orphans")["ok"]
 
 
 def test_a_daily_job_drops_abandoned_drafts_and_nothing_else(campaign, folder):

@@ -132,9 +132,10 @@ def test_a_pilot_goes_to_production_and_back_unchanged(pilot, tmp_path):
     for query in (
         "SELECT uuid, received_at FROM recordings_recording ORDER BY id",
         "SELECT joined_at FROM campaigns_speaker ORDER BY id",
-        "SELECT seq FROM sqlite_sequence WHERE name = 'recordings_recording'",
     ):
         assert laptop.sql(query) == pilot.server.sql(query)
+    last = "SELECT seq FROM sqlite_sequence WHERE name = 'payouts_payment'"
+    assert laptop.sql(last)[0][0] >= pilot.server.sql(last)[0][0] + 10_000
 
 
 def test_a_restore_that_stopped_half_way_can_be_run_again(pilot, tmp_path, migrated_folder):

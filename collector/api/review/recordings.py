@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from collector.api.base import AnyMediaView
 from collector.api.review.base import FILTERS, ReviewerView
 from collector.api.review.shapes import ReviewCaseSerializer, ReviewRowSerializer
-from collector.api.schema import answers
+from collector.api.schema import answers, file_answers
 from collector.api.staff import Pages
 from collector.checks.review import listing
 from collector.checks.review.cases import cases
@@ -44,7 +44,7 @@ class CaseView(ReviewerView):
 
 
 class AudioView(AnyMediaView, ReviewerView):
-    @extend_schema(responses=answers({(200, "audio/wav"): bytes, (206, "audio/wav"): bytes}))
+    @extend_schema(responses=file_answers("audio/wav"))
     def get(self, request: Request, slug: str, uuid: UUID) -> HttpResponseBase:
         """The working copy, with Range support."""
         return working_copy(request, get_object_or_404(self.reviewer.audible(), uuid=uuid))

@@ -1,8 +1,10 @@
 """Restores a backup in one transaction, so that no half-restored installation is ever served."""
 
+import time
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 from django.conf import settings
@@ -21,6 +23,9 @@ from collector.recordings import files
 from collector.refusals import Refusal
 from collector.storage import store
 from collector.storage.folder import FolderStorage
+
+# Banks and downloaders know these rows by number, including rows made after the backup.
+NUMBERS_KNOWN_OUTSIDE = ("payouts_payment", "recordings_recording", "campaigns_speaker")
 
 
 @dataclass
@@ -121,7 +126,11 @@ class Restore:
 
 def _load_rows(backup: Manifest, snapshot: Path) -> None:
     schema.migrate(to=backup.migrations)
+    # Far more than can have been handed out since, and more again at each later restore.
+    gap = 10_000 + max(int(time.time() - datetime.fromisoformat(backup.made_at).timestamp()), 0)
     for table in backup.tables:
+        if table.name in NUMBERS_KNOWN_OUTSIDE:
+            table = replace(table, last_serial=table.last_serial + gap)
         with (snapshot / table.file_name).open("rb") as source:
             tables.load(table, source)
     schema.migrate()
