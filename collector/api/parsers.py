@@ -8,11 +8,11 @@ from rest_framework.parsers import JSONParser
 
 from collector.refusals import TooLarge
 
-MAX_JSON_BYTES = 100_000
-
 
 class SmallJSONParser(JSONParser):
     """DRF reads a JSON body past Django's size limit, so the limit is here."""
+
+    max_bytes = 100_000
 
     def parse(
         self,
@@ -20,9 +20,9 @@ class SmallJSONParser(JSONParser):
         media_type: str | None = None,
         parser_context: Mapping[str, Any] | None = None,
     ) -> dict[str, Any]:
-        body = stream.read(MAX_JSON_BYTES + 1)
-        if len(body) > MAX_JSON_BYTES:
-            raise TooLarge("too_large", f"A JSON body can be at most {MAX_JSON_BYTES:,} bytes.")
+        body = stream.read(self.max_bytes + 1)
+        if len(body) > self.max_bytes:
+            raise TooLarge("too_large", f"A JSON body can be at most {self.max_bytes:,} bytes.")
         try:
             parsed = super().parse(io.BytesIO(body), media_type, parser_context)
             json.dumps(parsed, ensure_ascii=False).encode()

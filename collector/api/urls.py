@@ -17,6 +17,7 @@ from collector.api import (
     speakers,
     stimuli,
     team,
+    transcripts,
 )
 
 
@@ -33,6 +34,7 @@ ENDPOINTS: dict[str, type[APIView]] = {
     **pay.ENDPOINTS,
     **review.ENDPOINTS,
     **team.ENDPOINTS,
+    **transcripts.ENDPOINTS,
     "campaigns/<slug:slug>": campaigns.CampaignView,
     "campaigns/<slug:slug>/speakers": speakers.SpeakersView,
     f"{SPEAKER}/stimuli": stimuli.StimuliView,

@@ -49,7 +49,9 @@ if TYPE_CHECKING:
 )
 @click.option("--without-flag", "without_flags", metavar="FLAG", multiple=True, help="Repeatable.")
 @click.option("--min-quality", metavar="SCORE", type=float, help="From 1 to 5.")
-@click.option("--transcript", metavar="STATE", default="", help='"none" or "machine draft".')
+@click.option(
+    "--transcript", metavar="STATE", default="", help='"none", "machine draft" or "verified".'
+)
 @click.option("--profile", metavar="KEY=VALUE", multiple=True, help="Repeatable: gender=female.")
 @click.option(
     "--with-unreviewed", is_flag=True, help="Keep unreviewed wrong_language and second_voice takes."

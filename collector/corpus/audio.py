@@ -2,7 +2,7 @@
 
 import struct
 import wave
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import IO
 
@@ -12,10 +12,14 @@ from collector.refusals import Outage
 
 RATE, WIDTH = 16_000, 2
 BLOCK = 1 << 20
+Spans = Sequence[Sequence[float]]
 
 
 class Audio:
-    def __init__(self, file: IO[bytes], size: int, label: str, duration_ms: int) -> None:
+    def __init__(
+        self, file: IO[bytes], size: int, label: str, duration_ms: int, silenced: Spans
+    ) -> None:
+        self._silenced = [[round(time * RATE) * WIDTH for time in span] for span in silenced]
         self._file, self._label = file, label
         if not size:
             raise self._unfit("is empty (zero bytes)")
@@ -36,6 +40,10 @@ class Audio:
             wanted = min(BLOCK, last * WIDTH - position)
             if len(block := self._file.read(wanted)) < wanted:
                 raise self._unfit("was cut short while it was being read")
+            for start, end in self._silenced:
+                first_byte, last_byte = max(start - position, 0), min(end - position, wanted)
+                if first_byte < last_byte:
+                    block = block[:first_byte] + bytes(last_byte - first_byte) + block[last_byte:]
             yield block
 
     def _unfit(self, fault: str) -> Unfit:
@@ -43,7 +51,7 @@ class Audio:
 
 
 @contextmanager
-def opened(name: str, recording: str, duration_ms: int) -> Iterator[Audio]:
+def opened(name: str, recording: str, duration_ms: int, silenced: Spans) -> Iterator[Audio]:
     label = f"{recording} ({name})"
     with ExitStack() as stack:
         try:
@@ -52,7 +60,7 @@ def opened(name: str, recording: str, duration_ms: int) -> Iterator[Audio]:
             if isinstance(outage.__cause__, FileNotFoundError):
                 raise _unfit(label, "is missing") from outage
             raise
-        yield Audio(file, file.size, label, duration_ms)
+        yield Audio(file, file.size, label, duration_ms, silenced)
 
 
 def wav_header(frames: int) -> bytes:

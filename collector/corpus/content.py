@@ -21,6 +21,7 @@ class Content(TypedDict):
     segments: list[list[float]]
     speech: list[list[float]]
     turns: list[list[Any]]
+    silenced: list[list[float]]  # Marked as personal information.
     flags: list[str]
     quality: float | None
     stimulus: str
@@ -50,7 +51,8 @@ def contents_of(pks: Collection[int]) -> dict[int, Content]:
             pieces=texts[pk].pieces,
             segments=segments[pk],
             speech=(figures or {}).get("speech", []),
-            turns=turns[pk],
+            turns=turns[pk] if texts[pk].turns is None else texts[pk].turns or [],
+            silenced=texts[pk].personal,
             flags=[name for (name,) in flags[pk]],
             quality=quality,
             # A Flickr30k picture's id is its file's stem.

@@ -40,7 +40,9 @@ def write(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int)
         "## Transcripts",
         _table(["State", "Model", "Clips"], texts),
         "A machine draft is a model's output that no person has checked. It is not a verified "
-        "transcript, and is no reference for scoring.",
+        "transcript, and is no reference for scoring. A verified transcript was corrected by one "
+        "person and approved by another. Where a person marked personal information, the audio is "
+        "silenced and the text reads `[personal]`, or is left out.",
         "## Speakers",
         "Speakers are pseudonyms, with their age band on joining. A profile value held by fewer "
         f"than {profiles.SMALLEST_GROUP} of them reads `{profiles.GENERALISED}`.",

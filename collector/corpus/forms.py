@@ -47,14 +47,14 @@ def pieces(content: Content, duration_s: float) -> list[Cut]:
 
 def long(content: Content, duration_s: float) -> list[Cut]:
     if worded := _worded(content):
-        return [(worded[0][0], worded[-1][1], _joined(worded))]
+        return [(worded[0][0], max(end for _start, end, _text in worded), _joined(worded))]
     [(start, end, text)] = whole(content, duration_s)
     speech = content["speech"]
     return [(speech[0][0], speech[-1][1], text) if speech else (start, end, text)]
 
 
 def _worded(content: Content) -> list[Cut]:
-    return sorted((start, end, text) for start, end, text in content["pieces"] if text.strip())
+    return sorted((start, end, text) for start, end, text, *_ in content["pieces"] if text.strip())
 
 
 def _joined(cuts: list[Cut]) -> str | None:

@@ -57,7 +57,9 @@ def _add_items(release: Release, pks: list[int]) -> int:
     campaign, contents = release.campaign, contents_of(pks)
     with transaction.atomic():
         campaign.lock()
-        # Read again under the lock: a take may have been withdrawn or rejected meanwhile.
+        # Read again under the lock: a take may have been withdrawn, rejected or marked meanwhile.
+        marked = campaign.transcripts.filter(pk__in=pks, personal__isnull=False)
+        contents |= contents_of(list(marked.values_list("pk", flat=True)))
         rows = Recording.objects.filter(pk__in=contents).values_list(
             "pk", "status", "duration_ms", "speaker", "speaker__merged_into", "source"
         )

@@ -97,7 +97,7 @@ class Snapshot:
 
     def _clips(self, member: Member, name: str, length_ms: int, content: Content) -> Iterator[Clip]:
         speaker = member.voice.pseudonym
-        with audio.opened(content["audio"], name, length_ms) as sound:
+        with audio.opened(content["audio"], name, length_ms, content["silenced"]) as sound:
             verifying.check_spans(name, content, sound.frames / RATE)
             cut, _label = FORMS[self.form]
             for number, (start, end, text) in enumerate(cut(content, sound.frames / RATE)):

@@ -7,22 +7,42 @@ from typing import Any
 from django.db.models import Q
 
 from collector.checks.deep.models import Draft
+from collector.transcripts import documents
+from collector.transcripts.models import Transcript
 
-NONE, MACHINE_DRAFT = "none", "machine draft"
-IN_STATE = {NONE: Q(draft=None), MACHINE_DRAFT: Q(draft__isnull=False)}
+NONE, MACHINE_DRAFT, VERIFIED = "none", "machine draft", "verified"
+_VERIFIED = Q(transcript__state=Transcript.State.VERIFIED)
+_DRAFTED = Q(draft__isnull=False, transcript__personal__isnull=True)
+IN_STATE = {NONE: ~_VERIFIED & ~_DRAFTED, MACHINE_DRAFT: ~_VERIFIED & _DRAFTED, VERIFIED: _VERIFIED}
 
 
 @dataclass(frozen=True)
 class Text:
     state: str = NONE
     text: str = ""
-    pieces: list[list[Any]] = field(default_factory=list)  # [start_s, end_s, text]
+    # [start_s, end_s, text], and then the speaker's label where that is known.
+    pieces: list[list[Any]] = field(default_factory=list)
     model: str = ""
+    turns: list[list[Any]] | None = None  # A person's, which replace the machine's.
+    personal: list[list[float]] = field(default_factory=list)
 
 
 def texts_of(recording_pks: Collection[int]) -> dict[int, Text]:
+    texts = dict.fromkeys(recording_pks, Text())
     drafts = Draft.objects.filter(recording__in=recording_pks)
-    return dict.fromkeys(recording_pks, Text()) | {
-        pk: Text(MACHINE_DRAFT, text, pieces, model)
-        for pk, text, pieces, model in drafts.values_list("pk", "text", "pieces", "model")
-    }
+    for pk, text, pieces, model in drafts.values_list("pk", "text", "pieces", "model"):
+        texts[pk] = Text(MACHINE_DRAFT, text, pieces, model)
+    transcripts: Any = Transcript.objects.filter(pk__in=recording_pks)
+    # Nobody can say which of a draft's words are the personal ones, so none of them goes out.
+    for pk, personal in transcripts.exclude(personal__isnull=True).values_list("pk", "personal"):
+        texts[pk] = Text(personal=personal)
+    verified = transcripts.filter(state=Transcript.State.VERIFIED)
+    for pk, document in verified.values_list("pk", "document"):
+        texts[pk] = Text(
+            VERIFIED,
+            documents.text_of(document),
+            documents.pieces(document),
+            turns=documents.turns(document),
+            personal=documents.personal_spans(document),
+        )
+    return texts

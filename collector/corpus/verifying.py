@@ -32,7 +32,7 @@ def check_spans(name: str, content: Content, duration_s: float) -> None:
         seen = set()
         for start, end, *rest in spans:
             # Two people can speak over the very same span.
-            key = (start, end, *rest) if kind == "turn" else (start, end)
+            key = (start, end, *(rest[1:] if kind == "piece" else rest))
             if not 0 <= start < end:
                 fault = "is inverted"
             elif end > duration_s + ROUNDING_S:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from django.db.models import F
 
 from collector.campaigns.models import Campaign, Speaker
+from collector.corpus import texts
 from collector.corpus.models import Archive, Item, Member, Release, Withdrawn, public_id
 from collector.jobs import queue
 
@@ -29,6 +30,16 @@ def take_out(campaign: Campaign, recording_pks: Iterable[int]) -> None:
             )
         _revise(release)
     items.delete()
+
+
+def silence(recording_pk: int, spans: list[list[float]]) -> None:
+    """Personal information was found. The frozen text goes too, since it may spell it out."""
+    for item in Item.objects.filter(recording=recording_pk).select_related("release"):
+        if new := [span for span in spans if span not in item.content["silenced"]]:
+            item.content |= {"text": "", "pieces": [], "text_state": texts.NONE, "text_model": ""}
+            item.content["silenced"] += new
+            item.save(update_fields=["content"])
+            _revise(item.release)
 
 
 def forget_speaker(speaker: Speaker) -> None:

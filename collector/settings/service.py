@@ -19,6 +19,7 @@ INSTALLED_APPS = [
     "collector.web",
     "collector.corpus",
     "collector.corpus.statistics",
+    "collector.transcripts",
     "collector.payouts",
     "collector.checks",
     "collector.recordings",
@@ -110,6 +111,7 @@ JOB_HANDLERS = {
     "judge_picture": "collector.checks.deep.topics.judge_again",
     "match_voices": "collector.checks.deep.matching.match_voices",
     "check_again": "collector.checks.deep.asking.check_again",
+    "draw_waveform": "collector.transcripts.waveforms.draw_ahead",
     "statistics": "collector.corpus.statistics.snapshots.work_on",
 }
 # Once a day, for each row of the model.

@@ -48,7 +48,7 @@ def download(speaker: Speaker, within: QuerySet[Speaker]) -> StreamingHttpRespon
     takes = list(
         Recording.objects.filter(speaker__in=own)
         .select_related("speaker", "stimulus", "consent")
-        .select_related("measurement", "draft", "estimate", "embedding")
+        .select_related("measurement", "draft", "estimate", "embedding", "transcript")
         .prefetch_related("segments", "flags", "decisions", "turns")
         .order_by("received_at", "pk")
     )

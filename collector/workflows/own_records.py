@@ -45,6 +45,7 @@ def profile(speaker: Speaker) -> Record:
 def take(recording: Recording) -> Record:
     stimulus, measurement = recording.stimulus, getattr(recording, "measurement", None)
     draft, estimate = getattr(recording, "draft", None), getattr(recording, "estimate", None)
+    transcript = getattr(recording, "transcript", None)
     return {
         "id": recording.uuid,
         "speaker": recording.speaker and recording.speaker.pseudonym,
@@ -56,6 +57,7 @@ def take(recording: Recording) -> Record:
         "flags": [_flag(flag) for flag in recording.flags.all()],
         "decisions": [_fields(it, "verdict reason made_at") for it in recording.decisions.all()],
         "machine_draft": draft and _fields(draft, "model text pieces language relevance"),
+        "transcript": transcript and _fields(transcript, "state document"),
         "turns": [_fields(it, "start_s end_s label") for it in recording.turns.all()],
         "estimates": estimate and _fields(estimate, "quality gender"),
         "voice": _voice(getattr(recording, "embedding", None)),

@@ -58,6 +58,7 @@ RULES = {
         /batches/<number>/result /payments/<payment_id> /closing /closing/teams
         /speakers/<speaker_id> /speakers/<speaker_id>/details /speakers/<speaker_id>/settlement""",
     ),
+    **under(f"{API}/transcripts", REVIEWERS, ". /<uuid> /<uuid>/audio /<uuid>/waveform"),
     **under("console/", ACCOUNTS, "."),
     **under("console/", {"coordinator", "coordinator elsewhere"}, "new/"),
     **under(CONSOLE, THE_TEAM, "team/<team_id>/"),

@@ -6,12 +6,14 @@ from rest_framework.test import APIClient
 
 from accounts import tokens
 from accounts.models import User
+from collector.recordings.models import Recording
 from tests.access.rules import ANYONE, NOT_A_CAMPAIGNS, RULES
 from tests.clips import speech
 from tests.making import App, make_campaign, make_staff, make_team, measured, run_jobs
 from tests.payouts.paying import give_details, set_rates
 from tests.releases.making import finished_archive, licensed
 from tests.site_map import add_one_of_everything, address, parts_for, routes
+from tests.transcripts.making import assign
 
 
 def test_every_url_has_a_stated_rule():
@@ -39,6 +41,7 @@ def world(campaign, vad):
 
     recording = app.send(speech(1))
     run_jobs()
+    assign(Recording.objects.get(pk=recording.pk), users["reviewer"])
     archive = finished_archive(licensed(campaign))
     measured(app.speaker, 300)
     give_details(app.speaker)

@@ -60,7 +60,7 @@ def _row(clip: Clip, name: str, language: str) -> dict[str, object]:
         "prompt_id": clip.content["stimulus"],
         "prompt": clip.content["question"],
         "transcription": clip.text,
-        "votes": 0,
+        "votes": int(clip.text_state == texts.VERIFIED),
         "age": AGES.get(clip.profile["age_band"], ""),
         "gender": GENDERS.get(clip.profile["gender"], ""),
         "accents": "",

@@ -1,16 +1,17 @@
 """Speaker, speech, transcript and timestamps, as Lipi-Ghor ships, with RTTM."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from collector.corpus import texts
 from collector.corpus.entries import Entry, Tables, as_json, text_entry, wav_entry
 from collector.corpus.snapshot import Clip, Snapshot
+from qc.speech.attribution import Turns
 
 USE = (
     "Each file under `audio/` has its timed text under `sstt/` and its turns under `rttm/`; "
-    "`clips.jsonl` lists them. Turns are a machine's, and their labels are local to a recording."
+    "`clips.jsonl` lists them. Turns are a machine's unless the text is verified, and their "
+    "labels are local to a recording."
 )
 
 
@@ -37,18 +38,12 @@ def _segments(clip: Clip, turns: list[list[Any]]) -> list[dict[str, Any]]:
         spans = [(label, start, end, "") for start, end, label in turns]
     else:
         pieces = [piece for piece in clip.within(clip.content["pieces"]) if piece[2].strip()]
+        voices = Turns(turns)
         spans = [
-            (_main_voice(turns, start, end) or clip.speaker, start, end, text)
-            for start, end, text in pieces or [[0.0, clip.duration_s, clip.text]]
+            (label[0] if label else voices.main_voice(start, end) or clip.speaker, start, end, text)
+            for start, end, text, *label in pieces or [[0.0, clip.duration_s, clip.text]]
         ]
     return [
         {"speaker": label, "start": start, "end": end, "text": text, "text_state": clip.text_state}
         for label, start, end, text in spans
     ]
-
-
-def _main_voice(turns: list[list[Any]], start: float, end: float) -> str | None:
-    heard_ms: Counter[str] = Counter()
-    for first, last, label in turns:
-        heard_ms[label] += max(round((min(end, last) - max(start, first)) * 1000), 0)
-    return max(+heard_ms, key=heard_ms.__getitem__, default=None)

@@ -55,7 +55,8 @@ def read(ids: Sequence[int], progress: Callable[[], None]) -> Iterator[Take]:
 def _batch(ids: list[int]) -> list[Take]:
     segments = _by_recording(Segment.objects.all(), ids, "start_s", "end_s")
     turns = _by_recording(Turn.objects.all(), ids, "start_s", "end_s", "label")
-    drafts = _by_recording(Draft.objects.all(), ids, *Drafted._fields)
+    impersonal = Draft.objects.filter(recording__transcript__personal__isnull=True)
+    drafts = _by_recording(impersonal, ids, *Drafted._fields)
     heard = _by_recording(Estimate.objects.all(), ids, "gender")
     flags = _by_recording(Flag.objects.all(), ids, "name")
     rows = Recording.objects.filter(pk__in=ids).annotate(person=PERSON)

@@ -1,0 +1,103 @@
+"""What a person edits: a roster of speakers, and timed segments. Times are whole milliseconds."""
+
+from typing import Any, TypedDict, cast
+
+from collector.refusals import Refusal
+from stimuli.text import UNPRINTABLE
+
+MAX_SEGMENTS, MAX_SPEAKERS, MAX_TEXT, MAX_NAME = 20_000, 200, 20_000, 60
+PERSONAL = "[personal]"
+
+
+class Segment(TypedDict):
+    id: int
+    start: int
+    end: int
+    speaker: int  # A place in the roster.
+    text: str
+    reviewed: bool
+    personal: bool
+
+
+class Document(TypedDict):
+    speakers: list[str]  # For the editor alone. Releases use the places.
+    segments: list[Segment]
+
+
+def checked(sent: Any, duration_ms: int) -> Document:
+    """In order of time. Segments may overlap, as people do."""
+    if not isinstance(sent, dict) or not all(
+        isinstance(sent.get(part), list) for part in Document.__annotations__
+    ):
+        raise _invalid("A document has two lists: speakers and segments.")
+    speakers, segments = sent["speakers"], sent["segments"]
+    if not 0 < len(speakers) <= MAX_SPEAKERS or len(segments) > MAX_SEGMENTS:
+        limits = f"1 to {MAX_SPEAKERS} speakers, and at most {MAX_SEGMENTS:,} segments"
+        raise _invalid(f"A document has {limits}.")
+    if not all(isinstance(name, str) and len(name) <= MAX_NAME for name in speakers):
+        raise _invalid(f"A speaker's name is text of at most {MAX_NAME} characters.")
+    seen: set[object] = set()
+    for number, segment in enumerate(segments, 1):
+        if fault := _fault(segment, duration_ms, len(speakers), seen):
+            raise _invalid(f"Segment {number} {fault}.")
+    clean = (segment | {"text": _printable(segment["text"])} for segment in segments)
+    return Document(speakers=list(map(_printable, speakers)), segments=sorted(clean, key=_place))
+
+
+def _fault(segment: Any, duration_ms: int, speakers: int, seen: set[object]) -> str:
+    fields = Segment.__annotations__
+    if not isinstance(segment, dict) or {k: type(v) for k, v in segment.items()} != fields:
+        return "must have " + ", ".join(f"{k} ({kind.__name__})" for k, kind in fields.items())
+    if segment["start"] >= segment["end"]:
+        return "must end after it starts"
+    if segment["start"] < 0 or segment["end"] > duration_ms:
+        return f"is outside the recording, which lasts {duration_ms:,} ms"
+    if not 0 <= segment["speaker"] < speakers:
+        return "names a speaker who is not in the roster"
+    if len(segment["text"]) > MAX_TEXT:
+        return f"has more than {MAX_TEXT:,} characters"
+    if not 0 <= segment["id"] < 2**53:
+        return "needs an id from 0 to 2^53"
+    place = _place(cast(Segment, segment))
+    if segment["id"] in seen or place in seen:
+        return "repeats another"
+    seen.update((segment["id"], place))
+    return ""
+
+
+def _place(segment: Segment) -> tuple[int, int, int]:
+    return segment["start"], segment["end"], segment["speaker"]
+
+
+def _printable(text: str) -> str:
+    return UNPRINTABLE.sub(" ", text)
+
+
+def _invalid(message: str) -> Refusal:
+    return Refusal("invalid_document", message)
+
+
+def pieces(document: Document) -> list[list[Any]]:
+    """[start_s, end_s, text, label], as the rest of Batao reads text. Personal words are gone."""
+    return [
+        [
+            each["start"] / 1000,
+            each["end"] / 1000,
+            PERSONAL if each["personal"] else " ".join(each["text"].split()),
+            str(each["speaker"]),
+        ]
+        for each in document["segments"]
+    ]
+
+
+def turns(document: Document) -> list[list[Any]]:
+    return [[start, end, label] for start, end, _text, label in pieces(document)]
+
+
+def text_of(document: Document) -> str:
+    return " ".join(text for _start, _end, text, _label in pieces(document) if text)
+
+
+def personal_spans(document: Document) -> list[list[float]]:
+    marked = (each for each in document["segments"] if each["personal"])
+    return [[each["start"] / 1000, each["end"] / 1000] for each in marked]

@@ -1,0 +1,122 @@
+"""Opens, saves and passes on a transcript. A change counts only on top of the latest version."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, cast
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from collector.checks.review.reviewer import Reviewer
+from collector.refusals import Conflict, Gone, NotAllowed, Refusal
+from collector.transcripts import desk, documents, drafts
+from collector.transcripts.documents import Document
+from collector.transcripts.models import Revision, Transcript
+from qc.scoring.edits import word_edits
+
+Action, State = Revision.Action, Transcript.State
+SITTING = timedelta(minutes=10)
+ALLOWED = {
+    desk.EDIT: (Action.EDIT, Action.SUBMIT),
+    desk.CHECK: (Action.EDIT, Action.APPROVE, Action.RETURN),
+}
+LEADS_TO: dict[str, str] = {
+    Action.SUBMIT: State.SUBMITTED,
+    Action.APPROVE: State.VERIFIED,
+    Action.RETURN: State.RETURNED,
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    id: UUID
+    version: int  # The one that it was made on.
+    document: Any
+    action: str = Action.EDIT
+    note: str = ""
+    active_ms: int = 0
+
+
+def begin(transcript: Transcript) -> None:
+    """Fixes the draft that work begins from. Until the first save, an empty one can give way."""
+    if transcript.version or (transcript.baseline and transcript.baseline["model"]):
+        return
+    baseline = drafts.baseline_of(transcript.recording)
+    if baseline != transcript.baseline:
+        # A tab that has the empty one open must not save over the new one unawares.
+        fields = {"baseline": baseline, "document": baseline["document"]}
+        version = int(transcript.baseline is not None)
+        Transcript.objects.filter(pk=transcript.pk, version=0).update(**fields, version=version)
+        transcript.refresh_from_db()
+
+
+@transaction.atomic
+def apply(pk: int, reviewer: Reviewer, change: Change) -> Transcript:
+    transcript = Transcript.objects.select_for_update().filter(pk=pk).first()
+    if transcript is None:
+        raise Gone("deleted", "This recording has been withdrawn.")
+    if transcript.last_change == change.id:
+        return transcript
+    if transcript.version != change.version or transcript.baseline is None:
+        raise Conflict(
+            "changed_elsewhere", "This transcript was changed in another tab, or by someone else."
+        )
+    mode = desk.mode(transcript, reviewer)
+    if change.action not in ALLOWED.get(mode, ()):
+        raise NotAllowed("not_yours", _why_not(transcript, mode))
+    document = documents.checked(change.document, transcript.recording.duration_ms or 0)
+    _require_ready(document, change)
+    _record(transcript, reviewer, change, document, is_check=mode == desk.CHECK)
+    if mode == desk.CHECK:
+        transcript.checker = reviewer.user
+    transcript.state = LEADS_TO.get(change.action, transcript.state)
+    transcript.document, transcript.personal = document, documents.personal_spans(document) or None
+    transcript.version, transcript.last_change = change.version + 1, change.id
+    transcript.changed_at = timezone.now()
+    changed = ["checker", "state", "document", "personal", "version", "last_change", "changed_at"]
+    transcript.save(update_fields=changed)
+    return transcript
+
+
+def _why_not(transcript: Transcript, mode: str) -> str:
+    if transcript.state == State.VERIFIED:
+        return "This transcript is verified. A coordinator can reopen it."
+    if transcript.state == State.SUBMITTED:
+        return "This transcript has been submitted, and a second person must check it."
+    return (
+        "Submit it first." if mode == desk.EDIT else "Someone else is working on this transcript."
+    )
+
+
+def _require_ready(document: Document, change: Change) -> None:
+    if change.action == Action.RETURN and not change.note.strip():
+        raise Refusal("no_note", "Say what needs to change before you return it.")
+    unreviewed = sum(not segment["reviewed"] for segment in document["segments"])
+    if unreviewed and change.action in (Action.SUBMIT, Action.APPROVE):
+        raise Refusal("unreviewed", f"Review every segment first. Still to do: {unreviewed:,}.")
+
+
+def _record(
+    transcript: Transcript, reviewer: Reviewer, change: Change, document: Document, is_check: bool
+) -> None:
+    now, action = timezone.now(), change.action
+    revision = Revision(transcript=transcript, author=reviewer.user, is_check=is_check)
+    last = transcript.revisions.defer("document").last()
+    if action == Action.EDIT and last and last.started_at > now - SITTING:
+        revision = last if (last.action, last.author_id) == (action, reviewer.user.pk) else revision
+    if action == Action.SUBMIT:
+        drafted = cast(drafts.Baseline, transcript.baseline)["document"]
+        revision.words, revision.word_edits = _edits(drafted, document)
+    if action == Action.APPROVE:
+        submitted = transcript.revisions.filter(action=Action.SUBMIT).latest("pk").document
+        revision.words, revision.word_edits = _edits(submitted, document)
+        if documents.pieces(submitted) != documents.pieces(document):
+            action = Action.CORRECT
+    revision.action, revision.document, revision.note = action, document, change.note
+    revision.active_ms, revision.saved_at = revision.active_ms + change.active_ms, now
+    revision.save()
+
+
+def _edits(before: Document, after: Document) -> tuple[int, int]:
+    return word_edits(documents.text_of(after), documents.text_of(before))

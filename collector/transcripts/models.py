@@ -1,0 +1,110 @@
+"""People's transcripts. They are apart from the machine's drafts, so no model can overwrite one."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from collector.campaigns.models import Campaign
+from collector.recordings.models import Recording
+
+USER = settings.AUTH_USER_MODEL
+
+
+class Guidelines(models.Model):
+    """Never edited: a change is a new row."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="guidelines")
+    text = models.TextField()
+    tags = models.JSONField()  # Without their brackets.
+    author = models.ForeignKey(USER, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class GoldSet(models.Model):
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="gold_sets")
+    name = models.SlugField(max_length=50)
+    seed = models.PositiveIntegerField()
+    size = models.PositiveIntegerField()
+    by = models.JSONField()  # The questions whose answers make the strata.
+    minimum = models.PositiveIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["campaign", "name"], name="one_gold_set")]
+
+
+class GoldClip(models.Model):
+    gold_set = models.ForeignKey(GoldSet, models.CASCADE, related_name="clips")
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="gold_clips")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["gold_set", "recording"], name="gold_once")]
+
+
+class Batch(models.Model):
+    """Recordings that were handed to one person together."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="transcript_batches")
+    name = models.CharField(max_length=100)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Transcript(models.Model):
+    class State(models.TextChoices):
+        ASSIGNED = "assigned"
+        SUBMITTED = "submitted"
+        RETURNED = "returned"
+        VERIFIED = "verified"
+
+    recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="transcripts")
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="transcripts")
+    state = models.CharField(max_length=10, choices=State, default=State.ASSIGNED)
+    transcriber = models.ForeignKey(USER, models.PROTECT, related_name="transcripts")
+    checker = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+")
+    # What the machine had made when a person first opened it: see drafts.Baseline.
+    baseline = models.JSONField(null=True)
+    document = models.JSONField(null=True)  # See documents.Document.
+    # [start_s, end_s] of the document's personal segments. Null if none, for queries.
+    personal = models.JSONField(null=True)
+    version = models.PositiveIntegerField(default=0)
+    last_change = models.UUIDField(null=True)  # The client's name for it, so that a retry is safe.
+    changed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["campaign", "state"]),
+            models.Index(fields=["transcriber", "state"]),
+        ]
+
+
+class Revision(models.Model):
+    """A document as one person left it. Saves in one short sitting share a revision."""
+
+    class Action(models.TextChoices):
+        EDIT = "edit"
+        SUBMIT = "submit"
+        APPROVE = "approve"
+        CORRECT = "correct"  # Approved, with the checker's changes.
+        RETURN = "return"
+
+    transcript = models.ForeignKey(Transcript, models.CASCADE, related_name="revisions")
+    author = models.ForeignKey(USER, models.PROTECT, related_name="+")
+    action = models.CharField(max_length=10, choices=Action)
+    document = models.JSONField()
+    note = models.TextField(blank=True)
+    is_check = models.BooleanField()  # Made as the second person.
+    active_ms = models.PositiveBigIntegerField(default=0)
+    # On submitting: the words now there, and how many edits they are from the draft's.
+    words = models.PositiveIntegerField(default=0)
+    word_edits = models.PositiveIntegerField(default=0)
+    started_at = models.DateTimeField(default=timezone.now)
+    saved_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class Waveform(models.Model):
+    recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
+    peaks = models.BinaryField()

@@ -1,0 +1,37 @@
+"""Transcripts at each stage of the work."""
+
+import uuid
+
+from collector.checks.review.reviewer import Reviewer
+from collector.transcripts import editing
+from collector.transcripts.models import Transcript
+from collector.workflows.transcribing import change_transcript
+
+
+def assign(recording, user):
+    campaign = recording.campaign
+    batch, _ = campaign.transcript_batches.get_or_create(name="First")
+    transcript = campaign.transcripts.create(recording=recording, batch=batch, transcriber=user)
+    editing.begin(transcript)
+    return transcript
+
+
+def segment(number, start, end, text, speaker=0, **fields):
+    flags = {"reviewed": True, "personal": False} | fields
+    return {"id": number, "start": start, "end": end, "speaker": speaker, "text": text} | flags
+
+
+def document(*segments):
+    return {"speakers": ["One", "Two"], "segments": list(segments)}
+
+
+def change(transcript, user, action, new=None, **fields):
+    latest = Transcript.objects.get(pk=transcript.pk)
+    made = editing.Change(uuid.uuid4(), latest.version, new or latest.document, action, **fields)
+    return change_transcript(transcript.pk, Reviewer(latest.campaign, user), made)
+
+
+def verify(recording, transcriber, checker, *segments):
+    transcript = assign(recording, transcriber)
+    change(transcript, transcriber, "submit", document(*segments))
+    return change(transcript, checker, "approve")
