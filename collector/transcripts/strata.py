@@ -1,0 +1,35 @@
+"""The ways to group a campaign's recordings, for sampling and for scoring."""
+
+from django.db.models import QuerySet
+
+from collector.campaigns.models import Campaign, Speaker
+from collector.recordings.models import Recording
+
+UNKNOWN = "Not given"
+
+
+def dimensions(campaign: Campaign) -> dict[str, str]:
+    """Only questions with choices: a typed answer can name a person."""
+    asked = {each["key"]: each["label"] for each in campaign.questions if each["choices"]}
+    return {"gender": "Gender"} | asked
+
+
+def groups_of(campaign: Campaign, recordings: QuerySet[Recording], key: str) -> dict[int, str]:
+    """Each recording's group. A merged speaker has the profile of the one they were merged into."""
+    if key == "gender":
+        field, labels = "gender", {value: str(label) for value, label in Speaker.Gender.choices}
+    else:
+        choices = (
+            c for asked in campaign.questions if asked["key"] == key for c in asked["choices"]
+        )
+        field, labels = "answers", {choice["value"]: choice["label"] for choice in choices}
+    given = {
+        pk: profile if key == "gender" else profile.get(key)
+        for pk, profile in campaign.speakers.values_list("pk", field).iterator()
+    }
+    groups = {}
+    rows = recordings.values_list("pk", "speaker", "speaker__merged_into")
+    for pk, speaker, merged_into in rows.iterator():
+        answer = given.get(merged_into or speaker)
+        groups[pk] = labels.get(answer, answer) if answer else UNKNOWN
+    return groups
