@@ -62,6 +62,7 @@ def parts_for(campaign, speaker, recording, route):
         "change_id": campaign.rule_changes.first().pk,
         "digest": campaign.spoken.removeprefix("spoken/").removesuffix(".mp3"),
         "token": pay_path(speaker).split("/")[2],
+        "gold_id": campaign.gold_sets.first().pk,
         "archive_id": archive.pk,
         "download/key": sharing.key_of(archive.release.requests.first()),
         "setup/key": setup_key(),
@@ -77,6 +78,8 @@ def add_one_of_everything(campaign, coordinator, archive):
     approve(campaign, coordinator)
     campaign.spoken = store_spoken(io.BytesIO(speech(1)))
     campaign.save()
+    if not campaign.gold_sets.exists():
+        campaign.gold_sets.create(name="gold", seed=1, size=1, by=[], minimum=0, per_speaker=1)
     release = archive.release
     sharing.set_public(release, coordinator, True)
     sharing.answer(

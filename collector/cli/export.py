@@ -52,6 +52,7 @@ if TYPE_CHECKING:
 @click.option(
     "--transcript", metavar="STATE", default="", help='"none", "machine draft" or "verified".'
 )
+@click.option("--gold", metavar="NAME", default="", help="Only this gold set.")
 @click.option("--profile", metavar="KEY=VALUE", multiple=True, help="Repeatable: gender=female.")
 @click.option(
     "--with-unreviewed", is_flag=True, help="Keep unreviewed wrong_language and second_voice takes."

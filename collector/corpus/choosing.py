@@ -8,7 +8,7 @@ from django.db.models.functions import Coalesce
 
 from collector.campaigns import questions
 from collector.campaigns.models import Campaign
-from collector.corpus import texts
+from collector.corpus import held_out, texts
 from collector.recordings import decisions
 from collector.recordings.evidence import FLAGS
 from collector.recordings.models import Flag, Recording
@@ -27,6 +27,7 @@ class Choice:
     transcript: str = ""
     profile: dict[str, list[str]] = field(default_factory=dict)
     with_unreviewed: bool = False
+    gold: str = ""  # A gold set's name.
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,9 @@ def check(campaign: Campaign, choice: Choice) -> None:
         raise Refusal("invalid", f"“{choice.transcript}” is not a transcript state. Use {states}.")
     if choice.min_quality is not None and not 1 <= choice.min_quality <= 5:
         raise Refusal("invalid", "Quality is a score from 1 to 5.")
+    if choice.gold and choice.gold not in (names := gold_sets(campaign)):
+        advice = f"Use {', '.join(names)}." if names else "Draw one under Transcripts."
+        raise Refusal("invalid", f"“{choice.gold}” is not a gold set. {advice}")
     known = questions.labels(campaign)
     for key, values in choice.profile.items():
         if not (allowed := [value for asked, value in known if asked == key]):
@@ -60,6 +64,15 @@ def licences(campaign: Campaign) -> list[str]:
         *campaign.sources.values_list("licence", flat=True),
     }
     return sorted(named - {""})
+
+
+def gold_sets(campaign: Campaign) -> list[str]:
+    return sorted(campaign.gold_sets.values_list("name", flat=True))
+
+
+def answered(key: str, values: list[str]) -> Q:
+    answer = "speaker__gender" if key == "gender" else f"speaker__answers__{key}"
+    return Q(**{f"{answer}__in": values})
 
 
 def choose(campaign: Campaign, choice: Choice) -> Chosen:
@@ -80,15 +93,19 @@ def choose(campaign: Campaign, choice: Choice) -> Chosen:
     count = covered.pop(licence, 0)
     left_out += [(f"under another licence, {other}", n) for other, n in covered.items()]
     kept = kept.filter(licence=licence) if licence else kept.none()
-    for reason, wanted in _conditions(choice):
+    for reason, wanted in _conditions(campaign, choice):
         kept = kept.filter(wanted)
         before, count = count, kept.count()
         left_out.append((reason, before - count))
     return Chosen(kept, licence, [(reason, n) for reason, n in left_out if n > 0])
 
 
-def _conditions(choice: Choice) -> Iterator[tuple[str, Q]]:
+def _conditions(campaign: Campaign, choice: Choice) -> Iterator[tuple[str, Q]]:
     yield "from no known speaker or source", Q(speaker__isnull=False) | Q(source__isnull=False)
+    if choice.gold:
+        clips = campaign.gold_sets.get(name=choice.gold).clips.values("recording")
+        yield f"outside the gold set {choice.gold}", Q(pk__in=clips)
+        yield "by someone since linked to a speaker in train", ~held_out.trained_on(campaign)
     if not choice.with_unreviewed:
         # Whoever decided a take before its flag was raised did not review that flag.
         since = {"recording": OuterRef("recording"), "made_at__gte": OuterRef("raised_at")}
@@ -106,6 +123,5 @@ def _conditions(choice: Choice) -> Iterator[tuple[str, Q]]:
     if choice.transcript:
         yield f"whose transcript is not “{choice.transcript}”", texts.IN_STATE[choice.transcript]
     for key, values in choice.profile.items():
-        answer = "speaker__gender" if key == "gender" else f"speaker__answers__{key}"
         # The values go unnamed, since the datasheet would give a rare one away.
-        yield f"outside the chosen {key}", Q(**{f"{answer}__in": values})
+        yield f"outside the chosen {key}", answered(key, values)

@@ -35,7 +35,8 @@ def write(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int)
         _table(["Split", "Speakers", "Clips", "Minutes"], splits),
         "No speaker is in two splits, and voices that were matched or merged count as one. "
         "Splits are balanced by gender and native language, and speakers stay where earlier "
-        "releases put them. An imported source counts as one speaker, in train.",
+        "releases put them. An imported source counts as one speaker, in train. "
+        "A gold set's speakers and sources are never in train.",
         _moves(snapshot),
         "## Transcripts",
         _table(["State", "Model", "Clips"], texts),
@@ -59,13 +60,14 @@ def write(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int)
 
 
 def _moves(snapshot: Snapshot) -> str:
-    moved = [(m.voice.pseudonym, m.moved_from) for m in snapshot.members if m.moved_from]
+    moved = [(m.voice.pseudonym, m.moved_from, m.split) for m in snapshot.members if m.moved_from]
     if not moved:
         return ""
     return (
-        "These speakers were moved to train, because the same person was found in two splits. "
+        "These speakers were moved, because the same person was found in two splits: to train, "
+        "or to test if that person is in a gold set. "
         "Scores on the earlier releases' dev and test sets may be too good.\n\n"
-        + _table(["Speaker", "Was in"], moved)
+        + _table(["Speaker", "Was in", "Is in"], moved)
     )
 
 

@@ -6,8 +6,7 @@ from collections.abc import Callable, Collection
 from django.db import transaction
 
 from collector.campaigns.models import Campaign
-from collector.checks.deep.models import VoiceMatch
-from collector.corpus import profiles, splits
+from collector.corpus import held_out, profiles, splits
 from collector.corpus.models import Member, Release, Voice
 
 BATCH = 500
@@ -17,10 +16,14 @@ def voices_of(campaign: Campaign, field: str, pks: Collection[int]) -> dict[int,
     """The voice of each "speaker" or "source", made if need be. Hold the campaign's lock."""
     voices = Voice.objects.filter(**{f"{field}__in": pks}).values_list(field, "pk")
     missing = set(pks) - dict(voices).keys()
-    # Nobody knows who speaks in an import, so it is never fit for dev or test.
-    split = "train" if field == "source" else ""
+    # Nobody knows who speaks in an import, so only a gold set keeps one out of train.
+    splits_of = dict.fromkeys(missing, "")
+    if field == "source" and missing:
+        gold = held_out.gold_sources(campaign)
+        splits_of = {pk: "test" if pk in gold else "train" for pk in missing}
     Voice.objects.bulk_create(
-        Voice(campaign=campaign, split=split, **{f"{field}_id": pk}) for pk in missing
+        Voice(campaign=campaign, split=split, **{f"{field}_id": pk})
+        for pk, split in splits_of.items()
     )
     return dict(voices.all())
 
@@ -52,9 +55,7 @@ def add_members(release: Release, tick: Callable[[], None]) -> None:
 
 def _place(campaign: Campaign, present: set[int]) -> dict[int, tuple[int, str]]:
     """Each voice's person and split. Linked speakers are placed even with no take here."""
-    matches = campaign.voice_matches.exclude(state=VoiceMatch.State.DISMISSED)
-    merges = campaign.speakers.filter(merged_into__isnull=False)
-    links = [*matches.values_list("first", "second"), *merges.values_list("pk", "merged_into")]
+    links = held_out.links(campaign)
     voice_of = voices_of(campaign, "speaker", {pk for link in links for pk in link})
     person_of = splits.people((voice_of[first], voice_of[second]) for first, second in links)
 
@@ -71,7 +72,8 @@ def _place(campaign: Campaign, present: set[int]) -> dict[int, tuple[int, str]]:
             earlier[person].add(split)
         if pk in present and gender:
             strata.setdefault(person, (gender, answers.get("native_language", "")))
-    placed = splits.place(strata, earlier)
+    gold = {person_of[pk] for pk in held_out.gold_voices(campaign)}
+    placed = splits.place(strata, earlier, gold)
 
     seats = {pk: (person, placed[person]) for pk, person in person_of.items() if person in placed}
     moves = defaultdict(list)

@@ -1,7 +1,7 @@
 """Puts people in train, dev and test. Plain functions, with no database."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 
 SHARES = {"train": 0.8, "dev": 0.1, "test": 0.1}
 Stratum = tuple[str, str]  # Gender and native language.
@@ -23,16 +23,22 @@ def people(links: Iterable[tuple[int, int]]) -> dict[int, int]:
     return {node: root(node) for node in list(parent)}
 
 
-def place(strata: Mapping[int, Stratum], earlier: Mapping[int, set[str]]) -> dict[int, str]:
+def place(
+    strata: Mapping[int, Stratum], earlier: Mapping[int, set[str]], gold: Collection[int] = ()
+) -> dict[int, str]:
     """Each person stays where they were, or goes to train if that was in two splits.
 
-    A newcomer goes to the split that is shortest of people like them.
+    A newcomer goes to the split that is shortest of people like them. Whoever is in a gold set
+    goes to test, even from train, unless they have only ever been in dev.
     """
     placed = {
         person: next(iter(splits)) if len(splits) == 1 else "train"
         for person, splits in earlier.items()
         if splits
     }
+    for person in gold:
+        if (person in strata or person in placed) and earlier.get(person) != {"dev"}:
+            placed[person] = "test"
     counts: Counter[tuple[Hashable, str]] = Counter()
     for person in strata.keys() & placed.keys():
         counts.update((kind, placed[person]) for kind in _kinds(strata[person]))

@@ -1,9 +1,9 @@
 """Which transcripts one person may see, change and check."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from collector.checks.review.reviewer import Reviewer
-from collector.transcripts.models import Transcript
+from collector.transcripts.models import Revision, Transcript
 
 State = Transcript.State
 IN_HAND = (State.ASSIGNED, State.RETURNED)
@@ -19,19 +19,35 @@ def visible(reviewer: Reviewer) -> QuerySet[Transcript]:
 
 
 def mode(transcript: Transcript, reviewer: Reviewer) -> str:
+    if transcript.recording.speaker_id in reviewer.barred:
+        return READ
     own = transcript.transcriber_id == reviewer.user.pk
     if transcript.state in IN_HAND:
         return EDIT if own else READ
-    return CHECK if transcript.state == State.SUBMITTED and not own else READ
+    if transcript.state != State.SUBMITTED or own:
+        return READ
+    return READ if _submitted(reviewer, transcript.pk).exists() else CHECK
 
 
 def to_edit(reviewer: Reviewer) -> QuerySet[Transcript]:
     """Those that came back go first."""
-    own = visible(reviewer).filter(transcriber=reviewer.user, state__in=IN_HAND)
+    own = _workable(reviewer).filter(transcriber=reviewer.user, state__in=IN_HAND)
     return own.order_by("-state", "batch", "pk")
 
 
 def to_check(reviewer: Reviewer) -> QuerySet[Transcript]:
     """Once someone has begun to check one, it is offered to nobody else."""
-    waiting = visible(reviewer).filter(state=State.SUBMITTED).exclude(transcriber=reviewer.user)
+    others = _workable(reviewer).exclude(Exists(_submitted(reviewer, OuterRef("pk"))))
+    waiting = others.filter(state=State.SUBMITTED).exclude(transcriber=reviewer.user)
     return waiting.filter(Q(checker=None) | Q(checker=reviewer.user)).order_by("batch", "pk")
+
+
+def _workable(reviewer: Reviewer) -> QuerySet[Transcript]:
+    return reviewer.campaign.transcripts.exclude(recording__speaker__in=reviewer.barred)
+
+
+def _submitted(reviewer: Reviewer, transcript: int | OuterRef) -> QuerySet[Revision]:
+    """Whoever once submitted a transcript is never its second person, whoever holds it now."""
+    # The sum keeps SQLite from walking all that this person ever submitted.
+    revisions = Revision.objects.alias(by=F("author") + 0).filter(transcript=transcript)
+    return revisions.filter(by=reviewer.user.pk, action=Revision.Action.SUBMIT)

@@ -1,8 +1,18 @@
 """What transcribers are asked to do."""
 
-from collector.campaigns.models import Campaign
-from collector.transcripts.models import Guidelines
+import re
 
+from django.db import transaction
+
+from accounts.models import User
+from collector.campaigns import audit
+from collector.campaigns.models import Campaign
+from collector.refusals import Refusal
+from collector.transcripts.documents import PERSONAL
+from collector.transcripts.models import Guidelines
+from stimuli.text import one_line
+
+MAX_TAGS, MAX_TAG = 30, 30
 DEFAULT_TEXT = """\
 Write exactly what you hear, in the order that you hear it.
 Keep fillers (um, uh), repeated words and restarts. End a cut-off word with a hyphen (wo- woman).
@@ -16,3 +26,18 @@ DEFAULT_TAGS = ["noise", "unclear", "laugh", "cough", "music", "foreign"]
 def current(campaign: Campaign) -> Guidelines:
     written = campaign.guidelines.order_by("pk").last()
     return written or Guidelines(campaign=campaign, text=DEFAULT_TEXT, tags=DEFAULT_TAGS)
+
+
+@transaction.atomic
+def write(campaign: Campaign, author: User, text: str, tags: str) -> Guidelines:
+    """`tags` is as typed: with commas or brackets between them."""
+    typed = (one_line(tag).replace(" ", "_") for tag in re.split(r"[,،;\[\]\n]", tags))
+    names = list(dict.fromkeys(filter(None, typed)))
+    if len(names) > MAX_TAGS or any(len(name) > MAX_TAG for name in names):
+        message = f"Use at most {MAX_TAGS} tags of {MAX_TAG} characters, with commas between them."
+        raise Refusal("invalid", message)
+    if any(f"[{name.lower()}]" == PERSONAL for name in names):
+        message = f"{PERSONAL} cannot be a tag: it would silence nothing. The editor marks those."
+        raise Refusal("invalid", message)
+    audit.record(campaign, author, audit.Kind.RULES, "Changed the guidelines for transcripts.")
+    return campaign.guidelines.create(author=author, text=text.replace("\r\n", "\n"), tags=names)

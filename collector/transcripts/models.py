@@ -27,10 +27,15 @@ class GoldSet(models.Model):
     size = models.PositiveIntegerField()
     by = models.JSONField()  # The questions whose answers make the strata.
     minimum = models.PositiveIntegerField()
+    per_speaker = models.PositiveIntegerField(null=True)  # Null asks the draw to choose.
+    strata = models.JSONField(default=list)  # [[group, eligible, drawn]], as it was drawn.
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["campaign", "name"], name="one_gold_set")]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class GoldClip(models.Model):
@@ -48,6 +53,9 @@ class Batch(models.Model):
     name = models.CharField(max_length=100)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    def __str__(self) -> str:
+        return self.name
+
 
 class Transcript(models.Model):
     class State(models.TextChoices):
@@ -60,7 +68,8 @@ class Transcript(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="transcripts")
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="transcripts")
     state = models.CharField(max_length=10, choices=State, default=State.ASSIGNED)
-    transcriber = models.ForeignKey(USER, models.PROTECT, related_name="transcripts")
+    # Null once taken back, until it is handed out again.
+    transcriber = models.ForeignKey(USER, models.PROTECT, null=True, related_name="transcripts")
     checker = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+")
     # What the machine had made when a person first opened it: see drafts.Baseline.
     baseline = models.JSONField(null=True)
@@ -73,9 +82,15 @@ class Transcript(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["campaign", "state"]),
-            models.Index(fields=["transcriber", "state"]),
+            # Wide, so that counting never reads a row, which holds two documents.
+            models.Index(fields=["campaign", "state", "transcriber", "checker", "recording"]),
+            models.Index(fields=["transcriber", "state", "campaign", "batch", "recording"]),
+            models.Index(fields=["campaign", "recording"]),
         ]
+
+    @property
+    def label(self) -> str:
+        return f"T{self.pk:06d}"
 
 
 class Revision(models.Model):
@@ -103,6 +118,7 @@ class Revision(models.Model):
 
     class Meta:
         ordering = ["pk"]
+        indexes = [models.Index(fields=["author", "action"])]
 
 
 class Waveform(models.Model):

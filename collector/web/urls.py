@@ -11,6 +11,7 @@ urlpatterns = [
     path("spoken/<slug:digest>.mp3", app.spoken, name="spoken"),
     path("", include("collector.web.console.urls")),
     path("", include("collector.web.review.urls")),
+    path("", include("collector.web.transcripts.urls")),
     path("", include("collector.web.pay.urls")),
     path("", include("collector.web.team.urls")),
     path("", include("collector.web.statistics.urls")),

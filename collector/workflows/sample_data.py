@@ -19,6 +19,7 @@ from collector.checks.fast_lane import store_measurements
 from collector.payouts.details import set_details
 from collector.recordings import credit, files
 from collector.recordings.models import Recording
+from collector.workflows.sample_transcripts import add_transcripts
 from qc.audio.analysis import Analysis, analyse, analyse_samples
 from qc.audio.wav import wav_bytes
 from qc.rules import Rules, findings
@@ -70,6 +71,7 @@ def add_sample_data() -> Campaign:
         credit.settle_speaker(speaker)
         if number % 5:
             set_details(speaker, "upi", speaker.name, f"sample{number}@example", "")
+    add_transcripts(campaign)
     return campaign
 
 

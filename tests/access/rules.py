@@ -61,6 +61,12 @@ RULES = {
     **under(f"{API}/transcripts", REVIEWERS, ". /<uuid> /<uuid>/audio /<uuid>/waveform"),
     **under("console/", ACCOUNTS, "."),
     **under("console/", {"coordinator", "coordinator elsewhere"}, "new/"),
+    **under(f"{CONSOLE}transcripts/", REVIEWERS, "."),
+    **under(
+        f"{CONSOLE}transcripts/",
+        COORDINATOR,
+        "progress/ hand-out/ move guidelines/ list/ list/<uuid>/ gold/ gold/<gold_id>/",
+    ),
     **under(CONSOLE, THE_TEAM, "team/<team_id>/"),
     **under(CONSOLE, REVIEWERS, "review/ review/list/ review/decide recordings/<uuid>/audio"),
     **under(

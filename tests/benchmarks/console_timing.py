@@ -24,12 +24,14 @@ from tests.clips import wav
 from tests.making import PROFILE
 from tests.releases.making import finished_archive, licensed, make_speaker, make_take
 from tests.site_map import add_one_of_everything, address, parts_for
+from tests.transcripts.making import assign
 
 RUNS = 20
 FILTERS = {
     "console/<slug>/speakers/": ["words=synthetic+99", "standing=qualified&page=20"],
     "console/<slug>/review/list/": ["status=accepted", "flag=mostly_silent"],
     "console/<slug>/log/": ["kind=decision&page=3"],
+    "console/<slug>/transcripts/list/": ["state=verified&page=20", "batch=1"],
 }
 
 
@@ -68,6 +70,11 @@ def writes(campaign, held):
         f"{api}/pay/batches": {"digest": next_batch(campaign).digest},
         f"{api}/pay/batches/<number>/paid": {},
         f"{console}/pay/batches/<number>/download/": {"format": "xlsx"},
+        f"{console}/transcripts/hand-out/": {
+            "people": campaign.roles.filter(kind="reviewer")[0].user_id,
+            "amount": 20,
+            "unit": "recordings",
+        },
         f"{console}/speakers/<speaker_id>/act": {"action": "reject", "reason": "unclear"},
     }
 
@@ -92,6 +99,7 @@ def main():
     files.save(held.working_name, ContentFile(wav([0] * 256_000)))
     for take in speaker.recordings.all():
         files.save(take.original_name, ContentFile(os.urandom(take.size)))
+    assign(held, coordinator)
     add_one_of_everything(campaign, coordinator, small_release(campaign))
     clients = {role: Client(HTTP_HOST="localhost") for role in ("coordinator", "speaker")}
     clients["coordinator"].force_login(coordinator)

@@ -19,6 +19,8 @@ from collector.checks.deep.models import SpeakerChecks, VoiceMatch
 from collector.payouts.details import set_details
 from collector.recordings.decisions import decide
 from collector.recordings.models import Flag, Offer, Recording
+from collector.transcripts.models import GoldSet, Revision, Transcript
+from collector.workflows import gold_sets
 from stimuli.models import Pool, Stimulus
 
 TAKES_EACH = 38_000 / 1600
@@ -100,6 +102,56 @@ def fill_deep_results(campaign):
     )
 
 
+def fill_transcripts(campaign, reviewers):
+    """A tenth of the accepted takes, in batches of 100: 80% verified, and the rest under way."""
+    segment = {"speaker": 0, "text": "synthetic words " * 6, "reviewed": True, "personal": False}
+    segments = [segment | {"id": n, "start": n * 2000, "end": n * 2000 + 1900} for n in range(4)]
+    document = {"speakers": ["Speaker 1"], "segments": segments}
+    baseline = {"model": "synthetic", "turns_model": "", "turns": [], "document": document}
+    steps = {
+        "assigned": [],
+        "submitted": ["edit", "submit"],
+        "returned": ["edit", "submit", "return"],
+        "verified": ["edit", "submit", "approve"],
+    }
+    accepted = campaign.recordings.filter(status="accepted", decisions=None)
+    pks = list(accepted.order_by("pk").values_list("pk", flat=True))[::10]
+    for number, start in enumerate(range(0, len(pks), 100)):
+        batch = campaign.transcript_batches.create(name=f"Batch {number + 1}")
+        writer, checker = chance.sample(reviewers, 2)
+        states = chance.choices(list(steps), [12, 6, 2, 80], k=100)
+        made = Transcript.objects.bulk_create(
+            Transcript(
+                recording_id=pk,
+                campaign=campaign,
+                batch=batch,
+                state=state,
+                transcriber=writer,
+                checker=checker if len(steps[state]) == 3 else None,
+                baseline=baseline,
+                document=document,
+            )
+            for pk, state in zip(pks[start : start + 100], states, strict=False)
+        )
+        Revision.objects.bulk_create(
+            Revision(
+                transcript=each,
+                author=checker if step == 2 else writer,
+                is_check=step == 2,
+                action=action,
+                document=document,
+                active_ms=chance.randint(10_000, 60_000),
+                words=48,
+                word_edits=chance.randint(0, 12),
+            )
+            for each in made
+            for step, action in enumerate(steps[each.state])
+        )
+    size = min(500, len(pks))
+    plan = GoldSet(campaign=campaign, name="gold", seed=1, size=size, by=["gender"], minimum=0)
+    gold_sets.draw(plan, None)
+
+
 @transaction.atomic
 def fill(speakers):
     Campaign.objects.update(budget=10**8, target_hours=2000, quotas=QUOTAS)
@@ -132,6 +184,7 @@ def fill(speakers):
     reviewers = [staff(campaign, "reviewer", number) for number in range(5)]
     for take in list(campaign.recordings.filter(status="held"))[::2]:
         decide(campaign, [take], chance.choice(reviewers), "accept")
+    fill_transcripts(campaign, reviewers)
 
 
 def fill_index(keys_each):

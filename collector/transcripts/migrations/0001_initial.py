@@ -40,6 +40,8 @@ class Migration(migrations.Migration):
                 ('size', models.PositiveIntegerField()),
                 ('by', models.JSONField()),
                 ('minimum', models.PositiveIntegerField()),
+                ('per_speaker', models.PositiveIntegerField(null=True)),
+                ('strata', models.JSONField(default=list)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='gold_sets', to='campaigns.campaign')),
             ],
@@ -77,7 +79,7 @@ class Migration(migrations.Migration):
                 ('batch', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='transcripts', to='transcripts.batch')),
                 ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='transcripts', to='campaigns.campaign')),
                 ('checker', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('transcriber', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='transcripts', to=settings.AUTH_USER_MODEL)),
+                ('transcriber', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='transcripts', to=settings.AUTH_USER_MODEL)),
             ],
         ),
         migrations.CreateModel(
@@ -110,10 +112,18 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='transcript',
-            index=models.Index(fields=['campaign', 'state'], name='transcripts_campaig_5f4dd5_idx'),
+            index=models.Index(fields=['campaign', 'state', 'transcriber', 'checker', 'recording'], name='transcripts_campaig_0b3256_idx'),
         ),
         migrations.AddIndex(
             model_name='transcript',
-            index=models.Index(fields=['transcriber', 'state'], name='transcripts_transcr_e3a449_idx'),
+            index=models.Index(fields=['transcriber', 'state', 'campaign', 'batch', 'recording'], name='transcripts_transcr_61530c_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='transcript',
+            index=models.Index(fields=['campaign', 'recording'], name='transcripts_campaig_abfdbf_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='revision',
+            index=models.Index(fields=['author', 'action'], name='transcripts_author__005b48_idx'),
         ),
     ]

@@ -46,6 +46,11 @@ class ChoiceForm(forms.Form):
             ],
             help_text="A release has one licence.",
         )
+        self.fields["gold"] = forms.ChoiceField(
+            label="Only the gold set",
+            required=False,
+            choices=[("", "No: all audio"), *((n, n) for n in choosing.gold_sets(campaign))],
+        )
         self.answers = {
             f"{k}={v}": (k, v, label) for (k, v), label in questions.labels(campaign).items()
         }

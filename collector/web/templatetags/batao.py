@@ -3,9 +3,8 @@ from typing import Any
 
 from django import template
 
-from collector.campaigns.access import campaigns_of
-from collector.campaigns.models import Role
 from collector.campaigns.money import shown
+from collector.campaigns.roles import coordinates
 from collector.recordings.evidence import explain
 
 register = template.Library()
@@ -14,6 +13,7 @@ register.filter(explain)
 COORDINATORS_TABS = {
     "Home": "",
     "Review": "review/",
+    "Transcripts": "transcripts/",
     "Checks": "checks/",
     "Speakers": "speakers/",
     "People": "people/",
@@ -24,17 +24,45 @@ COORDINATORS_TABS = {
     "Settings": "settings/",
     "Log": "log/",
 }
+REVIEWERS_TABS = {label: COORDINATORS_TABS[label] for label in ("Review", "Transcripts")}
+TRANSCRIPT_TABS = {
+    "Your work": "transcripts/",
+    "Progress": "transcripts/progress/",
+    "Hand out": "transcripts/hand-out/",
+    "List": "transcripts/list/",
+    "Gold sets": "transcripts/gold/",
+    "Guidelines": "transcripts/guidelines/",
+    "Scores": "scores/",
+}
+Tabs = list[tuple[str, str, bool]]
 
 
 @register.simple_tag(takes_context=True)
-def console_tabs(context: dict[str, Any]) -> list[tuple[str, str, bool]]:
-    request, campaign = context["request"], context["campaign"]
-    runs_it = campaigns_of(request.user, Role.Kind.COORDINATOR).filter(pk=campaign.pk).exists()
-    root = f"/console/{campaign.slug}/"
-    return [
-        (label, root + path, request.path.startswith(root + path) if path else request.path == root)
-        for label, path in (COORDINATORS_TABS if runs_it else {"Review": "review/"}).items()
-    ]
+def console_tabs(context: dict[str, Any]) -> Tabs:
+    runs_it = coordinates(context["request"].user, context["campaign"])
+    tabs = COORDINATORS_TABS if runs_it else REVIEWERS_TABS
+    return _tabs(context, tabs, scores="transcripts")
+
+
+@register.simple_tag(takes_context=True)
+def transcript_tabs(context: dict[str, Any]) -> Tabs:
+    runs_it = coordinates(context["request"].user, context["campaign"])
+    return _tabs(context, TRANSCRIPT_TABS if runs_it else {})
+
+
+def _tabs(context: dict[str, Any], tabs: dict[str, str], **under: str) -> Tabs:
+    """The current one is the longest that the address begins with. Home is only itself."""
+    root = f"/console/{context['campaign'].slug}/"
+    first, slash, rest = context["request"].path.removeprefix(root).partition("/")
+    here = under.get(first, first) + slash + rest
+    begun = [path for path in tabs.values() if (here.startswith(path) if path else not here)]
+    current = max(begun, key=len, default=None)
+    return [(label, root + path, path == current) for label, path in tabs.items()]
+
+
+@register.filter
+def length_of_audio(ms: int) -> str:
+    return f"{ms / 3_600_000:,.1f} h" if ms >= 3_600_000 else f"{ms / 60_000:.1f} min"
 
 
 @register.filter

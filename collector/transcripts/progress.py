@@ -1,0 +1,119 @@
+"""How far the transcripts are, and how each person is getting on."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Sum
+
+from accounts.models import User
+from collector.campaigns.access import campaigns_of
+from collector.campaigns.models import Campaign, Role
+from collector.checks.review.reviewer import Reviewer, checked_last
+from collector.transcripts.desk import IN_HAND
+from collector.transcripts.models import Batch, Revision, Transcript
+
+Action, State = Revision.Action, Transcript.State
+RECENT = 100
+
+
+@dataclass(frozen=True)
+class Pace:
+    minutes_an_hour: float | None = None
+    edit_percent: float | None = None
+
+
+@dataclass
+class Person:
+    user: User
+    has_role: bool
+    written: Counter[str]  # By state.
+    checked: Counter[str]
+    barred: int  # Unfinished, and by a speaker whom they have since been barred from.
+    writing: Pace
+    checking: Pace
+
+    @property
+    def in_hand(self) -> int:
+        return sum(self.written[state] for state in IN_HAND)
+
+    @property
+    def checks_begun(self) -> int:
+        return self.checked.total() - self.checked[State.VERIFIED]
+
+
+@dataclass
+class BatchProgress:
+    batch: Batch
+    states: Counter[str] = field(default_factory=Counter)
+    holders: set[str] = field(default_factory=set)
+    ms: int = 0
+
+    @property
+    def unfinished(self) -> int:
+        return sum(self.states[state] for state in IN_HAND)
+
+
+def verified_ms(campaign: Campaign) -> int:
+    verified = campaign.transcripts.filter(state=State.VERIFIED)
+    return verified.aggregate(ms=Sum("recording__duration_ms", default=0))["ms"]
+
+
+def standing(campaign: Campaign) -> tuple[Counter[str], list[Person]]:
+    """Counts by state, in which work with no holder is "taken_back", and everyone who has any."""
+    states: Counter[str] = Counter()
+    written: dict[int, Counter[str]] = defaultdict(Counter)
+    checked: dict[int, Counter[str]] = defaultdict(Counter)
+    rows = campaign.transcripts.values_list("state", "transcriber", "checker")
+    for state, transcriber, checker, count in rows.annotate(Count("pk")):
+        states[state if transcriber else "taken_back"] += count
+        written[transcriber][state] += count
+        checked[checker][state] += count
+    users = User.objects.filter(pk__in=[*written, *checked]).order_by("name", "email")
+    return states, [_person(campaign, each, written[each.pk], checked[each.pk]) for each in users]
+
+
+def _person(campaign: Campaign, user: User, written: Counter[str], checked: Counter[str]) -> Person:
+    role = campaigns_of(user, Role.Kind.REVIEWER).filter(pk=campaign.pk)
+    barred = campaign.transcripts.filter(
+        transcriber=user, state__in=IN_HAND, recording__speaker__in=Reviewer(campaign, user).barred
+    )
+    return Person(
+        user,
+        user.is_active and role.exists(),
+        written,
+        checked,
+        barred.count(),
+        pace(campaign, user, [Action.SUBMIT]),
+        pace(campaign, user, [Action.APPROVE, Action.CORRECT]),
+    )
+
+
+def pace(campaign: Campaign, user: User, actions: list[str]) -> Pace:
+    """Over the latest that they finished. One that came back counts once, with all of its time."""
+    same = Q(transcript=OuterRef("transcript"), is_check=OuterRef("is_check"))
+    sittings = Revision.objects.filter(same).values("transcript").order_by()
+    spent = sittings.annotate(ms=Sum("active_ms", filter=Q(author=user))).values("ms")
+    ours = checked_last("transcript__campaign", campaign)
+    finished = Revision.objects.filter(ours, author=user, action__in=actions)
+    latest = Revision.objects.filter(pk__in=finished.order_by("-pk").values("pk")[:RECENT])
+    rows = latest.values_list(
+        "transcript", "transcript__recording__duration_ms", Subquery(spent), "words", "word_edits"
+    )
+    each = {pk: figures for pk, *figures in rows.order_by("pk")}.values()
+    audio_ms = sum(audio for audio, work, _words, _edits in each if work)
+    work_ms, words, edits = (sum(figures[place] for figures in each) for place in (1, 2, 3))
+    return Pace(
+        60 * audio_ms / work_ms if work_ms else None, 100 * edits / words if words else None
+    )
+
+
+def of_batches(batches: list[Batch], transcripts: QuerySet[Transcript]) -> list[BatchProgress]:
+    found = {batch.pk: BatchProgress(batch) for batch in batches}
+    rows = transcripts.filter(batch__in=found).values_list("batch", "state", "transcriber")
+    counted = list(rows.annotate(Count("pk"), ms=Sum("recording__duration_ms", default=0)))
+    users = User.objects.in_bulk({row[2] for row in counted} - {None})
+    for batch, state, holder, count, ms in counted:
+        found[batch].states[state] += count
+        found[batch].ms += ms
+        found[batch].holders.add(str(users.get(holder, "Taken back")))
+    return list(found.values())

@@ -1,0 +1,60 @@
+"""Gold sets: a preview, the draw, and how one stands."""
+
+from typing import Any
+
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
+
+from collector.campaigns.models import Campaign, Role
+from collector.recordings.models import Recording
+from collector.transcripts import strata
+from collector.transcripts.models import Transcript
+from collector.web.guards import needs, reporting, visitor
+from collector.web.transcripts.forms import GoldForm
+from collector.workflows import gold_sets as drawing
+
+
+@needs(Role.Kind.COORDINATOR)
+def gold_sets(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    form = GoldForm(campaign, request.POST if request.method == "POST" else None)
+    verified = Q(clips__recording__transcript__state=Transcript.State.VERIFIED)
+    counts = {"held": Count("clips"), "verified": Count("clips", filter=verified)}
+    context: dict[str, Any] = {
+        "campaign": campaign,
+        "form": form,
+        "gold_sets": campaign.gold_sets.annotate(**counts).order_by("-pk"),
+        "has_released": campaign.voices.filter(split="train").exists(),
+    }
+    if form.is_valid():
+        with reporting(request):
+            if "draw" in request.POST:
+                drawn = drawing.draw(form.plan(), visitor(request))
+                return redirect("gold-set", campaign.slug, drawn.pk)
+            sample = drawing.sample(form.plan())
+            clips = Recording.objects.filter(pk__in=sample.pks)
+            context |= {"sample": sample, "cost": drawing.cost(campaign, clips)}
+    return render(request, "transcripts/gold_sets.html", context)
+
+
+@require_safe
+@needs(Role.Kind.COORDINATOR)
+def gold_set(request: HttpRequest, campaign: Campaign, gold_id: int) -> HttpResponse:
+    shown = get_object_or_404(campaign.gold_sets, pk=gold_id)
+    clips, labels = drawing.recordings_of(shown), strata.dimensions(campaign)
+    tainted = list(drawing.tainted(shown).select_related("speaker"))
+    context = {
+        "campaign": campaign,
+        "gold": shown,
+        "by": [labels.get(key, key) for key in shown.by],
+        "counts": clips.aggregate(
+            held=Count("pk"),
+            handed_out=Count("transcript__transcriber"),
+            verified=Count("pk", filter=Q(transcript__state=Transcript.State.VERIFIED)),
+        ),
+        "cost": drawing.cost(campaign, clips),
+        "tainted": len(tainted),
+        "tainted_speakers": sorted({str(each.speaker or "an import") for each in tainted}),
+    }
+    return render(request, "transcripts/gold_set.html", context)
