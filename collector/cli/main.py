@@ -10,6 +10,7 @@ COMMANDS = (
     "backup",
     "check",
     "doctor",
+    "evaluate",
     "export",
     "models",
     "restore",

@@ -15,11 +15,6 @@ def new_pseudonym() -> str:
     return f"s{secrets.token_hex(6)}"
 
 
-def public_id(recording_pk: int) -> str:
-    """Not the UUID: a client chooses that, and it can hold a phone's address."""
-    return f"r{recording_pk:09d}"
-
-
 class Release(models.Model):
     class State(models.TextChoices):
         FREEZING = "freezing"

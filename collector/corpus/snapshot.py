@@ -9,7 +9,8 @@ from collector.corpus import audio, profiles, texts, verifying
 from collector.corpus.audio import RATE, Audio
 from collector.corpus.content import Content
 from collector.corpus.forms import FORMS
-from collector.corpus.models import Member, Release, public_id
+from collector.corpus.models import Member, Release
+from collector.recordings.models import public_id
 
 PAGE = 200
 

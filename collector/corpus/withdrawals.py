@@ -9,8 +9,9 @@ from django.db.models import F
 
 from collector.campaigns.models import Campaign, Speaker
 from collector.corpus import texts
-from collector.corpus.models import Archive, Item, Member, Release, Withdrawn, public_id
+from collector.corpus.models import Archive, Item, Member, Release, Withdrawn
 from collector.jobs import queue
+from collector.recordings.models import public_id
 
 BUILD_ARCHIVE, ERASE_ARCHIVE = "build_archive", "erase_archive"
 

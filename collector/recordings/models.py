@@ -14,6 +14,11 @@ def draw_lot() -> int:
     return secrets.randbelow(100)
 
 
+def public_id(recording_pk: int) -> str:
+    """Not the UUID: a client chooses that, and it can hold a phone's address."""
+    return f"r{recording_pk:09d}"
+
+
 class Source(models.Model):
     """Where imported audio came from, and why it may be used."""
 

@@ -20,6 +20,7 @@ INSTALLED_APPS = [
     "collector.corpus",
     "collector.corpus.statistics",
     "collector.transcripts",
+    "collector.transcripts.scoring",
     "collector.payouts",
     "collector.checks",
     "collector.recordings",
@@ -112,6 +113,8 @@ JOB_HANDLERS = {
     "match_voices": "collector.checks.deep.matching.match_voices",
     "check_again": "collector.checks.deep.asking.check_again",
     "draw_waveform": "collector.transcripts.waveforms.draw_ahead",
+    "score_model": "collector.transcripts.scoring.hearing.work_on",
+    "score_report": "collector.transcripts.scoring.reports.work_on",
     "statistics": "collector.corpus.statistics.snapshots.work_on",
 }
 # Once a day, for each row of the model.

@@ -15,5 +15,6 @@ urlpatterns = [
     path("", include("collector.web.pay.urls")),
     path("", include("collector.web.team.urls")),
     path("", include("collector.web.statistics.urls")),
+    path("", include("collector.web.scores.urls")),
     path("", include("collector.web.releases.urls")),
 ]

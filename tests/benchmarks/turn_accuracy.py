@@ -4,13 +4,13 @@ from itertools import product
 
 import numpy as np
 
+from qc.scoring.diarization import turn_errors
 from qc.speech.second_voice import least_alike, talking_over
 from qc.speech.speaker_models.loading import encoder
 from qc.speech.speaker_models.scales import GE2E, MEASURED
 from qc.speech.turns import turns, who_talks
 from qc.speech.voice_windows import windows_of
 from qc.speech.voices import hear
-from tests.benchmarks.diarization_error import errors
 from tests.benchmarks.second_voices import TURN_S, Trial, behind, long_takes, trials
 from tests.benchmarks.voice_data import meetings
 
@@ -62,9 +62,9 @@ def report_meetings(targets):
     table, first, shipped = [], [], 0
     for name, clip, truth in meetings():
         stretches = list(who_talks(clip.samples, encoder(GE2E), MEASURED, _quiet))
-        table.append([errors(truth, turns(iter(stretches), *setting)) for setting in SETTINGS])
+        table.append([turn_errors(truth, turns(iter(stretches), *setting)) for setting in SETTINGS])
         first.append(name in FIRST_FOLD)
-        shipped += errors(truth, turns(iter(stretches)) if clip.voiced_s else [])
+        shipped += np.array(turn_errors(truth, turns(iter(stretches)) if clip.voiced_s else []))
     table, first = np.array(table), np.array(first)
     total = 0
     for scored in (first, ~first):

@@ -11,9 +11,8 @@ from django.core.files.base import ContentFile
 from collector.checks.deep.models import Draft
 from collector.corpus import releasing
 from collector.corpus.choosing import Choice
-from collector.corpus.models import public_id
 from collector.recordings import files
-from collector.recordings.models import Measurement, Recording
+from collector.recordings.models import Measurement, Recording, public_id
 from tests.making import run_jobs
 
 LICENCE = "CC BY 4.0"

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from collector.checks.deep.models import VoiceMatch
 from collector.corpus import splits, withdrawals
-from collector.corpus.models import Voice, public_id
+from collector.corpus.models import Voice
+from collector.recordings.models import public_id
 from tests.releases.making import export, make_speaker, make_take, metadata
 
 

@@ -6,8 +6,9 @@ from django.core.files.storage import default_storage
 
 from collector.corpus import building, releasing, withdrawals
 from collector.corpus.choosing import Choice
-from collector.corpus.models import Archive, Item, Member, public_id
+from collector.corpus.models import Archive, Item, Member
 from collector.recordings import files
+from collector.recordings.models import public_id
 from tests.making import run_jobs
 from tests.releases.making import (
     checksums_hold,

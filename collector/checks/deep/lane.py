@@ -77,7 +77,7 @@ def _listen(batch: list[Recording], plan: Plan, beat: Callable[..., None]) -> li
         if time.monotonic() - failed_at < MODEL_RETRY_S:
             time.sleep(0.5)  # Or a long backlog would keep the database busy saying so.
             raise ModelOutage("model", why)
-        clips = [_clip(recording) for recording in batch]
+        clips = [clip_of(recording) for recording in batch]
         return in_the_background(partial(listen, clips, plan), beat)
     except ModelUnavailable as missing:
         _unavailable[plan] = time.monotonic(), str(missing)
@@ -88,7 +88,7 @@ class ModelOutage(Outage):
     retry_after_s = MODEL_RETRY_S
 
 
-def _clip(recording: Recording) -> Clip:
+def clip_of(recording: Recording) -> Clip:
     with files.reading(recording.working_name) as file, wave.open(file, "rb") as audio:
         samples = np.frombuffer(audio.readframes(audio.getnframes()), "<i2")
     return Clip(samples, recording.measurement.figures["speech"])
