@@ -43,3 +43,13 @@ messages: setup
 bench: setup
 	$(BIN)/python -m pip install --quiet --editable ".[dev,bench]"
 	$(BIN)/python -m tests.benchmarks $(ONLY)
+
+# The editor's waveform library, as its makers released it.
+WAVESURFER := 8.1.2
+VENDOR := collector/web/static/vendor/wavesurfer
+.PHONY: vendor
+vendor:
+	rm -rf $(VENDOR) && mkdir -p $(VENDOR)
+	cd $(VENDOR) && npm pack --silent wavesurfer.js@$(WAVESURFER) && tar xzf *.tgz \
+		&& mv package/LICENSE package/dist/wavesurfer.esm.js . && rm -r package *.tgz
+	echo "wavesurfer.js $(WAVESURFER)" > $(VENDOR)/VERSION

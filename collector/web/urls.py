@@ -17,4 +17,5 @@ urlpatterns = [
     path("", include("collector.web.statistics.urls")),
     path("", include("collector.web.scores.urls")),
     path("", include("collector.web.releases.urls")),
+    path("", include("collector.web.editor.urls")),
 ]

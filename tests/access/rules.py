@@ -68,6 +68,7 @@ RULES = {
         "progress/ hand-out/ move guidelines/ list/ list/<uuid>/ gold/ gold/<gold_id>/",
     ),
     **under(CONSOLE, THE_TEAM, "team/<team_id>/"),
+    **under(CONSOLE, REVIEWERS, "transcripts/<uuid>/"),
     **under(CONSOLE, REVIEWERS, "review/ review/list/ review/decide recordings/<uuid>/audio"),
     **under(
         CONSOLE,

@@ -1,0 +1,41 @@
+// What stands around the rows: the heading, the stimulus, the roster, the guidelines and the history.
+import { $, colourOf, make } from "./page.js";
+import { MAX_NAME } from "./segments.js";
+
+const DONE = { edit: "edited", submit: "submitted", approve: "approved", correct: "corrected and approved", return: "returned" };
+const when = (at) => new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+export function showJob({ id, mode, state, speaker, stimulus, guidelines, history, machine }) {
+  $("editor").dataset.mode = mode;
+  $("title").textContent = `${{ edit: "Transcribe", check: "Check", read: "Read" }[mode]} ${speaker || id.slice(0, 8)}`;
+  $("state").textContent = state;
+  $("finish").textContent = mode === "check" ? "Approve" : "Submit";
+  $("finish").hidden = mode === "read";
+  $("give-back").hidden = mode !== "check";
+  $("picture").hidden = !stimulus?.url;
+  if (stimulus?.url) $("picture").src = stimulus.url;
+  $("asked").textContent = stimulus?.text ?? "";
+  $("guidelines").textContent = guidelines;
+  $("model").textContent = machine.model || "There was no draft text.";
+  const returned = state !== "verified" && history.find(({ action }) => action === "return");
+  $("returned").textContent = returned ? `Returned by ${returned.author}: ${returned.note}` : "";
+  const entries = history.map(({ author, action, at, note }) =>
+    make("li", {}, `${author} ${DONE[action]} it`, make("div", { className: "hint" }, when(at)), make("div", { dir: "auto" }, note)));
+  $("history").replaceChildren(...(entries.length ? entries : [make("li", { className: "hint" }, "Nothing earlier.")]));
+}
+
+export function showDocument({ speakers, segments }, locked) {
+  $("progress").textContent = `${segments.filter(({ reviewed }) => reviewed).length} of ${segments.length} reviewed`;
+  const roster = $("roster");
+  while (roster.children.length > speakers.length) roster.lastChild.remove();
+  speakers.forEach((name, n) => {
+    if (!roster.children[n]) {
+      const number = make("b", {}, n + 1);
+      number.style.background = colourOf(n);
+      roster.append(make("li", {}, number, make("input", { name: n, dir: "auto", maxLength: MAX_NAME, ariaLabel: `Name of speaker ${n + 1}` })));
+    }
+    const input = roster.children[n].lastChild;
+    if (input.value !== name) input.value = name;
+    input.readOnly = locked;
+  });
+}

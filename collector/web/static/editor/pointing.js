@@ -1,0 +1,52 @@
+// The mouse: on rows, on the waveform and on a segment's edges.
+import { run } from "./commands.js";
+import { moveEdge } from "./edits.js";
+import { $ } from "./page.js";
+import { player } from "./player.js";
+import { box, idOf } from "./rows.js";
+import { attempt, session } from "./session.js";
+import { timeline } from "./timeline.js";
+
+const DRAG_PIXELS = 4;
+
+function goTo(at) {
+  const under = [session.segment, ...session.doc.segments].find((each) => each && each.start <= at && at < each.end);
+  if (under && under !== session.segment) session.select(under);
+  timeline.choose(null);
+  player.seek(at);
+}
+
+$("rows").addEventListener("mousedown", (event) => {
+  const { target, clientX, clientY } = event;
+  if (target === box || !target.closest("li") || event.button) return;
+  event.preventDefault();
+  const segment = session.doc.segments.find(({ id }) => id === idOf(target));
+  const caret = target.matches("p") ? document.caretPositionFromPoint?.(clientX, clientY)?.offset : undefined;
+  session.select(segment, caret);
+  run(target.matches(".tick") ? "reviewed" : target.matches(".voice") && !session.locked ? "speaker" : "replay");
+});
+
+for (const id of ["track", "overview"]) $(id).addEventListener("mousedown", (event) => event.preventDefault());
+
+$("overview").addEventListener("click", ({ offsetX, target }) => attempt(() => goTo(Math.round((offsetX / target.clientWidth) * player.duration))));
+
+$("track").addEventListener("pointerdown", (down) => {
+  if (down.button || !session.job) return;
+  const track = $("track"), { edge } = down.target.dataset, first = timeline.timeAt(down.clientX), before = session.doc, segment = session.segment;
+  let dragged = false;
+  track.setPointerCapture(down.pointerId);
+  track.onpointermove = ({ clientX }) => {
+    if (!(dragged ||= Math.abs(clientX - down.clientX) >= DRAG_PIXELS)) return;
+    const at = timeline.timeAt(clientX);
+    if (edge) attempt(() => session.change(() => moveEdge(before, segment, edge, at, player.duration), down));
+    else timeline.choose({ start: Math.min(first, at), end: Math.max(first, at) });
+  };
+  track.onpointerup = () => dragged || goTo(first);
+  track.onlostpointercapture = () => (track.onpointermove = track.onpointerup = null);
+});
+
+$("track").addEventListener("wheel", (event) => {
+  if (!event.ctrlKey) return;
+  event.preventDefault();
+  timeline.zoom(Math.exp(-event.deltaY / 300));
+}, { passive: false });

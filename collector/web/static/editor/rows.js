@@ -1,0 +1,61 @@
+// The list of segments. Rows are plain text, and one text box moves to the row in hand.
+import { $, clock, colourOf } from "./page.js";
+
+export const box = $("typing").content.firstElementChild.cloneNode();
+const rows = new Map();
+let shown = null, current = null;
+
+export const idOf = (element) => Number(element.closest("li").dataset.id);
+
+function fill(row, segment, name) {
+  const [tick, voice, times, words] = row.element.children;
+  row.element.classList.toggle("personal", segment.personal);
+  tick.textContent = segment.reviewed ? "✓" : "";
+  voice.textContent = `${segment.speaker + 1} ${name}`;
+  voice.style.color = colourOf(segment.speaker);
+  times.textContent = `${clock(segment.start)}–${clock(segment.end)}`;
+  words.firstChild.textContent = segment.text;
+  Object.assign(row, { segment, name });
+}
+
+function newRow(id) {
+  const row = { element: $("row").content.firstElementChild.cloneNode(true) };
+  row.element.dataset.id = id;
+  rows.set(id, row);
+  return row;
+}
+
+function list(doc) {
+  const ids = new Set(doc.segments.map(({ id }) => id));
+  for (const [id, { element }] of rows) if (!ids.has(id)) { element.remove(); rows.delete(id); }
+  let next = $("rows").firstChild;
+  for (const segment of doc.segments) {
+    const row = rows.get(segment.id) ?? newRow(segment.id), name = doc.speakers[segment.speaker];
+    if (row.segment !== segment || row.name !== name) fill(row, segment, name);
+    if (row.element === next) next = next.nextSibling;
+    else $("rows").insertBefore(row.element, next);
+  }
+}
+
+export function showRows(doc, segment) {
+  const typing = document.activeElement === box;
+  if (doc !== shown) list((shown = doc));
+  const element = rows.get(segment?.id)?.element;
+  if (element !== current) {
+    current?.removeAttribute("aria-current");
+    element?.setAttribute("aria-current", "true");
+    element?.lastChild.append(box);
+    element?.scrollIntoView({ block: "nearest" });
+    current = element;
+  }
+  if (!segment) return;
+  // Setting the value would end an input method's composition.
+  if (box.value !== segment.text) {
+    const caret = box.selectionEnd;
+    box.value = segment.text;
+    box.setSelectionRange(caret, caret);
+  }
+  const marks = `${segment.reviewed ? "" : "not "}reviewed${segment.personal ? ", personal" : ""}`;
+  box.ariaLabel = `Segment ${doc.segments.indexOf(segment) + 1}, ${doc.speakers[segment.speaker]}, ${marks}`;
+  if (typing && document.activeElement !== box) box.focus();
+}

@@ -1,0 +1,28 @@
+// The rules that every document keeps. The server holds it to the same, in transcripts/documents.py.
+
+export const MAX_SEGMENTS = 20000, MAX_SPEAKERS = 200, MAX_TEXT = 20000, MAX_NAME = 60;
+
+/** An edit that cannot be made, with a sentence that says why. */
+export class Refused extends Error {}
+
+export function insist(condition, sentence) {
+  if (!condition) throw new Refused(sentence);
+}
+
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+export const printable = (text) => text.replace(/[\x00-\x1f\x7f-\x9f\ud800-\udfff]/gu, " ");
+export const overlap = (a, b) => a.start < b.end && b.start < a.end;
+export const same = (a, b) => Boolean(b) && Object.keys(a).every((field) => a[field] === b[field]);
+export const freshId = ({ segments }) => segments.reduce((most, { id }) => Math.max(most, id), -1) + 1;
+
+const byPlace = (a, b) => a.start - b.start || a.end - b.end || a.speaker - b.speaker;
+
+export function withSegments(doc, unsorted) {
+  const segments = unsorted.toSorted(byPlace);
+  insist(segments.length <= MAX_SEGMENTS, "A transcript has at most 20,000 segments.");
+  insist(segments.every(({ text }) => text.length <= MAX_TEXT), "A segment has at most 20,000 characters.");
+  insist(segments.every((each, n) => !n || byPlace(segments[n - 1], each)), "That speaker already has a segment with these times.");
+  return { ...doc, segments };
+}
+
+export const replacing = (doc, old, fresh) => withSegments(doc, [...doc.segments.filter((each) => !old.includes(each)), ...fresh]);
