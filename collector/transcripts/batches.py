@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -59,9 +60,7 @@ def hand_out(
     return [_give(campaign, by, share) for share in shares if share.durations]
 
 
-def _deal(
-    rows: Iterable[tuple[int, int, int]], shares: list[Share], amount: int, unit: str
-) -> None:
+def _deal(rows: Iterable[Any], shares: list[Share], amount: int, unit: str) -> None:
     full, wanting = amount * 60_000 if unit == MINUTES else amount, list(shares)
     for pk, speaker, duration_ms in rows:
         if allowed := [share for share in wanting if speaker not in share.barred]:

@@ -16,6 +16,8 @@ from collector.refusals import Conflict, Refusal
 from collector.transcripts import sampling, strata
 from collector.transcripts.models import GoldClip, GoldSet
 
+USUAL_PERCENT = 100 * (splits.SHARES["dev"] + splits.SHARES["test"])
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -31,15 +33,6 @@ class Cost:
     speakers: int
     sources: int
     ms: int
-    campaign_ms: int
-
-    @property
-    def share(self) -> float:
-        return self.ms / (self.campaign_ms or 1)
-
-    @property
-    def is_high(self) -> bool:
-        return self.share > 1 - splits.SHARES["train"]
 
 
 def sample(plan: GoldSet) -> Sample:
@@ -91,9 +84,12 @@ def cost(campaign: Campaign, clips: QuerySet[Recording]) -> Cost:
             speakers=Count("speaker", distinct=True),
             sources=Count("source", distinct=True, filter=Q(speaker=None)),
             ms=Sum("duration_ms", filter=accepted, default=0),
-        ),
-        campaign_ms=_accepted(campaign).aggregate(ms=Sum("duration_ms", default=0))["ms"],
+        )
     )
+
+
+def percent_of_campaign(campaign: Campaign, kept: Cost) -> float:
+    return 100 * kept.ms / (_accepted(campaign).aggregate(ms=Sum("duration_ms"))["ms"] or 1)
 
 
 def recordings_of(gold_set: GoldSet) -> QuerySet[Recording]:

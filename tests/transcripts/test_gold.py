@@ -68,6 +68,7 @@ def test_the_preview_is_what_is_drawn_and_only_the_seed_changes_it(campaign):
     preview = client.post(url, asked).context
     assert preview["sample"].strata == [("Female", 108, 8), ("Male", 12, 4)]
     assert (preview["cost"].speakers, preview["cost"].ms) == (3, 12 * 60_000)
+    assert (preview["percent"], preview["drains"]) == (10, False)
     assert not campaign.gold_sets.exists()
     client.post(url, asked | {"draw": ""})
     drawn = gold_sets.recordings_of(campaign.gold_sets.get())

@@ -34,7 +34,10 @@ def gold_sets(request: HttpRequest, campaign: Campaign) -> HttpResponse:
                 return redirect("gold-set", campaign.slug, drawn.pk)
             sample = drawing.sample(form.plan())
             clips = Recording.objects.filter(pk__in=sample.pks)
-            context |= {"sample": sample, "cost": drawing.cost(campaign, clips)}
+            cost = drawing.cost(campaign, clips)
+            percent = drawing.percent_of_campaign(campaign, cost)
+            drains = percent > drawing.USUAL_PERCENT
+            context |= {"sample": sample, "cost": cost, "percent": percent, "drains": drains}
     return render(request, "transcripts/gold_sets.html", context)
 
 
