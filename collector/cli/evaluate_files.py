@@ -29,7 +29,8 @@ def compare(reference: Path, hypotheses: Sequence[Path]) -> Outcome:
     is_rttm = reading.is_rttm(reference.name, text)
     parse, score = (reading.turns_in, _turns) if is_rttm else (_normalised, _words)
     truth: Any = parse(str(reference), text)
-    systems, notes = [], []
+    systems: list[dict[str, Any]] = []
+    notes = []
     for path in hypotheses:
         if reading.is_rttm(path.name, text := read(path)) != is_rttm:
             raise Unreadable(f"Only one of {reference} and {path} is RTTM.")

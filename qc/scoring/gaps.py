@@ -28,9 +28,6 @@ def outside_gaps(parts: list[str], hypothesis: str) -> str:
     start = len(words)
     for number, row in enumerate(reversed(last_rows)):
         end = start - int((row[start::-1] // edit).argmin()) if number else start
-        if not parts[-1 - number] and number:
-            start = end = min(end, int(row[end] % edit))
-        else:
-            start = int(row[end] % edit)
+        start = int(row[end] % edit)
         kept[:0] = words[start:end]
     return " ".join(kept)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 MAX_WORDS, MAX_VOICES, MAX_SECONDS = 100_000, 500, 10**7
 _HEADER = re.compile(r"\w*(id|name|file)\s+(text|transcript\w*|sentence)", re.IGNORECASE)
-_NOT_AN_ID = re.compile(r'^["{\[]|[,;|\x00-\x1f]')
+_NOT_AN_ID = re.compile(r'^["{\[]|[,;|]')
 _RTTM = re.compile(r"^[ \t\ufeff]*SPEAKER\s+\S+\s+\S+\s+[\d.,]+\s+[\d.,]+\s+<NA>", re.MULTILINE)
 _OTHER_RTTM = {"SPKR-INFO", "LEXEME", "NON-LEX", "NON-SPEECH", "SEGMENT", "FILLER", "SU", "IP"}
 
@@ -36,8 +36,10 @@ def texts_in(name: str, text: str) -> dict[str, str]:
             continue
         key, words = (*line.split(None, 1), "")[:2]
         key, fault = unicodedata.normalize("NFC", key), ""
-        if _NOT_AN_ID.search(key) or "\x00" in words:
-            fault = "write an id, a space or tab, and the text, in UTF-8 (not CSV or JSON)"
+        if "\x00" in line or "\x1b" in line:
+            fault = "it has a NUL or a terminal's colour code; save it as plain UTF-8 text"
+        elif _NOT_AN_ID.search(key):
+            fault = "write an id, a space or tab, and the text (not CSV or JSON)"
         elif key in texts:
             fault = f"the id {key[:80]} is there twice"
         elif len(words) > MAX_WORDS and len(words.split()) > MAX_WORDS:

@@ -39,7 +39,7 @@ def groupings(campaign: Campaign) -> dict[str, str]:
 
 def stored(system: System, transcripts: Transcripts) -> Column:
     scores = system.scores.filter(transcript__in=transcripts, counts__isnull=False)
-    counts = dict(scores.values_list("transcript", "counts").iterator())
+    counts: Any = dict(scores.values_list("transcript", "counts").iterator())
     return Column(system.name, system.model or system.name, counts)
 
 
