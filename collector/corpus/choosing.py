@@ -8,11 +8,12 @@ from django.db.models.functions import Coalesce
 
 from collector.campaigns import questions
 from collector.campaigns.models import Campaign
-from collector.corpus import held_out, texts
+from collector.corpus import texts
 from collector.recordings import decisions
 from collector.recordings.evidence import FLAGS
 from collector.recordings.models import Flag, Recording
 from collector.refusals import Refusal
+from collector.transcripts import held_out
 
 NEED_REVIEW = ("wrong_language", "second_voice")
 # Only an import, which has no consent, is covered by its source.

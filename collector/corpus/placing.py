@@ -6,8 +6,9 @@ from collections.abc import Callable, Collection
 from django.db import transaction
 
 from collector.campaigns.models import Campaign
-from collector.corpus import held_out, profiles, splits
+from collector.corpus import profiles, splits
 from collector.corpus.models import Member, Release, Voice
+from collector.transcripts import held_out
 
 BATCH = 500
 
@@ -57,7 +58,7 @@ def _place(campaign: Campaign, present: set[int]) -> dict[int, tuple[int, str]]:
     """Each voice's person and split. Linked speakers are placed even with no take here."""
     links = held_out.links(campaign)
     voice_of = voices_of(campaign, "speaker", {pk for link in links for pk in link})
-    person_of = splits.people((voice_of[first], voice_of[second]) for first, second in links)
+    person_of = held_out.people((voice_of[first], voice_of[second]) for first, second in links)
 
     # In the pseudonyms' order, which is random, so that early joiners favour no split.
     rows = campaign.voices.order_by("pseudonym").values_list(

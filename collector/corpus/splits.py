@@ -1,26 +1,10 @@
 """Puts people in train, dev and test. Plain functions, with no database."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 
 SHARES = {"train": 0.8, "dev": 0.1, "test": 0.1}
 Stratum = tuple[str, str]  # Gender and native language.
-
-
-def people(links: Iterable[tuple[int, int]]) -> dict[int, int]:
-    """For each linked id, the lowest id that any chain of links reaches."""
-    parent: dict[int, int] = {}
-
-    def root(node: int) -> int:
-        while parent.setdefault(node, node) != node:
-            parent[node] = parent[parent[node]]
-            node = parent[node]
-        return node
-
-    for first, second in links:
-        low, high = sorted((root(first), root(second)))
-        parent[high] = low
-    return {node: root(node) for node in list(parent)}
 
 
 def place(

@@ -144,6 +144,7 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {"TranscriptState": "collector.transcripts.models.Transcript.State"},
     "PATH_CONVERTER_OVERRIDES": {"any_uuid": UUID},
 }
 

@@ -10,10 +10,10 @@ from django.db.models import Count, Q, QuerySet, Sum
 from accounts.models import User
 from collector.campaigns import audit
 from collector.campaigns.models import Campaign
-from collector.corpus import held_out, splits
+from collector.corpus import splits
 from collector.recordings.models import Recording
 from collector.refusals import Conflict, Refusal
-from collector.transcripts import sampling, strata
+from collector.transcripts import held_out, sampling, strata
 from collector.transcripts.models import GoldClip, GoldSet
 
 USUAL_PERCENT = 100 * (splits.SHARES["dev"] + splits.SHARES["test"])
@@ -46,7 +46,7 @@ def sample(plan: GoldSet) -> Sample:
     if not rows:
         raise Refusal("too_few", "No accepted recording is by someone who was never in train.")
     answers = [strata.groups_of(campaign, eligible, key) for key in sorted(plan.by)]
-    person_of = splits.people(held_out.links(campaign))
+    person_of = held_out.people(held_out.links(campaign))
     groups: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for pk, speaker, source in rows:
         group = " · ".join(answer.get(pk, strata.UNKNOWN) for answer in answers) or "Everyone"

@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 
 from collector.campaigns.models import Campaign
 from collector.refusals import Refusal
+from collector.transcripts import held_out
 from collector.transcripts.documents import Document
 from collector.transcripts.models import GoldSet, Transcript
 from qc.scoring.gaps import outside_gaps
@@ -24,7 +25,11 @@ def gold_named(campaign: Campaign, name: str) -> GoldSet | None:
 
 def verified(campaign: Campaign, gold_set: GoldSet | None) -> Transcripts:
     found = campaign.transcripts.filter(state=Transcript.State.VERIFIED)
-    return found.filter(pk__in=gold_set.clips.values("recording")) if gold_set else found
+    if gold_set is None:
+        return found
+    # Someone in the set may since have been linked to a speaker in train.
+    clean = campaign.recordings.filter(gold_clips__gold_set=gold_set)
+    return found.filter(pk__in=clean.exclude(held_out.trained_on(campaign)).values("pk"))
 
 
 def comparable(document: Document, hypothesis: str) -> tuple[str, str]:

@@ -1,14 +1,12 @@
 """Who is one person, who has been in train, and whom a gold set keeps out of it."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.db.models import Q, QuerySet
 
 from collector.campaigns.models import Campaign
 from collector.checks.deep.models import VoiceMatch
-from collector.corpus import splits
-from collector.corpus.models import Voice
-from collector.recordings.models import Recording
 from collector.transcripts.models import GoldClip
 
 
@@ -19,6 +17,22 @@ def links(campaign: Campaign) -> list[tuple[int, int]]:
     return [*matches.values_list("first", "second"), *merges.values_list("pk", "merged_into")]
 
 
+def people(links: Iterable[tuple[int, int]]) -> dict[int, int]:
+    """For each linked id, the lowest id that any chain of links reaches."""
+    parent: dict[int, int] = {}
+
+    def root(node: int) -> int:
+        while parent.setdefault(node, node) != node:
+            parent[node] = parent[parent[node]]
+            node = parent[node]
+        return node
+
+    for first, second in links:
+        low, high = sorted((root(first), root(second)))
+        parent[high] = low
+    return {node: root(node) for node in list(parent)}
+
+
 def trained_on(campaign: Campaign) -> Q:
     """Recordings of anyone whom a release has ever put in train."""
     return of_the_same_people(
@@ -26,7 +40,7 @@ def trained_on(campaign: Campaign) -> Q:
     )
 
 
-def of_the_same_people(campaign: Campaign, rows: QuerySet[Voice] | QuerySet[Recording]) -> Q:
+def of_the_same_people(campaign: Campaign, rows: QuerySet[Any]) -> Q:
     """Recordings by the speakers of `rows`, by those linked to them, or from their sources."""
     speakers = rows.exclude(speaker=None).values_list("speaker", flat=True)
     sources = rows.filter(speaker=None).exclude(source=None).values("source")
@@ -35,9 +49,9 @@ def of_the_same_people(campaign: Campaign, rows: QuerySet[Voice] | QuerySet[Reco
 
 
 def _linked_to(campaign: Campaign, speakers: Iterable[int]) -> list[int]:
-    person_of = splits.people(links(campaign))
-    people = {person_of[pk] for pk in speakers if pk in person_of}
-    return [pk for pk, person in person_of.items() if person in people]
+    person_of = people(links(campaign))
+    wanted = {person_of[pk] for pk in speakers if pk in person_of}
+    return [pk for pk, person in person_of.items() if person in wanted]
 
 
 def gold_sources(campaign: Campaign) -> set[int]:
