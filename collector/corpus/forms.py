@@ -21,7 +21,7 @@ def segments(content: Content, duration_s: float) -> list[Cut]:
     """Words have no times of their own, so a cut inside a piece moves to its nearer end."""
     worded = _worded(content)
     cuts = {start for start, _end in content["segments"]}
-    for start, end, _text in worded:
+    for start, end in _stretches(worded):
         inside = {cut for cut in cuts if start < cut < end}
         cuts = cuts - inside | {start if cut - start < end - cut else end for cut in inside}
     edges = [0.0, *sorted(c for c in cuts if ROUNDING_S < c < duration_s - ROUNDING_S), duration_s]
@@ -55,6 +55,17 @@ def long(content: Content, duration_s: float) -> list[Cut]:
 
 def _worded(content: Content) -> list[Cut]:
     return sorted((start, end, text) for start, end, text, *_ in content["pieces"] if text.strip())
+
+
+def _stretches(worded: list[Cut]) -> list[list[float]]:
+    """Pieces that overlap cannot be parted, so they count as one."""
+    merged: list[list[float]] = []
+    for start, end, _text in worded:
+        if merged and start < merged[-1][1]:
+            merged[-1][1] = max(merged[-1][1], end)
+        else:
+            merged.append([start, end])
+    return merged
 
 
 def _joined(cuts: list[Cut]) -> str | None:

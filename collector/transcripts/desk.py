@@ -26,7 +26,7 @@ def mode(transcript: Transcript, reviewer: Reviewer) -> str:
         return EDIT if own else READ
     if transcript.state != State.SUBMITTED or own:
         return READ
-    return READ if _submitted(reviewer, transcript.pk).exists() else CHECK
+    return READ if _written(reviewer, transcript.pk).exists() else CHECK
 
 
 def to_edit(reviewer: Reviewer) -> QuerySet[Transcript]:
@@ -37,7 +37,7 @@ def to_edit(reviewer: Reviewer) -> QuerySet[Transcript]:
 
 def to_check(reviewer: Reviewer) -> QuerySet[Transcript]:
     """Once someone has begun to check one, it is offered to nobody else."""
-    others = _workable(reviewer).exclude(Exists(_submitted(reviewer, OuterRef("pk"))))
+    others = _workable(reviewer).exclude(Exists(_written(reviewer, OuterRef("pk"))))
     waiting = others.filter(state=State.SUBMITTED).exclude(transcriber=reviewer.user)
     return waiting.filter(Q(checker=None) | Q(checker=reviewer.user)).order_by("batch", "pk")
 
@@ -46,8 +46,8 @@ def _workable(reviewer: Reviewer) -> QuerySet[Transcript]:
     return reviewer.campaign.transcripts.exclude(recording__speaker__in=reviewer.barred)
 
 
-def _submitted(reviewer: Reviewer, transcript: int | OuterRef) -> QuerySet[Revision]:
-    """Whoever once submitted a transcript is never its second person, whoever holds it now."""
-    # The sum keeps SQLite from walking all that this person ever submitted.
+def _written(reviewer: Reviewer, transcript: int | OuterRef) -> QuerySet[Revision]:
+    """Whoever once worked on a transcript is never its second person, whoever holds it now."""
+    # The sum keeps SQLite from walking all that this person ever wrote.
     revisions = Revision.objects.alias(by=F("author") + 0).filter(transcript=transcript)
-    return revisions.filter(by=reviewer.user.pk, action=Revision.Action.SUBMIT)
+    return revisions.filter(by=reviewer.user.pk, is_check=False)

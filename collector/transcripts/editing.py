@@ -40,14 +40,14 @@ class Change:
 
 def begin(transcript: Transcript) -> None:
     """Fixes the draft that work begins from. Until the first save, an empty one can give way."""
-    if transcript.version or (transcript.baseline and transcript.baseline["model"]):
+    if (transcript.baseline and transcript.baseline["model"]) or transcript.revisions.exists():
         return
     baseline = drafts.baseline_of(transcript.recording)
     if baseline != transcript.baseline:
         # A tab that has the empty one open must not save over the new one unawares.
         fields = {"baseline": baseline, "document": baseline["document"]}
-        version = int(transcript.baseline is not None)
-        Transcript.objects.filter(pk=transcript.pk, version=0).update(**fields, version=version)
+        unchanged = Transcript.objects.filter(pk=transcript.pk, version=transcript.version)
+        unchanged.update(**fields, version=transcript.version + (transcript.baseline is not None))
         transcript.refresh_from_db()
 
 
@@ -64,7 +64,7 @@ def apply(pk: int, reviewer: Reviewer, change: Change) -> Transcript:
         )
     mode = desk.mode(transcript, reviewer)
     if change.action not in ALLOWED.get(mode, ()):
-        raise NotAllowed("not_yours", _why_not(transcript, mode))
+        raise NotAllowed("not_yours", _why_not(transcript, reviewer, mode))
     document = documents.checked(change.document, transcript.recording.duration_ms or 0)
     _require_ready(document, change)
     _record(transcript, reviewer, change, document, is_check=mode == desk.CHECK)
@@ -79,9 +79,11 @@ def apply(pk: int, reviewer: Reviewer, change: Change) -> Transcript:
     return transcript
 
 
-def _why_not(transcript: Transcript, mode: str) -> str:
+def _why_not(transcript: Transcript, reviewer: Reviewer, mode: str) -> str:
     if transcript.state == State.VERIFIED:
         return "This transcript is verified. A coordinator can reopen it."
+    if transcript.recording.speaker_id in reviewer.barred:
+        return "This is your own voice, so someone else must work on it."
     if transcript.state == State.SUBMITTED:
         return "This transcript has been submitted, and a second person must check it."
     return (

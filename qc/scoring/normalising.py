@@ -6,6 +6,9 @@ import unicodedata
 _TAG = re.compile(r"\[[^\[\]]*\]|<[^<>\s]+>")
 _GROUPING = re.compile(r",(?<=\d,)(?=(?:\d\d,){0,4}\d{3}(?!\d))")  # 1,000 and 1,00,000
 _POINT = re.compile(r"\.(?<=\d\.)(?=\d)")
+# After Devanagari, an apostrophe inside a word or U+02BC marks a tone or a long vowel.
+_TONE = re.compile("(?<=[\u0900-\u0963])(?:ʼ|['’](?=[\u0900-\u0963]))")
+_KEPT_TONE = "\ufdd1"
 _KEPT_POINT = "\ufdd0"  # A noncharacter, which carries a decimal point past the punctuation.
 _DROPPED = "'’‘ʼ`´\u0640\ufe0e\ufe0f"  # Apostrophes, the Arabic stretch, variation selectors.
 # Older keyboards write these letters with a joiner, so dropping that would make other letters.
@@ -23,6 +26,8 @@ def _spelt(character: str) -> str:
     kind = unicodedata.category(character)
     if character == _KEPT_POINT:
         return "."
+    if character == _KEPT_TONE:
+        return "ʼ"
     if character in _DROPPED or kind == "Cf":
         return ""
     if kind == "Nd":
@@ -42,6 +47,8 @@ def normalise(text: str) -> str:
             text = text.replace(f"{parts}\u200d", letter)
     if "[" in text or "<" in text:
         text = _TAG.sub(" ", text)
+    if not text.isascii():
+        text = _TONE.sub(_KEPT_TONE, text).replace("٬", ",").replace("٫", ".")
     text = _POINT.sub(_KEPT_POINT, _GROUPING.sub("", text)).translate(_SPELLING)
     # Again, since a character that was dropped can have stood between two that compose.
     return " ".join(unicodedata.normalize("NFC", text).split())

@@ -11,6 +11,7 @@ PIECES = [[0.5, 25, "one"], [25, 50, "two"], [50, 69, "three"]]
     [
         ("whole", PIECES, [(0, 70, "one two three")]),
         ("segments", PIECES, [(0, 50, "one two"), (50, 70, "three")]),
+        ("segments", [[9, 49, "one"], [47, 60, "two"]], [(0, 60, "one two"), (60, 70, "")]),
         ("segments", None, [(0, 48, ""), (48, 70, "")]),
         ("pieces", PIECES, [tuple(piece) for piece in PIECES]),
         ("pieces", None, [(0, 25, ""), (25, 50, ""), (50, 70, "")]),

@@ -53,7 +53,8 @@ def wers(page):
 def test_the_draft_and_its_turns_are_always_scored(client, takes):
     page = client.get(PAGE, {"by": "gender"})
     assert wers(page) == [0.25]
-    assert page.context["figures"]["turns"]["der"] == pytest.approx(1.45 / 2.8)
+    # The machine gave all 6 s to one voice, of which 2.8 s were kept.
+    assert page.context["figures"]["turns"]["der"] == pytest.approx(3.2 / 2.8)
     assert [(g["name"], g["clips"]) for g in page.context["groups"]] == [("Female", 1), ("Male", 2)]
     assert "<del>fast</del> <ins>past</ins>" in page.text
     assert f"/transcripts/{takes[0].uuid}/" in page.text

@@ -68,6 +68,7 @@ def test_words_that_differ_in_one_sign_stay_different(one, other):
         ("আমি ১২টা খাই। তুমি॥ সে|", "আমি 12টা খাই তুমি সে"),
         (unicodedata.normalize("NFD", "কোন Café"), "কোন café"),
         ("র\u200d্যাব\u200b হঠাত্\u200d", "র্যাব হঠাৎ"),
+        ("बरʼ खा'ब ۱۲٬۳۴۵ ۳٫۵", "बरʼ खाʼब 12345 3.5"),
         ("\u095b", "\u091c\u093c"),
         ("₹१,००,००० or 3.5% of 1,2. five", "₹ 100000 or 3.5 % of 1 2 five"),
     ],

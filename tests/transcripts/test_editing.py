@@ -4,7 +4,7 @@ import pytest
 from rest_framework.test import APIClient
 
 from collector.checks.deep.models import Draft
-from collector.transcripts.models import Revision
+from collector.transcripts.models import Revision, Transcript
 from collector.workflows.deletion import delete_take
 from tests.making import make_staff
 from tests.transcripts.making import assign, document, segment
@@ -120,3 +120,10 @@ def test_a_withdrawn_take_leaves_no_revision(transcript, take, writer):
     delete_take(take)
     assert tab.send() == "not_found"
     assert not Revision.objects.exists()
+
+
+def test_whoever_wrote_it_cannot_approve_it_after_it_has_moved(transcript, take, writer, checker):
+    Tab(writer, take).send()
+    Transcript.objects.update(transcriber=checker)
+    assert Tab(checker, take).send(action="submit") == "submitted"
+    assert Tab(writer, take).send(action="approve") == "not_yours"

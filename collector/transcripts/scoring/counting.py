@@ -56,7 +56,9 @@ def recount(
             if system.kind == System.Kind.DRAFT and baseline["model"]:
                 texts[pk] = drafted_text(baseline)
             if system.kind == System.Kind.DRAFT and baseline["turns"]:
-                score.turns = turn_errors(documents.turns(document), baseline["turns"])
+                # As the editor showed them, or an untouched transcript would count as wrong.
+                shown = documents.turns(baseline["document"])
+                score.turns = turn_errors(documents.turns(document), shown)
             if pk in texts:
                 score.counts = count(*comparable(document, texts[pk]))
             scores.append(score)

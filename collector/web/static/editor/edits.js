@@ -2,6 +2,7 @@
 import { MAX_NAME, MAX_SPEAKERS, MAX_TEXT, clamp, freshId, insist, overlap, printable, replacing } from "./segments.js";
 
 const NEW_MS = 2000;
+const MARKED_MEANWHILE = "Part of this is marked as personal in the newer version. Make your change again around the mark.";
 const part = (text, from, to) => printable(text.slice(from, to)).trim();
 const amend = (doc, segment, fields) => replacing(doc, [segment], [{ ...segment, ...fields }]);
 
@@ -74,6 +75,8 @@ export function moveEdge(doc, segment, edge, to, duration) {
 export function markPersonal(doc, segment, from, to, span, duration) {
   const start = clamp(span.start, 0, duration), end = clamp(span.end, 0, duration), id = freshId(doc);
   insist(start < end && overlap(segment, { start, end }), "The span must cover some of this segment.");
+  const spills = (each) => each !== segment && each.speaker === segment.speaker && each.text && !each.personal && overlap(each, { start, end });
+  insist(!doc.segments.some(spills), "The span runs into another segment, whose words would be released. Merge the two first.");
   const before = { ...segment, id, end: start, text: part(segment.text, 0, from) };
   const after = { ...segment, id: id + 1, start: end, text: part(segment.text, to) };
   const lasts = (each) => each.start < each.end;
@@ -83,7 +86,15 @@ export function markPersonal(doc, segment, from, to, span, duration) {
 
 /** Takes in a segment from another version of the document. */
 export function adopt(doc, mine) {
-  const theirs = doc.segments.find((each) => each.id === mine.id && overlap(each, mine) && (mine.personal || !each.personal));
+  insist(mine.personal || !doc.segments.some((each) => each.personal && overlap(each, mine)), MARKED_MEANWHILE);
+  const theirs = doc.segments.find((each) => each.id === mine.id && overlap(each, mine));
   const speaker = Math.min(mine.speaker, doc.speakers.length - 1);
   return replacing(doc, [theirs], [{ ...mine, speaker, id: theirs?.id ?? freshId(doc) }]);
+}
+
+/** Takes another version whole, unless that would lift a personal mark. */
+export function adoptAll(doc, mine) {
+  const covered = (mark) => mine.segments.some((each) => each.personal && each.start <= mark.start && mark.end <= each.end);
+  insist(doc.segments.every((each) => !each.personal || covered(each)), MARKED_MEANWHILE);
+  return mine;
 }

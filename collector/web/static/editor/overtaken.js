@@ -1,5 +1,5 @@
 // Changes that were made on an older version. They wait here until the person uses or discards them.
-import { adopt } from "./edits.js";
+import { adopt, adoptAll } from "./edits.js";
 import { $, clock, make } from "./page.js";
 import { same } from "./segments.js";
 import { attempt, session } from "./session.js";
@@ -29,7 +29,7 @@ export function offer([copy, ...others]) {
   });
   $("aside-rows").replaceChildren(...(rows.length ? rows : [make("li", {}, "Deleted segments, or speakers’ names.")]));
   $("use-mine").onclick = () => attempt(() => {
-    session.change(() => copy.doc);
+    session.change((doc) => adoptAll(doc, copy.doc));
     done();
   });
   $("discard").onclick = () => confirm("Discard these changes for good?") && done();
