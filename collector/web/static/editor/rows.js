@@ -11,7 +11,7 @@ function fill(row, segment, name) {
   const [tick, voice, times, words] = row.element.children;
   row.element.classList.toggle("personal", segment.personal);
   tick.textContent = segment.reviewed ? "✓" : "";
-  voice.textContent = `${segment.speaker + 1} ${name}`;
+  voice.textContent = name;
   voice.style.color = colourOf(segment.speaker);
   times.textContent = `${clock(segment.start)}–${clock(segment.end)}`;
   words.firstChild.textContent = segment.text;

@@ -30,7 +30,7 @@ class Timeline {
       height: 96, minPxPerSec: this.#zoom, waveColor: "#6f8582", progressColor: "#6f8582", cursorColor: "#b3261e", cursorWidth: 2,
       interact: false, hideScrollbar: true, autoScroll: false, cspNonce: $("editor-script").nonce,
     });
-    Object.assign(this.#surfer.getWrapper().parentElement, { tabIndex: 0, role: "group", ariaLabel: "Waveform" });
+    Object.assign(this.#surfer.getWrapper().parentElement, { tabIndex: 0, role: "region", ariaLabel: "Waveform" });
     for (const name of ["scroll", "redrawcomplete"]) this.#surfer.on(name, () => this.#paintSoon());
     this.#surfer.on("resize", () => { this.#overviewed = null; this.#paintSoon(); });
     this.#surfer.on("ready", () => this.#reveal(player.at));
