@@ -19,7 +19,7 @@ from collector.web.middleware import POLICY
 @ensure_csrf_cookie
 def editor(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpResponse:
     visible = desk.visible(Reviewer(campaign, visitor(request)))
-    get_object_or_404(visible.values("pk"), recording__uuid=uuid)
+    get_object_or_404(visible.only("campaign"), recording__uuid=uuid)
     nonce = secrets.token_urlsafe()  # For the one <style> that wavesurfer.js makes.
     context = {"campaign": campaign, "uuid": uuid, "nonce": nonce}
     response = render(request, "editor/page.html", context)
