@@ -26,6 +26,17 @@ class Source(models.Model):
     name = models.CharField(max_length=200)
     licence = models.CharField(max_length=100)
     legal_basis = models.TextField()
+    # The same on every run, so that one can resume. A collection is one source, and so is a video.
+    key = models.CharField(max_length=200, null=True)
+    is_owned = models.BooleanField(default=True)  # If not, releases leave its audio out by default.
+    # For a video: what a downloader needs to fetch it.
+    media_id = models.CharField(max_length=200, blank=True)
+    address = models.URLField(max_length=2000, blank=True)
+    channel = models.CharField(max_length=200, blank=True)
+    removed_at = models.DateTimeField(null=True)  # From then on, it is never taken in again.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["campaign", "key"], name="one_source")]
 
 
 class Recording(models.Model):
@@ -75,6 +86,24 @@ class Recording(models.Model):
     @property
     def working_name(self) -> str:
         return f"working/{self.uuid.hex[:2]}/{self.uuid}.wav"
+
+
+class Origin(models.Model):
+    """What came with an imported recording."""
+
+    class Captions(models.TextChoices):
+        MANUAL = "manual"
+        AUTOMATIC = "automatic"
+
+    recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
+    key = models.CharField(max_length=500)  # Its id in the source.
+    domain = models.CharField(max_length=100, blank=True)
+    captions = models.CharField(max_length=10, choices=Captions, blank=True)
+    words = models.JSONField(default=list)  # The captions: [start_s, end_s, word]
+    # What it came with is never made again, or replaced, by a model.
+    has_text = models.BooleanField(default=False)
+    has_turns = models.BooleanField(default=False)
+    has_video = models.BooleanField(default=False)  # In the original.
 
 
 class Measurement(models.Model):

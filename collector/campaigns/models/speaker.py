@@ -25,6 +25,9 @@ class Speaker(models.Model):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
     )
     join_key = models.CharField(max_length=64, null=True, unique=True)
+    # "source's pk:their id there". They were never recruited, and are never paid.
+    imported_as = models.CharField(max_length=300, null=True, unique=True)
+    age_band = models.CharField(max_length=7, blank=True, db_default="")  # If that is all we know.
     terms = models.ForeignKey(Terms, models.PROTECT, related_name="speakers")
     team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="speakers")
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="merged")

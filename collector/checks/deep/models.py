@@ -7,12 +7,18 @@ from collector.recordings.models import Recording
 
 
 class Draft(models.Model):
-    """A machine's transcript, and how it bears on the picture."""
+    """Text that nobody here has checked, and how it bears on the picture."""
+
+    class Kind(models.TextChoices):
+        MACHINE = "machine draft"
+        IMPORTED = "imported"
+        CAPTIONS = "captions"
 
     recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
+    kind = models.CharField(max_length=13, choices=Kind, default=Kind.MACHINE)
     model = models.CharField(max_length=200)
     text = models.TextField()
-    pieces = models.JSONField()
+    pieces = models.JSONField()  # [start_s, end_s, text], then the speaker's label if known.
     language = models.CharField(max_length=12, blank=True)
     # Null until there is enough to compare with.
     caption_overlap = models.FloatField(null=True)

@@ -1,0 +1,1 @@
+"""Brings existing audio into a campaign: earlier collections, and captioned media."""

@@ -1,0 +1,38 @@
+"""What every reader gives, whatever the layout. No database is involved."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Person:
+    key: str  # Their id in the collection.
+    gender: str = "undisclosed"  # One of Speaker.Gender's values.
+    age_band: str = ""  # Like "20-29".
+    answers: dict[str, str] = field(default_factory=dict)  # Other profile columns, as written.
+
+
+@dataclass(frozen=True)
+class Item:
+    key: str  # Unique in its source, and the same on every run.
+    path: Path  # Already known to be inside the collection.
+    span: tuple[float, float | None] | None = None  # Seconds of the file; None is its end.
+    speaker: Person | None = None
+    text: str | None = None
+    text_state: str = "imported"  # Or "machine draft" or "captions", where the collection says so.
+    pieces: list[list[Any]] = field(default_factory=list)  # [start_s, end_s, text, label?]
+    words: list[list[Any]] = field(default_factory=list)  # Captions' [start_s, end_s, word]
+    turns: list[list[Any]] = field(default_factory=list)  # [start_s, end_s, label]
+    split: str = ""
+    domain: str = ""
+    captions: str = ""  # "manual" or "automatic".
+    has_video: bool = False
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One row or file that is passed over. It stops nothing else."""
+
+    where: str
+    cause: str
