@@ -30,6 +30,7 @@ from qc.audio.analysis import analyse
 from qc.rules import Rules
 from tests.benchmarks import synthetic
 from tests.clips import speech
+from tests.releases.making import wav_of
 open_demo()
 synthetic.fill({speakers})
 if {tiny}:
@@ -39,7 +40,7 @@ with synthetic.transaction.atomic():
         audio = os.urandom(take.size)
         take.sha256 = hashlib.sha256(audio).hexdigest()
         take.save(update_fields=["sha256"])
-        working = os.urandom(44 + 32 * take.duration_ms)
+        working = wav_of(os.urandom(32 * take.duration_ms))
         for name, content in ((take.original_name, audio), (take.working_name, working)):
             (path := settings.MEDIA_ROOT / name).parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
