@@ -22,3 +22,10 @@ class Turns:
         for place in np.flatnonzero(shared >= 0.0005):
             heard_ms[self._labels[place]] += round(shared[place] * 1000)
         return max(heard_ms, key=heard_ms.__getitem__, default=None)
+
+    def nearest_voice(self, start: float, end: float) -> Any:
+        """The main voice or, between turns, that of the closest. None only with no turns."""
+        main = self.main_voice(start, end)
+        if main is not None or not self._labels:
+            return main
+        return self._labels[np.maximum(self._starts - end, start - self._ends).argmin()]
