@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     "layout",
     metavar="NAME",
     required=True,
-    help="wav, huggingface, kaldi, nemo, lhotse, commonvoice or sstt.",
+    help="wav, huggingface, kaldi, nemo, lhotse, commonvoice, sstt or turns.",
 )
 @click.option(
     "--out",
@@ -35,7 +35,13 @@ if TYPE_CHECKING:
     "--form",
     metavar="NAME",
     default="whole",
-    help="whole (the default), segments, pieces (30 s at most) or long.",
+    help="whole (the default), segments, pieces (30 s at most), chunks (and one speaker) or long.",
+)
+@click.option(
+    "--audio",
+    metavar="WHOSE",
+    default="owned",
+    help="owned (the default), none, or all: also media that the lab does not own.",
 )
 @click.option(
     "--release",
@@ -50,7 +56,10 @@ if TYPE_CHECKING:
 @click.option("--without-flag", "without_flags", metavar="FLAG", multiple=True, help="Repeatable.")
 @click.option("--min-quality", metavar="SCORE", type=float, help="From 1 to 5.")
 @click.option(
-    "--transcript", metavar="STATE", default="", help='"none", "machine draft" or "verified".'
+    "--transcript",
+    metavar="STATE",
+    default="",
+    help='none, "machine draft", imported, captions or verified.',
 )
 @click.option("--gold", metavar="NAME", default="", help="Only this gold set.")
 @click.option("--profile", metavar="KEY=VALUE", multiple=True, help="Repeatable: gender=female.")
@@ -63,6 +72,7 @@ def command(
     layout: str,
     out: Path,
     form: str,
+    audio: str,
     number: int | None,
     absolute_paths: bool,
     **filters: Any,
@@ -73,7 +83,7 @@ def command(
 
     try:
         packing.require_empty(folder := out.resolve())
-        archive = _archive(campaign_named(slug), layout, form, number, filters)
+        archive = _archive(campaign_named(slug), layout, form, audio, number, filters)
         _write(archive, folder, absolute_paths, is_new=number is None)
     except Refusal as refusal:
         raise click.ClickException(str(refusal)) from refusal
@@ -85,14 +95,19 @@ def command(
         f"Recordings: {release.recordings:,} ({release.minutes:,.1f} min). "
         f"Licence: {release.licence}."
     )
-    if release.caution:
-        click.echo(release.caution)
+    for note in filter(None, [archive.audio_note, release.caution]):
+        click.echo(note)
     for reason, count in release.left_out:
         click.echo(f"Left out: {count:,} {reason}.")
 
 
 def _archive(
-    campaign: "Campaign", layout: str, form: str, number: int | None, filters: dict[str, Any]
+    campaign: "Campaign",
+    layout: str,
+    form: str,
+    audio: str,
+    number: int | None,
+    filters: dict[str, Any],
 ) -> "Archive":
     from collector.corpus import choosing, releasing
 
@@ -105,12 +120,12 @@ def _archive(
     lists: dict[str, Any] = {"profile": profile, "without_flags": list(filters["without_flags"])}
     choice = choosing.Choice(**filters | lists)
     if number is None:
-        return releasing.start(campaign, None, choice, layout, form, stored=False)
+        return releasing.start(campaign, None, choice, layout, form, audio=audio, stored=False)
     if choice != choosing.Choice():
         raise Refusal("invalid", f"Release {number} is frozen, so it takes no filters.")
     if not (release := campaign.releases.filter(number=number).first()):
         raise Refusal("unknown", f'Campaign "{campaign.slug}" has no release {number}.')
-    return releasing.add_archive(release, layout, form, stored=False)
+    return releasing.add_archive(release, layout, form, audio=audio, stored=False)
 
 
 def _write(archive: "Archive", folder: Path, absolute_paths: bool, is_new: bool) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import replace
 
-from collector.corpus import datasheet, profiles
+from collector.corpus import datasheet, profiles, provenance
 from collector.corpus.entries import Entry, Tables, text_entry
 from collector.corpus.layouts import LAYOUTS
 from collector.corpus.models import Archive, Release, Withdrawn
@@ -27,17 +27,22 @@ def entries(archive: Archive, progress: Callable[[int], None], root: str = "") -
 
 def _contents(archive: Archive, progress: Callable[[int], None], root: str) -> Iterator[Entry]:
     release = archive.release
-    snapshot = Snapshot(release, archive.form, progress, root)
+    snapshot = Snapshot(archive, progress, root)
     if not snapshot.members:
         raise Unfit("every recording in it has been withdrawn.")
     with Tables() as tables:
         yield from LAYOUTS[archive.layout].write(snapshot, tables)
+        if not snapshot.clips_in:
+            raise Unfit("no piece of it has text, one known speaker and a length of 30 s or less.")
+        for source in provenance.sources_of(release):
+            tables.json_line(provenance.SOURCES, source)
         gone = Withdrawn.objects.filter(release__campaign=release.campaign)
-        ids = sorted(gone.values_list("public_id", flat=True).distinct())
-        yield text_entry(WITHDRAWN, "".join(f"{name}\n" for name in ids))
+        ids = sorted(gone.values_list("public_id", "media_id").distinct())
+        yield text_entry(WITHDRAWN, "".join("\t".join(filter(None, both)) + "\n" for both in ids))
         yield from tables.entries()
     if not release.statistics:
         release.statistics = _statistics(release, lambda: progress(release.recordings))
+    archive.audio_note = provenance.audio_note(archive, snapshot)
     archive.datasheet = datasheet.write(archive, snapshot, release.statistics, len(ids))
     yield text_entry("README.md", archive.datasheet)
 

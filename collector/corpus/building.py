@@ -54,7 +54,7 @@ def finish(archive: Archive) -> None:
     release = archive.release
     release.campaign.lock()
     ready = {"state": Archive.State.READY, "size": archive.size, "datasheet": archive.datasheet}
-    if not under_way(archive).update(**ready):
+    if not under_way(archive).update(**ready, audio_note=archive.audio_note):
         raise Superseded
     archive.state, release.state = Archive.State.READY, Release.State.FINAL
     release.save(update_fields=["state", "statistics"])

@@ -8,7 +8,10 @@ from django.db.models.functions import Coalesce
 
 from collector.campaigns import questions
 from collector.campaigns.models import Campaign
+from collector.checks.deep.asking import DEEP_CHECK, UNDONE
+from collector.checks.deep.models import Turn
 from collector.corpus import texts
+from collector.jobs.models import Job
 from collector.recordings import decisions
 from collector.recordings.evidence import FLAGS
 from collector.recordings.models import Flag, Recording
@@ -101,8 +104,17 @@ def choose(campaign: Campaign, choice: Choice) -> Chosen:
     return Chosen(kept, licence, [(reason, n) for reason, n in left_out if n > 0])
 
 
+def _awaiting_turns() -> Q:
+    waiting = Job.objects.filter(kind=DEEP_CHECK, subject=OuterRef("pk"), state__in=UNDONE)
+    is_media = Q(source__media_id__gt="") | Q(origin__captions__gt="")
+    heard = Exists(Turn.objects.filter(recording=OuterRef("pk")))
+    return Q(is_media, Exists(waiting), ~heard, ~texts.IN_STATE[texts.VERIFIED], speaker=None)
+
+
 def _conditions(campaign: Campaign, choice: Choice) -> Iterator[tuple[str, Q]]:
     yield "from no known speaker or source", Q(speaker__isnull=False) | Q(source__isnull=False)
+    if campaign.sources.exists():
+        yield "media whose turns have not been found yet", ~_awaiting_turns()
     if choice.gold:
         clips = campaign.gold_sets.get(name=choice.gold).clips.values("recording")
         yield f"outside the gold set {choice.gold}", Q(pk__in=clips)

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection
 from pathlib import PurePosixPath
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from django.db.models import QuerySet
 
 from collector.checks.deep.models import Turn
-from collector.corpus.texts import texts_of
+from collector.corpus.origins import Origin, origins_of
+from collector.corpus.texts import IMPORTED, VERIFIED, texts_of
 from collector.recordings.models import Flag, Recording, Segment
 
 
@@ -26,6 +27,8 @@ class Content(TypedDict):
     quality: float | None
     stimulus: str
     question: str
+    origin: NotRequired[Origin]  # Only for an import.
+    unowned: NotRequired[bool]
 
 
 def contents_of(pks: Collection[int]) -> dict[int, Content]:
@@ -42,7 +45,7 @@ def contents_of(pks: Collection[int]) -> dict[int, Content]:
         "stimulus__name",
         "stimulus__text",
     )
-    return {
+    contents = {
         pk: Content(
             audio=Recording(uuid=uuid).working_name,
             text=texts[pk].text,
@@ -61,6 +64,27 @@ def contents_of(pks: Collection[int]) -> dict[int, Content]:
         )
         for pk, uuid, figures, quality, stimulus, picture, question in rows
     }
+    origins = origins_of(contents)
+    imports = Recording.objects.filter(pk__in=origins)
+    for pk, is_owned, has_turns in imports.values_list(
+        "pk", "source__is_owned", "origin__has_turns"
+    ):
+        content = contents[pk]
+        content["origin"], content["unowned"] = origins[pk], not is_owned
+        if content["text_state"] == IMPORTED or (has_turns and content["text_state"] != VERIFIED):
+            _number_labels(content)
+    return contents
+
+
+def _number_labels(content: Content) -> None:
+    """Labels that came with a collection can be its speakers' ids or names."""
+    numbers: dict[str, str] = {}
+
+    def number(label: object) -> str:
+        return numbers.setdefault(str(label), str(len(numbers)))
+
+    content["turns"] = [[start, end, number(label)] for start, end, label in content["turns"]]
+    content["pieces"] = [[*piece[:3], *map(number, piece[3:])] for piece in content["pieces"]]
 
 
 def _grouped(rows: QuerySet[Any], *fields: str) -> dict[int, list[list[Any]]]:

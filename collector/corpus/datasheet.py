@@ -1,20 +1,24 @@
 """A release's README: what it holds, under what licence, and what was left out."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
-from collector.corpus import profiles
+from collector.corpus import profiles, provenance
 from collector.corpus.audio import RATE
 from collector.corpus.forms import FORMS
 from collector.corpus.layouts import LAYOUTS
-from collector.corpus.models import SPLITS, Archive
+from collector.corpus.models import SPLITS, Archive, Release
 from collector.corpus.snapshot import Snapshot
+from collector.corpus.statistics.markdown import escaped
+
+MOST_SOURCES = 20
 
 
 def write(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int) -> str:
     """Call it once the clips have been read, since it reports what was really written."""
     release, campaign = snapshot.release, snapshot.release.campaign
-    speakers = Counter(member.split for member in snapshot.members)
+    speakers = Counter(member.split for member in snapshot.members if member.voice.speaker_id)
     splits = [
         (name, speakers[name], snapshot.clips_in[name], snapshot.frames_in[name] / RATE / 60)
         for name in SPLITS
@@ -29,34 +33,74 @@ def write(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int)
         "## Files",
         f"The layout is `{archive.layout}`. {FORMS[archive.form][1]}. "
         f"{LAYOUTS[archive.layout].USE}",
+        archive.audio_note,
         "Check the files with `sha256sum -c SHA256SUMS`. Pictures are named by id in `stimulus` "
         "(for Flickr30k, its own id) and are not included.",
         "## Splits",
         _table(["Split", "Speakers", "Clips", "Minutes"], splits),
         "No speaker is in two splits, and voices that were matched or merged count as one. "
         "Splits are balanced by gender and native language, and speakers stay where earlier "
-        "releases put them. An imported source counts as one speaker, in train. "
+        "releases put them. An imported speaker keeps the split that they came with. "
         "A gold set's speakers and sources are never in train.",
+        _speakerless(snapshot),
         _moves(snapshot),
         "## Transcripts",
-        _table(["State", "Model", "Clips"], texts),
+        _table(["State", "Model", "Clips"], texts) if texts else "This archive has no text.",
         "A machine draft is a model's output that no person has checked. It is not a verified "
-        "transcript, and is no reference for scoring. A verified transcript was corrected by one "
+        "transcript, and is no reference for scoring. Imported text and captions came with the "
+        "audio, and nobody here has checked them. A verified transcript was corrected by one "
         "person and approved by another. Where a person marked personal information, the audio is "
         "silenced and the text reads `[personal]`, or is left out.",
         "## Speakers",
         "Speakers are pseudonyms, with their age band on joining. A profile value held by fewer "
         f"than {profiles.SMALLEST_GROUP} of them reads `{profiles.GENERALISED}`.",
+        _sources(release),
         "## Left out",
         _table(["Reason", "Recordings"], release.left_out) if release.left_out else "Nothing.",
         *filter(None, [release.caution]),
         "## Withdrawn",
         f"Recordings withdrawn from earlier versions: {withdrawn:,}. `withdrawn.txt` lists their "
-        "ids. Delete them from every copy that you hold.",
+        "ids, with a video's own id after a tab. Delete them from every copy that you hold.",
         "## Statistics",
         statistics.strip(),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _speakerless(snapshot: Snapshot) -> str:
+    if not (sources := sum(not member.voice.speaker_id for member in snapshot.members)):
+        return ""
+    return (
+        f"Sources with no known speaker, such as videos: {sources:,}. They are not counted as "
+        "speakers. Each is in train as a whole, or in test if a gold set draws on it, and one "
+        "person may speak in several. In their rows `speaker` stands for the source, and only "
+        "turns and a chunk's `turn_label` tell voices apart. Recordings of theirs with no turns, "
+        f"which may hold any number of voices: {snapshot.undivided:,}."
+    )
+
+
+def _sources(release: Release) -> str:
+    sources = list(provenance.sources_of(release))
+    groups: dict[tuple[str, ...], list[Any]] = {}
+    for each in sources:
+        name = each["source"] if len(sources) <= MOST_SOURCES else ""
+        key = name, each["licence"], each["basis"], "yes" if each["owned"] else "no"
+        groups.setdefault(key, []).append(each)
+    rows = [
+        (
+            name or f"{len(group):,} of them",
+            *terms,
+            sum(each["recordings"] for each in group),
+            sum(each["duration_s"] for each in group) / 60,
+        )
+        for (name, *terms), group in groups.items()
+    ]
+    if not rows:
+        return ""
+    largest = sorted(rows, key=lambda row: -row[-1])[:MOST_SOURCES]
+    headings = ["Source", "Licence", "Basis", "Owned", "Recordings", "Minutes"]
+    table = _table(headings, largest, escaped)
+    return f"## Sources\n\n`{provenance.SOURCES}` lists all {len(sources):,}.\n\n{table}"
 
 
 def _moves(snapshot: Snapshot) -> str:
@@ -71,11 +115,17 @@ def _moves(snapshot: Snapshot) -> str:
     )
 
 
-def _table(headings: list[str], rows: Iterable[Iterable[object]]) -> str:
+def _one_cell(text: str) -> str:
+    return " ".join(text.split()).replace("|", "\\|")
+
+
+def _table(
+    headings: list[str], rows: Iterable[Iterable[object]], escape: Callable[[str], str] = _one_cell
+) -> str:
     def cell(value: object) -> str:
         if isinstance(value, int | float):
             return f"{value:,}" if isinstance(value, int) else f"{value:,.1f}"
-        return " ".join(str(value).split()).replace("|", "\\|")
+        return escape(str(value))
 
     lines = [headings, ["---"] * len(headings), *rows]
     return "\n".join(f"| {' | '.join(map(cell, line))} |" for line in lines)

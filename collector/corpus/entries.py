@@ -10,7 +10,7 @@ from itertools import chain
 from typing import IO, Any
 
 from collector.corpus.audio import BLOCK, WIDTH, wav_header
-from collector.corpus.snapshot import Clip
+from collector.corpus.clips import Clip
 
 
 @dataclass(frozen=True)

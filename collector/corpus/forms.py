@@ -1,16 +1,21 @@
 """How a recording is cut into clips. A clip's text is None where nobody knows its words."""
 
-from collections.abc import Callable
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from collector.corpus import texts
 from collector.corpus.content import Content
+from collector.corpus.timeline import Timeline
 from collector.corpus.verifying import ROUNDING_S
 from qc.audio.segmentation import segments as cut_at_pauses
 from qc.rules import Rules
 
 Cut = tuple[float, float, str | None]
+Chunk = tuple[float, float, str, str]  # The last is its speaker's label in the recording.
 PIECE_S = 30.0
+OTHER_VOICES_S = 0.25  # The edges of turns are not exact.
 
 
 def whole(content: Content, duration_s: float) -> list[Cut]:
@@ -20,29 +25,49 @@ def whole(content: Content, duration_s: float) -> list[Cut]:
 def segments(content: Content, duration_s: float) -> list[Cut]:
     """Words have no times of their own, so a cut inside a piece moves to its nearer end."""
     worded = _worded(content)
-    cuts = {start for start, _end in content["segments"]}
-    for start, end in _stretches(worded):
-        inside = {cut for cut in cuts if start < cut < end}
-        cuts = cuts - inside | {start if cut - start < end - cut else end for cut in inside}
+    stretches, cuts = Timeline(_stretches(worded)), set()
+    for cut, _end in content["segments"]:
+        [(start, end)] = stretches.touching(cut, cut) or [[cut, cut]]
+        cuts.add(start if cut - start < end - cut else end)
     edges = [0.0, *sorted(c for c in cuts if ROUNDING_S < c < duration_s - ROUNDING_S), duration_s]
     if len(edges) == 2:
         return whole(content, duration_s)
-    return [
-        (start, end, _joined([p for p in worded if start <= (p[0] + p[1]) / 2 < end]))
-        for start, end in pairwise(edges)
-    ]
+    inside: list[list[Cut]] = [[] for _edge in range(len(edges) + 1)]
+    for piece in worded:
+        inside[bisect_right(edges, (piece[0] + piece[1]) / 2)].append(piece)
+    return [(*span, _joined(inside[n])) for n, span in enumerate(pairwise(edges), 1)]
 
 
 def pieces(content: Content, duration_s: float) -> list[Cut]:
     cuts: list[Cut] = []
+    spoken = Timeline(content["speech"])
     for start, end, text in _worded(content) or whole(content, duration_s):
         if end - start <= PIECE_S + ROUNDING_S:
             cuts.append((start, min(end, start + PIECE_S), text))
             continue
-        speech = [(a - start, b - start) for a, b in content["speech"] if a < end and b > start]
+        speech = [(a - start, b - start) for a, b in spoken.touching(start, end)]
         parts = cut_at_pauses(speech, end - start, Rules(max_segment_s=PIECE_S))
         cuts += [(start + a, start + b, None) for a, b in parts]
     return cuts
+
+
+def chunks(content: Content, duration_s: float) -> list[Chunk]:
+    """Pieces that can be trained on as they are. The rest of the recording is left out."""
+    worded = [piece for piece in content["pieces"] if piece[2].strip()]
+    if not worded and content["text"].strip():
+        worded = [[0.0, duration_s, content["text"]]]
+    labelled = [[start, end, *label] for start, end, _text, *label in worded if label]
+    turns, silenced = Timeline(content["turns"] or labelled), Timeline(content["silenced"])
+    found = []
+    for start, end, text, *given in sorted(worded):
+        heard: dict[str, float] = defaultdict(float)
+        for a, b, voice in turns.touching(start, end):
+            heard[voice] += min(b, end) - max(a, start)
+        label = given[0] if given else max(heard, key=heard.__getitem__, default="")
+        is_alone = sum(heard.values()) - heard[label] <= OTHER_VOICES_S
+        if is_alone and end - start <= PIECE_S + ROUNDING_S and not silenced.touching(start, end):
+            found.append((start, min(end, start + PIECE_S), text, str(label)))
+    return found
 
 
 def long(content: Content, duration_s: float) -> list[Cut]:
@@ -72,9 +97,10 @@ def _joined(cuts: list[Cut]) -> str | None:
     return " ".join(text for _start, _end, text in cuts if text) or None
 
 
-FORMS: dict[str, tuple[Callable[[Content, float], list[Cut]], str]] = {
+FORMS: dict[str, tuple[Callable[[Content, float], Sequence[Cut | Chunk]], str]] = {
     "whole": (whole, "Whole recordings"),
     "segments": (segments, "Short-form: segments that tile each recording"),
     "pieces": (pieces, "Short-form: pieces of at most 30 s, for training"),
+    "chunks": (chunks, "Chunks for training: one speaker, at most 30 s, always with text"),
     "long": (long, "Long-form: from the first labelled piece to the last"),
 }

@@ -8,6 +8,7 @@ from django.db.models import Count, Sum
 
 from collector.checks.deep.asking import count_unfinished
 from collector.corpus import choosing, placing
+from collector.corpus.batching import batches
 from collector.corpus.content import contents_of
 from collector.corpus.models import Item, Release
 from collector.recordings.models import Recording
@@ -28,8 +29,8 @@ def freeze(release: Release, progress: Progress) -> None:
         reasons = "; ".join(f"{count:,} {reason}" for reason, count in chosen.left_out)
         cause = f"Left out: {reasons}." if reasons else "The campaign has no recordings."
         raise Refusal("empty", f"There is nothing to release. {cause}")
-    for start in range(0, len(pks), BATCH):
-        done += _add_items(release, pks[start : start + BATCH].tolist())
+    for batch in batches(pks, BATCH):
+        done += _add_items(release, batch)
         progress(done)
     placing.add_members(release, lambda: progress(done))
     with transaction.atomic():

@@ -101,6 +101,7 @@ class Withdrawn(models.Model):
 
     release = models.ForeignKey(Release, models.CASCADE, related_name="withdrawn")
     public_id = models.CharField(max_length=20)
+    media_id = models.CharField(max_length=200, blank=True, db_default="")  # If it was a video.
     at = models.DateTimeField(auto_now_add=True)
 
 
@@ -114,16 +115,23 @@ class Archive(models.Model):
         FAILED = "failed"
         SUPERSEDED = "superseded"
 
+    class Audio(models.TextChoices):
+        OWNED = "owned", "Only audio that the lab owns"
+        NONE = "none", "No audio: ids and annotations"
+        ALL = "all", "All audio: we may share others' media"
+
     release = models.ForeignKey(Release, models.CASCADE, related_name="archives")
     revision = models.PositiveIntegerField()
     layout = models.CharField(max_length=20)
     form = models.CharField(max_length=10)
+    audio = models.CharField(max_length=5, choices=Audio, default="owned", db_default="owned")
     is_stored = models.BooleanField(default=True)
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     done = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
     size = models.PositiveBigIntegerField(default=0)
     datasheet = models.TextField(blank=True)
+    audio_note = models.TextField(blank=True, db_default="")  # Whose audio is in it, and whose not.
 
     @property
     def version(self) -> str:
@@ -131,7 +139,8 @@ class Archive(models.Model):
 
     @property
     def title(self) -> str:
-        return f"{self.release.campaign.slug}-{self.version}-{self.layout}-{self.form}"
+        title = f"{self.release.campaign.slug}-{self.version}-{self.layout}-{self.form}"
+        return title + {"none": "-no-audio", "all": "-all-audio"}.get(self.audio, "")
 
     @property
     def folder(self) -> str:

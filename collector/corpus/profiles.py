@@ -45,7 +45,7 @@ def generalised(profiles: Mapping[int, Profile], wanted: list[str]) -> dict[int,
 def _age_band(speaker: Speaker, on: date) -> str:
     """On joining: a band that changed between two releases would date a birthday."""
     if speaker.birth_year is None:
-        return UNKNOWN
+        return speaker.age_band or UNKNOWN
     age = on.year - speaker.birth_year - (on.month < (speaker.birth_month or 1))
     decade = age // 10 * 10
     return f"{decade}-{decade + 9}"

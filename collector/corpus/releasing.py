@@ -27,6 +27,7 @@ def start(
     layout: str,
     form: str = "whole",
     *,
+    audio: str = Archive.Audio.OWNED,
     stored: bool = True,
 ) -> Archive:
     """A new release and its first archive, whose build freezes it."""
@@ -35,12 +36,23 @@ def start(
     number = campaign.releases.aggregate(last=Max("number", default=0))["last"] + 1
     release = campaign.releases.create(number=number, choice=asdict(choice))
     audit.record(campaign, user, audit.Kind.CAMPAIGN, f"Started release {number}")
-    return add_archive(release, layout, form, stored=stored)
+    return add_archive(release, layout, form, audio=audio, stored=stored)
 
 
 @transaction.atomic
-def add_archive(release: Release, layout: str, form: str, *, stored: bool = True) -> Archive:
-    for kind, name, known in [("format", layout, [*LAYOUTS]), ("form", form, [*FORMS])]:
+def add_archive(
+    release: Release,
+    layout: str,
+    form: str,
+    *,
+    audio: str = Archive.Audio.OWNED,
+    stored: bool = True,
+) -> Archive:
+    for kind, name, known in [
+        ("format", layout, [*LAYOUTS]),
+        ("form", form, [*FORMS]),
+        ("choice of audio", audio, Archive.Audio.values),
+    ]:
         if name not in known:
             raise Refusal("invalid", f"“{name}” is not a {kind}. Use {', '.join(known)}.")
     release.campaign.lock()
@@ -48,12 +60,12 @@ def add_archive(release: Release, layout: str, form: str, *, stored: bool = True
     busy = release.archives.filter(state__in=building.UNDER_WAY)
     if release.state == Release.State.FREEZING and busy.exists():
         raise Conflict("freezing", f"Release {release.number} is still being frozen.")
-    same = release.archives.filter(layout=layout, form=form, is_stored=stored)
+    same = release.archives.filter(layout=layout, form=form, audio=audio, is_stored=stored)
     same.filter(state=Archive.State.FAILED).delete()
     if stored and same.exclude(state=Archive.State.SUPERSEDED).exists():
         raise Conflict("exists", f"Release {release.number} has that archive already.")
     archive = release.archives.create(
-        revision=release.revision, layout=layout, form=form, is_stored=stored
+        revision=release.revision, layout=layout, form=form, audio=audio, is_stored=stored
     )
     if stored:
         queue.enqueue(BUILD_ARCHIVE, archive.pk, lane="slow")

@@ -2,74 +2,26 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from contextlib import nullcontext
 
 from collector.corpus import audio, profiles, texts, verifying
-from collector.corpus.audio import RATE, Audio
+from collector.corpus.audio import RATE
+from collector.corpus.clips import Clip
 from collector.corpus.content import Content
+from collector.corpus.entries import Tables
 from collector.corpus.forms import FORMS
-from collector.corpus.models import Member, Release
+from collector.corpus.models import Archive, Member
+from collector.corpus.timeline import Timeline
 from collector.recordings.models import public_id
 
 PAGE = 200
-
-
-@dataclass(frozen=True)
-class Clip:
-    id: str  # Starts with the speaker's, as Kaldi wants.
-    recording: str
-    speaker: str
-    split: str
-    profile: profiles.Profile
-    first: int
-    last: int
-    text: str
-    text_state: str
-    content: Content
-    audio: Audio  # Open until the next recording's first clip.
-
-    @property
-    def frames(self) -> int:
-        return self.last - self.first
-
-    @property
-    def duration_s(self) -> float:
-        return self.frames / RATE
-
-    def within(self, spans: list[list[Any]]) -> list[list[Any]]:
-        """The parts of these spans of the recording that are in the clip, in the clip's time."""
-        offset = self.first / RATE
-        moved = (
-            [round(max(a - offset, 0), 3), min(round(b - offset, 3), self.duration_s), *rest]
-            for a, b, *rest in spans
-        )
-        return [span for span in moved if span[1] - span[0] >= 0.001]
-
-    def row(self) -> dict[str, Any]:
-        """Flat, with no nulls, so that a loader finds the same types in every split."""
-        own = {
-            "id": self.id,
-            "recording": self.recording,
-            "speaker": self.speaker,
-            "split": self.split,
-            "recording_start_s": self.first / RATE,
-            "duration_s": self.duration_s,
-            "text": self.text,
-            "text_state": self.text_state,
-            "stimulus": self.content["stimulus"],
-            "question": self.content["question"],
-            "flags": "|".join(self.content["flags"]),
-        }
-        # Prefixed, since a coordinator's question could be called anything.
-        return own | {f"speaker_{key}": value for key, value in self.profile.items()}
+WITHOUT_AUDIO = "without_audio.jsonl"
 
 
 class Snapshot:
-    def __init__(
-        self, release: Release, form: str, progress: Callable[[int], None], root: str = ""
-    ) -> None:
-        self.release, self.form, self._progress = release, form, progress
+    def __init__(self, archive: Archive, progress: Callable[[int], None], root: str = "") -> None:
+        self.release = release = archive.release
+        self.form, self.audio, self._progress = archive.form, archive.audio, progress
         self.root = root  # Goes before each path in a manifest.
         self.language = release.campaign.language
         present = release.members.filter(voice__in=release.items.values("voice"))
@@ -82,8 +34,18 @@ class Snapshot:
         self.clips_in: Counter[str] = Counter()
         self.frames_in: Counter[str] = Counter()
         self.texts: Counter[tuple[str, str]] = Counter()
+        self.recordings: Counter[tuple[str, bool]] = Counter()  # By owner, and if audio went out.
+        self.undivided = 0  # Recordings with no known speaker and no turns.
 
-    def clips(self) -> Iterator[Clip]:
+    def clips(self, tables: Tables) -> Iterator[Clip]:
+        """Those with audio. The rest are listed apart, so that no manifest names a missing file."""
+        for clip in self.every_clip():
+            if clip.sound:
+                yield clip
+            else:
+                tables.json_line(WITHOUT_AUDIO, clip.row())
+
+    def every_clip(self, with_audio: bool = True) -> Iterator[Clip]:
         """In the order of their ids."""
         done = 0
         for member in self.members:
@@ -91,29 +53,45 @@ class Snapshot:
             rows, after = items.values_list("recording", "duration_ms", "content"), 0
             while page := list(rows.filter(recording__gt=after)[:PAGE]):
                 for after, duration_ms, content in page:
-                    yield from self._clips(member, public_id(after), duration_ms, content)
+                    name = public_id(after)
+                    yield from self._clips(member, name, duration_ms, content, with_audio)
                     self._progress(done := done + 1)
                 if len(page) < PAGE:
                     break
 
-    def _clips(self, member: Member, name: str, length_ms: int, content: Content) -> Iterator[Clip]:
-        speaker = member.voice.pseudonym
-        with audio.opened(content["audio"], name, length_ms, content["silenced"]) as sound:
-            verifying.check_spans(name, content, sound.frames / RATE)
-            cut, _label = FORMS[self.form]
-            for number, (start, end, text) in enumerate(cut(content, sound.frames / RATE)):
+    def _clips(
+        self, member: Member, name: str, length_ms: int, content: Content, with_audio: bool
+    ) -> Iterator[Clip]:
+        speaker, has_speaker = member.voice.pseudonym, bool(member.voice.speaker_id)
+        is_unowned = content.get("unowned", False)
+        with_audio &= self.audio == "all" or (self.audio == "owned" and not is_unowned)
+        self.recordings["unowned" if is_unowned else "owned", with_audio] += 1
+        self.undivided += not (has_speaker or content["turns"])
+        opening = audio.opened(content["audio"], name, length_ms, content["silenced"])
+        with opening if with_audio else nullcontext() as sound:
+            frames = sound.frames if sound else length_ms * RATE // 1000
+            verifying.check_spans(name, content, frames / RATE)
+            timelines = _timelines(content, speaker if has_speaker else "")
+            cuts = FORMS[self.form][0](content, frames / RATE)
+            digits = max(4, len(str(len(cuts))))  # So that ids sort.
+            for number, (start, end, text, *label) in enumerate(cuts):
+                if label == [""] and not has_speaker:
+                    continue  # Nobody knows that this chunk has one speaker.
                 clip = Clip(
-                    id=f"{speaker}-{name}-{number:04d}",
+                    id=f"{speaker}-{name}-{number:0{digits}d}",
                     recording=name,
                     speaker=speaker,
                     split=member.split,
                     profile=self.profiles[member.pk],
                     first=round(start * RATE),
-                    last=min(round(end * RATE), sound.frames),
+                    last=min(round(end * RATE), frames),
                     text=text or "",
                     text_state=texts.NONE if text is None else content["text_state"],
                     content=content,
-                    audio=sound,
+                    timelines=timelines,
+                    label=label[0] if label else "",
+                    has_speaker=has_speaker,
+                    sound=sound,
                 )
                 if clip.frames <= 0:
                     raise verifying.Unfit(f"the clip at {start:g} s of {name} holds no audio.")
@@ -121,3 +99,13 @@ class Snapshot:
                 self.frames_in[clip.split] += clip.frames
                 self.texts[clip.text_state, "" if text is None else content["text_model"]] += 1
                 yield clip
+
+
+def _timelines(content: Content, speaker: str) -> dict[str, Timeline]:
+    # Where nobody listened for other voices, all the speech is a known speaker's.
+    undivided = [[start, end, speaker] for start, end in content["speech"] if speaker]
+    return {
+        "segments": Timeline(content["segments"]),
+        "pieces": Timeline(content["pieces"]),
+        "turns": Timeline(content["turns"] or undivided),
+    }

@@ -11,9 +11,14 @@ from collector.transcripts import documents
 from collector.transcripts.models import Transcript
 
 NONE, MACHINE_DRAFT, VERIFIED = "none", "machine draft", "verified"
+IMPORTED, CAPTIONS = Draft.Kind.IMPORTED.value, Draft.Kind.CAPTIONS.value
 _VERIFIED = Q(transcript__state=Transcript.State.VERIFIED)
 _DRAFTED = Q(draft__isnull=False, transcript__personal__isnull=True)
-IN_STATE = {NONE: ~_VERIFIED & ~_DRAFTED, MACHINE_DRAFT: ~_VERIFIED & _DRAFTED, VERIFIED: _VERIFIED}
+IN_STATE = {
+    NONE: ~_VERIFIED & ~_DRAFTED,
+    **{kind: ~_VERIFIED & _DRAFTED & Q(draft__kind=kind) for kind in Draft.Kind.values},
+    VERIFIED: _VERIFIED,
+}
 
 
 @dataclass(frozen=True)
@@ -30,8 +35,10 @@ class Text:
 def texts_of(recording_pks: Collection[int]) -> dict[int, Text]:
     texts = dict.fromkeys(recording_pks, Text())
     drafts = Draft.objects.filter(recording__in=recording_pks)
-    for pk, text, pieces, model in drafts.values_list("pk", "text", "pieces", "model"):
-        texts[pk] = Text(MACHINE_DRAFT, text, pieces, model)
+    for pk, kind, text, pieces, model in drafts.values_list(
+        "pk", "kind", "text", "pieces", "model"
+    ):
+        texts[pk] = Text(kind, text, pieces, model if kind == MACHINE_DRAFT else "")
     transcripts: Any = Transcript.objects.filter(pk__in=recording_pks)
     # Nobody can say which of a draft's words are the personal ones, so none of them goes out.
     for pk, personal in transcripts.exclude(personal__isnull=True).values_list("pk", "personal"):

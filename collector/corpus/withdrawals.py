@@ -10,6 +10,7 @@ from django.db.models import F
 from collector.campaigns.models import Campaign, Speaker
 from collector.corpus import texts
 from collector.corpus.models import Archive, Item, Member, Release, Withdrawn
+from collector.corpus.origins import origins_of
 from collector.jobs import queue
 from collector.recordings.models import public_id
 
@@ -21,8 +22,10 @@ def take_out(campaign: Campaign, recording_pks: Iterable[int]) -> None:
     for release in campaign.releases.filter(pk__in=items.values("release")):
         lost = dict(items.filter(release=release).values_list("recording", "duration_ms"))
         if release.state == Release.State.FINAL:
+            videos = {pk: o["source"] for pk, o in origins_of(lost).items() if o["source_address"]}
             Withdrawn.objects.bulk_create(
-                Withdrawn(release=release, public_id=public_id(pk)) for pk in lost
+                Withdrawn(release=release, public_id=public_id(pk), media_id=videos.get(pk, ""))
+                for pk in lost
             )
         if release.state != Release.State.FREEZING:
             Release.objects.filter(pk=release.pk).update(
@@ -69,6 +72,6 @@ def _revise(release: Release) -> None:
         queue.enqueue(ERASE_ARCHIVE, archive.pk, lane="slow")
     for archive in stored:
         successor = release.archives.create(
-            revision=release.revision, layout=archive.layout, form=archive.form
+            revision=release.revision, layout=archive.layout, form=archive.form, audio=archive.audio
         )
         queue.enqueue(BUILD_ARCHIVE, successor.pk, lane="slow")

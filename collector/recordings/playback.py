@@ -7,7 +7,8 @@ from django.http.response import HttpResponseBase
 from django.utils.http import content_disposition_header
 
 from collector.recordings import files
-from collector.recordings.models import Recording
+from collector.recordings.models import Origin, Recording
+from collector.refusals import Conflict
 from collector.storage import store
 
 ONE_RANGE = re.compile(r"bytes=(?:(\d{1,18})-(\d{0,18})|-(\d{1,18}))")
@@ -17,6 +18,18 @@ PRIVATE = {"Cache-Control": "private, no-store"}
 def working_copy(request: HttpRequest, recording: Recording) -> HttpResponseBase:
     """For staff: every browser plays it, and it has none of the original's tags."""
     return file_response(request, recording.working_name, "audio/wav")
+
+
+def has_video(recording: Recording) -> bool:
+    return Origin.objects.filter(recording=recording, has_video=True).exists()
+
+
+def video(request: HttpRequest, recording: Recording) -> HttpResponseBase:
+    """An imported original. A contributor's is never served, since it keeps its tags."""
+    if not has_video(recording):
+        raise Conflict("no_video", "This recording has no video.")
+    is_mp4 = b"".join(files.chunks(recording.original_name, 4, 8)) == b"ftyp"
+    return file_response(request, recording.original_name, "video/mp4" if is_mp4 else "video/webm")
 
 
 def file_response(

@@ -1,6 +1,6 @@
 """Turns what the machine heard into the document that a person begins from."""
 
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from collector.checks.deep.models import Draft
 from collector.recordings.models import Recording
@@ -10,6 +10,7 @@ from qc.speech.attribution import Turns
 
 class Baseline(TypedDict):
     model: str  # Empty if there was no draft.
+    kind: NotRequired[str]  # A Draft.Kind. Without it, a machine's.
     turns_model: str
     turns: list[list[Any]]  # [start_s, end_s, place in the roster]
     document: Document
@@ -45,7 +46,8 @@ def baseline_of(recording: Recording) -> Baseline:
     ]
     speakers = [f"Speaker {n + 1}" for n in range(min(len(roster), MAX_SPEAKERS) or 1)]
     return Baseline(
-        model=draft.model if draft else "",
+        model=(draft.model or draft.kind) if draft else "",
+        kind=draft.kind if draft else Draft.Kind.MACHINE.value,
         turns_model=heard[0][3] if heard else "",
         turns=turns,
         document=Document(speakers=speakers, segments=segments),

@@ -3,13 +3,14 @@
 from typing import Any
 
 from collector.checks.review.reviewer import Reviewer
+from collector.recordings.playback import has_video
 from collector.transcripts import desk, editing, guidelines
 from collector.transcripts.models import Transcript
 
 HISTORY = 30
 
 
-def opened(transcript: Transcript, reviewer: Reviewer) -> dict[str, Any]:
+def opened(transcript: Transcript, reviewer: Reviewer, video_path: str) -> dict[str, Any]:
     editing.begin(transcript)
     recording, mode = transcript.recording, desk.mode(transcript, reviewer)
     rules = guidelines.current(reviewer.campaign)
@@ -25,7 +26,7 @@ def opened(transcript: Transcript, reviewer: Reviewer) -> dict[str, Any]:
         "language": reviewer.campaign.language,
         "speaker": recording.speaker.pseudonym if recording.speaker else "",
         "stimulus": recording.stimulus,
-        "video": None,
+        "video": video_path if has_video(recording) else None,
         "document": transcript.document,
         "machine": transcript.baseline,
         "guidelines": rules.text,

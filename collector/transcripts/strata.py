@@ -6,16 +6,22 @@ from collector.campaigns.models import Campaign, Speaker
 from collector.recordings.models import Recording
 
 UNKNOWN = "Not given"
+# No question's key has a hyphen.
+ORIGINS = {"media-domain": ("Domain", "domain"), "media-captions": ("Captions", "captions")}
 
 
 def dimensions(campaign: Campaign) -> dict[str, str]:
     """Only questions with choices: a typed answer can name a person."""
     asked = {each["key"]: each["label"] for each in campaign.questions if each["choices"]}
-    return {"gender": "Gender"} | asked
+    imported = {key: label for key, (label, _field) in ORIGINS.items() if campaign.sources.exists()}
+    return {"gender": "Gender"} | asked | imported
 
 
 def groups_of(campaign: Campaign, recordings: QuerySet[Recording], key: str) -> dict[int, str]:
     """Each recording's group. A merged speaker has the profile of the one they were merged into."""
+    if key in ORIGINS:
+        origins = recordings.values_list("pk", f"origin__{ORIGINS[key][1]}")
+        return {pk: group or UNKNOWN for pk, group in origins.iterator()}
     if key == "gender":
         field, labels = "gender", {value: str(label) for value, label in Speaker.Gender.choices}
     else:

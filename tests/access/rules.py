@@ -58,7 +58,7 @@ RULES = {
         /batches/<number>/result /payments/<payment_id> /closing /closing/teams
         /speakers/<speaker_id> /speakers/<speaker_id>/details /speakers/<speaker_id>/settlement""",
     ),
-    **under(f"{API}/transcripts", REVIEWERS, ". /<uuid> /<uuid>/audio /<uuid>/waveform"),
+    **under(f"{API}/transcripts", REVIEWERS, ". /<uuid> /<uuid>/audio /<uuid>/video /<uuid>/waveform"),
     **under("console/", ACCOUNTS, "."),
     **under("console/", {"coordinator", "coordinator elsewhere"}, "new/"),
     **under(f"{CONSOLE}transcripts/", REVIEWERS, "."),
@@ -74,7 +74,7 @@ RULES = {
         CONSOLE,
         COORDINATOR,
         """. checks/ checks/retry checks/voices checks/again
-        preview/ log/ review/agreement/ pool/ pool/<entry_id>/retire
+        preview/ log/ review/agreement/ pool/ pool/<entry_id>/retire sources/ sources/remove
         speakers/ speakers/<speaker_id>/ speakers/<speaker_id>/act
         statistics/ statistics/count/ statistics/download/ releases/ releases/<number>/
         releases/<number>/change releases/<number>/archives/<archive_id>

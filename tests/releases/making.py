@@ -8,11 +8,11 @@ import wave
 import numpy as np
 from django.core.files.base import ContentFile
 
-from collector.checks.deep.models import Draft
+from collector.checks.deep.models import Draft, Turn
 from collector.corpus import releasing
 from collector.corpus.choosing import Choice
 from collector.recordings import files
-from collector.recordings.models import Measurement, Recording, public_id
+from collector.recordings.models import Measurement, Origin, Recording, public_id
 from tests.making import run_jobs
 
 LICENCE = "CC BY 4.0"
@@ -81,9 +81,32 @@ def make_take(speaker, seconds=0.5, text=None, pieces=None, speech=None, cuts=()
         recording.segments.create(start_s=start, end_s=end)
     if pieces or text is not None:
         pieces = pieces or [[0, seconds, text]]
-        text = " ".join(words for _start, _end, words in pieces)
+        text = " ".join(words for _start, _end, words, *_label in pieces)
         Draft.objects.create(recording=recording, model="a/whisper", text=text, pieces=pieces)
     return recording
+
+
+def make_video(
+    campaign, media_id, pieces, seconds=4, turns=None, domain="news", captions="manual", **source
+):
+    """Turns are those of the pieces, unless they are given."""
+    described = {
+        "name": f"Title of {media_id}",
+        "licence": LICENCE,
+        "legal_basis": "Research exception",
+        "is_owned": False,
+        "address": f"https://videos.example/watch?v={media_id}",
+    }
+    source = campaign.sources.create(key=media_id, media_id=media_id, **described | source)
+    video = make_take(None, seconds, pieces=pieces, campaign=campaign, source=source)
+    Origin.objects.create(recording=video, key=media_id, domain=domain, captions=captions)
+    Draft.objects.filter(recording=video).update(kind="captions")
+    if turns is None:
+        turns = [[start, end, label] for start, end, _text, label in pieces]
+    Turn.objects.bulk_create(
+        Turn(recording=video, start_s=start, end_s=end, label=label) for start, end, label in turns
+    )
+    return video
 
 
 def awkward_corpus(campaign):
@@ -107,8 +130,10 @@ def finished_archive(campaign, layout="wav", form="whole", **choice):
     return archive
 
 
-def export(campaign, folder, layout="wav", form="whole", **choice):
-    archive = releasing.start(campaign, None, Choice(**choice), layout, form, stored=False)
+def export(campaign, folder, layout="wav", form="whole", audio="owned", **choice):
+    archive = releasing.start(
+        campaign, None, Choice(**choice), layout, form, audio=audio, stored=False
+    )
     releasing.write_folder(archive, folder, lambda _done: None)
     return archive.release
 

@@ -2,7 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from collector.cli import export
-from tests.releases.making import json_lines, make_take, metadata
+from tests.releases.making import json_lines, make_take, make_video, metadata
 
 
 @pytest.fixture
@@ -25,6 +25,14 @@ def test_it_exports_all_accepted_audio_and_says_what_it_left_out(speaker, run, o
     assert (result.exit_code, len(metadata(out)), out.stat().st_ino) == (0, 1, inode)
     assert not list(out.glob(".*"))
     assert "Left out: 1 held for review." in result.output
+
+
+def test_it_says_whose_audio_it_left_out(campaign, speaker, run, out):
+    make_take(speaker)
+    make_video(campaign, "v1", [[0, 2, "hello", "0"]])
+    assert "Without audio, since the lab does not own them: 1." in run(to=out / "a").output
+    assert "at the coordinator's request: 1." in run("--audio", "all", to=out / "b").output
+    assert "Use owned, none, all." in run("--audio", "yes", to=out / "c").output
 
 
 def test_one_release_in_another_layout(campaign, speaker, run, out):

@@ -35,7 +35,7 @@ def test_each_layout_has_its_datasheet_and_checksums(campaign, speaker, out, lay
     datasheet = (out / "README.md").read_text()
     assert checksums_hold(out)
     assert "CC BY 4.0" in datasheet
-    assert "| machine draft | a/whisper | 1 |" in datasheet
+    assert ("| machine draft | a/whisper | 1 |" in datasheet) == (layout != "turns")
     assert (out / "withdrawn.txt").read_text() == ""
 
 

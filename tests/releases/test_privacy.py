@@ -50,7 +50,7 @@ def test_no_exported_byte_is_personal(campaign, out, layout):
         data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
         everything += str(path.relative_to(out)).encode() + data.lower()
     assert b"1000092795" in everything
-    assert b"a dog" in everything
+    assert (b"a dog" in everything) == (layout != "turns")
     assert not re.search(rb"(?<![0-9a-z.])1987(?![0-9a-z])", everything)
     assert [word for word in private if word.encode() in everything] == []
 

@@ -13,7 +13,7 @@ from collector.api.parsers import SmallJSONParser
 from collector.api.review.base import ReviewerView
 from collector.api.schema import answers, file_answers
 from collector.api.transcripts import shapes
-from collector.recordings.playback import working_copy
+from collector.recordings.playback import video, working_copy
 from collector.transcripts import desk, opening, waveforms
 from collector.transcripts.editing import Change
 from collector.transcripts.models import Transcript
@@ -50,7 +50,7 @@ class TranscriptView(DeskView):
     @extend_schema(responses=answers({200: shapes.TranscriptSerializer}))
     def get(self, request: Request, slug: str, uuid: UUID) -> Response:
         """A transcript, with the draft that it began from."""
-        opened = opening.opened(self.transcript(uuid), self.reviewer)
+        opened = opening.opened(self.transcript(uuid), self.reviewer, f"{request.path}/video")
         return Response(shapes.TranscriptSerializer(opened).data)
 
     @extend_schema(
@@ -68,6 +68,13 @@ class AudioView(AnyMediaView, DeskView):
     def get(self, request: Request, slug: str, uuid: UUID) -> HttpResponseBase:
         """The working copy, with Range support."""
         return working_copy(request, self.transcript(uuid).recording)
+
+
+class VideoView(AnyMediaView, DeskView):
+    @extend_schema(responses=file_answers("video/*"))
+    def get(self, request: Request, slug: str, uuid: UUID) -> HttpResponseBase:
+        """An imported video as it came, with Range support. 409 if the recording has none."""
+        return video(request, self.transcript(uuid).recording)
 
 
 class WaveformView(AnyMediaView, DeskView):

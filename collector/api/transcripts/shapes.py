@@ -29,7 +29,9 @@ class TranscriptSerializer(SavedSerializer):
     stimulus = StimulusSerializer(allow_null=True)
     video = serializers.CharField(allow_null=True, help_text="An imported video's path.")
     document = serializers.JSONField(help_text=DOCUMENT)
-    machine = serializers.JSONField(help_text="The draft: {model, turns_model, turns, document}")
+    machine = serializers.JSONField(
+        help_text="The draft: {kind, model, turns_model, turns, document}"
+    )
     guidelines = serializers.CharField()
     tags = serializers.ListField(child=serializers.CharField())
     history = HistorySerializer(many=True, help_text="The newest first.")

@@ -23,7 +23,7 @@ def cases(reviewer: Reviewer, pks: Sequence[int]) -> list[dict[str, Any]]:
     earlier = {str(take.uuid): take for take in named.select_related("speaker", "stimulus")}
     measured = Measurement.objects.filter(recording__in=[*recordings, *earlier.values()])
     speech = {row.pk: row.figures.get("speech", []) for row in measured}
-    wanted = [take.speaker.person_id for take in recordings if take.speaker]
+    wanted = [take.speaker.person_id for take in recordings if take.speaker and not take.source_id]
     people = Speaker.objects.select_related("terms").in_bulk(wanted)
 
     drafts, estimates = Draft.objects.in_bulk(pks), Estimate.objects.in_bulk(pks)
@@ -49,7 +49,7 @@ def cases(reviewer: Reviewer, pks: Sequence[int]) -> list[dict[str, Any]]:
     built = []
     for recording, row in zip(recordings, listing.rows(recordings), strict=True):
         case = row | sound(recording) | {"task": _task(reviewer, recording, row)}
-        person = people[recording.speaker.person_id] if recording.speaker else None
+        person = people.get(recording.speaker.person_id) if recording.speaker else None
         case["short_s"] = person and max(person.terms.required_s - person.credited_ms / 1000, 0)
         case["draft"] = drafts.get(recording.pk)
         case["turns"] = [turn for turn in turns if turn.recording_id == recording.pk]

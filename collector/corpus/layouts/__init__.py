@@ -1,6 +1,6 @@
 """A layout's `write` yields its audio files and fills its tables. `USE` goes in the datasheet."""
 
-from collector.corpus.layouts import commonvoice, huggingface, kaldi, lhotse, nemo, sstt, wav
+from collector.corpus.layouts import commonvoice, huggingface, kaldi, lhotse, nemo, sstt, turns, wav
 
 LAYOUTS = {
     "wav": wav,
@@ -10,4 +10,5 @@ LAYOUTS = {
     "lhotse": lhotse,
     "commonvoice": commonvoice,
     "sstt": sstt,
+    "turns": turns,
 }

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from django.utils.text import slugify
 
 from collector.corpus import texts
+from collector.corpus.clips import Clip
 from collector.corpus.entries import Entry, Tables, file_entry
 from collector.corpus.layouts import mp3
-from collector.corpus.snapshot import Clip, Snapshot
+from collector.corpus.snapshot import Snapshot
 
 USE = (
     "Read `ss-corpus-LOCALE.tsv` with quoting off, as Common Voice's own. In it, each run of "
@@ -38,7 +39,7 @@ AGES = {f"{n}0-{n}9": decade for n, decade in enumerate(DECADES, 1)}
 def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
     locale = slugify(snapshot.language)
     table = f"ss-corpus-{locale}.tsv"
-    for number, clip in enumerate(snapshot.clips()):
+    for number, clip in enumerate(snapshot.clips(tables)):
         name = f"spontaneous-speech-{locale}-{clip.id}.mp3"
         with tempfile.TemporaryFile() as file:
             mp3.encode(clip, file)

@@ -9,7 +9,7 @@ USE = 'Load it with `datasets.load_dataset("audiofolder", data_dir=FOLDER)`; dev
 
 
 def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
-    for clip in snapshot.clips():
+    for clip in snapshot.clips(tables):
         folder = "validation" if clip.split == "dev" else clip.split
         name = f"{clip.speaker}/{clip.id}.wav"
         yield wav_entry(f"{folder}/{name}", clip)

@@ -20,7 +20,7 @@ def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
         for member in snapshot.members
         if snapshot.profiles[member.pk]["gender"] not in GENDERS
     }
-    for speaker, clips in groupby(snapshot.clips(), lambda clip: clip.speaker):
+    for speaker, clips in groupby(snapshot.clips(tables), lambda clip: clip.speaker):
         ids = []
         for clip in clips:
             name, data = f"audio/{speaker}/{clip.id}.wav", f"data/{clip.split}"

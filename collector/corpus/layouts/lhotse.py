@@ -14,7 +14,7 @@ USE = (
 
 
 def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
-    for clip in snapshot.clips():
+    for clip in snapshot.clips(tables):
         name = f"audio/{clip.speaker}/{clip.id}.wav"
         yield wav_entry(name, clip)
         recording = {

@@ -3,7 +3,7 @@
 from typing import IO
 
 from collector.corpus.audio import RATE, WIDTH
-from collector.corpus.snapshot import Clip
+from collector.corpus.clips import Clip
 from collector.corpus.verifying import Unfit
 
 FRAME = 576  # Samples in an MP3 frame at this rate.

@@ -9,7 +9,7 @@ USE = "Give NeMo `train_manifest.json`, `dev_manifest.json` and `test_manifest.j
 
 
 def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
-    for clip in snapshot.clips():
+    for clip in snapshot.clips(tables):
         name = f"audio/{clip.speaker}/{clip.id}.wav"
         yield wav_entry(name, clip)
         row = {

@@ -10,14 +10,14 @@ USE = "`metadata.json` is a list with an object for each file under `audio/`."
 
 def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
     opening = "["
-    for clip in snapshot.clips():
+    for clip in snapshot.clips(tables):
         name = f"audio/{clip.speaker}/{clip.id}.wav"
         yield wav_entry(name, clip)
         measured = {
             "quality": clip.content["quality"],
-            "segments": clip.within(clip.content["segments"]),
+            "segments": clip.within("segments"),
         }
         row = {"file": name} | clip.row() | measured
         tables.write("metadata.json", f"{opening}\n{as_json(row)}")
         opening = ","
-    tables.write("metadata.json", "\n]\n")
+    tables.write("metadata.json", "[]\n" if opening == "[" else "\n]\n")

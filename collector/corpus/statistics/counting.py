@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from collector.campaigns.models import Campaign
 from collector.corpus.statistics import people, takes
-from collector.corpus.statistics.tally import Tally
+from collector.corpus.statistics.tally import Tally, spoken_s
 from collector.corpus.statistics.vocabulary import Vocabulary
 from collector.recordings.models import Recording
 
@@ -23,6 +23,9 @@ class Counts:
     fewest: int  # No mean age is given for fewer people.
     whole: Tally = field(default_factory=Tally)
     rows: dict[str, dict[str, Tally]] = field(
+        default_factory=lambda: defaultdict(lambda: defaultdict(Tally))
+    )
+    origins: dict[str, dict[str, Tally]] = field(  # By "domain" and by "captions".
         default_factory=lambda: defaultdict(lambda: defaultdict(Tally))
     )
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
@@ -39,10 +42,13 @@ def count(
     pictures = campaign.pool.filter(stimulus__kind="picture")
     categories = dict(pictures.values_list("stimulus", "stimulus__category"))
     counts = Counts(people.questions(campaign), categories, fewest)
-    for person_id, theirs in groupby(takes.read(ids, progress), lambda take: take.person):
+    for (person_id, _source), theirs in groupby(takes.read(ids, progress), _whose):
         own, person = Tally(), profiles.get(person_id or 0)
         for take in theirs:
-            own.add(take)
+            if take.domain or take.captions:
+                own.absorb(_add_to_origins(counts, take))
+            else:
+                own.add(take)
         if person:
             own.sums["speakers"] = 1
             if person.age is not None:
@@ -53,3 +59,18 @@ def count(
         for key, row in rows.items():
             counts.rows[key][row].absorb(own, BROKEN_DOWN)
     return counts
+
+
+def _whose(take: takes.Take) -> tuple[int | None, int | None]:
+    """Two sources with no known speaker are not one person."""
+    return take.person, None if take.person else take.source
+
+
+def _add_to_origins(counts: Counts, take: takes.Take) -> Tally:
+    (one := Tally()).add(take)
+    if take.turns and take.duration_ms:
+        one.sums["speech_ratios"] = min(spoken_s(take.turns) * 1000 / take.duration_ms, 1)
+    rows = {"domain": take.domain or people.NOT_GIVEN, "captions": take.captions.title() or "None"}
+    for key, row in rows.items():
+        counts.origins[key][row].absorb(one, ("voices", "turn_s"))
+    return one

@@ -24,7 +24,8 @@ def table(campaign: Campaign) -> Table:
     losses.append(("not yet in a release", chosen.recordings.filter(~final).count()))
     # Added up, not counted apart, so that the rows agree while uploads keep arriving.
     left = uploaded = released + sum(lost for _, lost in losses)
-    steps: list[tuple[str, int | None, int]] = [("Uploaded", None, uploaded)]
+    first = "Uploaded or imported" if campaign.sources.exists() else "Uploaded"
+    steps: list[tuple[str, int | None, int]] = [(first, None, uploaded)]
     for reason, lost in losses:
         if lost:
             left -= lost

@@ -7,7 +7,9 @@ from collector.corpus.statistics.counting import Counts
 from collector.corpus.statistics.tables import Table, percent, ratio
 from collector.corpus.statistics.tally import Tally
 
-DRAFTS = "Word figures come from machine drafts, not from verified transcripts."
+DRAFTS = (
+    "Word figures come from machine drafts, imported text and captions, not verified transcripts."
+)
 
 
 def words_per_minute(tally: Tally) -> float | None:

@@ -33,12 +33,12 @@ def for_recordings(
 def _section(table: Table) -> str:
     rule = "|---|" + "--:|" * (len(table.columns) - 1)
     lines = [_line(table.columns), rule, *map(_line, shown_rows(table))]
-    return "\n".join([f"### {_text(table.title)}", "", table.note, "", *lines])
+    return "\n".join([f"### {escaped(table.title)}", "", table.note, "", *lines])
 
 
 def _line(cells: Iterable[str]) -> str:
-    return f"| {' | '.join(map(_text, cells))} |"
+    return f"| {' | '.join(map(escaped, cells))} |"
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
     return SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))

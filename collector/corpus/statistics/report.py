@@ -1,6 +1,6 @@
 """Every table about a set of recordings, in the order of showing."""
 
-from collector.corpus.statistics import breakdowns, histograms, language, pictures, voices
+from collector.corpus.statistics import breakdowns, histograms, language, media, pictures, voices
 from collector.corpus.statistics.counting import Counts
 from collector.corpus.statistics.tables import Table, ratio
 
@@ -11,6 +11,7 @@ def tables(counts: Counts) -> list[Table]:
         breakdowns.gender(counts),
         *(breakdowns.amounts(counts, key) for key in counts.questions),
         *(breakdowns.speech(counts, key) for key in counts.questions),
+        *(media.table(counts, key) for key in counts.origins),
         histograms.silence(counts),
         histograms.durations(counts),
         pictures.categories(counts),

@@ -9,9 +9,11 @@ from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 
 from collector.checks.deep.models import Draft, Estimate, Turn
+from collector.corpus.batching import batches
 from collector.recordings.models import Flag, Recording, Segment
 
 BATCH = 2000
+IMPORTED = ("source", "origin__domain", "origin__captions")
 PERSON = Coalesce("speaker__merged_into", "speaker")
 
 
@@ -33,12 +35,15 @@ class Take(NamedTuple):
     draft: Drafted | None
     heard_as: str
     off_topic: bool
+    source: int | None
+    domain: str
+    captions: str
 
 
 def in_order(recordings: QuerySet[Recording]) -> tuple[Sequence[int], set[int]]:
     """The recordings' ids, with each person's together, and those people."""
     ids, persons = array("q"), set()
-    rows = recordings.annotate(person=PERSON).order_by("person", "pk")
+    rows = recordings.annotate(person=PERSON).order_by("person", "source", "pk")
     for pk, person in rows.values_list("pk", "person").iterator(BATCH):
         ids.append(pk)
         persons.add(person)
@@ -47,9 +52,9 @@ def in_order(recordings: QuerySet[Recording]) -> tuple[Sequence[int], set[int]]:
 
 def read(ids: Sequence[int], progress: Callable[[], None]) -> Iterator[Take]:
     """No cursor stays open between batches, so `progress` may write to the database."""
-    for start in range(0, len(ids), BATCH):
+    for batch in batches(ids, BATCH):
         progress()
-        yield from _batch(list(ids[start : start + BATCH]))
+        yield from _batch(batch)
 
 
 def _batch(ids: list[int]) -> list[Take]:
@@ -60,6 +65,7 @@ def _batch(ids: list[int]) -> list[Take]:
     heard = _by_recording(Estimate.objects.all(), ids, "gender")
     flags = _by_recording(Flag.objects.all(), ids, "name")
     rows = Recording.objects.filter(pk__in=ids).annotate(person=PERSON)
+    own = rows.values_list("pk", "person", "stimulus", "duration_ms", "voiced_ms", *IMPORTED)
     found = {
         pk: Take(
             person,
@@ -71,10 +77,11 @@ def _batch(ids: list[int]) -> list[Take]:
             Drafted(*drafts[pk][0]) if drafts[pk] else None,
             heard[pk][0][0] if heard[pk] else "",
             ("off_topic",) in flags[pk],
+            source,
+            domain or "",
+            captions or "",
         )
-        for pk, person, stimulus, duration_ms, voiced_ms in rows.values_list(
-            "pk", "person", "stimulus", "duration_ms", "voiced_ms"
-        )
+        for pk, person, stimulus, duration_ms, voiced_ms, source, domain, captions in own
     }
     return [found[pk] for pk in ids if pk in found]  # One can be deleted meanwhile.
 

@@ -76,6 +76,15 @@ class Tally:
                 sums[name] += value
 
 
+def spoken_s(turns: list[tuple[float, float, str]]) -> float:
+    """The time that at least one of these sorted turns covers."""
+    total = reach = 0.0
+    for start, end, _label in turns:
+        total += max(end - max(start, reach), 0)
+        reach = max(reach, end)
+    return total
+
+
 def overlap(turns: list[tuple[float, float, str]]) -> float:
     """Of the time when anyone speaks, the share when several do."""
     edges = sorted(

@@ -19,10 +19,11 @@ from collector.workflows import oversight, own_data, withdrawal
 
 STANDINGS = {
     "qualified": Q(qualified_at__isnull=False),
-    "not qualified": Q(qualified_at=None, merged_into=None, withdrawn_at=None),
+    "not qualified": Q(qualified_at=None, merged_into=None, withdrawn_at=None, imported_as=None),
     "paused": Q(paused_at__isnull=False),
     "ran out": Q(ran_out_at__isnull=False, qualified_at=None, merged_into=None),
     "merged": Q(merged_into__isnull=False),
+    "imported": Q(imported_as__isnull=False),
     "withdrawn": Q(withdrawn_at__isnull=False),
 }
 

@@ -9,6 +9,7 @@ from collector.web.console import (
     preview,
     rules,
     setup,
+    sources,
     speakers,
     spoken,
 )
@@ -29,6 +30,8 @@ urlpatterns = [
     path(f"{CAMPAIGN}/log/", log.log, name="log"),
     path(f"{CAMPAIGN}/pool/", pool.browse, name="pool"),
     path(f"{CAMPAIGN}/pool/<int:entry_id>/retire", pool.retire, name="retire"),
+    path(f"{CAMPAIGN}/sources/", sources.sources, name="sources"),
+    path(f"{CAMPAIGN}/sources/remove", sources.remove, name="remove-source"),
     path(f"{CAMPAIGN}/speakers/", speakers.search, name="speakers"),
     path(f"{CAMPAIGN}/speakers/<int:speaker_id>/", speakers.detail, name="speaker"),
     path(f"{CAMPAIGN}/speakers/<int:speaker_id>/act", speakers.act, name="act-on-speaker"),

@@ -57,6 +57,7 @@ def release(request: HttpRequest, campaign: Campaign, number: int) -> HttpRespon
         "delays": storing.delays(archives),
         "archive_form": ArchiveForm(),
         "withdrawn": shown.withdrawn.count(),
+        "videos": shown.withdrawn.exclude(media_id="").order_by("-pk")[:SHOWN],
         "to_chase": sharing.downloads_to_chase(shown),
         "page": Paginator(sharing.downloads(shown), 20).get_page(request.GET.get("page")),
         "requests": [(one, _link(request, one)) for one in requests],
@@ -75,9 +76,9 @@ def change(request: HttpRequest, campaign: Campaign, number: int) -> HttpRespons
     action, _, pk = request.POST.get("action", "").partition(":")
     with reporting(request):
         if action == "build":
-            releasing.add_archive(
-                changed, request.POST.get("layout", ""), request.POST.get("form", "")
-            )
+            layout, form = request.POST.get("layout", ""), request.POST.get("form", "")
+            audio = request.POST.get("audio", Archive.Audio.OWNED)
+            releasing.add_archive(changed, layout, form, audio=audio)
         elif action in ("open", "close"):
             sharing.set_public(changed, user, action == "open")
         elif action in ("approve", "refuse") and pk.isdecimal():

@@ -7,12 +7,17 @@ from collector.campaigns.models import Campaign
 from collector.corpus import choosing, texts
 from collector.corpus.forms import FORMS
 from collector.corpus.layouts import LAYOUTS
+from collector.corpus.models import Archive
 from collector.recordings.evidence import FLAGS
 
 
 class ArchiveForm(forms.Form):
     layout = forms.ChoiceField(choices=[(name, name) for name in LAYOUTS])
     form = forms.ChoiceField(label="Clips", choices=[(n, label) for n, (_, label) in FORMS.items()])
+    audio = forms.ChoiceField(choices=Archive.Audio.choices, required=False)
+
+    def clean_audio(self) -> str:
+        return self.cleaned_data["audio"] or Archive.Audio.OWNED
 
 
 class ChoiceForm(forms.Form):

@@ -13,11 +13,13 @@ from collector.web.guards import needs
 from collector.web.statistics import charts
 
 coordinator = needs(Role.Kind.COORDINATOR)
+MEDIA = "Imported media"
 # Each section's lines, and the tables that share a line.
 LINES = {
     "From upload to release": [["funnel"]],
     "Speakers": [["gender"], ["gender-matrix", "gender-scores"]],
     "By profile": [["by-{}"], ["speech-by-{}"]],
+    MEDIA: [["media-domain"], ["media-captions"]],
     "Audio": [["silence", "durations"]],
     "Pictures": [["categories"], ["coverage"]],
     "Words and topic": [["words", "topic"]],
@@ -36,6 +38,7 @@ def show(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             [_card(tables[k]) for key in line if (k := key.format(by)) in tables] for line in lines
         ]
         for title, lines in LINES.items()
+        if title != MEDIA or "media-domain" in tables
     }
     context = {
         "campaign": campaign,

@@ -18,6 +18,7 @@ COORDINATORS_TABS = {
     "Speakers": "speakers/",
     "People": "people/",
     "Pool": "pool/",
+    "Sources": "sources/",
     "Pay": "pay/",
     "Statistics": "statistics/",
     "Releases": "releases/",

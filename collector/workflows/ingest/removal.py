@@ -5,8 +5,9 @@ from django.utils import timezone
 
 from accounts.models import User
 from collector.campaigns import audit
+from collector.corpus import statistics, withdrawals
 from collector.recordings.models import Source
-from collector.workflows import deletion
+from collector.workflows import deletion, withdrawal
 
 BATCH = 200
 
@@ -26,4 +27,15 @@ def remove_source(source: Source, user: User | None) -> int:
             campaign.lock()
             deletion.erase(campaign, source.recordings.filter(pk__in=pks))
         removed += len(pks)
+    with transaction.atomic():
+        campaign.lock()
+        _forget_speakers(source)
+        statistics.forget(campaign)
     return removed
+
+
+def _forget_speakers(source: Source) -> None:
+    theirs = source.campaign.speakers.filter(imported_as__startswith=f"{source.pk}:")
+    for speaker in theirs:
+        withdrawals.forget_speaker(speaker)
+    theirs.update(**withdrawal.BLANK, withdrawn_at=source.removed_at)

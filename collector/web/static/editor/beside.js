@@ -3,6 +3,7 @@ import { $, colourOf, make } from "./page.js";
 import { MAX_NAME } from "./segments.js";
 
 const DONE = { edit: "edited", submit: "submitted", approve: "approved", correct: "corrected and approved", return: "returned" };
+const CAME_AS = { imported: "The imported text", captions: "The captions" };
 const when = (at) => new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 export function showJob({ id, mode, state, speaker, stimulus, guidelines, history, machine }) {
@@ -16,7 +17,8 @@ export function showJob({ id, mode, state, speaker, stimulus, guidelines, histor
   if (stimulus?.url) $("picture").src = stimulus.url;
   $("asked").textContent = stimulus?.text ?? "";
   $("guidelines").textContent = guidelines;
-  $("model").textContent = machine.model || "There was no draft text.";
+  $("draft-kind").textContent = CAME_AS[machine.kind] ?? "The machine’s draft";
+  $("model").textContent = machine.kind in CAME_AS ? "Came with the audio, unchecked." : machine.model || "There was no draft text.";
   const returned = state !== "verified" && history.find(({ action }) => action === "return");
   $("returned").textContent = returned ? `Returned by ${returned.author}: ${returned.note}` : "";
   const entries = history.map(({ author, action, at, note }) =>

@@ -1,0 +1,23 @@
+"""Batches that fit in memory, whether recordings last seconds or hours."""
+
+from collections.abc import Iterator, Sequence
+
+from collector.recordings.models import Recording
+
+MOST_MS = 20 * 3_600_000
+
+
+def batches(pks: Sequence[int], most: int) -> Iterator[list[int]]:
+    """In the order given. No cursor stays open between batches."""
+    for start in range(0, len(pks), most):
+        some = list(pks[start : start + most])
+        lengths = dict(Recording.objects.filter(pk__in=some).values_list("pk", "duration_ms"))
+        batch: list[int] = []
+        total_ms = 0
+        for pk in some:
+            if total_ms >= MOST_MS:
+                yield batch
+                batch, total_ms = [], 0
+            batch.append(pk)
+            total_ms += lengths.get(pk) or 0
+        yield batch
