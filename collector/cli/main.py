@@ -12,6 +12,7 @@ COMMANDS = (
     "doctor",
     "evaluate",
     "export",
+    "media",
     "models",
     "restore",
     "serve",

@@ -17,6 +17,7 @@ DEBUG = False
 
 INSTALLED_APPS = [
     "collector.web",
+    "collector.workflows.ingest.media",
     "collector.corpus",
     "collector.corpus.statistics",
     "collector.transcripts",
@@ -104,6 +105,8 @@ JOB_HANDLERS = {
     "drop_drafts": "collector.operations.drafts.drop_daily",
     "erase_traces": "collector.workflows.holders.erase_traces",
     "purge_expired": "collector.workflows.retention.purge_expired",
+    "fetch_media": "collector.workflows.ingest.media.fetching.fetch",
+    "drop_reupload": "collector.workflows.ingest.media.dropping.drop_reupload",
     "pool_import": "collector.workflows.pool_imports.work_on",
     "build_archive": "collector.corpus.storing.build_archive",
     "erase_archive": "collector.corpus.storing.erase_archive",

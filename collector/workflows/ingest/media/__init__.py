@@ -1,0 +1,1 @@
+"""Long-form captioned media: from a curated sheet to recordings."""

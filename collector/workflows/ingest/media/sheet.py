@@ -1,0 +1,81 @@
+"""Reads the curated sheet: addresses and local files, each with a domain."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from collector.workflows.ingest.items import Problem
+from collector.workflows.ingest.media import addresses
+from stimuli.sheets import Column, InputError, Row, read_sheet
+
+MAX_ROWS = 100_000
+COLUMNS = (
+    Column("source", ("url", "link", "address", "video", "channel", "playlist", "media", "file", "path"), ("url", "link")),
+    Column("domain", ("topic", "category", "genre"), ("domain",)),
+    Column("file", ("path", "local file", "file name"), required=False),
+    Column("captions", ("caption file", "caption", "subtitles", "subtitle file"), required=False),
+    Column("caption kind", ("captions kind", "caption type"), required=False),
+    Column("turns", ("rttm", "rttm file"), required=False),
+    Column("video id", ("media id",), required=False),
+)  # fmt: skip
+KINDS = {"": "", "manual": "manual", "automatic": "automatic", "auto": "automatic"}
+LIKE_AN_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+:|www\.|youtu\.be/|youtube\.com/", re.IGNORECASE)
+INVISIBLE = " \t\u00a0\u200b\u200e\u200f\ufeff"
+
+
+@dataclass(frozen=True)
+class Entry:
+    where: str
+    name: str  # An address, or a path within the sheet's folder.
+    domain: str
+    is_address: bool
+    captions: str = ""
+    kind: str = ""
+    turns: str = ""
+    media_id: str = ""
+
+
+def read(path: Path) -> Iterator[Entry | Problem]:
+    with path.open("rb") as file:
+        rows = read_sheet(path.name, file, COLUMNS, max_rows=MAX_ROWS)
+    if not rows:
+        raise InputError(f"{path.name} has no rows below its header.")
+    seen: dict[str, Entry] = {}
+    for row in rows:
+        entry = _entry(row)
+        if fault := row.problem or _fault(row, entry):
+            yield Problem(entry.where, fault)
+        elif (first := seen.setdefault(entry.name, entry)) is entry:
+            yield entry
+        elif first.domain != entry.domain:
+            yield Problem(entry.where, f'{first.where} gave it the domain "{first.domain}"')
+
+
+def _entry(row: Row) -> Entry:
+    name = (row["source"] or row["file"]).strip(INVISIBLE)
+    is_address = bool(LIKE_AN_ADDRESS.match(name))
+    if is_address:
+        name = re.sub("(?i)^https?:", lambda scheme: scheme.group().lower(), name)
+    # "News" and "news" are one domain in the statistics.
+    domain = " ".join(row["domain"].strip(INVISIBLE).lower().split())
+    kind = KINDS.get(row["caption kind"].lower(), "")
+    about = (row["captions"], kind, row["turns"], row["video id"])
+    return Entry(f"line {row.line}", name, domain, is_address, *about)
+
+
+def _fault(row: Row, entry: Entry) -> str | None:
+    if not entry.name:
+        return "it names no address or file"
+    if row["source"] and row["file"]:
+        return "it names two sources; keep the address or the file"
+    if not 0 < len(entry.domain) <= 100 or "\0" in entry.domain:
+        return "it needs a domain, of up to 100 characters"
+    if row["caption kind"].lower() not in KINDS:
+        return f'the caption kind is "{row["caption kind"]}", not manual or automatic'
+    if not entry.is_address:
+        is_plain = re.fullmatch(r"[\w.:@-]{0,120}", entry.media_id)
+        return None if is_plain else "a video id has up to 120 letters, digits and . : @ - _"
+    if entry.captions or entry.turns:
+        return "a caption or RTTM file goes with a local file, not with an address"
+    return addresses.fault_of(entry.name)
