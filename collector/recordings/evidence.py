@@ -18,6 +18,7 @@ SENTENCES = {
     "second_voice": "Another voice for {seconds:.0f} s; hear {start_s:.0f} to {end_s:.0f} s.",
     "voice_changed": "Unlike their other takes: {similarity:.2f}, under {limit:.2f}.",
     "gender_mismatch": "They said {said}; the voice sounds {heard}. This never affects credit.",
+    "captions_misfit": "{why}",
 }
 # Where a flag has several causes, the one that its evidence names.
 CAUSES = {

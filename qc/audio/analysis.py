@@ -45,7 +45,8 @@ def analyse_samples(samples: Samples, rules: Rules, progress: Progress | None = 
     centred = levels.without_offset(samples)
     probabilities, energies = _listen(centred, gain, progress)
     voiced = voiced_frames(webrtc_frames(centred, gain), probabilities)
-    voiced = _despite_bursts(centred, powers, voiced)
+    del centred  # Hours of audio leave room for one copy at a time.
+    voiced = _despite_bursts(samples, powers, voiced)
     voiced = with_masked_edges(voiced, levels.snr_db(powers, voiced))
     measurements = _measure(samples, powers, voiced)
     return Analysis(

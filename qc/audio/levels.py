@@ -66,9 +66,10 @@ def bursts(powers: Floats, speech: float) -> Mask:
 
 
 def hushed(samples: Samples, powers: Floats, speech: float, loud: Mask) -> Samples:
-    """A copy with the loud frames turned down to well under the speech."""
+    """A centred copy with the loud frames turned down to well under the speech."""
     level = speech * 10 ** (HUSHED_DB / 10)
-    quieter = samples.copy()
+    centred = without_offset(samples)
+    quieter = samples.copy() if centred is samples else centred
     frames = _frames(quieter)
     for start, end in runs(loud):
         frames[start:end] = to_samples(frames[start:end] * np.sqrt(level / powers[start:end, None]))

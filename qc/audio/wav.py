@@ -3,6 +3,8 @@
 import io
 import warnings
 
+import numpy as np
+
 from qc.audio.samples import RATE, Samples
 
 with warnings.catch_warnings():
@@ -12,7 +14,8 @@ with warnings.catch_warnings():
 
 
 def wav_bytes(samples: Samples) -> bytes:
-    audio = AudioSegment(samples.tobytes(), sample_width=2, frame_rate=RATE, channels=1)
+    pcm = np.ascontiguousarray(samples).view(np.uint8).data  # Not a copy: it can be hours long.
+    audio = AudioSegment(pcm, sample_width=2, frame_rate=RATE, channels=1)
     out = io.BytesIO()
     audio.export(out, format="wav")
     return out.getvalue()

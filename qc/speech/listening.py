@@ -16,6 +16,7 @@ class Plan:
     voice_model: str = ""
     words: bool = True
     voices: bool = True
+    turns_only: bool = False  # Of the voices: no embedding, and no search for a second one.
     gender: bool = True
     quality: bool = True
 
@@ -53,9 +54,10 @@ def listen(
     transcripts: Sequence[transcription.Transcript | None] = [None] * len(clips)
     if plan.words:
         transcripts = transcription.transcribe(clips, plan.whisper, plan.language, progress)
+    hear = voices.hear_turns if plan.turns_only else voices.hear
     heard = []
     for clip, transcript in zip(clips, transcripts, strict=True):
-        voice = voices.hear(clip, plan.speaker_model, progress) if plan.voices else None
+        voice = hear(clip, plan.speaker_model, progress) if plan.voices else None
         estimated = gender.estimate(clip, voice) if plan.gender else None
         heard.append(
             Heard(transcript, voice, estimated, quality.score(clip) if plan.quality else None)

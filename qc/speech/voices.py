@@ -45,12 +45,20 @@ def is_ready(model: str) -> bool:
     return shared and loading.on_disk(model) is not None
 
 
+def hear_turns(clip: Clip, model: str, progress: Callable[[], object] | None = None) -> Voice:
+    """Turns alone, for audio in which several voices are expected."""
+    if not clip.voiced_s:  # The segmenter scales its input up, and would find talk in a hum.
+        return Voice(None, [], None, model)
+    encoder, scale = loading.encoder(model), scale_of(model)
+    found = turns(who_talks(clip.samples, encoder, scale, progress or (lambda: None)))
+    return Voice(None, found, None, model)
+
+
 def hear(clip: Clip, model: str, progress: Callable[[], object] | None = None) -> Voice:
     """`progress` is called after every half minute of audio at most, with no arguments."""
     progress = progress or (lambda: None)
     encoder, scale = loading.encoder(model), scale_of(model)
-    # The segmenter scales its input up, and would find talk in a hum.
-    found = turns(who_talks(clip.samples, encoder, scale, progress)) if clip.voiced_s else []
+    found = hear_turns(clip, model, progress).turns
     windows = windows_of(clip, encoder, progress) if clip.voiced_s >= MIN_VOICED_S else None
     if windows is None:
         return Voice(None, found, None, model)

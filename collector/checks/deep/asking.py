@@ -13,7 +13,7 @@ from collector.checks.deep.models import SpeakerChecks
 from collector.jobs import queue
 from collector.jobs.leases import Lease
 from collector.jobs.models import Job
-from collector.recordings.models import Recording
+from collector.recordings.models import Origin, Recording
 
 DEEP_CHECK, MATCH_VOICES = "deep_check", "match_voices"
 UNDONE = [Job.State.WAITING, Job.State.RUNNING, Job.State.FAILED]
@@ -29,19 +29,30 @@ class Backlog:
 
 def request_checks(recordings: list[Recording]) -> None:
     """For measured recordings of one campaign, in a transaction, under its lock."""
-    if not recordings or not choices.chosen(recordings[0].campaign):
+    if recordings and not choices.chosen(recordings[0].campaign):
+        recordings = _captioned(recordings)
+    if not recordings:
         return
     campaign, subjects = recordings[0].campaign, [recording.pk for recording in recordings]
     # Whoever is checking one of these now loses their lease, and stores nothing.
     Job.objects.filter(kind=DEEP_CHECK, subject__in=subjects).delete()
     queue.enqueue_all(DEEP_CHECK, subjects, lane="deep")
-    speakers = {recording.speaker_id for recording in recordings if recording.speaker_id}
+    # These rows are what pay waits on, and imports earn none.
+    speakers = {each.speaker_id for each in recordings if each.speaker_id and not each.source_id}
     SpeakerChecks.objects.bulk_create(
         [SpeakerChecks(speaker_id=pk, campaign=campaign) for pk in speakers],
         update_conflicts=True,
         update_fields=["stage", "waived", "updated_at"],
         unique_fields=["speaker"],
     )
+
+
+def _captioned(recordings: list[Recording]) -> list[Recording]:
+    imports = [recording.pk for recording in recordings if recording.source_id]
+    found = set(
+        Origin.objects.filter(pk__in=imports).exclude(words=[]).values_list("pk", flat=True)
+    )
+    return [recording for recording in recordings if recording.pk in found]
 
 
 @transaction.atomic

@@ -2,7 +2,7 @@
 
 import time
 import wave
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import groupby
@@ -23,6 +23,7 @@ from qc.speech.listening import Heard, Plan, listen
 from qc.weights import ModelUnavailable
 
 MODEL_RETRY_S = 60
+LOADED_MS = 30 * 60_000  # The most audio in memory, unless one recording is longer.
 # The last failure to get each plan's models, so that a backlog does not ask the hub job by job.
 _unavailable: dict[Plan, tuple[float, str]] = {}
 
@@ -33,7 +34,8 @@ def plan_for(campaign: Campaign, checks: set[str]) -> Plan:
         whisper_model=campaign.whisper_model or settings.WHISPER_MODEL,
         voice_model=campaign.voice_model or settings.VOICE_MODEL,
         words="transcript" in checks,
-        voices=bool(checks & {"second_voice", *choices.COMPARING}),
+        voices=bool(checks & {choices.TURNS, "second_voice", *choices.COMPARING}),
+        turns_only=not checks & {"second_voice", *choices.COMPARING},
         gender="gender_mismatch" in checks,
         quality="quality" in checks,
     )
@@ -42,7 +44,7 @@ def plan_for(campaign: Campaign, checks: set[str]) -> Plan:
 def check(leases: list[Lease]) -> None:
     by_subject = {lease.job.subject: lease for lease in leases}
     found = Recording.objects.select_related(
-        "campaign", "consent", "speaker", "stimulus", "measurement"
+        "campaign", "consent", "speaker", "stimulus", "measurement", "origin"
     )
     recordings = list(found.filter(pk__in=by_subject).order_by("received_at", "pk"))
     for gone in by_subject.keys() - {recording.pk for recording in recordings}:
@@ -53,8 +55,7 @@ def check(leases: list[Lease]) -> None:
             with suppress(LeaseLost):  # One deleted take must not undo the work on the others.
                 lease.extend()
 
-    for plan, alike in groupby(recordings, lambda r: plan_for(r.campaign, choices.permitted(r))):
-        batch = list(alike)
+    for plan, batch in _batches(recordings):
         try:
             heard = _listen(batch, plan, keep_leases)
         except Outage as outage:
@@ -67,8 +68,19 @@ def check(leases: list[Lease]) -> None:
                 recording.campaign.lock()
                 by_subject[recording.pk].finish()
                 results.store(recording, result)
-                if recording.speaker:
+                if recording.speaker and not recording.source_id:
                     summaries.summarise(recording.speaker)
+
+
+def _batches(recordings: list[Recording]) -> Iterator[tuple[Plan, list[Recording]]]:
+    for plan, alike in groupby(recordings, lambda r: plan_for(r.campaign, choices.permitted(r))):
+        batch: list[Recording] = []
+        for recording in alike:
+            if batch and sum(each.duration_ms or 0 for each in [*batch, recording]) > LOADED_MS:
+                yield plan, batch
+                batch = []
+            batch.append(recording)
+        yield plan, batch
 
 
 def _listen(batch: list[Recording], plan: Plan, beat: Callable[..., None]) -> list[Heard]:

@@ -1,8 +1,9 @@
 """Judges what was heard in one recording, and stores it in place of any earlier result."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from collector.checks.deep import choices, topics
+from collector.checks.deep import captions, choices, topics
 from collector.checks.deep.flagging import set_flag
 from collector.checks.deep.models import Draft, Embedding, Estimate, Turn
 from collector.recordings.models import Recording
@@ -23,6 +24,7 @@ class Result:
     checks: set[str]
     findings: list[Finding]
     relevance: Relevance | None
+    aligned: list[list[Any]] | None = None  # The captions' pieces.
 
 
 def judge(recording: Recording, heard: Heard) -> Result:
@@ -36,9 +38,12 @@ def judge(recording: Recording, heard: Heard) -> Result:
     said = recording.speaker.gender if recording.speaker else None
     if heard.gender and said in ("female", "male") and said != heard.gender:
         found.append(Finding("gender_mismatch", False, {"said": said, "heard": heard.gender}))
-    return Result(
-        heard, checks, [each for each in found if each and each.name in checks], relevance
-    )
+    aligned = None
+    if choices.ALIGN in checks:
+        aligned, misfit = captions.align(recording, heard.voice)
+        found.append(misfit)
+    findings = [each for each in found if each and each.name in checks]
+    return Result(heard, checks, findings, relevance, aligned)
 
 
 def _said_earlier(recording: Recording) -> list[str]:
@@ -57,7 +62,12 @@ def store(recording: Recording, result: Result) -> None:
     # A flag that is found again stays, with the time when it was first raised.
     again = [finding.name for finding in result.findings]
     recording.flags.filter(name__in=choices.FLAGS).exclude(name__in=again).delete()
-    for model in (Draft, Turn, Embedding, Estimate):
+    origin = choices.origin_of(recording)
+    if not (origin.has_text or origin.words):
+        Draft.objects.filter(recording=recording).delete()
+    if not origin.has_turns:
+        recording.turns.all().delete()
+    for model in (Embedding, Estimate):
         model.objects.filter(recording=recording).delete()
     for finding in result.findings:
         set_flag(recording.pk, finding.name, finding)
@@ -78,12 +88,14 @@ def store(recording: Recording, result: Result) -> None:
         )
         if result.relevance:
             topics.store_first(draft, result.relevance)
+    if result.aligned is not None:
+        captions.store(recording, result.aligned)
     if heard.voice:
         _store_voice(recording, heard.voice, result.checks)
 
 
 def _store_voice(recording: Recording, voice: Voice, checks: set[str]) -> None:
-    if "second_voice" in checks:
+    if choices.TURNS in checks:
         Turn.objects.bulk_create(
             Turn(recording=recording, model=voice.model, start_s=start, end_s=end, label=label)
             for start, end, label in voice.turns
