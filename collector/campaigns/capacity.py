@@ -27,7 +27,8 @@ def place_holders(campaign: Campaign) -> QuerySet[Speaker]:
     since = timezone.now() - PLACE_HELD_FOR
     lately = Q(joined_at__gte=since) | Q(last_take_at__gte=since)
     earned = Q(qualified_at__isnull=False) | Q(kept_ms__gt=0)
-    return campaign.speakers.filter((lately & Q(withdrawn_at=None)) | earned, merged_into=None)
+    recruited = campaign.speakers.filter(merged_into=None, imported_as=None)
+    return recruited.filter((lately & Q(withdrawn_at=None)) | earned)
 
 
 def _most_for_a_speaker(terms: Terms) -> Decimal:

@@ -1,35 +1,48 @@
 """Of two recordings that share audio, the one received later is flagged."""
 
-from collector.checks import fingerprints
+from collections import defaultdict
+
+from collector.checks import fingerprints, imports
 from collector.recordings.models import Flag, Recording
 from qc.audio.fingerprint import Overlap
 
 
-def flag_duplicates(recording: Recording, search: fingerprints.Search) -> list[Recording]:
+def flag_duplicates(search: fingerprints.Search) -> list[Recording]:
     """Returns those flagged. Under the campaign's lock, two checks cannot miss each other."""
     found = search.conclude()
-    # The same file is a duplicate even when it has too little speech for a fingerprint.
-    whole = Overlap((recording.duration_ms or 0) / 1000, 0, 0, 1)
-    for twin in Recording.objects.filter(sha256=recording.sha256).exclude(pk=recording.pk):
-        if twin.campaign_id == recording.campaign_id:
-            found[twin] = whole
-    fingerprints.add(recording, search.fingerprint)
+    twins = defaultdict(list)
+    for twin in Recording.objects.filter(sha256__in={recording.sha256 for recording in found}):
+        twins[twin.campaign_id, twin.sha256].append(twin)
+    flags: dict[Recording, Flag] = {}
+    for recording, others in found.items():
+        # The same file is a duplicate even when it has too little speech for a fingerprint.
+        whole = Overlap((recording.duration_ms or 0) / 1000, 0, 0, 1)
+        others |= dict.fromkeys(twins[recording.campaign_id, recording.sha256], whole)
+        others.pop(recording, None)
+        for other in sorted(others, key=lambda take: take.arrival):
+            later, flag = _flag(recording, other, others[other])
+            if later not in flags or flag.holds > flags[later].holds:
+                flags[later] = flag
+    # The first finding stands, unless it only noted and this one holds.
+    standing = Flag.objects.filter(recording__in=flags, name="duplicate")
+    holds = dict(standing.values_list("recording", "holds"))
+    new = {
+        it: flag for it, flag in flags.items() if it.pk not in holds or flag.holds > holds[it.pk]
+    }
+    standing.filter(recording__in=holds.keys() & {it.pk for it in new}).delete()
+    Flag.objects.bulk_create(new.values())
+    return list(new)
 
-    flagged = []
-    for other in sorted(found, key=lambda take: take.arrival):
-        shared = found[other]
-        sides = [(recording, shared.start_s), (other, shared.other_start_s)]
-        (first, first_at), (later, later_at) = sorted(sides, key=lambda side: side[0].arrival)
-        evidence = {
-            "of": str(first.uuid),
-            "seconds": shared.seconds,
-            "start_s": later_at,
-            "other_start_s": first_at,
-            "score": shared.score,
-        }
-        _flag, is_new = Flag.objects.get_or_create(
-            recording=later, name="duplicate", defaults={"holds": True, "evidence": evidence}
-        )
-        if is_new:
-            flagged.append(later)
-    return flagged
+
+def _flag(recording: Recording, other: Recording, shared: Overlap) -> tuple[Recording, Flag]:
+    sides = [(recording, shared.start_s), (other, shared.other_start_s)]
+    (first, first_at), (later, later_at) = sorted(sides, key=lambda side: side[0].arrival)
+    evidence = {
+        "of": str(first.uuid),
+        "seconds": shared.seconds,
+        "start_s": later_at,
+        "other_start_s": first_at,
+        "score": shared.score,
+    }
+    holds = imports.copy_holds(later, first, shared.seconds)
+    return later, Flag(recording=later, name="duplicate", holds=holds, evidence=evidence)

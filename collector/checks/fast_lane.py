@@ -1,7 +1,7 @@
 """The job that measures a recording, flags it and settles its credit."""
 
 import logging
-from dataclasses import asdict
+from collections.abc import Sequence
 from functools import partial
 from typing import BinaryIO, cast
 
@@ -9,7 +9,8 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils import timezone
 
-from collector.checks import duplicates, fingerprints
+from collector.campaigns.models import Campaign
+from collector.checks import duplicates, fingerprints, imports
 from collector.checks.deep import asking, choices
 from collector.jobs.background import BEHIND_REQUESTS, in_the_background
 from collector.jobs.leases import Lease, LeaseLost
@@ -17,7 +18,6 @@ from collector.limits import rates
 from collector.recordings import credit, files
 from collector.recordings.models import Flag, Measurement, Recording, Segment
 from collector.refusals import Outage
-from qc import rules
 from qc.audio import analysis
 from qc.audio.decode import Refused
 from qc.audio.wav import wav_bytes
@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 
 # These come from elsewhere than a recording's own measurements, so a new check leaves them.
 LASTING_FLAGS = ("late", "duplicate", *choices.FLAGS)
+Measured = Sequence[tuple[Recording, analysis.Analysis]]
 
 
 def warm_up() -> None:
@@ -45,7 +46,7 @@ def check(lease: Lease) -> None:
     search = None
     if isinstance(result, analysis.Analysis):
         files.save(recording.working_name, ContentFile(wav_bytes(result.samples)))
-        search = fingerprints.Search(recording, result.fingerprint)
+        search = fingerprints.Search(recording.campaign_id, [(recording, result.fingerprint)])
     try:
         _commit(recording, result, search, lease)
     except LeaseLost:
@@ -55,11 +56,12 @@ def check(lease: Lease) -> None:
 
 
 def _analyse(recording: Recording, lease: Lease) -> analysis.Analysis | Refused:
+    limits = recording.campaign.rules
+    if recording.source_id:
+        limits = imports.unlimited(limits)
     try:
         with files.reading(recording.original_name) as original:
-            work = partial(
-                analysis.analyse, cast(BinaryIO, original.file), recording.campaign.rules
-            )
+            work = partial(analysis.analyse, cast(BinaryIO, original.file), limits)
             return in_the_background(work, lease.extend, BEHIND_REQUESTS)
     except Refused as refusal:
         files.verify(recording.original_name, recording.sha256)
@@ -77,31 +79,65 @@ def _commit(
 ) -> None:
     recording.campaign.lock()
     lease.finish()
-    if not Recording.objects.filter(pk=recording.pk).update(checked_at=timezone.now(), sender=""):
+    lengths = lengths_of(result) if isinstance(result, analysis.Analysis) else {}
+    row = Recording.objects.filter(pk=recording.pk)
+    if not row.update(checked_at=timezone.now(), sender="", **lengths):
         raise LeaseLost
-    changed = [recording]
-    if isinstance(result, Refused):
-        found = [rules.Finding(result.flag, True, {"reason": str(result)})]
-    else:
-        store_measurements(recording, result)
-        if recording.speaker_id and recording.sender:  # A small file can decode to a large one.
-            rates.charge_bytes(recording.speaker_id, recording.sender, result.samples.nbytes)
-        recording.campaign.refresh_from_db(fields=["rule_values"])
-        found = rules.findings(result.measurements, recording.campaign.rules)
-        asking.request_checks([recording])
-    if search:
-        changed += duplicates.flag_duplicates(recording, search)
     recording.flags.exclude(name__in=LASTING_FLAGS).delete()
-    Flag.objects.bulk_create(Flag(recording=recording, **asdict(finding)) for finding in found)
-    credit.settle(changed)
+    if isinstance(result, Refused):
+        recording.flags.create(name=result.flag, holds=True, evidence={"reason": str(result)})
+        credit.settle([recording])
+        return
+    assert search is not None
+    vars(recording).update(lengths)
+    Measurement.objects.filter(recording=recording).delete()
+    recording.segments.all().delete()
+    if recording.speaker_id and recording.sender:  # A small file can decode to a large one.
+        rates.charge_bytes(recording.speaker_id, recording.sender, result.samples.nbytes)
+    if recording.source_id:
+        imports.fit_what_came(recording, result.measurements.duration_s)
+    judge(recording.campaign, [(recording, result)], search)
+
+
+def judge(campaign: Campaign, measured: Measured, search: fingerprints.Search) -> None:
+    """Under the campaign's lock, for rows that have their lengths and no earlier results."""
+    recordings = [recording for recording, _ in measured]
+    _store(measured)
+    campaign.refresh_from_db(fields=["rule_values"])
+    rules = campaign.rules
+    asking.request_checks(recordings)
+    copies = duplicates.flag_duplicates(search)
+    Flag.objects.bulk_create(
+        Flag(recording=recording, **vars(finding))
+        for recording, result in measured
+        for finding in imports.findings_of(
+            result.measurements, rules, imported=bool(recording.source_id)
+        )
+    )
+    credit.settle(recordings + copies)
+
+
+def lengths_of(result: analysis.Analysis) -> dict[str, int]:
+    return {
+        "duration_ms": round(result.measurements.duration_s * 1000),
+        "voiced_ms": round(result.measurements.voiced_s * 1000),
+    }
 
 
 def store_measurements(recording: Recording, result: analysis.Analysis) -> None:
-    recording.duration_ms = round(result.measurements.duration_s * 1000)
-    recording.voiced_ms = round(result.measurements.voiced_s * 1000)
+    """For a recording that has none."""
+    vars(recording).update(lengths_of(result))
     recording.save(update_fields=["duration_ms", "voiced_ms"])
-    Measurement(recording=recording, figures=asdict(result.measurements)).save()
-    recording.segments.all().delete()
+    _store([(recording, result)])
+
+
+def _store(measured: Measured) -> None:
+    Measurement.objects.bulk_create(
+        Measurement(recording_id=recording.pk, figures=vars(result.measurements))
+        for recording, result in measured
+    )
     Segment.objects.bulk_create(
-        Segment(recording=recording, start_s=start, end_s=end) for start, end in result.segments
+        Segment(recording_id=recording.pk, start_s=start, end_s=end)
+        for recording, result in measured
+        for start, end in result.segments
     )

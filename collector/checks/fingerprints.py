@@ -2,6 +2,8 @@
 
 import json
 import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from django.db import connection
 from django.db.models import QuerySet
@@ -20,53 +22,105 @@ TABLE = FingerprintKey._meta.db_table
 
 
 class Search:
-    """Begins outside the campaign's lock, so that uploads do not wait for the index."""
+    """For recordings of one campaign, which need not have rows until it concludes.
 
-    def __init__(self, recording: Recording, fingerprint: Fingerprint) -> None:
-        self.recording, self.fingerprint = recording, fingerprint
-        self._seen = _last_serial(recording.campaign_id)
-        hits = (hit for hit in _hits(fingerprint.probe_keys()) if hit[1] != recording.pk)
-        self._found = self._compare(StoredFingerprint.objects.filter(pk__in=candidates(hits)))
+    Begins outside the campaign's lock, so that uploads do not wait for the index.
+    """
 
-    def conclude(self) -> dict[Recording, Overlap]:
-        """Under the lock: adds what was checked meanwhile, and drops what was deleted."""
-        campaign = self.recording.campaign_id
-        newer = StoredFingerprint.objects.filter(campaign_id=campaign, serial__gt=self._seen)
-        found = self._found | self._compare(newer.exclude(pk=self.recording.pk))
-        others = Recording.objects.filter(pk__in=found)
-        return {other: found[other.pk] for other in others if other.campaign_id == campaign}
+    def __init__(self, campaign_id: int, sought: Sequence[tuple[Recording, Fingerprint]]) -> None:
+        self.campaign_id, self.sought = campaign_id, sought
+        self._seen = _last_serial(campaign_id)
+        self._probes = [fingerprint.probe_keys() for _, fingerprint in sought]
+        likely = self._likely(_hits(sorted(set().union(*self._probes))))
+        own = {recording.pk for recording, _ in sought}
+        stored = StoredFingerprint.objects.filter(pk__in=set().union(*likely) - own)
+        self._found = self._compare(likely, _loaded(stored))
+        # Each against those before it, by their places in `sought`.
+        prints = dict(enumerate(fingerprint for _, fingerprint in sought))
+        before = [[n for n in each if n < place] for place, each in enumerate(self._among(prints))]
+        self._within = self._compare(before, prints)
 
-    def _compare(self, others: QuerySet[StoredFingerprint]) -> dict[int, Overlap]:
+    def conclude(self) -> dict[Recording, dict[Recording, Overlap]]:
+        """Under the lock: adds what was checked meanwhile, and drops what was deleted.
+
+        Those sought that have rows then join the index.
+        """
+        newer = _loaded(
+            StoredFingerprint.objects.filter(campaign_id=self.campaign_id, serial__gt=self._seen)
+        )
+        lately = self._compare(self._among(newer), newer)
+        found = []
+        for early, late, within in zip(self._found, lately, self._within, strict=True):
+            beside = {self.sought[place][0].pk: shared for place, shared in within.items()}
+            found.append(early | late | beside)
+        rows = Recording.objects.filter(pk__in=set().union(*found))
+        others = {other.pk: other for other in rows if other.campaign_id == self.campaign_id}
+        _add(self.campaign_id, [each for each in self.sought if each[0].pk])
         return {
-            pk: shared
-            for pk, data in others.values_list("pk", "data")
-            if (shared := overlap(self.fingerprint, Fingerprint.from_bytes(data)))
+            recording: {others[pk]: shared for pk, shared in own.items() if pk in others}
+            for (recording, _), own in zip(self.sought, found, strict=True)
+            if recording.pk
         }
 
+    def _among(self, others: dict[int, Fingerprint]) -> list[list[int]]:
+        return self._likely((key, n) for n, other in others.items() for key in other.index_keys())
 
-def add(recording: Recording, fingerprint: Fingerprint) -> None:
-    remove(recording)
+    def _likely(self, hits: Iterable[tuple[int, int]]) -> list[list[int]]:
+        by_key = defaultdict(list)
+        for key, other in hits:
+            by_key[key].append(other)
+        return [
+            candidates((key, n) for key in filter(by_key.__contains__, probes) for n in by_key[key])
+            for probes in self._probes
+        ]
+
+    def _compare(
+        self, likely: list[list[int]], others: dict[int, Fingerprint]
+    ) -> list[dict[int, Overlap]]:
+        return [
+            {n: shared for n in each if n in others and (shared := overlap(own, others[n]))}
+            for (_, own), each in zip(self.sought, likely, strict=True)
+        ]
+
+
+def _loaded(stored: QuerySet[StoredFingerprint]) -> dict[int, Fingerprint]:
+    return {pk: Fingerprint.from_bytes(data) for pk, data in stored.values_list("pk", "data")}
+
+
+def _add(campaign_id: int, prints: list[tuple[Recording, Fingerprint]]) -> None:
+    _remove(StoredFingerprint.objects.filter(pk__in=[recording.pk for recording, _ in prints]))
     # The clock keeps the serial of a deleted fingerprint from being used again.
-    serial = max(_last_serial(recording.campaign_id) + 1, time.time_ns())
-    StoredFingerprint.objects.create(
-        recording=recording,
-        data=fingerprint.to_bytes(),
-        campaign_id=recording.campaign_id,
-        serial=serial,
+    serial = max(_last_serial(campaign_id) + 1, time.time_ns())
+    StoredFingerprint.objects.bulk_create(
+        StoredFingerprint(
+            recording_id=recording.pk, data=it.to_bytes(), campaign_id=campaign_id, serial=serial
+        )
+        for recording, it in prints
     )
     with connection.cursor() as cursor:
-        cursor.execute(
+        cursor.executemany(
             f"INSERT INTO {TABLE} (key, recording_id) "
             f"SELECT value, %s FROM ({KEYS[connection.vendor]}) AS keys",
-            [recording.pk, json.dumps(fingerprint.index_keys())],
+            [(recording.pk, json.dumps(it.index_keys())) for recording, it in prints],
         )
 
 
 def remove(recording: Recording) -> None:
-    if stored := StoredFingerprint.objects.filter(recording=recording).first():
-        keys = Fingerprint.from_bytes(stored.data).index_keys()
-        FingerprintKey.objects.filter(key__in=keys, recording_id=recording.pk).delete()
-        stored.delete()
+    _remove(StoredFingerprint.objects.filter(recording=recording))
+
+
+def _remove(stored: QuerySet[StoredFingerprint]) -> None:
+    for pk, fingerprint in _loaded(stored).items():
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"DELETE FROM {TABLE} WHERE recording_id = %s AND key {_among_keys()}",
+                [pk, json.dumps(fingerprint.index_keys())],
+            )
+        stored.filter(pk=pk).delete()
+
+
+def _among_keys() -> str:
+    return AMONG[connection.vendor].format(KEYS[connection.vendor])
 
 
 def _last_serial(campaign_id: int) -> int:
@@ -75,8 +129,7 @@ def _last_serial(campaign_id: int) -> int:
 
 
 def _hits(keys: list[int]) -> list[tuple[int, int]]:
-    among = AMONG[connection.vendor].format(KEYS[connection.vendor])
     with connection.cursor() as cursor:
-        select = f"SELECT key, recording_id FROM {TABLE} WHERE key {among}"
+        select = f"SELECT key, recording_id FROM {TABLE} WHERE key {_among_keys()}"
         cursor.execute(select, [json.dumps(keys)])
         return cursor.fetchall()

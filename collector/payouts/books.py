@@ -19,7 +19,8 @@ class Books:
 
     def __init__(self, campaign: Campaign, only: Payee | None = None) -> None:
         self.campaign, self.only = campaign, only
-        self.speakers = only.same_person() if isinstance(only, Speaker) else campaign.speakers.all()
+        everyone = only.same_person() if isinstance(only, Speaker) else campaign.speakers
+        self.speakers = everyone.filter(imported_as=None)
 
     def rows(self, model: Any) -> QuerySet[Any]:
         if isinstance(self.only, Speaker):

@@ -92,6 +92,7 @@ def settle_short_teams(campaign: Campaign, user: User) -> Outcome:
 @transaction.atomic
 def settle_one(speaker: Speaker, amount: Decimal, user: User) -> None:
     """Replaces an earlier settlement. It also ends a wait for their team."""
+    payees.refuse_if_imported(speaker)
     campaign = speaker.campaign
     books = _closed_books(campaign)
     speaker.refresh_from_db()

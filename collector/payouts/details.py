@@ -37,6 +37,7 @@ def set_details(
     provider: str = "",
     user: User | None = None,
 ) -> Details:
+    payees.refuse_if_imported(payee)
     campaign = payee.campaign
     fields = detail_formats.clean(method, holder, number, provider, campaign.currency)
     campaign.lock()

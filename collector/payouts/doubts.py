@@ -19,7 +19,7 @@ def paused(books: Books) -> set[Key]:
 
 def unchecked(books: Books) -> set[Key]:
     """Whoever has sent a take since the oldest unchecked one: it is theirs, or may be its copy."""
-    pending = books.campaign.recordings.filter(status=Recording.Status.PENDING)
+    pending = books.campaign.recordings.filter(status=Recording.Status.PENDING, source=None)
     oldest = pending.order_by("received_at").values_list("received_at", flat=True).first()
     if oldest is None:
         return set()

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Q
 
 from collector.campaigns.models import Campaign, Speaker, Team
+from collector.refusals import Refusal
 
 Payee = Speaker | Team
 # A person's id, or a team's negated: plain integers keep a whole campaign's sums quick.
@@ -20,6 +21,11 @@ def person(payee: Payee) -> Payee:
     return (payee.merged_into or payee) if isinstance(payee, Speaker) else payee
 
 
+def refuse_if_imported(payee: Payee) -> None:
+    if isinstance(payee, Speaker) and payee.imported_as:
+        raise Refusal("imported", "Imported audio earns no pay.")
+
+
 def columns(payee: Payee) -> dict[str, Any]:
     """For making or finding a `PayeeRow`."""
     return {"speaker" if isinstance(payee, Speaker) else "team": payee}
@@ -28,7 +34,7 @@ def columns(payee: Payee) -> dict[str, Any]:
 def find(campaign: Campaign, speaker: Any = None, team: Any = None) -> Payee | None:
     """By a speaker's UUID or a team's id."""
     if speaker:
-        return campaign.speakers.filter(uuid=speaker).first()
+        return campaign.speakers.filter(uuid=speaker, imported_as=None).first()
     return campaign.teams.filter(pk=team).first()
 
 

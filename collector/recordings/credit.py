@@ -41,11 +41,13 @@ def credits_of(accepted: Sequence[Recording]) -> dict[int, int]:
 
 def settle(changed: Iterable[Recording]) -> None:
     """Bring status and credit up to date. Call it in a transaction, under the campaign's lock."""
-    changed = list(changed)
-    if unowned := [r.pk for r in changed if not r.speaker_id]:
-        _settle_recordings(Recording.objects.filter(pk__in=unowned), {})
-    speakers = Speaker.objects.filter(pk__in={r.speaker_id for r in changed if r.speaker_id})
-    _settle_people({speaker.person_id for speaker in speakers.only("merged_into")})
+    earners = {r.pk: None if r.source_id else r.speaker_id for r in changed}
+    # These earn nothing, so their speakers' other recordings need not be read.
+    if unpaid := [pk for pk, speaker in earners.items() if not speaker]:
+        _settle_recordings(Recording.objects.filter(pk__in=unpaid), {})
+    if paid := set(filter(None, earners.values())):
+        speakers = Speaker.objects.filter(pk__in=paid)
+        _settle_people({speaker.person_id for speaker in speakers.only("merged_into")})
 
 
 def settle_speaker(speaker: Speaker) -> None:

@@ -11,6 +11,8 @@ from collector.refusals import Refusal
 def merge(speaker: Speaker, into: Speaker) -> None:
     if speaker.campaign_id != into.campaign_id:
         raise Refusal("other_campaign", "Only speakers of one campaign can be merged.")
+    if bool(speaker.imported_as) != bool(into.imported_as):
+        raise Refusal("imported", "An imported speaker cannot be merged with a contributor.")
     speaker.campaign.lock()
     _reload(speaker, into)
     if speaker.person_id == into.person_id:

@@ -36,7 +36,9 @@ class Overview:
 def overview(campaign: Campaign) -> Overview:
     now = timezone.now()
     week_ago = now - timedelta(days=7)
-    people = campaign.speakers.filter(merged_into=None, withdrawn_at=None).aggregate(
+    people = campaign.speakers.filter(
+        merged_into=None, withdrawn_at=None, imported_as=None
+    ).aggregate(
         credited=Sum("credited_ms", default=0),
         speakers=Count("pk"),
         qualified=Count("qualified_at"),
@@ -53,9 +55,11 @@ def overview(campaign: Campaign) -> Overview:
         target_met_on=_target_met_on(campaign, hours, this_week),
         reported=campaign.pool.filter(reported__gt=0, retired=False).count(),
         held=takes.filter(status=Status.HELD).count(),
-        held_for_days=takes.filter(status=Status.HELD, received_at__lt=now - HELD_TOO_LONG).count(),
+        held_for_days=takes.filter(
+            status=Status.HELD, source=None, received_at__lt=now - HELD_TOO_LONG
+        ).count(),
         unchecked=takes.filter(
-            status=Status.PENDING, received_at__lt=now - UNCHECKED_TOO_LONG
+            status=Status.PENDING, source=None, received_at__lt=now - UNCHECKED_TOO_LONG
         ).count(),
         stuck=stuck.count(),
         stuck_because=list(stuck.values_list("error", flat=True).distinct()[:3]),

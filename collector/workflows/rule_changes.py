@@ -11,13 +11,15 @@ from django.db import transaction
 from accounts.models import User
 from collector.campaigns import audit
 from collector.campaigns.models import Campaign, Speaker
+from collector.checks.imports import findings_of
 from collector.recordings import credit
 from collector.recordings.models import Flag, Measurement, Recording
-from qc.rules import Finding, Measurements, Rules, findings
+from qc.rules import Finding, Measurements, Rules
 
 MEASURED_FLAGS = ("too_short", "mostly_silent", "clipped", "too_quiet", "noisy")
 # Small, so that uploads never wait long for the campaign's lock.
 PEOPLE_A_BATCH = 4
+IMPORTS_A_GROUP = 50
 Heartbeat = Callable[[], None]
 Status = Recording.Status
 
@@ -77,17 +79,23 @@ def _differing(
         stored[pk].add((name, holds))
     differing: dict[object, dict[int, list[Finding]]] = defaultdict(dict)
     rows = Measurement.objects.filter(recording__campaign=campaign).values_list(
-        "recording", "recording__speaker", "recording__speaker__merged_into", "figures"
+        "recording",
+        "recording__speaker",
+        "recording__speaker__merged_into",
+        "recording__source",
+        "figures",
     )
     after = 0
     # In pages, so that no read stays open while the lease is extended.
     while page := list(rows.filter(recording__gt=after).order_by("recording")[:5000]):
         beat()
         after = page[-1][0]
-        for pk, speaker, survivor, figures in page:
-            found = findings(Measurements(**figures), rules)
+        for pk, speaker, survivor, source, figures in page:
+            found = findings_of(Measurements(**figures), rules, imported=bool(source))
             if {(each.name, each.holds) for each in found} != stored.get(pk, set()):
-                differing[survivor or speaker or f"alone {pk}"][pk] = found
+                # An imported speaker can have thousands, and has no credit to keep whole.
+                whose = f"imports {pk // IMPORTS_A_GROUP}" if source else survivor or speaker
+                differing[whose or f"alone {pk}"][pk] = found
     return differing
 
 

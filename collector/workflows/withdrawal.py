@@ -1,7 +1,8 @@
 """A speaker leaves. All of theirs is erased, but for a blank row that the ledger needs."""
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Case, CharField, Q, QuerySet, Value, When
+from django.db.models.functions import Cast, Concat
 from django.utils import timezone
 
 from accounts.models import User
@@ -24,6 +25,11 @@ BLANK: dict[str, object] = {
     "birth_month": None,
     "gender": Speaker.Gender.UNDISCLOSED,
     "answers": {},
+    "age_band": "",
+    # Their id in a collection can be a name. The row's UUID keeps them from being imported again.
+    "imported_as": Case(
+        When(imported_as__isnull=False, then=Concat(Value("withdrawn:"), Cast("pk", CharField())))
+    ),
     "last_take_at": None,
     "ran_out_at": None,
 }

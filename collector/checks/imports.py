@@ -1,0 +1,72 @@
+"""How the fast check differs for imported audio, which earns nothing and so cannot cheat."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from collector.checks.deep.models import Draft, Turn
+from collector.recordings.models import Origin, Recording
+from qc.rules import Finding, Measurements, Rules, findings
+
+Spans = list[list[Any]]  # [start_s, end_s, ...]
+
+
+def unlimited(rules: Rules) -> Rules:
+    return replace(rules, max_duration_s=None, max_bytes=None)
+
+
+def findings_of(measurements: Measurements, rules: Rules, *, imported: bool) -> list[Finding]:
+    """A single word with silence around it is a fine import. One with no speech needs a listen."""
+    found = findings(measurements, rules)
+    if imported and measurements.voiced_s:
+        return [replace(each, holds=False) for each in found]
+    return found
+
+
+def copy_holds(later: Recording, first: Recording, shared_s: float) -> bool:
+    """Two imports may share a jingle, or the edge of a span, without being copies."""
+    if later.source_id is None or first.source_id is None:
+        return True
+    return shared_s * 2000 >= (later.voiced_ms or 0)
+
+
+def within(spans: Spans, duration_s: float) -> Spans:
+    """In order, and each at least a millisecond long, so that no word is lost."""
+    last = round(duration_s * 1000) if math.isfinite(duration_s) else math.inf
+    fitted = []
+    for start_s, end_s, *rest in spans:
+        start = max(min(round(start_s * 1000), last - 1), 0)
+        end = max(round(min(end_s * 1000, last)), start + 1)
+        fitted.append([start / 1000, end / 1000, *rest])
+    return sorted(fitted, key=lambda span: span[0])
+
+
+def turns_within(turns: Spans, duration_s: float) -> Spans:
+    heard = [turn for turn in turns if max(turn[0], 0) < min(turn[1], duration_s)]
+    return [list(turn) for turn in dict.fromkeys(map(tuple, within(heard, duration_s)))]
+
+
+def pieces_within(text: str, pieces: Spans, duration_s: float) -> Spans:
+    """Text with no times is one piece. One speaker's pieces over the same span become one."""
+    texts: dict[tuple[Any, ...], list[str]] = {}
+    for start, end, said, *label in within(pieces or [[0, duration_s, text]], duration_s):
+        texts.setdefault((start, end, *label), []).append(said)
+    return [[start, end, " ".join(said), *label] for (start, end, *label), said in texts.items()]
+
+
+def fit_what_came(recording: Recording, duration_s: float) -> None:
+    """For a queued import, whose length was not known when its text and turns were stored."""
+    for origin in Origin.objects.filter(recording=recording).exclude(words=[]):
+        origin.words = within(origin.words, duration_s)
+        origin.save(update_fields=["words"])
+    for draft in Draft.objects.filter(recording=recording):
+        draft.pieces = pieces_within(draft.text, draft.pieces, duration_s)
+        draft.save(update_fields=["pieces"])
+    if turns := [
+        list(it) for it in recording.turns.values_list("start_s", "end_s", "label", "model")
+    ]:
+        recording.turns.all().delete()
+        Turn.objects.bulk_create(
+            Turn(recording=recording, start_s=start, end_s=end, label=label, model=model)
+            for start, end, label, model in turns_within(turns, duration_s)
+        )
