@@ -1,8 +1,6 @@
 """Checks files on several cores and reports on each, in the order given."""
 
-import signal
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from functools import partial
@@ -10,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from collector.cli.cores import in_processes
 from qc.audio.analysis import analyse, warm_up
 from qc.audio.decode import Refused
 from qc.audio.fingerprint import Fingerprint
@@ -64,18 +63,8 @@ def checking(
     size = min(DEEP_BATCH, -(-len(files) // jobs)) if plan else 1
     tasks = list(zip(files, wavs, strict=True))
     batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
-    work, workers = partial(_check_batch, rules=rules, plan=plan), min(jobs, len(batches))
-    if workers == 1:
-        yield _with_duplicates(chain.from_iterable(map(work, batches)))
-        return
-    # Ctrl-C reaches every process, but only this one should answer it.
-    pool = ProcessPoolExecutor(
-        workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
-    try:
-        yield _with_duplicates(chain.from_iterable(pool.map(work, batches)))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with in_processes(partial(_check_batch, rules=rules, plan=plan), batches, jobs) as checked:
+        yield _with_duplicates(chain.from_iterable(checked))
 
 
 def _check_batch(

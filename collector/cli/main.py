@@ -12,6 +12,7 @@ COMMANDS = (
     "doctor",
     "evaluate",
     "export",
+    "ingest",
     "media",
     "models",
     "restore",

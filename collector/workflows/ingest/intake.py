@@ -1,9 +1,7 @@
 """Takes in one item: stores its bytes, then commits its rows, and leaves the check to a worker."""
 
-from django.core.files import File
 from django.db import transaction
 
-from collector.checks import imports
 from collector.checks.waiting import request_first_check
 from collector.recordings import files
 from collector.recordings.models import Recording, Source
@@ -11,7 +9,6 @@ from collector.refusals import Gone
 from collector.workflows.ingest import identity, originals, rows
 from collector.workflows.ingest.annotations import Arrival
 from collector.workflows.ingest.items import Item
-from qc.audio.decode import decode
 
 
 def queue_item(source: Source, item: Item) -> Recording:
@@ -24,11 +21,7 @@ def queue_item(source: Source, item: Item) -> Recording:
     if identity.erased([uuid, identity.speaker_id(source, item)]):
         raise _erased()
     files.require_free_space()
-    with item.path.open("rb") as file:
-        original = File(file)
-        if not originals.is_whole(item):
-            samples = decode(file, imports.unlimited(source.campaign.rules))
-            original = originals.as_file(originals.cut(samples, item))
+    with originals.opened(item) as original:
         recording = originals.recording_of(uuid, original)
         files.save(recording.original_name, original)
     added = None

@@ -1,20 +1,35 @@
 """What is kept as an item's original: its file, or its span of the decoded file."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from uuid import UUID
 
 from django.core.files import File
 from django.core.files.base import ContentFile
 
+from collector.checks import imports
 from collector.recordings import files
 from collector.recordings.models import Recording
 from collector.workflows.ingest.items import Item
-from qc.audio.decode import Refused
+from qc.audio.decode import Refused, decode
 from qc.audio.samples import RATE, Samples
 from qc.audio.wav import wav_bytes
+from qc.rules import Rules
 
 
 def is_whole(item: Item) -> bool:
     return item.span in (None, (0, None))
+
+
+@contextmanager
+def opened(item: Item) -> Iterator[File]:
+    with item.path.open("rb") as file:
+        yield File(file) if is_whole(item) else as_file(cut(decoded(item.path), item))
+
+
+def decoded(path: Path) -> Samples:
+    return decode(path, imports.unlimited(Rules()))
 
 
 def cut(samples: Samples, item: Item) -> Samples:

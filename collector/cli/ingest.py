@@ -1,0 +1,123 @@
+"""`batao ingest`: brings an earlier collection into a campaign."""
+
+import json
+import os
+from concurrent.futures import BrokenExecutor
+from dataclasses import asdict, replace
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+from rich.console import Console
+from rich.progress import track
+
+from collector.cli.cores import in_processes
+from collector.cli.database import campaign_named, open_database, start_django
+from collector.cli.ingest_summary import lines
+from collector.refusals import Refusal
+from collector.workflows.ingest.items import Item, Problem
+from qc.weights import ModelUnavailable
+from stimuli.report import InputError
+from stimuli.text import UNPRINTABLE
+
+if TYPE_CHECKING:
+    from collector.recordings.models import Source
+    from collector.workflows.ingest.planning import Summary, Task
+
+RESUME = "What was taken in is kept: run the command again to go on."
+TASKS_AHEAD = 8  # Their files are stored before their rows, so few should be in between.
+
+
+@click.command("ingest")
+@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.option("--campaign", "slug", metavar="SLUG", required=True)
+@click.option("--licence", metavar="NAME", required=True, help="The audio's, such as CC-BY-4.0.")
+@click.option("--basis", default="", help="Why you may use these voices. Default: the licence.")
+@click.option("--name", default="", help="Of the source. Default: the folder's name.")
+@click.option("--layout", metavar="NAME", default="", help="Default: told from the files.")
+@click.option("--domain", metavar="NAME", default="", help="For items that name none.")
+@click.option("--not-owned", is_flag=True, help="Releases leave this audio out by default.")
+@click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
+@click.option(
+    "--jobs", type=click.IntRange(min=1), help="Files to check at once. Default: one per core."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the summary as one JSON object.")
+def command(
+    path: Path,
+    slug: str,
+    licence: str,
+    basis: str,
+    name: str,
+    layout: str,
+    domain: str,
+    not_owned: bool,
+    dry_run: bool,
+    jobs: int | None,
+    as_json: bool,
+) -> None:
+    """Bring an earlier collection into a campaign, with its speakers and transcripts.
+
+    PATH is a folder of audio with or without a sheet, a Kaldi data directory, a Common Voice
+    release, a NeMo manifest or a Batao release. Run it again to resume.
+    """
+    open_database()
+    from collector.workflows.ingest import layouts, planning, sources
+
+    campaign, summary = campaign_named(slug), planning.Summary()
+    try:
+        layout, read = layouts.read(path, layout)
+        items: list[Item] = []
+        for each in read:
+            if isinstance(each, Problem):
+                summary.problems.append(each)
+            else:
+                items.append(replace(each, domain=domain) if domain and not each.domain else each)
+        given = sources.Described(path, licence, basis, name, is_owned=not not_owned)
+        source = sources.source_for(campaign, given, items)
+        tasks = planning.plan(source, items, summary)
+        if not dry_run and (tasks or source.pk):
+            source = sources.record(source)
+        _run(source, tasks, summary, jobs or os.cpu_count() or 1, dry_run)
+    except (InputError, Refusal, ModelUnavailable) as error:
+        raise click.ClickException(UNPRINTABLE.sub("?", str(error))) from error
+    except OSError as error:
+        raise click.ClickException(UNPRINTABLE.sub("?", f"{error} {RESUME}")) from error
+    except BrokenExecutor as error:
+        message = f"A worker died, perhaps for memory: lower --jobs. {RESUME}"
+        raise click.ClickException(message) from error
+    if as_json:
+        about = {"source": source.name, "layout": layout, "dry_run": dry_run}
+        click.echo(json.dumps(about | asdict(summary) | {"seconds": round(summary.seconds, 3)}))
+    else:
+        for line in lines(source, layout, summary, dry_run):
+            click.echo(UNPRINTABLE.sub("?", line))
+    if not (summary.added or summary.already_there or summary.erased):
+        raise click.ClickException("Found no audio that can be taken in.")
+
+
+def _run(
+    source: "Source", tasks: "list[Task]", summary: "Summary", jobs: int, dry_run: bool
+) -> None:
+    from collector.recordings import files
+    from collector.workflows.ingest import bulk, measuring
+    from qc.audio.analysis import warm_up
+
+    if tasks and not dry_run:
+        files.require_free_space()
+        warm_up()  # One download, rather than one in each worker.
+    work = (
+        measuring.rehearse if dry_run else partial(measuring.measure, rules=source.campaign.rules)
+    )
+    errors = Console(stderr=True)
+    with in_processes(work, tasks, jobs, start_django, TASKS_AHEAD) as done:
+        shown = track(
+            done,
+            "Checking",
+            len(tasks),
+            console=errors,
+            transient=True,
+            disable=not errors.is_terminal,
+        )
+        bulk.take_in(source, chain.from_iterable(shown), summary)
