@@ -38,6 +38,7 @@ MIN_MATCHES = 8  # about two seconds of speech
 MIN_SCORE = 0.77
 MIN_MATCHES_IF_DISTORTED = 12
 MIN_MATCHES_OF_WHOLE = 3
+LONG_GAP_S = 10
 MOST = 0.7
 BLOCK = 256
 
@@ -85,6 +86,7 @@ class Overlap:
     start_s: float
     other_start_s: float
     score: float
+    unmatched_s: float = 0  # Of `seconds`: long stretches in which nothing matches.
 
 
 def candidates(hits: Iterable[tuple[int, Id]]) -> list[Id]:
@@ -113,11 +115,13 @@ def overlap(a: Fingerprint, b: Fingerprint) -> Overlap | None:
     whole = exact >= max(MIN_MATCHES_OF_WHOLE, MOST * min(len(steps), len(other_steps)))
     if not (alike or in_step or whole):
         return None
+    gaps_s = np.diff(steps[ours]) * STEP_S
     return Overlap(
         seconds=round(float(steps[ours[-1]] - steps[ours[0]]) * STEP_S, 2),
         start_s=round(float(steps[ours[0]]) * STEP_S, 2),
         other_start_s=round(float(other_steps[theirs[0]]) * STEP_S, 2),
         score=round(score, 2),
+        unmatched_s=round(float(gaps_s[gaps_s > LONG_GAP_S].sum()), 2),
     )
 
 

@@ -1,4 +1,4 @@
-"""A local file with its captions. The command reads it, since a worker may be on another machine."""
+"""A local file with its captions. The command reads it: a worker may be on another machine."""
 
 import re
 from functools import lru_cache
@@ -13,7 +13,7 @@ from collector.workflows.ingest.media import addresses, sources, tracks, wanting
 from collector.workflows.ingest.media.models import Run, Wanted
 from collector.workflows.ingest.media.outcomes import Failed, PassedOver, Skipped
 from collector.workflows.ingest.media.sheet import Entry
-from qc.captions.reading import CaptionError, read_turns
+from qc.captions.reading import MAX_BYTES, Unreadable, read_turns
 
 WORD_TIMES = re.compile(rb'<c>|"tOffsetMs"')  # Only speech recognition times each word.
 State = Wanted.State
@@ -63,7 +63,7 @@ def read(folder: Path, entry: Entry, run: Run) -> Item:
         turns = []
         if name := entry.turns or _beside(folder, entry.name, ("rttm",), language):
             with _inside(folder, name).open("rb") as file:
-                turns = read_turns(file.read(sources.MAX_CAPTION_BYTES), name)
+                turns = read_turns(file.read(MAX_BYTES + 1), name)
         is_timed = WORD_TIMES.search(captions.read_bytes())
         return Item(
             "media",
@@ -74,7 +74,7 @@ def read(folder: Path, entry: Entry, run: Run) -> Item:
             captions=entry.kind or ("automatic" if is_timed else "manual"),
             has_video=sources.has_pictures(path) and run.keeps_video,
         )
-    except CaptionError as error:
+    except Unreadable as error:
         raise Failed(str(error)) from error
     except OSError as error:
         raise Failed(f"it cannot be read: {error.strerror}") from error

@@ -10,15 +10,16 @@ from collector.workflows.ingest.media import addresses
 from stimuli.sheets import Column, InputError, Row, read_sheet
 
 MAX_ROWS = 100_000
+SOURCE_HEADERS = ("url", "link", "address", "file", "path", "video", "channel", "playlist")
 COLUMNS = (
-    Column("source", ("url", "link", "address", "video", "channel", "playlist", "media", "file", "path"), ("url", "link")),
+    Column("source", SOURCE_HEADERS, ("url", "link")),
     Column("domain", ("topic", "category", "genre"), ("domain",)),
     Column("file", ("path", "local file", "file name"), required=False),
     Column("captions", ("caption file", "caption", "subtitles", "subtitle file"), required=False),
     Column("caption kind", ("captions kind", "caption type"), required=False),
     Column("turns", ("rttm", "rttm file"), required=False),
     Column("video id", ("media id",), required=False),
-)  # fmt: skip
+)
 KINDS = {"": "", "manual": "manual", "automatic": "automatic", "auto": "automatic"}
 LIKE_AN_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+:|www\.|youtu\.be/|youtube\.com/", re.IGNORECASE)
 INVISIBLE = " \t\u00a0\u200b\u200e\u200f\ufeff"

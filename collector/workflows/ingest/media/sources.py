@@ -10,11 +10,10 @@ from collector.recordings.models import Source
 from collector.workflows.ingest import intake
 from collector.workflows.ingest.items import Item
 from collector.workflows.ingest.media.models import Wanted
-from collector.workflows.ingest.media.outcomes import Duplicate, Failed, Removed, Skipped
+from collector.workflows.ingest.media.outcomes import Duplicate, Failed, Removed
 from qc.audio.container import Refused, open_audio
-from qc.captions.reading import CaptionError, read_words
+from qc.captions.reading import MAX_BYTES, Unreadable, read_words
 
-MAX_CAPTION_BYTES = 50 * 10**6
 COVER_ART = 0x400  # FFmpeg's "attached picture" disposition.
 
 
@@ -37,15 +36,11 @@ def printable(text: str, length: int) -> str:
 
 
 def words_in(path: Path, name: str) -> list[list[Any]]:
-    if path.stat().st_size > MAX_CAPTION_BYTES:
-        raise Failed(f"{name} is larger than {MAX_CAPTION_BYTES // 10**6} MB")
     try:
-        words = read_words(path.read_bytes(), name)
-    except CaptionError as error:
+        with path.open("rb") as file:
+            return read_words(file.read(MAX_BYTES + 1), name)
+    except Unreadable as error:
         raise Failed(str(error)) from error
-    if not words:
-        raise Skipped("its captions hold no words")
-    return words
 
 
 def has_pictures(path: Path) -> bool:

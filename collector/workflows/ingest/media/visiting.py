@@ -9,6 +9,7 @@ from collector.workflows.ingest.media import addresses, listings, sources, track
 from collector.workflows.ingest.media.downloader import MAX_LISTED, Downloader
 from collector.workflows.ingest.media.models import Wanted
 from collector.workflows.ingest.media.outcomes import PassedOver, Skipped
+from qc.captions import reading
 
 MAX_DEPTH = 3  # A channel, its page of playlists, a playlist, a video.
 
@@ -58,7 +59,7 @@ def _add_video(wanted: Wanted, found: tracks.Info, downloader: Downloader, folde
     captions = folder / f"captions.{track.info['ext']}"
     for stale in folder.glob("captions.*"):
         stale.unlink()
-    downloader.fetch(found, track.info, captions, sources.MAX_CAPTION_BYTES)
+    downloader.fetch(found, track.info, captions, reading.MAX_BYTES)
     words = sources.words_in(captions, captions.name)
     # Named for its format, so that a download never goes on from the start of another.
     media = folder / addresses.digest(video.key, str(chosen.get("format_id")))[:16]
