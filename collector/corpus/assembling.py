@@ -37,8 +37,9 @@ def _contents(archive: Archive, progress: Callable[[int], None], root: str) -> I
         for source in provenance.sources_of(release):
             tables.json_line(provenance.SOURCES, source)
         gone = Withdrawn.objects.filter(release__campaign=release.campaign)
-        ids = sorted(gone.values_list("public_id", "media_id").distinct())
-        yield text_entry(WITHDRAWN, "".join("\t".join(filter(None, both)) + "\n" for both in ids))
+        ids = sorted(gone.values_list("public_id", flat=True).distinct())
+        videos = sorted(gone.exclude(media_id="").values_list("media_id", flat=True).distinct())
+        yield text_entry(WITHDRAWN, "".join(f"{name}\n" for name in ids + videos))
         yield from tables.entries()
     if not release.statistics:
         release.statistics = _statistics(release, lambda: progress(release.recordings))

@@ -60,7 +60,7 @@ def write(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int)
         *filter(None, [release.caution]),
         "## Withdrawn",
         f"Recordings withdrawn from earlier versions: {withdrawn:,}. `withdrawn.txt` lists their "
-        "ids, with a video's own id after a tab. Delete them from every copy that you hold.",
+        "ids, and then those of any videos. Delete them from every copy that you hold.",
         "## Statistics",
         statistics.strip(),
     ]
@@ -86,7 +86,7 @@ def _sources(release: Release) -> str:
         name = each["source"] if len(sources) <= MOST_SOURCES else ""
         key = name, each["licence"], each["basis"], "yes" if each["owned"] else "no"
         groups.setdefault(key, []).append(each)
-    rows = [
+    rows: list[tuple[Any, ...]] = [
         (
             name or f"{len(group):,} of them",
             *terms,

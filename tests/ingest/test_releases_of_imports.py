@@ -138,7 +138,7 @@ def test_a_removed_video_is_withdrawn_by_its_id(campaign, out):
     assert [remove_source(gone.source, None), remove_source(gone.source, None)] == [1, 0]
     archive = releasing.add_archive(release, "sstt", "whole", stored=False)
     releasing.write_folder(archive, later := out / "later", lambda _done: None)
-    assert (later / "withdrawn.txt").read_text() == f"{public_id(gone.pk)}\tv1\n"
+    assert (later / "withdrawn.txt").read_text() == f"{public_id(gone.pk)}\nv1\n"
     assert [row["source"] for row in json_lines(later / "clips.jsonl")] == ["v2"]
 
 

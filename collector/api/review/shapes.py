@@ -62,6 +62,7 @@ class ReviewDraftSerializer(serializers.Serializer):
     text = serializers.CharField()
     model = serializers.CharField()
     language = serializers.CharField()
+    kind = serializers.CharField(help_text="machine draft, imported or captions.")
     matched = serializers.ListField(child=serializers.CharField(), help_text="The picture's words.")
     caption_overlap = serializers.FloatField(allow_null=True)
     frequent_overlap = serializers.FloatField(allow_null=True)

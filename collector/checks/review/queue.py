@@ -63,7 +63,7 @@ class Queue:
         """Speakers who are short, and whom their held seconds would get there."""
         campaign = self.reviewer.campaign
         people = (
-            campaign.recordings.filter(status=Status.HELD)
+            campaign.recordings.filter(status=Status.HELD, source=None)
             .values(person=Coalesce("speaker__merged_into", "speaker"))
             .annotate(
                 credited=Coalesce("speaker__merged_into__credited_ms", "speaker__credited_ms"),

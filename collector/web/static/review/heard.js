@@ -5,16 +5,19 @@ import { player } from "./player.js";
 const $ = (id) => document.getElementById(id);
 const make = (tag, fields) => Object.assign(document.createElement(tag), fields);
 const percent = (share) => `${Math.round(share * 100)}%`;
+const SHOWN = 1200; // Characters. Hours of text would push the buttons out of reach.
+const CAME_AS = { imported: "Imported text, unchecked.", captions: "Captions, unchecked." };
 // Marks are part of a word, or Indic vowel signs would split it.
 const WORD = /([\p{L}\p{M}\p{N}'’]+)/u;
 
 export function showHeard({ draft, turns, quality }, clip) {
   $("heard").hidden = !draft && !turns.length;
   const matched = new Set(draft?.matched.map((word) => word.toLowerCase()));
-  const parts = (draft?.text || (draft ? "No words were made out." : "")).split(WORD);
+  const text = draft?.text || (draft ? "No words were made out." : "");
+  const parts = (text.length > SHOWN ? `${text.slice(0, SHOWN)}…` : text).split(WORD);
   $("draft").replaceChildren(...parts.map((part) => (matched.has(part.toLowerCase()) ? make("mark", { textContent: part }) : part)));
   $("draft-facts").textContent = [
-    draft && `A machine's draft, by ${draft.model}.`,
+    draft && (CAME_AS[draft.kind] ?? `A machine's draft, by ${draft.model}.`),
     draft?.caption_overlap != null &&
       `Of its keywords, ${percent(draft.caption_overlap)} are in the captions and ${percent(draft.frequent_overlap)} among the words that others use most.`,
     quality && `Sound quality ${quality.toFixed(1)} of 5.`,
