@@ -19,6 +19,7 @@ class Job(models.Model):
     subject = models.BigIntegerField()
     version = models.PositiveIntegerField(default=1)
     lane = models.CharField(max_length=10, default="fast")
+    gives_way = models.BooleanField(default=False, db_default=False)  # To the rest of its lane.
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0)
     # While waiting, when it may start; while running, when the lease ends; once set aside, when
@@ -33,7 +34,10 @@ class Job(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["kind", "subject", "version"], name="one_job_each")
         ]
-        indexes = [models.Index(fields=["state", "lane", "due_at"])]
+        indexes = [
+            models.Index(fields=["state", "lane", "due_at"]),
+            models.Index(fields=["state", "lane", "gives_way", "due_at"]),
+        ]
 
 
 class Heartbeat(models.Model):

@@ -27,13 +27,15 @@ def enqueue(kind: str, subject: int, *, version: int = 1, lane: str = "fast") ->
     return job
 
 
-def enqueue_all(kind: str, subjects: Iterable[int], *, lane: str) -> None:
+def enqueue_all(kind: str, subjects: Iterable[int], *, lane: str, gives_way: bool = False) -> None:
     """For subjects that have no job of this kind."""
-    now = timezone.now()
+    # Redis keeps no order but arrival, so the sweep sends those that give way, a few at a time.
+    sent_at = None if gives_way else timezone.now()
     jobs = Job.objects.bulk_create(
-        Job(kind=kind, subject=pk, lane=lane, sent_at=now) for pk in subjects
+        Job(kind=kind, subject=pk, lane=lane, sent_at=sent_at, gives_way=gives_way)
+        for pk in subjects
     )
-    if settings.REDIS_URL:
+    if settings.REDIS_URL and jobs and sent_at:
         transaction.on_commit(lambda: announce(jobs))
 
 
@@ -76,7 +78,7 @@ def messages_waiting(lane: str) -> int | None:
 
 def due() -> QuerySet[Job]:
     waiting = Job.objects.filter(state=Job.State.WAITING, due_at__lte=timezone.now())
-    return waiting.order_by("due_at")
+    return waiting.order_by("gives_way", "due_at")
 
 
 def retry(jobs: QuerySet[Job]) -> int:

@@ -36,7 +36,9 @@ def request_checks(recordings: list[Recording]) -> None:
     campaign, subjects = recordings[0].campaign, [recording.pk for recording in recordings]
     # Whoever is checking one of these now loses their lease, and stores nothing.
     Job.objects.filter(kind=DEEP_CHECK, subject__in=subjects).delete()
-    queue.enqueue_all(DEEP_CHECK, subjects, lane="deep")
+    for imported in (False, True):  # Pay waits on a take's check, so it goes first.
+        alike = [each.pk for each in recordings if bool(each.source_id) == imported]
+        queue.enqueue_all(DEEP_CHECK, alike, lane="deep", gives_way=imported)
     # These rows are what pay waits on, and imports earn none.
     speakers = {each.speaker_id for each in recordings if each.speaker_id and not each.source_id}
     SpeakerChecks.objects.bulk_create(
