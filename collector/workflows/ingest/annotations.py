@@ -62,9 +62,7 @@ def _labels(item: Item) -> dict[object, str]:
     """Numbered as the deep lane's are: a given label can be a name, and labels are released."""
     said = [(piece[0], piece[3]) for piece in item.pieces if len(piece) > 3]
     heard = sorted([*((turn[0], turn[2]) for turn in item.turns), *said], key=lambda it: it[0])
-    return {
-        given: f"SPEAKER_{n:02d}" for n, given in enumerate(dict.fromkeys(it[1] for it in heard))
-    }
+    return {given: str(n) for n, given in enumerate(dict.fromkeys(it[1] for it in heard))}
 
 
 def _timed(spans: Spans) -> Spans:

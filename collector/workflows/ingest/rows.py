@@ -38,7 +38,7 @@ def add(source: Source, arrivals: list[Arrival]) -> list[Arrival]:
 
 def refuse_if_removed(source: Source) -> None:
     if Source.objects.filter(pk=source.pk, removed_at__isnull=False).exists():
-        raise Gone("removed", f'"{source.name}" was removed, so it is not taken in again.')
+        raise Gone("removed", f'"{source.name}" was removed, so it is never taken in again.')
 
 
 def drop_files(recording: Recording) -> None:

@@ -38,7 +38,7 @@ def source_for(campaign: Campaign, given: Described, items: list[Item]) -> Sourc
     same = [it for it in known if it.key == wanted.key or (given.name and it.name == wanted.name)]
     sample = items[:SAMPLE] + items[:: len(items) // SAMPLE + 1]
     earlier = next(iter(same), None) or next(
-        (it for it in known if _holds(it, sample, wanted)), None
+        (it for it in known if _holds(it, sample, given)), None
     )
     if earlier is None:
         return wanted
@@ -86,13 +86,15 @@ def _new(campaign: Campaign, given: Described) -> Source:
     )
 
 
-def _holds(source: Source, sample: list[Item], wanted: Source) -> bool:
-    """Ids like "1.wav" prove nothing alone: the bytes must agree or, where none are, the name."""
+def _holds(source: Source, sample: list[Item], given: Described) -> bool:
+    """Ids like "1.wav" prove little, so the bytes must agree.
+
+    Where those are erased, the ids decide, unless the collection is given a name of its own.
+    """
     items = {identity.recording_id(source, item): item for item in sample}
-    alike = source.name == wanted.name
     kept = dict(Recording.objects.filter(uuid__in=items).values_list("uuid", "sha256"))
     if not kept:
-        return alike and bool(identity.erased(items))
+        return not given.name and bool(identity.erased(items))
     # A span costs a whole file's decoding, so one has to do.
     tried = [uuid for uuid in kept if originals.is_whole(items[uuid])] or list(kept)[:1]
     return sum(_sha256(items[uuid]) == kept[uuid] for uuid in tried) * 2 > len(tried)
