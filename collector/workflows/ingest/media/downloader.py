@@ -83,7 +83,8 @@ class Downloader(yt_dlp.YoutubeDL):
         self.troubles.clear()
         about = {key: video.get(key) for key in ("id", "extractor_key", "http_headers")}
         with self._explained(Temporary):
-            if not self.dl(str(path), about | part)[0]:
+            self.dl(str(path), about | part)
+            if not path.exists():  # For HLS captions, the result is None even on success.
                 raise Temporary("the download did not finish")
 
     def raise_passing_trouble(self, only_refusals: bool = False) -> None:

@@ -39,7 +39,7 @@ def checks_of(wanted: QuerySet[Wanted]) -> QuerySet[Job]:
 def see_through(wanted: QuerySet[Wanted], show: Callable[[int, int], None]) -> None:
     """Waits, and starts a worker for any lane that has work and nobody to do it.
 
-    A check that met an error, such as a missing model, is left to the server's workers.
+    A check that waits out an outage, such as a missing model, is left to the server's workers.
     """
     started: set[str] = set()
     with ExitStack() as workers:
@@ -48,7 +48,7 @@ def see_through(wanted: QuerySet[Wanted], show: Callable[[int, int], None]) -> N
             served = [lane for lane in Job.LANES if live[lane] or lane in settings.LANES]
             # In this order, since a fetch makes its check before it ends.
             to_fetch = wanted.filter(state__in=OPEN).count()
-            is_lively = Q(error="") | Q(state=Job.State.RUNNING) | Q(error__contains="worker")
+            is_lively = Q(error="") | Q(attempts__gt=0)  # An outage uses up no attempt.
             checks = checks_of(wanted).filter(is_lively, lane__in=served)
             to_check = list(checks.exclude(state=Job.State.FAILED).values_list("lane", flat=True))
             if not to_fetch and not to_check:

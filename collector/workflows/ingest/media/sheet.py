@@ -8,6 +8,7 @@ from pathlib import Path
 from collector.workflows.ingest.items import Problem
 from collector.workflows.ingest.media import addresses
 from stimuli.sheets import Column, InputError, Row, read_sheet
+from stimuli.text import UNPRINTABLE
 
 MAX_ROWS = 100_000
 SOURCE_HEADERS = ("url", "link", "address", "file", "path", "video", "channel", "playlist")
@@ -70,8 +71,8 @@ def _fault(row: Row, entry: Entry) -> str | None:
         return "it names no address or file"
     if row["source"] and row["file"]:
         return "it names two sources; keep the address or the file"
-    if not 0 < len(entry.domain) <= 100 or "\0" in entry.domain:
-        return "it needs a domain, of up to 100 characters"
+    if not 0 < len(entry.domain) <= 100 or UNPRINTABLE.search(entry.domain):
+        return "it needs a domain, of up to 100 printable characters"
     if row["caption kind"].lower() not in KINDS:
         return f'the caption kind is "{row["caption kind"]}", not manual or automatic'
     if not entry.is_address:
