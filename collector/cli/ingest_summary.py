@@ -12,7 +12,7 @@ UNMATCHED_SHOWN = 20
 
 def lines(source: "Source", layout: str, summary: "Summary", dry_run: bool) -> Iterator[str]:
     for problem in summary.problems:
-        yield f"Passed over {problem.where}: {problem.cause}"
+        yield f"{problem.where}: {problem.cause}"
     yield f'Source "{source.name}", layout {layout}, licence {source.licence}.'
     yield (
         f"{'Would add' if dry_run else 'Added'} {summary.added:,} recording(s) "

@@ -32,9 +32,9 @@ from tests.clips import speech, wav
 from tests.making import make_staff, run_jobs
 
 pytestmark = pytest.mark.usefixtures("vad")
-SHEET = """file_name,speaker,gender,Home State,shoe size,split,text
-a.wav,Asha,female,GOA,5,test,first words
-b.wav,Ravi,male,Atlantis,9,train,second words
+SHEET = """file_name,speaker,gender,Home State,district,split,text
+a.wav,Asha,female,GOA,Panaji,test,first words
+b.wav,Ravi,male,Atlantis,Pune,train,second words
 """
 
 
@@ -76,15 +76,15 @@ def flags(recording):
 
 def test_a_collection_keeps_its_speakers_profiles_text_and_split(ingest, folder):
     (folder / "broken.wav").write_bytes(b"not audio")
-    (folder / "metadata.csv").write_text(SHEET + "broken.wav,Ravi,male,Atlantis,9,train,lost\n")
+    (folder / "metadata.csv").write_text(SHEET + "broken.wav,Ravi,male,Atlantis,Pune,train,lost\n")
     said = ingest(folder, "--basis", "Consent of 2019", "--domain", "news")
-    for expected in ("Added 2 recording", "Passed over broken", "shoe_size", '"Atlantis"'):
+    for expected in ("Added 2 recording", "broken.wav: ", "district", '"Atlantis"'):
         assert expected in said
     source = Source.objects.get()
     assert (source.name, source.legal_basis) == ("earlier", "Consent of 2019")
     first = Recording.objects.get(speaker__imported_as=f"{source.pk}:Asha")
     assert (first.status, first.credited_ms, first.origin.domain) == ("accepted", 0, "news")
-    assert first.speaker.answers == {"home_state": "goa", "shoe_size": "5"}
+    assert first.speaker.answers == {"home_state": "goa", "district": "Panaji"}
     assert (first.draft.kind, first.draft.pieces) == ("imported", [[0, 5, "first words"]])
     assert Voice.objects.get(speaker=first.speaker).split == "test"
     assert list(Audit().faults()) == []
@@ -104,7 +104,7 @@ def test_no_later_run_brings_back_what_went_even_from_a_moved_folder(ingest, fol
     withdrawal.withdraw(asha, Speaker.objects.all())
     assert asha.imported_as == f"withdrawn:{asha.pk}"
     (moved / "c.wav").write_bytes(wav(samples(3)))
-    (moved / "metadata.csv").write_text(SHEET + "c.wav,Asha,female,GOA,5,test,new words\n")
+    (moved / "metadata.csv").write_text(SHEET + "c.wav,Asha,female,GOA,Panaji,test,new words\n")
     assert ingest(moved, "--json")["erased"] == 2
     deletion.delete_take(Recording.objects.get())
     assert ingest(moved, "--json")["erased"] == 3

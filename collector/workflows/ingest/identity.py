@@ -25,7 +25,7 @@ def person_of(item: Item) -> Person | None:
 
 def speaker_id(source: Source, item: Item) -> UUID | None:
     person = person_of(item)
-    return person and _id(source, "speaker", person.key)
+    return _id(source, "speaker", person.key) if person else None
 
 
 def _id(source: Source, kind: str, key: str) -> UUID:

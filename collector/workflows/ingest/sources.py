@@ -76,10 +76,11 @@ def _new(campaign: Campaign, given: Described) -> Source:
     for what, text in {"name": name, "licence": licence}.items():
         if len(text) > LONGEST[what]:
             raise Refusal("invalid", f"The {what} can be at most {LONGEST[what]} characters.")
+    shown = path.name if path.is_dir() else f"{path.parent.name}/{path.name}"
     return Source(
         campaign=campaign,
         key=PREFIX + hashlib.sha256(os.fsencode(name or path)).hexdigest(),
-        name=name or one_line(path.name)[: LONGEST["name"]],
+        name=name or one_line(shown)[: LONGEST["name"]],
         licence=licence,
         legal_basis=one_line(given.basis) or f"Used under its licence, {licence}.",
         is_owned=given.is_owned,
