@@ -8,11 +8,11 @@ from itertools import pairwise
 import numpy as np
 
 from qc.captions.cues import is_tag
-from qc.captions.placing import Rows, Speech, cues_of
+from qc.captions.placing import OVERFLOW_S, Rows, Speech, cues_of
 from qc.rules import Finding
 
 FLAG = "captions_misfit"
-NEAR_S, LATE_S = 0.35, 2.0
+NEAR_S = 0.35
 MAX_LETTERS_A_SECOND = 60  # Ordinary speech has about 17.
 CAPTION_PAUSE_S, WORD_PAUSE_S, HEARD_PAUSE_S = 0.4, 1.0, 0.2
 MIN_PAUSES = 15
@@ -42,7 +42,7 @@ def shares(words: Rows, speech: Rows, duration_s: float) -> dict[str, float]:
     counts = dict.fromkeys(("past_end", "crammed", "no_speech"), 0)
     covered_s = reached = 0.0
     for start, end, texts in cues:
-        if start >= duration_s + LATE_S:
+        if start >= duration_s - OVERFLOW_S:
             counts["past_end"] += len(texts)
         elif sum(map(len, texts)) > MAX_LETTERS_A_SECOND * (end - start + NEAR_S):
             counts["crammed"] += len(texts)

@@ -1,6 +1,7 @@
 """Captions as timed words, and RTTM as turns. Both raise Unreadable, naming the line."""
 
 import json
+import re
 from itertools import groupby, pairwise
 from pathlib import PurePath
 from typing import Any
@@ -56,9 +57,10 @@ def _decoded(data: bytes, name: str) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise Unreadable(f"{name}, line {line}: not UTF-8. Save the file as UTF-8.") from error
-    if (at := text.find("\0")) >= 0:
-        line = text.count("\n", 0, at) + 1
-        raise Unreadable(f"{name}, line {line}: it has a NUL. Save the file as UTF-8 text.")
+    if found := re.search("[\0\x1b]", text):
+        line = text.count("\n", 0, found.start()) + 1
+        fault = "it has a NUL or a terminal's colour code. Save the file as plain UTF-8 text"
+        raise Unreadable(f"{name}, line {line}: {fault}.")
     return text.replace("\ufeff", "").rstrip("\x1a")
 
 

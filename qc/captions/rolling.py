@@ -42,8 +42,8 @@ def _carried(before: Cue, cue: Cue, *, held: bool = False) -> int:
     for rows in range(min(most, len(old), MAX_ROWS), 0, -1):
         if old[-rows:] == new[:rows]:
             return sum(map(len, new[:rows]))
-    if held:
-        return 0
+    if held:  # Around a hold the top line is the old one, even if someone has corrected it.
+        return len(cue.lines[0]) if _is_hold(before) or _is_hold(cue) else 0
     # Live captions also grow word by word.
     words = [word.text for word in cue.words]
     for rows in range(min(len(old), MAX_ROWS), 0, -1):

@@ -54,7 +54,7 @@ def listen(
     transcripts: Sequence[transcription.Transcript | None] = [None] * len(clips)
     if plan.words:
         transcripts = transcription.transcribe(clips, plan.whisper, plan.language, progress)
-    hear = voices.hear_turns if plan.turns_only else voices.hear
+    hear = voices.hear_several if plan.turns_only else voices.hear
     heard = []
     for clip, transcript in zip(clips, transcripts, strict=True):
         voice = hear(clip, plan.speaker_model, progress) if plan.voices else None

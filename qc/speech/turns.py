@@ -1,7 +1,7 @@
 """Who speaks when. The segmenter hears overlapping windows; their verdicts are averaged."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from math import ceil
 
@@ -62,14 +62,23 @@ def turns(
     stretches: Iterator[Stretch], talking: float = TALKING, max_pause_s: float = MAX_PAUSE_S
 ) -> list[list]:
     """[start_s, end_s, label] in order of start. Labels count from 0 as voices first speak."""
+    heard = (
+        (start, end, label)
+        for first, probabilities in stretches
+        for label, each in probabilities.items()
+        for start, end in (runs(each > talking) + first).tolist()
+    )
+    return joined_up(heard, max_pause_s)
+
+
+def joined_up(heard: Iterable[Sequence[int]], max_pause_s: float = MAX_PAUSE_S) -> list[list]:
+    """Turns from (first frame, last frame + 1, label), which come in order for each label."""
     spans: dict[int, list[list[int]]] = defaultdict(list)
-    for first, probabilities in stretches:
-        for label, each in probabilities.items():
-            for start, end in (runs(each > talking) + first).tolist():
-                if spans[label] and start - spans[label][-1][1] <= max_pause_s * FRAMES_PER_S:
-                    spans[label][-1][1] = end
-                else:
-                    spans[label].append([start, end])
+    for start, end, label in heard:
+        if spans[label] and start - spans[label][-1][1] <= max_pause_s * FRAMES_PER_S:
+            spans[label][-1][1] = max(spans[label][-1][1], end)
+        else:
+            spans[label].append([start, end])
     found = sorted(
         (*s, label) for label in spans for s in spans[label] if s[1] - s[0] >= MIN_FRAMES
     )

@@ -10,6 +10,7 @@ from qc.audio.samples import Floats
 from qc.rules import Finding
 from qc.speech import quality, segmenter
 from qc.speech.clip import Clip
+from qc.speech.regrouping import regrouped
 from qc.speech.second_voice import least_alike, other_turn, talking_over
 from qc.speech.speaker_models import ge2e, loading
 from qc.speech.speaker_models.scales import GE2E, scale_of
@@ -20,6 +21,7 @@ from qc.weights import FetchProgress, fetch, models_dir
 
 DEFAULT_MODEL = GE2E
 MIN_VOICED_S = 1.0
+REGROUPED_FROM_S = 120  # With less speech, the segmenter tells voices apart better than embeddings.
 SHARED_FILES = (ge2e.WEIGHTS, segmenter.MODEL, quality.WEIGHTS)  # gender always needs GE2E
 
 
@@ -45,12 +47,12 @@ def is_ready(model: str) -> bool:
     return shared and loading.on_disk(model) is not None
 
 
-def hear_turns(clip: Clip, model: str, progress: Callable[[], object] | None = None) -> Voice:
+def hear_several(clip: Clip, model: str, progress: Callable[[], object] | None = None) -> Voice:
     """Turns alone, for audio in which several voices are expected."""
-    if not clip.voiced_s:  # The segmenter scales its input up, and would find talk in a hum.
-        return Voice(None, [], None, model)
-    encoder, scale = loading.encoder(model), scale_of(model)
-    found = turns(who_talks(clip.samples, encoder, scale, progress or (lambda: None)))
+    progress = progress or (lambda: None)
+    found = _turns(clip, model, progress)
+    if clip.voiced_s >= REGROUPED_FROM_S:
+        found = regrouped(found, clip.samples, loading.encoder(model), scale_of(model), progress)
     return Voice(None, found, None, model)
 
 
@@ -58,7 +60,7 @@ def hear(clip: Clip, model: str, progress: Callable[[], object] | None = None) -
     """`progress` is called after every half minute of audio at most, with no arguments."""
     progress = progress or (lambda: None)
     encoder, scale = loading.encoder(model), scale_of(model)
-    found = hear_turns(clip, model, progress).turns
+    found = _turns(clip, model, progress)
     windows = windows_of(clip, encoder, progress) if clip.voiced_s >= MIN_VOICED_S else None
     if windows is None:
         return Voice(None, found, None, model)
@@ -66,3 +68,9 @@ def hear(clip: Clip, model: str, progress: Callable[[], object] | None = None) -
     if (split := least_alike(windows, scale)) and (second := other_turn(windows, split, scale)):
         main = main[~split.other]
     return Voice(unit(main.mean(axis=0)), found, second or talking_over(found), model)
+
+
+def _turns(clip: Clip, model: str, progress: Callable[[], object]) -> list[list]:
+    if not clip.voiced_s:  # The segmenter scales its input up, and would find talk in a hum.
+        return []
+    return turns(who_talks(clip.samples, loading.encoder(model), scale_of(model), progress))
