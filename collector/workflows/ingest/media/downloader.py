@@ -49,12 +49,12 @@ class Downloader(yt_dlp.YoutubeDL):
         own = {"logger": _Quiet, "sleep_interval_requests": min(pause_s / 10, 1)}
         super().__init__(OPTIONS | own)
         self.add_progress_hook(self._advanced)
-        self._beat, self._max_bytes = beat, 0
+        self.beat, self._max_bytes = beat, 0
         self.troubles: list[HTTPError | TransportError] = []
 
     def urlopen(self, request: Any) -> Any:
         """Extractors pass over some failed requests, and a video then seems to lack captions."""
-        self._beat()
+        self.beat()
         try:
             return super().urlopen(request)
         except (HTTPError, TransportError) as error:
@@ -112,7 +112,7 @@ class Downloader(yt_dlp.YoutubeDL):
         return [extractor for key, extractor in self._ies.items() if key != "Generic"]
 
     def _advanced(self, progress: Info) -> None:
-        self._beat()
+        self.beat()
         self._refuse_size(progress.get("total_bytes") or progress.get("downloaded_bytes"))
 
     def _refuse_size(self, size: int | None) -> None:

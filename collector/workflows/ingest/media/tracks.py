@@ -79,7 +79,7 @@ def media_format(video: Info, language: str, with_pictures: bool) -> Info:
         spoken = usable
     spoken = [it for it in spoken if it.get("language_preference") == ORIGINAL] or spoken
     pictured = [it for it in spoken if it.get("vcodec") != "none"]
-    # A browser cannot play the stream that HLS leaves.
+    # Of an HLS stream only the sound is kept.
     if with_pictures and (whole := [it for it in pictured if it["protocol"].startswith("http")]):
         return min(whole, key=_picture_cost)
     if sound := [it for it in spoken if it.get("vcodec") == "none"]:

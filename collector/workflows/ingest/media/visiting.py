@@ -5,7 +5,7 @@ from pathlib import Path
 
 from collector.recordings import files
 from collector.workflows.ingest.items import Item
-from collector.workflows.ingest.media import addresses, listings, sources, tracks, wanting
+from collector.workflows.ingest.media import addresses, listings, sources, streams, tracks, wanting
 from collector.workflows.ingest.media.downloader import MAX_LISTED, Downloader
 from collector.workflows.ingest.media.models import Wanted
 from collector.workflows.ingest.media.outcomes import PassedOver, Skipped
@@ -64,6 +64,7 @@ def _add_video(wanted: Wanted, found: tracks.Info, downloader: Downloader, folde
     # Named for its format, so that a download never goes on from the start of another.
     media = folder / addresses.digest(video.key, str(chosen.get("format_id")))[:16]
     downloader.fetch(found, chosen, media, run.max_bytes)
+    media = streams.unwrapped(media, downloader.beat)
     item = Item(
         "media",
         media,
