@@ -34,12 +34,15 @@ def start_django() -> None:
 def open_database() -> None:
     """Start Django and bring the schema up to date."""
     from django.core.management import call_command
-    from django.db import OperationalError
+    from django.db import OperationalError, connection
+    from django.db.migrations.executor import MigrationExecutor
 
     start_django()
     try:
-        with _alone():
-            call_command("migrate", interactive=False, verbosity=0)
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            with _alone():
+                call_command("migrate", interactive=False, verbosity=0)
     except OperationalError as error:
         message = f"Cannot open the database: {error}\nCheck DATABASE_URL and BATAO_DATA_DIR."
         raise click.ClickException(message) from error

@@ -2,9 +2,12 @@
 
 import hashlib
 import heapq
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
 from collector.refusals import Refusal
+
+Held = TypeVar("Held")
 
 
 def quotas(sizes: Mapping[str, int], wanted: int, minimum: int) -> dict[str, int]:
@@ -31,7 +34,13 @@ def quotas(sizes: Mapping[str, int], wanted: int, minimum: int) -> dict[str, int
     return given
 
 
-def pick(clips_of: Mapping[str, Sequence[int]], wanted: int, each: int, seed: int) -> list[int]:
+def pick(
+    speakers: Mapping[str, Held],
+    clips_of: Callable[[Held], Sequence[int]],
+    wanted: int,
+    each: int,
+    seed: int,
+) -> list[int]:
     """`each` clips from one speaker after another, and round again if that is too few."""
 
     def lot(name: object) -> bytes:  # Unlike a shuffle, the same in any order and any Python.
@@ -39,10 +48,10 @@ def pick(clips_of: Mapping[str, Sequence[int]], wanted: int, each: int, seed: in
 
     picked: list[int] = []
     later: list[tuple[int, int, int]] = []
-    for place, speaker in enumerate(sorted(clips_of, key=lot)):
+    for place, speaker in enumerate(sorted(speakers, key=lot)):
         if len(picked) >= wanted:
             break
-        clips = sorted(clips_of[speaker], key=lot)
+        clips = sorted(clips_of(speakers[speaker]), key=lot)
         picked += clips[:each]
         later += [(turn, place, clip) for turn, clip in enumerate(clips[each:])]
     return [*picked, *(clip for _turn, _place, clip in sorted(later))][:wanted]

@@ -17,6 +17,11 @@ def dimensions(campaign: Campaign) -> dict[str, str]:
     return {"gender": "Gender"} | asked | imported
 
 
+def own_fields(keys: list[str]) -> list[str]:
+    """What, besides its speaker, decides a recording's groups."""
+    return [f"origin__{ORIGINS[key][1]}" for key in keys if key in ORIGINS]
+
+
 def groups_of(campaign: Campaign, recordings: QuerySet[Recording], key: str) -> dict[int, str]:
     """Each recording's group. A merged speaker has the profile of the one they were merged into."""
     if key in ORIGINS:

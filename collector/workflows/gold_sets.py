@@ -1,11 +1,14 @@
 """Draws a gold set from people who were never in train, and says what that costs."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Min, Q, QuerySet, Sum
 
 from accounts.models import User
 from collector.campaigns import audit
@@ -16,6 +19,7 @@ from collector.refusals import Conflict, Refusal
 from collector.transcripts import held_out, sampling, strata
 from collector.transcripts.models import GoldClip, GoldSet
 
+BATCH = 30_000
 USUAL_PERCENT = 100 * (splits.SHARES["dev"] + splits.SHARES["test"])
 
 
@@ -24,6 +28,7 @@ class Sample:
     pks: list[int]
     strata: list[tuple[str, int, int]]  # Group, recordings that could be drawn, and those drawn.
     per_speaker: int
+    campaign_ms: int
 
 
 @dataclass(frozen=True)
@@ -41,22 +46,60 @@ def sample(plan: GoldSet) -> Sample:
     if unknown := set(plan.by) - strata.dimensions(campaign).keys():
         raise Refusal("invalid", f"“{min(unknown)}” is not a profile question with choices.")
     known = _accepted(campaign).exclude(speaker=None, source=None)
-    eligible = known.exclude(held_out.trained_on(campaign))
-    rows = list(eligible.values_list("pk", "speaker", "source"))
-    if not rows:
+    # Recordings that share all of these are in one stratum, so the first can stand for the rest.
+    alike = ["speaker", "source", *strata.own_fields(plan.by)]
+    figures = Min("pk"), Count("pk"), Sum("duration_ms")
+    every = list(known.values_list(*alike).annotate(*figures).order_by())
+    trained = _trained(campaign, [first for *_, first, _count, _ms in every])
+    kinds = [(*kind, first, count) for *kind, first, count, _ms in every if first not in trained]
+    if not kinds:
         raise Refusal("too_few", "No accepted recording is by someone who was never in train.")
-    answers = [strata.groups_of(campaign, eligible, key) for key in sorted(plan.by)]
+    group_of = _groups(plan, [first for *_, first, _count in kinds])
     person_of = held_out.people(held_out.links(campaign))
-    groups: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for pk, speaker, source in rows:
-        group = " · ".join(answer.get(pk, strata.UNKNOWN) for answer in answers) or "Everyone"
-        groups[group][f"p{person_of.get(speaker, speaker)}" if speaker else f"s{source}"].append(pk)
-    sizes = {group: sum(map(len, groups[group].values())) for group in sorted(groups)}
+    sizes: Counter[str] = Counter()
+    groups: dict[str, dict[str, list[tuple]]] = defaultdict(lambda: defaultdict(list))
+    for *kind, first, count in kinds:
+        person = f"p{person_of.get(kind[0], kind[0])}" if kind[0] else f"s{kind[1]}"
+        sizes[group_of[first]] += count
+        groups[group_of[first]][person].append(tuple(kind))
+    sizes = Counter(dict(sorted(sizes.items())))
     quotas = sampling.quotas(sizes, plan.size, plan.minimum)
-    people = known.values("speaker", "source").distinct().count()
+    people = len({kind[:2] for kind in every})
     each = plan.per_speaker or math.ceil(plan.size / max(people * splits.SHARES["test"], 1))
-    pks = [pk for g, n in quotas.items() for pk in sampling.pick(groups[g], n, each, plan.seed)]
-    return Sample(sorted(pks), [(group, n, quotas[group]) for group, n in sizes.items()], each)
+
+    def clips_of(kinds: list[tuple]) -> list[int]:
+        theirs = reduce(or_, (Q(**dict(zip(alike, kind, strict=True))) for kind in kinds))
+        accepted = Recording.objects.filter(theirs, status=Recording.Status.ACCEPTED)
+        return list(accepted.values_list("pk", flat=True))
+
+    pks = [
+        pk
+        for group, wanted in quotas.items()
+        for pk in sampling.pick(groups[group], clips_of, wanted, each, plan.seed)
+    ]
+    table = [(group, n, quotas[group]) for group, n in sizes.items()]
+    return Sample(sorted(pks), table, each, sum(ms or 0 for *_, ms in every))
+
+
+def _in_batches(pks: list[int]) -> Iterator[QuerySet[Recording]]:
+    for start in range(0, len(pks), BATCH):
+        yield Recording.objects.filter(pk__in=pks[start : start + BATCH])
+
+
+def _trained(campaign: Campaign, pks: list[int]) -> set[int]:
+    trained = held_out.trained_on(campaign)
+    return {
+        pk for some in _in_batches(pks) for pk in some.filter(trained).values_list("pk", flat=True)
+    }
+
+
+def _groups(plan: GoldSet, pks: list[int]) -> dict[int, str]:
+    groups = dict.fromkeys(pks, strata.UNKNOWN if plan.by else "Everyone")
+    for some in _in_batches(pks):
+        answers = [strata.groups_of(plan.campaign, some, key) for key in sorted(plan.by)]
+        for pk in answers[0] if answers else ():
+            groups[pk] = " · ".join(each.get(pk, strata.UNKNOWN) for each in answers)
+    return groups
 
 
 def draw(plan: GoldSet, by: User | None) -> GoldSet:
@@ -86,10 +129,6 @@ def cost(campaign: Campaign, clips: QuerySet[Recording]) -> Cost:
             ms=Sum("duration_ms", filter=accepted, default=0),
         )
     )
-
-
-def percent_of_campaign(campaign: Campaign, kept: Cost) -> float:
-    return 100 * kept.ms / (_accepted(campaign).aggregate(ms=Sum("duration_ms"))["ms"] or 1)
 
 
 def recordings_of(gold_set: GoldSet) -> QuerySet[Recording]:

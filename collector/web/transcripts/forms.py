@@ -97,7 +97,11 @@ class FilterForm(forms.Form):
         return bool(self.chosen())
 
     def transcripts(self) -> QuerySet[Transcript]:
-        return self.campaign.transcripts.filter(**self.chosen())
+        chosen = self.chosen()
+        # A batch is the narrower way in, and the form has checked that it is this campaign's.
+        return (Transcript.objects if "batch" in chosen else self.campaign.transcripts).filter(
+            **chosen
+        )
 
 
 class MoveForm(FilterForm):

@@ -35,7 +35,7 @@ def gold_sets(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             sample = drawing.sample(form.plan())
             clips = Recording.objects.filter(pk__in=sample.pks)
             cost = drawing.cost(campaign, clips)
-            percent = drawing.percent_of_campaign(campaign, cost)
+            percent = 100 * cost.ms / (sample.campaign_ms or 1)
             drains = percent > drawing.USUAL_PERCENT
             context |= {"sample": sample, "cost": cost, "percent": percent, "drains": drains}
     return render(request, "transcripts/gold_sets.html", context)
