@@ -15,7 +15,9 @@ def mel_power(wave: Floats, width: int, bands: int) -> Floats:
     """A row every 10 ms, from a Hann window of `width` samples centred there."""
     frames = sliding_window_view(np.pad(wave, width // 2), width)[::FRAME]
     spectra = np.fft.rfft(frames * np.hanning(width + 1)[:-1].astype(np.float32))
-    return np.asarray((spectra.real**2 + spectra.imag**2) @ _filters(width, bands), np.float32)
+    power = spectra.real**2 + spectra.imag**2
+    # `@` would wake BLAS's threads, which then spin for as long as the models run.
+    return np.asarray(np.einsum("ij,jk->ik", power, _filters(width, bands)), np.float32)
 
 
 def triangles(positions: np.ndarray, corners: np.ndarray) -> np.ndarray:
