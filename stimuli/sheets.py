@@ -26,6 +26,7 @@ class Row:
     cells: list[str]  # Every cell as it was found, wanted or not.
     positions: Positions
     problem: str | None  # Why the cells cannot be trusted; report such a row and skip it.
+    header: Sequence[str] = ()
 
     def __getitem__(self, key: str) -> str:
         """The column's text without outer spaces; empty if the cell or the column is absent."""
@@ -119,4 +120,4 @@ def _rows(header: _Header, columns: Sequence[Column]) -> Iterator[Row]:
                 cells = [*cells[: width - 1], separator.join([cells[width - 1], *rest])]
             else:
                 problem = problem or f"it has {len(cells)} cells, but the header has {width}"
-        yield Row(line, cells, positions, problem)
+        yield Row(line, cells, positions, problem, header.cells)

@@ -8,7 +8,7 @@ from collector.recordings.models import Flag, Recording
 from qc.audio.fingerprint import Overlap
 
 DROP_REUPLOAD = "drop_reupload"
-REUPLOAD_SHARE = 0.8  # Of a video's speech. With less in common, a person decides.
+REUPLOAD_SHARE = 0.8  # Of a video's length. With less in common, a person decides.
 
 
 def flag_duplicates(search: fingerprints.Search) -> list[Recording]:
@@ -52,6 +52,6 @@ def _flag(recording: Recording, other: Recording, shared: Overlap) -> tuple[Reco
     matched_s = shared.seconds - shared.unmatched_s
     holds = imports.copy_holds(later, first, matched_s)
     is_video = later.source is not None and bool(later.source.media_id)
-    if is_video and matched_s * 1000 >= REUPLOAD_SHARE * (later.voiced_ms or 0):
+    if is_video and matched_s * 1000 >= REUPLOAD_SHARE * (later.duration_ms or 0):
         queue.enqueue(DROP_REUPLOAD, later.pk, lane="slow")
     return later, Flag(recording=later, name="duplicate", holds=holds, evidence=evidence)

@@ -67,14 +67,15 @@ def command(
 
     campaign, summary = campaign_named(slug), planning.Summary()
     try:
-        layout, read = layouts.read(path, layout)
+        layout, read = layouts.read(path, layout, campaign.questions)
         items: list[Item] = []
         for each in read:
             if isinstance(each, Problem):
                 summary.problems.append(each)
             else:
                 items.append(replace(each, domain=domain) if domain and not each.domain else each)
-        given = sources.Described(path, licence, basis, name, is_owned=not not_owned)
+        is_owned = not not_owned and all(item.is_owned for item in items)
+        given = sources.Described(path, licence, basis, name, is_owned)
         source = sources.source_for(campaign, given, items)
         tasks = planning.plan(source, items, summary)
         if not dry_run and (tasks or source.pk):

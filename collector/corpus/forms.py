@@ -65,7 +65,12 @@ def chunks(content: Content, duration_s: float) -> list[Chunk]:
             heard[voice] += min(b, end) - max(a, start)
         label = given[0] if given else max(heard, key=heard.__getitem__, default="")
         is_alone = sum(heard.values()) - heard[label] <= OTHER_VOICES_S
-        if is_alone and end - start <= PIECE_S + ROUNDING_S and not silenced.touching(start, end):
+        # Captions that run past the end are kept in a last sliver, which holds no speech.
+        if (
+            is_alone
+            and ROUNDING_S < end - start <= PIECE_S + ROUNDING_S
+            and not silenced.touching(start, end)
+        ):
             found.append((start, min(end, start + PIECE_S), text, str(label)))
     return found
 

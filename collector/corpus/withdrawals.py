@@ -12,7 +12,7 @@ from collector.corpus import texts
 from collector.corpus.models import Archive, Item, Member, Release, Withdrawn
 from collector.corpus.origins import origins_of
 from collector.jobs import queue
-from collector.recordings.models import public_id
+from collector.recordings.models import Source, public_id
 
 BUILD_ARCHIVE, ERASE_ARCHIVE = "build_archive", "erase_archive"
 
@@ -44,6 +44,18 @@ def silence(recording_pk: int, spans: list[list[float]]) -> None:
             item.content["silenced"] += new
             item.save(update_fields=["content"])
             _revise(item.release)
+
+
+def disown(source: Source) -> None:
+    """The lab turns out not to own this audio, so frozen releases stop shipping it."""
+    items = Item.objects.filter(recording__source=source, content__unowned=False)
+    releases = list(Release.objects.filter(pk__in=items.values("release")))
+    while batch := list(items.all()[:500]):
+        for item in batch:
+            item.content["unowned"] = True
+        Item.objects.bulk_update(batch, ["content"])
+    for release in releases:
+        _revise(release)
 
 
 def forget_speaker(speaker: Speaker) -> None:

@@ -29,6 +29,11 @@ def keep(name: str) -> None:
     files.save(f"{FOLDER}/{name}", ContentFile(b""))
 
 
+def is_marked(take: UUID) -> bool:
+    with files.storage_access():
+        return store().exists(f"{FOLDER}/{mark(TAKE, take)}")
+
+
 def note_withdrawal(lease: Lease) -> None:
     keep(mark(SPEAKER, Speaker.objects.get(pk=lease.job.subject).uuid))
     lease.finish()

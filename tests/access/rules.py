@@ -58,7 +58,9 @@ RULES = {
         /batches/<number>/result /payments/<payment_id> /closing /closing/teams
         /speakers/<speaker_id> /speakers/<speaker_id>/details /speakers/<speaker_id>/settlement""",
     ),
-    **under(f"{API}/transcripts", REVIEWERS, ". /<uuid> /<uuid>/audio /<uuid>/video /<uuid>/waveform"),
+    **under(
+        f"{API}/transcripts", REVIEWERS, ". /<uuid> /<uuid>/audio /<uuid>/video /<uuid>/waveform"
+    ),
     **under("console/", ACCOUNTS, "."),
     **under("console/", {"coordinator", "coordinator elsewhere"}, "new/"),
     **under(f"{CONSOLE}transcripts/", REVIEWERS, "."),

@@ -6,6 +6,7 @@ from collector.checks.waiting import request_first_check
 from collector.recordings import files
 from collector.recordings.models import Recording, Source
 from collector.refusals import Gone
+from collector.workflows import departures
 from collector.workflows.ingest import identity, originals, rows
 from collector.workflows.ingest.annotations import Arrival
 from collector.workflows.ingest.items import Item
@@ -18,7 +19,8 @@ def queue_item(source: Source, item: Item) -> Recording:
     if earlier := stored.first():
         return earlier
     rows.refuse_if_removed(source)
-    if identity.erased([uuid, identity.speaker_id(source, item)]):
+    # The mark outlives a restore of a backup from before the import.
+    if identity.erased([uuid, identity.speaker_id(source, item)]) or departures.is_marked(uuid):
         raise _erased()
     files.require_free_space()
     with originals.opened(item) as original:

@@ -28,6 +28,7 @@ class Item:
     domain: str = ""
     captions: str = ""  # "manual" or "automatic".
     has_video: bool = False
+    is_owned: bool = True  # False where the collection itself says that it is not.
 
 
 @dataclass(frozen=True)

@@ -80,6 +80,7 @@ def _new(source: Source, items: list[Item], summary: Summary) -> Iterator[Wanted
         whose = {uuid: identity.speaker_id(source, item) for uuid, item in page.items()}
         sizes = dict(Recording.objects.filter(uuid__in=page).values_list("uuid", "size"))
         erased = identity.erased([*page, *whose.values()])
+        withdrawn = identity.withdrawn_since_release([item.key for item in page.values()])
         for uuid, item in page.items():
             ids = {departures.TAKE: uuid, departures.SPEAKER: whose[uuid]}
             if uuid in sizes and originals.is_whole(item) and _size(item.path) != sizes[uuid]:
@@ -87,7 +88,7 @@ def _new(source: Source, items: list[Item], summary: Summary) -> Iterator[Wanted
                 summary.problems.append(Problem(item.key, cause))
             elif uuid in sizes:
                 summary.already_there += 1
-            elif any(
+            elif item.key in withdrawn or any(
                 it and (it in erased or departures.mark(k, it) in marks) for k, it in ids.items()
             ):
                 summary.erased += 1

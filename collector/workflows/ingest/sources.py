@@ -9,6 +9,7 @@ from django.db import transaction
 
 from collector.campaigns import audit
 from collector.campaigns.models import Campaign
+from collector.corpus import withdrawals
 from collector.recordings import files
 from collector.recordings.models import Recording, Source
 from collector.refusals import Conflict, Refusal
@@ -63,6 +64,8 @@ def record(source: Source) -> Source:
         defaults=terms,
         create_defaults=terms | {"name": source.name, "licence": source.licence},
     )
+    if not stored.is_owned:
+        withdrawals.disown(stored)
     if is_new:
         summary = f"Began importing source {stored.pk}, under the licence {stored.licence}"
         audit.record(campaign, None, audit.Kind.CAMPAIGN, summary)
@@ -76,11 +79,12 @@ def _new(campaign: Campaign, given: Described) -> Source:
     for what, text in {"name": name, "licence": licence}.items():
         if len(text) > LONGEST[what]:
             raise Refusal("invalid", f"The {what} can be at most {LONGEST[what]} characters.")
-    shown = path.name if path.is_dir() else f"{path.parent.name}/{path.name}"
+    # Each table of a folder is the same source, or a withdrawn speaker could return by another.
+    path = path if path.is_dir() else path.parent
     return Source(
         campaign=campaign,
         key=PREFIX + hashlib.sha256(os.fsencode(name or path)).hexdigest(),
-        name=name or one_line(shown)[: LONGEST["name"]],
+        name=name or one_line(path.name)[: LONGEST["name"]],
         licence=licence,
         legal_basis=one_line(given.basis) or f"Used under its licence, {licence}.",
         is_owned=given.is_owned,

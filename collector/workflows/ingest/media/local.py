@@ -99,6 +99,7 @@ def _beside(folder: Path, name: str, endings: tuple[str, ...], language: str) ->
         (not tag, endings.index(ending), file)
         for tag, ending, file in _companions(folder / media.parent).get(media.stem, ())
         if ending in endings and (not tag or tracks.is_language(tag, language))
+        if not tracks.is_in_another_script(tag, language)
     ]
     return str(media.with_name(min(found)[2])) if found else ""
 

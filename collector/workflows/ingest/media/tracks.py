@@ -41,7 +41,7 @@ def caption_track(video: Info, language: str) -> Track:
             for track in tracks if is_language(tag, language) else ():
                 if _is_translated(track, language):
                     cause = f"its captions in {language} are auto-translated"
-                elif _is_in_another_script(tag, language):
+                elif is_in_another_script(tag, language):
                     cause = f"its captions are in another script ({tag})"
                 elif track.get("ext") in CAPTION_FORMATS:
                     usable.append(track)
@@ -60,7 +60,7 @@ def _is_translated(track: Info, language: str) -> bool:
     return "tlang" in query or not is_language(spoken, language)
 
 
-def _is_in_another_script(tag: str, language: str) -> bool:
+def is_in_another_script(tag: str, language: str) -> bool:
     """hi-Latn is Hindi in Latin letters, which is no transcript for a campaign in hi."""
     return "latn" in tag.lower().split("-") and "latn" not in language.lower()
 
