@@ -90,10 +90,10 @@ def test_a_missing_model_is_shown_and_a_new_one_runs_over_old_takes(
 def test_takes_share_a_batch_and_one_that_crashes_it_holds_up_no_other(app):
     takes = [app.send(speech(number)) for number in (1, 2, 3)]
     run_jobs()
-    sizes, real = [], lane._listen
+    batches, real = [], lane._listen
 
     def listen(batch, *rest):
-        sizes.append(len(batch))
+        batches.append(batch)
         if takes[1] in batch:
             raise RuntimeError("broken")
         return real(batch, *rest)
@@ -102,6 +102,8 @@ def test_takes_share_a_batch_and_one_that_crashes_it_holds_up_no_other(app):
         run_all()
         queue.retry(Job.objects.all())
         run_all()
-    assert sizes == [3, 1, 1, 1]
+    # How often the broken one is tried alone depends on how long the others take.
+    assert [batch for batch in batches if batch != [takes[1]]] == [takes, [takes[0]], [takes[2]]]
+    assert [takes[1]] in batches
     assert {draft.recording for draft in Draft.objects.all()} == {takes[0], takes[2]}
     assert asking.backlog(app.speaker.campaign).because == ["RuntimeError: broken"]
