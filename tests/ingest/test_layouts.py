@@ -116,3 +116,17 @@ def test_rows_that_disagree_are_named_and_not_guessed(read):
     assert (items, "several rows that disagree" in problems) == ([], True)
     with pytest.raises(InputError, match="Several files could describe the audio"):
         read({"n.csv": "file,text\na.wav,one\n"})
+
+
+def test_a_quote_that_is_not_closed_costs_no_letter(tmp_path):
+    (tmp_path / "a.mp3").touch()
+    (tmp_path / "validated.tsv").write_text('"client_id"\t"path"\t"sentence"\nc\ta.mp3\t"Well\n')
+    [item] = layouts.read(tmp_path)[1]
+    assert item.text == '"Well'
+
+
+def test_nan_in_json_is_an_empty_cell(tmp_path):
+    (tmp_path / "a.wav").touch()
+    (tmp_path / "all.json").write_text('[{"file": "a.wav", "speaker": "007", "text": NaN}]')
+    [item] = layouts.read(tmp_path)[1]
+    assert (item.speaker.key, item.text) == ("007", None)

@@ -19,7 +19,7 @@ UNWANTED = {
     "invalidated.tsv": "listeners voted them down",
     "other.tsv": "they are not validated yet; to take them, give this file's path",
 }
-_SPREADSHEET_QUOTING = re.compile(r'"(?:[^"]*"")+[^"]*"')
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
 def is_table(folder: Folder, name: str) -> bool:
@@ -100,6 +100,6 @@ def _rows(folder: Folder, name: str) -> Iterator[Row | Problem]:
 
 def _unquoted(cell: str, all_quoted: bool) -> str:
     """Quotes are text, unless they are doubled inside a pair, as only a CSV writer leaves them."""
-    if cell.startswith('"') and (all_quoted or _SPREADSHEET_QUOTING.fullmatch(cell)):
+    if _QUOTED.fullmatch(cell) and (all_quoted or '""' in cell[1:-1]):
         return cell[1:-1].replace('""', '"')
     return cell

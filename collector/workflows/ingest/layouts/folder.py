@@ -145,7 +145,7 @@ class Folder:
                     if len(line) == MAX_LINE:
                         raise InputError(f"{name} has a line of over {MAX_LINE:,} characters.")
                     if "\0" in line:
-                        raise UnicodeError
+                        raise InputError(f"{name}, line {number} holds a NUL. Save it as UTF-8.")
                     if line.strip():
                         # Files that were joined with `cat` keep their byte order marks.
                         yield f"{name}, line {number}", line.rstrip("\n").lstrip("\ufeff")

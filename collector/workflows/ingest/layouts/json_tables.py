@@ -25,7 +25,13 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-_loads = partial(json.loads, parse_int=str, parse_float=str, object_pairs_hook=_without_repeats)
+_loads = partial(
+    json.loads,
+    parse_int=str,
+    parse_float=str,
+    parse_constant={"Infinity": "Infinity", "-Infinity": "-Infinity"}.get,  # NaN is an empty cell.
+    object_pairs_hook=_without_repeats,
+)
 
 
 def objects(folder: Folder, name: str) -> Iterator[Found | Problem]:
