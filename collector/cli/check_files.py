@@ -4,11 +4,7 @@ from collections.abc import Iterable
 from itertools import chain, count
 from pathlib import Path
 
-AUDIO_SUFFIXES = {
-    *(".3g2", ".3ga", ".3gp", ".3gpp", ".aac", ".adts", ".aif", ".aifc", ".aiff", ".amr", ".au"),
-    *(".awb", ".caf", ".flac", ".m4a", ".m4b", ".mka", ".mkv", ".mov", ".mp3", ".mp4", ".oga"),
-    *(".ogg", ".opus", ".w64", ".wav", ".weba", ".webm", ".wma"),
-}
+from qc.audio.suffixes import AUDIO_SUFFIXES
 
 
 def audio_files(paths: Iterable[Path], out: Path | None) -> tuple[list[Path], int]:

@@ -4,8 +4,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
-from operator import or_
 
 from django.db import transaction
 from django.db.models import Count, Min, Q, QuerySet, Sum
@@ -68,9 +66,11 @@ def sample(plan: GoldSet) -> Sample:
     each = plan.per_speaker or math.ceil(plan.size / max(people * splits.SHARES["test"], 1))
 
     def clips_of(kinds: list[tuple]) -> list[int]:
-        theirs = reduce(or_, (Q(**dict(zip(alike, kind, strict=True))) for kind in kinds))
+        # By one column, or SQLite may walk every recording that has no source.
+        speakers = [kind[0] for kind in kinds if kind[0]]
+        theirs = Q(speaker__in=speakers) if speakers else Q(source=kinds[0][1])
         accepted = Recording.objects.filter(theirs, status=Recording.Status.ACCEPTED)
-        return list(accepted.values_list("pk", flat=True))
+        return [row[0] for row in accepted.values_list("pk", *alike) if row[1:] in kinds]
 
     pks = [
         pk

@@ -110,6 +110,8 @@ def main():
         if not allowed:
             continue
         client = clients["coordinator" if "coordinator" in allowed else "speaker"]
+        if route.endswith("/video"):
+            continue  # No synthetic row has one, and it is served as audio is.
         if "/statistics/" in route:
             continue  # bench_statistics times these, once there is a count to show.
         url = address(route, parts_for(campaign, speaker, held, route))
