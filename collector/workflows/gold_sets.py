@@ -87,10 +87,9 @@ def _in_batches(pks: list[int]) -> Iterator[QuerySet[Recording]]:
 
 
 def _trained(campaign: Campaign, pks: list[int]) -> set[int]:
-    trained = held_out.trained_on(campaign)
-    return {
-        pk for some in _in_batches(pks) for pk in some.filter(trained).values_list("pk", flat=True)
-    }
+    # By exclusion: given both lists to match, SQLite tries every pair of them.
+    others = [some.exclude(held_out.trained_on(campaign)) for some in _in_batches(pks)]
+    return set(pks).difference(*(some.values_list("pk", flat=True) for some in others))
 
 
 def _groups(plan: GoldSet, pks: list[int]) -> dict[int, str]:
