@@ -1,6 +1,6 @@
 """Measurements + thresholds -> findings. No audio is needed, so rules can be applied again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 
@@ -22,6 +22,9 @@ class Rules:
     max_clipped_ratio: float = 0.002
     min_speech_db: float = -42.0
     min_snr_db: float = 10.0
+
+    def unlimited(self) -> "Rules":
+        return replace(self, max_duration_s=None, max_bytes=None)
 
 
 @dataclass(frozen=True)

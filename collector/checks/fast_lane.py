@@ -58,7 +58,7 @@ def check(lease: Lease) -> None:
 def _analyse(recording: Recording, lease: Lease) -> analysis.Analysis | Refused:
     limits = recording.campaign.rules
     if recording.source_id:
-        limits = imports.unlimited(limits)
+        limits = limits.unlimited()
     try:
         with files.reading(recording.original_name) as original:
             work = partial(analysis.analyse, cast(BinaryIO, original.file), limits)

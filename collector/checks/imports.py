@@ -11,10 +11,6 @@ from qc.rules import Finding, Measurements, Rules, findings
 Spans = list[list[Any]]  # [start_s, end_s, ...]
 
 
-def unlimited(rules: Rules) -> Rules:
-    return replace(rules, max_duration_s=None, max_bytes=None)
-
-
 def findings_of(measurements: Measurements, rules: Rules, *, imported: bool) -> list[Finding]:
     """A single word with silence around it is a fine import. One with no speech needs a listen."""
     found = findings(measurements, rules)

@@ -17,8 +17,7 @@ def remake_working_copy(lease: Lease) -> None:
     if recording := rows.first():
         files.verify(recording.original_name, recording.sha256)
         with files.reading(recording.original_name) as original:
-            unlimited = Rules(max_duration_s=None, max_bytes=None)
-            samples = decode(cast(BinaryIO, original.file), unlimited, lease.extend)
+            samples = decode(cast(BinaryIO, original.file), Rules().unlimited(), lease.extend)
         files.save(recording.working_name, ContentFile(wav_bytes(samples)))
         if not rows.exists():
             files.delete(recording.working_name)

@@ -11,16 +11,8 @@ FAST_CHECK = "fast_check"
 
 
 def request_first_check(recording: Recording) -> None:
-    queue.enqueue_all(FAST_CHECK, [recording.pk], lane=_lane(recording))
-
-
-def request_check(recording: Recording, version: int = 1) -> Job:
-    return queue.enqueue(FAST_CHECK, recording.pk, version=version, lane=_lane(recording))
-
-
-def _lane(recording: Recording) -> str:
-    """An import can be hours long, and no speaker should wait behind it."""
-    return "slow" if recording.source_id else "fast"
+    # An import can be hours long, and no speaker should wait behind it.
+    queue.enqueue_all(FAST_CHECK, [recording.pk], lane="slow" if recording.source_id else "fast")
 
 
 def stuck_checks(campaign: Campaign) -> QuerySet[Job]:

@@ -52,7 +52,7 @@ def command(
 
     Of two duplicates, the later one is flagged.
     """
-    rules = Rules(max_duration_s=None, max_bytes=None) if no_limits else Rules()
+    rules = Rules().unlimited() if no_limits else Rules()
     files, passed_over = audio_files(paths, out)
     if passed_over:
         click.echo(f"Passed over {passed_over} file(s) with no audio extension.", err=True)

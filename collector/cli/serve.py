@@ -42,7 +42,7 @@ def command(
     open_database()
     from django.conf import settings
 
-    from collector.jobs.supervisor import embedded_worker
+    from collector.jobs.supervisor import embedded_workers
     from collector.workflows.demo import open_demo
     from collector.wsgi import application
 
@@ -62,9 +62,8 @@ def command(
             running.enter_context(serving_phones(application, lan_hosts, lan_port, loop))
         for _ in range(processes - 1):
             listening.keep_web_process(listener)
-        if not settings.REDIS_URL:
-            for lane in settings.LANES:
-                running.enter_context(embedded_worker(lane))
+        if settings.LANES and not settings.REDIS_URL:
+            running.enter_context(embedded_workers(settings.LANES))
         _announce(settings.PUBLIC_URL or f"http://localhost:{server.effective_port}")
         server.run()
 

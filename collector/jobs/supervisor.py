@@ -22,8 +22,8 @@ WATCH_S = 0.1
 log = logging.getLogger(__name__)
 
 
-def embedded_worker(lane: str) -> AbstractContextManager[None]:
-    return workers("embedded", [lane])
+def embedded_workers(lanes: Sequence[str]) -> AbstractContextManager[None]:
+    return workers("embedded", lanes)
 
 
 @contextmanager

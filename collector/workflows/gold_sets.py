@@ -66,7 +66,6 @@ def sample(plan: GoldSet) -> Sample:
     each = plan.per_speaker or math.ceil(plan.size / max(people * splits.SHARES["test"], 1))
 
     def clips_of(kinds: list[tuple]) -> list[int]:
-        # By one column, or SQLite may walk every recording that has no source.
         speakers = [kind[0] for kind in kinds if kind[0]]
         theirs = Q(speaker__in=speakers) if speakers else Q(source=kinds[0][1])
         accepted = Recording.objects.filter(theirs, status=Recording.Status.ACCEPTED)

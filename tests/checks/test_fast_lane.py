@@ -7,7 +7,7 @@ import pytest
 from django.core.files.storage import default_storage
 
 from collector.checks.models import FingerprintKey
-from collector.checks.waiting import request_check, stuck_checks
+from collector.checks.waiting import FAST_CHECK, stuck_checks
 from collector.jobs import queue
 from collector.jobs.models import Job
 from collector.jobs.running import run_job
@@ -91,7 +91,7 @@ def test_checking_again_changes_nothing_and_keeps_decisions(app, campaign):
 
     before = state()
     for recording in (first, copy):
-        request_check(recording, version=2)
+        queue.enqueue(FAST_CHECK, recording.pk, version=2)
     run_jobs()
     assert state() == before
     assert Job.objects.filter(state="done").count() == 4

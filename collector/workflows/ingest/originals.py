@@ -8,7 +8,6 @@ from uuid import UUID
 from django.core.files import File
 from django.core.files.base import ContentFile
 
-from collector.checks import imports
 from collector.recordings import files
 from collector.recordings.models import Recording
 from collector.workflows.ingest.items import Item
@@ -29,7 +28,7 @@ def opened(item: Item) -> Iterator[File]:
 
 
 def decoded(path: Path) -> Samples:
-    return decode(path, imports.unlimited(Rules()))
+    return decode(path, Rules().unlimited())
 
 
 def cut(samples: Samples, item: Item) -> Samples:

@@ -13,7 +13,7 @@ from collector.checks.duplicates import DROP_REUPLOAD
 from collector.checks.waiting import FAST_CHECK
 from collector.jobs import presence
 from collector.jobs.models import Job
-from collector.jobs.supervisor import embedded_worker
+from collector.jobs.supervisor import embedded_workers
 from collector.recordings.models import Recording
 from collector.workflows.ingest.media.models import Wanted
 
@@ -56,6 +56,6 @@ def see_through(wanted: QuerySet[Wanted], show: Callable[[int, int], None]) -> N
             show(to_fetch, len(to_check))
             for lane in {*to_check, *(["slow"] if to_fetch else [])} - started:
                 if not live[lane]:
-                    workers.enter_context(embedded_worker(lane))
+                    workers.enter_context(embedded_workers([lane]))
                     started.add(lane)
             time.sleep(POLL_S)
