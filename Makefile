@@ -46,7 +46,7 @@ bench: setup
 
 # The editor's waveform library, as its makers released it.
 WAVESURFER := 8.1.2
-VENDOR := collector/web/static/vendor/wavesurfer
+VENDOR := collector/transcripts/static/vendor/wavesurfer
 .PHONY: vendor
 vendor:
 	rm -rf $(VENDOR) && mkdir -p $(VENDOR)

@@ -12,8 +12,8 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
-from accounts.app_tokens import DIGEST_KEY
 from accounts.models import User
+from accounts.tokens import DIGEST_KEY
 
 
 class TwoFactorAdapter(DefaultMFAAdapter):

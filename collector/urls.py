@@ -1,9 +1,46 @@
-from django.urls import include, path
+"""Gathers the features' pages and endpoints."""
+
+from importlib import import_module
+
+from django.urls import include, path, re_path, register_converter
+from django.urls.converters import UUIDConverter
+from django.views.decorators.cache import never_cache
+from drf_spectacular.views import SpectacularJSONAPIView
+
+from collector.core.api import no_such_endpoint
+
+# Each one's `urls` module has `urlpatterns` for its pages, `ENDPOINTS` for the API, or both.
+FEATURES = (
+    "recorder",
+    "recorder.sign_in",
+    "console",
+    "ingest",
+    "privacy",
+    "releases",
+    "statistics",
+    "transcripts",
+    "payouts",
+    "review",
+    "checks",
+    "campaigns",
+)
+
+
+class AnyCaseUUID(UUIDConverter):
+    regex = UUIDConverter.regex.replace("a-f", "a-fA-F")  # iOS writes them in upper case.
+
+
+register_converter(AnyCaseUUID, "any_uuid")
+
+modules = [import_module(f"collector.{feature}.urls") for feature in FEATURES]
+endpoints = {"schema": SpectacularJSONAPIView}
+for module in modules:
+    endpoints |= getattr(module, "ENDPOINTS", {})
+api = [path(route, never_cache(view.as_view())) for route, view in endpoints.items()]
 
 urlpatterns = [
-    path("api/v1/", include("collector.api.urls")),
-    path("", include("collector.web.sign_in.urls")),
+    path("api/v1/", include([*api, re_path("", no_such_endpoint)])),
     path("", include("stimuli.urls")),
-    path("", include("collector.web.urls")),
+    *(pattern for module in modules for pattern in getattr(module, "urlpatterns", [])),
 ]
-handler500 = "collector.web.outages.server_error"
+handler500 = "collector.core.views.server_error"

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from qc.files import InputError
 from stimuli.models import Pool
 from stimuli.pictures import import_pictures
 from stimuli.questions import import_questions
-from stimuli.report import ImportReport, InputError, Problem
+from stimuli.report import ImportReport, Problem
 from stimuli.sources import SourceFile
 
 __all__ = ["ImportReport", "InputError", "Problem", "import_stimuli"]

@@ -4,13 +4,13 @@ import hashlib
 import re
 from collections.abc import Iterator
 
+from qc.files import InputError
+from qc.files.sheets import Column, read_sheet
+from qc.files.text import category_name, decode, lines_of, one_line
 from stimuli.models import Pool, Stimulus
-from stimuli.report import ImportReport, InputError, Problem
-from stimuli.sampling import varied_order
-from stimuli.sheets import Column, read_sheet
+from stimuli.report import ImportReport, Problem
+from stimuli.sampling import Subject, subject_of, varied_order
 from stimuli.sources import SourceFile
-from stimuli.subjects import Subject, subject_of
-from stimuli.text import category_name, decode, lines_of, one_line
 
 MAX_QUESTIONS = 10_000
 MAX_LENGTH = 500

@@ -3,10 +3,6 @@
 from dataclasses import dataclass, field
 
 
-class InputError(Exception):
-    """The input as a whole cannot be used. The message is for the person who supplied it."""
-
-
 @dataclass(frozen=True)
 class Problem:
     """A file or row that was left out. Both parts can quote a user's text: escape them."""

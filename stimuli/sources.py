@@ -12,9 +12,10 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from stimuli.report import InputError, Problem
-from stimuli.text import UNPRINTABLE
-from stimuli.zips import open_zip
+from qc.files import InputError
+from qc.files.text import UNPRINTABLE
+from qc.files.zips import open_zip
+from stimuli.report import Problem
 
 MAX_FILES = 200_000
 MAX_FILE_BYTES = 64_000_000

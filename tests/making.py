@@ -8,11 +8,11 @@ from django.utils import timezone
 from rest_framework.test import APIClient
 
 from accounts.models import User
-from collector.campaigns.creation import create_campaign
+from collector.campaigns.configuration import create_campaign
 from collector.campaigns.models import Speaker
 from collector.campaigns.pool import add_pool
 from collector.jobs import queue
-from collector.jobs.running import run_job
+from collector.jobs.runner import run_job
 from collector.recordings import credit
 from collector.recordings.models import Recording
 from stimuli.models import Pool

@@ -14,7 +14,7 @@ LOCALE = ROOT / "collector" / "locale"
 
 def gather(into):
     """Writes the merged catalogues under `into`, leaving the checkout as it is."""
-    for package in ("accounts", "collector"):
+    for package in ("accounts", "collector", "qc"):
         shutil.copytree(ROOT / package, into / package, ignore=shutil.ignore_patterns("*.pyc"))
     (into / "collector/locale").rename(into / "locale")
     environment = {k: v for k, v in os.environ.items() if k != "DJANGO_SETTINGS_MODULE"}

@@ -6,14 +6,14 @@ import re
 from django.urls import URLResolver, get_resolver
 
 from accounts.first_coordinator import setup_key
-from collector.campaigns import invitations, invitees
+from collector.campaigns import invitations
 from collector.campaigns.invitations import key_of
-from collector.campaigns.spoken import store_spoken
-from collector.corpus import sharing
-from collector.corpus.models import Archive
-from collector.payouts.allowing import stop_waiting_for_deep_checks
-from collector.payouts.links import pay_path
-from collector.workflows.rule_proposals import propose
+from collector.checks.rule_changes import propose
+from collector.payouts.holds import stop_waiting_for_deep_checks
+from collector.payouts.payees import pay_path
+from collector.recorder.spoken_texts import store_spoken
+from collector.releases import access
+from collector.releases.models import Archive
 from tests.clips import speech
 from tests.payouts.paying import approve
 
@@ -64,7 +64,7 @@ def parts_for(campaign, speaker, recording, route):
         "token": pay_path(speaker).split("/")[2],
         "gold_id": campaign.gold_sets.first().pk,
         "archive_id": archive.pk,
-        "download/key": sharing.key_of(archive.release.requests.first()),
+        "download/key": access.key_of(archive.release.requests.first()),
         "setup/key": setup_key(),
         "key": key_of(invitation),
     }
@@ -72,7 +72,7 @@ def parts_for(campaign, speaker, recording, route):
 
 def add_one_of_everything(campaign, coordinator, archive):
 
-    invitations.invite(campaign, coordinator, invitees.checked("Invited", "volunteer"))
+    invitations.invite(campaign, coordinator, invitations.checked("Invited", "volunteer"))
     propose(campaign, {"min_snr_db": 5}, coordinator)
     stop_waiting_for_deep_checks(campaign, coordinator)
     approve(campaign, coordinator)
@@ -81,7 +81,7 @@ def add_one_of_everything(campaign, coordinator, archive):
     if not campaign.gold_sets.exists():
         campaign.gold_sets.create(name="gold", seed=1, size=1, by=[], minimum=0, per_speaker=1)
     release = archive.release
-    sharing.set_public(release, coordinator, True)
-    sharing.answer(
-        sharing.ask(release, "x", "Asker", "asker@example.org", "Study"), coordinator, True
+    access.set_public(release, coordinator, True)
+    access.answer(
+        access.ask(release, "x", "Asker", "asker@example.org", "Study"), coordinator, True
     )

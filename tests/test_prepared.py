@@ -1,7 +1,7 @@
 from django.db.models import F
 
 from collector.campaigns.models import Speaker
-from collector.prepared import prepared, prepared_update
+from collector.core.prepared import prepared, prepared_update
 from tests.making import App
 
 

@@ -2,8 +2,8 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from collector.campaigns.models import ConsentVersion, Speaker
-from collector.prepared import prepared
-from collector.refusals import Conflict, NotAllowed
+from collector.core.prepared import prepared
+from collector.core.refusals import Conflict, NotAllowed
 
 
 def agree(speaker: Speaker, version: int) -> None:

@@ -7,10 +7,10 @@ from typing import IO
 from django.db import transaction
 
 from accounts.models import User
-from collector.campaigns import audit, invitations, invitees
+from collector.campaigns import audit_log, invitations
 from collector.campaigns.models import Campaign, Invitation
-from collector.refusals import Refusal
-from stimuli.sheets import Column, InputError, Row, read_sheet
+from collector.core.refusals import Refusal
+from qc.files.sheets import Column, InputError, Row, read_sheet
 
 MAX_BYTES = 5_000_000
 MAX_ROWS = 5_000
@@ -59,7 +59,7 @@ def invite_from_sheet(
     outcome, fresh = Outcome(columns=found), []
     with transaction.atomic():
         campaign.lock()
-        invited = invitees.Invited(list(campaign.invitations.all()))
+        invited = invitations.Invited(list(campaign.invitations.all()))
         for row in rows:
             try:
                 person = _person(row, default_role)
@@ -72,17 +72,17 @@ def invite_from_sheet(
                 outcome.problems.append(f"Line {row.line}: {refusal}")
         outcome.added = len(Invitation.objects.bulk_create(fresh))
         if fresh:
-            audit.record(campaign, by, audit.Kind.PEOPLE, _summary(fresh))
+            audit_log.record(campaign, by, audit_log.Kind.PEOPLE, _summary(fresh))
     return outcome
 
 
-def _person(row: Row, default_role: str) -> invitees.Invitee:
+def _person(row: Row, default_role: str) -> invitations.Invitee:
     if row.problem:
         raise Refusal("invalid", f"{row.problem[0].upper()}{row.problem[1:]}.")
     name, surname, email, phone = (_text(row[key]) for key in ("name", "surname", "email", "phone"))
     if name and not name.endswith(f" {surname}"):
         name = f"{name} {surname}"
-    return invitees.checked(name, row["role"] or default_role, email, phone)
+    return invitations.checked(name, row["role"] or default_role, email, phone)
 
 
 def _text(cell: str) -> str:

@@ -1,19 +1,114 @@
-"""Links that give one person one role, once. Nothing is mailed: the coordinator passes them on."""
+"""Links that give one person one role, once. Nothing is mailed: the coordinator passes them on.
+
+A person to invite: tidy details, and whether two entries are the same person.
+
+Whole addresses, for links that leave Batao in a chat or a sheet.
+"""
 
 import re
-from dataclasses import asdict
+import unicodedata
+from dataclasses import asdict, dataclass
 from datetime import timedelta
 
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
 from django.db import transaction
 from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
+from accounts.codes import normalise
 from accounts.models import User
-from collector.campaigns import audit, roles
-from collector.campaigns.invitees import Invited, Invitee
-from collector.campaigns.models import Campaign, Invitation
-from collector.refusals import Conflict, Gone
+from collector.campaigns import audit_log, roles
+from collector.campaigns.models import Campaign, Invitation, Role
+from collector.core.refusals import Conflict, Gone, Refusal
+from collector.core.views import absolute
+from qc.files.text import one_line
+
+PHONE = re.compile(r"\(?\+?[\d ()./\-–]+")
+DECIMAL = re.compile(r"\d+\.\d{1,2}")
+# Enough to tell numbers apart, with or without a country code or a leading zero.
+COMPARED_DIGITS = 9
+
+
+@dataclass(frozen=True)
+class Invitee:
+    name: str
+    kind: str
+    email: str
+    phone: str
+
+
+def checked(name: str, role: str, email: str = "", phone: str = "") -> Invitee:
+    name, kind = one_line(name), one_line(role).casefold().removesuffix("s")
+    if not any(character.isalnum() for character in name):
+        raise Refusal("invalid", "The name is missing.")
+    if len(name) > 120:
+        raise Refusal("invalid", "The name is longer than 120 characters.")
+    if kind not in Role.Kind.values:
+        role = one_line(role)[:40]
+        raise Refusal("invalid", f"The role “{role}” is not volunteer, reviewer or coordinator.")
+    return Invitee(name, kind, _email(email), _phone(phone))
+
+
+def _visible(text: str) -> str:
+    """Contact details copied from a chat app come wrapped in direction marks."""
+    return one_line("".join(c for c in text if unicodedata.category(c) != "Cf"))
+
+
+def _email(text: str) -> str:
+    if email := _visible(text).lower():
+        try:
+            validate_email(email if len(email) <= 254 else "")
+        except ValidationError:
+            raise Refusal("invalid", f"“{email[:60]}” is not an e-mail address.") from None
+    return email
+
+
+def _phone(text: str) -> str:
+    phone = _visible(text).removeprefix("'")  # A spreadsheet's mark for text.
+    fits = PHONE.fullmatch(phone) and len(phone) <= 40 and 6 <= len(normalise(phone)) <= 15
+    if phone and (not fits or DECIMAL.fullmatch(phone) or phone.startswith("-")):
+        advice = "If a spreadsheet changed it, format that column as text and type it again."
+        raise Refusal("invalid", f"“{phone[:60]}” is not a phone number. {advice}")
+    return phone
+
+
+def _contacts(person: Invitee | Invitation) -> list[str]:
+    return [found for found in (person.email, normalise(person.phone)[-COMPARED_DIGITS:]) if found]
+
+
+class Invited:
+    """Earlier invitations, ready for looking up one person after another."""
+
+    def __init__(self, invitations: list[Invitation]) -> None:
+        self.by_contact: dict[tuple[str, str], Invitation] = {}
+        self.by_name: dict[tuple[str, str], list[Invitation]] = {}
+        for invitation in invitations:
+            self.add(invitation)
+
+    def add(self, invitation: Invitation) -> None:
+        for contact in _contacts(invitation):
+            self.by_contact[invitation.kind, contact] = invitation
+        named = invitation.kind, invitation.name.casefold()
+        self.by_name.setdefault(named, []).append(invitation)
+
+    def find(self, person: Invitee) -> Invitation | None:
+        """Namesakes are two people only if their contact details say so."""
+        contacts = _contacts(person)
+        for namesake in self.by_name.get((person.kind, person.name.casefold()), []):
+            theirs = _contacts(namesake)
+            if not contacts or not theirs or set(contacts) & set(theirs):
+                return namesake
+        for contact in contacts:
+            if other := self.by_contact.get((person.kind, contact)):
+                shared = "e-mail address" if contact == person.email else "phone number"
+                message = f"{other.name} was invited with the same {shared}."
+                raise Refusal("shared_contact", f"{message} For a second person, leave it out.")
+        return None
+
 
 LIFETIME = timedelta(days=14)
 KEY = re.compile(r"([0-9]{1,18})-[0-9a-f]{32}")
@@ -111,4 +206,10 @@ def _expire_in(invitation: Invitation, time_left: timedelta) -> None:
 
 def _log(invitation: Invitation, by: User, done: str) -> None:
     summary = f"{done} the invitation for {invitation.name} as a {invitation.kind}."
-    audit.record(invitation.campaign, by, audit.Kind.PEOPLE, summary)
+    audit_log.record(invitation.campaign, by, audit_log.Kind.PEOPLE, summary)
+
+
+def working_link(request: HttpRequest, invitation: Invitation) -> str | None:
+    if not is_open(invitation):
+        return None
+    return absolute(request, reverse("invitation", args=[key_of(invitation)]))

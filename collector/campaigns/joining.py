@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from collector.campaigns import capacity, consent, questions, teams
 from collector.campaigns.models import Campaign, Speaker, Team
-from collector.limits import rates
-from collector.refusals import NotAllowed, Refusal
+from collector.core.limits import rates
+from collector.core.refusals import NotAllowed, Refusal
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,22 @@
+"""Pictures or questions from a browser: stored at once, and imported by a worker."""
+
+import shutil
+import tempfile
+import time
+import uuid
+from pathlib import Path
+
+from django.core.files import File
 from django.db import transaction
 
 from accounts.models import User
-from collector.campaigns import audit
-from collector.campaigns.models import Campaign, PoolEntry
+from collector.campaigns import audit_log
+from collector.campaigns.jobs import POOL_IMPORT
+from collector.campaigns.models import Campaign, PoolEntry, PoolImport
+from collector.core.storage import files
+from collector.jobs import queue
+from collector.jobs.leases import Lease
+from stimuli.importing import ImportReport, InputError, import_stimuli
 from stimuli.models import Pool
 
 
@@ -19,4 +33,86 @@ def set_retired(entry: PoolEntry, retired: bool, user: User) -> None:
     """A retired stimulus is no longer offered. Its recordings, and those on their way, stay."""
     PoolEntry.objects.filter(pk=entry.pk).update(retired=retired)
     summary = f"{'Retired' if retired else 'Restored'} {entry.stimulus}"
-    audit.record(entry.campaign, user, audit.Kind.POOL, summary)
+    audit_log.record(entry.campaign, user, audit_log.Kind.POOL, summary)
+
+
+PROBLEMS_KEPT = 200
+PROGRESS_EVERY_S = 0.5
+
+
+def start(
+    campaign: Campaign, user: User, source: File, captions: File | None, sample: int | None
+) -> PoolImport:
+    folder = f"imports/{uuid.uuid4().hex}"
+
+    def stored(upload: File, stem: str) -> str:
+        # Only the ending of the user's file name is used, since it tells the format.
+        ending = "".join(filter(str.isalnum, Path(upload.name or "").suffix.lower()))[:8]
+        files.save(name := f"{folder}/{stem}.{ending}", upload)
+        return name
+
+    names = {
+        "source": stored(source, "upload"),
+        "captions": stored(captions, "captions") if captions else "",
+    }
+    with transaction.atomic():
+        started = campaign.imports.create(name=(source.name or "")[:255], sample=sample, **names)
+        queue.enqueue(POOL_IMPORT, started.pk)
+        audit_log.record(
+            campaign, user, audit_log.Kind.POOL, f"Uploaded {started.name} to the pool"
+        )
+    return started
+
+
+def work_on(lease: Lease) -> None:
+    job = PoolImport.objects.get(pk=lease.job.subject)
+    if not job.outcome:
+        _import(job, lease)
+    for name in filter(None, [job.source, job.captions]):
+        files.delete(name)
+    lease.finish()
+
+
+def _import(job: PoolImport, lease: Lease) -> None:
+    pool, _created = Pool.objects.get_or_create(name=f"uploads to campaign {job.campaign_id}")
+    shown_at = 0.0
+
+    def progress(done: int, total: int) -> None:
+        nonlocal shown_at
+        lease.extend()
+        if time.monotonic() - shown_at > PROGRESS_EVERY_S:
+            shown_at = time.monotonic()
+            PoolImport.objects.filter(pk=job.pk).update(done=done, total=total)
+
+    with tempfile.TemporaryDirectory() as scratch:
+        source = _fetched(job.source, Path(scratch))
+        captions = _fetched(job.captions, Path(scratch)) if job.captions else None
+        try:
+            report = import_stimuli(
+                source, pool, captions=captions, sample=job.sample, progress=progress
+            )
+            job.outcome = _summary(report)
+            job.problems = [str(problem) for problem in report.problems[:PROBLEMS_KEPT]]
+        except InputError as error:
+            job.outcome = f"Nothing was added. {str(error).replace(f'{scratch}/', '')}"
+            job.outcome = job.outcome.replace(source.name, job.name)
+    add_pool(job.campaign, pool)
+    job.save(update_fields=["outcome", "problems"])
+
+
+def _fetched(name: str, folder: Path) -> Path:
+    path = folder / Path(name).name
+    with files.reading(name) as stored, path.open("wb") as local:
+        shutil.copyfileobj(stored, local)
+    return path
+
+
+def _summary(report: ImportReport) -> str:
+    counts = [
+        (report.already_there, "already there"),
+        (report.newly_captioned, "newly captioned"),
+        (report.without_captions, "without captions"),
+        (len(report.problems), "left out"),
+    ]
+    extras = [f"{count:,} {label}" for count, label in counts if count]
+    return ", ".join([f"{report.added:,} added", *extras]) + "."

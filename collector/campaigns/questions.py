@@ -3,11 +3,12 @@
 from itertools import count
 from typing import Any
 
+from django.db.models import Q
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from collector.campaigns.models import Campaign, Speaker
-from collector.refusals import Refusal
+from collector.core.refusals import Refusal
 
 
 def translated(campaign: Campaign) -> list[dict[str, Any]]:
@@ -69,3 +70,8 @@ def labels(campaign: Campaign) -> dict[tuple[str, str], str]:
         for question in campaign.questions
         for choice in question["choices"]
     }
+
+
+def answered(key: str, values: list[str]) -> Q:
+    answer = "speaker__gender" if key == "gender" else f"speaker__answers__{key}"
+    return Q(**{f"{answer}__in": values})

@@ -1,15 +1,33 @@
-"""Gives and removes roles, and says whose teams a user may see."""
+"""Who may reach which speakers and campaigns.
+
+Gives and removes roles, and says whose teams a user may see.
+"""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
-from collector.campaigns import audit
-from collector.campaigns.access import campaigns_of
-from collector.campaigns.models import Campaign, Invitation, Role, Team
-from collector.campaigns.models.team import new_team_code
-from collector.refusals import Conflict
+from collector.campaigns import audit_log
+from collector.campaigns.models import Campaign, Invitation, Role, Speaker, Team, new_team_code
+from collector.core.refusals import Conflict
+
+
+def speakers_of(user: User | int) -> QuerySet[Speaker]:
+    return Speaker.objects.filter(Q(user=user) | Q(joined_as=user))
+
+
+def campaigns_of(user: User, kind: str) -> QuerySet[Campaign]:
+    """Campaigns where the user holds this role. A coordinator holds them all."""
+    if user.is_superuser:
+        return Campaign.objects.all()
+    roles = user.roles.filter(kind__in=[kind, Role.Kind.COORDINATOR])
+    return Campaign.objects.filter(pk__in=roles.values("campaign"))
+
+
+def may_create_campaigns(user: User) -> bool:
+    return user.is_superuser or user.roles.filter(kind=Role.Kind.COORDINATOR).exists()
+
 
 Kind = Role.Kind
 
@@ -60,7 +78,7 @@ def remove(role: Role, by: User) -> None:
         for team in campaign.teams.filter(volunteer=role.user):
             team.code = new_team_code()
             team.save(update_fields=["code"])
-    audit.record(campaign, by, audit.Kind.PEOPLE, summary)
+    audit_log.record(campaign, by, audit_log.Kind.PEOPLE, summary)
 
 
 def _require_a_way_in(campaign: Campaign, by: User) -> None:

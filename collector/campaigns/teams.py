@@ -1,9 +1,12 @@
+from django.http import HttpRequest
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from accounts.codes import normalise
 from collector.campaigns.models import Campaign, Speaker, Team
-from collector.limits import rates
-from collector.refusals import Conflict, Refusal
+from collector.core.limits import rates
+from collector.core.refusals import Conflict, Refusal
+from collector.core.views import absolute
 
 
 def team_for(campaign: Campaign, invite: str, address: str) -> Team:
@@ -19,3 +22,8 @@ def add_to_team(speaker: Speaker, team: Team) -> None:
     person = Speaker.objects.filter(pk=speaker.person_id)
     if not person.filter(team=None).update(team=team) and not person.filter(team=team).exists():
         raise Conflict("has_team", _("You are in a team already. Ask the organiser to move you."))
+
+
+def invite_link(request: HttpRequest, team: Team) -> str:
+    recorder = reverse("recorder", args=[team.campaign.slug])
+    return absolute(request, f"{recorder}?invite={team.code}")

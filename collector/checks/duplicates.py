@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 
-from collector.checks import fingerprints, imports
+from collector.checks import fingerprint_index, imports
+from collector.checks.jobs import DROP_REUPLOAD
 from collector.jobs import queue
 from collector.recordings.models import Flag, Recording
 from qc.audio.fingerprint import Overlap
 
-DROP_REUPLOAD = "drop_reupload"
 REUPLOAD_SHARE = 0.8  # Of a video's length. With less in common, a person decides.
 
 
-def flag_duplicates(search: fingerprints.Search) -> list[Recording]:
+def flag_duplicates(search: fingerprint_index.Search) -> list[Recording]:
     """Returns those flagged. Under the campaign's lock, two checks cannot miss each other."""
     found = search.conclude()
     twins = defaultdict(list)
@@ -53,5 +53,5 @@ def _flag(recording: Recording, other: Recording, shared: Overlap) -> tuple[Reco
     holds = imports.copy_holds(later, first, matched_s)
     is_video = later.source is not None and bool(later.source.media_id)
     if is_video and matched_s * 1000 >= REUPLOAD_SHARE * (later.duration_ms or 0):
-        queue.enqueue(DROP_REUPLOAD, later.pk, lane="slow")
+        queue.enqueue(DROP_REUPLOAD, later.pk)
     return later, Flag(recording=later, name="duplicate", holds=holds, evidence=evidence)

@@ -1,4 +1,7 @@
-"""The job that measures a recording, flags it and settles its credit."""
+"""The job that measures a recording, flags it and settles its credit.
+
+The job that makes a lost working copy again. It judges nothing, so credit cannot change.
+"""
 
 import logging
 from collections.abc import Sequence
@@ -10,23 +13,25 @@ from django.db import transaction
 from django.utils import timezone
 
 from collector.campaigns.models import Campaign
-from collector.checks import duplicates, fingerprints, imports
-from collector.checks.deep import asking, choices
+from collector.checks import duplicates, fingerprint_index, imports, scheduling
+from collector.core.limits import rates
+from collector.core.refusals import Outage
+from collector.core.storage import files
 from collector.jobs.background import BEHIND_REQUESTS, in_the_background
 from collector.jobs.leases import Lease, LeaseLost
-from collector.limits import rates
-from collector.recordings import credit, files
+from collector.recordings import credit
 from collector.recordings.models import Flag, Measurement, Recording, Segment
-from collector.refusals import Outage
 from qc.audio import analysis
-from qc.audio.decode import Refused
+from qc.audio.decode import Refused, decode
 from qc.audio.wav import wav_bytes
+from qc.flags import Stage, raised_by
+from qc.rules import Rules
 from qc.weights import ModelUnavailable
 
 log = logging.getLogger(__name__)
 
 # These come from elsewhere than a recording's own measurements, so a new check leaves them.
-LASTING_FLAGS = ("late", "duplicate", *choices.FLAGS)
+LASTING_FLAGS = raised_by(Stage.UPLOAD, Stage.FINGERPRINT, Stage.DEEP)
 Measured = Sequence[tuple[Recording, analysis.Analysis]]
 
 
@@ -46,7 +51,7 @@ def check(lease: Lease) -> None:
     search = None
     if isinstance(result, analysis.Analysis):
         files.save(recording.working_name, ContentFile(wav_bytes(result.samples)))
-        search = fingerprints.Search(recording.campaign_id, [(recording, result.fingerprint)])
+        search = fingerprint_index.Search(recording.campaign_id, [(recording, result.fingerprint)])
     try:
         _commit(recording, result, search, lease)
     except LeaseLost:
@@ -74,7 +79,7 @@ def _analyse(recording: Recording, lease: Lease) -> analysis.Analysis | Refused:
 def _commit(
     recording: Recording,
     result: analysis.Analysis | Refused,
-    search: fingerprints.Search | None,
+    search: fingerprint_index.Search | None,
     lease: Lease,
 ) -> None:
     recording.campaign.lock()
@@ -99,13 +104,13 @@ def _commit(
     judge(recording.campaign, [(recording, result)], search)
 
 
-def judge(campaign: Campaign, measured: Measured, search: fingerprints.Search) -> None:
+def judge(campaign: Campaign, measured: Measured, search: fingerprint_index.Search) -> None:
     """Under the campaign's lock, for rows that have their lengths and no earlier results."""
     recordings = [recording for recording, _ in measured]
     _store(measured)
     campaign.refresh_from_db(fields=["rule_values"])
     rules = campaign.rules
-    asking.request_checks(recordings)
+    scheduling.request_checks(recordings)
     copies = duplicates.flag_duplicates(search)
     Flag.objects.bulk_create(
         Flag(recording=recording, **vars(finding))
@@ -141,3 +146,15 @@ def _store(measured: Measured) -> None:
         for recording, result in measured
         for start, end in result.segments
     )
+
+
+def remake_working_copy(lease: Lease) -> None:
+    rows = Recording.objects.filter(pk=lease.job.subject)
+    if recording := rows.first():
+        files.verify(recording.original_name, recording.sha256)
+        with files.reading(recording.original_name) as original:
+            samples = decode(cast(BinaryIO, original.file), Rules().unlimited(), lease.extend)
+        files.save(recording.working_name, ContentFile(wav_bytes(samples)))
+        if not rows.exists():
+            files.delete(recording.working_name)
+    lease.finish()

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from collector.checks.deep.models import Draft, Turn
+from collector.checks.models import Draft, Turn
 from collector.recordings.models import Origin, Recording
 from qc.rules import Finding, Measurements, Rules, findings
 

@@ -1,9 +1,10 @@
-from django.conf import settings
-from django.db import models
-from django.utils import timezone
+"""What the deep lane found. Each result names the model that gave it."""
 
-from collector.checks.deep import models as deep_models  # noqa: F401 - registers them
-from collector.recordings.models import Decision, Recording
+from django.db import models
+
+from collector.campaigns.models import Campaign, Speaker
+from collector.checks import models as deep_models  # noqa: F401 - registers them
+from collector.recordings.models import Recording
 
 
 class StoredFingerprint(models.Model):
@@ -28,31 +29,77 @@ class FingerprintKey(models.Model):
     recording_id = models.IntegerField()
 
 
-class Claim(models.Model):
-    """A recording that the queue gave to one reviewer, and gives to no other until it expires."""
+class Draft(models.Model):
+    """Text that nobody here has checked, and how it bears on the picture."""
 
-    recording = models.OneToOneField(Recording, models.CASCADE, related_name="claim")
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    expires_at = models.DateTimeField()
+    class Kind(models.TextChoices):
+        MACHINE = "machine draft"
+        IMPORTED = "imported"
+        CAPTIONS = "captions"
+
+    recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
+    kind = models.CharField(max_length=13, choices=Kind, default=Kind.MACHINE)
+    model = models.CharField(max_length=200)
+    text = models.TextField()
+    pieces = models.JSONField()  # [start_s, end_s, text], then the speaker's label if known.
+    language = models.CharField(max_length=12, blank=True)
+    # Null until there is enough to compare with.
+    caption_overlap = models.FloatField(null=True)
+    frequent_overlap = models.FloatField(null=True)
+    relevance = models.FloatField(null=True)
+    matched = models.JSONField(default=list)
 
 
-class Pass(models.Model):
-    """A reviewer left a recording to the others."""
+class Turn(models.Model):
+    """Who spoke when, as a machine heard it. Turns can overlap, and labels are local."""
 
-    recording = models.ForeignKey(Recording, models.CASCADE, related_name="+")
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    made_at = models.DateTimeField(default=timezone.now)
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="turns")
+    model = models.CharField(max_length=200)
+    start_s = models.FloatField()
+    end_s = models.FloatField()
+    label = models.CharField(max_length=20)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["user", "recording"], name="passed_once")]
+        ordering = ["start_s"]
 
 
-class SecondOpinion(models.Model):
-    """Another person's verdict, given without seeing the decision. It changes no status."""
+class Estimate(models.Model):
+    recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
+    quality = models.FloatField(null=True)
+    quality_model = models.CharField(max_length=200, blank=True)
+    gender = models.CharField(max_length=6, blank=True)
+    gender_model = models.CharField(max_length=200, blank=True)
 
-    decision = models.OneToOneField(Decision, models.CASCADE, related_name="second_opinion")
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
-    verdict = models.CharField(max_length=10, choices=Decision.Verdict)
-    reason = models.CharField(max_length=30, blank=True)
-    tags = models.JSONField(default=list)
-    made_at = models.DateTimeField(default=timezone.now)
+
+class Embedding(models.Model):
+    """A take's main voice. Kept only under a consent that allows comparing voices."""
+
+    recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
+    model = models.CharField(max_length=200)
+    vector = models.BinaryField()
+
+
+class VoicePrint(models.Model):
+    speaker = models.OneToOneField(Speaker, models.CASCADE, primary_key=True)
+    model = models.CharField(max_length=200)
+    vector = models.BinaryField()
+    seconds = models.FloatField()
+
+
+class VoiceMatch(models.Model):
+    """Two speakers who sound like one person. `first` joined earlier."""
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        DISMISSED = "dismissed"
+        REFUSED = "refused"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="voice_matches")
+    first = models.ForeignKey(Speaker, models.CASCADE, related_name="+")
+    second = models.ForeignKey(Speaker, models.CASCADE, related_name="+")
+    score = models.FloatField()
+    model = models.CharField(max_length=200)
+    state = models.CharField(max_length=9, choices=State, default=State.OPEN)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["first", "second"], name="matched_once")]

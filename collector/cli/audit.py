@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from collector.cli.operating import current_database, explained
-from stimuli.text import UNPRINTABLE
+from collector.cli.database import current_database, explained
+from qc.files.text import UNPRINTABLE
 
 if TYPE_CHECKING:
     from collector.operations.audit import Audit, Fault
@@ -68,17 +68,18 @@ def command(
 
 
 def _repaired(audit: "Audit", many_orphans: bool, originals: bool) -> Iterator[tuple["Fault", str]]:
-    from collector.operations import drafts, repair
+    from collector.operations import partial_files
+    from collector.operations.audit import mend, remove_orphan, usual_orphans
 
-    drafts.drop_abandoned()
+    partial_files.drop_abandoned()
     faults = audit.faults()
     for fault in faults:
         if fault.claim:
-            yield fault, "queued for repair" if repair.mend(fault) else ""
+            yield fault, "queued for repair" if mend(fault) else ""
             continue
         # Orphans come last, so this takes all that is left.
-        first = [fault, *islice(faults, repair.usual_orphans(audit))]
-        allowed = many_orphans or len(first) <= repair.usual_orphans(audit)
+        first = [fault, *islice(faults, usual_orphans(audit))]
+        allowed = many_orphans or len(first) <= usual_orphans(audit)
         if not allowed:
             click.echo(
                 "So many orphans suggest the wrong database, so none is removed. "
@@ -86,7 +87,7 @@ def _repaired(audit: "Audit", many_orphans: bool, originals: bool) -> Iterator[t
                 err=True,
             )
         for orphan in chain(first, faults):
-            removed = allowed and repair.remove_orphan(orphan.name, audit, originals)
+            removed = allowed and remove_orphan(orphan.name, audit, originals)
             yield orphan, "removed" if removed else ""
 
 

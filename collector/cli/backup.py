@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from collector.cli.operating import current_database, explained, warn
+from collector.cli.database import current_database, explained, warn
 
 
 @click.command("backup")
@@ -17,7 +17,7 @@ def command(folder: Path, only_withdrawals: bool) -> None:
     with explained():
         current_database()
         from collector.operations.backup.folder import Folder
-        from collector.operations.backup.saving import Backup
+        from collector.operations.backup.save import Backup
 
         backup = Backup(Folder(folder), warn)
         backup.make(only_withdrawals)

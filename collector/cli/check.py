@@ -1,21 +1,119 @@
-"""`batao check`: quality control on files and folders, with no server or database."""
+"""`batao check`: quality control on files and folders, with no server or database.
+
+Which files `batao check` reads, and what it names the ones that it writes.
+
+The results of `batao check`, for a person to read.
+"""
 
 import json
 import os
+from collections.abc import Iterable
 from concurrent.futures import BrokenExecutor
 from dataclasses import asdict
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from rich import box
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Column, Table
+from rich.text import Text
 
-from collector.cli.check_files import audio_files, wav_paths
-from collector.cli.check_reports import Checked, checking
-from collector.cli.check_table import print_table
+from collector.cli.check_reports import Checked, Report, checking
+from qc.audio.suffixes import AUDIO_SUFFIXES
 from qc.rules import Rules
 from qc.weights import ModelUnavailable
+
+
+def audio_files(paths: Iterable[Path], out: Path | None) -> tuple[list[Path], int]:
+    """The files to check, in order, and how many others the folders held."""
+    files, passed_over = [], 0
+    for path in paths:
+        if not path.is_dir():
+            files.append(path)
+            continue
+        inside = [each for each in sorted(path.rglob("*")) if _is_input(each, path, out)]
+        audio = [each for each in inside if each.suffix.lower() in AUDIO_SUFFIXES]
+        files += audio
+        passed_over += len(inside) - len(audio)
+    return files, passed_over
+
+
+def _is_input(file: Path, folder: Path, out: Path | None) -> bool:
+    if not file.is_file() or any(part.startswith(".") for part in file.relative_to(folder).parts):
+        return False
+    # What an earlier run wrote inside the folder would come back as duplicates.
+    if out and folder.resolve() in out.resolve().parents:
+        return out.resolve() not in file.resolve().parents
+    return True
+
+
+def wav_paths(files: list[Path], out: Path) -> list[Path]:
+    """STEM.wav for each file, or STEM-2.wav and so on where another file has that name."""
+    # Names are compared without case, as macOS and Windows compare them.
+    stems = {file.stem.casefold() for file in files}
+    inputs = {str(file.resolve()).casefold() for file in files}
+    taken: set[str] = set()
+    wavs = []
+    for file in files:
+        numbered = (f"{file.stem}-{number}" for number in count(2))
+        for stem in chain([file.stem], (each for each in numbered if each.casefold() not in stems)):
+            wav = out / f"{stem}.wav"
+            if stem.casefold() not in taken and str(wav.resolve()).casefold() not in inputs:
+                break
+        taken.add(stem.casefold())
+        wavs.append(wav)
+    return wavs
+
+
+def print_table(checked: list[Checked]) -> None:
+    reports = [each.report for each in checked]
+    figures = (Column(title, justify="right") for title in ("Length", "Voiced", "Silence"))
+    columns = Column("File", overflow="fold"), *figures, Column("Flags", overflow="fold")
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    if checked[0].listened:
+        table.add_column("Voice")
+        table.add_column("Transcript", overflow="fold")
+    for each, report in zip(checked, reports, strict=True):
+        remarks = _plain(_remarks(report), "yellow")
+        table.add_row(_plain(report.file), *_figures(report), remarks, *_heard(each))
+    console = Console(highlight=False)
+    if not console.is_terminal:
+        console.width = 1_000  # one line a file, for grep
+    console.print(table)
+    console.print(
+        f"\n{len(reports)} checked, {sum(bool(report.flags) for report in reports)} flagged. "
+        f"{sum(report.voiced_s for report in reports):,.1f} s voiced "
+        f"of {sum(report.duration_s for report in reports):,.1f} s."
+    )
+
+
+def _figures(report: Report) -> tuple[str, str, str]:
+    if not report.segments:
+        return "", "", ""
+    return f"{report.duration_s:.1f} s", f"{report.voiced_s:.1f} s", f"{report.silence_ratio:.0%}"
+
+
+def _heard(checked: Checked) -> list[Text]:
+    if checked.listened is None:
+        return []
+    deep = checked.listened.deep
+    voice = (deep.voice, deep.gender, deep.language)
+    return [_plain(" ".join(str(it) for it in voice if it is not None)), _plain(deep.transcript)]
+
+
+def _remarks(report: Report) -> str:
+    duplicate = f"duplicate of {report.duplicate_of}"
+    flags = ", ".join(duplicate if flag == "duplicate" else flag for flag in report.flags)
+    return ": ".join(filter(None, [flags, report.error]))
+
+
+def _plain(words: str, style: str = "") -> Text:
+    """File names may hold markup, terminal escapes or bytes that are not text."""
+    return Text("".join(each if each.isprintable() else ascii(each)[1:-1] for each in words), style)
+
 
 if TYPE_CHECKING:
     from qc.speech.listening import Plan

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from collector.cli.cores import in_processes
+from collector.core.parallel import in_processes
 from qc.audio.analysis import analyse, warm_up
 from qc.audio.decode import Refused
 from qc.audio.fingerprint import Fingerprint

@@ -1,4 +1,7 @@
-"""Starts Django for the commands that need the database."""
+"""Starts Django for the commands that need the database.
+
+Shared by the commands that run beside a live server, and so must not migrate under it.
+"""
 
 import os
 import threading
@@ -7,9 +10,11 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
+from django.db import DatabaseError, connection
 
+from collector.core.refusals import Refusal
 from collector.operations.environment import mistakes
-from stimuli.text import UNPRINTABLE
+from qc.files.text import UNPRINTABLE
 
 if TYPE_CHECKING:
     from collector.campaigns.models import Campaign
@@ -73,3 +78,37 @@ def campaign_named(slug: str) -> "Campaign":
     slugs = ", ".join(Campaign.objects.order_by("slug").values_list("slug", flat=True))
     known = f"The campaigns are: {slugs}." if slugs else "There are no campaigns yet."
     raise click.ClickException(UNPRINTABLE.sub("?", f'There is no campaign "{slug}". {known}'))
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise click.ClickException(str(refusal)) from refusal
+    except DatabaseError as error:
+        raise click.ClickException(f"The database failed: {error}") from error
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise click.ClickException(f"Cannot read or write files: {error}") from error
+
+
+def current_database() -> None:
+    start_django()
+    from django.db.migrations.executor import MigrationExecutor
+
+    executor = MigrationExecutor(connection)
+    if not executor.loader.applied_migrations:
+        raise click.ClickException(
+            "There is no Batao installation here. Check BATAO_DATA_DIR and DATABASE_URL."
+        )
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        raise click.ClickException(
+            "The database is that of an older Batao. Use that version for this, "
+            "or start `batao serve` once to upgrade."
+        )
+
+
+def warn(message: str) -> None:
+    click.echo(message, err=True)

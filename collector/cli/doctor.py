@@ -35,6 +35,6 @@ def _findings() -> Iterator[tuple[str, Finding]]:
     if wrong:
         fix = "Correct it (see docs/settings.md), then run `batao doctor` again."
         return (("settings", fault(mistake, fix)) for mistake in wrong)
-    from collector.operations.doctor.examining import examine
+    from collector.operations.doctor.examination import examine
 
     return examine()

@@ -1,14 +1,178 @@
-"""`batao evaluate`: error rates against a reference file, or a campaign's verified transcripts."""
+"""`batao evaluate`: error rates against a reference file, or a campaign's verified transcripts.
+
+Scores files against a file, with no database.
+
+Scores files and Whisper models against a campaign. Neither is kept.
+"""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
+from rich.console import Console
+from rich.progress import track
 
-from collector.cli import evaluate_files
-from collector.refusals import Refusal
+from collector.cli.database import campaign_named, open_database
+from collector.core.refusals import Refusal
+from qc.files import InputError
+from qc.files.text import UNPRINTABLE, decode
+from qc.scoring import reading
+from qc.scoring.diarization import TurnErrors, turn_errors
+from qc.scoring.edits import Counts, count, rate
+from qc.scoring.normalising import normalise
 from qc.scoring.reading import Unreadable
-from stimuli.report import InputError
+from qc.weights import ModelUnavailable
+
+MAX_BYTES = 500 * 10**6
+Outcome = tuple[dict[str, Any], list[str], list[str]]  # For JSON, for a terminal, and warnings.
+
+
+def read(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise Unreadable(f"{path} is larger than {MAX_BYTES // 10**6} MB.")
+        return decode(str(path), path.read_bytes())
+    except OSError as error:
+        raise Unreadable(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def score_files(reference: Path, hypotheses: Sequence[Path]) -> Outcome:
+    text = read(reference)
+    is_rttm = reading.is_rttm(reference.name, text)
+    parse, score = (reading.turns_in, _turns) if is_rttm else (_normalised, _words)
+    truth: Any = parse(str(reference), text)
+    systems: list[dict[str, Any]] = []
+    notes = []
+    for path in hypotheses:
+        if reading.is_rttm(path.name, text := read(path)) != is_rttm:
+            raise Unreadable(f"Only one of {reference} and {path} is RTTM.")
+        guess: Any = parse(str(path), text)
+        missing, extra = [k for k in truth if k not in guess], [k for k in guess if k not in truth]
+        if missing and len(missing) == len(truth):
+            ids = f"{some(missing)}, against {some(extra) or 'none'}"
+            raise Unreadable(f"{reference} and {path} have no id in common: {ids}.")
+        if not (figures := score(truth, guess)):
+            raise Unreadable(f"{reference} has no {'speech' if is_rttm else 'words'} to score.")
+        systems.append(figures | {"name": str(path), "missing": missing, "extra": extra})
+        if missing:
+            notes.append(f"{path}: ids missing, and scored as empty: {some(missing)}.")
+        if extra:
+            notes.append(f"{path}: ids not in the reference, and not scored: {some(extra)}.")
+    rates = ["der"] if is_rttm else ["wer", "cer"]
+    rows = [[each["name"], *(percent(each[key]) for key in rates)] for each in systems]
+    result = systems[0] if len(systems) == 1 else {"systems": systems}
+    return result, table([["System", *map(str.upper, rates)], *rows]), notes
+
+
+def _normalised(name: str, text: str) -> dict[str, str]:
+    return {key: normalise(words) for key, words in reading.texts_in(name, text).items()}
+
+
+def _words(truth: dict[str, str], guess: dict[str, str]) -> dict[str, Any]:
+    each = [count(words, guess.get(key, "")) for key, words in truth.items()]
+    total = Counts(*map(sum, zip(*each, strict=True)))
+    wer, cer = rate(total.word_errors, total.words), rate(total.character_errors, total.characters)
+    return {"wer": wer, "cer": cer, "clips": len(each), **total._asdict()} if total.words else {}
+
+
+def _turns(truth: dict[str, Any], guess: dict[str, Any]) -> dict[str, Any]:
+    each = [turn_errors(turns, guess.get(key, [])) for key, turns in truth.items()]
+    total = TurnErrors(*map(sum, zip(*each, strict=True)))
+    seconds = {f"{key}_s": round(value, 6) for key, value in total._asdict().items()}
+    return {"der": total.der, "clips": len(each), **seconds} if total.speech else {}
+
+
+def some(ids: Sequence[str]) -> str:
+    more = f" and {len(ids) - 5:,} more" if len(ids) > 5 else ""
+    return ", ".join(each[:80] for each in ids[:5]) + more
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.2%}"
+
+
+def table(rows: list[list[str]]) -> list[str]:
+    first, *rest = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], rest)]) for row in rows]
+
+
+def printable(text: str) -> str:
+    return UNPRINTABLE.sub("?", text)
+
+
+if TYPE_CHECKING:
+    from collector.campaigns.models import Campaign
+
+
+def score_campaign(
+    slug: str, gold: str, models: Sequence[str], paths: Sequence[Path], by: Sequence[str]
+) -> Outcome:
+    open_database()
+    from collector.transcripts.scoring import error_counts, figures, references
+
+    campaign = campaign_named(slug)
+    verified = references.verified(campaign, references.gold_named(campaign, gold))
+    known = figures.groupings(campaign)
+    if unknown := set(by) - known.keys():
+        raise Refusal("unknown", f'--by takes one of {", ".join(known)}, not "{min(unknown)}".')
+    pks = list(verified.values_list("pk", flat=True))
+    if not pks:
+        raise Refusal("nothing_verified", "There are no verified transcripts to score against.")
+    columns, notes, extra = [], [], {}
+    for path in paths:
+        texts, extra[str(path)] = references.by_recording(str(path), read(path), set(pks))
+        columns.append(figures.Column(str(path), path.stem, error_counts.of_texts(verified, texts)))
+        if extra[str(path)]:
+            notes.append(f"{path}: ids with no verified text here: {some(extra[str(path)])}.")
+    for model in models:
+        counts = error_counts.of_texts(verified, _heard(campaign, model, pks))
+        columns.append(figures.Column(model, model, counts))
+    draft = error_counts.draft_of(campaign)
+    error_counts.recount(draft, verified)
+    result = figures.of(campaign, verified, [figures.stored(draft, verified), *columns], by)
+    for system in result["systems"]:
+        name, system["extra"] = system["name"], extra.get(system["name"], [])
+        del system["worst"]
+        if system["missing"]:
+            notes.append(f"{name}: no text for {system['missing']:,} verified recordings.")
+        if system["drafted"]:
+            notes.append(f"{name} drafted {system['drafted']:,} references, which flatters it.")
+    if not result["overall"]:
+        raise Refusal("nothing_shared", " ".join(["No recording has every system's text.", *notes]))
+    return result, _lines(result), notes
+
+
+def _heard(campaign: "Campaign", model: str, pks: list[int]) -> dict[int, str]:
+    from collector.transcripts.scoring.systems import BATCH, hear
+
+    console, texts = Console(stderr=True), {}
+    starts = range(0, len(pks), BATCH)
+    try:
+        for at in track(starts, "Transcribing", console=console, disable=not console.is_terminal):
+            texts.update(hear(campaign, model, pks[at : at + BATCH], lambda: None))
+    except ModelUnavailable as error:
+        raise Refusal("model", str(error)) from error
+    return texts
+
+
+def _lines(result: dict[str, Any]) -> list[str]:
+    rows = [["Group", "System", "Clips", "Speakers", "WER (95% interval)", "CER (95% interval)"]]
+    for group in result["overall"], *(g for each in result["by"].values() for g in each):
+        for system, cell in zip(result["systems"], group["scores"], strict=True):
+            sizes = f"{group['clips']:,}", f"{group['speakers']:,}"
+            rows.append(
+                [group["name"], system["name"], *sizes, _rate(cell, "wer"), _rate(cell, "cer")]
+            )
+    turns = result["turns"]
+    return table(rows) + ([f"DER of the machine's turns: {_rate(turns, 'der')}"] if turns else [])
+
+
+def _rate(cell: dict[str, Any], key: str) -> str:
+    bounds = cell[f"{key}_interval"]
+    return percent(cell[key]) + (f" ({' to '.join(map(percent, bounds))})" if bounds else "")
+
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -41,15 +205,11 @@ def command(
         raise click.UsageError("Give --hypothesis FILE.")
     try:
         if reference:
-            result, lines, notes = evaluate_files.compare(reference, hypotheses)
+            result, lines, notes = score_files(reference, hypotheses)
         else:
-            from collector.cli import evaluate_campaign
-
-            result, lines, notes = evaluate_campaign.compare(
-                str(campaign), gold, models, hypotheses, by
-            )
+            result, lines, notes = score_campaign(str(campaign), gold, models, hypotheses, by)
     except (InputError, Refusal, Unreadable) as error:
-        raise click.ClickException(evaluate_files.printable(str(error))) from error
-    click.echo(json.dumps(result) if as_json else "\n".join(map(evaluate_files.printable, lines)))
+        raise click.ClickException(printable(str(error))) from error
+    click.echo(json.dumps(result) if as_json else "\n".join(map(printable, lines)))
     for note in notes:
-        click.echo(evaluate_files.printable(note), err=True)
+        click.echo(printable(note), err=True)

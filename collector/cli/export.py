@@ -8,11 +8,11 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from collector.cli.database import campaign_named, open_database
-from collector.refusals import Refusal
+from collector.core.refusals import Refusal
 
 if TYPE_CHECKING:
     from collector.campaigns.models import Campaign
-    from collector.corpus.models import Archive
+    from collector.releases.models import Archive
 
 
 @click.command("export")
@@ -79,7 +79,7 @@ def command(
 ) -> None:
     """Freeze a release of a campaign's accepted audio, verify it and write it to a folder."""
     open_database()
-    from collector.corpus import packing
+    from collector.releases import packing
 
     try:
         packing.require_empty(folder := out.resolve())
@@ -109,7 +109,8 @@ def _archive(
     number: int | None,
     filters: dict[str, Any],
 ) -> "Archive":
-    from collector.corpus import choosing, releasing
+    from collector.corpus import selection
+    from collector.releases import building
 
     profile: dict[str, list[str]] = {}
     for pair in filters["profile"]:
@@ -118,18 +119,18 @@ def _archive(
             raise Refusal("invalid", f'--profile takes KEY=VALUE, not "{pair}".')
         profile.setdefault(key, []).append(value)
     lists: dict[str, Any] = {"profile": profile, "without_flags": list(filters["without_flags"])}
-    choice = choosing.Choice(**filters | lists)
+    choice = selection.Choice(**filters | lists)
     if number is None:
-        return releasing.start(campaign, None, choice, layout, form, audio=audio, stored=False)
-    if choice != choosing.Choice():
+        return building.start(campaign, None, choice, layout, form, audio=audio, stored=False)
+    if choice != selection.Choice():
         raise Refusal("invalid", f"Release {number} is frozen, so it takes no filters.")
     if not (release := campaign.releases.filter(number=number).first()):
         raise Refusal("unknown", f'Campaign "{campaign.slug}" has no release {number}.')
-    return releasing.add_archive(release, layout, form, audio=audio, stored=False)
+    return building.add_archive(release, layout, form, audio=audio, stored=False)
 
 
 def _write(archive: "Archive", folder: Path, absolute_paths: bool, is_new: bool) -> None:
-    from collector.corpus import releasing
+    from collector.releases import building
 
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
@@ -140,8 +141,8 @@ def _write(archive: "Archive", folder: Path, absolute_paths: bool, is_new: bool)
             bar.update(task, completed=done, total=archive.release.recordings or None)
 
         try:
-            releasing.write_folder(archive, folder, show, absolute_paths=absolute_paths)
+            building.write_folder(archive, folder, show, absolute_paths=absolute_paths)
         except BaseException:
             if is_new:
-                releasing.discard(archive.release, None)
+                building.discard(archive.release, None)
             raise

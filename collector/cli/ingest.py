@@ -1,7 +1,11 @@
-"""`batao ingest`: brings an earlier collection into a campaign."""
+"""`batao ingest`: brings an earlier collection into a campaign.
+
+What `batao ingest` did, or would do, for a person to read.
+"""
 
 import json
 import os
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from dataclasses import asdict, replace
 from functools import partial
@@ -13,18 +17,51 @@ import click
 from rich.console import Console
 from rich.progress import track
 
-from collector.cli.cores import in_processes
 from collector.cli.database import campaign_named, open_database, start_django
-from collector.cli.ingest_summary import lines
-from collector.refusals import Refusal
-from collector.workflows.ingest.items import Item, Problem
+from collector.core.parallel import in_processes
+from collector.core.refusals import Refusal
+from collector.ingest.items import Item, Problem
+from qc.files import InputError
+from qc.files.text import UNPRINTABLE
 from qc.weights import ModelUnavailable
-from stimuli.report import InputError
-from stimuli.text import UNPRINTABLE
 
 if TYPE_CHECKING:
+    from collector.ingest.plan import Summary
     from collector.recordings.models import Source
-    from collector.workflows.ingest.planning import Summary, Task
+
+UNMATCHED_SHOWN = 20
+
+
+def lines(source: "Source", layout: str, summary: "Summary", dry_run: bool) -> Iterator[str]:
+    for problem in summary.problems:
+        yield f"{problem.where}: {problem.cause}"
+    yield f'Source "{source.name}", layout {layout}, licence {source.licence}.'
+    yield (
+        f"{'Would add' if dry_run else 'Added'} {summary.added:,} recording(s) "
+        f"({summary.seconds / 60:,.1f} min) of {summary.speakers:,} speaker(s), "
+        f"{summary.with_text:,} with text."
+    )
+    counts = {
+        "Already there": summary.already_there,
+        "Deleted or withdrawn earlier, and left out": summary.erased,
+        "Held for review": summary.held,
+        "Speakers in two of the collection's splits, and so in train": summary.in_two_splits,
+        "Problems, named above": len(summary.problems),
+    }
+    yield from (f"{what}: {count:,}." for what, count in counts.items() if count)
+    if summary.unmatched:
+        yield "Not among the campaign's questions or choices, so kept but never released:"
+    for what, speakers in list(summary.unmatched.items())[:UNMATCHED_SHOWN]:
+        yield f"  {what}, for {speakers:,} speaker(s)"
+    if (more := len(summary.unmatched) - UNMATCHED_SHOWN) > 0:
+        yield f"  and {more:,} more, which --json lists"
+    if dry_run:
+        yield "This was a dry run: nothing was written."
+
+
+if TYPE_CHECKING:
+    from collector.ingest.plan import Summary, Task
+    from collector.recordings.models import Source
 
 RESUME = "What was taken in is kept: run the command again to go on."
 TASKS_AHEAD = 8  # Their files are stored before their rows, so few should be in between.
@@ -63,9 +100,9 @@ def command(
     release, a NeMo manifest or a Batao release. Run it again to resume.
     """
     open_database()
-    from collector.workflows.ingest import layouts, planning, sources
+    from collector.ingest import layouts, plan, sources
 
-    campaign, summary = campaign_named(slug), planning.Summary()
+    campaign, summary = campaign_named(slug), plan.Summary()
     try:
         layout, read = layouts.read(path, layout, campaign.questions)
         items: list[Item] = []
@@ -77,7 +114,7 @@ def command(
         is_owned = not not_owned and all(item.is_owned for item in items)
         given = sources.Described(path, licence, basis, name, is_owned)
         source = sources.source_for(campaign, given, items)
-        tasks = planning.plan(source, items, summary)
+        tasks = plan.plan(source, items, summary)
         if not dry_run and (tasks or source.pk):
             source = sources.record(source)
         _run(source, tasks, summary, jobs or os.cpu_count() or 1, dry_run)
@@ -101,16 +138,14 @@ def command(
 def _run(
     source: "Source", tasks: "list[Task]", summary: "Summary", jobs: int, dry_run: bool
 ) -> None:
-    from collector.recordings import files
-    from collector.workflows.ingest import bulk, measuring
+    from collector.core.storage import files
+    from collector.ingest import bulk
     from qc.audio.analysis import warm_up
 
     if tasks and not dry_run:
         files.require_free_space()
         warm_up()  # One download, rather than one in each worker.
-    work = (
-        measuring.rehearse if dry_run else partial(measuring.measure, rules=source.campaign.rules)
-    )
+    work = bulk.rehearse if dry_run else partial(bulk.measure, rules=source.campaign.rules)
     errors = Console(stderr=True)
     with in_processes(work, tasks, jobs, start_django, TASKS_AHEAD) as done:
         shown = track(

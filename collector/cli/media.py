@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from collector.cli.database import campaign_named, open_database
-from collector.refusals import Refusal
-from stimuli.report import InputError
-from stimuli.text import UNPRINTABLE
+from collector.core.refusals import Refusal
+from qc.files import InputError
+from qc.files.text import UNPRINTABLE
 
 if TYPE_CHECKING:
-    from collector.workflows.ingest.media.models import Run
-    from collector.workflows.ingest.media.sheet import Entry
+    from collector.ingest.media.models import Run
+    from collector.ingest.media.sheet import Entry
 
 
 @click.group("media")
@@ -52,19 +52,19 @@ def add(sheet: Path, slug: str, no_wait: bool, dry_run: bool, **terms: Any) -> N
     """Fetch and check what SHEET lists. Run it again to resume, retry and add what is new."""
     open_database()
     from collector.cli import media_report
-    from collector.workflows.ingest.media import adding
+    from collector.ingest.media import intake
 
     run, folder = _run(slug, terms), sheet.resolve().parent
     entries, is_clean = _entries(sheet)
     if dry_run:
         for entry in entries:
             media_report.say(
-                f"{entry.name} [{entry.domain}]: {adding.forecast(run, folder, entry)}"
+                f"{entry.name} [{entry.domain}]: {intake.forecast(run, folder, entry)}"
             )
         click.echo("Dry run: nothing was changed.")
     else:
         try:
-            adding.add(run, folder, entries)
+            intake.add(run, folder, entries)
         except Refusal as refusal:
             raise click.ClickException(f"{refusal} Run the same command to go on.") from refusal
         if not no_wait:
@@ -75,7 +75,7 @@ def add(sheet: Path, slug: str, no_wait: bool, dry_run: bool, **terms: Any) -> N
 
 
 def _run(slug: str, terms: dict[str, Any]) -> "Run":
-    from collector.workflows.ingest.media.models import Run
+    from collector.ingest.media.models import Run
 
     if not 0 < len(licence := terms["licence"].strip()) <= 100 or UNPRINTABLE.search(licence):
         raise click.ClickException("--licence needs a name of up to 100 characters.")
@@ -96,7 +96,7 @@ def _run(slug: str, terms: dict[str, Any]) -> "Run":
 def _entries(path: Path) -> tuple[list["Entry"], bool]:
     """The usable rows, and whether that is all of them."""
     from collector.cli.media_report import say
-    from collector.workflows.ingest.media import fetching, sheet
+    from collector.ingest.media import fetching, sheet
 
     try:
         rows = list(sheet.read(path))
@@ -121,7 +121,7 @@ def status(slug: str, everything: bool) -> None:
     """Say what became of a campaign's media."""
     open_database()
     from collector.cli import media_report
-    from collector.workflows.ingest.media.models import Wanted
+    from collector.ingest.media.models import Wanted
 
     wanted = Wanted.objects.filter(campaign=campaign_named(slug))
     media_report.describe(wanted, Wanted.State.values if everything else ["failed"])
@@ -134,15 +134,15 @@ def remove(names: tuple[str, ...], slug: str | None) -> None:
     """Erase videos, by id or address, for good. Put -- before an id that starts with a dash."""
     open_database()
     from collector.cli.media_report import say
-    from collector.workflows.ingest.media import dropping
+    from collector.ingest.media import removal
 
     campaign = campaign_named(slug) if slug is not None else None
     try:
-        named = [dropping.sources_named(name, campaign) for name in dict.fromkeys(names)]
+        named = [removal.sources_named(name, campaign) for name in dict.fromkeys(names)]
     except Refusal as refusal:
         message = UNPRINTABLE.sub("?", f"{refusal} Nothing was removed.")
         raise click.ClickException(message) from refusal
     for source in (source for sources in named for source in sources):
-        erased = dropping.remove_video(source)
+        erased = removal.remove_video(source)
         say(f"Removed {source.media_id} from {source.campaign.slug}. Recordings erased: {erased}.")
-    dropping.erase_files_now()
+    removal.erase_files_now()

@@ -6,9 +6,9 @@ import click
 from django.db.models import Count, QuerySet
 from rich.console import Console
 
-from collector.workflows.ingest.media import progress
-from collector.workflows.ingest.media.models import Wanted
-from stimuli.text import UNPRINTABLE
+from collector.ingest.media import progress
+from collector.ingest.media.models import Wanted
+from qc.files.text import UNPRINTABLE
 
 
 def say(line: str) -> None:

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from collector.cli.database import start_django
-from collector.cli.operating import current_database, explained, warn
+from collector.cli.database import current_database, explained, start_django, warn
 
 if TYPE_CHECKING:
-    from collector.operations.backup.manifest import Manifest
-    from collector.operations.backup.restoring import Restore
+    from collector.operations.backup.folder import Manifest
+    from collector.operations.backup.restore import Restore
 
 
 @click.command("restore")
@@ -39,7 +38,7 @@ def command(
     with explained():
         start_django()
         from collector.operations.backup.folder import Folder
-        from collector.operations.backup.restoring import Restore
+        from collector.operations.backup.restore import Restore
 
         restore = Restore(Folder(folder), warn, accept_damage)
         if check:

@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from collector.cli import listening
 from collector.cli.database import open_database
-from collector.cli.lan import hosts, serving_phones
+from collector.server import web
+from collector.server.lan import hosts, serving_phones
 
 PORT = click.IntRange(0, 65535)
 
@@ -43,13 +43,13 @@ def command(
     from django.conf import settings
 
     from collector.jobs.supervisor import embedded_workers
-    from collector.workflows.demo import open_demo
+    from collector.operations.demo import open_demo
     from collector.wsgi import application
 
-    listener = listening.bind(host, port)
+    listener = web.bind(host, port)
     # Listeners that share their sockets run in one loop.
     loop: dict[int, Any] = {}
-    server = listening.serve(application, listener, loop, proxied=True)
+    server = web.serve(application, listener, loop, proxied=True)
     # A shell starts background commands with SIGINT ignored, so it is set here too.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
@@ -61,7 +61,7 @@ def command(
         if lan_hosts:
             running.enter_context(serving_phones(application, lan_hosts, lan_port, loop))
         for _ in range(processes - 1):
-            listening.keep_web_process(listener)
+            web.keep_web_process(listener)
         if settings.LANES and not settings.REDIS_URL:
             running.enter_context(embedded_workers(settings.LANES))
         _announce(settings.PUBLIC_URL or f"http://localhost:{server.effective_port}")
@@ -69,7 +69,7 @@ def command(
 
 
 def _add_sample_data() -> None:
-    from collector.workflows.sample_data import add_sample_data
+    from collector.operations.sample_data import add_sample_data
     from qc.weights import ModelUnavailable
 
     try:

@@ -7,8 +7,9 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from collector.cli.database import campaign_named, open_database
-from stimuli.report import ImportReport, InputError
-from stimuli.text import UNPRINTABLE, one_line
+from qc.files import InputError
+from qc.files.text import UNPRINTABLE, one_line
+from stimuli.report import ImportReport
 
 
 @click.group("stimuli")

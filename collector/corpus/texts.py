@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from collector.checks.deep.models import Draft
+from collector.checks.models import Draft
 from collector.transcripts import documents
 from collector.transcripts.models import Transcript
 

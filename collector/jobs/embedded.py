@@ -5,6 +5,7 @@ from typing import NoReturn
 
 from django.db import Error
 
+from collector.jobs.lanes import FAST
 from collector.jobs.process import Process
 
 POLL_S = 0.05
@@ -20,7 +21,7 @@ def work(process: Process) -> NoReturn:
             process.wait_for_database(error)
             continue
         if job_id is None:
-            time.sleep(POLL_S if process.lane == "fast" else 5 * POLL_S)
+            time.sleep(POLL_S if process.lane == FAST else 5 * POLL_S)
         else:
             process.run(job_id)
 

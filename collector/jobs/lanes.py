@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+FAST, SLOW, DEEP = "fast", "slow", "deep"
 HOUR = 3600
 
 
@@ -13,10 +14,10 @@ class Limits(NamedTuple):
 
 
 DEFAULT_LIMITS = {
-    "fast": Limits(90, HOUR // 2, 2000),
-    "slow": Limits(HOUR // 2, 72 * HOUR, 4000),
+    FAST: Limits(90, HOUR // 2, 2000),
+    SLOW: Limits(HOUR // 2, 72 * HOUR, 4000),
     # Fetching a large model reports no progress.
-    "deep": Limits(HOUR, 24 * HOUR, 8000),
+    DEEP: Limits(HOUR, 24 * HOUR, 8000),
 }
 NAMES = tuple(DEFAULT_LIMITS)
 

@@ -9,9 +9,9 @@ from django.conf import settings
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from collector.core.refusals import Outage
 from collector.jobs import deadline, queue
 from collector.jobs.models import Job
-from collector.refusals import Outage
 
 # Our own faults can spend a job's attempts too, so one that is set aside is still tried, rarely.
 SET_ASIDE_S = (600, 3600, 6 * 3600, 24 * 3600, 7 * 24 * 3600)

@@ -18,7 +18,7 @@ class Job(models.Model):
     kind = models.CharField(max_length=30)
     subject = models.BigIntegerField()
     version = models.PositiveIntegerField(default=1)
-    lane = models.CharField(max_length=10, default="fast")
+    lane = models.CharField(max_length=10, default=lanes.FAST)
     gives_way = models.BooleanField(default=False, db_default=False)  # To the rest of its lane.
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0)

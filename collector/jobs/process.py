@@ -15,6 +15,7 @@ from django.db import Error, connection
 from django.utils.module_loading import import_string
 
 from collector.jobs import deadline
+from collector.jobs.registry import WARM_UPS
 
 GRACE_S = 3
 log = logging.getLogger(__name__)
@@ -32,11 +33,11 @@ class Process:
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         faulthandler.register(signal.SIGALRM, chain=True)
         django.setup()
-        for warm_up in settings.JOB_WARM_UPS.get(self.lane, []):
+        for warm_up in WARM_UPS[self.lane]:
             import_string(warm_up)()
 
     def run(self, job_id: int) -> None:
-        from collector.jobs.running import run_job
+        from collector.jobs.runner import run_job
 
         try:
             with _busy, deadline.enforced(settings.LANE_LIMITS[self.lane]):

@@ -10,25 +10,29 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from collector.jobs.models import Job
+from collector.jobs.registry import HANDLERS
 
 log = logging.getLogger(__name__)
 
 
-def enqueue(kind: str, subject: int, *, version: int = 1, lane: str = "fast") -> Job:
+def enqueue(kind: str, subject: int, *, version: int = 1) -> Job:
     """Call this inside the transaction that makes the work necessary."""
     job, created = Job.objects.get_or_create(
         kind=kind,
         subject=subject,
         version=version,
-        defaults={"lane": lane, "sent_at": timezone.now()},
+        defaults={"lane": HANDLERS[kind].lane, "sent_at": timezone.now()},
     )
     if created and settings.REDIS_URL:
         transaction.on_commit(lambda: announce([job]))
     return job
 
 
-def enqueue_all(kind: str, subjects: Iterable[int], *, lane: str, gives_way: bool = False) -> None:
-    """For subjects that have no job of this kind."""
+def enqueue_all(
+    kind: str, subjects: Iterable[int], *, lane: str = "", gives_way: bool = False
+) -> None:
+    """Add jobs for subjects that have none of this kind. `lane` overrides the kind's own."""
+    lane = lane or HANDLERS[kind].lane
     # Redis keeps no order but arrival, so the sweep sends those that give way, a few at a time.
     sent_at = None if gives_way else timezone.now()
     jobs = Job.objects.bulk_create(
@@ -39,7 +43,7 @@ def enqueue_all(kind: str, subjects: Iterable[int], *, lane: str, gives_way: boo
         transaction.on_commit(lambda: announce(jobs))
 
 
-def enqueue_next(kind: str, subject: int, *, lane: str, delay_s: float = 0) -> None:
+def enqueue_next(kind: str, subject: int, *, delay_s: float = 0) -> None:
     """Once more, unless a run is waiting already. The caller holds a lock that covers `subject`."""
     runs = Job.objects.filter(kind=kind, subject=subject)
     states = dict(runs.values_list("version", "state"))
@@ -48,7 +52,11 @@ def enqueue_next(kind: str, subject: int, *, lane: str, delay_s: float = 0) -> N
         due_at = timezone.now() + timedelta(seconds=delay_s)
         # Left unsent, for the sweep to send when it is due.
         runs.create(
-            kind=kind, subject=subject, version=max(states, default=0) + 1, lane=lane, due_at=due_at
+            kind=kind,
+            subject=subject,
+            version=max(states, default=0) + 1,
+            lane=HANDLERS[kind].lane,
+            due_at=due_at,
         )
 
 

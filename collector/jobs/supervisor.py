@@ -1,4 +1,9 @@
-"""Keeps worker processes alive and within their memory, and says why one died."""
+"""Keeps worker processes alive and within their memory, and says why one died.
+
+What a supervisor does for its workers in the database: leases, heartbeats and the sweep.
+
+Every supervisor sweeps, so there is no scheduler to keep alive and none to lose with Redis.
+"""
 
 import logging
 import signal
@@ -6,6 +11,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -14,12 +20,34 @@ import psutil
 from django.conf import settings
 from django.db import Error, connection
 
-from collector.jobs import leases, presence, sweep
+from collector.jobs import heartbeats, leases, sweep
 from collector.jobs.process import GRACE_S
-from collector.jobs.upkeep import keep_up
+
+log = logging.getLogger(__name__)
+
+
+def keep_up(alive: dict[str, str], stopping: threading.Event) -> None:
+    """`alive` maps each running worker to its lane, and changes as they come and go."""
+    reported: dict[str, str] = {}
+    reported_at = 0.0
+    while not stopping.is_set():
+        workers = alive.copy()
+        try:
+            leases.renew_for(list(workers))
+            if workers != reported or time.monotonic() - reported_at > heartbeats.EVERY_S:
+                heartbeats.report(workers)
+                reported, reported_at = workers, time.monotonic()
+            sweep.sweep()
+        except Error as error:
+            log.warning("The sweep cannot reach the database: %s", error)
+            connection.close()
+        except Exception:  # Without this thread, every long job would lose its lease.
+            log.exception("The sweep failed.")
+        stopping.wait(min(sweep.EVERY_S, settings.JOB_LEASE_S / 4))
+    connection.close()
+
 
 WATCH_S = 0.1
-log = logging.getLogger(__name__)
 
 
 def embedded_workers(lanes: Sequence[str]) -> AbstractContextManager[None]:
@@ -66,7 +94,7 @@ def _keep_alive(module: str, lane: str, alive: dict[str, str], stopping: threadi
                 sweep.take_back_from(name, cause)
             else:
                 leases.hand_back(name)
-            presence.forget(name)
+            heartbeats.forget(name)
         connection.close()
         if not stopping.wait(0.5):
             log.warning("Starting another %s worker. %s", lane, cause or "The last was stopped.")

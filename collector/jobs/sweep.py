@@ -10,6 +10,7 @@ from django.utils import timezone
 from collector.jobs import queue
 from collector.jobs.leases import Lease
 from collector.jobs.models import Job
+from collector.jobs.registry import HANDLERS
 
 EVERY_S = 2
 RESEND_BATCH = 200
@@ -44,13 +45,13 @@ def _resend(lane: str, now: datetime) -> None:
 
 def _start_daily_jobs(day: int) -> None:
     """The day is a job's version, so two sweeps at once start it only once."""
-    for kind, model in settings.JOB_DAILY.items():
+    for kind, handler in HANDLERS.items():
         runs = Job.objects.filter(kind=kind)
-        if runs.filter(version=day).exists():
+        if not handler.daily_for or runs.filter(version=day).exists():
             continue
-        if subjects := list(apps.get_model(model).objects.values_list("pk", flat=True)):
+        if subjects := list(apps.get_model(handler.daily_for).objects.values_list("pk", flat=True)):
             runs.filter(version__lt=day).exclude(state=Job.State.RUNNING).delete()
-            today = (Job(kind=kind, subject=pk, version=day, lane="slow") for pk in subjects)
+            today = (Job(kind=kind, subject=pk, version=day, lane=handler.lane) for pk in subjects)
             Job.objects.bulk_create(today, ignore_conflicts=True)
 
 

@@ -1,4 +1,7 @@
-"""Finds missing, changed and orphaned files, while uploads and deletions go on."""
+"""Finds missing, changed and orphaned files, while uploads and deletions go on.
+
+Mends what the audit found, where that can lose nothing.
+"""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -6,13 +9,15 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import NamedTuple
 
+from django.db import transaction
 from django.utils import timezone
 
-from collector.operations import drafts
-from collector.operations.inventory import Claim, Inventory
-from collector.operations.parallel import in_threads, measure
-from collector.storage import store
-from collector.workflows import departures
+from collector.core.parallel import in_threads
+from collector.core.storage import files, store
+from collector.core.storage.files import measure
+from collector.operations import partial_files
+from collector.operations.inventory import OWNERS, Claim, Inventory
+from collector.privacy import erasure_marks
 
 MISSING, CHANGED, ORPHANED = KINDS = ("missing", "changed", "orphaned")
 
@@ -38,7 +43,7 @@ class Audit:
         with closing(Inventory()) as inventory:
             # Rows first: every file that they need was there before the listing began.
             inventory.add_owned()
-            kept = f"{departures.FOLDER}/"
+            kept = f"{erasure_marks.FOLDER}/"
             inventory.add_stored(it for it in store().walk() if not it.name.startswith(kept))
             for fault in in_threads(self._look, inventory.needed()):
                 self.checked += 1
@@ -47,7 +52,7 @@ class Audit:
             if any(file.changed_at <= old for file in inventory.unowned()):
                 inventory.add_owned()  # The rows that came meanwhile.
             for file in inventory.unowned():
-                if drafts.is_draft(file.name):
+                if partial_files.is_draft(file.name):
                     self.drafts += 1
                 elif file.changed_at > old:
                     self.recent += 1
@@ -64,3 +69,32 @@ class Audit:
         except FileNotFoundError:
             return Fault(MISSING, file.name, claim)
         return None if file.fits(size, sha256) else Fault(CHANGED, file.name, claim)
+
+
+# A kill orphans a file or two. Many orphans mean that this is not the storage's own database.
+FEW_ORPHANS, ONE_IN = 10, 20
+
+
+def usual_orphans(audit: Audit) -> int:
+    return max(FEW_ORPHANS, audit.checked // ONE_IN) if audit.checked else 0
+
+
+def mend(fault: Fault) -> bool:
+    if not fault.claim or not fault.claim.owner.mend:
+        return False
+    with transaction.atomic():
+        fault.claim.owner.mend(fault.claim.row)
+    return True
+
+
+def remove_orphan(name: str, audit: Audit, originals: bool) -> bool:
+    if name.startswith("originals/") and not originals:
+        return False  # After a restore, this is the only copy of a take made since the backup.
+    if name.partition("/")[0] not in {owner.folder for owner in OWNERS}:
+        return False  # Somebody else put it there.
+    # Looked at once more: a phone's retry saves the same name again, and its row follows.
+    file = next((it for it in store().walk(name.rpartition("/")[0]) if it.name == name), None)
+    if file is None or file.changed_at > timezone.now() - audit.grace:
+        return False
+    files.delete(name)
+    return True

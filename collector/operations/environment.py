@@ -5,7 +5,7 @@ import zoneinfo
 from collections.abc import Iterator
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from collector import installation
+from collector.core import environment
 from collector.jobs import lanes
 
 WHOLE_NUMBERS = ("BATAO_PROXY_COUNT", "BATAO_WHISPER_THREADS")
@@ -24,7 +24,7 @@ SHORTEST_TOKEN = 16
 
 def mistakes() -> Iterator[str]:
     try:
-        installation.secret_key(installation.data_dir())
+        environment.secret_key(environment.data_dir())
     except OSError as error:
         yield f"Cannot write the data folder ({error}). Set BATAO_DATA_DIR to another."
     zone = os.environ.get("BATAO_TIME_ZONE")

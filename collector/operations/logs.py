@@ -15,7 +15,7 @@ from typing import Any
 from django import db
 from django.core.exceptions import ImproperlyConfigured
 
-from collector.refusals import Outage
+from collector.core.refusals import Outage
 from qc.weights import ModelUnavailable
 
 OURS = ("collector", "accounts", "qc", "stimuli", "__main__")

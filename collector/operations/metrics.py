@@ -9,8 +9,8 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from collector.jobs.presence import live_workers
-from collector.operations.backlog import backlogs
+from collector.jobs.backlog import backlogs
+from collector.jobs.heartbeats import live_workers
 from collector.recordings.models import Recording
 
 REQUESTS = Counter(

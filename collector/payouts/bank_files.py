@@ -11,18 +11,17 @@ import openpyxl
 from django.db import transaction
 
 from accounts.models import User
-from collector.campaigns import audit
+from collector.campaigns import audit_log
+from collector.core.refusals import Conflict, Refusal
+from collector.core.spreadsheets import as_constant
 from collector.payouts import ledger
-from collector.payouts.amounts import as_decimal
 from collector.payouts.models import Batch, Payment, reference_of
-from collector.refusals import Conflict, Refusal
+from collector.payouts.money import as_decimal
 
 HEADER = ("reference", "name", "method", "account", "bank_or_service", "amount", "currency")
 WIDTHS = (14, 30, 9, 30, 18, 12, 10)
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 CSV = "text/csv; charset=utf-8"
-# Text that starts with a letter stays text, unless it reads as a date or a truth value.
-STAYS_TEXT = re.compile(r"(?!(true|false)$|[^\W\d]{3,9}\W*\d{1,4}(\W+\d+)?$)[^\W\d_]", re.I)
 FORMULA = re.compile(r"[=@+-](?!\d+$)")
 
 Rows = list[tuple[str | Decimal, ...]]
@@ -62,7 +61,7 @@ def _send(batch: Batch, user: User) -> Rows:
     approved = payments.filter(state=Payment.State.APPROVED)
     if not ledger.move(batch, approved, Payment.State.SENT, user):
         summary = f"Batch {batch.number}: downloaded again."
-        audit.record(batch.campaign, user, audit.Kind.PAYMENT, summary)
+        audit_log.record(batch.campaign, user, audit_log.Kind.PAYMENT, summary)
     return rows
 
 
@@ -87,12 +86,6 @@ def _csv(rows: Rows, protect: Callable[[str], str], encoding: str) -> bytes:
     writer.writerow(HEADER)
     writer.writerows([protect(it) if isinstance(it, str) else it for it in row] for row in rows)
     return text.getvalue().encode(encoding)
-
-
-def as_constant(text: str) -> str:
-    """A CSV has no types. Only a formula that yields the text keeps a spreadsheet's hands off."""
-    quoted = text.replace('"', '""')
-    return text if not text or STAYS_TEXT.match(text) else f'="{quoted}"'
 
 
 def _defused(text: str) -> str:

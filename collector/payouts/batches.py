@@ -11,13 +11,13 @@ from django.db import transaction
 
 from accounts.models import User
 from collector.campaigns.models import Campaign
+from collector.core.refusals import Conflict
 from collector.payouts import ledger, listing, payees
-from collector.payouts.amounts import as_decimal
 from collector.payouts.books import Books
+from collector.payouts.holds import Waiting
 from collector.payouts.models import Batch, Claim, Cover, Details, Payment
+from collector.payouts.money import as_decimal
 from collector.payouts.payees import Key
-from collector.payouts.waiting import Waiting
-from collector.refusals import Conflict
 
 # Uploads wait for the campaign's lock while a batch is approved, so that has to be brief.
 MOST_PAYMENTS = 400

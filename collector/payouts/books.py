@@ -1,17 +1,101 @@
-"""What each payee has earned, less the ledger. Nothing here is stored, so it cannot go stale."""
+"""What each payee has earned, less the ledger. Nothing here is stored, so it cannot go stale.
 
-from collections import Counter
+What terms promise, in hundredths.
+
+Whose fee a speaker is: one volunteer's, once, whatever moves and merges follow.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Greatest
 
-from collector.campaigns.models import Campaign, Speaker, Team
-from collector.payouts import fees
-from collector.payouts.models import Details, Payment, Settlement
+from collector.campaigns.models import Campaign, Speaker, Team, Terms
+from collector.payouts.models import Claim, Cover, Details, Payment, Settlement
+from collector.payouts.money import as_hundredths
 from collector.payouts.payees import Key, Payee
-from collector.payouts.rates import Rates
+
+MINUTE_MS = 60_000
+
+
+@dataclass(frozen=True, slots=True)
+class Rates:
+    required_ms: int
+    qualifying: int
+    extra_minute: int
+    extra_cap: int
+    fee: int
+    bonus: int
+    team_size: int
+    waits_for_team: bool
+
+    @classmethod
+    def of(cls, terms: Terms) -> "Rates":
+        return cls(
+            terms.required_s * 1000,
+            as_hundredths(terms.qualifying_pay),
+            as_hundredths(terms.extra_minute_pay),
+            as_hundredths(terms.extra_pay_cap),
+            as_hundredths(terms.volunteer_fee),
+            as_hundredths(terms.team_bonus),
+            terms.team_size,
+            terms.waits_for_team,
+        )
+
+    @property
+    def for_anyone(self) -> bool:
+        return bool(
+            self.qualifying or min(self.extra_minute, self.extra_cap) or self.fee or self.bonus
+        )
+
+    def for_speech(self, credited_ms: int) -> int:
+        if credited_ms < self.required_ms:
+            return 0
+        extra = (credited_ms - self.required_ms) // MINUTE_MS * self.extra_minute
+        return self.qualifying + (extra if extra < self.extra_cap else self.extra_cap)
+
+    def pro_rata(self, credited_ms: int) -> int:
+        return self.qualifying * min(credited_ms, self.required_ms) // max(self.required_ms, 1)
+
+    def for_team(self, qualified: int) -> int:
+        is_full = qualified >= max(self.team_size, 1)
+        return qualified * self.fee + (self.bonus if is_full else 0)
+
+
+class Claims(NamedTuple):
+    teams: dict[int, int]  # For each person, the first team whose payment was for them.
+    covered: list[tuple[int, int, int]]  # Merged at that time: who, into whom, and the team.
+
+
+def claims_in(campaign: Campaign, survivors: dict[int, int]) -> Claims:
+    # A claim outlasts a failed payment, which is owed again to the same volunteer.
+    claims = Claim.objects.filter(payment__campaign=campaign).order_by("-pk")
+    teams: dict[int, int] = {}
+    for team, speakers in claims.values_list("payment__team", "speakers"):
+        teams.update({survivors.get(speaker, speaker): team for speaker in speakers})
+    covers = Cover.objects.filter(payment__campaign=campaign, payment__team__isnull=False)
+    covered = [
+        (survivors.get(speaker, speaker), survivors.get(survivor, survivor), team)
+        for speaker, survivor, team in covers.order_by("-pk").values_list(
+            "speaker", "survivor", "payment__team"
+        )
+    ]
+    return Claims(teams, covered)
+
+
+def recruits(team_of_qualified: dict[int, int | None], claims: Claims) -> dict[int, list[int]]:
+    # If an unmerge took away the speech that a fee was paid for, the claim follows the speech.
+    claimed = {
+        person: team for person, former, team in claims.covered if former not in team_of_qualified
+    } | claims.teams
+    found = defaultdict(list)
+    for person, own_team in team_of_qualified.items():
+        if team := claimed.get(person, own_team):
+            found[team].append(person)
+    return dict(found)
 
 
 class Books:
@@ -52,15 +136,15 @@ class Books:
         return list(people.values_list("pk", Greatest("credited_ms", "kept_ms"), "terms", "team"))
 
     @cached_property
-    def claims(self) -> fees.Claims:
-        return fees.claims_in(self.campaign, self.survivors)
+    def claims(self) -> Claims:
+        return claims_in(self.campaign, self.survivors)
 
     @cached_property
     def recruits(self) -> dict[int, list[int]]:
         """For each team, the qualified people whose fee is its volunteer's."""
         if isinstance(self.only, Speaker):
             return {}
-        found = fees.recruits({pk: team for pk, _, _, team in self.qualified}, self.claims)
+        found = recruits({pk: team for pk, _, _, team in self.qualified}, self.claims)
         return {self.only.pk: found.get(self.only.pk, [])} if self.only else found
 
     @cached_property

@@ -6,14 +6,13 @@ from typing import NamedTuple
 from django.db import transaction
 
 from accounts.models import User
-from collector.campaigns import audit
+from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign, Speaker
-from collector.campaigns.money import shown
-from collector.payouts import doubts, payees
-from collector.payouts.amounts import as_decimal, as_hundredths
+from collector.core.refusals import Conflict, Refusal
+from collector.payouts import holds, payees
 from collector.payouts.books import Books
 from collector.payouts.models import Settlement
-from collector.refusals import Conflict, Refusal
+from collector.payouts.money import as_decimal, as_hundredths, shown
 
 MOST_AT_ONCE = 2000
 
@@ -85,7 +84,7 @@ def settle_short(
 @transaction.atomic
 def settle_short_teams(campaign: Campaign, user: User) -> Outcome:
     """They stop waiting, and get what their own takes earn."""
-    waiting = sorted(doubts.in_short_teams(_closed_books(campaign)))
+    waiting = sorted(holds.in_short_teams(_closed_books(campaign)))
     return _settle(campaign, user, dict.fromkeys(waiting, 0), "whose team is not full")
 
 
@@ -100,7 +99,7 @@ def settle_one(speaker: Speaker, amount: Decimal, user: User) -> None:
     _check(amount, books.rates[speaker.terms_id].qualifying, campaign)
     Settlement.objects.create(campaign=campaign, speaker=speaker, hundredths=as_hundredths(amount))
     summary = f"Settled with {speaker.pseudonym} for {shown(amount, campaign.currency)}."
-    audit.record(campaign, user, audit.Kind.PAYMENT, summary, speaker)
+    audit_log.record(campaign, user, audit_log.Kind.PAYMENT, summary, speaker)
 
 
 def _closed_books(campaign: Campaign) -> Books:
@@ -125,5 +124,5 @@ def _settle(campaign: Campaign, user: User, sums: dict[int, int], who: str) -> O
         total = as_decimal(sum(hundredths for _, hundredths in now))
         cost = f" for {shown(total, campaign.currency)}" if total else ""
         summary = f"Settled{cost} with speakers {who}: {len(now):,}."
-        audit.record(campaign, user, audit.Kind.PAYMENT, summary)
+        audit_log.record(campaign, user, audit_log.Kind.PAYMENT, summary)
     return Outcome(len(now), len(sums) - len(now))

@@ -6,8 +6,8 @@ import unicodedata
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
+from collector.core.refusals import Refusal
 from collector.payouts.models import Details
-from collector.refusals import Refusal
 
 Method = Details.Method
 UPI = re.compile(r"[a-z0-9][a-z0-9._-]{1,63}@[a-z][a-z0-9]{1,31}")

@@ -1,17 +1,50 @@
-"""Gives and corrects a payee's payment details."""
+"""Gives and corrects a payee's payment details.
+
+Drops the payment details of those who have left, once no money needs them.
+"""
 
 from collections.abc import Collection
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from collector.campaigns import audit
+from collector.campaigns import audit_log
 from collector.campaigns.models import Speaker
-from collector.payouts import detail_formats, forgetting, payees
-from collector.payouts.models import Details
+from collector.core.refusals import NotAllowed
+from collector.payouts import detail_formats, payees
+from collector.payouts.books import Books
+from collector.payouts.models import Details, Payment
 from collector.payouts.payees import Key, Payee
-from collector.refusals import NotAllowed
+
+LEFT = Q(withdrawn_at__isnull=False) | Q(purged_at__isnull=False)
+
+
+def is_settled(speaker: Speaker) -> bool:
+    """Nothing is owed to this person, and nothing is on its way."""
+    books = Books(speaker.campaign, speaker)
+    in_flight = books.rows(Payment).filter(state__in=[Payment.State.APPROVED, Payment.State.SENT])
+    return not books.owed and not in_flight.exists()
+
+
+def forget_details(speaker: Speaker) -> None:
+    """Under the campaign's lock. The keyed hash of an account that money was sent to stays."""
+    details = Details.objects.filter(speaker__in=speaker.same_person().filter(LEFT))
+    if details.exclude(number="").exists() and is_settled(speaker):
+        details.filter(payments=None).delete()
+        details.update(holder="", number="", provider="", current=False)
+
+
+def left_with_details() -> QuerySet[Speaker]:
+    readable = Details.objects.exclude(number="")
+    return Speaker.objects.filter(LEFT, pk__in=readable.values("speaker"))
+
+
+def after_paying(payment_ids: list[int]) -> None:
+    paid = Payment.objects.filter(pk__in=payment_ids).values("speaker")
+    for speaker in Speaker.objects.filter(LEFT, pk__in=paid).select_related("campaign"):
+        forget_details(speaker)
 
 
 def current(payee: Payee) -> Details | None:
@@ -44,7 +77,7 @@ def set_details(
     speaker = payee if isinstance(payee, Speaker) else None
     if speaker and Speaker.objects.filter(pk=speaker.pk, merged_into__isnull=False).exists():
         raise merged_away()
-    if speaker and speaker.withdrawn_at and forgetting.is_settled(speaker):
+    if speaker and speaker.withdrawn_at and is_settled(speaker):
         raise detail_formats.BadDetails("number", _("Nothing is owed, so no details are needed."))
     own = Details.objects.filter(**payees.columns(payee))
     if own.filter(failed=True, **fields).exists():
@@ -58,7 +91,7 @@ def set_details(
     own.filter(payments=None).delete()  # Only what money was sent to is worth keeping.
     own.update(current=False)
     summary = f"New payment details for {payees.pseudonym(payee)}."
-    audit.record(campaign, user, audit.Kind.PAYMENT, summary, speaker)
+    audit_log.record(campaign, user, audit_log.Kind.PAYMENT, summary, speaker)
     return Details.objects.create(
         campaign=campaign,
         keyed_hash=keyed_hash,

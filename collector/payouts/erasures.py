@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from accounts.models import User
-from collector.campaigns import audit
+from collector.campaigns import audit_log
 from collector.campaigns.models import Speaker
-from collector.checks.deep import groups
-from collector.payouts import forgetting, reasons
+from collector.checks import voice_groups
+from collector.payouts import details, holds
 from collector.payouts.books import Books
 from collector.payouts.models import LostMatch
-from collector.recordings import credit, kept
+from collector.recordings import credit, kept_credit
 from collector.recordings.models import KeptCredit, Recording
 
 
@@ -19,34 +19,29 @@ def keep_pay(person: Speaker, takes: Sequence[Recording]) -> None:
     """Call it under the campaign's lock, before the takes and their checks go."""
     books = Books(person.campaign, person)
     if not books.earned and not books.committed:
-        kept.fold_in(takes, in_doubt=False)
+        kept_credit.fold_in(takes, in_doubt=False)
         return
 
-    def applies(*doubts: reasons.Reason) -> bool:
+    def applies(*doubts: holds.Reason) -> bool:
         return any(person.pk in set(doubt.find(books)) for doubt in doubts)
 
-    found = applies(reasons.SPEECH, reasons.VOICE)
+    found = applies(holds.SPEECH, holds.VOICE)
     if person.qualified_at and any(take.credited_ms for take in takes):
-        kept.note_credit(person, in_doubt=applies(reasons.UNCHECKED, reasons.DEEP))
-    kept.fold_in(takes, in_doubt=found)
+        kept_credit.note_credit(person, in_doubt=applies(holds.UNCHECKED, holds.DEEP))
+    kept_credit.fold_in(takes, in_doubt=found)
     if found:
         _hold_their_matches(person)
 
 
 def _hold_their_matches(person: Speaker) -> None:
     """Or someone with two profiles could be paid on one, erase it, and be paid on the other."""
-    for group in groups.open_groups(person.campaign):
+    for group in voice_groups.open_groups(person.campaign):
         if person.pk in group.people:
             others = group.people - {person.pk}
             LostMatch.objects.bulk_create(
                 (LostMatch(campaign=person.campaign, speaker_id=pk) for pk in others),
                 ignore_conflicts=True,
             )
-
-
-def trust(speaker: Speaker) -> None:
-    KeptCredit.objects.filter(speaker__in=speaker.same_person()).update(in_doubt=False)
-    credit.settle_speaker(speaker)
 
 
 @transaction.atomic
@@ -57,6 +52,6 @@ def refuse(speaker: Speaker, user: User) -> None:
     doubted = KeptCredit.objects.filter(speaker__in=speaker.same_person(), in_doubt=True)
     if doubted.update(erased_ms=0, in_doubt=False):
         credit.settle_speaker(speaker)
-        forgetting.forget_details(speaker)
+        details.forget_details(speaker)
         summary = f"Refused paying {speaker} for speech that was erased while in doubt."
-        audit.record(speaker.campaign, user, audit.Kind.PAYMENT, summary, speaker)
+        audit_log.record(speaker.campaign, user, audit_log.Kind.PAYMENT, summary, speaker)

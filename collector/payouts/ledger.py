@@ -7,13 +7,12 @@ from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
-from collector.campaigns import audit
+from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign
-from collector.campaigns.money import shown
-from collector.payouts import forgetting
-from collector.payouts.amounts import as_decimal
+from collector.core.refusals import Conflict, Refusal
+from collector.payouts import details
 from collector.payouts.models import Batch, Details, Entry, Payment, reference_of
-from collector.refusals import Conflict, Refusal
+from collector.payouts.money import as_decimal, shown
 
 State = Payment.State
 IN_FLIGHT = (State.APPROVED, State.SENT)
@@ -42,11 +41,11 @@ def append(batch: Batch, payments: Sequence[tuple[int, int]], state: str, user: 
     if state == State.FAILED:
         _distrust_details(ids)
     elif state == State.PAID:
-        forgetting.after_paying(ids)
+        details.after_paying(ids)
     total = shown(as_decimal(sum(hundredths for _, hundredths in payments)), batch.currency)
     which = reference_of(ids[0]) if len(ids) == 1 else f"{len(ids)} payments"
     summary = f"Batch {batch.number}: {which} {state}, {total}."
-    audit.record(batch.campaign, user, audit.Kind.PAYMENT, summary)
+    audit_log.record(batch.campaign, user, audit_log.Kind.PAYMENT, summary)
 
 
 def move(batch: Batch, payments: QuerySet[Payment], state: str, user: User) -> int:

@@ -7,16 +7,17 @@ from decimal import Decimal
 from django.db.models import Sum
 
 from collector.campaigns.models import Campaign, Team
-from collector.checks.deep import evidence
-from collector.payouts import details, links, payees, reasons, sharing
-from collector.payouts.amounts import as_decimal
+from collector.checks import voice_groups
+from collector.payouts import details, holds, payees
 from collector.payouts.books import Books
+from collector.payouts.holds import Reason
 from collector.payouts.models import Batch, Details, Payment
+from collector.payouts.money import as_decimal
 from collector.payouts.payees import Key, Payee
-from collector.payouts.reasons import Reason
+from collector.recordings import speaker_flags
 
 MOST_SHARERS_NAMED = 5
-EVIDENCE = {reasons.SPEECH: evidence.of_speech, reasons.VOICE: evidence.of_voices}
+EVIDENCE = {holds.SPEECH: speaker_flags.of_speech, holds.VOICE: voice_groups.of_voices}
 
 
 @dataclass
@@ -30,7 +31,7 @@ class Row:
 
     @property
     def link(self) -> str:
-        return links.pay_path(self.payee)
+        return payees.pay_path(self.payee)
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,8 @@ def rows(keys: Sequence[Key], amounts: Mapping[Key, int]) -> list[Row]:
 
 def waiting_rows(books: Books, reason: Reason, keys: Sequence[Key]) -> list[Row]:
     found = rows(keys, books.owed)
-    if reason is reasons.SHARED:
-        sharers = sharing.sharers(books)
+    if reason is holds.SHARED:
+        sharers = holds.sharers(books)
         others = [in_order(sharers.get(key, set()) - {key}) for key in keys]
         people = payees.load({key for group in others for key in group[:MOST_SHARERS_NAMED]})
         for row, group in zip(found, others, strict=True):

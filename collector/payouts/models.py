@@ -8,7 +8,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from collector.campaigns.models import Campaign, Speaker, Team
-from collector.payouts.amounts import as_decimal
+from collector.payouts.money import as_decimal
 
 
 def reference_of(payment_id: int) -> str:

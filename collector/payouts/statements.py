@@ -1,20 +1,83 @@
-"""A payee's statement: lines that add up to what was earned, and the payments made."""
+"""A payee's statement: lines that add up to what was earned, and the payments made.
+
+The figures that other pages show.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
+from django.db.models import Q, Sum
 from django.utils.translation import gettext as _
 
-from collector.campaigns.models import Speaker, Team
-from collector.payouts import details, payees, summary
-from collector.payouts.amounts import as_decimal
+from collector.campaigns.models import Campaign, Speaker, Team
+from collector.payouts import details, payees
 from collector.payouts.books import Books
+from collector.payouts.holds import Reason, Waiting
+from collector.payouts.ledger import IN_FLIGHT, State
 from collector.payouts.models import Details, Payment
-from collector.payouts.payees import Payee
-from collector.payouts.reasons import Reason
-from collector.payouts.waiting import Waiting
+from collector.payouts.money import as_decimal
+from collector.payouts.payees import Key, Payee, key_of
 from collector.recordings.models import Recording
+
+
+@dataclass(frozen=True)
+class MoneyOwed:
+    owed: Decimal  # Not yet in a batch.
+    in_flight: Decimal  # Approved or sent.
+    paid: Decimal
+    missing_details: int  # Payees who are owed, and whose details are missing or have failed.
+
+
+@dataclass(frozen=True)
+class Earnings:
+    """earned + adjustment = paid + in_flight + owed"""
+
+    earned: Decimal
+    adjustment: Decimal
+    paid: Decimal
+    in_flight: Decimal
+    owed: Decimal
+    has_details: bool  # Given, and not failed.
+
+
+def money_owed(campaign: Campaign) -> MoneyOwed:
+    return totals(Books(campaign))
+
+
+def totals(books: Books) -> MoneyOwed:
+    missing = books.owed.keys() - books.with_details(failed=False)
+    return MoneyOwed(as_decimal(sum(books.owed.values())), *_ledger_sums(books), len(missing))
+
+
+def earnings_of(team: Team) -> Earnings:
+    return earnings(Books(team.campaign, team), key_of(team))
+
+
+def speaker_earnings(speaker: Speaker) -> Earnings:
+    """Those of the whole person, over merged speakers."""
+    return earnings(Books(speaker.campaign, speaker), key_of(speaker))
+
+
+def earnings(books: Books, key: Key) -> Earnings:
+    in_flight, paid = _ledger_sums(books)
+    return Earnings(
+        earned=as_decimal(books.earned.get(key, 0)),
+        adjustment=as_decimal(books.adjustment(key)),
+        paid=paid,
+        in_flight=in_flight,
+        owed=as_decimal(books.owed.get(key, 0)),
+        has_details=key in books.with_details(failed=False),
+    )
+
+
+def _ledger_sums(books: Books) -> tuple[Decimal, Decimal]:
+    sums = books.rows(Payment).aggregate(
+        in_flight=Sum("hundredths", filter=Q(state__in=IN_FLIGHT), default=0),
+        paid=Sum("hundredths", filter=Q(state=State.PAID), default=0),
+    )
+    return as_decimal(sums["in_flight"]), as_decimal(sums["paid"])
+
 
 Status = Recording.Status
 
@@ -32,7 +95,7 @@ class Line:
 @dataclass(frozen=True)
 class Statement:
     payee: Payee
-    earnings: summary.Earnings
+    earnings: Earnings
     lines: list[Line]
     payments: list[Payment]
     details: Details | None
@@ -51,7 +114,7 @@ def statement_of(payee: Payee) -> Statement:
     payments = books.rows(Payment).select_related("batch", "details").order_by("pk")
     return Statement(
         payee,
-        summary.earnings(books, key),
+        earnings(books, key),
         lines,
         list(payments),
         details.current(payee),

@@ -6,11 +6,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from collector.campaigns import consent
-from collector.campaigns.models import PoolEntry, Speaker
-from collector.campaigns.models.speaker import speakers_who_are
-from collector.prepared import prepared
+from collector.campaigns.models import PoolEntry, Speaker, speakers_who_are
+from collector.core.prepared import prepared
+from collector.core.refusals import NotAllowed, Refusal
 from collector.recordings.models import Offer, Recording
-from collector.refusals import NotAllowed, Refusal
 from stimuli.models import Stimulus
 
 MOST_AT_ONCE = 60

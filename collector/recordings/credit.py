@@ -3,13 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from django.conf import settings
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
 from collector.campaigns.models import Speaker
-from collector.recordings import kept
+from collector.recordings import kept_credit, speaker_flags
 from collector.recordings.models import Decision, Flag, Recording
 from qc.compensation import qualifies
 
@@ -60,20 +58,20 @@ def _settle_people(people: set[int]) -> None:
     members = list(group.select_related("terms"))
     person_of: dict[int | None, int] = {member.pk: member.person_id for member in members}
     totals, statuses = _settle_recordings(Recording.objects.filter(speaker__in=members), person_of)
-    floors = kept.by_person(person_of, statuses)
+    floors = kept_credit.by_person(person_of, statuses)
     moved = []
     for member in members:
         credited_ms, required_s = totals.get(member.pk, 0), member.terms.required_s
         qualified = qualifies(credited_ms / 1000, required_s)
         qualified_at = (member.qualified_at or timezone.now()) if qualified else None
-        floor = floors.get(member.pk, kept.Kept())
+        floor = floors.get(member.pk, kept_credit.Kept())
         if floor.ms <= credited_ms or not qualifies(floor.ms / 1000, required_s):
-            floor = kept.Kept()
+            floor = kept_credit.Kept()
         derived = dict(zip(DERIVED, (credited_ms, qualified_at, *floor), strict=True))
         if any(getattr(member, field) != value for field, value in derived.items()):
             moved.append(Speaker(pk=member.pk, **derived))
     Speaker.objects.bulk_update(moved, DERIVED, batch_size=200)
-    import_string(settings.AFTER_SETTLING)([member.pk for member in members])
+    speaker_flags.weigh([member.pk for member in members])
 
 
 def _settle_recordings(

@@ -7,12 +7,12 @@ from django.db.models import Exists, Max, OuterRef, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
-from collector.campaigns import audit
-from collector.campaigns.access import speakers_of
+from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign, Speaker
+from collector.campaigns.roles import speakers_of
+from collector.core.refusals import Conflict, Gone, NotAllowed, Refusal
 from collector.recordings import credit
 from collector.recordings.models import Decision, Recording
-from collector.refusals import Conflict, Gone, NotAllowed, Refusal
 
 # The speaker reads these. Gender, pauses and a soft voice are never reasons.
 REASONS = {
@@ -142,4 +142,4 @@ def _log(campaign: Campaign, user: User, what: str, recordings: list[Recording])
     which = f"recording {recordings[0].uuid.hex[:8]}" if count == 1 else f"{count} recordings"
     whose = f" of {', '.join(sorted(map(str, speakers)))}" if speakers else ""
     only = speakers.pop() if len(speakers) == 1 else None
-    audit.record(campaign, user, audit.Kind.DECISION, f"{what}: {which}{whose}.", only)
+    audit_log.record(campaign, user, audit_log.Kind.DECISION, f"{what}: {which}{whose}.", only)

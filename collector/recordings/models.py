@@ -6,6 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from collector.campaigns.models import Campaign, ConsentVersion, PoolEntry, Speaker
+from qc.rules import Finding
 from stimuli.models import Stimulus
 
 
@@ -191,3 +192,40 @@ class Offer(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["speaker", "entry"], name="offered_once")]
+
+
+class SpeakerChecks(models.Model):
+    """How far a speaker's deep checks have come, so that no page has to count their jobs."""
+
+    class Stage(models.TextChoices):
+        CHECKING = "checking"
+        MATCHING = "matching"
+        DONE = "done"
+
+    speaker = models.OneToOneField(Speaker, models.CASCADE, primary_key=True, related_name="checks")
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="speaker_checks")
+    stage = models.CharField(max_length=8, choices=Stage, default=Stage.CHECKING)
+    updated_at = models.DateTimeField(auto_now=True)
+    # A coordinator chose to pay without waiting for the checks now under way.
+    waived = models.BooleanField(default=False)
+    # The flagged speech that a coordinator has already looked at, and allowed.
+    allowed_ms = models.PositiveIntegerField(default=0)
+    heard_female = models.PositiveIntegerField(default=0)
+    heard_male = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        app_label = "checks"  # Backups record the app of each table.
+        indexes = [models.Index(fields=["campaign", "stage"])]
+
+
+def set_flag(recording_id: int, name: str, finding: Finding | None) -> None:
+    """A deep finding about a take only ever notes, so it changes no status and no credit."""
+    if finding is None:
+        Flag.objects.filter(recording=recording_id, name=name).delete()
+    else:
+        values = {"holds": False, "evidence": finding.evidence}
+        Flag.objects.update_or_create(recording_id=recording_id, name=name, defaults=values)
+
+
+def seconds(ms: int | None) -> float | None:
+    return None if ms is None else ms / 1000

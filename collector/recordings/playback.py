@@ -6,10 +6,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, Streami
 from django.http.response import HttpResponseBase
 from django.utils.http import content_disposition_header
 
-from collector.recordings import files
+from collector.core.refusals import Conflict
+from collector.core.storage import files, store
 from collector.recordings.models import Origin, Recording
-from collector.refusals import Conflict
-from collector.storage import store
 
 ONE_RANGE = re.compile(r"bytes=(?:(\d{1,18})-(\d{0,18})|-(\d{1,18}))")
 PRIVATE = {"Cache-Control": "private, no-store"}

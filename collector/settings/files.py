@@ -3,14 +3,14 @@
 import os
 from typing import Any
 
-from collector import installation
+from collector.core import environment
 
-MEDIA_ROOT = installation.data_dir() / "files"
+MEDIA_ROOT = environment.data_dir() / "files"
 S3_BUCKET = os.environ.get("BATAO_S3_BUCKET", "")
-_FOLDER = {"BACKEND": "collector.storage.folder.FolderStorage"}
+_FOLDER = {"BACKEND": "collector.core.storage.folder.FolderStorage"}
 # boto3 finds the credentials: AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or the machine's role.
 _BUCKET = {
-    "BACKEND": "collector.storage.bucket.BucketStorage",
+    "BACKEND": "collector.core.storage.bucket.BucketStorage",
     "OPTIONS": {
         "bucket": S3_BUCKET,
         "endpoint": os.environ.get("BATAO_S3_ENDPOINT", ""),

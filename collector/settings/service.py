@@ -6,28 +6,35 @@ from uuid import UUID
 
 import dj_database_url
 
-from collector import installation
+from collector.core import environment
 from collector.jobs import lanes
 from collector.settings.sign_in import API_AUTHENTICATION, SIGN_IN_APPS, SIGN_IN_MIDDLEWARE
 
 PACKAGE_DIR = Path(__file__).resolve().parent.parent
-DATA_DIR = installation.data_dir()
-SECRET_KEY = os.environ.get("BATAO_SECRET_KEY") or installation.secret_key(DATA_DIR)
+DATA_DIR = environment.data_dir()
+SECRET_KEY = os.environ.get("BATAO_SECRET_KEY") or environment.secret_key(DATA_DIR)
 DEBUG = False
 
 INSTALLED_APPS = [
-    "collector.web",
-    "collector.workflows.ingest.media",
-    "collector.corpus",
-    "collector.corpus.statistics",
+    "collector.operations",
+    "collector.console",
+    "collector.recorder",
+    "collector.recorder.sign_in",
+    "collector.ingest",
+    "collector.ingest.media",
+    "collector.privacy",
+    "collector.releases",
+    "collector.statistics",
     "collector.transcripts",
     "collector.transcripts.scoring",
     "collector.payouts",
+    "collector.review",
     "collector.checks",
     "collector.recordings",
     "collector.campaigns",
     "collector.jobs",
-    "collector.limits",
+    "collector.core",
+    "collector.core.limits",
     "stimuli",
     "accounts",
     *SIGN_IN_APPS,
@@ -40,11 +47,11 @@ INSTALLED_APPS = [
     "drf_spectacular",
 ]
 MIDDLEWARE = [
-    "collector.web.operations.middleware.probes",
-    "collector.web.operations.middleware.metrics",
+    "collector.operations.middleware.probes",
+    "collector.operations.middleware.metrics",
     "django.middleware.security.SecurityMiddleware",
-    "collector.web.middleware.content_policy",
-    "collector.web.middleware.CompressText",
+    "collector.core.middleware.content_policy",
+    "collector.core.middleware.CompressText",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -91,46 +98,19 @@ else:
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # The address changes with the contents, so browsers keep assets for good and nothing is built.
-ASSET_VERSION = installation.contents_digest(PACKAGE_DIR / "web" / "static")
+ASSET_VERSION = environment.contents_digest(
+    *PACKAGE_DIR.glob("*/static"), *PACKAGE_DIR.glob("*/*/static")
+)
 STATIC_URL = f"/static/{ASSET_VERSION}/"
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_IMMUTABLE_FILE_TEST = "."
 
 REDIS_URL = os.environ.get("REDIS_URL", "")
-JOB_HANDLERS = {
-    "fast_check": "collector.checks.fast_lane.check",
-    "remake_working_copy": "collector.checks.remaking.remake_working_copy",
-    "erase_files": "collector.workflows.deletion.erase_files",
-    "note_withdrawal": "collector.workflows.departures.note_withdrawal",
-    "drop_drafts": "collector.operations.drafts.drop_daily",
-    "erase_traces": "collector.workflows.holders.erase_traces",
-    "purge_expired": "collector.workflows.retention.purge_expired",
-    "fetch_media": "collector.workflows.ingest.media.fetching.fetch",
-    "drop_reupload": "collector.workflows.ingest.media.dropping.drop_reupload",
-    "pool_import": "collector.workflows.pool_imports.work_on",
-    "build_archive": "collector.corpus.storing.build_archive",
-    "erase_archive": "collector.corpus.storing.erase_archive",
-    "rule_change": "collector.workflows.rule_proposals.work_on",
-    "deep_check": "collector.checks.deep.lane.check",
-    "judge_picture": "collector.checks.deep.topics.judge_again",
-    "match_voices": "collector.checks.deep.matching.match_voices",
-    "check_again": "collector.checks.deep.asking.check_again",
-    "draw_waveform": "collector.transcripts.waveforms.draw_ahead",
-    "score_model": "collector.transcripts.scoring.hearing.work_on",
-    "score_report": "collector.transcripts.scoring.reports.work_on",
-    "statistics": "collector.corpus.statistics.snapshots.work_on",
-}
-# Once a day, for each row of the model.
-JOB_DAILY = {"purge_expired": "campaigns.Campaign", "drop_drafts": "campaigns.Campaign"}
-# Named here, as the handlers are, because recordings cannot import from the layer above.
-AFTER_SETTLING = "collector.checks.deep.weighing.weigh"
-JOB_BATCHES = {"deep_check": 8}
 LANES = lanes.chosen()
 LANE_LIMITS = lanes.limits()
 # For campaigns that name no model. Empty means Batao's own choice.
 WHISPER_MODEL = os.environ.get("BATAO_WHISPER_MODEL", "")
 VOICE_MODEL = os.environ.get("BATAO_VOICE_MODEL", "")
-JOB_WARM_UPS = {"fast": ["collector.checks.fast_lane.warm_up"]}
 JOB_LEASE_S = lanes.lease_seconds()
 JOB_MAX_ATTEMPTS = 5
 
@@ -138,9 +118,9 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": API_AUTHENTICATION,
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["collector.api.parsers.SmallJSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["collector.core.parsers.SmallJSONParser"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "collector.api.errors.answer",
+    "EXCEPTION_HANDLER": "collector.core.api.answer",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Batao",

@@ -36,10 +36,10 @@ SIGN_IN_APPS = [
 ]
 SIGN_IN_MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
-    "collector.web.sign_in.guests.hide_guest_from_allauth",
+    "collector.recorder.sign_in.guests.hide_guest_from_allauth",
 ]
 API_AUTHENTICATION = [
-    "collector.api.authentication.BearerAuthentication",
+    "collector.core.authentication.BearerAuthentication",
     "rest_framework.authentication.SessionAuthentication",
 ]
 
@@ -63,14 +63,14 @@ ACCOUNT_LOGOUT_ON_PASSWORD_CHANGE = True
 # Signing up tells that an address is taken anyway; hiding it would let two accounts claim one.
 ACCOUNT_PREVENT_ENUMERATION = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "Batao: "
-ACCOUNT_ADAPTER = "collector.web.sign_in.adapter.AccountAdapter"
+ACCOUNT_ADAPTER = "collector.recorder.sign_in.adapter.AccountAdapter"
 ACCOUNT_FORMS = {
-    "login": "collector.web.sign_in.forms.LoginForm",
-    "signup": "collector.web.sign_in.forms.SignupForm",
-    "reset_password": "collector.web.sign_in.forms.ResetPasswordForm",
-    "reset_password_from_key": "collector.web.sign_in.forms.NewPasswordForm",
+    "login": "collector.recorder.sign_in.forms.LoginForm",
+    "signup": "collector.recorder.sign_in.forms.SignupForm",
+    "reset_password": "collector.recorder.sign_in.forms.ResetPasswordForm",
+    "reset_password_from_key": "collector.recorder.sign_in.forms.NewPasswordForm",
 }
-SOCIALACCOUNT_ADAPTER = "collector.web.sign_in.providers.ProviderAdapter"
+SOCIALACCOUNT_ADAPTER = "collector.recorder.sign_in.providers.ProviderAdapter"
 SOCIALACCOUNT_EMAIL_REQUIRED = False
 SOCIALACCOUNT_QUERY_EMAIL = True
 MFA_ADAPTER = "accounts.two_factor.TwoFactorAdapter"
@@ -78,7 +78,7 @@ MFA_TOTP_ISSUER = "Batao"
 MFA_TOTP_TOLERANCE = 1  # A phone's clock may be half a minute out.
 MFA_ALLOW_UNVERIFIED_EMAIL = True  # No address is verified here, so nobody could turn it on.
 HEADLESS_CLIENTS = ["app"]
-HEADLESS_TOKEN_STRATEGY = "accounts.app_tokens.AppTokens"
+HEADLESS_TOKEN_STRATEGY = "accounts.tokens.AppTokens"
 
 # A campus is one address, so guessing is stopped by the limits on each account ("key").
 ACCOUNT_RATE_LIMITS = {

@@ -2,8 +2,8 @@
 
 from typing import Any, TypedDict, cast
 
-from collector.refusals import Refusal
-from stimuli.text import UNPRINTABLE
+from collector.core.refusals import Refusal
+from qc.files.text import UNPRINTABLE
 
 MAX_SEGMENTS, MAX_SPEAKERS, MAX_TEXT, MAX_NAME = 20_000, 200, 20_000, 60
 PERSONAL = "[personal]"

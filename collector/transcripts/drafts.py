@@ -2,7 +2,7 @@
 
 from typing import Any, NotRequired, TypedDict
 
-from collector.checks.deep.models import Draft
+from collector.checks.models import Draft
 from collector.recordings.models import Recording
 from collector.transcripts.documents import MAX_SPEAKERS, Document, Segment
 from qc.speech.attribution import Turns

@@ -1,4 +1,7 @@
-"""Opens, saves and passes on a transcript. A change counts only on top of the latest version."""
+"""Opens, saves and passes on a transcript. A change counts only on top of the latest version.
+
+All that the editor needs to show one transcript.
+"""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -8,9 +11,10 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from collector.checks.review.reviewer import Reviewer
-from collector.refusals import Conflict, Gone, NotAllowed, Refusal
-from collector.transcripts import desk, documents, drafts
+from collector.core.refusals import Conflict, Gone, NotAllowed, Refusal
+from collector.recordings.playback import has_video
+from collector.review.reviewer import Reviewer
+from collector.transcripts import access, documents, drafts, guidelines
 from collector.transcripts.documents import Document
 from collector.transcripts.models import Revision, Transcript
 from qc.scoring.edits import word_edits
@@ -18,8 +22,8 @@ from qc.scoring.edits import word_edits
 Action, State = Revision.Action, Transcript.State
 SITTING = timedelta(minutes=10)
 ALLOWED = {
-    desk.EDIT: (Action.EDIT, Action.SUBMIT),
-    desk.CHECK: (Action.EDIT, Action.APPROVE, Action.RETURN),
+    access.EDIT: (Action.EDIT, Action.SUBMIT),
+    access.CHECK: (Action.EDIT, Action.APPROVE, Action.RETURN),
 }
 LEADS_TO: dict[str, str] = {
     Action.SUBMIT: State.SUBMITTED,
@@ -62,13 +66,13 @@ def apply(pk: int, reviewer: Reviewer, change: Change) -> Transcript:
         raise Conflict(
             "changed_elsewhere", "This transcript was changed in another tab, or by someone else."
         )
-    mode = desk.mode(transcript, reviewer)
+    mode = access.mode(transcript, reviewer)
     if change.action not in ALLOWED.get(mode, ()):
         raise NotAllowed("not_yours", _why_not(transcript, reviewer, mode))
     document = documents.checked(change.document, transcript.recording.duration_ms or 0)
     _require_ready(document, change)
-    _record(transcript, reviewer, change, document, is_check=mode == desk.CHECK)
-    if mode == desk.CHECK:
+    _record(transcript, reviewer, change, document, is_check=mode == access.CHECK)
+    if mode == access.CHECK:
         transcript.checker = reviewer.user
     transcript.state = LEADS_TO.get(change.action, transcript.state)
     transcript.document, transcript.personal = document, documents.personal_spans(document) or None
@@ -87,7 +91,7 @@ def _why_not(transcript: Transcript, reviewer: Reviewer, mode: str) -> str:
     if transcript.state == State.SUBMITTED:
         return "This transcript has been submitted, and a second person must check it."
     return (
-        "Submit it first." if mode == desk.EDIT else "Someone else is working on this transcript."
+        "Submit it first." if mode == access.EDIT else "Someone else is working on this transcript."
     )
 
 
@@ -122,3 +126,40 @@ def _record(
 
 def _edits(before: Document, after: Document) -> tuple[int, int]:
     return word_edits(documents.text_of(after), documents.text_of(before))
+
+
+HISTORY = 30
+
+
+def opened(transcript: Transcript, reviewer: Reviewer, video_path: str) -> dict[str, Any]:
+    begin(transcript)
+    recording, mode = transcript.recording, access.mode(transcript, reviewer)
+    rules = guidelines.current(reviewer.campaign)
+    queue = access.to_check(reviewer) if mode == access.CHECK else access.to_edit(reviewer)
+    revisions = transcript.revisions.select_related("author").defer("document").order_by("-pk")
+    return {
+        "id": recording.uuid,
+        "state": transcript.state,
+        "mode": mode,
+        "version": transcript.version,
+        "last_change": transcript.last_change,
+        "duration_ms": recording.duration_ms,
+        "language": reviewer.campaign.language,
+        "speaker": recording.speaker.pseudonym if recording.speaker else "",
+        "stimulus": recording.stimulus,
+        "video": video_path if has_video(recording) else None,
+        "document": transcript.document,
+        "machine": transcript.baseline,
+        "guidelines": rules.text,
+        "tags": rules.tags,
+        "history": [
+            {
+                "author": str(each.author),
+                "action": each.action,
+                "at": each.saved_at,
+                "note": each.note,
+            }
+            for each in revisions[:HISTORY]
+        ],
+        "next": queue.exclude(pk=transcript.pk).values_list("recording__uuid", flat=True).first(),
+    }

@@ -5,12 +5,12 @@ import re
 from django.db import transaction
 
 from accounts.models import User
-from collector.campaigns import audit
+from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign
-from collector.refusals import Refusal
+from collector.core.refusals import Refusal
 from collector.transcripts.documents import PERSONAL
 from collector.transcripts.models import Guidelines
-from stimuli.text import one_line
+from qc.files.text import one_line
 
 MAX_TAGS, MAX_TAG = 30, 30
 DEFAULT_TEXT = """\
@@ -39,5 +39,7 @@ def write(campaign: Campaign, author: User, text: str, tags: str) -> Guidelines:
     if any(f"[{name.lower()}]" == PERSONAL for name in names):
         message = f"{PERSONAL} cannot be a tag: it would silence nothing. The editor marks those."
         raise Refusal("invalid", message)
-    audit.record(campaign, author, audit.Kind.RULES, "Changed the guidelines for transcripts.")
+    audit_log.record(
+        campaign, author, audit_log.Kind.RULES, "Changed the guidelines for transcripts."
+    )
     return campaign.guidelines.create(author=author, text=text.replace("\r\n", "\n"), tags=names)

@@ -6,31 +6,8 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from collector.campaigns.models import Campaign
-from collector.checks.deep.models import VoiceMatch
+from collector.checks.voice_groups import links, people
 from collector.transcripts.models import GoldClip
-
-
-def links(campaign: Campaign) -> list[tuple[int, int]]:
-    """Pairs of speakers who are, or may be, one person."""
-    matches = campaign.voice_matches.exclude(state=VoiceMatch.State.DISMISSED)
-    merges = campaign.speakers.filter(merged_into__isnull=False)
-    return [*matches.values_list("first", "second"), *merges.values_list("pk", "merged_into")]
-
-
-def people(links: Iterable[tuple[int, int]]) -> dict[int, int]:
-    """For each linked id, the lowest id that any chain of links reaches."""
-    parent: dict[int, int] = {}
-
-    def root(node: int) -> int:
-        while parent.setdefault(node, node) != node:
-            parent[node] = parent[parent[node]]
-            node = parent[node]
-        return node
-
-    for first, second in links:
-        low, high = sorted((root(first), root(second)))
-        parent[high] = low
-    return {node: root(node) for node in list(parent)}
 
 
 def trained_on(campaign: Campaign) -> Q:
@@ -63,3 +40,10 @@ def gold_voices(campaign: Campaign) -> set[int]:
     speakers = GoldClip.objects.filter(gold_set__campaign=campaign).values("recording__speaker")
     gold = Q(speaker__in=speakers) | Q(source__in=gold_sources(campaign))
     return set(campaign.voices.filter(gold).values_list("pk", flat=True))
+
+
+SHARES = {"train": 0.8, "dev": 0.1, "test": 0.1}
+
+
+def gold_sets(campaign: Campaign) -> list[str]:
+    return sorted(campaign.gold_sets.values_list("name", flat=True))

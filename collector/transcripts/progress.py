@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Sum
 
 from accounts.models import User
-from collector.campaigns.access import campaigns_of
 from collector.campaigns.models import Campaign, Role
-from collector.checks.review.reviewer import Reviewer, checked_last
-from collector.transcripts.desk import IN_HAND
+from collector.campaigns.roles import campaigns_of
+from collector.review.reviewer import Reviewer, checked_last
+from collector.transcripts.access import IN_HAND
 from collector.transcripts.models import Batch, Revision, Transcript
 
 Action, State = Revision.Action, Transcript.State

@@ -3,12 +3,11 @@
 import numpy as np
 from django.db import IntegrityError, transaction
 
+from collector.core.storage import files
 from collector.jobs.leases import Lease
-from collector.recordings import files
 from collector.recordings.models import Recording
 from collector.transcripts.models import Waveform
 
-DRAW_WAVEFORM = "draw_waveform"
 HEADER_BYTES, SAMPLES_A_PEAK = 44, 160
 
 

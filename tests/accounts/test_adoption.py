@@ -2,9 +2,9 @@ import pytest
 from rest_framework.test import APIClient
 
 from accounts import tokens
-from collector.refusals import Refusal
-from collector.workflows.adoption import Answer, adopt, offers
-from collector.workflows.merge import merge
+from collector.core.refusals import Refusal
+from collector.recorder.sign_in.adoption import Answer, adopt, offers
+from collector.recordings.merges import merge
 from tests.clips import speech
 from tests.making import PASSWORD, App, make_campaign, make_staff, measured
 

@@ -6,7 +6,7 @@ from rest_framework.test import APIClient
 
 from accounts import codes
 from accounts.models import RecoveryCode
-from collector.limits import rates
+from collector.core.limits import rates
 from tests.making import App, make_staff
 
 

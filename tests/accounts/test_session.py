@@ -1,6 +1,6 @@
 from rest_framework.test import APIClient
 
-from collector.limits import rates
+from collector.core.limits import rates
 from tests.making import make_staff
 
 SESSION, TOKENS = "/api/v1/session", "/api/v1/tokens"

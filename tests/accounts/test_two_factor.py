@@ -11,9 +11,9 @@ from rest_framework.test import APIClient
 
 from accounts import recovery, tokens
 from accounts.models import User
-from collector.campaigns import invitations, invitees
+from collector.campaigns import invitations
 from collector.cli.main import main
-from collector.payouts.links import pay_path
+from collector.payouts.payees import pay_path
 from tests.accounts.authenticator import code_for
 from tests.making import PASSWORD, App, make_staff
 
@@ -119,7 +119,7 @@ def test_links_and_a_guests_secrets_do_not_lead_in(campaign, staff, key):
         assert not is_in(client)
         client.credentials()
         assert not is_in(client)
-    invitations.invite(campaign, staff, invitees.checked("Invited", "coordinator"))
+    invitations.invite(campaign, staff, invitations.checked("Invited", "coordinator"))
     invitation = f"/invitation/{invitations.key_of(campaign.invitations.get())}/"
     for link in (pay_path(guest.speaker), invitation):
         client = with_password()

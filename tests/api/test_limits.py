@@ -5,8 +5,8 @@ import numpy as np
 from django.utils import timezone
 from rest_framework.test import APIClient
 
-from collector.limits import rates
-from collector.limits.models import Usage
+from collector.core.limits import rates
+from collector.core.limits.models import Usage
 from collector.recordings.models import Recording
 from tests.clips import wav
 from tests.making import PROFILE, App, make_team, run_jobs

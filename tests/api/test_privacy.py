@@ -2,7 +2,7 @@ import pytest
 from rest_framework.test import APIClient
 
 from collector.campaigns.models import Speaker
-from collector.workflows.merge import merge
+from collector.recordings.merges import merge
 from tests.making import App, make_staff
 
 

@@ -1,7 +1,7 @@
 from collections import Counter
 
+from collector.operations.demo import open_demo
 from collector.recordings.decisions import decide
-from collector.workflows.demo import open_demo
 from tests.making import App, make_staff
 
 

@@ -7,7 +7,7 @@ from django.core.files.base import ContentFile
 
 from accounts import tokens
 from collector.campaigns.models import Campaign
-from collector.recordings import files
+from collector.core.storage import files
 from tests.clips import speech, wav
 from tests.making import PROFILE, App, make_staff, make_team, measured
 from tests.payouts.paying import give_details, set_rates

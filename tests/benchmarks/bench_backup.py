@@ -25,7 +25,7 @@ from django.conf import settings
 from django.core.management import call_command
 call_command("migrate", verbosity=0)
 from collector.recordings.models import Recording
-from collector.workflows.demo import open_demo
+from collector.operations.demo import open_demo
 from qc.audio.analysis import analyse
 from qc.rules import Rules
 from tests.benchmarks import synthetic

@@ -16,7 +16,7 @@ def measured(speakers):
     with tempfile.TemporaryDirectory() as folder:
         server = Server(folder)
         server.python("from django.core.management import call_command; call_command('migrate')")
-        server.python("from collector.workflows.demo import open_demo; open_demo()")
+        server.python("from collector.operations.demo import open_demo; open_demo()")
         for module, *arguments in (("synthetic", str(speakers)), ("console_timing",)):
             command = [sys.executable, "-m", f"tests.benchmarks.{module}", *arguments]
             output = subprocess.check_output(command, env=server.environment)

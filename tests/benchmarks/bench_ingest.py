@@ -22,7 +22,7 @@ SECONDS = 4
 CAMPAIGN = """
 from django.core.management import call_command
 call_command("migrate", verbosity=0)
-from collector.campaigns.creation import create_campaign
+from collector.campaigns.configuration import create_campaign
 create_campaign("bench", "Bench", {"text": "I agree."})
 """
 

@@ -30,8 +30,8 @@ WHERE kind LIKE '%_check' AND (error != '' OR (lane = 'deep' AND state = 'done')
 QUEUE = """
 from pathlib import Path
 from collector.campaigns.models import Campaign
-from collector.workflows.ingest.intake import queue_item
-from collector.workflows.ingest.items import Item
+from collector.ingest.intake import queue_item
+from collector.ingest.items import Item
 from qc.captions.reading import read_words
 audio = Path({audio!r})
 words = read_words(audio.with_suffix(".vtt").read_bytes(), "show.vtt")

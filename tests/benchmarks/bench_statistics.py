@@ -21,7 +21,7 @@ def add_findings(campaign):
     """A draft of 130 words a minute, a segment, two turns and a gender for every recording."""
     from django.db import transaction
 
-    from collector.checks.deep.models import Draft, Estimate, Turn
+    from collector.checks.models import Draft, Estimate, Turn
     from collector.recordings.models import Segment
 
     chance = random.Random(1)
@@ -50,9 +50,9 @@ def measure(campaign):
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
-    from collector.corpus.statistics import snapshots
     from collector.jobs import queue
-    from collector.jobs.running import run_job
+    from collector.jobs.runner import run_job
+    from collector.statistics import snapshots
     from tests.benchmarks.bench_service import p95, peak_mb
 
     targets, size = Targets(), f"{campaign.recordings.count():,} recordings"
@@ -81,7 +81,7 @@ def run(speakers):
     with tempfile.TemporaryDirectory() as folder:
         server = Server(folder)
         server.python("from django.core.management import call_command; call_command('migrate')")
-        server.python("from collector.workflows.demo import open_demo; open_demo()")
+        server.python("from collector.operations.demo import open_demo; open_demo()")
         # A process each, so that filling does not count towards the peak of memory.
         steps = [f"synthetic {speakers}", "bench_statistics --fill", "bench_statistics --here"]
         commands = [[sys.executable, "-m", *f"tests.benchmarks.{step}".split()] for step in steps]

@@ -78,7 +78,7 @@ def compare(label, count, side, runs, target):
 
 
 def sample_at_full_size():
-    from stimuli.captions.layouts import read_captions
+    from stimuli.captions import read_captions
     from stimuli.pictures import sample_order
     from stimuli.sources import SourceFile
 

@@ -1,9 +1,5 @@
 """Times requests through Django's whole stack, on the synthetic rows. Prints JSON."""
 
-from collector.cli.database import start_django
-
-start_django()
-
 import json
 import os
 import statistics
@@ -16,8 +12,9 @@ from django.test import Client
 import collector.wsgi  # noqa: F401 - starts up as the server does
 from accounts.models import User
 from collector.campaigns.models import Campaign
+from collector.cli.database import start_django
+from collector.core.storage import files
 from collector.payouts.batches import next_batch
-from collector.recordings import files
 from tests.access.rules import RULES
 from tests.benchmarks.bench_service import p95, peak_mb
 from tests.clips import wav
@@ -25,6 +22,8 @@ from tests.making import PROFILE
 from tests.releases.making import finished_archive, licensed, make_speaker, make_take
 from tests.site_map import add_one_of_everything, address, parts_for
 from tests.transcripts.making import assign
+
+start_django()
 
 RUNS = 20
 FILTERS = {

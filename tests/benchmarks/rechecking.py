@@ -9,7 +9,7 @@ import psutil
 from django.db import transaction
 from django.utils import timezone
 
-from collector.checks import fingerprints
+from collector.checks import fingerprint_index
 from collector.checks.models import StoredFingerprint
 from collector.jobs import queue
 from collector.jobs.models import Job
@@ -35,7 +35,7 @@ def measure(pids, limit, announce):
     until(lambda: not jobs.exclude(state="done").exists(), "the last of them")
     with transaction.atomic():
         for take in takes:
-            fingerprints.remove(take)
+            fingerprint_index.remove(take)
         Flag.objects.filter(recording__in=takes).delete()
         Recording.objects.filter(pk__in=[take.pk for take in takes]).update(checked_at=None)
         credit.settle(takes)
@@ -56,5 +56,5 @@ def _chance_hits(takes):
     last_real = Recording.objects.filter(speaker__isnull=False).latest("pk").pk
     stored = StoredFingerprint.objects.filter(recording__in=takes)
     probes = (Fingerprint.from_bytes(each.data).probe_keys() for each in stored)
-    hits = [sum(pk > last_real for _, pk in fingerprints._hits(keys)) for keys in probes]
+    hits = [sum(pk > last_real for _, pk in fingerprint_index._hits(keys)) for keys in probes]
     return [round(statistics.mean(hits)), max(hits)]

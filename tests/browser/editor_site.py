@@ -28,7 +28,7 @@ def fill(path):
 
     from accounts.models import User
     from collector.campaigns.models import Campaign
-    from collector.recordings import files
+    from collector.core.storage import files
     from collector.transcripts import waveforms
     from tests.releases.making import licensed, make_speaker, make_take, wav_of
 

@@ -13,7 +13,9 @@ from tests.needs import program
 
 
 def test_random_edits_give_valid_documents_and_undo_exactly(tmp_path):
-    shutil.copytree(settings.PACKAGE_DIR / "web/static/editor", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(
+        settings.PACKAGE_DIR / "transcripts/static/editor", tmp_path, dirs_exist_ok=True
+    )
     (tmp_path / "package.json").write_text('{"type": "module"}')
     command = [program("node"), Path(__file__).with_name("random_edits.mjs"), tmp_path]
     done = subprocess.run(command, capture_output=True)

@@ -87,7 +87,7 @@ def test_offline_it_holds_every_picture_and_a_new_version_sends_the_old_takes(ph
     page.goto("about:blank")
 
     newer = shutil.copytree(ROOT / "collector", server.folder / "newer/collector")
-    with (newer / "web/static/recorder/main.js").open("a") as script:
+    with (newer / "recorder/static/recorder/main.js").open("a") as script:
         script.write("// changed\n")
     server.environment["PYTHONPATH"] = str(newer.parent)
     server.start()

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from django.core.files.storage import default_storage
 
+from collector.checks.jobs import FAST_CHECK
 from collector.checks.models import FingerprintKey
-from collector.checks.waiting import FAST_CHECK, stuck_checks
+from collector.checks.scheduling import stuck_checks
 from collector.jobs import queue
 from collector.jobs.models import Job
-from collector.jobs.running import run_job
+from collector.jobs.runner import run_job
 from collector.recordings.decisions import decide
 from qc.audio.decode import decode
 from qc.rules import Rules

@@ -1,7 +1,7 @@
 import pytest
 from waitress.adjustments import Adjustments
 
-from collector.cli import channel
+from collector.server import channel
 
 
 @pytest.mark.parametrize(("size", "refused"), [(300_000, False), (900_000, True)])

@@ -2,10 +2,10 @@ from dataclasses import asdict
 
 import pytest
 
+from collector.checks import rule_changes
+from collector.privacy.deletion import delete_take
 from collector.recordings.decisions import decide
 from collector.recordings.models import Measurement
-from collector.workflows import rule_changes
-from collector.workflows.deletion import delete_take
 from qc.rules import Measurements
 from tests.console.posting import submit
 from tests.making import App, measured, run_jobs

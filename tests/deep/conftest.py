@@ -1,6 +1,6 @@
 import pytest
 
-from collector.checks.deep import lane
+from collector.checks import deep_lane
 from tests.making import make_staff
 from tests.qc.models import sentence_model, whisper_model
 from tests.qc.speech_voices.needs import voice_models
@@ -8,7 +8,7 @@ from tests.qc.speech_voices.needs import voice_models
 
 @pytest.fixture(autouse=True)
 def no_remembered_outage():
-    lane._unavailable.clear()
+    deep_lane._unavailable.clear()
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ from unittest import mock
 import pytest
 
 from collector.campaigns.models import Campaign
-from collector.checks.deep import asking, lane
-from collector.checks.deep.models import Draft, Embedding, Estimate, Turn, VoicePrint
+from collector.checks import deep_lane, scheduling
+from collector.checks.models import Draft, Embedding, Estimate, Turn, VoicePrint
 from collector.jobs import queue
 from collector.jobs.models import Job
-from collector.workflows.demo import open_demo
+from collector.operations.demo import open_demo
 from stimuli.models import Stimulus
 from tests.clips import speech
 from tests.making import App, make_staff, run_jobs
@@ -41,7 +41,7 @@ def test_a_take_is_transcribed_judged_and_shown_to_a_reviewer(client, demo, sett
     assert {flag.name for flag in wrong.flags.all()} == {"gender_mismatch", "off_topic"}
     assert (app.take(wrong)["status"], app.take(wrong)["flags"]) == ("accepted", ["off_topic"])
     assert 1 <= right.estimate.quality <= 5
-    assert not asking.unfinished(demo)
+    assert not scheduling.unfinished(demo)
 
     client.force_login(make_staff(demo, "coordinator"))
     case = client.get(f"/api/v1/campaigns/demo/review/recordings/{right.uuid}").json()
@@ -84,13 +84,13 @@ def test_a_missing_model_is_shown_and_a_new_one_runs_over_old_takes(
     run_all()
     assert Estimate.objects.get().quality
     assert not Draft.objects.exists()
-    assert not asking.unfinished(campaign)
+    assert not scheduling.unfinished(campaign)
 
 
 def test_takes_share_a_batch_and_one_that_crashes_it_holds_up_no_other(app):
     takes = [app.send(speech(number)) for number in (1, 2, 3)]
     run_jobs()
-    batches, real = [], lane._listen
+    batches, real = [], deep_lane._listen
 
     def listen(batch, *rest):
         batches.append(batch)
@@ -98,7 +98,7 @@ def test_takes_share_a_batch_and_one_that_crashes_it_holds_up_no_other(app):
             raise RuntimeError("broken")
         return real(batch, *rest)
 
-    with mock.patch.object(lane, "_listen", listen):
+    with mock.patch.object(deep_lane, "_listen", listen):
         run_all()
         queue.retry(Job.objects.all())
         run_all()
@@ -106,4 +106,4 @@ def test_takes_share_a_batch_and_one_that_crashes_it_holds_up_no_other(app):
     assert [batch for batch in batches if batch != [takes[1]]] == [takes, [takes[0]], [takes[2]]]
     assert [takes[1]] in batches
     assert {draft.recording for draft in Draft.objects.all()} == {takes[0], takes[2]}
-    assert asking.backlog(app.speaker.campaign).because == ["RuntimeError: broken"]
+    assert scheduling.backlog(app.speaker.campaign).because == ["RuntimeError: broken"]

@@ -2,10 +2,10 @@
 
 import pytest
 
-from collector.checks.deep import asking
-from collector.checks.deep.models import SpeakerChecks
-from collector.checks.deep.summaries import summarise
+from collector.checks import scheduling
+from collector.checks.voices import summarise
 from collector.recordings.decisions import decide, undo
+from collector.recordings.models import SpeakerChecks
 from tests.making import make_team, measured
 from tests.payouts.paying import give_details, make_speaker, set_rates, waits_for
 
@@ -60,11 +60,11 @@ def test_allowing_lasts_until_much_more_is_flagged(client, campaign):
 
 def test_unfinished_checks_wait_unless_overruled_and_a_new_take_waits_again(client, campaign):
     speaker = make_speaker(campaign)
-    asking.request_checks(list(speaker.recordings.all()))
+    scheduling.request_checks(list(speaker.recordings.all()))
     assert waits_for(speaker) == ["deep"]
     client.post(f"{WAITING}/deep/", {"speaker": speaker.uuid})
     assert waits_for(speaker) == []
-    asking.request_checks([measured(speaker, 60)])
+    scheduling.request_checks([measured(speaker, 60)])
     assert waits_for(speaker) == ["deep"]
 
 

@@ -5,13 +5,14 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from collector.checks.deep import asking, choices, lane
-from collector.checks.deep.models import Draft, Embedding, SpeakerChecks
+from collector.checks import deep_lane, scheduling
+from collector.checks.models import Draft, Embedding
+from collector.ingest.intake import queue_item
+from collector.ingest.items import Item, Person
 from collector.jobs import queue
 from collector.jobs.models import Job
-from collector.recordings.evidence import explain
-from collector.workflows.ingest.intake import queue_item
-from collector.workflows.ingest.items import Item, Person
+from collector.recordings.models import SpeakerChecks
+from qc.flags import DEEP_CHECKS, Stage, explain, raised_by
 from qc.speech.regrouping import regrouped
 from qc.speech.speaker_models.loading import encoder
 from qc.speech.speaker_models.scales import GE2E, MEASURED
@@ -37,7 +38,7 @@ def run_all():
 @pytest.fixture
 def bring(campaign, tmp_path, vad):
     voice_models()
-    lane._unavailable.clear()
+    deep_lane._unavailable.clear()
     source = campaign.sources.create(name="Talks", licence="CC0-1.0", key="talks")
 
     def bring(key="talk", **fields):
@@ -47,7 +48,7 @@ def bring(campaign, tmp_path, vad):
     return bring
 
 
-@pytest.mark.parametrize("off", [[], list(choices.CHECKS)])
+@pytest.mark.parametrize("off", [[], list(DEEP_CHECKS)])
 def test_captions_are_aligned_to_turns_whatever_the_checks(campaign, bring, off):
     campaign.checks_off = off
     campaign.save()
@@ -57,7 +58,7 @@ def test_captions_are_aligned_to_turns_whatever_the_checks(campaign, bring, off)
     assert (draft.kind, draft.text) == ("captions", "one two six ten")
     assert draft.pieces[0][3] != draft.pieces[-1][3]
     assert {piece[3] for piece in draft.pieces} == {turn.label for turn in recording.turns.all()}
-    assert not recording.flags.filter(name__in=choices.FLAGS).exists()
+    assert not recording.flags.filter(name__in=raised_by(Stage.DEEP)).exists()
     assert not Embedding.objects.exists()
 
 
@@ -69,13 +70,14 @@ def test_given_text_and_turns_outlast_checking_again_and_need_no_model(campaign,
     captioned = bring("b", words=late, turns=[[0, 5, "x"], [5, 10, "y"]], text_state="captions")
     with mock.patch("qc.speech.segmenter.activity", side_effect=AssertionError):
         run_all()
-        asking.run_again(campaign, make_staff(campaign, "coordinator"))
+        scheduling.run_again(campaign, make_staff(campaign, "coordinator"))
         run_all()
     assert (plain.draft.kind, plain.draft.text) == ("imported", "As given.")
     assert [(turn.start_s, turn.end_s) for turn in captioned.turns.all()] == [(0, 5), (5, 10)]
     given = {turn.label for turn in captioned.turns.all()}
     assert {piece[3] for piece in captioned.draft.pieces} == given
-    assert "after the audio ends" in explain(captioned.flags.get(name="captions_misfit"))
+    misfit = captioned.flags.get(name="captions_misfit")
+    assert "after the audio ends" in explain(misfit.name, misfit.evidence)
     assert not SpeakerChecks.objects.exists()
 
 
@@ -86,14 +88,14 @@ def test_an_import_with_no_text_is_transcribed(bring, settings):
     run_all()
     assert (recording.draft.kind, "market" in recording.draft.text) == ("machine draft", True)
     assert len({turn.label for turn in recording.turns.all()}) == 2
-    assert not recording.flags.filter(name__in=choices.FLAGS).exists()
+    assert not recording.flags.filter(name__in=raised_by(Stage.DEEP)).exists()
 
 
 def test_long_recordings_are_loaded_one_at_a_time(bring, monkeypatch):
-    monkeypatch.setattr(lane, "LOADED_MS", 15_000)
+    monkeypatch.setattr(deep_lane, "LOADED_MS", 15_000)
     for key in "ab":
         bring(key, text="Given.", turns=[[0, 10, "x"]])
-    with mock.patch.object(lane, "listen", wraps=lane.listen) as listen:
+    with mock.patch.object(deep_lane, "listen", wraps=deep_lane.listen) as listen:
         run_all()
     assert [len(call.args[0]) for call in listen.call_args_list] == [1, 1]
 

@@ -10,22 +10,24 @@ from click.testing import CliRunner
 
 from collector.campaigns import capacity
 from collector.campaigns.models import Speaker
-from collector.checks.deep.models import Draft
+from collector.checks import rule_changes
+from collector.checks.models import Draft
 from collector.cli.main import main
-from collector.corpus.models import Voice
+from collector.console.home import overview
+from collector.core.refusals import Gone, Refusal
+from collector.core.storage import store
+from collector.ingest import originals
+from collector.ingest.intake import queue_item
+from collector.ingest.items import Item, Person
 from collector.jobs import queue
 from collector.jobs.models import Job
 from collector.operations.audit import Audit
-from collector.payouts import closing, details, doubts
+from collector.payouts import closing, details, holds
 from collector.payouts.books import Books
+from collector.privacy import deletion, withdrawal
+from collector.recordings import merges
 from collector.recordings.models import Recording, Source
-from collector.refusals import Gone, Refusal
-from collector.storage import store
-from collector.workflows import deletion, merge, rule_changes, withdrawal
-from collector.workflows.ingest import originals
-from collector.workflows.ingest.intake import queue_item
-from collector.workflows.ingest.items import Item, Person
-from collector.workflows.overview import overview
+from collector.releases.models import Voice
 from qc.audio.decode import decode
 from qc.rules import Rules
 from tests.clips import speech, wav
@@ -188,12 +190,12 @@ def test_an_imported_speaker_touches_nobodys_pay_or_place(source, folder, campai
     imported = queue_item(source, Item("a", folder / "a.wav", speaker=Person("Asha"))).speaker
     app.send(speech(2))
     run_jobs(["fast"])
-    assert doubts.unchecked(Books(campaign)) == set()
+    assert holds.unchecked(Books(campaign)) == set()
     assert list(capacity.place_holders(campaign)) == list(Books(campaign).speakers) == [app.speaker]
     assert overview(campaign).speakers == 1
     for refused in (
-        lambda: merge.merge(imported, app.speaker),
-        lambda: merge.merge(app.speaker, imported),
+        lambda: merges.merge(imported, app.speaker),
+        lambda: merges.merge(app.speaker, imported),
         lambda: closing.settle_one(imported, Decimal(1), None),
         lambda: details.set_details(imported, "upi", "Asha", "asha@upi"),
     ):

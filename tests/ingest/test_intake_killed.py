@@ -8,13 +8,13 @@ from contextlib import closing
 
 import numpy as np
 
-from collector.workflows.ingest.bulk import RECORDINGS_A_BATCH
+from collector.ingest.bulk import RECORDINGS_A_BATCH
 from tests.clips import wav
 from tests.services.server import BATAO, Server, until
 
 FILES = 2 * RECORDINGS_A_BATCH
 CAMPAIGN = """
-from collector.campaigns.creation import create_campaign
+from collector.campaigns.configuration import create_campaign
 create_campaign("trial", "Trial", {"text": "I agree."})
 """
 

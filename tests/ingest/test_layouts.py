@@ -5,9 +5,9 @@ import os
 
 import pytest
 
-from collector.workflows.ingest import layouts
-from collector.workflows.ingest.items import Item, Person
-from stimuli.report import InputError
+from collector.ingest import layouts
+from collector.ingest.items import Item, Person
+from qc.files import InputError
 
 VILLAGE = [{"key": "village", "label": "Your village", "choices": []}]
 CV = "client_id\tpath\tsentence\tage\tgender\n"

@@ -6,10 +6,10 @@ from click.testing import CliRunner
 from django.utils import timezone
 
 from collector.cli import media
+from collector.ingest.media import fetching, wanted_list
+from collector.ingest.media.models import Site, Wanted
 from collector.jobs.models import Job
 from collector.recordings.models import Origin, Recording, Source
-from collector.workflows.ingest.media import fetching, wanting
-from collector.workflows.ingest.media.models import Site, Wanted
 from tests import clips
 from tests.ingest.media_site import MediaSite, encoded, player, samples, vtt
 from tests.making import make_campaign, run_jobs
@@ -74,7 +74,7 @@ def test_visits_are_spaced_and_a_429_holds_the_whole_site_back(add, site):
     links = [site.video(f"v{n}", 1, language=None) for n in range(6)]
     site.refusals = {f"/v{n}.html": [429] for n in range(1, 6)}
     add(*links, options=["--pause", "20"])
-    assert Job.objects.filter(kind=wanting.FETCH).count() == wanting.AT_ONCE
+    assert Job.objects.filter(kind=wanted_list.FETCH).count() == wanted_list.AT_ONCE
     run_jobs()
     assert [path for path, *_ in site.requests] == ["/v0.html"]
     Site.objects.update(next_at=timezone.now())
@@ -82,7 +82,7 @@ def test_visits_are_spaced_and_a_429_holds_the_whole_site_back(add, site):
     run_jobs()
     assert len(site.requests) == 2
     assert 25 < (Site.objects.get().next_at - timezone.now()).total_seconds() <= 30
-    assert not Job.objects.filter(kind=wanting.FETCH, state="waiting", attempts__gt=0).exists()
+    assert not Job.objects.filter(kind=wanted_list.FETCH, state="waiting", attempts__gt=0).exists()
     work()
     assert states() == ["skipped"] * 6
 

@@ -9,7 +9,7 @@ from tests.services.server import BATAO, Server, until
 
 CAMPAIGN = """
 from collector.cli.database import open_database
-from collector.campaigns.creation import create_campaign
+from collector.campaigns.configuration import create_campaign
 open_database()
 create_campaign("tv", "TV", {"text": "I agree."})
 """

@@ -2,8 +2,8 @@
 
 import pytest
 
-from collector.workflows.ingest.media import tracks
-from collector.workflows.ingest.media.outcomes import Live, Skipped
+from collector.ingest.media import tracks
+from collector.ingest.media.outcomes import Live, Skipped
 
 
 def track(query, endings=("json3", "srv1", "ttml", "srt", "vtt")):

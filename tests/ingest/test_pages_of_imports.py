@@ -1,10 +1,10 @@
 import pytest
 from django.core.files.base import ContentFile
 
-from collector.corpus.models import Archive
-from collector.corpus.statistics import snapshots
-from collector.recordings import files
+from collector.core.storage import files
 from collector.recordings.models import Origin
+from collector.releases.models import Archive
+from collector.statistics import snapshots
 from collector.transcripts import strata
 from tests.making import make_campaign, make_staff
 from tests.releases.making import finished_archive, licensed, make_speaker, make_take, make_video

@@ -2,17 +2,18 @@ import json
 
 import pytest
 
-from collector.checks.deep.asking import DEEP_CHECK
-from collector.checks.deep.models import Draft
-from collector.corpus import batching, releasing
-from collector.corpus.choosing import Choice, choose
-from collector.corpus.layouts import LAYOUTS
-from collector.corpus.models import Archive
-from collector.corpus.verifying import Unfit
+from collector.checks.jobs import DEEP_CHECK
+from collector.checks.models import Draft
+from collector.core.storage import files
+from collector.corpus.selection import Choice, choose
+from collector.ingest.removal import remove_source
 from collector.jobs import queue
-from collector.recordings import files
+from collector.recordings import batches
 from collector.recordings.models import Origin, public_id
-from collector.workflows.ingest.removal import remove_source
+from collector.releases import building
+from collector.releases.content import Unfit
+from collector.releases.layouts import LAYOUTS
+from collector.releases.models import Archive
 from tests.making import make_campaign, run_jobs
 from tests.releases.making import (
     LICENCE,
@@ -96,7 +97,7 @@ def test_media_with_no_turns_is_never_one_speaker(campaign, out):
     with pytest.raises(Unfit, match="one known speaker"):
         export(campaign, out / "chunks", "sstt", "chunks")
     make_take(make_speaker(campaign))
-    queue.enqueue(DEEP_CHECK, video.pk, lane="deep")
+    queue.enqueue(DEEP_CHECK, video.pk)
     assert choose(campaign, Choice()).left_out == [("media whose turns have not been found yet", 1)]
 
 
@@ -136,15 +137,15 @@ def test_a_removed_video_is_withdrawn_by_its_id(campaign, out):
     gone, _kept = make_video(campaign, "v1", TALK), make_video(campaign, "v2", TALK)
     release = export(campaign, out, "sstt")
     assert [remove_source(gone.source, None), remove_source(gone.source, None)] == [1, 0]
-    archive = releasing.add_archive(release, "sstt", "whole", stored=False)
-    releasing.write_folder(archive, later := out / "later", lambda _done: None)
+    archive = building.add_archive(release, "sstt", "whole", stored=False)
+    building.write_folder(archive, later := out / "later", lambda _done: None)
     assert (later / "withdrawn.txt").read_text() == f"{public_id(gone.pk)}\nv1\n"
     assert [row["source"] for row in json_lines(later / "clips.jsonl")] == ["v2"]
 
 
 def test_a_revision_keeps_the_choice_of_audio(campaign):
     gone, _kept = make_video(campaign, "v1", TALK), make_take(make_speaker(campaign))
-    from_page = releasing.start(campaign, None, Choice(), "wav", audio="none")
+    from_page = building.start(campaign, None, Choice(), "wav", audio="none")
     run_jobs(["slow"])
     remove_source(gone.source, None)
     assert Archive.objects.exclude(pk=from_page.pk).get().audio == "none"
@@ -153,5 +154,5 @@ def test_a_revision_keeps_the_choice_of_audio(campaign):
 def test_long_recordings_make_small_batches(campaign):
     speaker = make_speaker(campaign)
     pks = [make_take(speaker).pk for _ in range(5)]
-    campaign.recordings.update(duration_ms=batching.MOST_MS // 2)
-    assert list(batching.batches(pks, 500)) == [pks[:2], pks[2:4], pks[4:]]
+    campaign.recordings.update(duration_ms=batches.MOST_MS // 2)
+    assert list(batches.batches(pks, 500)) == [pks[:2], pks[2:4], pks[4:]]

@@ -10,9 +10,9 @@ from click.testing import CliRunner
 from django.core.files.base import ContentFile
 
 from collector.cli.main import main
-from collector.corpus.models import Item
-from collector.recordings import files
-from collector.workflows import withdrawal
+from collector.core.storage import files
+from collector.privacy import withdrawal
+from collector.releases.models import Item
 from qc.audio.decode import decode
 from qc.rules import Rules
 from tests.clips import speech

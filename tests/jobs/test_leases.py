@@ -4,12 +4,13 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
+from collector.core.refusals import Outage
 from collector.jobs import queue
 from collector.jobs.leases import LeaseLost, claim, hand_back, renew_for
 from collector.jobs.models import Job
-from collector.jobs.running import run_job
+from collector.jobs.registry import HANDLERS, Handler
+from collector.jobs.runner import run_job
 from collector.jobs.sweep import sweep
-from collector.refusals import Outage
 
 
 def crash(lease):
@@ -25,10 +26,9 @@ def full_disk(lease):
 
 
 @pytest.fixture(autouse=True)
-def handlers(db, settings):
-    settings.JOB_HANDLERS = {
-        name: f"{__name__}.{name}" for name in ("crash", "outage", "full_disk")
-    }
+def handlers(db, monkeypatch):
+    for name in ("crash", "outage", "full_disk"):
+        monkeypatch.setitem(HANDLERS, name, Handler(f"{__name__}.{name}", "fast"))
 
 
 def time_passes(seconds=60):
@@ -126,7 +126,8 @@ def test_a_worker_that_is_told_to_stop_costs_no_attempt():
     assert claim(job.pk).job.attempts == 1
 
 
-def test_an_idle_sweep_only_reads(settings, django_assert_max_num_queries):
-    with django_assert_max_num_queries(2 + 2 * len(settings.JOB_DAILY)) as ran:
+def test_an_idle_sweep_only_reads(django_assert_max_num_queries):
+    daily = [handler for handler in HANDLERS.values() if handler.daily_for]
+    with django_assert_max_num_queries(2 + 2 * len(daily)) as ran:
         sweep()
     assert all(query["sql"].startswith("SELECT") for query in ran.captured_queries)

@@ -1,18 +1,18 @@
 import pytest
 from django.db.models import F
 
-from collector.jobs import lanes, presence
+from collector.jobs import heartbeats, lanes
 from collector.jobs.models import Heartbeat
 
 
 def test_workers_count_until_they_leave_or_fall_silent(db):
-    presence.report({"a": "fast", "b": "fast", "silent": "slow", "leaving": "deep"})
-    Heartbeat.objects.update(seen_at=F("seen_at") - presence.LATELY / 2)
-    assert presence.live_workers() == {"fast": 2, "slow": 1, "deep": 1}
-    presence.forget("leaving")
-    presence.report({"a": "fast", "b": "fast"})
-    Heartbeat.objects.update(seen_at=F("seen_at") - presence.LATELY / 2)
-    assert presence.live_workers() == {"fast": 2, "slow": 0, "deep": 0}
+    heartbeats.report({"a": "fast", "b": "fast", "silent": "slow", "leaving": "deep"})
+    Heartbeat.objects.update(seen_at=F("seen_at") - heartbeats.LATELY / 2)
+    assert heartbeats.live_workers() == {"fast": 2, "slow": 1, "deep": 1}
+    heartbeats.forget("leaving")
+    heartbeats.report({"a": "fast", "b": "fast"})
+    Heartbeat.objects.update(seen_at=F("seen_at") - heartbeats.LATELY / 2)
+    assert heartbeats.live_workers() == {"fast": 2, "slow": 0, "deep": 0}
 
 
 @pytest.mark.parametrize("value", ["2GB", "0", "-1", "1.5"])

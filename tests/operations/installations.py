@@ -11,7 +11,7 @@ CONTENTS = """
 import hashlib, json
 from django.apps import apps
 from django.conf import settings
-from collector.storage import store
+from collector.core.storage import store
 
 def plain(value):
     return bytes(value).hex() if isinstance(value, (bytes, memoryview)) else repr(value)

@@ -10,7 +10,7 @@ from collector.campaigns.models import Campaign
 from collector.cli.audit import command
 from collector.jobs.sweep import sweep
 from collector.operations.inventory import Inventory
-from collector.workflows.deletion import delete_take
+from collector.privacy.deletion import delete_take
 from stimuli.models import Stimulus
 from stimuli.starter import install_starter_pool
 from tests.clips import speech

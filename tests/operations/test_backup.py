@@ -15,8 +15,9 @@ from tests.services.server import Phone, until
 
 PAY_AND_RELEASE = r"""
 from collector.campaigns.models import Speaker
-from collector.checks.deep.models import VoicePrint
-from collector.corpus import choosing, releasing
+from collector.checks.models import VoicePrint
+from collector.corpus import selection
+from collector.releases import building
 from tests.making import make_staff
 from tests.payouts.paying import give_details, pay
 
@@ -30,7 +31,7 @@ first.campaign.speaker_checks.update(stage="done")
 for speaker in Speaker.objects.all():
     give_details(speaker)
 pay(first.campaign, coordinator)
-releasing.start(first.campaign, coordinator, choosing.Choice(), "wav")
+building.start(first.campaign, coordinator, selection.Choice(), "wav")
 """
 LATER = {"DJANGO_SETTINGS_MODULE": "tests.operations.later.settings"}
 LEDGER = ["payouts.Batch", "payouts.Payment", "payouts.Entry"]

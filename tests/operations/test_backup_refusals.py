@@ -3,12 +3,12 @@ import json
 import pytest
 
 from collector.campaigns.models import Campaign
+from collector.core.refusals import Refusal
 from collector.operations.backup import marks, tables
 from collector.operations.backup.folder import Folder
-from collector.operations.backup.restoring import Restore
-from collector.operations.backup.saving import Backup
-from collector.refusals import Refusal
-from collector.workflows.deletion import delete_take
+from collector.operations.backup.restore import Restore
+from collector.operations.backup.save import Backup
+from collector.privacy.deletion import delete_take
 from tests.making import App, make_campaign, run_jobs
 
 pytestmark = pytest.mark.django_db(transaction=True)

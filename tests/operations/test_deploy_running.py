@@ -27,7 +27,7 @@ from tests.services.server import Phone, until
 
 TOKEN = "a-token-for-prometheus"
 OPEN_DEMO = """from collector.cli.database import start_django; start_django()
-from collector.workflows.demo import open_demo; open_demo()"""
+from collector.operations.demo import open_demo; open_demo()"""
 
 
 @pytest.fixture(scope="module")

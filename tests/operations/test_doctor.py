@@ -14,10 +14,10 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from collector.cli.doctor import command
-from collector.jobs import presence
+from collector.core.storage import store
+from collector.jobs import heartbeats
 from collector.jobs.models import Job
-from collector.operations.doctor import configuration, database, examining, storage, work
-from collector.storage import store
+from collector.operations.doctor import examination, storage
 from tests.clips import speech
 from tests.services.programs import S3
 from tests.services.server import BATAO, Server, free_port
@@ -70,37 +70,40 @@ def test_with_everything_down_it_names_each_fix_and_no_password(tmp_path):
 
 def test_a_check_that_hangs_is_a_fault_and_holds_up_no_other(monkeypatch):
     released = threading.Event()
-    checks = {"database": (released.wait, "Start it."), "settings": (configuration.check, "")}
-    monkeypatch.setattr(examining, "CHECKS", checks)
-    monkeypatch.setattr(examining, "PATIENCE_S", 0.5)
-    levels = {name: finding.level for name, finding in examining.examine()}
+    checks = {
+        "database": (released.wait, "Start it."),
+        "settings": (examination.check_configuration, ""),
+    }
+    monkeypatch.setattr(examination, "CHECKS", checks)
+    monkeypatch.setattr(examination, "PATIENCE_S", 0.5)
+    levels = {name: finding.level for name, finding in examination.examine()}
     released.set()
     assert levels == {"database": "fault", "settings": "ok"}
 
 
 def test_unsafe_settings(settings):
-    assert troubles(configuration.check) == ""
+    assert troubles(examination.check_configuration) == ""
     settings.PUBLIC_URL, settings.SECRET_KEY = "http://speech.example.org", "changeme"
-    assert "fault: BATAO_URL is not https" in troubles(configuration.check)
-    assert "fault: BATAO_SECRET_KEY is short" in troubles(configuration.check)
+    assert "fault: BATAO_URL is not https" in troubles(examination.check_configuration)
+    assert "fault: BATAO_SECRET_KEY is short" in troubles(examination.check_configuration)
 
 
 def test_a_schema_that_is_behind_or_ahead(db):
     recorder = MigrationRecorder(connection)
-    assert "migrat" not in troubles(database.check)
+    assert "migrat" not in troubles(examination.check_database)
     recorder.record_applied("jobs", "9999_future")
-    assert "fault: A newer Batao" in troubles(database.check)
+    assert "fault: A newer Batao" in troubles(examination.check_database)
     recorder.migration_qs.filter(app="sessions").delete()
-    assert "fault: Migrations not applied: 1." in troubles(database.check)
+    assert "fault: Migrations not applied: 1." in troubles(examination.check_database)
 
 
 def test_a_machine_with_another_secret_key(db, settings):
     SessionStore().create()
-    assert troubles(configuration.check_secret_key) == ""
+    assert troubles(examination.check_secret_key) == ""
     settings.SECRET_KEY = "another machine's"
-    assert troubles(configuration.check_secret_key).startswith("fault")
+    assert troubles(examination.check_secret_key).startswith("fault")
     SessionStore().create()
-    assert troubles(configuration.check_secret_key).startswith("warning")
+    assert troubles(examination.check_secret_key).startswith("warning")
 
 
 def test_a_machine_with_another_data_folder(app, settings, tmp_path):
@@ -118,16 +121,16 @@ def test_a_full_disk(monkeypatch):
 
 
 def test_missing_workers_and_stuck_jobs(db):
-    presence.report({"one": "fast"})
-    found = troubles(work.check_workers)
+    heartbeats.report({"one": "fast"})
+    found = troubles(examination.check_workers)
     assert "fault: None on the slow lane" in found
     assert "warning: None on the deep lane" in found
     assert "fast" not in found
     Job.objects.create(kind="any", subject=1)
-    assert troubles(work.check_jobs) == ""
+    assert troubles(examination.check_jobs) == ""
     Job.objects.create(kind="any", subject=2, due_at=timezone.now() - timedelta(minutes=10))
     Job.objects.create(kind="any", subject=3, state="failed", lane="slow", error="Asha Rao")
-    found = troubles(work.check_jobs)
+    found = troubles(examination.check_jobs)
     assert "fault: In the fast lane, 2 wait, the oldest for 10 min" in found
     assert "fault: In the slow lane, 1 failed every try" in found
     assert "Asha" not in found

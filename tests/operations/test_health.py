@@ -5,13 +5,13 @@ import sys
 import pytest
 from django.db import OperationalError, connection
 
-from collector.operations import health
+from collector.operations import middleware
 from tests.needs import ROOT
 
 
 @pytest.fixture(autouse=True)
 def forgetful():
-    health._readiness.cache_clear()
+    middleware._readiness.cache_clear()
 
 
 def test_probes_answer_on_any_host_over_plain_http(client, db, settings):

@@ -11,10 +11,10 @@ from django.db import IntegrityError, transaction
 from waitress.server import create_server
 
 from accounts.models import User
+from collector.core.refusals import Outage
 from collector.jobs import queue
-from collector.jobs.running import run_job
+from collector.jobs.runner import run_job
 from collector.operations.logs import log_thread_crash
-from collector.refusals import Outage
 
 NAME, EMAIL, KEY = "Asha Rao", "asha@example.org", "one-time-key"
 

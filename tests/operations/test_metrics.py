@@ -7,7 +7,7 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
-from collector.jobs import presence
+from collector.jobs import heartbeats
 from collector.jobs.models import Job
 from tests.making import App, make_campaign, measured
 
@@ -51,7 +51,7 @@ def test_they_show_the_queue_the_workers_and_the_recordings(scrape, app, django_
         {"state": "running", "lane": "slow"},
     ]
     Job.objects.bulk_create(Job(kind="any", subject=n, **job) for n, job in enumerate(jobs))
-    presence.report({"a": "fast", "b": "fast"})
+    heartbeats.report({"a": "fast", "b": "fast"})
     with django_assert_num_queries(3):
         figures = scrape()
     assert {name: value for name, value in figures.items() if value} == {

@@ -3,7 +3,7 @@
 from collections import Counter
 from decimal import Decimal
 
-from collector.payouts import statements, summary
+from collector.payouts import statements
 from collector.payouts.models import Claim, Entry, Payment
 from collector.recordings.models import Recording
 
@@ -81,7 +81,7 @@ def statements_add_up(campaign, teams, erasures):
     listed = Counter(line.label for team in teams for line in found[team].lines)
     for it in campaign.speakers.all():
         assert listed[it.name or it.pseudonym] <= bool(it.qualified_at or it.kept_ms)
-    totals = summary.money_owed(campaign)
+    totals = statements.money_owed(campaign)
     for figure in ("owed", "in_flight", "paid"):
         assert getattr(totals, figure) == sum(getattr(it.earnings, figure) for it in found.values())
     assert totals.paid + totals.in_flight == given(campaign=campaign)

@@ -2,10 +2,10 @@
 
 from decimal import Decimal
 
-from collector.payouts import batches, details, ledger, summary
+from collector.payouts import batches, details, ledger, statements
 from collector.payouts.books import Books
+from collector.payouts.holds import Waiting
 from collector.payouts.payees import key_of
-from collector.payouts.waiting import Waiting
 from tests.making import measured
 
 RATES = {
@@ -49,7 +49,7 @@ def pay(campaign, user):
 
 def earnings(payee):
     payee.refresh_from_db()
-    return summary.earnings(Books(payee.campaign, payee), key_of(payee))
+    return statements.earnings(Books(payee.campaign, payee), key_of(payee))
 
 
 def waits_for(payee):

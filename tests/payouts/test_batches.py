@@ -4,9 +4,9 @@ import io
 import openpyxl
 import pytest
 
+from collector.core.refusals import Conflict
 from collector.payouts import bank_files, batches, details, ledger
 from collector.payouts.models import Entry, Payment
-from collector.refusals import Conflict
 from tests.making import measured
 from tests.payouts.paying import approve, earnings, give_details, make_speaker, pay
 

@@ -2,7 +2,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from rest_framework.test import APIClient
 
 from collector.payouts import details
-from collector.workflows.merge import merge
+from collector.recordings.merges import merge
 from tests.making import App, make_staff, make_team, measured
 from tests.payouts.paying import earnings, give_details, make_speaker, set_rates
 

@@ -1,8 +1,8 @@
 import pytest
 from django.utils import timezone
 
-from collector.payouts import batches, ledger, statements, summary
-from collector.workflows.merge import merge, unmerge
+from collector.payouts import batches, ledger, statements
+from collector.recordings.merges import merge, unmerge
 from tests.making import make_team
 from tests.payouts.paying import approve, earnings, give_details, make_speaker, move, pay, waits_for
 
@@ -16,7 +16,7 @@ def teams(campaign):
 
 
 def earned(teams):
-    return [summary.earnings_of(team).earned for team in teams]
+    return [statements.earnings_of(team).earned for team in teams]
 
 
 def test_a_fee_for_each_qualified_speaker_and_one_bonus(campaign, teams):

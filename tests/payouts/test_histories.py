@@ -9,14 +9,15 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
-from collector.payouts import allowing, bank_files, batches, ledger
+from collector.checks import rule_changes
+from collector.core.refusals import Conflict
+from collector.payouts import bank_files, batches, holds, ledger
 from collector.payouts.models import Payment
+from collector.privacy import withdrawal
+from collector.privacy.deletion import delete_take
 from collector.recordings import decisions
+from collector.recordings.merges import merge, unmerge
 from collector.recordings.models import Measurement
-from collector.refusals import Conflict
-from collector.workflows import rule_changes, withdrawal
-from collector.workflows.deletion import delete_take
-from collector.workflows.merge import merge, unmerge
 from tests.making import make_team, measured
 from tests.payouts import invariants
 from tests.payouts.paying import earnings, give_details, make_speaker, move, set_rates
@@ -144,7 +145,7 @@ class History(RuleBasedStateMachine):
             ledger.mark(payment, outcome, self.user, correcting=True)
             if retry:
                 with suppress(Conflict):
-                    allowing.allow(payment.payee, "failed", self.user)
+                    holds.allow(payment.payee, "failed", self.user)
 
 
 def test_no_history_pays_twice_or_fails_to_add_up(campaign, coordinator):

@@ -7,8 +7,8 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from collector.payouts import details, links, reasons
-from collector.workflows.merge import merge
+from collector.payouts import details, holds, payees
+from collector.recordings.merges import merge
 from tests.making import make_campaign, make_staff, make_team
 from tests.payouts.paying import earnings, give_details, make_speaker, pay, waits_for
 
@@ -54,19 +54,19 @@ def test_allowing_settling_and_correcting(campaign, coordinator, console):
 
 def test_a_link_stops_when_altered_revoked_or_old(campaign, console, monkeypatch):
     speaker, other = make_speaker(campaign), make_speaker(campaign)
-    link, phone = links.pay_path(speaker), Client()
+    link, phone = payees.pay_path(speaker), Client()
     assert phone.get(link.replace(f"s{speaker.pk}.", f"s{other.pk}.")).status_code == 404
     console.post(f"{PAY}speakers/{speaker.pk}/", {"action": "revoke"})
     assert phone.get(link).status_code == 404
-    assert phone.get(links.pay_path(speaker)).status_code == 200
-    monkeypatch.setattr(links, "LIFE", timedelta(0))
-    assert phone.get(links.pay_path(speaker)).status_code == 404
+    assert phone.get(payees.pay_path(speaker)).status_code == 200
+    monkeypatch.setattr(payees, "LIFE", timedelta(0))
+    assert phone.get(payees.pay_path(speaker)).status_code == 404
 
 
 def test_a_merged_speakers_link_does_not_reach_the_survivor(campaign, client):
     speaker, survivor = make_speaker(campaign), make_speaker(campaign)
     merge(speaker, survivor)
-    link = links.pay_path(speaker)
+    link = payees.pay_path(speaker)
     assert client.get(link).status_code == 403
     assert client.post(f"{link}?method=bank", BANK).status_code == 403
     assert details.current(survivor).method == "upi"
@@ -75,13 +75,13 @@ def test_a_merged_speakers_link_does_not_reach_the_survivor(campaign, client):
 def test_a_volunteers_page_has_names_and_fees_only(campaign, client):
     team = make_team(campaign)
     make_speaker(campaign, 420, team, name="Sample speaker 12")
-    page = client.get(links.pay_path(team)).text
+    page = client.get(payees.pay_path(team)).text
     assert "Sample speaker 12" in page
     assert not any(private in page for private in ("@bank", "520", "7:00", "/pay/s"))
 
 
 def test_the_page_is_translated(campaign, client):
-    assert "कमाई" in client.get(f"{links.pay_path(make_speaker(campaign))}?language=hi").text
+    assert "कमाई" in client.get(f"{payees.pay_path(make_speaker(campaign))}?language=hi").text
 
 
 def grow(campaign, coordinator):
@@ -97,7 +97,7 @@ def grow(campaign, coordinator):
 
 def paths(speaker):
     both = ["", "next/", "volunteers/", "ledger/", "closing/"]
-    both += [f"waiting/{reason}/" for reason in reasons.REASONS]
+    both += [f"waiting/{reason}/" for reason in holds.REASONS]
     pages = [*both, "batches/1/", f"speakers/{speaker.pk}/", f"teams/{speaker.team_id}/"]
     endpoints = [*both, "batches", "batches/1/payments", f"speakers/{speaker.uuid}"]
     api = [f"/api/v1/campaigns/trial/pay/{path}".rstrip("/") for path in endpoints]
@@ -128,7 +128,7 @@ def test_only_this_campaigns_coordinators_see_pay(campaign, coordinator, client,
 
 def test_a_link_does_not_pass_to_whoever_gets_its_id_after_a_restore(campaign):
     speaker = make_speaker(campaign)
-    link = links.pay_path(speaker)
+    link = payees.pay_path(speaker)
     campaign.speakers.update(joined_at=timezone.now())
-    assert links.payee_for(link.split("/")[2]) is None
-    assert links.payee_for(links.pay_path(speaker).split("/")[2]) == speaker
+    assert payees.payee_for(link.split("/")[2]) is None
+    assert payees.payee_for(payees.pay_path(speaker).split("/")[2]) == speaker

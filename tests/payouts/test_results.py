@@ -1,9 +1,8 @@
 import pytest
 
+from collector.core.refusals import Refusal
+from collector.payouts.bank_results import apply_result, read_results
 from collector.payouts.models import Entry
-from collector.payouts.result_sheets import read_results
-from collector.payouts.results import apply_result
-from collector.refusals import Refusal
 from tests.payouts.paying import approve, make_speaker
 
 

@@ -2,9 +2,9 @@ from decimal import Decimal
 
 import pytest
 
-from collector.payouts import allowing, batches, statements, summary
+from collector.payouts import batches, holds, statements
 from collector.recordings import decisions
-from collector.workflows.merge import merge, unmerge
+from collector.recordings.merges import merge, unmerge
 from tests.making import measured
 from tests.payouts.paying import approve, earnings, make_speaker, pay, set_rates, waits_for
 
@@ -21,7 +21,7 @@ from tests.payouts.paying import approve, earnings, make_speaker, pay, set_rates
     ],
 )
 def test_whole_extra_minutes_are_paid_up_to_the_cap(campaign, voiced_s, earned):
-    assert summary.speaker_earnings(make_speaker(campaign, voiced_s)).earned == Decimal(earned)
+    assert statements.speaker_earnings(make_speaker(campaign, voiced_s)).earned == Decimal(earned)
 
 
 def test_speakers_keep_the_rates_that_they_joined_under(campaign):
@@ -36,8 +36,8 @@ def test_the_totals_follow_the_money(campaign, coordinator):
     make_speaker(campaign)
     approve(campaign, coordinator)
     make_speaker(campaign, 420, payable=False)
-    expected = summary.MoneyOwed(Decimal("520.20"), Decimal(500), Decimal("510.10"), 1)
-    assert summary.money_owed(campaign) == expected
+    expected = statements.MoneyOwed(Decimal("520.20"), Decimal(500), Decimal("510.10"), 1)
+    assert statements.money_owed(campaign) == expected
 
 
 def test_the_statement_adds_up_recording_by_recording(campaign):
@@ -65,7 +65,7 @@ def test_one_persons_adjustment_takes_nothing_from_another(campaign, coordinator
     pay(campaign, coordinator)
     decisions.decide(campaign, [speaker.recordings.get()], coordinator, "reject", "reading")
     make_speaker(campaign)
-    assert summary.money_owed(campaign).owed == 500
+    assert statements.money_owed(campaign).owed == 500
 
 
 def test_two_who_were_both_paid_are_owed_nothing_merged_or_parted(campaign, coordinator):
@@ -84,7 +84,7 @@ def test_speech_paid_for_under_a_merge_is_not_paid_again_unasked(campaign, coord
     unmerge(speaker)
     assert waits_for(speaker) == ["unmerged"]
     assert batches.next_batch(campaign).total == 0
-    allowing.allow(speaker, "unmerged", coordinator)
+    holds.allow(speaker, "unmerged", coordinator)
     assert batches.next_batch(campaign).amounts == {speaker.pk: 50_000}
 
 

@@ -4,9 +4,9 @@ from decimal import Decimal
 import pytest
 from django.utils import timezone
 
-from collector.payouts import allowing, batches, closing, details, ledger, statements
-from collector.refusals import Refusal
-from collector.workflows.merge import merge
+from collector.core.refusals import Refusal
+from collector.payouts import batches, closing, details, holds, ledger, statements
+from collector.recordings.merges import merge
 from tests.making import make_team, measured
 from tests.payouts.paying import (
     approve,
@@ -45,7 +45,7 @@ def test_shared_details_wait_until_each_is_allowed(campaign, coordinator):
     give_details(one, "9000000001@bank")
     details.set_details(other, "mobile", "Sample holder", "+91 90000 00001", "Wallet")
     assert waits_for(one) == waits_for(other) == ["shared"]
-    allowing.allow(one, "shared", coordinator)
+    holds.allow(one, "shared", coordinator)
     assert list(batches.next_batch(campaign).amounts) == [one.pk]
     give_details(one, f"sample{make_speaker(campaign).pk}@bank")
     assert waits_for(one) == ["shared"]
@@ -78,10 +78,10 @@ def test_a_failed_payment_is_owed_once_more_after_the_details_are_put_right(camp
 def test_a_coordinator_can_try_failed_details_again_but_not_overrule_a_pause(campaign, coordinator):
     speaker = make_speaker(campaign)
     ledger.mark(approve(campaign, coordinator).payments.get(), "failed", coordinator)
-    allowing.allow(speaker, "failed", coordinator)
+    holds.allow(speaker, "failed", coordinator)
     assert batches.next_batch(campaign).total == 500
     with pytest.raises(Refusal, match="Only these reasons"):
-        allowing.allow(speaker, "paused", coordinator)
+        holds.allow(speaker, "paused", coordinator)
 
 
 def test_details_corrected_before_the_failure_is_known_are_used(campaign, coordinator):

@@ -1,9 +1,9 @@
 import pytest
 
 from collector.campaigns.models import Speaker
+from collector.core.refusals import Refusal
 from collector.recordings.credit import settle_speaker
 from collector.recordings.decisions import decide
-from collector.refusals import Refusal
 from tests.making import App, make_staff, measured
 
 

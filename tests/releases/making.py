@@ -8,11 +8,11 @@ import wave
 import numpy as np
 from django.core.files.base import ContentFile
 
-from collector.checks.deep.models import Draft, Turn
-from collector.corpus import releasing
-from collector.corpus.choosing import Choice
-from collector.recordings import files
+from collector.checks.models import Draft, Turn
+from collector.core.storage import files
+from collector.corpus.selection import Choice
 from collector.recordings.models import Measurement, Origin, Recording, public_id
+from collector.releases import building
 from tests.making import run_jobs
 
 LICENCE = "CC BY 4.0"
@@ -123,7 +123,7 @@ def awkward_corpus(campaign):
 
 def finished_archive(campaign, layout="wav", form="whole", **choice):
     """As the page makes one. The campaign needs a licence and a take from `make_take`."""
-    archive = releasing.start(campaign, None, Choice(**choice), layout, form)
+    archive = building.start(campaign, None, Choice(**choice), layout, form)
     run_jobs(["slow"])
     archive.refresh_from_db()
     archive.release.refresh_from_db()
@@ -131,10 +131,10 @@ def finished_archive(campaign, layout="wav", form="whole", **choice):
 
 
 def export(campaign, folder, layout="wav", form="whole", audio="owned", **choice):
-    archive = releasing.start(
+    archive = building.start(
         campaign, None, Choice(**choice), layout, form, audio=audio, stored=False
     )
-    releasing.write_folder(archive, folder, lambda _done: None)
+    building.write_folder(archive, folder, lambda _done: None)
     return archive.release
 
 

@@ -1,10 +1,10 @@
 import pytest
 
-from collector.checks.deep.models import Draft, Estimate
-from collector.corpus import releasing
-from collector.corpus.choosing import Choice, choose
+from collector.checks.models import Draft, Estimate
+from collector.core.refusals import Refusal
+from collector.corpus.selection import Choice, choose
 from collector.recordings import decisions
-from collector.refusals import Refusal
+from collector.releases import building
 from tests.making import make_staff
 from tests.releases.making import export, make_speaker, make_take, metadata
 
@@ -79,8 +79,8 @@ def test_a_release_stays_as_it_was_frozen(campaign, speaker, out):
     release = export(campaign, out / "a")
     Draft.objects.update(text="second")
     make_take(speaker)
-    again = releasing.add_archive(release, "wav", "whole", stored=False)
-    releasing.write_folder(again, out / "b", lambda _done: None)
+    again = building.add_archive(release, "wav", "whole", stored=False)
+    building.write_folder(again, out / "b", lambda _done: None)
     assert (out / "a/SHA256SUMS").read_text() == (out / "b/SHA256SUMS").read_text()
 
 

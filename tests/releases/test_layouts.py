@@ -4,7 +4,7 @@ import json
 import av
 import pytest
 
-from collector.corpus.layouts import LAYOUTS
+from collector.releases.layouts import LAYOUTS
 from tests.releases.making import (
     awkward_corpus,
     checksums_hold,

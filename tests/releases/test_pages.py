@@ -4,8 +4,8 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from collector.corpus import sharing, withdrawals
-from collector.corpus.models import AccessRequest, Archive, Download
+from collector.releases import access, withdrawals
+from collector.releases.models import AccessRequest, Archive, Download
 from tests.making import make_staff, run_jobs
 from tests.releases.making import finished_archive, make_speaker, make_take
 
@@ -93,7 +93,7 @@ def test_an_approved_request_gets_a_link_that_expires(archive, console, monkeypa
     assert "CC BY 4.0" in stranger.get(PUBLIC).text
     assert "was sent" in stranger.post(PUBLIC, ASKING, follow=True).text
     asked = AccessRequest.objects.get()
-    assert sharing.key_of(asked) is None
+    assert access.key_of(asked) is None
 
     page = console.post(f"{PAGE}change", {"action": f"approve:{asked.pk}"}, follow=True)
     [(_asked, link)] = page.context["requests"]
@@ -105,7 +105,7 @@ def test_an_approved_request_gets_a_link_that_expires(archive, console, monkeypa
     assert stranger.get(f"{link}{other.pk}").status_code == 404
     assert stranger.get(f"/download/{asked.pk}-{'0' * 32}/").status_code == 404
 
-    later = timezone.now() + timedelta(days=sharing.LINK_DAYS, minutes=1)
+    later = timezone.now() + timedelta(days=access.LINK_DAYS, minutes=1)
     with monkeypatch.context() as patched:
         patched.setattr(timezone, "now", lambda: later)
         assert stranger.get(f"{link}{archive.pk}").status_code == 404

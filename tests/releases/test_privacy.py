@@ -5,10 +5,10 @@ import struct
 import pytest
 from django.core.files.base import ContentFile
 
-from collector.checks.deep.models import Draft
-from collector.corpus.layouts import LAYOUTS
+from collector.checks.models import Draft
+from collector.core.storage import files
 from collector.payouts.details import set_details
-from collector.recordings import files
+from collector.releases.layouts import LAYOUTS
 from stimuli.models import Pool
 from tests.making import make_staff, make_team
 from tests.releases.making import export, make_speaker, make_take, metadata, source_samples, wav_of

@@ -6,10 +6,11 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from collector.checks.deep.models import VoiceMatch
-from collector.corpus import splits, withdrawals
-from collector.corpus.models import Voice
+from collector.checks.models import VoiceMatch
 from collector.recordings.models import public_id
+from collector.releases import splits, withdrawals
+from collector.releases.models import Voice
+from collector.transcripts import held_out
 from tests.releases.making import export, make_speaker, make_take, metadata
 
 
@@ -23,7 +24,7 @@ def test_splits_are_balanced_by_gender_and_language():
     strata = dict(enumerate(Counter(sizes).elements()))
     counts = Counter((strata[person], split) for person, split in splits.place(strata, {}).items())
     for stratum, size in sizes.items():
-        for split, share in splits.SHARES.items():
+        for split, share in held_out.SHARES.items():
             assert abs(counts[stratum, split] - share * size) <= 1
 
 
@@ -37,7 +38,7 @@ def test_a_person_found_on_both_sides_goes_to_train_and_the_datasheet_says_so(ca
     for _ in range(10):
         make_take(make_speaker(campaign))
     export(campaign, out / "1")
-    train, dev, test = (Voice.objects.filter(split=split).first() for split in splits.SHARES)
+    train, dev, test = (Voice.objects.filter(split=split).first() for split in held_out.SHARES)
     match(campaign, train.speaker, test.speaker, "refused")
     match(campaign, train.speaker, dev.speaker, "dismissed")
     export(campaign, out / "2")

@@ -1,5 +1,5 @@
-from collector.checks.deep.asking import request_checks
-from collector.corpus.choosing import Choice, choose
+from collector.checks.scheduling import request_checks
+from collector.corpus.selection import Choice, choose
 from collector.recordings.decisions import decide
 from tests.making import make_staff, measured
 from tests.releases.making import finished_archive, licensed, make_speaker, make_take

@@ -2,11 +2,11 @@ import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from collector.corpus import releasing
-from collector.corpus.choosing import Choice
+from collector.core.refusals import Refusal
+from collector.core.storage import files
+from collector.corpus.selection import Choice
 from collector.jobs.models import Job
-from collector.recordings import files
-from collector.refusals import Refusal
+from collector.releases import building
 from tests.making import run_jobs
 from tests.releases.making import export, finished_archive, make_speaker, make_take, wav_of
 
@@ -35,7 +35,7 @@ def test_a_bad_file_stops_the_release_until_it_is_restored(campaign, speaker, st
     assert default_storage.listdir(archive.folder) == ([], [])
 
     files.save(name, ContentFile(HALF_A_SECOND))
-    releasing.add_archive(archive.release, "wav", "whole")
+    building.add_archive(archive.release, "wav", "whole")
     run_jobs()
     assert campaign.releases.get().state == "final"
 
@@ -58,7 +58,7 @@ def test_a_leak_stops_it(campaign, speaker):
     release = finished_archive(campaign).release
     release.members.update(person=1, split="train")
     release.members.filter(voice__speaker=speaker).update(split="test")
-    leaking = releasing.add_archive(release, "nemo", "whole")
+    leaking = building.add_archive(release, "nemo", "whole")
     run_jobs()
     leaking.refresh_from_db()
     assert "are one person" in leaking.error
@@ -66,7 +66,7 @@ def test_a_leak_stops_it(campaign, speaker):
 
 def test_an_interrupted_export_leaves_nothing(campaign, speaker, out):
     make_take(speaker)
-    archive = releasing.start(campaign, None, Choice(), "wav", stored=False)
+    archive = building.start(campaign, None, Choice(), "wav", stored=False)
 
     def interrupt(_done):
         if list(out.parent.rglob("*.wav")):
@@ -74,7 +74,7 @@ def test_an_interrupted_export_leaves_nothing(campaign, speaker, out):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        releasing.write_folder(archive, out, interrupt)
+        building.write_folder(archive, out, interrupt)
     assert list(out.parent.iterdir()) == []
     assert campaign.releases.get().state != "final"
 
@@ -86,7 +86,7 @@ def test_a_storage_outage_only_delays_it(campaign, speaker, monkeypatch):
         raise OSError(5, "Input/output error")
 
     with monkeypatch.context() as patched:
-        patched.setattr("collector.storage.folder.FolderStorage._open", unreachable)
+        patched.setattr("collector.core.storage.folder.FolderStorage._open", unreachable)
         archive = finished_archive(campaign)
     assert (archive.state, Job.objects.get(kind="build_archive").attempts) == ("building", 0)
     Job.objects.update(due_at=speaker.joined_at)

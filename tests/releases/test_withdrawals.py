@@ -4,11 +4,11 @@ import tarfile
 import pytest
 from django.core.files.storage import default_storage
 
-from collector.corpus import building, releasing, withdrawals
-from collector.corpus.choosing import Choice
-from collector.corpus.models import Archive, Item, Member
-from collector.recordings import files
+from collector.core.storage import files
+from collector.corpus.selection import Choice
 from collector.recordings.models import public_id
+from collector.releases import building, withdrawals
+from collector.releases.models import Archive, Item, Member
 from tests.making import run_jobs
 from tests.releases.making import (
     checksums_hold,
@@ -61,7 +61,7 @@ def test_an_archive_gives_way_to_one_revision(campaign, speaker, out):
 @pytest.mark.parametrize("moment", ["begin", "finish"])
 def test_a_withdrawal_during_a_build_restarts_it(campaign, speaker, out, monkeypatch, moment):
     kept, leaving = make_take(speaker), make_take(speaker)
-    first = releasing.start(campaign, None, Choice(), "wav")
+    first = building.start(campaign, None, Choice(), "wav")
     owner, name = (building, "begin") if moment == "begin" else (files, "save")
     step = getattr(owner, name)
 

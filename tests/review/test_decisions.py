@@ -2,8 +2,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from collector.core.refusals import Refusal
 from collector.recordings.decisions import decide, undo
-from collector.refusals import Refusal
 from tests.making import App, make_campaign, measured
 from tests.review.desk import Desk, status
 

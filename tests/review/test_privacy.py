@@ -2,11 +2,11 @@ import pytest
 from django.core.files.base import ContentFile
 
 from collector.campaigns.models import Speaker
-from collector.recordings import files
+from collector.core.refusals import NotAllowed
+from collector.core.storage import files
+from collector.privacy.deletion import delete_take
 from collector.recordings.decisions import decide
-from collector.refusals import NotAllowed
-from collector.workflows.deletion import delete_take
-from collector.workflows.merge import merge
+from collector.recordings.merges import merge
 from tests.making import App, make_campaign, make_team, measured
 from tests.review.desk import Desk, ids, status
 

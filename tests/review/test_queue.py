@@ -1,12 +1,12 @@
 from django.utils import timezone
 
-from collector.checks.models import Claim
-from collector.checks.review import claims
-from collector.checks.review.filters import Filter
-from collector.checks.review.queue import Queue
-from collector.checks.review.reviewer import Reviewer
+from collector.recordings.merges import merge
 from collector.recordings.models import Recording
-from collector.workflows.merge import merge
+from collector.review import queue as claims
+from collector.review.filters import Filter
+from collector.review.models import Claim
+from collector.review.queue import Queue
+from collector.review.reviewer import Reviewer
 from tests.making import App, measured
 from tests.review.desk import ids, status
 

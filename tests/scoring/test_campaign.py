@@ -5,11 +5,11 @@ from click.testing import CliRunner
 from django.core.files.base import ContentFile
 from django.db.models import F
 
-from collector.cli import evaluate_campaign
+from collector.cli import evaluate
 from collector.cli.evaluate import command
 from collector.recordings.models import public_id
 from collector.transcripts.models import Transcript
-from collector.transcripts.scoring import hearing, reports
+from collector.transcripts.scoring import reports, systems
 from collector.transcripts.scoring.models import Output, Score
 from qc.weights import ModelUnavailable
 from tests.making import make_staff, run_jobs
@@ -116,8 +116,8 @@ def test_a_model_is_heard_in_batches_and_resumes(client, campaign, takes, monkey
             raise ModelUnavailable("The hub is away.")
         return dict.fromkeys(pks, "a dog")
 
-    monkeypatch.setattr(hearing, "BATCH", 2)
-    monkeypatch.setattr(hearing, "hear", hear)
+    monkeypatch.setattr(systems, "BATCH", 2)
+    monkeypatch.setattr(systems, "hear", hear)
     client.post(f"{PAGE}model", {"model": "lab/model"})
     run_jobs(["deep"])
     run_jobs(["deep"])
@@ -131,7 +131,7 @@ def test_a_model_is_heard_in_batches_and_resumes(client, campaign, takes, monkey
 
 
 def test_the_command_scores_a_file_and_a_real_model(takes, tmp_path, monkeypatch):
-    monkeypatch.setattr(evaluate_campaign, "open_database", lambda: None)
+    monkeypatch.setattr(evaluate, "open_database", lambda: None)
     (path := tmp_path / "out.txt").write_text(lines(takes[:1], "a dog"))
     Transcript.objects.exclude(pk=takes[0].pk).update(state="returned")
     options = ["--campaign", "trial", "--hypothesis", str(path), "--by", "duration"]

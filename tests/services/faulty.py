@@ -4,8 +4,9 @@ import ctypes
 import shutil
 import time
 
+from collector.jobs.registry import WARM_UPS
 from collector.settings import *  # noqa: F403
-from collector.settings import DATA_DIR, JOB_WARM_UPS
+from collector.settings import DATA_DIR
 
 _disk_usage = shutil.disk_usage
 
@@ -16,7 +17,7 @@ def _usage(path):
 
 
 shutil.disk_usage = _usage
-JOB_WARM_UPS["fast"].append(f"{__name__}.poison_the_decoder")
+WARM_UPS["fast"].append(f"{__name__}.poison_the_decoder")
 
 
 def _hoard(_progress):

@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import jwt
 
-from collector.cli.lan_certificate import certificate_for
+from collector.server.tls import certificate_for
 from tests.needs import ROOT
 
 CLIENT_ID, SECRET = "batao-client", "batao-secret"

@@ -9,8 +9,8 @@ from tests.services.server import Phone, until
 
 STUCK = """
 from collector.campaigns.models import Campaign
-from collector.checks.waiting import stuck_checks
-from collector.jobs.presence import live_workers
+from collector.checks.scheduling import stuck_checks
+from collector.jobs.heartbeats import live_workers
 print(stuck_checks(Campaign.objects.get()).count(), live_workers()["fast"])
 """
 

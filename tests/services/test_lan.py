@@ -10,10 +10,9 @@ import requests
 from cryptography import x509
 from requests.adapters import HTTPAdapter
 
-from collector.cli import lan_certificate
-from collector.cli.lan_address import likeliest_first
-from collector.cli.lan_certificate import certificate_for
-from collector.cli.lan_front import TlsFront
+from collector.server import tls
+from collector.server.lan import likeliest_first
+from collector.server.tls import TlsFront, certificate_for
 from tests.clips import speech
 from tests.making import PASSWORD
 from tests.services.server import Phone, Server, free_port
@@ -144,7 +143,7 @@ def test_the_certificate_is_kept_until_the_address_changes_or_it_ages(tmp_path, 
     assert issued(ADDRESS) == first
     moved = issued("10.0.0.3")
     assert moved != first
-    monkeypatch.setattr(lan_certificate, "RENEW_WITHIN", lan_certificate.LIFETIME)
+    monkeypatch.setattr(tls, "RENEW_WITHIN", tls.LIFETIME)
     assert issued("10.0.0.3") != moved
 
 

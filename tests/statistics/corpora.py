@@ -1,8 +1,8 @@
 """Rows for the statistics to count, and ways to read the tables back."""
 
-from collector.checks.deep.models import Draft
-from collector.corpus.statistics import counting, report
+from collector.checks.models import Draft
 from collector.recordings.models import Recording
+from collector.statistics import counts, report
 
 
 def speaker(campaign, gender="female", age=20, language="hindi", **fields):
@@ -40,4 +40,4 @@ def by_label(tables):
 
 
 def counted(campaign):
-    return by_label(report.tables(counting.count(campaign, campaign.recordings.all())))
+    return by_label(report.tables(counts.count(campaign, campaign.recordings.all())))

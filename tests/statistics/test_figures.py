@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis.strategies import integers, lists
 
-from collector.corpus.statistics import takes
-from collector.corpus.statistics.tally import overlap, quantile
+from collector.statistics import counts
+from collector.statistics.counts import overlap, quantile
 from tests.statistics.corpora import counted, speaker, take
 
 
 def test_merged_speakers_are_one_person_with_the_survivors_profile(campaign, monkeypatch):
-    monkeypatch.setattr(takes, "BATCH", 2)
+    monkeypatch.setattr(counts, "BATCH", 2)
     first, other = speaker(campaign, age=20), speaker(campaign, age=30)
     for who in (first, other, speaker(campaign, "male", 60, "tamil", merged_into=first), first):
         take(who)

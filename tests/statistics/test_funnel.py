@@ -1,9 +1,9 @@
 import uuid
 
-from collector.corpus.models import Voice
-from collector.corpus.statistics import funnel
 from collector.recordings.decisions import decide
 from collector.recordings.models import Tombstone
+from collector.releases.models import Voice
+from collector.statistics import funnel
 from tests.making import make_staff
 from tests.statistics.corpora import speaker, take
 

@@ -1,4 +1,4 @@
-from collector.corpus.statistics.markdown import for_recordings
+from collector.statistics.markdown import for_recordings
 from tests.statistics.corpora import speaker, take
 
 

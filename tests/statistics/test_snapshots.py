@@ -1,10 +1,9 @@
 import pytest
 from django.db.models import F
 
-from collector.corpus import statistics
-from collector.corpus.statistics import funnel, snapshots
-from collector.corpus.statistics.models import Snapshot
 from collector.jobs.models import Job
+from collector.statistics import funnel, snapshots
+from collector.statistics.models import Snapshot
 from tests.making import make_staff, run_jobs
 from tests.statistics.corpora import by_label, speaker, take
 
@@ -46,7 +45,7 @@ def test_forgetting_drops_the_stored_count_and_one_under_way(large, monkeypatch)
     run_jobs()
     assert Snapshot.objects.exists()
     table = funnel.table
-    monkeypatch.setattr(funnel, "table", lambda each: statistics.forget(each) or table(each))
+    monkeypatch.setattr(funnel, "table", lambda each: snapshots.forget(each) or table(each))
     snapshots.ask(large)
     run_jobs()
     assert not Snapshot.objects.exists()

@@ -2,7 +2,7 @@
 
 from itertools import cycle
 
-from collector.checks.deep.models import Estimate
+from collector.checks.models import Estimate
 from collector.recordings.models import Recording
 from stimuli.models import Pool, Stimulus
 from tests.statistics.corpora import counted, speaker

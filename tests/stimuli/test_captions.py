@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from stimuli.captions.layouts import read_captions
+from stimuli.captions import read_captions
 from stimuli.importing import InputError, import_stimuli
 from stimuli.sources import SourceFile
 from tests.needs import shared

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from stimuli import preparing
+from stimuli import pictures
 from stimuli.importing import InputError, import_stimuli
 from stimuli.models import Pool
 from tests.stimuli.making import folder_of, jpeg, zip_of
@@ -58,8 +58,8 @@ def test_another_picture_never_takes_over_a_name(source, pool):
 
 
 def test_a_sample_is_varied_and_decodes_only_what_it_takes(source, pool, monkeypatch):
-    rendered, render = [], preparing.render
-    monkeypatch.setattr(preparing, "render", lambda data: rendered.append(data) or render(data))
+    rendered, render = [], pictures.render
+    monkeypatch.setattr(pictures, "render", lambda data: rendered.append(data) or render(data))
     import_stimuli(lopsided(source), pool, sample=8)
     categories = Counter(pool.stimuli.values_list("category", flat=True))
     assert categories == {"animals": 2, "transport": 2, "music and art": 2, "food": 2}

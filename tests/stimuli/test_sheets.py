@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stimuli.sheets import Column, InputError, read_sheet
+from qc.files.sheets import Column, InputError, read_sheet
 from tests.stimuli.making import workbook, zip_of
 
 PEOPLE = (
@@ -97,7 +97,7 @@ def test_two_sheets_that_fit_are_not_guessed_between():
 
 
 def test_a_workbook_bomb_is_refused_unopened(tmp_path, monkeypatch):
-    monkeypatch.setattr("stimuli.sheet_xlsx.MAX_UNPACKED_BYTES", 10**6)
+    monkeypatch.setattr("qc.files.xlsx.MAX_UNPACKED_BYTES", 10**6)
     bomb = zip_of(tmp_path / "a.xlsx", {"xl/sharedStrings.xml": bytes(2 * 10**6)})
     with pytest.raises(InputError, match="unpacks to more than 1 MB"):
         people(bomb.read_bytes(), "a.xlsx")

@@ -1,6 +1,6 @@
 import pytest
 
-from collector.storage import store
+from collector.core.storage import store
 from tests.services.programs import S3
 
 
@@ -17,7 +17,7 @@ def use_bucket(s3, settings, monkeypatch):
 
     def use(**options):
         options = {"bucket": s3.BUCKET, "endpoint": s3.url} | options
-        bucket = {"BACKEND": "collector.storage.bucket.BucketStorage", "OPTIONS": options}
+        bucket = {"BACKEND": "collector.core.storage.bucket.BucketStorage", "OPTIONS": options}
         settings.STORAGES = settings.STORAGES | {"default": bucket}
         return store()
 

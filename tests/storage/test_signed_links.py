@@ -5,8 +5,8 @@ import time
 import pytest
 import requests
 
-from collector.corpus.models import Download
-from collector.storage import bucket
+from collector.core.storage import bucket
+from collector.releases.models import Download
 from tests.clips import speech
 from tests.making import App, make_staff
 from tests.releases.making import finished_archive, licensed, make_speaker, make_take

@@ -5,7 +5,7 @@ import pytest
 from django.core.files import File
 from django.core.files.base import ContentFile
 
-from collector.storage import bucket
+from collector.core.storage import bucket
 from tests.services.server import free_port
 
 

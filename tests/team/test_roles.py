@@ -1,4 +1,4 @@
-from collector.payouts.summary import earnings_of
+from collector.payouts.statements import earnings_of
 from tests.making import App, make_campaign, make_staff, measured
 from tests.team.visiting import API, PEOPLE, invite, signed_in
 

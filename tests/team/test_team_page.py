@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from collector.campaigns.models import Speaker
-from collector.workflows.merge import merge
+from collector.recordings.merges import merge
 from tests.making import App, make_staff, make_team, measured
 from tests.team.visiting import API, PEOPLE, invite, signed_in
 

@@ -2,10 +2,10 @@
 
 import uuid
 
-from collector.checks.review.reviewer import Reviewer
+from collector.privacy.personal_spans import change_transcript
+from collector.review.reviewer import Reviewer
 from collector.transcripts import editing
 from collector.transcripts.models import Transcript
-from collector.workflows.transcribing import change_transcript
 
 
 def assign(recording, user):

@@ -3,9 +3,9 @@ import uuid
 import pytest
 from rest_framework.test import APIClient
 
-from collector.checks.deep.models import Draft
+from collector.checks.models import Draft
+from collector.privacy.deletion import delete_take
 from collector.transcripts.models import Revision, Transcript
-from collector.workflows.deletion import delete_take
 from tests.making import make_staff
 from tests.transcripts.making import assign, document, segment
 

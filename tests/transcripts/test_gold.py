@@ -3,11 +3,10 @@ import random
 import pytest
 from django.test import Client
 
-from collector.corpus import choosing
-from collector.refusals import Refusal
-from collector.transcripts import sampling
+from collector.core.refusals import Refusal
+from collector.corpus import selection
+from collector.transcripts import gold_sets
 from collector.transcripts.models import GoldSet
-from collector.workflows import gold_sets
 from tests.making import make_staff
 from tests.releases.making import export, licensed, make_speaker, make_take
 
@@ -36,11 +35,16 @@ def imported(campaign, count):
 
 def test_quotas_are_proportional_above_the_minimum():
     sizes = {"big": 6000, "half": 3000, "small": 50, "tiny": 2}
-    assert sampling.quotas(sizes, 102, 10) == {"big": 60, "half": 30, "small": 10, "tiny": 2}
+    assert gold_sets.stratum_quotas(sizes, 102, 10) == {
+        "big": 60,
+        "half": 30,
+        "small": 10,
+        "tiny": 2,
+    }
     with pytest.raises(Refusal, match="makes 32 recordings"):
-        sampling.quotas(sizes, 31, 10)
+        gold_sets.stratum_quotas(sizes, 31, 10)
     with pytest.raises(Refusal, match="Only 9,052"):
-        sampling.quotas(sizes, 10_000, 10)
+        gold_sets.stratum_quotas(sizes, 10_000, 10)
 
 
 def test_any_sample_has_the_size_asked_and_no_repeat():
@@ -48,11 +52,11 @@ def test_any_sample_has_the_size_asked_and_no_repeat():
     for seed in range(100):
         sizes = {str(n): chance.randint(1, 40) for n in range(chance.randint(1, 8))}
         wanted = chance.randint(len(sizes), sum(sizes.values()))
-        quotas = sampling.quotas(sizes, wanted, 1)
+        quotas = gold_sets.stratum_quotas(sizes, wanted, 1)
         assert sum(quotas.values()) == wanted
         assert all(1 <= quotas[group] <= size for group, size in sizes.items())
         clips = {name: [(name, n) for n in range(size)] for name, size in sizes.items()}
-        assert len(set(sampling.pick(clips, list, wanted, chance.randint(1, 5), seed))) == wanted
+        assert len(set(gold_sets.pick(clips, list, wanted, chance.randint(1, 5), seed))) == wanted
 
 
 def test_the_preview_is_what_is_drawn_and_only_the_seed_changes_it(campaign):
@@ -107,7 +111,7 @@ def test_gold_speakers_and_sources_stay_out_of_train_with_all_their_audio(campai
         clip.pk,
     }
     with pytest.raises(Refusal, match="Use gold"):
-        choosing.check(campaign, choosing.Choice(gold="silver"))
+        selection.check(campaign, selection.Choice(gold="silver"))
 
 
 @pytest.mark.parametrize("link", ["match", "merge"])

@@ -1,7 +1,7 @@
 import json
 import tarfile
 
-from collector.recordings import files
+from collector.core.storage import files
 from tests.making import run_jobs
 from tests.releases.making import export, finished_archive, make_take, samples_in, source_samples
 from tests.transcripts.making import change, document, segment, verify

@@ -3,10 +3,10 @@ import uuid
 import pytest
 from django.test import Client
 
-from collector.checks.review.reviewer import Reviewer
+from collector.core.refusals import Conflict, NotAllowed, Refusal
 from collector.jobs.models import Job
-from collector.refusals import Conflict, NotAllowed, Refusal
-from collector.transcripts import batches, desk, editing, guidelines, moving, progress
+from collector.review.reviewer import Reviewer
+from collector.transcripts import access, batches, editing, guidelines, progress
 from collector.transcripts.models import Transcript
 from tests.making import make_staff, make_team
 from tests.releases.making import make_speaker
@@ -49,7 +49,7 @@ def test_batches_share_accepted_audio_once_and_never_with_the_barred(campaign, w
     with pytest.raises(Refusal, match="left to hand out"):
         batches.hand_out(campaign, None, [writer], 5, "recordings")
     with pytest.raises(Conflict, match="2 stayed"):
-        moving.reassign(Reviewer(campaign, writer), checker.transcripts.all(), writer)
+        batches.reassign(Reviewer(campaign, writer), checker.transcripts.all(), writer)
 
 
 def test_the_form_hands_out_minutes_of_one_answer_and_draws_long_waveforms(campaign, boss, writer):
@@ -78,7 +78,7 @@ def test_taken_back_work_is_kept_stops_the_open_tab_and_goes_out_first(boss, tra
 
 def test_one_that_was_moved_unopened_still_opens_on_its_draft(boss, take, writer, checker):
     batches.hand_out(boss.campaign, None, [writer], 1, "recordings")
-    moving.reassign(boss, writer.transcripts.all(), checker)
+    batches.reassign(boss, writer.transcripts.all(), checker)
     editing.begin(moved := checker.transcripts.get())
     assert moved.document["segments"][0]["text"] == "a dog runs"
 
@@ -88,10 +88,10 @@ def test_whoever_submitted_never_approves_even_after_reassignment(
 ):
     change(transcript, writer, "submit", WORDS)
     change(transcript, checker, "return", note="Fillers")
-    moving.reassign(boss, Transcript.objects.all(), checker)
+    batches.reassign(boss, Transcript.objects.all(), checker)
     change(transcript, checker, "submit")
     for person in (writer, checker):
-        assert not desk.to_check(Reviewer(boss.campaign, person))
+        assert not access.to_check(Reviewer(boss.campaign, person))
         with pytest.raises(NotAllowed):
             change(transcript, person, "approve")
     assert change(transcript, boss.user, "approve").state == "verified"
@@ -100,7 +100,7 @@ def test_whoever_submitted_never_approves_even_after_reassignment(
 def test_nobody_checks_their_own_voice(campaign, writer, checker):
     [own] = takes(make_speaker(campaign, user=checker), 1)
     transcript = change(assign(own, writer), writer, "submit", WORDS)
-    assert not desk.to_check(Reviewer(campaign, checker))
+    assert not access.to_check(Reviewer(campaign, checker))
     with pytest.raises(NotAllowed):
         change(transcript, checker, "approve")
 
@@ -116,12 +116,12 @@ def test_a_removed_reviewers_work_and_checks_are_shown_and_can_be_freed(
     page = client.get(url(campaign, "progress/")).text
     assert "holds 1 unfinished transcript" in page
     assert "holds 1 unfinished check" in page
-    assert not desk.to_check(boss)
+    assert not access.to_check(boss)
     client.post(url(campaign, "move"), {"action": "release", "checker": checker.pk})
     client.post(
         url(campaign, "move"), {"action": "reassign", "transcriber": checker.pk, "to": writer.pk}
     )
-    assert desk.to_check(boss).get() == transcript
+    assert access.to_check(boss).get() == transcript
     assert "no longer a reviewer" not in client.get(url(campaign, "progress/")).text
 
 

@@ -7,11 +7,12 @@ from rest_framework.test import APIClient
 
 from accounts.models import User
 from collector.campaigns.models import Speaker
-from collector.checks.deep.models import Draft
-from collector.recordings import decisions, files
+from collector.checks.models import Draft
+from collector.core.storage import files
+from collector.privacy import withdrawal
+from collector.recordings import decisions
+from collector.recordings.merges import merge
 from collector.recordings.models import Recording
-from collector.workflows import withdrawal
-from collector.workflows.merge import merge
 from tests.clips import speech
 from tests.making import App, make_staff, measured
 from tests.payouts.paying import give_details

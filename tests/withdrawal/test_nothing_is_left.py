@@ -12,9 +12,10 @@ PRINT, EMBEDDING = b"PRNT" * 48, b"EMBD" * 48
 # The deep lane's results are given, not heard.
 FINDINGS_PAY_AND_RELEASE = f"""
 from collector.campaigns.models import Speaker
-from collector.checks.deep import models as deep
-from collector.corpus import choosing, releasing
-from collector.payouts.allowing import allow
+from collector.checks import models as deep
+from collector.corpus import selection
+from collector.releases import building
+from collector.payouts.holds import allow
 from collector.recordings import decisions
 from tests.making import make_staff
 from tests.payouts.paying import pay
@@ -38,7 +39,7 @@ campaign.voice_matches.create(first=speaker, second=other, score=1, state="dismi
 campaign.speaker_checks.update(stage="done")
 allow(speaker, "speech", coordinator)
 pay(campaign, coordinator)
-releasing.start(campaign, coordinator, choosing.Choice(), "wav")
+building.start(campaign, coordinator, selection.Choice(), "wav")
 """
 # Each of these holds ids, sums or a pseudonym, and nothing else of the speaker.
 MAY_NAME_THE_STUB = {

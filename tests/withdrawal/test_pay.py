@@ -5,15 +5,15 @@ from decimal import Decimal
 import pytest
 
 from collector.campaigns import capacity
-from collector.checks.deep.models import SpeakerChecks
-from collector.checks.deep.summaries import summarise
-from collector.payouts import allowing, ledger, statements
+from collector.checks.voices import summarise
+from collector.payouts import holds, ledger, statements, team_progress
 from collector.payouts.detail_formats import BadDetails
 from collector.payouts.models import Details
-from collector.recordings import decisions, team_progress
-from collector.workflows import withdrawal
-from collector.workflows.deletion import delete_take
-from collector.workflows.merge import merge, unmerge
+from collector.privacy import withdrawal
+from collector.privacy.deletion import delete_take
+from collector.recordings import decisions
+from collector.recordings.merges import merge, unmerge
+from collector.recordings.models import SpeakerChecks
 from tests.making import make_team, measured
 from tests.payouts.paying import approve, earnings, give_details, make_speaker, pay, waits_for
 
@@ -114,7 +114,7 @@ def test_speech_erased_in_doubt_waits_for_a_person(campaign, coordinator, client
     client.force_login(coordinator)
     assert speaker.pseudonym in client.get("/console/trial/pay/waiting/erased/").text
     if verdict == "allow":
-        allowing.allow(speaker, "erased", coordinator)
+        holds.allow(speaker, "erased", coordinator)
         assert (earnings(speaker).owed, waits_for(speaker), waits_for(team)) == (500, [], [])
     else:
         client.post(f"/console/trial/speakers/{speaker.pk}/act", {"action": "refuse"})
@@ -130,5 +130,5 @@ def test_erasing_one_side_of_a_voice_match_does_not_free_the_other(campaign, coo
     withdraw(paid)
     assert not campaign.voice_matches.exists()
     assert waits_for(twin) == ["lost-match"]
-    allowing.allow(twin, "lost-match", coordinator)
+    holds.allow(twin, "lost-match", coordinator)
     assert waits_for(twin) == []

@@ -9,7 +9,7 @@ from collector.campaigns.models import Consent
 from collector.jobs.models import Job
 from collector.jobs.sweep import sweep
 from collector.payouts.models import Details
-from collector.workflows.retention import months_before
+from collector.privacy.retention import months_before
 from tests.making import App, measured, run_jobs
 from tests.payouts.paying import give_details, pay
 

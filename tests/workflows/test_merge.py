@@ -1,7 +1,7 @@
 import pytest
 
-from collector.refusals import Refusal
-from collector.workflows.merge import merge, unmerge
+from collector.core.refusals import Refusal
+from collector.recordings.merges import merge, unmerge
 from tests.making import App, make_campaign, make_team, measured
 
 

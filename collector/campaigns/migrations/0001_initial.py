@@ -1,4 +1,4 @@
-import collector.campaigns.models.team
+import collector.campaigns.models
 import django.db.models.deletion
 import uuid
 from decimal import Decimal
@@ -160,7 +160,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('name', models.CharField(max_length=120)),
-                ('code', models.CharField(default=collector.campaigns.models.team.new_team_code, max_length=12, unique=True)),
+                ('code', models.CharField(default=collector.campaigns.models.new_team_code, max_length=12, unique=True)),
                 ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='teams', to='campaigns.campaign')),
                 ('volunteer', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='teams', to=settings.AUTH_USER_MODEL)),
             ],

@@ -1,18 +1,64 @@
-"""A backup folder. Files are kept under their SHA-256, so no later backup can alter one."""
+"""A backup folder. Files are kept under their SHA-256, so no later backup can alter one.
+
+A snapshot's list of files: each one's name in storage, and which bytes it had.
+
+What one finished backup holds. Writing this file is what finishes it.
+"""
 
 import fcntl
 import hashlib
+import json
 import os
 import shutil
+import sqlite3
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from collector.operations.backup import manifest
-from collector.operations.backup.manifest import Manifest
-from collector.operations.parallel import measure
-from collector.refusals import Conflict, Refusal
+from collector.core.refusals import Conflict, Refusal
+from collector.core.storage.files import measure
+from collector.operations.backup.tables import Table
+
+FORMAT = 1
+
+
+@dataclass
+class Manifest:
+    version: str  # Batao's.
+    made_at: str
+    snapshot: str
+    migrations: list[str]  # Each as "app.name".
+    tables: list[Table]
+    checksums: dict[str, str] = field(default_factory=dict)  # Of the snapshot's files.
+    format: int = FORMAT
+
+    def rows(self, *tables: str) -> int:
+        return sum(table.rows for table in self.tables if table.name in tables)
+
+    def as_bytes(self) -> bytes:
+        return json.dumps(asdict(self), indent=1).encode()
+
+
+def read(path: Path) -> Manifest:
+    try:
+        fields = json.loads(path.read_bytes())
+        if fields["format"] > FORMAT:
+            raise too_new(fields["version"])
+        return Manifest(**fields | {"tables": [Table(**table) for table in fields["tables"]]})
+    except FileNotFoundError:
+        raise Refusal("no_backup", f"There is no finished backup in {path.parent}.") from None
+    except (ValueError, KeyError, TypeError) as error:
+        raise Refusal("damaged", f"The backup is damaged: {path} cannot be read.") from error
+
+
+def too_new(version: str) -> Refusal:
+    return Refusal(
+        "too_new", f"A newer Batao ({version}) made this backup. Upgrade this one first."
+    )
+
 
 KEY, INDEX, MARKS = "secret-key", "files.sqlite3", "withdrawals.txt"
 
@@ -53,7 +99,7 @@ class Folder:
             os.close(handle)
 
     def verified(self) -> tuple[Manifest, Path]:
-        last = manifest.read(self.manifest_path)
+        last = read(self.manifest_path)
         snapshot = self.snapshots / last.snapshot
         for name in (KEY, INDEX, *(table.file_name for table in last.tables)):
             path = snapshot / name
@@ -93,3 +139,43 @@ class Folder:
                 shutil.rmtree(old)
         for draft in self.drafts.iterdir():
             draft.unlink()
+
+
+class Entry(NamedTuple):
+    name: str
+    size: int
+    sha256: str
+    stored_at: float | None
+
+
+class Index:
+    """With no path, it is empty."""
+
+    def __init__(self, path: Path | None) -> None:
+        finished = path is not None and path.exists()
+        address = f"{path.resolve().as_uri()}?immutable={finished:d}" if path else ""
+        self.rows = sqlite3.connect(address, uri=True)
+        if not finished:
+            self.rows.executescript("""
+                PRAGMA journal_mode = OFF;
+                PRAGMA synchronous = OFF;
+                CREATE TABLE files (name PRIMARY KEY, size, sha256, stored_at) WITHOUT ROWID;
+                CREATE INDEX by_content ON files (sha256);
+            """)
+
+    def close(self) -> None:
+        self.rows.commit()
+        self.rows.close()
+
+    def add(self, entry: Entry) -> None:
+        self.rows.execute("INSERT INTO files VALUES (?, ?, ?, ?)", entry)
+
+    def get(self, name: str) -> Entry | None:
+        row = self.rows.execute("SELECT * FROM files WHERE name = ?", [name]).fetchone()
+        return Entry(*row) if row else None
+
+    def uses(self, sha256: str) -> bool:
+        return bool(self.rows.execute("SELECT 1 FROM files WHERE sha256 = ?", [sha256]).fetchone())
+
+    def __iter__(self) -> Iterator[Entry]:
+        return map(Entry._make, self.rows.execute("SELECT * FROM files"))

@@ -7,12 +7,12 @@ from pathlib import Path
 from django.db.models import QuerySet
 
 from collector.campaigns.models import Speaker
+from collector.core.parallel import in_threads
+from collector.core.refusals import Refusal
 from collector.operations.backup.folder import MARKS, Folder
-from collector.operations.parallel import in_threads
+from collector.privacy import deletion, erasure_marks, withdrawal
+from collector.privacy.erasure_marks import SPEAKER, TAKE
 from collector.recordings.models import Recording
-from collector.refusals import Refusal
-from collector.workflows import deletion, departures, withdrawal
-from collector.workflows.departures import SPEAKER, TAKE
 
 MARK = re.compile(f"({SPEAKER}|{TAKE})-[0-9a-f]{{32}}")
 
@@ -35,15 +35,19 @@ def read(path: Path) -> set[str]:
 def update(folder: Folder) -> None:
     """The record only grows."""
     before = read(folder.marks_path)
-    marks = {*before, *departures.in_database(), *filter(MARK.fullmatch, departures.in_storage())}
+    marks = {
+        *before,
+        *erasure_marks.in_database(),
+        *filter(MARK.fullmatch, erasure_marks.in_storage()),
+    }
     if marks != before:
         folder.replace(folder.marks_path, (f"{mark}\n".encode() for mark in sorted(marks)))
 
 
 def obey(given: set[str]) -> tuple[int, int]:
     """Returns how many speakers were withdrawn again, and how many other takes deleted."""
-    stored = set(departures.in_storage())
-    list(in_threads(departures.keep, given - stored))
+    stored = set(erasure_marks.in_storage())
+    list(in_threads(erasure_marks.keep, given - stored))
     marks = given | stored
     speakers = list(_marked(Speaker.objects.filter(withdrawn_at=None), SPEAKER, marks))
     # Marked speakers only: one merged with them since may not have asked to leave.
@@ -60,5 +64,5 @@ def _marked(
     rows: QuerySet[Speaker] | QuerySet[Recording], kind: str, marks: set[str]
 ) -> Iterator[int]:
     for pk, uuid in rows.values_list("pk", "uuid").iterator() if marks else ():
-        if departures.mark(kind, uuid) in marks:
+        if erasure_marks.mark(kind, uuid) in marks:
             yield pk

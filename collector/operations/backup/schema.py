@@ -4,9 +4,9 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
-from collector.operations.backup import manifest, tables
-from collector.operations.backup.manifest import Manifest
-from collector.refusals import Conflict
+from collector.core.refusals import Conflict
+from collector.operations.backup import folder, tables
+from collector.operations.backup.folder import Manifest
 
 # Starting the server, or looking at a page, fills these.
 INCIDENTAL = {
@@ -27,7 +27,7 @@ def applied() -> list[str]:
 
 def require_known(migrations: list[str], version: str) -> None:
     if set(migrations) - {".".join(key) for key in MigrationLoader(None).disk_migrations}:
-        raise manifest.too_new(version)
+        raise folder.too_new(version)
 
 
 def clear(backup: Manifest) -> None:

@@ -10,10 +10,10 @@ import requests
 from django.conf import settings
 from django.core.files.base import ContentFile
 
+from collector.core.storage import store
+from collector.core.storage.bucket import BucketStorage
 from collector.operations.doctor.findings import Finding, fault, ok, warning
 from collector.recordings.models import Recording
-from collector.storage import store
-from collector.storage.bucket import BucketStorage
 
 PROBE = b"batao doctor"
 GB = 10**9

@@ -10,11 +10,12 @@ from collector.campaigns.models import Campaign
 from collector.jobs import queue
 from collector.jobs.leases import Lease
 from collector.jobs.models import Job
+from collector.transcripts.jobs import SCORE_REPORT
 from collector.transcripts.models import GoldSet
-from collector.transcripts.scoring import counting, figures, hearing, references
+from collector.transcripts.scoring import error_counts, figures, references
 from collector.transcripts.scoring.models import Report, System
+from collector.transcripts.scoring.systems import ask, unheard
 
-KIND = "score_report"
 AT_ONCE_CLIPS, AT_ONCE_MS = 200, 3_600_000  # Any more is counted by a worker.
 
 
@@ -31,10 +32,14 @@ def current(
     if len(lengths) <= AT_ONCE_CLIPS and sum(filter(None, lengths)) <= AT_ONCE_MS:
         _count(report, lambda: None)
         return report, False
-    if not Job.objects.filter(kind=KIND, subject=report.pk).exclude(state=Job.State.DONE).exists():
+    if (
+        not Job.objects.filter(kind=SCORE_REPORT, subject=report.pk)
+        .exclude(state=Job.State.DONE)
+        .exists()
+    ):
         with transaction.atomic():
             campaign.lock()
-            queue.enqueue_next(KIND, report.pk, lane="slow")
+            queue.enqueue_next(SCORE_REPORT, report.pk)
     return report, True
 
 
@@ -60,9 +65,9 @@ def _count(report: Report, beat: Callable[[], None]) -> None:
     report.stamp = _stamp(report, systems)  # First, so that a change meanwhile is not missed.
     verified = references.verified(campaign, report.gold_set)
     for system in systems:
-        counting.recount(system, verified, beat)
-        if system.model and not system.error and hearing.unheard(system).exists():
-            hearing.ask(system)
+        error_counts.recount(system, verified, beat)
+        if system.model and not system.error and unheard(system).exists():
+            ask(system)
     columns = [figures.stored(system, verified) for system in systems]
     report.figures = figures.of(campaign, verified, columns, figures.groupings(campaign))
     Report.objects.filter(pk=report.pk).update(stamp=report.stamp, figures=report.figures)

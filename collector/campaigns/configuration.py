@@ -1,0 +1,133 @@
+"""A coordinator's changes to a campaign. Each one is logged, and none rewrites a promise."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.db import transaction
+from django.forms import model_to_dict
+from django.utils.translation import gettext_noop as _
+
+from accounts.models import User
+from collector.campaigns import audit_log, india
+from collector.campaigns.models import Campaign, ConsentVersion, Terms
+from collector.core.refusals import Refusal
+from qc.rules import Rules
+
+INSTRUCTIONS = [
+    _("Find a quiet place and hold the phone near your mouth."),
+    _("Say what you see, in your own words: who is there, what they do, what may happen next."),
+    _("About 20 seconds for each picture is good. Pauses and mistakes are fine."),
+    _("Do not say names, phone numbers or addresses."),
+    _("Skip anything that you would rather not talk about."),
+]
+
+
+CONSENT_DRAFT = """\
+[Name of the lab] is collecting speech for research and for building speech technology.
+
+You will describe pictures aloud. We keep your recordings, your name, your year and month of \
+birth, and your answers to a few questions. The project's team can listen to your recordings. \
+The volunteer who invited you sees your name and your progress, but cannot hear you.
+
+Your name and date of birth are never published. Someone who knows you might recognise your voice.
+
+Taking part is your choice. You can stop at any time, and delete your recordings."""
+
+
+@transaction.atomic
+def create_campaign(slug: str, name: str, consent: dict[str, Any], **fields: Any) -> Campaign:
+    # Rules are copied in, so that a later Batao with other defaults changes no running campaign.
+    defaults = {
+        "questions": india.questions(),
+        "instructions": "\n".join(INSTRUCTIONS),
+        "rule_values": asdict(Rules()),
+    }
+    campaign = Campaign.objects.create(slug=slug, name=name, **(defaults | fields))
+    campaign.consent_versions.create(version=1, **consent)
+    campaign.terms.create()
+    return campaign
+
+
+State = Campaign.State
+LONG_FIELDS = ("instructions", "questions", "quotas", "text", "spoken")
+
+
+def _changed(row: Campaign | ConsentVersion | Terms, values: dict[str, Any]) -> str:
+    return ", ".join(
+        name if name in LONG_FIELDS else f"{name} {getattr(row, name)} → {value}"
+        for name, value in values.items()
+        if getattr(row, name) != value
+    )
+
+
+def _locked(campaign: Campaign) -> None:
+    campaign.lock()
+    campaign.refresh_from_db()
+
+
+@transaction.atomic
+def change(campaign: Campaign, user: User, **values: Any) -> None:
+    _locked(campaign)
+    promised = campaign.speakers.exists() or (
+        campaign.state != State.DRAFT and campaign.teams.exists()
+    )
+    if values.get("currency", campaign.currency) != campaign.currency and promised:
+        raise Refusal("invalid", "The currency cannot change once people have joined.")
+    if what := _changed(campaign, values):
+        Campaign.objects.filter(pk=campaign.pk).update(**values)
+        campaign.refresh_from_db()
+        audit_log.record(campaign, user, audit_log.Kind.CAMPAIGN, f"Changed {what}")
+
+
+@transaction.atomic
+def change_terms(campaign: Campaign, user: User, **values: Any) -> None:
+    """For those who join from now on. In a draft, nothing has been promised yet."""
+    _locked(campaign)
+    current = campaign.current_terms()
+    if not (what := _changed(current, values)):
+        return
+    if campaign.state == State.DRAFT:
+        campaign.terms.filter(pk=current.pk).update(**values)
+    else:
+        campaign.terms.create(**model_to_dict(current, exclude=["id", "campaign"]) | values)
+    audit_log.record(campaign, user, audit_log.Kind.RULES, f"Changed terms for newcomers: {what}")
+
+
+@transaction.atomic
+def change_consent(campaign: Campaign, user: User, **values: Any) -> None:
+    """Once a campaign has opened, any change is a new version, which everyone is asked for."""
+    _locked(campaign)
+    current = campaign.current_consent()
+    if not (what := _changed(current, values)):
+        return
+    fields: dict[str, Any] = model_to_dict(current, exclude=["id", "campaign"])
+    fields |= values | {"spoken": ""}
+    if campaign.state == State.DRAFT:
+        campaign.consent_versions.filter(pk=current.pk).update(**fields)
+    else:
+        fields["version"] += 1
+        campaign.consent_versions.create(**fields)
+    audit_log.record(
+        campaign, user, audit_log.Kind.CAMPAIGN, f"Consent {fields['version']}: changed {what}"
+    )
+
+
+def unready(campaign: Campaign) -> list[str]:
+    """What stands in the way of opening."""
+    checks = [
+        (campaign.pool.filter(retired=False).exists(), "Add pictures or questions to the pool."),
+        (campaign.current_consent().text, "Write and save the consent text."),
+    ]
+    return [advice for passed, advice in checks if not passed]
+
+
+@transaction.atomic
+def set_state(campaign: Campaign, user: User, state: str) -> None:
+    _locked(campaign)
+    if state not in (State.OPEN, State.PAUSED, State.CLOSED):
+        raise Refusal("invalid", "A campaign can be opened, paused or closed.")
+    if state != State.OPEN and campaign.state == State.DRAFT:
+        raise Refusal("invalid", "This campaign has not been opened yet.")
+    if state == State.OPEN and (advice := unready(campaign)):
+        raise Refusal("unready", " ".join(advice))
+    change(campaign, user, state=state)

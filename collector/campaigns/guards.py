@@ -1,0 +1,73 @@
+"""What the endpoints for volunteers, reviewers and coordinators share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+from rest_framework.views import APIView
+
+from accounts.models import User
+from accounts.permissions import IsAccount
+from collector.campaigns.models import Campaign, Role, Speaker
+from collector.campaigns.roles import campaigns_of, speakers_of
+from collector.core.api import caller
+from collector.core.paging import Pages
+from collector.core.prepared import prepared
+from collector.core.views import View, staff_page, visitor
+
+
+class StaffView(APIView):
+    """Its path holds a slug. Without `role` in that campaign, the campaign does not exist."""
+
+    permission_classes = [IsAccount]
+    pagination_class = Pages
+    role: str = Role.Kind.COORDINATOR
+    campaign: Campaign
+    user: User
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.user = caller(request)
+        self.campaign = get_object_or_404(campaigns_of(self.user, self.role), slug=kwargs["slug"])
+
+    def paged(
+        self, rows: Any, serializer: type[Serializer], describe: Callable[[Any], Any] = list
+    ) -> Response:
+        """Answer with one page of `rows`. Only that page is given to `describe` to look up."""
+        pages = Pages()
+        page = describe(pages.paginate_queryset(rows, self.request))
+        return pages.get_paginated_response(serializer(page, many=True).data)
+
+
+def needs(kind: str) -> Callable[[View], View]:
+    """The view gets the campaign in place of its slug. Without the role, it does not exist."""
+
+    def guard(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, slug: str, **parts: Any) -> HttpResponseBase:
+            campaign = get_object_or_404(campaigns_of(visitor(request), kind), slug=slug)
+            return view(request, campaign, **parts)
+
+        return staff_page(guarded)
+
+    return guard
+
+
+def own_speaker(request: Request, uuid: UUID) -> Speaker:
+    """Another user's speaker is "not found", so that its existence stays private too."""
+    for speaker in _own_speaker(caller(request).pk, uuid):
+        return speaker
+    raise Http404("No Speaker matches the given query.")
+
+
+@prepared
+def _own_speaker(user: int, uuid: UUID) -> QuerySet[Speaker]:
+    return speakers_of(user).filter(uuid=uuid).select_related("campaign", "terms")

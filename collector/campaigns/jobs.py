@@ -1,0 +1,6 @@
+"""Registers the jobs for importing an upload into a pool."""
+
+from collector.jobs.lanes import SLOW
+from collector.jobs.registry import register
+
+POOL_IMPORT = register("pool_import", "collector.campaigns.pool.work_on", SLOW)

@@ -1,0 +1,341 @@
+import uuid
+from decimal import Decimal
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from accounts.codes import new_code
+from collector.core.prepared import prepared
+from qc.compensation import REQUIRED_S
+from qc.flags import DEEP_CHECKS, NEED_TRANSCRIPT
+from qc.rules import Rules
+from stimuli.models import Stimulus
+
+__all__ = [
+    "AuditEntry",
+    "Campaign",
+    "Consent",
+    "ConsentVersion",
+    "Invitation",
+    "PoolEntry",
+    "PoolImport",
+    "Role",
+    "RuleChange",
+    "Speaker",
+    "Team",
+    "Terms",
+]
+
+
+MONEY: dict[str, Any] = {"max_digits": 14, "decimal_places": 2, "default": Decimal(0)}
+
+
+class Campaign(models.Model):
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=120)
+    language = models.CharField(max_length=12, default="en")
+    language_name = models.CharField(max_length=60, default="English")
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    invite_only = models.BooleanField(default=False)
+    eligibility_question = models.CharField(max_length=300, blank=True)
+    instructions = models.TextField(blank=True)
+    spoken = models.CharField(max_length=60, blank=True)  # The instructions aloud, in storage.
+    currency = models.CharField(max_length=3, default="INR")
+    questions = models.JSONField(default=list, blank=True)
+    minimum_age = models.PositiveSmallIntegerField(default=18)
+    target_hours = models.PositiveIntegerField(default=0)
+    budget = models.DecimalField(**MONEY)  # Zero means that there is no limit.
+    # [{"key": "gender" or a question's key, "value": ..., "speakers": the most}]
+    quotas = models.JSONField(default=list, blank=True)
+    spot_check_percent = models.PositiveSmallIntegerField(default=2)
+    second_review_percent = models.PositiveSmallIntegerField(default=10)
+    checks_off = models.JSONField(default=list, blank=True)  # Names of deep checks.
+    whisper_model = models.CharField(max_length=200, blank=True)
+    voice_model = models.CharField(max_length=200, blank=True)
+    rule_values = models.JSONField(default=dict, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(**self.rule_values)
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == self.State.OPEN
+
+    @property
+    def deep_checks(self) -> set[str]:
+        """The deep checks that are switched on, and have what they need to run."""
+        checks = DEEP_CHECKS.keys() - self.checks_off
+        return checks if "transcript" in checks else checks - NEED_TRANSCRIPT
+
+    def current_consent(self) -> "ConsentVersion":
+        return self.consent_versions.latest("version")
+
+    def current_terms(self) -> "Terms":
+        return self.terms.latest("pk")
+
+    def lock(self) -> None:
+        """Inside a transaction: wait for everything else that changes this campaign's credit."""
+        _locked(self.pk)
+
+
+@prepared
+def _locked(pk: int) -> models.QuerySet[Campaign, int]:
+    return (
+        Campaign.objects.filter(pk=pk).select_for_update(no_key=True).values_list("pk", flat=True)
+    )
+
+
+class ConsentVersion(models.Model):
+    """What speakers agreed to. Never edited: a change is a new version."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="consent_versions")
+    version = models.PositiveIntegerField()
+    text = models.TextField()
+    spoken = models.CharField(max_length=60, blank=True)
+    contact = models.CharField(max_length=200, blank=True)
+    ethics_reference = models.CharField(max_length=200, blank=True)
+    retention_months = models.PositiveSmallIntegerField(default=60)
+    release_licence = models.CharField(max_length=100, blank=True)
+    allows_voice_comparison = models.BooleanField(default=False)
+    allows_gender_check = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["campaign", "version"], name="one_text_a_version")
+        ]
+
+
+class Terms(models.Model):
+    """What speakers and volunteers were promised on joining. A change is a new row."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="terms")
+    required_s = models.PositiveIntegerField(default=REQUIRED_S)
+    qualifying_pay = models.DecimalField(**MONEY)
+    extra_minute_pay = models.DecimalField(**MONEY)
+    extra_pay_cap = models.DecimalField(**MONEY)
+    volunteer_fee = models.DecimalField(**MONEY)  # For each qualified speaker.
+    team_bonus = models.DecimalField(**MONEY)
+    team_size = models.PositiveSmallIntegerField(default=45)
+    waits_for_team = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def required_ms(self) -> int:
+        return self.required_s * 1000
+
+    @property
+    def is_paid(self) -> bool:
+        return bool(self.qualifying_pay or (self.extra_minute_pay and self.extra_pay_cap))
+
+
+class Role(models.Model):
+    class Kind(models.TextChoices):
+        COORDINATOR = "coordinator"
+        REVIEWER = "reviewer"
+        VOLUNTEER = "volunteer"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="roles")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="roles")
+    kind = models.CharField(max_length=12, choices=Kind)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["campaign", "user", "kind"], name="one_role_of_a_kind")
+        ]
+
+
+def new_team_code() -> str:
+    return new_code(8)
+
+
+class Team(models.Model):
+    """The speakers whom one volunteer recruits. Its code is the invite."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="teams")
+    volunteer = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="teams"
+    )
+    terms = models.ForeignKey(Terms, models.PROTECT, related_name="teams")
+    name = models.CharField(max_length=120)
+    code = models.CharField(max_length=12, unique=True, default=new_team_code)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Speaker(models.Model):
+    class Gender(models.TextChoices):
+        FEMALE = "female", _("Female")
+        MALE = "male", _("Male")
+        OTHER = "other", _("Other")
+        UNDISCLOSED = "undisclosed", _("Prefer not to say")
+
+    uuid = models.UUIDField(default=uuid.uuid4, unique=True)
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="speakers")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="speakers"
+    )
+    # Stays when a guest's speaker moves to an account, so that the guest's token still uploads.
+    joined_as = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    join_key = models.CharField(max_length=64, null=True, unique=True)
+    # "source's pk:their id there". They were never recruited, and are never paid.
+    imported_as = models.CharField(max_length=300, null=True, unique=True)
+    age_band = models.CharField(max_length=7, blank=True, db_default="")  # If that is all we know.
+    terms = models.ForeignKey(Terms, models.PROTECT, related_name="speakers")
+    team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="speakers")
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="merged")
+
+    name = models.CharField(max_length=120, blank=True)
+    birth_year = models.PositiveSmallIntegerField(null=True)
+    birth_month = models.PositiveSmallIntegerField(null=True)
+    gender = models.CharField(max_length=12, choices=Gender, default=Gender.UNDISCLOSED)
+    answers = models.JSONField(default=dict)
+
+    # Whole milliseconds add up exactly. Only recordings.credit writes these four.
+    credited_ms = models.PositiveIntegerField(default=0)
+    qualified_at = models.DateTimeField(null=True)
+    # The credit that pay is owed for, where erasing takes has left less; and the undoubted part.
+    kept_ms = models.PositiveIntegerField(default=0, db_default=0)
+    kept_sure_ms = models.PositiveIntegerField(default=0, db_default=0)
+
+    joined_at = models.DateTimeField(auto_now_add=True)
+    last_take_at = models.DateTimeField(null=True)
+    paused_at = models.DateTimeField(null=True)
+    ran_out_at = models.DateTimeField(null=True)
+    withdrawn_at = models.DateTimeField(null=True)  # From then on, a blank row for the ledger.
+    purged_at = models.DateTimeField(null=True)  # Name, birth month and contact have been erased.
+
+    def __str__(self) -> str:
+        return self.pseudonym
+
+    @property
+    def pseudonym(self) -> str:
+        return f"S{self.pk:05d}"
+
+    @property
+    def person_id(self) -> int:
+        """Merged speakers are one person, known by the speaker that they were merged into."""
+        return self.merged_into_id or self.pk
+
+    @property
+    def is_paused(self) -> bool:
+        return bool(self.paused_at or (self.merged_into and self.merged_into.paused_at))
+
+    def same_person(self) -> "models.QuerySet[Speaker]":
+        return speakers_who_are(self.person_id)
+
+
+def speakers_who_are(person: int) -> models.QuerySet[Speaker]:
+    return Speaker.objects.filter(models.Q(pk=person) | models.Q(merged_into=person))
+
+
+class Consent(models.Model):
+    speaker = models.ForeignKey(Speaker, models.CASCADE, related_name="consents")
+    version = models.ForeignKey(ConsentVersion, models.PROTECT, related_name="consents")
+    given_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["speaker", "version"], name="agreed_once")]
+
+
+class AuditEntry(models.Model):
+    """Who did what. Append-only, and speakers appear by pseudonym alone."""
+
+    class Kind(models.TextChoices):
+        DECISION = "decision"
+        PAYMENT = "payment"
+        RULES = "rules"
+        CAMPAIGN = "campaign"
+        POOL = "pool"
+        PEOPLE = "people"
+
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="audit")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    speaker = models.ForeignKey(Speaker, models.SET_NULL, null=True, related_name="audit")
+    kind = models.CharField(max_length=10, choices=Kind)
+    summary = models.TextField()
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["campaign", "kind"])]
+
+
+class Invitation(models.Model):
+    """A link that gives one person one role, once."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="invitations")
+    kind = models.CharField(max_length=12, choices=Role.Kind)
+    name = models.CharField(max_length=120)
+    email = models.EmailField(blank=True)
+    phone = models.CharField(max_length=40, blank=True)
+    invited_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    accepted_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField()
+
+
+class PoolEntry(models.Model):
+    """A stimulus in one campaign's pool, with the counts that keep coverage even."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="pool")
+    stimulus = models.ForeignKey(Stimulus, models.PROTECT, related_name="entries")
+    retired = models.BooleanField(default=False)
+    offered = models.PositiveIntegerField(default=0)
+    skipped = models.PositiveIntegerField(default=0)
+    reported = models.PositiveIntegerField(default=0)
+    recorded = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["campaign", "stimulus"], name="once_in_a_pool")
+        ]
+
+
+class PoolImport(models.Model):
+    """Pictures or questions that a coordinator uploaded, on their way into the pool."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="imports")
+    name = models.CharField(max_length=255)
+    source = models.CharField(max_length=100)  # These two name files in storage.
+    captions = models.CharField(max_length=100, blank=True)
+    sample = models.PositiveIntegerField(null=True)
+    done = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(default=0)
+    outcome = models.TextField(blank=True)  # Empty until it has ended.
+    problems = models.JSONField(default=list)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class RuleChange(models.Model):
+    """New thresholds, and what they would do or did to the recordings."""
+
+    class State(models.TextChoices):
+        PREVIEWING = "previewing"
+        PREVIEWED = "previewed"
+        APPLYING = "applying"
+        APPLIED = "applied"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="rule_changes")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    before = models.JSONField()
+    changes = models.JSONField()
+    state = models.CharField(max_length=10, choices=State, default=State.PREVIEWING)
+    effect = models.JSONField(null=True)

@@ -1,0 +1,18 @@
+"""Registers the jobs for the fast and deep checks, and applying new rules."""
+
+from collector.jobs.lanes import DEEP, FAST, SLOW
+from collector.jobs.registry import WARM_UPS, register
+
+FAST_CHECK = register("fast_check", "collector.checks.fast_lane.check", FAST)
+REMAKE_WORKING_COPY = register(
+    "remake_working_copy", "collector.checks.fast_lane.remake_working_copy", SLOW
+)
+RULE_CHANGE = register("rule_change", "collector.checks.rule_changes.work_on", SLOW)
+CHECK_AGAIN = register("check_again", "collector.checks.scheduling.check_again", SLOW)
+DEEP_CHECK = register("deep_check", "collector.checks.deep_lane.check", DEEP, batch=8)
+JUDGE_PICTURE = register("judge_picture", "collector.checks.topics.judge_again", DEEP)
+MATCH_VOICES = register("match_voices", "collector.checks.voices.match_voices", DEEP)
+# The fast check finds a re-uploaded video; `ingest` owns videos, and registers the handler.
+DROP_REUPLOAD = "drop_reupload"
+
+WARM_UPS[FAST].append("collector.checks.fast_lane.warm_up")

@@ -1,0 +1,173 @@
+"""Applies new thresholds to recordings that are already measured, or shows what that would do.
+
+A coordinator's change of rules: previewed in the background, then applied there.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from itertools import islice
+from typing import Any
+
+from django.db import transaction
+
+from accounts.models import User
+from collector.campaigns import audit_log
+from collector.campaigns.models import Campaign, RuleChange, Speaker
+from collector.checks.imports import findings_of
+from collector.checks.jobs import RULE_CHANGE
+from collector.core.refusals import Conflict
+from collector.jobs import queue
+from collector.jobs.leases import Lease
+from collector.recordings import credit
+from collector.recordings.models import Flag, Measurement, Recording
+from qc.flags import Stage, raised_by
+from qc.rules import Finding, Measurements, Rules
+
+MEASURED_FLAGS = raised_by(Stage.RULES)
+# Small, so that uploads never wait long for the campaign's lock.
+PEOPLE_A_BATCH = 4
+IMPORTS_A_GROUP = 50
+Heartbeat = Callable[[], None]
+Status = Recording.Status
+
+
+@dataclass
+class Effect:
+    held: int = 0
+    released: int = 0
+    spared: int = 0  # Would be held, but their speakers have already earned their pay.
+    reflagged: int = 0
+    credited_ms: int = 0
+    newly_qualified: int = 0
+
+
+def preview(campaign: Campaign, changes: dict[str, Any], beat: Heartbeat = lambda: None) -> Effect:
+    return _reflag(campaign, replace(campaign.rules, **changes), beat, keep=False)
+
+
+def apply(
+    campaign: Campaign, changes: dict[str, Any], user: User, beat: Heartbeat = lambda: None
+) -> Effect:
+    """Safe to run again: a second run finishes what an interrupted one left."""
+    with transaction.atomic():
+        campaign.lock()
+        campaign.refresh_from_db(fields=["rule_values"])
+        before = asdict(campaign.rules)
+        campaign.rule_values = asdict(replace(campaign.rules, **changes))
+        campaign.save(update_fields=["rule_values"])
+        moves = [
+            f"{key} {before[key]} → {new}" for key, new in changes.items() if before[key] != new
+        ]
+        if moves:
+            audit_log.record(
+                campaign, user, audit_log.Kind.RULES, f"Changed rules: {', '.join(moves)}"
+            )
+    return _reflag(campaign, campaign.rules, beat, keep=True)
+
+
+def _reflag(campaign: Campaign, rules: Rules, beat: Heartbeat, *, keep: bool) -> Effect:
+    effect, by_person = Effect(), _differing(campaign, rules, beat)
+    people = iter(by_person.values())
+    while batch := list(islice(people, PEOPLE_A_BATCH)):
+        beat()
+        with transaction.atomic():
+            campaign.lock()
+            _replace_flags({pk: found for takes in batch for pk, found in takes.items()}, effect)
+            # A preview is the real thing, undone, so the two cannot disagree.
+            transaction.set_rollback(not keep)
+    return effect
+
+
+def _differing(
+    campaign: Campaign, rules: Rules, beat: Heartbeat
+) -> dict[object, dict[int, list[Finding]]]:
+    """For each person, the new findings of those recordings whose flags would change."""
+    stored = defaultdict(set)
+    flags = Flag.objects.filter(recording__campaign=campaign, name__in=MEASURED_FLAGS)
+    for pk, name, holds in flags.values_list("recording", "name", "holds"):
+        stored[pk].add((name, holds))
+    differing: dict[object, dict[int, list[Finding]]] = defaultdict(dict)
+    rows = Measurement.objects.filter(recording__campaign=campaign).values_list(
+        "recording",
+        "recording__speaker",
+        "recording__speaker__merged_into",
+        "recording__source",
+        "figures",
+    )
+    after = 0
+    # In pages, so that no read stays open while the lease is extended.
+    while page := list(rows.filter(recording__gt=after).order_by("recording")[:5000]):
+        beat()
+        after = page[-1][0]
+        for pk, speaker, survivor, source, figures in page:
+            found = findings_of(Measurements(**figures), rules, imported=bool(source))
+            if {(each.name, each.holds) for each in found} != stored.get(pk, set()):
+                # An imported speaker can have thousands, and has no credit to keep whole.
+                whose = f"imports {pk // IMPORTS_A_GROUP}" if source else survivor or speaker
+                differing[whose or f"alone {pk}"][pk] = found
+    return differing
+
+
+def _replace_flags(found: dict[int, list[Finding]], effect: Effect) -> None:
+    takes = list(Recording.objects.filter(pk__in=found).select_related("speaker"))
+    people = Speaker.objects.filter(pk__in={t.speaker.person_id for t in takes if t.speaker})
+    before = {person.pk: person for person in people}
+    flags = []
+    for take in takes:
+        new = found[take.pk]
+        person = before[take.speaker.person_id] if take.speaker else None
+        earned = person and (person.qualified_at or person.kept_ms)
+        if earned and take.status == Status.ACCEPTED and any(each.holds for each in new):
+            new = [replace(each, holds=False) for each in new]
+            effect.spared += 1
+        flags += [Flag(recording=take, **asdict(each)) for each in new]
+    Flag.objects.filter(recording__in=takes, name__in=MEASURED_FLAGS).delete()
+    Flag.objects.bulk_create(flags)
+    credit.settle(takes)
+
+    statuses = dict(Recording.objects.filter(pk__in=found).values_list("pk", "status"))
+    moves = [(take.status, statuses[take.pk]) for take in takes]
+    effect.reflagged += len(takes)
+    effect.held += moves.count((Status.ACCEPTED, Status.HELD))
+    effect.released += moves.count((Status.HELD, Status.ACCEPTED))
+    for after in people.all():
+        effect.credited_ms += after.credited_ms - before[after.pk].credited_ms
+        effect.newly_qualified += bool(after.qualified_at and not before[after.pk].qualified_at)
+
+
+State = RuleChange.State
+
+
+@transaction.atomic
+def propose(campaign: Campaign, changes: dict[str, Any], user: User) -> RuleChange:
+    change = campaign.rule_changes.create(user=user, changes=changes, before=campaign.rule_values)
+    queue.enqueue(RULE_CHANGE, change.pk)
+    return change
+
+
+@transaction.atomic
+def confirm(change: RuleChange, user: User) -> None:
+    campaign = change.campaign
+    campaign.lock()
+    campaign.refresh_from_db()
+    others = campaign.rule_changes.filter(state=State.APPLYING).exclude(pk=change.pk)
+    if campaign.rule_values != change.before or others.exists():
+        raise Conflict("stale", "The rules have changed since this was shown. Please start again.")
+    previewed = RuleChange.objects.filter(pk=change.pk, state=State.PREVIEWED)
+    if previewed.update(state=State.APPLYING, user=user):
+        queue.enqueue(RULE_CHANGE, change.pk, version=2)
+
+
+def work_on(lease: Lease) -> None:
+    change = RuleChange.objects.get(pk=lease.job.subject)
+    if change.state == State.APPLYING:
+        effect = apply(change.campaign, change.changes, change.user, lease.extend)
+        change.state = State.APPLIED
+    else:
+        effect = preview(change.campaign, change.changes, lease.extend)
+        change.state = State.PREVIEWED
+    change.effect = asdict(effect)
+    with transaction.atomic():
+        lease.finish()
+        change.save(update_fields=["state", "effect"])

@@ -1,0 +1,159 @@
+"""Asks for checks and reports on them, without loading the audio libraries.
+
+Which deep checks run on a recording: the campaign's choice, within the speaker's consent.
+
+Asks for deep checks and reports on them, without loading any model.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from accounts.models import User
+from collector.campaigns import audit_log
+from collector.campaigns.models import Campaign, Speaker
+from collector.checks.jobs import CHECK_AGAIN, DEEP_CHECK, FAST_CHECK, MATCH_VOICES
+from collector.jobs import queue
+from collector.jobs.lanes import DEEP, FAST, SLOW
+from collector.jobs.leases import Lease
+from collector.jobs.models import Job
+from collector.recordings.models import Origin, Recording, SpeakerChecks
+from qc import flags
+
+
+def request_first_check(recording: Recording) -> None:
+    # An import can be hours long, and no speaker should wait behind it.
+    queue.enqueue_all(FAST_CHECK, [recording.pk], lane=SLOW if recording.source_id else FAST)
+
+
+def stuck_checks(campaign: Campaign) -> QuerySet[Job]:
+    pending = campaign.recordings.filter(status=Recording.Status.PENDING)
+    troubled = Q(state=Job.State.FAILED) | Q(state=Job.State.WAITING) & ~Q(error="")
+    return Job.objects.filter(troubled, kind=FAST_CHECK, subject__in=pending.values("pk"))
+
+
+# Steps that a campaign does not choose by name.
+TURNS, ALIGN = "turns", "captions_misfit"
+
+
+def permitted(recording: Recording) -> set[str]:
+    checks, consent = recording.campaign.deep_checks, recording.consent
+    if not (consent and consent.allows_voice_comparison):
+        checks -= flags.COMPARE_VOICES
+    if not (consent and consent.allows_gender_check):
+        checks -= {"gender_mismatch"}
+    if "second_voice" in checks:
+        checks.add(TURNS)
+    return _for_import(recording, checks) if recording.source_id else checks
+
+
+def origin_of(recording: Recording) -> Origin:
+    """An empty one for a take."""
+    return (recording.source_id and getattr(recording, "origin", None)) or Origin()
+
+
+def _for_import(recording: Recording, checks: set[str]) -> set[str]:
+    origin = origin_of(recording)
+    checks -= flags.COMPARE_VOICES
+    if recording.speaker_id is None:  # Several voices are expected, on any subject.
+        checks -= flags.NEED_KNOWN_SPEAKER
+    if origin.words:
+        checks |= {TURNS, ALIGN}
+    if origin.has_text or origin.words:
+        checks -= {"transcript", *flags.NEED_TRANSCRIPT}
+    if origin.has_turns:
+        checks -= {TURNS, "second_voice"}
+    return checks
+
+
+UNDONE = [Job.State.WAITING, Job.State.RUNNING, Job.State.FAILED]
+Stage = SpeakerChecks.Stage
+BATCH = 500
+
+
+@dataclass(frozen=True)
+class Backlog:
+    speakers: int
+    because: list[str]
+
+
+def request_checks(recordings: list[Recording]) -> None:
+    """For measured recordings of one campaign, in a transaction, under its lock."""
+    if recordings and not recordings[0].campaign.deep_checks:
+        recordings = _captioned(recordings)
+    if not recordings:
+        return
+    campaign, subjects = recordings[0].campaign, [recording.pk for recording in recordings]
+    # Whoever is checking one of these now loses their lease, and stores nothing.
+    Job.objects.filter(kind=DEEP_CHECK, subject__in=subjects).delete()
+    for imported in (False, True):  # Pay waits on a take's check, so it goes first.
+        alike = [each.pk for each in recordings if bool(each.source_id) == imported]
+        queue.enqueue_all(DEEP_CHECK, alike, gives_way=imported)
+    # These rows are what pay waits on, and imports earn none.
+    speakers = {each.speaker_id for each in recordings if each.speaker_id and not each.source_id}
+    SpeakerChecks.objects.bulk_create(
+        [SpeakerChecks(speaker_id=pk, campaign=campaign) for pk in speakers],
+        update_conflicts=True,
+        update_fields=["stage", "waived", "updated_at"],
+        unique_fields=["speaker"],
+    )
+
+
+def _captioned(recordings: list[Recording]) -> list[Recording]:
+    imports = [recording.pk for recording in recordings if recording.source_id]
+    found = set(
+        Origin.objects.filter(pk__in=imports).exclude(words=[]).values_list("pk", flat=True)
+    )
+    return [recording for recording in recordings if recording.pk in found]
+
+
+@transaction.atomic
+def run_again(campaign: Campaign, user: User) -> None:
+    campaign.lock()
+    queue.enqueue_next(CHECK_AGAIN, campaign.pk)
+    audit_log.record(campaign, user, audit_log.Kind.RULES, "Asked for the deep checks to run again")
+
+
+def check_again(lease: Lease) -> None:
+    campaign = Campaign.objects.get(pk=lease.job.subject)
+    measured, after = campaign.recordings.exclude(duration_ms=None).order_by("pk"), 0
+    while batch := list(measured.filter(pk__gt=after)[:BATCH]):
+        lease.extend()
+        after = batch[-1].pk
+        with transaction.atomic():
+            campaign.lock()
+            request_checks(batch)
+    lease.finish()
+
+
+def unfinished(campaign: Campaign) -> QuerySet[SpeakerChecks]:
+    checks = campaign.speaker_checks.filter(stage__in=[Stage.CHECKING, Stage.MATCHING])
+    return checks if campaign.deep_checks else checks.none()
+
+
+def count_unfinished(recordings: QuerySet[Recording]) -> int:
+    jobs = Job.objects.filter(kind=DEEP_CHECK, subject=OuterRef("pk"), state__in=UNDONE)
+    return recordings.filter(Exists(jobs)).count()
+
+
+def troubled(campaign: Campaign) -> QuerySet[Job]:
+    jobs = Job.objects.filter(lane=DEEP, state__in=UNDONE).exclude(error="")
+    ours = Q(kind=DEEP_CHECK) & Q(Exists(campaign.recordings.filter(pk=OuterRef("subject"))))
+    return jobs.filter(ours | Q(kind=MATCH_VOICES, subject=campaign.pk))
+
+
+def backlog(campaign: Campaign) -> Backlog:
+    waiting = unfinished(campaign).count()
+    errors = troubled(campaign).values_list("error", flat=True)[:20] if waiting else []
+    return Backlog(waiting, list(dict.fromkeys(errors))[:3])
+
+
+def awaited(campaign: Campaign) -> Iterable[int]:
+    return unfinished(campaign).filter(waived=False).values_list("speaker", flat=True)
+
+
+def waive(speakers: QuerySet[Speaker]) -> int:
+    """Until their next take. Whatever the checks find later still stops later pay."""
+    return SpeakerChecks.objects.filter(speaker__in=speakers).update(waived=True)

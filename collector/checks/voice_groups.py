@@ -1,0 +1,135 @@
+"""Speakers who seem to be one person, and what a coordinator has said of them.
+
+What the Checks page shows.
+
+A coordinator's answer to speakers who sound like one person.
+"""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models import OuterRef, Subquery
+
+from accounts.models import User
+from collector.campaigns import audit_log
+from collector.campaigns.models import Campaign, Speaker
+from collector.checks.models import VoiceMatch
+from collector.core.refusals import Conflict, Refusal
+from collector.recordings import speaker_actions
+from collector.recordings.models import Recording
+
+
+@dataclass
+class Group:
+    people: set[int]
+    score: float
+
+
+def open_groups(campaign: Campaign) -> list[Group]:
+    """Likeliest first. Merged speakers count as the one person that they are."""
+    if "same_voice" not in campaign.deep_checks:
+        return []
+    matches = campaign.voice_matches.filter(state=VoiceMatch.State.OPEN).order_by("-score")
+    rows = matches.values_list(
+        "first", "first__merged_into", "second", "second__merged_into", "score"
+    )
+    pairs = [
+        (first_person or first, second_person or second, score)
+        for first, first_person, second, second_person, score in rows
+    ]
+    pairs = [(one, other, score) for one, other, score in pairs if one != other]
+    person_of = people((one, other) for one, other, _score in pairs)
+    groups: dict[int, Group] = {}
+    for one, other, score in pairs:  # A group's first pair has its highest score.
+        groups.setdefault(person_of[one], Group(set(), score)).people |= {one, other}
+    return sorted(groups.values(), key=lambda group: (-len(group.people), -group.score))
+
+
+def close(campaign: Campaign, speakers: Collection[int], state: str) -> None:
+    """Settles the open matches between these speakers and anyone."""
+    matches = campaign.voice_matches.filter(state=VoiceMatch.State.OPEN)
+    (matches.filter(first__in=speakers) | matches.filter(second__in=speakers)).update(state=state)
+
+
+def links(campaign: Campaign) -> list[tuple[int, int]]:
+    """Pairs of speakers who are, or may be, one person."""
+    matches = campaign.voice_matches.exclude(state=VoiceMatch.State.DISMISSED)
+    merges = campaign.speakers.filter(merged_into__isnull=False)
+    return [*matches.values_list("first", "second"), *merges.values_list("pk", "merged_into")]
+
+
+def people(links: Iterable[tuple[int, int]]) -> dict[int, int]:
+    """For each linked id, the lowest id that any chain of links reaches."""
+    parent: dict[int, int] = {}
+
+    def root(node: int) -> int:
+        while parent.setdefault(node, node) != node:
+            parent[node] = parent[parent[node]]
+            node = parent[node]
+        return node
+
+    for first, second in links:
+        low, high = sorted((root(first), root(second)))
+        parent[high] = low
+    return {node: root(node) for node in list(parent)}
+
+
+def with_members(groups: list[Group]) -> list[dict[str, Any]]:
+    """Each group's speakers, with their team and their longest take to hear."""
+    takes = Recording.objects.filter(speaker=OuterRef("pk")).exclude(duration_ms=None)
+    longest = Subquery(takes.order_by("-voiced_ms").values("uuid")[:1])
+    speakers = Speaker.objects.select_related("team").annotate(sample=longest)
+    people = speakers.in_bulk([person for group in groups for person in group.people])
+    return [
+        {"score": group.score, "members": [people[pk] for pk in sorted(group.people)]}
+        for group in groups
+    ]
+
+
+def matched(campaign: Campaign) -> Iterable[int]:
+    return [person for group in open_groups(campaign) for person in group.people]
+
+
+MOST_NAMED = 6
+
+
+def of_voices(campaign: Campaign, people: Collection[int]) -> dict[int, list[str]]:
+    found = {}
+    for group in open_groups(campaign):
+        for person in group.people.intersection(people):
+            others = sorted(group.people - {person})
+            named = ", ".join(Speaker(pk=pk).pseudonym for pk in others[:MOST_NAMED])
+            more = f" and {len(others) - MOST_NAMED} more" if len(others) > MOST_NAMED else ""
+            found[person] = [f"Sounds like {named}{more} (score {group.score:.2f})."]
+    return found
+
+
+@transaction.atomic
+def answer(campaign: Campaign, chosen: set[int], action: str, user: User) -> None:
+    campaign.lock()
+    if not chosen:
+        raise Refusal("invalid", "Tick the speakers that you mean.")
+    if not any(chosen <= group.people for group in open_groups(campaign)):
+        raise Conflict("group_changed", "That group has changed. Please look at it again.")
+    people = list(campaign.speakers.filter(pk__in=chosen).order_by("pk"))
+    everyone = [
+        *chosen,
+        *Speaker.objects.filter(merged_into__in=chosen).values_list("pk", flat=True),
+    ]
+    if action == "merge":
+        if len(people) < 2:
+            raise Refusal("invalid", "Tick at least two speakers to merge.")
+        for speaker in people[1:]:
+            speaker_actions.merge_speakers(speaker, people[0], user)
+    elif action == "dismiss":
+        close(campaign, everyone, VoiceMatch.State.DISMISSED)
+        summary = f"Dismissed the voice match of {', '.join(map(str, people))}"
+        audit_log.record(campaign, user, audit_log.Kind.PEOPLE, summary)
+    elif action == "refuse":
+        for speaker in people:
+            speaker_actions.pause_and_reject(speaker, "other_speaker", user)
+        close(campaign, everyone, VoiceMatch.State.REFUSED)
+    else:
+        raise Refusal("invalid", "Choose merge, dismiss or refuse.")

@@ -1,0 +1,237 @@
+"""The fields of each step in setting up a campaign.
+
+Profile questions and quotas: lists that a coordinator edits a row at a time.
+"""
+
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.core.validators import RegexValidator
+
+from collector.campaigns.models import Campaign
+from qc.flags import DEEP_CHECKS
+
+RESERVED_SLUGS = ("new", "starter", "demo", "sample")
+
+
+class LongText(forms.CharField):
+    def __init__(self, label: str, rows: int, **options: Any) -> None:
+        widget = forms.Textarea({"rows": rows, "dir": "auto"})
+        super().__init__(label=label, max_length=20_000, widget=widget, **options)
+
+    def to_python(self, value: Any) -> str:
+        # Browsers send CRLF, which would make an untouched text look changed.
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+def money(label: str, help_text: str = "") -> forms.DecimalField:
+    limits = {"min_value": Decimal(0), "max_digits": 11, "decimal_places": 2}
+    return forms.DecimalField(label=label, help_text=help_text, **limits)  # type: ignore[arg-type]
+
+
+class NamingForm(forms.Form):
+    name = forms.CharField(max_length=120, help_text="Speakers see this.")
+    language_name = forms.CharField(
+        label="Language to speak", max_length=60, help_text="Its English name, such as Marathi."
+    )
+    language = forms.CharField(
+        label="Language code",
+        max_length=12,
+        help_text="Its ISO 639 code, such as mr or kok.",
+        validators=[RegexValidator(r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})?\Z", "Use a code such as mr.")],
+    )
+
+
+class NewCampaignForm(NamingForm):
+    slug = forms.SlugField(
+        label="Short name for links",
+        max_length=40,
+        help_text="Such as pune-2027. It cannot change.",
+    )
+    field_order = ["name", "slug"]
+
+    def clean_slug(self) -> str:
+        slug = self.cleaned_data["slug"].lower()
+        if slug in RESERVED_SLUGS or Campaign.objects.filter(slug=slug).exists():
+            raise forms.ValidationError("That name is taken. Choose another.")
+        return slug
+
+
+class BasicsForm(NamingForm):
+    eligibility_question = forms.CharField(
+        max_length=300,
+        required=False,
+        help_text="Only those who answer yes go on. If empty: “Can you speak … comfortably?”",
+    )
+    minimum_age = forms.IntegerField(min_value=1, max_value=100)
+    instructions = LongText(
+        "Instructions", 7, help_text="One on each line, shown under the picture."
+    )
+
+
+class ConsentForm(forms.Form):
+    text = LongText("Consent text", 12, help_text="Have your ethics board approve it.")
+    contact = forms.CharField(max_length=200, help_text="Whom speakers can ask, or complain to.")
+    ethics_reference = forms.CharField(max_length=200, required=False)
+    retention_months = forms.IntegerField(
+        label="Months to keep personal details", min_value=1, max_value=1200
+    )
+    release_licence = forms.CharField(
+        max_length=100,
+        required=False,
+        help_text="Such as CC BY 4.0. If empty, speakers do not agree to any publication.",
+    )
+    allows_voice_comparison = forms.BooleanField(
+        label="Speakers agree that a computer may compare voices", required=False
+    )
+    allows_gender_check = forms.BooleanField(
+        label="Speakers agree that a computer may estimate gender", required=False
+    )
+
+    def clean_text(self) -> str:
+        if "[Name of the lab]" in self.cleaned_data["text"]:
+            raise forms.ValidationError("Replace [Name of the lab] with your own.")
+        return self.cleaned_data["text"]
+
+
+class RulesForm(forms.Form):
+    max_silence_ratio = forms.FloatField(
+        label="Hold a take with this share of silence, or more", min_value=0.1, max_value=1
+    )
+    min_voiced_s = forms.FloatField(
+        label="Hold a take with fewer seconds of speech than", min_value=0, max_value=120
+    )
+    max_clipped_ratio = forms.FloatField(
+        label="Note clipping above this share of samples", min_value=0, max_value=1
+    )
+    min_speech_db = forms.FloatField(
+        label="Note speech quieter than (dBFS)", min_value=-90, max_value=0
+    )
+    min_snr_db = forms.FloatField(
+        label="Note a signal-to-noise ratio under (dB)", min_value=-20, max_value=60
+    )
+    max_duration_s = forms.FloatField(
+        label="Longest take (seconds)", min_value=30, max_value=1800, help_text="For new takes."
+    )
+    max_bytes = forms.IntegerField(
+        label="Largest take (bytes)",
+        min_value=10**7,
+        max_value=5 * 10**8,
+        help_text="For new takes.",
+    )
+    max_segment_s = forms.FloatField(
+        label="Cut recordings longer than (seconds)",
+        min_value=15,
+        max_value=1800,
+        help_text="For new takes.",
+    )
+
+
+class RatesForm(forms.Form):
+    CAMPAIGN_FIELDS = ("currency", "budget")
+
+    required_s = forms.IntegerField(
+        label="Seconds of speech to qualify", min_value=1, max_value=36_000
+    )
+    currency = forms.RegexField(
+        r"^[A-Za-z]{3}\Z", strip=True, error_messages={"invalid": "Use a code such as INR."}
+    )
+    qualifying_pay = money("Pay on qualifying", "Leave every sum at 0 for an unpaid campaign.")
+    extra_minute_pay = money("Pay for each extra minute")
+    extra_pay_cap = money("Most extra pay for one speaker")
+    team_size = forms.IntegerField(label="Speakers in a full team", min_value=1, max_value=10_000)
+    volunteer_fee = money("Volunteer's fee for each qualified speaker")
+    team_bonus = money("Volunteer's bonus for a full team")
+    budget = money("Budget", "Once it is spoken for, newcomers are turned away. 0 sets no limit.")
+    waits_for_team = forms.BooleanField(
+        label="Pay speakers only once their whole team has qualified", required=False
+    )
+
+    def clean_currency(self) -> str:
+        return self.cleaned_data["currency"].upper()
+
+    def clean(self) -> None:
+        if (
+            self.cleaned_data.get("extra_minute_pay")
+            and self.cleaned_data.get("extra_pay_cap") == 0
+        ):
+            self.add_error("extra_pay_cap", "Pay for extra minutes needs a limit above 0.")
+
+
+class TargetsForm(forms.Form):
+    target_hours = forms.IntegerField(
+        label="Target, in hours of credited speech", min_value=0, max_value=10**6
+    )
+    spot_check_percent = forms.IntegerField(
+        label="Percentage of accepted takes to spot-check", min_value=0, max_value=100
+    )
+    second_review_percent = forms.IntegerField(
+        label="Percentage of decisions to review twice", min_value=0, max_value=100
+    )
+
+
+class QuestionForm(forms.Form):
+    key = forms.RegexField(r"^\w+\Z", required=False, widget=forms.HiddenInput)
+    label = forms.CharField(label="Question", max_length=200)
+    choices = LongText(
+        "Choices",
+        4,
+        required=False,
+        help_text="One on each line. With none, people type an answer.",
+    )
+    required = forms.BooleanField(label="Must be answered", required=False)
+
+    def clean_choices(self) -> list[str]:
+        choices = [line.strip() for line in self.cleaned_data["choices"].splitlines()]
+        if any(len(choice) > 200 for choice in choices):
+            raise forms.ValidationError("A choice can be at most 200 characters.")
+        return [choice for choice in choices if choice]
+
+
+class QuotaForm(forms.Form):
+    group = forms.ChoiceField()
+    speakers = forms.IntegerField(label="Most speakers", min_value=0, max_value=10**6)
+
+    def __init__(self, *args: Any, groups: dict[str, str], **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["group"].choices = [("", "Choose"), *groups.items()]  # type: ignore[attr-defined]
+
+
+def _list_of(form: type[forms.Form], most: int) -> type[forms.BaseFormSet]:
+    return forms.formset_factory(
+        form, extra=1, can_delete=True, can_delete_extra=False, max_num=most, validate_max=True
+    )
+
+
+QuestionForms = _list_of(QuestionForm, 30)
+QuotaForms = _list_of(QuotaForm, 100)
+
+
+def kept_rows(rows: forms.BaseFormSet) -> list[dict[str, Any]]:
+    return [row.cleaned_data for row in rows if row.cleaned_data and row not in rows.deleted_forms]
+
+
+class ChecksForm(forms.Form):
+    checks = forms.MultipleChoiceField(
+        label="Run these checks",
+        choices=list(DEEP_CHECKS.items()),
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text="The three after transcripts need them. Comparing voices and estimating gender "
+        "run only where the speaker's consent allows it.",
+    )
+    whisper_model = forms.CharField(
+        max_length=200,
+        required=False,
+        help_text="A hub name such as openai/whisper-base, or a folder on the workers. "
+        "Empty uses the default.",
+    )
+    voice_model = forms.CharField(
+        max_length=200, required=False, help_text="An ONNX speaker model. Empty uses the default."
+    )
+
+
+class SpokenForm(forms.Form):
+    text = forms.ChoiceField(choices=[("instructions", ""), ("consent", "")])
+    audio = forms.FileField(required=False)

@@ -1,0 +1,180 @@
+"""The coordinator's page of teams, staff and invitations.
+
+What a coordinator does with the links of invitations.
+
+The page behind an invitation's link. Only its button changes anything.
+"""
+
+import csv
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import translation
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from accounts.models import User
+from collector.campaigns import audit_log, invitation_sheets, invitations, roles
+from collector.campaigns.guards import needs
+from collector.campaigns.invitations import working_link
+from collector.campaigns.models import Campaign, Invitation, Role
+from collector.core.paging import page_of
+from collector.core.refusals import Refusal
+from collector.core.spreadsheets import as_constant
+from collector.core.views import reporting, visitor
+from collector.payouts.bank_files import CSV
+from collector.payouts.team_progress import with_counts
+
+ROLES = list(reversed(Role.Kind.choices))
+
+
+class InviteForm(forms.Form):
+    name = forms.CharField(label="Name", max_length=120, widget=forms.TextInput({"dir": "auto"}))
+    role = forms.ChoiceField(label="Role", choices=ROLES)
+    email = forms.CharField(label="E-mail (optional)", required=False, widget=forms.EmailInput)
+    phone = forms.CharField(label="Phone (optional)", required=False, widget=forms.TelInput)
+
+
+class SheetForm(forms.Form):
+    sheet = forms.FileField(
+        label="Sheet",
+        help_text="CSV or xlsx, such as a Google Forms export. It needs a name column, and can "
+        "have e-mail, phone and role columns. Nobody is invited twice.",
+        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"}),
+    )
+    default_role = forms.ChoiceField(label="Where the sheet does not say, invite as", choices=ROLES)
+
+
+INVITATIONS_A_PAGE = 50
+
+
+@needs(Role.Kind.COORDINATOR)
+def people(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    if request.method != "POST":
+        return _page(request, campaign)
+    if "default_role" in request.POST:
+        return _invite_many(request, campaign)
+    return _invite_one(request, campaign)
+
+
+@needs(Role.Kind.COORDINATOR)
+@require_POST
+def remove_role(request: HttpRequest, campaign: Campaign, role_id: int) -> HttpResponse:
+    role = get_object_or_404(campaign.roles, pk=role_id)
+    with reporting(request, f"{role.user} is no longer a {role.kind}."):
+        roles.remove(role, visitor(request))
+    if roles.coordinates(visitor(request), campaign):
+        return redirect("people", campaign.slug)
+    return redirect("console")
+
+
+def _invite_one(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    form = InviteForm(request.POST)
+    if form.is_valid():
+        try:
+            person = invitations.checked(**form.cleaned_data)
+            _invitation, is_new = invitations.invite(campaign, visitor(request), person)
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            news = "is invited" if is_new else "was invited already"
+            messages.success(request, f"{person.name} {news}. Send them their link from below.")
+            return redirect("people", campaign.slug)
+    return _page(request, campaign, invite_form=form)
+
+
+def _invite_many(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    form, outcome = SheetForm(request.POST, request.FILES), None
+    if form.is_valid():
+        sheet, role = form.cleaned_data["sheet"], form.cleaned_data["default_role"]
+        try:
+            outcome = invitation_sheets.invite_from_sheet(
+                campaign, visitor(request), sheet.name, sheet, role
+            )
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+    # Not a redirect: the report can be long, and sending the sheet again changes nothing.
+    return _page(request, campaign, sheet_form=form, outcome=outcome)
+
+
+def _page(request: HttpRequest, campaign: Campaign, **shown: Any) -> HttpResponse:
+    page = page_of(request, invitations.unaccepted(campaign), INVITATIONS_A_PAGE)
+    volunteers = campaign.roles.filter(kind=Role.Kind.VOLUNTEER)
+    role_ids: dict[int | None, int] = dict(volunteers.values_list("user", "pk"))
+    teams = with_counts(campaign.teams.order_by("name", "pk"))
+    staff = campaign.roles.exclude(kind=Role.Kind.VOLUNTEER).select_related("user")
+    context = {
+        "campaign": campaign,
+        "invite_form": InviteForm(),
+        "sheet_form": SheetForm(),
+        "page": page,
+        "invitations": [(each, working_link(request, each)) for each in page],
+        "lifetime": invitations.LIFETIME,
+        "staff": staff.order_by("kind", "user__name", "pk"),
+        "teams": [(team, role_ids.get(team.volunteer_id)) for team in teams],
+    }
+    return render(request, "console/people/people.html", context | shown)
+
+
+@needs(Role.Kind.COORDINATOR)
+@require_POST
+def revoke(request: HttpRequest, campaign: Campaign, invitation_id: int) -> HttpResponse:
+    invitation = get_object_or_404(campaign.invitations, pk=invitation_id)
+    with reporting(request, f"The link for {invitation.name} no longer works."):
+        invitations.revoke(invitation, visitor(request))
+    return redirect("people", campaign.slug)
+
+
+@needs(Role.Kind.COORDINATOR)
+@require_POST
+def renew(request: HttpRequest, campaign: Campaign, invitation_id: int) -> HttpResponse:
+    invitation = get_object_or_404(campaign.invitations, pk=invitation_id)
+    with reporting(request, f"{invitation.name} has a new link. Send it to them from below."):
+        invitations.renew(invitation, visitor(request))
+    return redirect("people", campaign.slug)
+
+
+@needs(Role.Kind.COORDINATOR)
+def download(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    rows = [
+        (each.name, each.kind, each.email, each.phone, link)
+        for each in invitations.unaccepted(campaign).order_by("pk")
+        if (link := working_link(request, each))
+    ]
+    summary = f"Downloaded the open invitation links ({len(rows)})."
+    audit_log.record(campaign, visitor(request), audit_log.Kind.PEOPLE, summary)
+    disposition = f'attachment; filename="{campaign.slug}-invitations.csv"'
+    response = HttpResponse("\ufeff", CSV, headers={"Content-Disposition": disposition})
+    writer = csv.writer(response)
+    writer.writerow(["name", "role", "email", "phone", "link"])
+    writer.writerows(map(as_constant, row) for row in rows)
+    return response
+
+
+@never_cache
+def invitation(request: HttpRequest, key: str) -> HttpResponse:
+    translation.activate("en")
+    user = request.user
+    account = user if isinstance(user, User) and not user.is_guest else None
+    try:
+        if request.method == "POST" and account:
+            found = invitations.accept(key, account)
+        else:
+            found = invitations.usable(key, account)
+    except Refusal as refusal:
+        context = {"why": refusal, "account": account}
+        return render(request, "console/people/refused.html", context, status=refusal.status)
+    if found.accepted_by_id:
+        return _way_in(found)
+    terms, currency = found.campaign.current_terms(), found.campaign.currency
+    shown = {"invitation": found, "account": account, "terms": terms, "currency": currency}
+    return render(request, "console/people/invitation.html", shown)
+
+
+def _way_in(accepted: Invitation) -> HttpResponse:
+    if team := roles.team_of(accepted):
+        return redirect("team", accepted.campaign.slug, team.pk)
+    return redirect("console")

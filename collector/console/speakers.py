@@ -1,0 +1,125 @@
+"""Finding a speaker, hearing their takes, and acting on them."""
+
+import re
+
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from collector.campaigns.guards import needs
+from collector.campaigns.models import Campaign, Role, Speaker
+from collector.core.paging import page_of
+from collector.core.refusals import Refusal
+from collector.core.views import reporting, visitor
+from collector.payouts import erasures
+from collector.privacy import own_data, withdrawal
+from collector.recordings import speaker_actions
+from collector.recordings.decisions import REASONS
+from collector.recordings.models import Recording
+
+STANDINGS = {
+    "qualified": Q(qualified_at__isnull=False),
+    "not qualified": Q(qualified_at=None, merged_into=None, withdrawn_at=None, imported_as=None),
+    "paused": Q(paused_at__isnull=False),
+    "ran out": Q(ran_out_at__isnull=False, qualified_at=None, merged_into=None),
+    "merged": Q(merged_into__isnull=False),
+    "imported": Q(imported_as__isnull=False),
+    "withdrawn": Q(withdrawn_at__isnull=False),
+}
+
+
+def _number(text: str) -> int:
+    """The number in a pseudonym or an id, else 0, which no row has."""
+    found = re.fullmatch(r"[Ss]?([0-9]{1,15})", text.strip())
+    return int(found[1]) if found else 0
+
+
+def _matching(campaign: Campaign, words: str, team: str, standing: str) -> QuerySet[Speaker]:
+    speakers = campaign.speakers.filter(STANDINGS.get(standing, Q()))
+    for word in words.replace("\0", "").split()[:5]:
+        speakers = speakers.filter(Q(name__icontains=word) | Q(pk=_number(word)))
+    return speakers.filter(team=_number(team) or None) if team else speakers
+
+
+@require_safe
+@needs(Role.Kind.COORDINATOR)
+def search(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    asked = {name: request.GET.get(name, "")[:200] for name in ("words", "team", "standing")}
+    speakers = _matching(campaign, **asked).select_related("team", "terms").order_by("-pk")
+    context = {
+        "campaign": campaign,
+        "page": page_of(request, speakers),
+        "teams": [
+            (str(pk), name)
+            for pk, name in campaign.teams.order_by("name").values_list("pk", "name")
+        ],
+        "standings": STANDINGS,
+        "asked": asked,
+    }
+    return render(request, "console/speakers.html", context)
+
+
+@require_safe
+@needs(Role.Kind.COORDINATOR)
+def detail(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpResponse:
+    speaker = get_object_or_404(campaign.speakers.select_related("terms"), pk=speaker_id)
+    takes = Recording.objects.filter(speaker__in=speaker.same_person()).order_by("-pk")
+    takes = takes.select_related("stimulus", "draft").prefetch_related("flags")
+    answers = []
+    for question in campaign.questions:
+        answer = speaker.answers.get(question["key"], "")
+        labels = {choice["value"]: choice["label"] for choice in question["choices"]}
+        answers.append((question["label"], labels.get(answer, answer)))
+    context = {
+        "campaign": campaign,
+        "speaker": speaker,
+        "answers": answers,
+        "page": page_of(request, takes),
+        "teams": campaign.teams.order_by("name").values_list("pk", "name"),
+        "reasons": REASONS,
+    }
+    return render(request, "console/speaker.html", context)
+
+
+@require_POST
+@needs(Role.Kind.COORDINATOR)
+def act(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpResponseBase:
+    speaker = get_object_or_404(campaign.speakers, pk=speaker_id)
+    user, given = visitor(request), request.POST
+    if given.get("action") == "download":
+        return own_data.download_for(speaker, user)
+    with reporting(request, "Done."):
+        match given.get("action"):
+            case "move":
+                wanted = _number(given.get("team", ""))
+                speaker_actions.move(
+                    speaker, get_object_or_404(campaign.teams, pk=wanted) if wanted else None, user
+                )
+            case "pause" | "resume" as action:
+                speaker_actions.set_paused(speaker, action == "pause", user)
+            case "reject":
+                speaker_actions.pause_and_reject(speaker, given.get("reason", ""), user)
+            case "merge":
+                into = campaign.speakers.filter(pk=_number(given.get("into", ""))).first()
+                if into is None:
+                    raise Refusal(
+                        "invalid", "No speaker here has that pseudonym. It looks like S00012."
+                    )
+                if (into.merged_into or into).withdrawn_at:
+                    raise Refusal("invalid", f"{into} has withdrawn. Merge them into this one.")
+                speaker_actions.merge_speakers(speaker, into, user)
+            case "unmerge":
+                speaker_actions.unmerge_speaker(speaker, user)
+            case "withdraw":
+                withdrawal.withdraw(speaker, campaign.speakers.all(), user)
+            case "erase":
+                takes = Recording.objects.filter(speaker__in=speaker.same_person())
+                take = get_object_or_404(takes, pk=_number(given.get("take", "")))
+                withdrawal.withdraw_take(take, user)
+            case "refuse":
+                erasures.refuse(speaker, user)
+            case _:
+                raise Refusal("invalid", "Choose what to do.")
+    return redirect("speaker", campaign.slug, speaker.pk)

@@ -1,0 +1,40 @@
+"""Routes the pages that span features: home, speakers, people and settings."""
+
+from django.urls import path
+
+from collector.console import campaign_settings, home, log, people, pool, speakers
+
+CAMPAIGN = "console/<slug:slug>"
+SETTINGS = f"{CAMPAIGN}/settings"
+PEOPLE = f"{CAMPAIGN}/people"
+INVITATION = f"{PEOPLE}/invitations/<int:invitation_id>"
+urlpatterns = [
+    path("setup/<str:key>/", home.setup, name="setup"),
+    path("console/", home.campaigns, name="console"),
+    path("console/new/", home.new_campaign, name="new-campaign"),
+    path(f"{CAMPAIGN}/", home.home, name="campaign"),
+    path(f"{SETTINGS}/checks/", campaign_settings.choose, name="step-checks"),
+    path(f"{CAMPAIGN}/preview/", campaign_settings.preview, name="preview"),
+    path(f"{CAMPAIGN}/log/", log.log, name="log"),
+    path(f"{CAMPAIGN}/pool/", pool.browse, name="pool"),
+    path(f"{CAMPAIGN}/pool/<int:entry_id>/retire", pool.retire, name="retire"),
+    path(f"{CAMPAIGN}/speakers/", speakers.search, name="speakers"),
+    path(f"{CAMPAIGN}/speakers/<int:speaker_id>/", speakers.detail, name="speaker"),
+    path(f"{CAMPAIGN}/speakers/<int:speaker_id>/act", speakers.act, name="act-on-speaker"),
+    path(f"{SETTINGS}/", campaign_settings.basics, name="step-basics"),
+    path(f"{SETTINGS}/pool/", pool.add, name="step-pool"),
+    path(f"{SETTINGS}/profile/", campaign_settings.profile, name="step-profile"),
+    path(f"{SETTINGS}/consent/", campaign_settings.consent, name="step-consent"),
+    path(f"{SETTINGS}/rules/", campaign_settings.rules, name="step-rules"),
+    path(f"{SETTINGS}/rules/<int:change_id>/", campaign_settings.rule_change, name="rule-change"),
+    path(f"{SETTINGS}/rates/", campaign_settings.rates, name="step-rates"),
+    path(f"{SETTINGS}/targets/", campaign_settings.targets, name="step-targets"),
+    path(f"{SETTINGS}/spoken/", campaign_settings.spoken, name="spoken-texts"),
+    path(f"{SETTINGS}/open/", campaign_settings.opening, name="step-open"),
+    path("invitation/<str:key>/", people.invitation, name="invitation"),
+    path(f"{PEOPLE}/", people.people, name="people"),
+    path(f"{PEOPLE}/roles/<int:role_id>/remove", people.remove_role, name="remove-role"),
+    path(f"{PEOPLE}/links.csv", people.download, name="invitation-links"),
+    path(f"{INVITATION}/revoke", people.revoke, name="revoke-invitation"),
+    path(f"{INVITATION}/renew", people.renew, name="renew-invitation"),
+]

@@ -1,0 +1,108 @@
+"""What the endpoints share: reading a request, and finding a speaker that the caller may reach.
+
+Every error is {code, detail}: a word for programs and a sentence for people.
+
+The OpenAPI description.
+"""
+
+import logging
+from collections.abc import Iterator
+from typing import Any, cast
+
+from django.core.exceptions import SuspiciousOperation
+from django.db import InterfaceError, OperationalError
+from django.http import Http404, HttpRequest, JsonResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiResponse
+from rest_framework import exceptions, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+from rest_framework.views import APIView, exception_handler
+
+from accounts.models import User
+from collector.core.refusals import Outage, Refusal
+
+MAX_ID = 2**63 - 1
+
+
+class AnyMediaView(APIView):
+    """Answers with a file, so a client that accepts no JSON is not turned away."""
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)
+
+
+def caller(request: Request) -> User:
+    return cast(User, request.user)
+
+
+def read(serializer_class: type[Serializer], data: Any) -> dict[str, Any]:
+    serializer = serializer_class(data=data)
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
+log = logging.getLogger(__name__)
+
+
+def answer(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, InterfaceError | OperationalError | OSError):
+        log.warning("A request met an outage: %s", error)
+        error = Outage("outage", _("The server cannot do this right now. Try again soon."))
+    elif isinstance(error, SuspiciousOperation):  # Django's limits on form fields and files.
+        error = Refusal("invalid", str(error))
+    elif isinstance(error, Http404):
+        error = exceptions.NotFound()
+    if isinstance(error, Refusal):
+        headers = {"Retry-After": str(error.retry_after_s)} if error.retry_after_s else None
+        return Response({"code": error.code, "detail": str(error)}, error.status, headers=headers)
+
+    response = exception_handler(error, context)
+    if response is not None and isinstance(error, exceptions.APIException):
+        response.data = {"code": error.default_code, "detail": " ".join(_sentences(error.detail))}
+        if isinstance(error.detail, dict):
+            response.data["fields"] = error.detail
+    return response
+
+
+def _sentences(detail: Any, field: str = "") -> Iterator[str]:
+    if isinstance(detail, dict):
+        for key, value in detail.items():
+            yield from _sentences(value, f"{key}: ")
+    elif isinstance(detail, list):
+        for value in detail:
+            yield from _sentences(value, field)
+    else:
+        yield f"{field}{detail}"
+
+
+@csrf_exempt
+def no_such_endpoint(request: HttpRequest) -> JsonResponse:
+    detail = "No endpoint has this path. Ids are UUIDs, and no path ends in a slash."
+    return JsonResponse({"code": "no_such_endpoint", "detail": detail}, status=404)
+
+
+class ErrorSerializer(serializers.Serializer):
+    code = serializers.CharField()
+    detail = serializers.CharField()
+
+
+def answers(successes: dict[Any, Any]) -> dict[Any, Any]:
+    return {**successes, "4XX": ErrorSerializer, 503: ErrorSerializer}
+
+
+def file_answers(*media_types: str) -> dict[Any, Any]:
+    link = OpenApiResponse(description="A short-lived link to the file in the bucket.")
+    return answers({(200, *media_types): bytes, (206, *media_types): bytes, 302: link})
+
+
+class BearerScheme(OpenApiAuthenticationExtension):
+    target_class = "collector.core.authentication.BearerAuthentication"
+    name = "bearer"
+
+    def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}

@@ -1,0 +1,14 @@
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest
+from rest_framework.pagination import LimitOffsetPagination
+
+
+def page_of(request: HttpRequest, rows: Any, size: int = 50) -> "Page[Any]":
+    return Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+class Pages(LimitOffsetPagination):
+    default_limit = 100
+    max_limit = 500

@@ -1,0 +1,187 @@
+"""Files in a private S3 bucket. A saved file is whole, or it is not there."""
+
+import base64
+import errno
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cache
+from itertools import chain
+from tempfile import SpooledTemporaryFile
+from typing import IO, TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+import boto3
+from botocore import UNSIGNED
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+from django.core.files import File
+from django.utils.http import content_disposition_header
+
+from collector.core.storage.base import CHUNK, Store, Stored
+
+if TYPE_CHECKING:
+    from mypy_boto3_s3 import S3Client
+    from mypy_boto3_s3.type_defs import CompletedPartTypeDef
+
+LINK_LIFE_S = 300
+# S3 takes 10,000 parts, so a file can reach 640 GB.
+PART_BYTES = 64 * 2**20
+IN_MEMORY_BYTES = 16 * 2**20
+
+
+@cache
+def _client(endpoint: str, region: str, _pid: int, signed: bool = True) -> "S3Client":
+    """One for each process: a forked worker must not share its parent's connections."""
+    config = Config(
+        connect_timeout=3,
+        read_timeout=30,
+        retries={"mode": "standard", "total_max_attempts": 2},
+        max_pool_connections=32,
+        signature_version="s3v4" if signed else UNSIGNED,
+        s3={"addressing_style": "path" if endpoint else "virtual"},
+        # Many compatible servers lack the newer checksums; all of them check Content-MD5.
+        request_checksum_calculation="when_required",
+        response_checksum_validation="when_required",
+    )
+    return boto3.Session().client(
+        "s3", endpoint_url=endpoint or None, region_name=region or None, config=config
+    )
+
+
+@contextmanager
+def _as_os_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ClientError as error:
+        code = error.response.get("Error", {}).get("Code", "")
+        if code in ("NoSuchKey", "404"):
+            raise FileNotFoundError(errno.ENOENT, "no such file in the bucket", name) from error
+        raise OSError(errno.EIO, f"the bucket answered {code}", name) from error
+    except BotoCoreError as error:
+        raise OSError(errno.EIO, type(error).__name__, name) from error
+
+
+def _checked(body: bytes) -> dict[str, Any]:
+    digest = hashlib.md5(body, usedforsecurity=False).digest()
+    return {"Body": body, "ContentMD5": base64.b64encode(digest).decode()}
+
+
+def _parts(content: IO[bytes]) -> Iterator[bytes]:
+    """All but the last are full, since S3 refuses small ones, even from a stream of short reads."""
+    part = bytearray()
+    while block := content.read(min(CHUNK, PART_BYTES - len(part))):
+        part += block
+        if len(part) == PART_BYTES:
+            yield bytes(part)
+            part.clear()
+    if part:
+        yield bytes(part)
+
+
+class BucketStorage(Store):
+    def __init__(
+        self, bucket: str, endpoint: str = "", region: str = "", public_endpoint: str = ""
+    ) -> None:
+        self.bucket, self.endpoint, self.region = bucket, endpoint, region
+        self.public_endpoint = public_endpoint or endpoint
+
+    @property
+    def client(self) -> "S3Client":
+        return _client(self.endpoint, self.region, os.getpid())
+
+    def _save(self, name: str, content: IO[bytes]) -> str:
+        content.seek(0)
+        parts = _parts(content)
+        first = next(parts, b"")
+        with _as_os_errors(name):
+            if len(first) < PART_BYTES:
+                self.client.put_object(Bucket=self.bucket, Key=name, **_checked(first))
+            else:
+                self._save_in_parts(name, chain([first], parts))
+        return name
+
+    def _save_in_parts(self, name: str, parts: Iterator[bytes]) -> None:
+        # Not boto3's own transfer: it reads on other threads, and our streams use the database.
+        upload: dict[str, Any] = {"Bucket": self.bucket, "Key": name}
+        upload["UploadId"] = self.client.create_multipart_upload(**upload)["UploadId"]
+        sent: list[CompletedPartTypeDef] = []
+        try:
+            for number, part in enumerate(parts, 1):
+                answer = self.client.upload_part(**upload, PartNumber=number, **_checked(part))
+                sent.append({"PartNumber": number, "ETag": answer["ETag"]})
+            self.client.complete_multipart_upload(**upload, MultipartUpload={"Parts": sent})
+        except BaseException:
+            self.client.abort_multipart_upload(**upload)
+            raise
+
+    def _open(self, name: str, mode: str = "rb") -> File:
+        # Whole and first: a decoder would take a broken connection for the end of the audio.
+        copy = SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
+        copy.writelines(self.chunks(name))
+        file = File(copy, name)
+        file.size = copy.tell()
+        copy.seek(0)
+        return file
+
+    def chunks(self, name: str, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
+        span: dict[str, Any] = {}
+        if start or stop:
+            span["Range"] = f"bytes={start}-{'' if stop is None else stop - 1}"
+        with _as_os_errors(name):
+            body = self.client.get_object(Bucket=self.bucket, Key=name, **span)["Body"]
+            with closing(body):
+                yield from body.iter_chunks(CHUNK)
+
+    def walk(self, folder: str = "") -> Iterator[Stored]:
+        with _as_os_errors(folder):
+            pages = self.client.get_paginator("list_objects_v2")
+            for page in pages.paginate(Bucket=self.bucket, Prefix=folder and f"{folder}/"):
+                for item in page.get("Contents", []):
+                    yield Stored(item["Key"], item["Size"], item["LastModified"])
+
+    def drop_unfinished(self, folder: str) -> None:
+        with _as_os_errors(folder):
+            found = self.client.list_multipart_uploads(Bucket=self.bucket, Prefix=f"{folder}/")
+            for upload in found.get("Uploads", []):
+                self.client.abort_multipart_upload(
+                    Bucket=self.bucket, Key=upload["Key"], UploadId=upload["UploadId"]
+                )
+
+    def size(self, name: str) -> int:
+        with _as_os_errors(name):
+            return self.client.head_object(Bucket=self.bucket, Key=name)["ContentLength"]
+
+    def exists(self, name: str) -> bool:
+        try:
+            self.size(name)
+        except FileNotFoundError:
+            return False
+        return True
+
+    def delete(self, name: str) -> None:
+        with _as_os_errors(name):
+            self.client.delete_object(Bucket=self.bucket, Key=name)
+
+    def link_origin(self) -> str:
+        if self.public_endpoint == "none":
+            return ""
+        client = _client(self.public_endpoint, self.region, os.getpid(), signed=False)
+        link = client.generate_presigned_url("head_bucket", {"Bucket": self.bucket})
+        return "{0.scheme}://{0.netloc}".format(urlsplit(link))
+
+    def signed_link(self, name: str, content_type: str, save_as: str = "") -> str | None:
+        if self.public_endpoint == "none":
+            return None
+        wanted = {
+            "Bucket": self.bucket,
+            "Key": name,
+            "ResponseContentType": content_type,
+            "ResponseCacheControl": "private, no-store",
+        }
+        if save_as:
+            wanted["ResponseContentDisposition"] = content_disposition_header(True, save_as) or ""
+        with _as_os_errors(name):
+            signer = _client(self.public_endpoint, self.region, os.getpid())
+            return signer.generate_presigned_url("get_object", wanted, ExpiresIn=LINK_LIFE_S)

@@ -1,0 +1,89 @@
+"""Stored audio. A storage failure is always our outage, never a finding about a take."""
+
+import errno
+import hashlib
+import logging
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.core.files import File
+from django.utils.translation import gettext as _
+
+from collector.core.refusals import Outage
+from collector.core.storage import store
+
+log = logging.getLogger(__name__)
+
+RESERVED_BYTES = 200 * 10**6
+
+
+@contextmanager
+def storage_access() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        log.warning("Storage failed: %s", error)
+        message = _("The server cannot reach its storage right now (%s).")
+        raise Outage("storage", message % (error.strerror or type(error).__name__)) from error
+
+
+def require_free_space() -> None:
+    """Takes wait on the phones before the disk is full, so that the database keeps working."""
+    with storage_access():
+        if shutil.disk_usage(settings.DATA_DIR).free < RESERVED_BYTES:
+            raise OSError(errno.ENOSPC, "the disk is nearly full")
+
+
+def save(name: str, content: File) -> None:
+    with storage_access():
+        store().save(name, content)
+
+
+@contextmanager
+def reading(name: str) -> Iterator[File]:
+    with storage_access(), store().open(name) as file:
+        yield file
+
+
+def chunks(name: str, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
+    with storage_access():
+        yield from store().chunks(name, start, stop)
+
+
+def delete_folder(folder: str) -> None:
+    """With whatever a killed worker left half written there."""
+    with storage_access():
+        store().drop_unfinished(folder)
+        for file in list(store().walk(folder)):
+            store().delete(file.name)
+
+
+def delete(name: str) -> None:
+    with storage_access():
+        store().delete(name)
+
+
+def sha256(file: File) -> str:
+    digest = hashlib.sha256()
+    for chunk in file.chunks():
+        digest.update(chunk)
+    return digest.hexdigest()
+
+
+def verify(name: str, expected: str) -> None:
+    """Before blaming a take, make sure that these are the bytes that its speaker sent."""
+    with reading(name) as file:
+        if sha256(file) != expected:
+            raise Outage("storage", f"{name} changed in storage. Restore it from a backup.")
+
+
+def measure(chunks: Iterable[bytes], also: Callable[[bytes], object] = len) -> tuple[int, str]:
+    """The size and SHA-256 of a stream, each part of which `also` sees."""
+    size, digest = 0, hashlib.sha256()
+    for chunk in chunks:
+        size += len(chunk)
+        digest.update(chunk)
+        also(chunk)
+    return size, digest.hexdigest()

@@ -1,0 +1,31 @@
+"""Formats durations, shares and names in templates."""
+
+from django import template
+
+register = template.Library()
+
+
+@register.filter
+def length_of_audio(ms: int) -> str:
+    return f"{ms / 3_600_000:,.1f} h" if ms >= 3_600_000 else f"{ms / 60_000:.1f} min"
+
+
+@register.filter
+def clock(ms: int | None) -> str:
+    minutes, seconds = divmod((ms or 0) // 1000, 60)
+    return f"{minutes}:{seconds:02d}"
+
+
+@register.filter
+def minutes(seconds: float) -> str:
+    return f"{round(seconds / 60, 1):g}"
+
+
+@register.filter
+def words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.1%}"

@@ -1,0 +1,133 @@
+"""Which recordings a release holds, and why each of the others is left out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Value
+from django.db.models.functions import Coalesce
+
+from collector.campaigns import questions
+from collector.campaigns.models import Campaign
+from collector.campaigns.questions import answered
+from collector.checks.jobs import DEEP_CHECK
+from collector.checks.models import Turn
+from collector.checks.scheduling import UNDONE
+from collector.core.refusals import Refusal
+from collector.corpus import texts
+from collector.jobs.models import Job
+from collector.recordings import decisions
+from collector.recordings.models import Flag, Recording
+from collector.transcripts import held_out
+from collector.transcripts.held_out import gold_sets
+from qc.flags import NEED_REVIEW, ON_RECORDINGS
+
+# Only an import, which has no consent, is covered by its source.
+LICENCE = Coalesce("consent__release_licence", "source__licence", Value(""))
+
+
+@dataclass(frozen=True)
+class Choice:
+    licence: str = ""  # Empty means the one that covers the most recordings.
+    without_flags: list[str] = field(default_factory=list)
+    min_quality: float | None = None
+    transcript: str = ""
+    profile: dict[str, list[str]] = field(default_factory=dict)
+    with_unreviewed: bool = False
+    gold: str = ""  # A gold set's name.
+
+
+@dataclass(frozen=True)
+class Chosen:
+    recordings: QuerySet[Recording]
+    licence: str
+    left_out: list[tuple[str, int]]
+
+
+def check(campaign: Campaign, choice: Choice) -> None:
+    if unknown := set(choice.without_flags) - set(ON_RECORDINGS):
+        raise Refusal("invalid", f"“{min(unknown)}” is not a flag. Use {', '.join(ON_RECORDINGS)}.")
+    if choice.transcript and choice.transcript not in texts.IN_STATE:
+        states = " or ".join(f"“{state}”" for state in texts.IN_STATE)
+        raise Refusal("invalid", f"“{choice.transcript}” is not a transcript state. Use {states}.")
+    if choice.min_quality is not None and not 1 <= choice.min_quality <= 5:
+        raise Refusal("invalid", "Quality is a score from 1 to 5.")
+    if choice.gold and choice.gold not in (names := gold_sets(campaign)):
+        advice = f"Use {', '.join(names)}." if names else "Draw one under Transcripts."
+        raise Refusal("invalid", f"“{choice.gold}” is not a gold set. {advice}")
+    known = questions.labels(campaign)
+    for key, values in choice.profile.items():
+        if not (allowed := [value for asked, value in known if asked == key]):
+            keys = ", ".join(dict.fromkeys(asked for asked, _value in known))
+            raise Refusal("invalid", f"“{key}” is not a profile question with choices. Use {keys}.")
+        if unknown := set(values) - set(allowed):
+            message = f"“{min(unknown)}” is not an answer to {key}. Use {', '.join(allowed)}."
+            raise Refusal("invalid", message)
+
+
+def licences(campaign: Campaign) -> list[str]:
+    named = {
+        *campaign.consent_versions.values_list("release_licence", flat=True),
+        *campaign.sources.values_list("licence", flat=True),
+    }
+    return sorted(named - {""})
+
+
+def choose(campaign: Campaign, choice: Choice) -> Chosen:
+    """A recording is counted once, under the first reason that applies to it."""
+    by_status = dict(campaign.recordings.values_list("status").annotate(Count("pk")))
+    left_out = [
+        (reason, by_status.get(status, 0))
+        for status, reason in [
+            ("pending", "not checked yet"),
+            ("held", "held for review"),
+            ("rejected", "rejected"),
+        ]
+    ]
+    kept = campaign.recordings.filter(status=Recording.Status.ACCEPTED).annotate(licence=LICENCE)
+    covered = dict(kept.values_list("licence").annotate(Count("pk")).order_by("licence"))
+    left_out.append(("under a consent that names no release licence", covered.pop("", 0)))
+    licence = choice.licence or max(covered, key=covered.__getitem__, default="")
+    count = covered.pop(licence, 0)
+    left_out += [(f"under another licence, {other}", n) for other, n in covered.items()]
+    kept = kept.filter(licence=licence) if licence else kept.none()
+    for reason, wanted in _conditions(campaign, choice):
+        kept = kept.filter(wanted)
+        before, count = count, kept.count()
+        left_out.append((reason, before - count))
+    return Chosen(kept, licence, [(reason, n) for reason, n in left_out if n > 0])
+
+
+def _awaiting_turns() -> Q:
+    waiting = Job.objects.filter(kind=DEEP_CHECK, subject=OuterRef("pk"), state__in=UNDONE)
+    is_media = Q(source__media_id__gt="") | Q(origin__captions__gt="")
+    heard = Exists(Turn.objects.filter(recording=OuterRef("pk")))
+    return Q(is_media, Exists(waiting), ~heard, ~texts.IN_STATE[texts.VERIFIED], speaker=None)
+
+
+def _conditions(campaign: Campaign, choice: Choice) -> Iterator[tuple[str, Q]]:
+    yield "from no known speaker or source", Q(speaker__isnull=False) | Q(source__isnull=False)
+    if campaign.sources.exists():
+        yield "media whose turns have not been found yet", ~_awaiting_turns()
+    if choice.gold:
+        clips = campaign.gold_sets.get(name=choice.gold).clips.values("recording")
+        yield f"outside the gold set {choice.gold}", Q(pk__in=clips)
+        yield "by someone since linked to a speaker in train", ~held_out.trained_on(campaign)
+    if not choice.with_unreviewed:
+        # Whoever decided a take before its flag was raised did not review that flag.
+        since = {"recording": OuterRef("recording"), "made_at__gte": OuterRef("raised_at")}
+        unseen = Flag.objects.filter(~Exists(decisions.standing().filter(**since)))
+        for name in NEED_REVIEW:
+            flagged = Exists(unseen.filter(name=name, recording=OuterRef("pk")))
+            yield f"flagged {name} and not reviewed", Q(~flagged)
+    for name in choice.without_flags:
+        on_take = Flag.objects.filter(name=name, recording=OuterRef("pk"))
+        on_speaker = Flag.objects.filter(name=name, recording=None, speaker=OuterRef("speaker"))
+        yield f"flagged {name}", Q(~Exists(on_take), ~Exists(on_speaker))
+    if choice.min_quality is not None:
+        reason = f"with a quality under {choice.min_quality:g}, or no estimate"
+        yield reason, Q(estimate__quality__gte=choice.min_quality)
+    if choice.transcript:
+        yield f"whose transcript is not “{choice.transcript}”", texts.IN_STATE[choice.transcript]
+    for key, values in choice.profile.items():
+        # The values go unnamed, since the datasheet would give a rare one away.
+        yield f"outside the chosen {key}", answered(key, values)

@@ -1,0 +1,64 @@
+"""Reads an earlier collection, whatever its layout, as Items and Problems.
+
+Tells a collection's layout from its files.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from collector.ingest import profiles
+from collector.ingest.items import Item, Problem
+from collector.ingest.layouts import commonvoice, kaldi, loose, metadata, release
+from collector.ingest.layouts.folder import Folder, is_audio
+from collector.ingest.layouts.inventory import Account
+from qc.files import InputError
+
+ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".7z", ".rar")
+
+
+def recognise(folder: Folder) -> str:
+    if folder.chosen.lower().endswith(ARCHIVES):
+        raise InputError(f"{folder.chosen} is an archive. Unpack it, and give the folder.")
+    if is_audio(folder.chosen):
+        raise InputError(f"{folder.chosen} is one audio file. Give the folder that holds it.")
+    signs = {
+        "kaldi": kaldi.directories(folder),
+        "commonvoice": commonvoice.tables(folder),
+        "nemo": any(_is_nemo(folder, name) for name in folder.named(*metadata.JSON)),
+    }
+    found = [layout for layout, sign in signs.items() if sign]
+    if len(found) > 1:
+        raise InputError(f"{folder.root} could be {' or '.join(found)}. Choose with --layout.")
+    if found:
+        return found[0]
+    return "sheet" if folder.chosen or folder.named(*metadata.TABLES) else "audio"
+
+
+def _is_nemo(folder: Folder, name: str) -> bool:
+    with suppress(InputError):  # The sheet reader will say what is wrong with it.
+        return '"audio_filepath"' in next(folder.lines(name), ("", ""))[1]
+    return False
+
+
+LAYOUTS = {
+    "audio": loose.reader,
+    "sheet": metadata.reader,
+    "nemo": metadata.reader,
+    "kaldi": kaldi.reader,
+    "commonvoice": commonvoice.reader,
+    "batao": release.reader,
+}
+
+
+def read(
+    path: Path | str, layout: str = "", questions: Iterable[dict[str, Any]] = ()
+) -> tuple[str, Iterable[Item | Problem]]:
+    """Every table has been read through by the time this returns, so InputError comes first."""
+    if layout and layout not in LAYOUTS:
+        raise InputError(f'There is no layout "{layout}". Choose from {", ".join(LAYOUTS)}.')
+    folder = Folder(Path(path), profiles.by_name(questions))
+    # Any other way to read a release would bring in what has been withdrawn from it.
+    layout = "batao" if release.is_release(folder) else layout or recognise(folder)
+    return layout, Account(folder, LAYOUTS[layout](folder))

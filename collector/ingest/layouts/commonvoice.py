@@ -1,0 +1,103 @@
+"""Common Voice releases, scripted and spontaneous. Quote marks stand raw in their tables."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from collector.ingest.items import Problem
+from collector.ingest.layouts.folder import Folder
+from collector.ingest.layouts.rows import COLUMNS, LeftOut, Reader, Row, split_in
+from qc.files import InputError
+from qc.files.sheets import HEADER_WITHIN, locate
+
+# In this order: validated.tsv repeats the rows of the three splits.
+GOOD = ("train.tsv", "dev.tsv", "test.tsv", "validated.tsv", "ss-corpus-*.tsv")
+UNWANTED = {
+    "invalidated.tsv": "listeners voted them down",
+    "other.tsv": "they are not validated yet; to take them, give this file's path",
+}
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+
+
+def is_table(folder: Folder, name: str) -> bool:
+    return name.lower().endswith(".tsv") and any(
+        _header(line) for _where, line in islice(folder.lines(name), HEADER_WITHIN)
+    )
+
+
+def tables(folder: Folder) -> list[str]:
+    names = [folder.chosen] if folder.chosen else [n for each in GOOD for n in folder.named(each)]
+    return [name for name in names if is_table(folder, name)]
+
+
+def reader(folder: Folder) -> Reader:
+    names = tables(folder)
+    if not names:
+        raise InputError(f"{folder.root} holds no Common Voice table with a client_id column.")
+    if folder.chosen == "invalidated.tsv":
+        raise InputError("invalidated.tsv lists clips that listeners voted down.")
+    if len(bases := sorted(set(map(posixpath.dirname, names)))) > 1:
+        raise InputError(f"There are several languages or releases ({', '.join(bases)}). Give one.")
+
+    def rows() -> Iterator[Row | LeftOut | Problem]:
+        in_splits = set()
+        for name in names:
+            split = split_in(posixpath.basename(name))
+            for row in _rows(folder, name):
+                if isinstance(row, Row):
+                    if split:
+                        in_splits.add(hash(row["file"]))
+                        row.cells["split"] = split
+                    elif hash(row["file"]) in in_splits:
+                        continue
+                yield row
+        for table, why in UNWANTED.items():
+            name = posixpath.join(bases[0], table)
+            if name in folder.files and name not in names:
+                yield from _left_out(folder, name, why)
+
+    return rows
+
+
+def _left_out(folder: Folder, name: str, why: str) -> Iterator[LeftOut | Problem]:
+    count = 0
+    for row in _rows(folder, name):
+        if isinstance(row, Row):
+            count += 1
+            yield LeftOut(row["file"], row.base)
+    if count:
+        yield Problem(name, f"its {count:,} clip(s) are left out: {why}")
+
+
+def _header(line: str) -> list[str]:
+    cells = [cell.strip('" ').lower() for cell in line.split("\t")]
+    return cells if "client_id" in cells and {"path", "audio_file"} & {*cells} else []
+
+
+def _rows(folder: Folder, name: str) -> Iterator[Row | Problem]:
+    lines = folder.lines(name)
+    heading = next((line for _where, line in lines if _header(line)), "")
+    header, all_quoted = _header(heading), heading.startswith('"')
+    positions = {key: at[0] for key, at in (locate(header, COLUMNS) or {}).items()}
+    # A row cut off at its sentence was broken over two lines.
+    least = min(positions.get("transcript", 0) + 2, len(header))
+    clips = posixpath.join(posixpath.dirname(name), "clips" if "path" in header else "audios")
+    for where, line in lines:
+        cells = [_unquoted(cell.strip(), all_quoted) for cell in line.split("\t")]
+        if len(cells) < least or any(cells[len(header) :]):
+            yield Problem(where, f"it has {len(cells)} cells, but the header has {len(header)}")
+        elif any(cells) and line != heading:
+            row = Row(
+                where, clips, {k: cells[at] for k, at in positions.items() if at < len(cells)}
+            )
+            if "machine-draft" in dict(zip(header, cells, strict=False)).get("quality_tags", ""):
+                row.cells["text_state"] = "machine draft"
+            yield row
+
+
+def _unquoted(cell: str, all_quoted: bool) -> str:
+    """Quotes are text, unless they are doubled inside a pair, as only a CSV writer leaves them."""
+    if _QUOTED.fullmatch(cell) and (all_quoted or '""' in cell[1:-1]):
+        return cell[1:-1].replace('""', '"')
+    return cell

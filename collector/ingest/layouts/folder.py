@@ -1,0 +1,160 @@
+"""A collection's files. Names are looked up in one listing, so none can lead anywhere else."""
+
+import gzip
+import os
+import posixpath
+import re
+import unicodedata
+import zlib
+from collections.abc import Collection, Iterator
+from fnmatch import translate
+from functools import cached_property, partial
+from pathlib import Path
+
+from qc.audio.suffixes import AUDIO_SUFFIXES
+from qc.files import InputError
+from qc.files.sheets import MAX_BYTES
+
+MAX_LINE = 16_000_000
+_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_ABSOLUTE = re.compile(r"/|~|[A-Za-z]:/")
+
+
+class Unusable(Exception):
+    """One row cannot be used. The message is a Problem's cause."""
+
+
+def is_audio(name: str) -> bool:
+    return posixpath.splitext(name)[1].lower() in AUDIO_SUFFIXES
+
+
+class Folder:
+    def __init__(self, path: Path, asked: Collection[str] = ()) -> None:
+        self.asked = asked  # The campaign's questions, whose columns are read too.
+        if not (path.is_dir() or path.is_file()):
+            raise InputError(f"{path} is not a folder, a sheet or a manifest.")
+        self.chosen = "" if path.is_dir() else path.name  # The one table that was asked for.
+        self.root = (path.parent if self.chosen else path).resolve()
+        self.files: set[str] = set()
+        self.refused: dict[str, str] = {}
+        self._list("")
+        if self.chosen and self.chosen not in self.files:
+            raise InputError(f"{path} {self.refused.get(self.chosen, 'is a hidden file')}.")
+        self.others = sorted(name for name in self.files if not is_audio(name))
+
+    def _list(self, prefix: str) -> None:
+        try:
+            entries = os.scandir(self.root / prefix)
+        except OSError as error:
+            self.refused[prefix or "."] = f"cannot be opened ({error.strerror})"
+            return
+        with entries:
+            for entry in entries:
+                name = prefix + entry.name
+                if entry.name.startswith((".", "~$", "__MACOSX")):
+                    continue
+                if entry.is_symlink():
+                    target = Path(os.path.realpath(entry.path))
+                    if not target.is_relative_to(self.root):
+                        self.refused[name] = "is a link that leads out of the folder"
+                    elif target.is_file():
+                        self.files.add(name)
+                elif entry.is_dir():
+                    self._list(f"{name}/")
+                elif entry.is_file():
+                    self.files.add(name)
+                else:
+                    self.refused[name] = "is not an ordinary file"
+
+    def named(self, *patterns: str) -> list[str]:
+        """Tables at any depth; only the chosen one, if there is one."""
+        fits = re.compile("|".join(map(translate, patterns)), re.IGNORECASE).match
+        names = [self.chosen] if self.chosen else self.others
+        return [name for name in names if fits(posixpath.basename(name))]
+
+    def find(self, written: str, base: str) -> str:
+        """The file that a table in the subfolder `base` means."""
+        if not written:
+            raise Unusable("it names no audio file")
+        if _ADDRESS.match(written):
+            raise Unusable(f"{written} is an address, and nothing is fetched")
+        name = posixpath.normpath(written.replace("\\", "/"))
+        if name.startswith(f"{self.root}/"):
+            name, base = name.removeprefix(f"{self.root}/"), ""
+        near = posixpath.normpath(posixpath.join(base, name))
+        for each in (near, name):
+            if each in self.files:
+                return each
+            if each in self.refused:
+                raise Unusable(f"{written} {self.refused[each]}")
+        found = [] if near.startswith("../") else self._alike(name, base)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise Unusable(f"{written} could be {' or '.join(sorted(found)[:3])}")
+        if near.startswith("../") or _ABSOLUTE.match(name):
+            raise Unusable(
+                f"{written} is outside the folder. Give a folder that holds the audio too, "
+                "or make the path relative to it"
+            )
+        raise Unusable(f"{written} is missing")
+
+    def _alike(self, name: str, base: str) -> list[str]:
+        """Where one path is the whole tail of the other: a bare name, or another machine's."""
+        wanted = f"/{_folded(name)}"
+        last = posixpath.basename(wanted)
+        found, own = [], _folded(self.root.name)
+        for each in self._by_stem.get(posixpath.splitext(last)[0] if is_audio(last) else last, ()):
+            held = f"/{_folded(each)}"
+            held = held if is_audio(last) else posixpath.splitext(held)[0]
+            # spk2/1.wav is not our 1.wav, unless this folder is spk2.
+            is_longer = wanted.endswith(held if _ABSOLUTE.match(name) else f"/{own}{held}")
+            if held.endswith(wanted) or is_longer:
+                found.append(each)
+        return [each for each in found if each.startswith(f"{base}/")] or found
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        stems: dict[str, list[str]] = {}
+        for name in filter(is_audio, self.files):
+            stem = posixpath.splitext(posixpath.basename(name))[0]
+            stems.setdefault(_folded(stem), []).append(name)
+        return stems
+
+    def path(self, name: str) -> Path:
+        if name not in self.files:
+            raise InputError(f"{name} {self.refused.get(name, 'is missing')}.")
+        return self.root / name
+
+    def data(self, name: str) -> bytes:
+        try:
+            with self.path(name).open("rb") as file:
+                data = file.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"{name} cannot be read: {error.strerror}.") from None
+        if len(data) > MAX_BYTES:
+            raise InputError(f"{name} is larger than {MAX_BYTES // 10**6} MB.")
+        return data
+
+    def lines(self, name: str) -> Iterator[tuple[str, str]]:
+        """Where each filled line is, and its text. One line is in memory at a time."""
+        opener = gzip.open if name.endswith(".gz") else open
+        try:
+            with opener(self.path(name), "rt", encoding="utf-8-sig") as file:
+                for number, line in enumerate(iter(partial(file.readline, MAX_LINE), ""), 1):
+                    if len(line) == MAX_LINE:
+                        raise InputError(f"{name} has a line of over {MAX_LINE:,} characters.")
+                    if "\0" in line:
+                        raise InputError(f"{name}, line {number} holds a NUL. Save it as UTF-8.")
+                    if line.strip():
+                        # Files that were joined with `cat` keep their byte order marks.
+                        yield f"{name}, line {number}", line.rstrip("\n").lstrip("\ufeff")
+        except UnicodeError:
+            raise InputError(f"{name} is not UTF-8 text. Save it again as UTF-8.") from None
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"{name} cannot be read: {error}.") from None
+
+
+def _folded(name: str) -> str:
+    """macOS and Windows open a file whatever its letter case or Unicode form."""
+    return unicodedata.normalize("NFC", name).casefold()

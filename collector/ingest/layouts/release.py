@@ -1,0 +1,109 @@
+"""A Batao release in any layout. Each has one table with every clip's exact text and profile."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from collector.ingest.items import Item, Problem
+from collector.ingest.layouts import json_tables, metadata
+from collector.ingest.layouts.folder import Folder, Unusable, is_audio
+from collector.ingest.layouts.rows import LeftOut, Reader, Row
+from qc.captions.reading import read_turns
+from qc.files import InputError
+
+CHECKSUMS, WITHDRAWN, SOURCES = "SHA256SUMS", "withdrawn.txt", "sources.jsonl"
+_TABLES = ("clips.jsonl", "metadata.json", "metadata.jsonl", "_manifest.json", ".jsonl.gz")
+_NOT_ANSWERS = ("speaker_gender", "speaker_age_band")
+
+
+def is_release(folder: Folder) -> bool:
+    return CHECKSUMS in folder.files and any(
+        line.endswith(f" {WITHDRAWN}") for _where, line in folder.lines(CHECKSUMS)
+    )
+
+
+def reader(folder: Folder) -> Reader:
+    return _Release(folder).rows
+
+
+class _Release:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._sums = {line[66:]: line[:64] for _where, line in folder.lines(CHECKSUMS)}
+        # Not compared with its checksum: a later release's list may have been put in its place.
+        self._withdrawn = {line.strip() for _where, line in folder.lines(WITHDRAWN)}
+        self._tables = [name for name in self._sums if name.endswith(_TABLES)]
+        if not self._tables or not any(map(is_audio, self._sums)):
+            raise InputError("This release holds no audio, so there is nothing to bring in.")
+        try:
+            for name in self._tables:
+                self._verify(name)
+        except Unusable as fault:
+            raise InputError(f"{fault}.") from None
+        sources = self._objects(SOURCES) if SOURCES in self._sums else ()
+        self._unowned = {each["source"] for _where, each in sources if not each["owned"]}
+        if folder.chosen in self._tables:
+            self._tables = [folder.chosen.replace("recordings_", "supervisions_")]
+
+    def rows(self) -> Iterator[Row | LeftOut | Problem]:
+        for name in self._tables:
+            for where, clip in self._clips(name):
+                row = metadata.json_row(name, where, clip)
+                if isinstance(row, Problem):
+                    yield row
+                elif self._withdrawn & {clip.get(key) for key in ("id", "recording", "source")}:
+                    yield LeftOut(row["file"], row.base)
+                    yield Problem(where, f"{clip['id']} is withdrawn")
+                else:
+                    row.answers = {
+                        key.removeprefix("speaker_"): value
+                        for key, value in clip.items()
+                        if key.startswith("speaker_") and key not in _NOT_ANSWERS
+                    }
+                    row.complete = partial(self._complete, clip.get("source") not in self._unowned)
+                    yield row
+
+    def _clips(self, name: str) -> Iterator[json_tables.Found]:
+        if name.startswith("supervisions_"):  # Lhotse's two manifests run in step.
+            recordings = self._objects(name.replace("supervisions_", "recordings_"))
+            for (where, said), (_, heard) in zip(self._objects(name), recordings, strict=True):
+                own = {key: said[key] for key in ("id", "text", "speaker")}
+                yield where, said["custom"] | own | {"file": heard["sources"][0]["source"]}
+        elif not name.startswith("recordings_"):
+            yield from self._objects(name)
+
+    def _objects(self, name: str) -> Iterator[json_tables.Found]:
+        for found in json_tables.by_line(self._folder, name):
+            if isinstance(found, Problem):
+                raise InputError(f"{found.where}: {found.cause}.")
+            yield found
+
+    def _complete(self, is_owned: bool, item: Item) -> Item:
+        item = replace(item, is_owned=is_owned)
+        self._verify(item.path.relative_to(self._folder.root).as_posix())
+        timed, rttm = f"sstt/{item.key}.json", f"rttm/{item.key}.rttm"
+        if timed in self._sums:
+            self._verify(timed)
+            segments = json.loads(self._folder.path(timed).read_bytes())["segments"]
+            pieces = [
+                [s["start"], s["end"], s["text"], s["speaker"]] for s in segments if s["text"]
+            ]
+            item = replace(item, pieces=pieces)
+        if rttm in self._sums:
+            self._verify(rttm)
+            if data := self._folder.data(rttm):
+                item = replace(item, turns=read_turns(data, rttm))
+        return item
+
+    def _verify(self, name: str) -> None:
+        if name not in self._folder.files:
+            raise Unusable(f"{name} is in {CHECKSUMS} but not in the folder")
+        try:
+            with self._folder.path(name).open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            raise Unusable(f"{name} cannot be read: {error.strerror}") from None
+        if digest != self._sums.get(name):
+            raise Unusable(f"{name} does not match {CHECKSUMS}. Copy the release again")

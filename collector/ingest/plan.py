@@ -1,0 +1,119 @@
+"""Sorts a collection's items into those to take in and those to pass over. Writes nothing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from uuid import UUID
+
+from collector.core.storage import files
+from collector.ingest import identity, originals, profiles
+from collector.ingest.items import Item, Problem
+from collector.privacy import erasure_marks
+from collector.recordings.models import Recording, Source
+from collector.transcripts.held_out import SHARES
+
+PAGE = 500
+# Small enough to keep every core busy to the end, and large enough to cost little to hand over.
+FILES_A_TASK, BYTES_A_TASK = 25, 4_000_000
+
+Wanted = tuple[UUID, Item]
+Task = list[list[Wanted]]  # The items of each of a few files.
+
+
+@dataclass
+class Summary:
+    found: int = 0
+    added: int = 0
+    seconds: float = 0
+    speakers: int = 0  # Of those to add.
+    with_text: int = 0
+    held: int = 0
+    already_there: int = 0
+    erased: int = 0  # Deleted or withdrawn since an earlier run.
+    in_two_splits: int = 0  # Speakers.
+    unmatched: dict[str, int] = field(default_factory=dict)  # How many speakers have each.
+    problems: list[Problem] = field(default_factory=list)
+
+
+def plan(source: Source, items: list[Item], summary: Summary) -> list[Task]:
+    summary.found = len(items)
+    wanted = list(_new(source, _one_split_each(list(_distinct(items, summary)), summary), summary))
+    people = {item.speaker.key: item.speaker for _, item in reversed(wanted) if item.speaker}
+    summary.speakers = len(people)
+    matches = (profiles.match(source.campaign.questions, it.answers) for it in people.values())
+    summary.unmatched = dict(Counter(what for it in matches for what in it.unmatched).most_common())
+    return list(_tasks(wanted))
+
+
+def _distinct(items: list[Item], summary: Summary) -> Iterator[Item]:
+    seen = set()
+    for item in items:
+        if item.key in seen:
+            summary.problems.append(Problem(item.key, "An earlier item has the same id."))
+        else:
+            seen.add(item.key)
+            yield item
+
+
+def _one_split_each(items: list[Item], summary: Summary) -> list[Item]:
+    """As in releases, a voice that was heard in two splits can only be trained on."""
+    given = defaultdict(set)
+    for item in items:
+        if item.speaker and item.split in SHARES:
+            given[item.speaker.key].add(item.split)
+    summary.in_two_splits = sum(len(splits) > 1 for splits in given.values())
+    split_of = {key: min(splits) if len(splits) == 1 else "train" for key, splits in given.items()}
+    return [
+        replace(item, split=split)
+        if item.speaker and (split := split_of.get(item.speaker.key, "")) != item.split
+        else item
+        for item in items
+    ]
+
+
+def _new(source: Source, items: list[Item], summary: Summary) -> Iterator[Wanted]:
+    with files.storage_access():  # These outlive a restore of a backup from before the import.
+        marks = set(erasure_marks.in_storage())
+    for start in range(0, len(items), PAGE):
+        page = {identity.recording_id(source, item): item for item in items[start : start + PAGE]}
+        whose = {uuid: identity.speaker_id(source, item) for uuid, item in page.items()}
+        sizes = dict(Recording.objects.filter(uuid__in=page).values_list("uuid", "size"))
+        erased = identity.erased([*page, *whose.values()])
+        withdrawn = identity.withdrawn_since_release([item.key for item in page.values()])
+        for uuid, item in page.items():
+            ids = {erasure_marks.TAKE: uuid, erasure_marks.SPEAKER: whose[uuid]}
+            if uuid in sizes and originals.is_whole(item) and _size(item.path) != sizes[uuid]:
+                cause = "Another file was taken in under this id, and it stays."
+                summary.problems.append(Problem(item.key, cause))
+            elif uuid in sizes:
+                summary.already_there += 1
+            elif item.key in withdrawn or any(
+                it and (it in erased or erasure_marks.mark(k, it) in marks) for k, it in ids.items()
+            ):
+                summary.erased += 1
+            else:
+                yield uuid, item
+
+
+def _tasks(wanted: Iterable[Wanted]) -> Iterator[Task]:
+    by_file: dict[Path, list[Wanted]] = defaultdict(list)
+    for each in wanted:
+        by_file[each[1].path].append(each)
+    task: Task = []
+    size = 0
+    for path, items in by_file.items():
+        task.append(items)
+        size += _size(path)
+        if len(task) == FILES_A_TASK or size >= BYTES_A_TASK:
+            yield task
+            task, size = [], 0
+    if task:
+        yield task
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:  # Reading it will name the cause.
+        return 0

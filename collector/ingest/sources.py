@@ -1,0 +1,113 @@
+"""Finds the source that an earlier run made for a collection, even if its folder has moved."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.db import transaction
+
+from collector.campaigns import audit_log
+from collector.campaigns.models import Campaign
+from collector.core.refusals import Conflict, Refusal
+from collector.core.storage import files
+from collector.ingest import identity, intake, originals
+from collector.ingest.items import Item
+from collector.recordings.models import Recording, Source
+from collector.releases import withdrawals
+from qc.audio.decode import Refused
+from qc.files.text import one_line
+
+PREFIX = "collection:"
+SAMPLE = 20
+LONGEST = {"name": 200, "licence": 100}
+
+
+@dataclass(frozen=True)
+class Described:
+    path: Path
+    licence: str
+    basis: str = ""
+    name: str = ""
+    is_owned: bool = True
+
+
+def source_for(campaign: Campaign, given: Described, items: list[Item]) -> Source:
+    """Unsaved, if it is new."""
+    wanted = _new(campaign, given)
+    known = list(campaign.sources.filter(key__startswith=PREFIX).order_by("pk"))
+    same = [it for it in known if it.key == wanted.key or (given.name and it.name == wanted.name)]
+    sample = items[:SAMPLE] + items[:: len(items) // SAMPLE + 1]
+    earlier = next(iter(same), None) or next(
+        (it for it in known if _holds(it, sample, given)), None
+    )
+    if earlier is None:
+        return wanted
+    intake.refuse_if_removed(earlier)
+    if earlier.licence.casefold() != wanted.licence.casefold():
+        cause = f'This is "{earlier.name}", which was taken in under the licence {earlier.licence}.'
+        raise Conflict("other_licence", cause)
+    if earlier.is_owned and not given.is_owned:
+        earlier.is_owned = False  # Forgetting the option on a later run never undoes it.
+    if given.basis:
+        earlier.legal_basis = wanted.legal_basis
+    return earlier
+
+
+@transaction.atomic
+def record(source: Source) -> Source:
+    campaign = source.campaign
+    campaign.lock()
+    terms = {"legal_basis": source.legal_basis, "is_owned": source.is_owned}
+    stored, is_new = campaign.sources.update_or_create(
+        key=source.key,
+        defaults=terms,
+        create_defaults=terms | {"name": source.name, "licence": source.licence},
+    )
+    if not stored.is_owned:
+        withdrawals.disown(stored)
+    if is_new:
+        summary = f"Began importing source {stored.pk}, under the licence {stored.licence}"
+        audit_log.record(campaign, None, audit_log.Kind.CAMPAIGN, summary)
+    return stored
+
+
+def _new(campaign: Campaign, given: Described) -> Source:
+    path, licence, name = given.path.resolve(), one_line(given.licence), one_line(given.name)
+    if not licence:
+        raise Refusal("invalid", "Name the licence of this audio, such as CC-BY-4.0.")
+    for what, text in {"name": name, "licence": licence}.items():
+        if len(text) > LONGEST[what]:
+            raise Refusal("invalid", f"The {what} can be at most {LONGEST[what]} characters.")
+    # Each table of a folder is the same source, or a withdrawn speaker could return by another.
+    path = path if path.is_dir() else path.parent
+    return Source(
+        campaign=campaign,
+        key=PREFIX + hashlib.sha256(os.fsencode(name or path)).hexdigest(),
+        name=name or one_line(path.name)[: LONGEST["name"]],
+        licence=licence,
+        legal_basis=one_line(given.basis) or f"Used under its licence, {licence}.",
+        is_owned=given.is_owned,
+    )
+
+
+def _holds(source: Source, sample: list[Item], given: Described) -> bool:
+    """Ids like "1.wav" prove little, so the bytes must agree.
+
+    Where those are erased, the ids decide, unless the collection is given a name of its own.
+    """
+    items = {identity.recording_id(source, item): item for item in sample}
+    kept = dict(Recording.objects.filter(uuid__in=items).values_list("uuid", "sha256"))
+    if not kept:
+        return not given.name and bool(identity.erased(items))
+    # A span costs a whole file's decoding, so one has to do.
+    tried = [uuid for uuid in kept if originals.is_whole(items[uuid])] or list(kept)[:1]
+    return sum(_sha256(items[uuid]) == kept[uuid] for uuid in tried) * 2 > len(tried)
+
+
+def _sha256(item: Item) -> str:
+    try:
+        with originals.opened(item) as original:
+            return files.sha256(original)
+    except (OSError, Refused):  # The run itself will name the file.
+        return ""

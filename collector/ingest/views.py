@@ -1,0 +1,50 @@
+"""Where imported audio came from, and removing a source."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from django.db.models import Count, Q, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from collector.campaigns.guards import needs
+from collector.campaigns.models import Campaign, Role
+from collector.core.paging import page_of
+from collector.core.refusals import Refusal
+from collector.core.views import reporting, visitor
+from collector.ingest.removal import remove_source
+from collector.recordings.models import Recording, Source
+
+
+@require_safe
+@needs(Role.Kind.COORDINATOR)
+def sources(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    found = campaign.sources.order_by("-pk")
+    if words := request.GET.get("words", "").replace("\0", "").strip()[:200]:
+        named = Q(name__icontains=words) | Q(channel__icontains=words)
+        found = found.filter(named | Q(media_id=words) | Q(address=words))
+    page = page_of(request, found)
+    context = {"campaign": campaign, "page": page, "words": words, "rows": _rows(list(page))}
+    return render(request, "ingest/sources.html", context)
+
+
+@require_POST
+@needs(Role.Kind.COORDINATOR)
+def remove(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    pk = request.POST.get("source", "")[:18]
+    with reporting(request, "Removed. Releases that held it are being revised."):
+        if not (source := campaign.sources.filter(pk=pk if pk.isdecimal() else 0).first()):
+            raise Refusal("invalid", "Choose a source to remove.")
+        remove_source(source, visitor(request))
+    return redirect("sources", campaign.slug)
+
+
+def _rows(shown: list[Source]) -> list[dict[str, Any]]:
+    states, ms = defaultdict(list), Counter[int]()
+    counted = Recording.objects.filter(source__in=shown).values_list("source", "status")
+    totals = counted.annotate(Count("pk"), ms=Sum("duration_ms", default=0)).order_by("status")
+    for source, status, count, duration_ms in totals:
+        states[source].append((status, count))
+        ms[source] += duration_ms
+    return [{"source": each, "states": states[each.pk], "ms": ms[each.pk]} for each in shown]

@@ -1,0 +1,52 @@
+"""Runs one job. The Celery task and the embedded worker both call `run_job`."""
+
+import errno
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import InterfaceError, OperationalError, close_old_connections
+from django.utils.module_loading import import_string
+
+from collector.core.refusals import Outage
+from collector.jobs.leases import LeaseLost, claim, claim_batch
+from collector.jobs.registry import HANDLERS
+
+log = logging.getLogger(__name__)
+
+
+def run_job(job_id: int, worker: str = "") -> None:
+    """A handler takes its lease or, where its kind runs in batches, a list of them."""
+    first = claim(job_id, worker)
+    if first is None:
+        return
+    leases = [first]
+    try:
+        handler = HANDLERS[first.job.kind]
+        if handler.batch:
+            leases = claim_batch(first, handler.batch)
+        with _full_disk_as_outage():
+            import_string(handler.path)(leases if handler.batch else first)
+    except LeaseLost:
+        log.info("Job %s went to another worker.", job_id)
+    except (Outage, InterfaceError, OperationalError) as error:
+        log.warning("Job %s waits: %s", job_id, error)
+        if not isinstance(error, Outage):
+            close_old_connections()
+            error = Outage("database", "The database was busy or out of reach.")
+        for lease in leases:
+            lease.wait_out(error)
+    except Exception as error:
+        log.exception("Job %s failed.", job_id)
+        for lease in leases:
+            lease.fail(f"{type(error).__name__}: {error}")
+
+
+@contextmanager
+def _full_disk_as_outage() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise Outage("storage", "The worker's disk is full.") from error
+        raise

@@ -1,0 +1,11 @@
+"""Registers the jobs for dropping half-written files."""
+
+from collector.jobs.lanes import SLOW
+from collector.jobs.registry import register
+
+DROP_DRAFTS = register(
+    "drop_drafts",
+    "collector.operations.partial_files.drop_daily",
+    SLOW,
+    daily_for="campaigns.Campaign",
+)

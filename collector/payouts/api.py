@@ -1,0 +1,353 @@
+"""One payee's statement and details: for a speaker, a volunteer, or their coordinator.
+
+A team's progress, for its volunteer and the campaign's coordinators.
+"""
+
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from collector.campaigns import roles
+from collector.campaigns.guards import StaffView, own_speaker
+from collector.campaigns.models import Campaign, Role, Speaker, Team
+from collector.campaigns.roles import speakers_of, visible_teams
+from collector.campaigns.teams import invite_link
+from collector.core.api import AnyMediaView, answers, caller, read
+from collector.core.views import absolute
+from collector.payouts import (
+    bank_files,
+    bank_results,
+    batches,
+    closing,
+    details,
+    holds,
+    ledger,
+    listing,
+    payees,
+    statements,
+)
+from collector.payouts.books import Books
+from collector.payouts.holds import Waiting
+from collector.payouts.models import Payment
+from collector.payouts.payees import Payee, pay_path
+from collector.payouts.serializers import (
+    BankFormatSerializer,
+    BankResultSerializer,
+    BatchApprovalSerializer,
+    BatchSerializer,
+    FellShortSerializer,
+    LedgerEntrySerializer,
+    NextBatchSerializer,
+    PayAllowanceSerializer,
+    PayDetailsSerializer,
+    PaymentOutcomeSerializer,
+    PaymentSerializer,
+    PayOverviewSerializer,
+    SettledSerializer,
+    SettlementSerializer,
+    SettlingSerializer,
+    StatementSerializer,
+    TeamCountsSerializer,
+    TeamProgressSerializer,
+    VolunteerFeesSerializer,
+    WaitingPayeeSerializer,
+    WhichPayeeSerializer,
+)
+from collector.payouts.statements import earnings_of
+from collector.payouts.team_progress import members_of, with_counts
+
+
+def _payee(campaign: Campaign, which: dict[str, Any]) -> payees.Payee:
+    if payee := payees.find(campaign, which.get("speaker"), which.get("team")):
+        return payee
+    raise serializers.ValidationError("Name a speaker or a team of this campaign.")
+
+
+class OverviewView(StaffView):
+    @extend_schema(responses=answers({200: PayOverviewSerializer}))
+    def get(self, request: Request, slug: str) -> Response:
+        """What is owed, in flight and paid, and why some of it waits."""
+        books = Books(self.campaign)
+        rest = {"currency": self.campaign.currency, "waiting": Waiting(books).counts()}
+        return Response(PayOverviewSerializer(asdict(statements.totals(books)) | rest).data)
+
+
+class WaitingView(StaffView):
+    @extend_schema(responses=answers({200: WaitingPayeeSerializer(many=True)}))
+    def get(self, request: Request, slug: str, reason: str) -> Response:
+        """Those who are owed, but wait for this reason."""
+        if reason not in holds.REASONS:
+            raise Http404
+        books, why = Books(self.campaign), holds.REASONS[reason]
+        keys = listing.in_order(Waiting(books).because(why))
+        describe = partial(listing.waiting_rows, books, why)
+        return self.paged(keys, WaitingPayeeSerializer, describe)
+
+
+class AllowancesView(StaffView):
+    @extend_schema(request=PayAllowanceSerializer, responses=answers({204: None}))
+    def post(self, request: Request, slug: str) -> Response:
+        """Overrule one reason why a payee waits."""
+        given = read(PayAllowanceSerializer, request.data)
+        holds.allow(_payee(self.campaign, given), given["reason"], self.user)
+        return Response(status=204)
+
+
+class RevocationsView(StaffView):
+    @extend_schema(request=WhichPayeeSerializer, responses=answers({204: None}))
+    def post(self, request: Request, slug: str) -> Response:
+        """Stop every link to a payee's page that has been made so far."""
+        payees.revoke(_payee(self.campaign, read(WhichPayeeSerializer, request.data)), self.user)
+        return Response(status=204)
+
+
+class VolunteersView(StaffView):
+    @extend_schema(responses=answers({200: VolunteerFeesSerializer(many=True)}))
+    def get(self, request: Request, slug: str) -> Response:
+        """What each volunteer has earned and is owed."""
+        describe = partial(listing.volunteer_rows, self.campaign)
+        teams = self.campaign.teams.order_by("pk")
+        return self.paged(teams, VolunteerFeesSerializer, describe)
+
+
+class LedgerView(StaffView):
+    @extend_schema(responses=answers({200: LedgerEntrySerializer(many=True)}))
+    def get(self, request: Request, slug: str) -> Response:
+        """Each step of each payment, the newest first."""
+        return self.paged(ledger.entries_of(self.campaign), LedgerEntrySerializer)
+
+
+class NextBatchView(StaffView):
+    @extend_schema(responses=answers({200: NextBatchSerializer}))
+    def get(self, request: Request, slug: str) -> Response:
+        """The batch that would be approved now."""
+        proposal = batches.next_batch(self.campaign)
+        shown = {
+            "digest": proposal.digest,
+            "total": proposal.total,
+            "left_over": proposal.left_over,
+            "payments": listing.rows(list(proposal.amounts), proposal.amounts),
+        }
+        return Response(NextBatchSerializer(shown).data)
+
+
+class BatchesView(StaffView):
+    @extend_schema(responses=answers({200: BatchSerializer(many=True)}))
+    def get(self, request: Request, slug: str) -> Response:
+        """The approved batches, the newest first."""
+        newest_first = self.campaign.batches.order_by("-number")
+        return self.paged(newest_first, BatchSerializer, listing.batch_rows)
+
+    @extend_schema(request=BatchApprovalSerializer, responses=answers({201: BatchSerializer}))
+    def post(self, request: Request, slug: str) -> Response:
+        """Approve the next batch. 409 if it is no longer the one that was shown."""
+        digest = read(BatchApprovalSerializer, request.data)["digest"]
+        batch = batches.approve(self.campaign, digest, self.user)
+        return Response(BatchSerializer(listing.batch_rows([batch])[0]).data, 201)
+
+
+class PaymentsView(StaffView):
+    @extend_schema(responses=answers({200: PaymentSerializer(many=True)}))
+    def get(self, request: Request, slug: str, number: int) -> Response:
+        """A batch's payments."""
+        batch = get_object_or_404(self.campaign.batches, number=number)
+        return self.paged(ledger.payments_of(batch), PaymentSerializer)
+
+
+class DownloadView(AnyMediaView, StaffView):
+    @extend_schema(
+        request=BankFormatSerializer, responses=answers({(200, "*/*"): OpenApiTypes.BINARY})
+    )
+    def post(self, request: Request, slug: str, number: int) -> HttpResponse:
+        """The payments in flight, as a file for the bank. They then count as sent."""
+        batch = get_object_or_404(self.campaign.batches, number=number)
+        kind = read(BankFormatSerializer, request.data)["format"]
+        file = bank_files.download(batch, kind, self.user)
+        return HttpResponse(file.content, headers=file.headers)
+
+
+class PaidView(StaffView):
+    @extend_schema(request=None, responses=answers({200: BatchSerializer}))
+    def post(self, request: Request, slug: str, number: int) -> Response:
+        """Mark every payment in flight as paid."""
+        batch = get_object_or_404(self.campaign.batches, number=number)
+        ledger.mark_paid(batch, self.user)
+        return Response(BatchSerializer(listing.batch_rows([batch])[0]).data)
+
+
+class ResultView(StaffView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=BankResultSerializer, responses=answers({200: BankResultSerializer}))
+    def post(self, request: Request, slug: str, number: int) -> Response:
+        """Upload the bank's result. If any line is in doubt, nothing changes."""
+        batch = get_object_or_404(self.campaign.batches, number=number)
+        file = read(BankResultSerializer, request.data)["file"]
+        applied = bank_results.apply_result(batch, file.name, file, self.user)
+        return Response(BankResultSerializer(applied).data)
+
+
+class OutcomeView(StaffView):
+    @extend_schema(request=PaymentOutcomeSerializer, responses=answers({200: PaymentSerializer}))
+    def put(self, request: Request, slug: str, payment_id: int) -> Response:
+        """Mark one payment paid or failed."""
+        payment = get_object_or_404(Payment, campaign=self.campaign, pk=payment_id)
+        ledger.mark(payment, user=self.user, **read(PaymentOutcomeSerializer, request.data))
+        return Response(PaymentSerializer(payment).data)
+
+
+class ClosingView(StaffView):
+    @extend_schema(responses=answers({200: FellShortSerializer(many=True)}))
+    def get(self, request: Request, slug: str) -> Response:
+        """Speakers with some credit who did not qualify, the nearest first."""
+        books = Books(self.campaign)
+        describe = partial(closing.short_rows, books)
+        return self.paged(closing.fell_short(books), FellShortSerializer, describe)
+
+    @extend_schema(request=SettlingSerializer, responses=answers({200: SettledSerializer}))
+    def post(self, request: Request, slug: str) -> Response:
+        """Once closed: settle with those of them who are not settled with yet."""
+        how = read(SettlingSerializer, request.data)
+        return Response(closing.settle_short(self.campaign, self.user, **how)._asdict())
+
+
+class ShortTeamsView(StaffView):
+    @extend_schema(request=None, responses=answers({200: SettledSerializer}))
+    def post(self, request: Request, slug: str) -> Response:
+        """Once closed: pay in full those who qualified in a team that is not full."""
+        return Response(closing.settle_short_teams(self.campaign, self.user)._asdict())
+
+
+class SettlementView(StaffView):
+    @extend_schema(request=SettlementSerializer, responses=answers({204: None}))
+    def put(self, request: Request, slug: str, speaker_id: UUID) -> Response:
+        """Once closed: set the least that one speaker gets."""
+        speaker = get_object_or_404(self.campaign.speakers, uuid=speaker_id)
+        closing.settle_one(speaker, read(SettlementSerializer, request.data)["amount"], self.user)
+        return Response(status=204)
+
+
+shows = extend_schema(responses=answers({200: StatementSerializer}))
+takes = extend_schema(request=PayDetailsSerializer, responses=answers({200: PayDetailsSerializer}))
+
+
+def _show(request: Request, payee: Payee) -> Response:
+    found = statements.statement_of(payee)
+    shown = asdict(found.earnings) | {
+        "currency": payee.campaign.currency,
+        "details": found.details,
+        "waiting": found.waiting,
+        "link": absolute(request, payees.pay_path(found.payee)),
+        "statement": found.lines,
+        "payments": found.payments,
+    }
+    return Response(StatementSerializer(shown).data)
+
+
+def _take(request: Request, payee: Payee) -> Response:
+    given = read(PayDetailsSerializer, request.data)
+    saved = details.set_details(payee, user=caller(request), **given)
+    return Response(PayDetailsSerializer(saved).data)
+
+
+def _own_person(request: Request, speaker_id: UUID) -> Speaker:
+    """Being merged into someone gives no say over that person's money."""
+    speaker = own_speaker(request, speaker_id)
+    person = speakers_of(caller(request)).filter(pk=speaker.person_id).first()
+    if person is None:
+        raise details.merged_away()
+    return person
+
+
+def _team(view: StaffView, team_id: int) -> Team:
+    return get_object_or_404(visible_teams(view.user, view.campaign), pk=team_id)
+
+
+class OwnPayView(APIView):
+    @shows
+    def get(self, request: Request, speaker_id: UUID) -> Response:
+        """What a speaker has earned and been paid, recording by recording."""
+        return _show(request, _own_person(request, speaker_id))
+
+
+class OwnDetailsView(APIView):
+    @takes
+    def put(self, request: Request, speaker_id: UUID) -> Response:
+        """Give or correct a speaker's payment details."""
+        return _take(request, _own_person(request, speaker_id))
+
+
+class TeamPayView(StaffView):
+    role = Role.Kind.VOLUNTEER
+
+    @shows
+    def get(self, request: Request, slug: str, team_id: int) -> Response:
+        """A volunteer's fees, speaker by speaker. For that volunteer or a coordinator."""
+        return _show(request, _team(self, team_id))
+
+
+class TeamDetailsView(StaffView):
+    role = Role.Kind.VOLUNTEER
+
+    @takes
+    def put(self, request: Request, slug: str, team_id: int) -> Response:
+        """Give or correct a volunteer's payment details."""
+        return _take(request, _team(self, team_id))
+
+
+class SpeakerPayView(StaffView):
+    @shows
+    def get(self, request: Request, slug: str, speaker_id: UUID) -> Response:
+        """Any speaker's statement."""
+        return _show(request, get_object_or_404(self.campaign.speakers, uuid=speaker_id))
+
+
+class SpeakerDetailsView(StaffView):
+    @takes
+    def put(self, request: Request, slug: str, speaker_id: UUID) -> Response:
+        """Enter payment details on a speaker's behalf."""
+        speaker = get_object_or_404(self.campaign.speakers, uuid=speaker_id)
+        return _take(request, payees.person(speaker))
+
+
+class TeamView(StaffView):
+    role = Role.Kind.VOLUNTEER
+
+    def teams(self) -> QuerySet[Team]:
+        return with_counts(roles.visible_teams(self.user, self.campaign)).order_by("pk")
+
+
+class TeamsView(TeamView):
+    @extend_schema(responses=answers({200: TeamCountsSerializer(many=True)}))
+    def get(self, request: Request, slug: str) -> Response:
+        """A volunteer's own team; for a coordinator, every team."""
+        return self.paged(self.teams(), TeamCountsSerializer)
+
+
+class TeamProgressView(TeamView):
+    @extend_schema(responses=answers({200: TeamProgressSerializer}))
+    def get(self, request: Request, slug: str, team_id: int) -> Response:
+        """The invite link, where each speaker stands, and the volunteer's earnings."""
+        team = get_object_or_404(self.teams(), pk=team_id)
+        link, is_own = invite_link(request, team), team.volunteer_id == self.user.pk
+        progress = {
+            "team": team,
+            "invite_link": link,
+            "speakers": members_of(team, link),
+            "currency": self.campaign.currency,
+            "earnings": earnings_of(team),
+            "pay_link": absolute(request, pay_path(team)) if is_own else None,
+        }
+        return Response(TeamProgressSerializer(progress).data)

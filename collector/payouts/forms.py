@@ -1,0 +1,76 @@
+"""The form for payment details. It asks only what the chosen method needs, with no script."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import User
+from collector.core.refusals import Refusal
+from collector.payouts import details
+from collector.payouts.detail_formats import BadDetails
+from collector.payouts.models import Details
+from collector.payouts.payees import Payee
+
+Method = Details.Method
+NUMBERS = {
+    Method.UPI: (_("UPI ID"), "email"),
+    Method.MOBILE: (_("Mobile number"), "tel"),
+    Method.BANK: (_("Account number"), "text"),
+}
+
+
+class DetailsForm(forms.Form):
+    holder = forms.CharField(label=_("Name on the account"), max_length=120)
+    number = forms.CharField(max_length=120)
+    provider = forms.CharField(max_length=40)
+
+    def __init__(self, request: HttpRequest, payee: Payee, **options: Any) -> None:
+        super().__init__(**options)
+        self.payee, self.methods = payee, Method.choices
+        in_india, given = payee.campaign.currency == "INR", details.current(payee)
+        usual = given.method if given else Method.UPI if in_india else Method.MOBILE
+        asked = request.GET.get("method")
+        self.method = Method(asked if asked in Method.values else usual)
+        number, provider = self.fields["number"], self.fields["provider"]
+        number.label, keyboard = NUMBERS[self.method]
+        number.widget.attrs.update(inputmode=keyboard, autocomplete="off", autocapitalize="none")
+        if self.method == Method.UPI:
+            del self.fields["provider"]
+        elif self.method == Method.MOBILE:
+            provider.label = _("Mobile money service")
+        else:
+            provider.label = "IFSC" if in_india else _("Bank or branch code")
+            provider.required = in_india
+
+    def save(self, user: User | None) -> bool:
+        if self.is_valid():
+            try:
+                details.set_details(self.payee, self.method, user=user, **self.cleaned_data)
+            except BadDetails as bad:
+                self.add_error(bad.field, str(bad))
+            except Refusal as refusal:
+                self.add_error(None, str(refusal))
+        return self.is_valid()
+
+
+class SettlingForm(forms.Form):
+    least_s = forms.IntegerField(label="Least credited seconds", min_value=0, initial=0)
+    each = forms.DecimalField(
+        label="Sum for each",
+        help_text="Leave it empty to settle pro rata.",
+        required=False,
+        min_value=0,
+        max_digits=14,
+        decimal_places=2,
+    )
+
+
+class SettlementForm(forms.Form):
+    amount = forms.DecimalField(label="The least that they get", max_digits=14, decimal_places=2)
+
+
+class PayeeForm(forms.Form):
+    speaker = forms.UUIDField(required=False)
+    team = forms.IntegerField(required=False)

@@ -1,0 +1,387 @@
+"""Finds the speakers whose pay should not go out yet.
+
+Finds accounts that several payees gave, now or for an earlier payment.
+
+The one list of reasons why money that is owed is not in the next batch.
+
+Parts what is owed into what is ready for a batch and what waits.
+
+A coordinator overrules a reason for waiting.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Count, F
+from django.utils.translation import gettext_noop as _
+
+from accounts.models import User
+from collector.campaigns import audit_log
+from collector.campaigns.models import Campaign, Speaker, Team
+from collector.checks import scheduling, voice_groups
+from collector.core.refusals import Conflict, Refusal
+from collector.payouts import payees
+from collector.payouts.books import Books
+from collector.payouts.models import Cover, Details, LostMatch, Payment
+from collector.payouts.money import as_decimal
+from collector.payouts.payees import Key, Payee
+from collector.recordings import credit, speaker_flags
+from collector.recordings.models import KeptCredit, Recording
+
+
+def paused(books: Books) -> set[Key]:
+    speakers = books.speakers.filter(paused_at__isnull=False)
+    return _people(books, speakers.values_list("pk", flat=True))
+
+
+def unchecked(books: Books) -> set[Key]:
+    """Whoever has sent a take since the oldest unchecked one: it is theirs, or may be its copy."""
+    pending = books.campaign.recordings.filter(status=Recording.Status.PENDING, source=None)
+    oldest = pending.order_by("received_at").values_list("received_at", flat=True).first()
+    if oldest is None:
+        return set()
+    since = books.speakers.filter(withdrawn_at=None).exclude(last_take_at__lt=oldest)
+    own = pending.exclude(speaker=None).values_list("speaker", flat=True).distinct()
+    return _people(books, [*since.values_list("pk", flat=True), *own])
+
+
+def flagged_speech(books: Books) -> set[Key]:
+    return _people(books, speaker_flags.doubted(books.campaign))
+
+
+def matched_voices(books: Books) -> set[Key]:
+    return set(voice_groups.matched(books.campaign))
+
+
+def awaiting_deep_checks(books: Books) -> set[Key]:
+    return _people(books, scheduling.awaited(books.campaign))
+
+
+def erased_in_doubt(books: Books) -> set[Key]:
+    """Only where the speech in doubt makes a difference to the pay or to a fee."""
+    people = books.speakers.filter(kept_ms__gt=F("kept_sure_ms"))
+    found = set()
+    for pk, terms, kept_ms, *sure in people.values_list(
+        "pk", "terms", "kept_ms", "kept_sure_ms", "credited_ms"
+    ):
+        rates, sure_ms = books.rates[terms], max(sure)
+        if sure_ms < rates.required_ms or rates.for_speech(sure_ms) < rates.for_speech(kept_ms):
+            found.add(pk)
+    return found
+
+
+def lost_matches(books: Books) -> set[Key]:
+    speakers = LostMatch.objects.filter(campaign=books.campaign)
+    return _people(books, speakers.values_list("speaker", flat=True))
+
+
+def in_short_teams(books: Books) -> set[Key]:
+    """Someone with no team has none to wait for, and a settlement ends the wait."""
+    if isinstance(books.only, Team):
+        return set()
+    people = books.qualified
+    waiting = {terms for terms, rates in books.rates.items() if rates.waits_for_team}
+    bound = {pk: team for pk, _, terms, team in people if terms in waiting and team}
+    if not bound:
+        return set()
+    counts = books.qualified_in_team
+    short = {team for team, rates in books.team_rates.items() if counts[team] < rates.team_size}
+    return {pk for pk, team in bound.items() if team in short} - books.settled.keys()
+
+
+def paid_while_merged(books: Books) -> set[Key]:
+    """Unmerged from someone who is left with more than they earned: the same speech, twice."""
+    covers = Cover.objects.filter(
+        payment__campaign=books.campaign, payment__team=None, allowed=False
+    ).exclude(payment__state=Payment.State.FAILED)
+    person = books.survivors.get
+    pairs = [
+        (person(speaker, speaker), person(survivor, survivor))
+        for speaker, survivor in covers.values_list("speaker", "survivor")
+    ]
+    parted = [(one, former) for one, former in pairs if one != former and one in books.owed]
+    whole = Books(books.campaign) if books.only else books
+    return {one for one, former in parted if whole.adjustment(former)}
+
+
+def _people(books: Books, speakers: Iterable[int]) -> set[Key]:
+    return {books.survivors.get(speaker, speaker) for speaker in speakers}
+
+
+def sharers(books: Books) -> dict[Key, set[Key]]:
+    """For each payee whose shared details nobody has allowed yet, all who gave that account."""
+    rows = Details.objects.filter(campaign=books.campaign)
+    repeated = rows.values("keyed_hash").annotate(times=Count("pk")).filter(times__gt=1)
+    accounts = (books.rows(Details) if books.only else repeated).values("keyed_hash")
+    rows = rows.filter(keyed_hash__in=accounts).exclude(current=False, failed=True)
+    holders: dict[str, set[Key]] = defaultdict(set)
+    unallowed: dict[Key, str] = {}
+    for speaker, team, account, current, allowed in rows.values_list(
+        "speaker", "team", "keyed_hash", "current", "sharing_allowed"
+    ):
+        own = speaker or -team
+        holders[account].add(books.survivors.get(own, own))
+        if current and not allowed:
+            unallowed[own] = account
+    return {key: holders[it] for key, it in unallowed.items() if len(holders[it]) > 1}
+
+
+ORGANISER = _("The organiser has to check this before it is paid.")
+CHECKS = _("This is paid once the recordings have been checked.")
+
+
+class Override(NamedTuple):
+    """How a coordinator overrules a reason."""
+
+    label: str  # Of the button.
+    apply: Callable[[Books, Payee], object]  # Gets the payee's own books, under the lock.
+
+
+def _retry_details(books: Books, payee: Payee) -> None:
+    books.rows(Details).filter(**payees.columns(payee)).update(failed=False)
+
+
+def _allow_sharing(books: Books, payee: Payee) -> None:
+    books.rows(Details).filter(current=True, **payees.columns(payee)).update(sharing_allowed=True)
+
+
+def _trust_erased_speech(books: Books, payee: Payee) -> None:
+    assert isinstance(payee, Speaker)  # `erased_in_doubt` finds no volunteer.
+    KeptCredit.objects.filter(speaker__in=payee.same_person()).update(in_doubt=False)
+    credit.settle_speaker(payee)
+
+
+@dataclass(frozen=True)
+class Reason:
+    name: str
+    label: str
+    advice: str  # For the coordinator.
+    told: str  # For the payee, once translated. It gives away nothing about anyone else.
+    find: Callable[[Books], Iterable[Key]]
+    doubts_speech: bool = False  # Then the volunteer's fee for this speaker waits too.
+    override: Override | None = None
+
+
+MISSING = Reason(
+    "missing",
+    "No payment details",
+    "Send each person their own link, where they give their details. A link works for 14 days.",
+    _("Give your payment details below, so that you can be paid."),
+    lambda books: books.owed.keys() - books.with_details(),
+)
+FAILED = Reason(
+    "failed",
+    "Details failed",
+    "Send each person their own link to correct them. If the fault was the bank’s, try again.",
+    _("A payment to your details failed. Please correct them below."),
+    lambda books: books.with_details(failed=True),
+    override=Override("Try the same details again", _retry_details),
+)
+SHARED = Reason(
+    "shared",
+    "Shared details",
+    "Several people gave this account. Families do that, but so does one person posing as many.",
+    ORGANISER,
+    sharers,
+    override=Override("Allow", _allow_sharing),
+)
+UNMERGED = Reason(
+    "unmerged",
+    "Paid while merged",
+    "Their takes were paid for while they were merged into another speaker. "
+    "Allow this only if that money did not reach them.",
+    ORGANISER,
+    paid_while_merged,
+    override=Override("Pay them too", lambda books, _payee: books.rows(Cover).update(allowed=True)),
+)
+SHORT_TEAM = Reason(
+    "team",
+    "Team not full",
+    "Their terms pay once the whole team has qualified. On closing, you can settle with them.",
+    _("You are paid once your whole team has finished."),
+    in_short_teams,
+)
+PAUSED = Reason(
+    "paused",
+    "Paused",
+    "They are paid once you resume them.",
+    ORGANISER,
+    paused,
+    doubts_speech=True,
+)
+UNCHECKED = Reason(
+    "unchecked",
+    "Takes not checked yet",
+    "A take of theirs is unchecked, or an earlier one that theirs could be a copy of. "
+    "If this lasts, look for stuck checks on the home page.",
+    CHECKS,
+    unchecked,
+    doubts_speech=True,
+)
+SPEECH = Reason(
+    "speech",
+    "Mostly flagged speech",
+    "Most of their speech is off topic, repetitive, in another language or in another voice. "
+    "Listen, then allow the pay, or reject the takes. Their credit stands meanwhile.",
+    ORGANISER,
+    flagged_speech,
+    doubts_speech=True,
+    override=Override("Allow", lambda books, _payee: speaker_flags.allow_speech(books.speakers)),
+)
+VOICE = Reason(
+    "voice",
+    "Voice matches another’s",
+    "They sound like someone else in this campaign. Hear them side by side under Checks, "
+    "then merge, dismiss or refuse.",
+    ORGANISER,
+    matched_voices,
+    doubts_speech=True,
+)
+DEEP = Reason(
+    "deep",
+    "Deep checks unfinished",
+    "What they said, and in whose voice, has not been checked yet. The home page says why, "
+    "if the checks are stuck.",
+    CHECKS,
+    awaiting_deep_checks,
+    doubts_speech=True,
+    override=Override(
+        "Pay without waiting", lambda books, _payee: scheduling.waive(books.speakers)
+    ),
+)
+ERASED = Reason(
+    "erased",
+    "Erased while in doubt",
+    "They erased speech that was in doubt or not yet fully checked, so nobody can hear it now. "
+    "Allow the pay, or refuse it on the speaker’s page. Decide any held takes of theirs too.",
+    ORGANISER,
+    erased_in_doubt,
+    doubts_speech=True,
+    override=Override("Pay for it", _trust_erased_speech),
+)
+LOST_MATCH = Reason(
+    "lost-match",
+    "Matched an erased voice",
+    "They sounded like someone who had earned pay and has since erased recordings. "
+    "Allow this unless you think that they are one person.",
+    ORGANISER,
+    lost_matches,
+    doubts_speech=True,
+    override=Override("Allow", lambda books, _payee: books.rows(LostMatch).delete()),
+)
+# `Waiting` finds these volunteers, from the reasons that doubt a speaker's speech.
+FEES = Reason(
+    "fees",
+    "Their speakers wait",
+    "A volunteer's fee for a speaker waits while that speaker is paused, unchecked or in doubt.",
+    CHECKS,
+    lambda books: (),
+)
+REASONS = {
+    reason.name: reason
+    for reason in (
+        MISSING,
+        FAILED,
+        SHARED,
+        UNMERGED,
+        PAUSED,
+        UNCHECKED,
+        SPEECH,
+        VOICE,
+        DEEP,
+        ERASED,
+        LOST_MATCH,
+        SHORT_TEAM,
+        FEES,
+    )
+}
+
+
+class HoldTotal(NamedTuple):
+    reason: Reason
+    payees: int
+    amount: Decimal
+
+
+class Waiting:
+    def __init__(self, books: Books) -> None:
+        self.books = books
+        self._found: dict[str, set[Key]] = {}
+
+    def found(self, reason: Reason) -> set[Key]:
+        if reason.name not in self._found:
+            self._found[reason.name] = set(reason.find(self.books))
+        return self._found[reason.name]
+
+    def because(self, reason: Reason) -> set[Key]:
+        """Of those who are owed. A payee can wait for several reasons."""
+        owed = self.books.owed
+        if reason is FEES:
+            return {key for key, sure in self.sure_fees.items() if sure <= 0 and key in owed}
+        return owed.keys() & self.found(reason)
+
+    @cached_property
+    def by_reason(self) -> dict[Reason, set[Key]]:
+        return {reason: self.because(reason) for reason in REASONS.values()}
+
+    def counts(self) -> list[HoldTotal]:
+        owed = self.books.owed
+        return [
+            HoldTotal(reason, len(keys), as_decimal(sum(owed[key] for key in keys)))
+            for reason, keys in self.by_reason.items()
+            if keys
+        ]
+
+    def reasons_of(self, key: Key) -> list[Reason]:
+        return [reason for reason, keys in self.by_reason.items() if key in keys]
+
+    @cached_property
+    def sure_recruits(self) -> dict[int, list[int]]:
+        doubted = set().union(*(self.found(it) for it in REASONS.values() if it.doubts_speech))
+        return {
+            team: [it for it in recruits if it not in doubted or it in self.books.claims.teams]
+            for team, recruits in self.books.recruits.items()
+        }
+
+    @cached_property
+    def sure_fees(self) -> dict[Key, int]:
+        rates, committed = self.books.team_rates, self.books.committed
+        return {
+            -team: rates[team].for_team(len(recruits)) - committed.get(-team, 0)
+            for team, recruits in self.sure_recruits.items()
+        }
+
+    @cached_property
+    def ready(self) -> dict[Key, int]:
+        """What can be approved now."""
+        waits, fees = set().union(*self.by_reason.values()), self.sure_fees
+        return {key: fees.get(key, due) for key, due in self.books.owed.items() if key not in waits}
+
+
+@transaction.atomic
+def allow(payee: Payee, reason_name: str, user: User) -> None:
+    reason = REASONS.get(reason_name)
+    if reason is None or reason.override is None:
+        names = ", ".join(name for name, it in REASONS.items() if it.override)
+        raise Refusal("invalid", f"Only these reasons can be overruled: {names}.")
+    payee.campaign.lock()
+    books, who = Books(payee.campaign, payee), payees.pseudonym(payee)
+    if payees.key_of(payee) not in reason.find(books):
+        raise Conflict("not_waiting", f"{who} is not waiting for that reason any more.")
+    reason.override.apply(books, payee)
+    speaker = payee if isinstance(payee, Speaker) else None
+    summary = f"Allowed paying {who} in spite of: {reason.label.lower()}."
+    audit_log.record(payee.campaign, user, audit_log.Kind.PAYMENT, summary, speaker)
+
+
+@transaction.atomic
+def stop_waiting_for_deep_checks(campaign: Campaign, user: User) -> None:
+    campaign.lock()
+    scheduling.waive(campaign.speakers.all())
+    summary = "Allowed paying everyone whose deep checks are unfinished."
+    audit_log.record(campaign, user, audit_log.Kind.PAYMENT, summary)

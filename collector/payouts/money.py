@@ -1,0 +1,43 @@
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from collector.campaigns.models import Terms
+
+
+def as_hundredths(amount: Decimal) -> int:
+    return int(amount.scaleb(2))
+
+
+def as_decimal(hundredths: int) -> Decimal:
+    return Decimal(hundredths).scaleb(-2)
+
+
+SIGNS = {"INR": "₹", "BDT": "৳", "EUR": "€", "GBP": "£", "NGN": "₦"}
+
+
+def shown(amount: Decimal, currency: str) -> str:
+    digits = f"{abs(amount):,.2f}".removesuffix(".00")
+    return f"{'−' if amount < 0 else ''}{SIGNS.get(currency, currency + chr(0xA0))}{digits}"
+
+
+def pay_sentence(terms: Terms, currency: str) -> str:
+    parts = []
+    if terms.qualifying_pay:
+        parts.append(_("You get %s for finishing.") % shown(terms.qualifying_pay, currency))
+    if terms.extra_minute_pay and terms.extra_pay_cap:
+        sums = {
+            "rate": shown(terms.extra_minute_pay, currency),
+            "cap": shown(terms.extra_pay_cap, currency),
+        }
+        parts.append(_("Each extra minute of speech adds %(rate)s, up to %(cap)s.") % sums)
+    if parts and terms.waits_for_team:
+        parts.append(_("You are paid once your whole team has finished."))
+    return " ".join(parts) or _("This is unpaid.")
+
+
+def after_qualifying(terms: Terms, currency: str) -> str:
+    if not terms.is_paid:
+        return _("There is nothing more to do. Extra recordings are welcome.")
+    checked = _("The organiser checks the recordings, and then pays.")
+    return f"{pay_sentence(terms, currency)} {checked}"

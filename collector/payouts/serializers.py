@@ -1,0 +1,226 @@
+"""What several pay endpoints take or answer. Sums are decimal strings."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from collector.payouts import bank_files, holds, team_progress
+
+
+def money(**options: Any) -> serializers.DecimalField:
+    return serializers.DecimalField(max_digits=18, decimal_places=2, **options)
+
+
+class PayeeSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    speaker = serializers.UUIDField(source="uuid", required=False, help_text="For a speaker.")
+    id = serializers.IntegerField(help_text="The team's id, or the number in a pseudonym.")
+
+
+class WhichPayeeSerializer(serializers.Serializer):
+    speaker = serializers.UUIDField(required=False)
+    team = serializers.IntegerField(required=False, help_text="If there is no speaker.")
+
+
+class PayDetailsSerializer(serializers.Serializer):
+    method = serializers.CharField(help_text="upi, mobile or bank.")
+    holder = serializers.CharField(max_length=120, help_text="The name on the account.")
+    number = serializers.CharField(
+        max_length=120, write_only=True, help_text="The UPI ID, mobile number or account number."
+    )
+    provider = serializers.CharField(
+        max_length=40, default="", allow_blank=True, help_text="The bank's code, or the service."
+    )
+    masked = serializers.CharField(read_only=True)
+    failed = serializers.BooleanField(read_only=True)
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict) and isinstance(data.get("number"), int | float):
+            raise serializers.ValidationError({"number": "Send text, which keeps leading zeros."})
+        return super().to_internal_value(data)
+
+
+class OwnPaymentSerializer(serializers.Serializer):
+    reference = serializers.CharField()
+    amount = money()
+    state = serializers.CharField(help_text="approved, sent, paid or failed.")
+    details = PayDetailsSerializer(help_text="As they were approved.")
+
+
+class PaymentSerializer(OwnPaymentSerializer):
+    id = serializers.IntegerField()
+    payee = PayeeSerializer()
+
+
+class OwedSerializer(serializers.Serializer):
+    payee = PayeeSerializer()
+    amount = money()
+    details = PayDetailsSerializer(allow_null=True)
+
+
+class WaitingCountSerializer(serializers.Serializer):
+    reason = serializers.CharField(source="reason.name", help_text=", ".join(holds.REASONS))
+    advice = serializers.CharField(source="reason.advice")
+    payees = serializers.IntegerField()
+    amount = money()
+
+
+class PayOverviewSerializer(serializers.Serializer):
+    currency = serializers.CharField()
+    owed = money(help_text="Not yet in a batch.")
+    in_flight = money(help_text="Approved or sent.")
+    paid = money()
+    missing_details = serializers.IntegerField()
+    waiting = WaitingCountSerializer(many=True)
+
+
+class WaitingPayeeSerializer(OwedSerializer):
+    link = serializers.CharField(help_text="The path of their own page.")
+    evidence = serializers.ListField(child=serializers.CharField())
+    shares_with = PayeeSerializer(many=True)
+    more_sharers = serializers.IntegerField()
+
+
+class PayAllowanceSerializer(WhichPayeeSerializer):
+    reason = serializers.CharField(help_text="shared, failed or unmerged.")
+
+
+class VolunteerFeesSerializer(serializers.Serializer):
+    team = PayeeSerializer()
+    qualified = serializers.IntegerField()
+    earned = money()
+    owed = money()
+    has_details = serializers.BooleanField()
+
+
+class LedgerEntrySerializer(serializers.Serializer):
+    at = serializers.DateTimeField()
+    reference = serializers.CharField(source="payment.reference")
+    batch = serializers.IntegerField(source="payment.batch.number")
+    payee = PayeeSerializer(source="payment.payee")
+    amount = money(source="payment.amount")
+    state = serializers.CharField()
+    by = serializers.CharField(source="user")
+
+
+class BatchApprovalSerializer(serializers.Serializer):
+    digest = serializers.CharField(help_text="Stands for exactly these sums and details.")
+
+
+class NextBatchSerializer(BatchApprovalSerializer):
+    total = money()
+    left_over = serializers.IntegerField(help_text="Payees who are ready for later batches.")
+    payments = OwedSerializer(many=True)
+
+
+class BatchSerializer(serializers.Serializer):
+    number = serializers.IntegerField(source="batch.number")
+    currency = serializers.CharField(source="batch.currency")
+    approved_at = serializers.DateTimeField(source="batch.approved_at")
+    total = money()
+    in_flight = money()
+    paid = money()
+    failed = money()
+
+
+class BankFormatSerializer(serializers.Serializer):
+    format = serializers.CharField(default="xlsx", help_text=", ".join(bank_files.KINDS))
+
+
+class BankResultSerializer(serializers.Serializer):
+    file = serializers.FileField(write_only=True, help_text="reference, amount and status.")
+    paid = serializers.IntegerField(read_only=True)
+    failed = serializers.IntegerField(read_only=True)
+    already_known = serializers.IntegerField(read_only=True)
+    in_flight = serializers.IntegerField(read_only=True)
+
+
+class PaymentOutcomeSerializer(serializers.Serializer):
+    outcome = serializers.CharField(help_text="paid or failed.")
+    correcting = serializers.BooleanField(default=False, help_text="To reverse an outcome.")
+
+
+class FellShortSerializer(serializers.Serializer):
+    payee = PayeeSerializer(source="speaker")
+    credited_ms = serializers.IntegerField()
+    required_ms = serializers.IntegerField()
+    pro_rata = money()
+    settled = money(allow_null=True)
+
+
+class SettlingSerializer(serializers.Serializer):
+    each = money(required=False, help_text="A sum for each. Without it, pro rata.")
+    least_s = serializers.IntegerField(default=0, min_value=0, help_text="Credited seconds.")
+
+
+class SettledSerializer(serializers.Serializer):
+    settled = serializers.IntegerField()
+    left_over = serializers.IntegerField(help_text="Call again for these.")
+
+
+class SettlementSerializer(serializers.Serializer):
+    amount = money()
+
+
+class StatementLineSerializer(serializers.Serializer):
+    label = serializers.CharField()  # type: ignore[assignment]
+    amount = money()
+    note = serializers.CharField()
+    recording = serializers.UUIDField(allow_null=True)
+    received_at = serializers.DateTimeField(allow_null=True)
+    credited_ms = serializers.IntegerField(allow_null=True)
+
+
+class StatementSerializer(serializers.Serializer):
+    currency = serializers.CharField()
+    earned = money(help_text="earned + adjustment = paid + in_flight + owed")
+    adjustment = money(help_text="Comes off future pay. Never a debt.")
+    paid = money()
+    in_flight = money()
+    owed = money()
+    has_details = serializers.BooleanField(help_text="Given, and not failed.")
+    details = PayDetailsSerializer(allow_null=True)
+    waiting = serializers.ListField(child=serializers.CharField(), help_text="Why, in sentences.")
+    link = serializers.URLField(help_text="Their own page. It works for 14 days.")
+    statement = StatementLineSerializer(many=True, help_text="Adds up to earned.")
+    payments = OwnPaymentSerializer(many=True)
+
+
+AMOUNT: dict[str, Any] = {"max_digits": 16, "decimal_places": 2}
+
+
+class TeamCountsSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    code = serializers.CharField(help_text="The `invite` that speakers join with.")
+    joined = serializers.IntegerField()
+    qualified = serializers.IntegerField()
+    team_size = serializers.IntegerField(source="terms.team_size")
+
+
+class TeamMemberSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    credited_s = serializers.FloatField()
+    required_s = serializers.IntegerField()
+    last_take_at = serializers.DateTimeField(allow_null=True)
+    state = serializers.CharField(help_text=f"One of: {', '.join(team_progress.WORDS)}.")
+    reason = serializers.CharField()
+    reminder = serializers.CharField(help_text="Empty when a reminder would not help.")
+
+
+class TeamEarningsSerializer(serializers.Serializer):
+    earned = serializers.DecimalField(**AMOUNT)
+    adjustment = serializers.DecimalField(**AMOUNT)
+    in_flight = serializers.DecimalField(**AMOUNT)
+    paid = serializers.DecimalField(**AMOUNT)
+    owed = serializers.DecimalField(**AMOUNT)
+    has_details = serializers.BooleanField()
+
+
+class TeamProgressSerializer(serializers.Serializer):
+    team = TeamCountsSerializer()
+    invite_link = serializers.URLField()
+    speakers = TeamMemberSerializer(many=True)
+    currency = serializers.CharField()
+    earnings = TeamEarningsSerializer()
+    pay_link = serializers.URLField(allow_null=True, help_text="For the volunteer only.")

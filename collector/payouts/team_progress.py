@@ -1,0 +1,177 @@
+"""What a volunteer may know of a team: names, progress, and what each speaker should do next.
+
+Why a speaker has not qualified yet. Volunteers read it, so no flag or verdict is named.
+"""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from collector.campaigns.models import Consent, Speaker, Team
+from collector.recordings.models import Flag, Recording
+from qc.flags import NO_SPEECH
+
+QUIET_DAYS = 3
+
+# For each state: what the volunteer reads, and what they can send to the speaker.
+WORDS = {
+    "qualified": ("", ""),
+    "unavailable": ("Cannot record for now. The coordinator knows.", ""),
+    "in_review": ("Has recorded enough, if the takes waiting for review are accepted.", ""),
+    "stopped": ("Can go on if the campaign opens again.", ""),
+    "consent": (
+        "Must agree to the new consent text before recording more.",
+        "the consent text has changed. Please read it, and go on if you agree.",
+    ),
+    "ran_out": (
+        "Ran out of pictures and questions. Can try the skipped ones.",
+        "you still need {left}. Please look for new pictures, or try the ones you skipped.",
+    ),
+    "not_started": (
+        "Joined, but has not recorded yet.",
+        "thank you for joining. We need {left} from you. You can start here:",
+    ),
+    "no_speech": (
+        "Some takes hold little or no speech.",
+        "we could not hear you well. Please hold the phone closer and keep talking.",
+    ),
+    "not_counted": (
+        "Some takes did not count.",
+        "some takes did not count. “My recordings” says why. You still need {left}.",
+    ),
+    "checking": ("Takes still being checked: {pending}.", ""),
+    "quiet": ("Has not recorded for {days} days.", "you still need {left}. Go on here:"),
+    "some_in_review": (
+        "Takes waiting for review: {held}. Can record more meanwhile.",
+        "some takes are waiting for review. You can record more meanwhile:",
+    ),
+    "recording": ("On the way.", "well done so far! You still need {left}. Go on here:"),
+}
+
+
+@dataclass(frozen=True)
+class Takes:
+    made: int = 0
+    pending: int = 0
+    held: int = 0
+    held_ms: int = 0
+    rejected: int = 0
+    silent: int = 0
+    last_at: datetime | None = None
+
+    @property
+    def days_since(self) -> int:
+        return (timezone.now() - self.last_at).days if self.last_at else 0
+
+
+def state_of(person: Speaker, takes: Takes, has_agreed: bool, campaign_is_open: bool) -> str:
+    """The first that applies."""
+    applies = {
+        "qualified": person.qualified_at,
+        "unavailable": person.paused_at,
+        "in_review": takes.held and takes.held_ms >= _missing_ms(person),
+        "stopped": not campaign_is_open,
+        "consent": not has_agreed,
+        "ran_out": person.ran_out_at,
+        "not_started": not takes.made,
+        "no_speech": takes.silent * 3 >= takes.made,
+        "not_counted": takes.rejected * 3 >= takes.made,
+        "checking": takes.pending,
+        "quiet": takes.days_since >= QUIET_DAYS,
+        "some_in_review": takes.held,
+    }
+    return next((state for state, found in applies.items() if found), "recording")
+
+
+def in_words(state: str, person: Speaker, takes: Takes) -> tuple[str, str]:
+    minutes = math.ceil(_missing_ms(person) / 60_000)
+    left = f"about {minutes} minute{'' if minutes == 1 else 's'} of speech"
+    reason, advice = WORDS[state]
+    return reason.format(days=takes.days_since, **vars(takes)), advice.format(left=left)
+
+
+def _missing_ms(person: Speaker) -> int:
+    return person.terms.required_s * 1000 - person.credited_ms
+
+
+Status = Recording.Status
+# Someone who withdrew is listed only for a fee that stands.
+LISTED = Q(merged_into=None) & (Q(withdrawn_at=None) | Q(kept_ms__gt=0) | Q(credited_ms__gt=0))
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    credited_ms: int
+    required_s: int
+    last_take_at: datetime | None
+    state: str
+    reason: str
+    reminder: str
+
+    @property
+    def credited_s(self) -> float:
+        return self.credited_ms / 1000
+
+    @property
+    def required_ms(self) -> int:
+        return self.required_s * 1000
+
+
+def with_counts(teams: QuerySet[Team]) -> QuerySet[Team]:
+    """Adds `joined` and `qualified`. Merged speakers count once, in the survivor's team."""
+    people = Speaker.objects.filter(LISTED, team=OuterRef("pk")).values("team")
+    joined, qualified = (
+        Coalesce(Subquery(counted.annotate(number=Count("pk")).values("number")), 0)
+        for counted in (people, people.filter(Q(qualified_at__isnull=False) | Q(kept_ms__gt=0)))
+    )
+    return teams.select_related("terms").annotate(joined=joined, qualified=qualified)
+
+
+def members_of(team: Team, link: str) -> list[Member]:
+    """Those whom a reminder can help come first, and the qualified last."""
+    people = Speaker.objects.filter(LISTED, team=team)
+    speakers = Speaker.objects.filter(Q(pk__in=people) | Q(merged_into__in=people))
+    takes = _takes_by_person(speakers)
+    agreed = Consent.objects.filter(speaker__in=people, version=team.campaign.current_consent())
+    consenting = set(agreed.values_list("speaker", flat=True))
+
+    members = []
+    for person in people.select_related("terms").defer("answers").order_by("name", "pk"):
+        own, name = takes[person.pk], person.name or person.pseudonym
+        if person.kept_ms:  # The fee stands, and what they erased is not the volunteer's business.
+            person.credited_ms, person.qualified_at = person.kept_ms, person.joined_at
+        state = state_of(person, own, person.pk in consenting, team.campaign.is_open)
+        reason, advice = in_words(state, person, own)
+        reminder = advice and f"Hello {name}! {team.campaign.name}: {advice} {link}"
+        required_s = person.terms.required_s
+        members.append(
+            Member(name, person.credited_ms, required_s, own.last_at, state, reason, reminder)
+        )
+    return sorted(members, key=lambda member: (member.state == "qualified", not member.reminder))
+
+
+def _takes_by_person(speakers: QuerySet[Speaker]) -> dict[int, Takes]:
+    silent = Exists(Flag.objects.filter(recording=OuterRef("pk"), name__in=NO_SPEECH))
+    held, rejected = Q(status=Status.HELD), Q(status=Status.REJECTED)
+    totals = (
+        Recording.objects.filter(speaker__in=speakers)
+        .values(person=Coalesce("speaker__merged_into", "speaker"))
+        .annotate(
+            made=Count("pk"),
+            pending=Count("pk", filter=Q(status=Status.PENDING)),
+            held=Count("pk", filter=held),
+            held_ms=Sum("voiced_ms", filter=held, default=0),
+            rejected=Count("pk", filter=rejected),
+            silent=Count("pk", filter=(held | rejected) & Q(silent)),
+            last_at=Max("received_at"),
+        )
+    )
+    rows: list[dict[str, Any]] = [dict(row) for row in totals]
+    return defaultdict(Takes, {row.pop("person"): Takes(**row) for row in rows})

@@ -1,0 +1,58 @@
+"""Routes the pay and team pages, and their endpoints."""
+
+from django.urls import include, path
+from rest_framework.views import APIView
+
+from collector.payouts import api, views
+
+console = [
+    path("", views.overview, name="pay"),
+    path("next/", views.next_batch, name="pay-next"),
+    path("batches/<int:number>/", views.batch_page, name="pay-batch"),
+    path("batches/<int:number>/download/", views.download, name="pay-download"),
+    path("batches/<int:number>/paid/", views.mark_paid, name="pay-paid"),
+    path("batches/<int:number>/result/", views.result, name="pay-result"),
+    path("payments/<int:pk>/", views.mark_one, name="pay-payment"),
+    path("waiting/<slug:reason>/", views.waiting, name="pay-waiting"),
+    path("volunteers/", views.volunteers, name="pay-volunteers"),
+    path("ledger/", views.ledger_page, name="pay-ledger"),
+    path("closing/", views.closing_page, name="pay-closing"),
+    path("speakers/<int:pk>/", views.of_speaker, name="pay-statement"),
+    path("teams/<int:pk>/", views.of_team, name="pay-team-statement"),
+]
+urlpatterns = [
+    path("console/<slug:slug>/pay/", include(console)),
+    path("console/<slug:slug>/team/<int:team_id>/", views.team, name="team"),
+    path("pay/<str:token>/", views.own_page, name="pay-own"),
+]
+
+PAY = "campaigns/<slug:slug>/pay"
+BATCH = f"{PAY}/batches/<int:number>"
+SPEAKER = f"{PAY}/speakers/<any_uuid:speaker_id>"
+TEAM = "campaigns/<slug:slug>/teams/<int:team_id>/pay"
+ENDPOINTS: dict[str, type[APIView]] = {
+    "speakers/<any_uuid:speaker_id>/pay": api.OwnPayView,
+    "speakers/<any_uuid:speaker_id>/pay/details": api.OwnDetailsView,
+    "campaigns/<slug:slug>/teams": api.TeamsView,
+    "campaigns/<slug:slug>/teams/<int:team_id>/progress": api.TeamProgressView,
+    TEAM: api.TeamPayView,
+    f"{TEAM}/details": api.TeamDetailsView,
+    PAY: api.OverviewView,
+    f"{PAY}/waiting/<slug:reason>": api.WaitingView,
+    f"{PAY}/allowances": api.AllowancesView,
+    f"{PAY}/revocations": api.RevocationsView,
+    f"{PAY}/volunteers": api.VolunteersView,
+    f"{PAY}/ledger": api.LedgerView,
+    f"{PAY}/next": api.NextBatchView,
+    f"{PAY}/batches": api.BatchesView,
+    f"{BATCH}/payments": api.PaymentsView,
+    f"{BATCH}/download": api.DownloadView,
+    f"{BATCH}/paid": api.PaidView,
+    f"{BATCH}/result": api.ResultView,
+    f"{PAY}/payments/<int:payment_id>": api.OutcomeView,
+    f"{PAY}/closing": api.ClosingView,
+    f"{PAY}/closing/teams": api.ShortTeamsView,
+    SPEAKER: api.SpeakerPayView,
+    f"{SPEAKER}/details": api.SpeakerDetailsView,
+    f"{SPEAKER}/settlement": api.SettlementView,
+}

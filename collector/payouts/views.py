@@ -1,0 +1,311 @@
+"""A payee's statement as the coordinator sees it, with what can be done about it.
+
+A payee's own page. The link is all that it asks for.
+
+A volunteer's page.
+"""
+
+from typing import Any
+
+import segno
+from django.conf import settings
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts.codes import grouped
+from collector.campaigns import roles
+from collector.campaigns.guards import needs
+from collector.campaigns.models import Campaign, Role, Speaker
+from collector.campaigns.teams import invite_link
+from collector.core.paging import page_of
+from collector.core.refusals import Refusal
+from collector.core.views import absolute, reporting, visitor
+from collector.payouts import (
+    bank_files,
+    bank_results,
+    batches,
+    closing,
+    details,
+    holds,
+    ledger,
+    listing,
+    payees,
+    statements,
+)
+from collector.payouts.books import Books
+from collector.payouts.forms import DetailsForm, PayeeForm, SettlementForm, SettlingForm
+from collector.payouts.holds import Waiting
+from collector.payouts.ledger import entries_of
+from collector.payouts.models import Payment
+from collector.payouts.money import as_decimal
+from collector.payouts.payees import Payee, pay_path
+from collector.payouts.statements import earnings_of
+from collector.payouts.team_progress import members_of, with_counts
+from collector.recordings.models import Recording
+
+
+@needs(Role.Kind.COORDINATOR)
+@require_safe
+def overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    books = Books(campaign)
+    waiting = Waiting(books)
+    page = page_of(request, campaign.batches.order_by("-number"), 15)
+    context = {
+        "campaign": campaign,
+        "money": statements.totals(books),
+        "unpaid": not any(it.for_anyone for it in books.rates.values()),
+        "ready": len(waiting.ready),
+        "ready_sum": as_decimal(sum(waiting.ready.values())),
+        "waiting": waiting.counts(),
+        "page": page,
+        "batches": listing.batch_rows(list(page)),
+    }
+    return render(request, "payouts/overview.html", context)
+
+
+@needs(Role.Kind.COORDINATOR)
+@require_safe
+def volunteers(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    page = page_of(request, campaign.teams.order_by("name", "pk"))
+    rows = listing.volunteer_rows(campaign, list(page))
+    return render(
+        request, "payouts/volunteers.html", {"campaign": campaign, "page": page, "rows": rows}
+    )
+
+
+@needs(Role.Kind.COORDINATOR)
+@require_safe
+def ledger_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    page = page_of(request, entries_of(campaign))
+    return render(request, "payouts/ledger.html", {"campaign": campaign, "page": page})
+
+
+@needs(Role.Kind.COORDINATOR)
+def waiting(request: HttpRequest, campaign: Campaign, reason: str) -> HttpResponse:
+    if reason not in holds.REASONS:
+        raise Http404
+    if "everyone" in request.POST and reason == holds.DEEP.name:
+        with reporting(request, "Allowed."):
+            holds.stop_waiting_for_deep_checks(campaign, visitor(request))
+        return redirect("pay", campaign.slug)
+    if request.method == "POST":
+        form = PayeeForm(request.POST)
+        payee = payees.find(campaign, **form.cleaned_data) if form.is_valid() else None
+        if payee is None:
+            raise Http404
+        with reporting(request, "Allowed."):
+            holds.allow(payee, reason, visitor(request))
+        return redirect(request.get_full_path())
+    books, why = Books(campaign), holds.REASONS[reason]
+    page = page_of(request, listing.in_order(Waiting(books).because(why)))
+    context = {
+        "campaign": campaign,
+        "reason": why,
+        "needs_link": why in (holds.MISSING, holds.FAILED),
+        "site": absolute(request, "/").rstrip("/"),
+        "page": page,
+        "rows": listing.waiting_rows(books, why, list(page)),
+    }
+    return render(request, "payouts/waiting.html", context)
+
+
+@needs(Role.Kind.COORDINATOR)
+def next_batch(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    if request.method == "POST":
+        with reporting(request):
+            batch = batches.approve(campaign, request.POST.get("digest", ""), visitor(request))
+            messages.success(request, "Approved. Now download it for the bank.")
+            return redirect("pay-batch", campaign.slug, batch.number)
+        return redirect("pay-next", campaign.slug)
+    proposal = batches.next_batch(campaign)
+    page = page_of(request, list(proposal.amounts))
+    rows = listing.rows(list(page), proposal.amounts)
+    context = {"campaign": campaign, "proposal": proposal, "page": page, "rows": rows}
+    return render(request, "payouts/next.html", context)
+
+
+@needs(Role.Kind.COORDINATOR)
+def batch_page(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
+    batch = get_object_or_404(campaign.batches.select_related("approved_by"), number=number)
+    context = {
+        "campaign": campaign,
+        "batch": batch,
+        "sums": listing.batch_rows([batch])[0],
+        "was_sent": batch.payments.filter(state=Payment.State.SENT).exists(),
+        "page": page_of(request, ledger.payments_of(batch)),
+    }
+    return render(request, "payouts/batch.html", context)
+
+
+@needs(Role.Kind.COORDINATOR)
+@require_POST
+def download(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
+    batch = get_object_or_404(campaign.batches, number=number)
+    with reporting(request):
+        file = bank_files.download(batch, request.POST.get("format", "xlsx"), visitor(request))
+        return HttpResponse(file.content, headers=file.headers)
+    return redirect("pay-batch", campaign.slug, number)
+
+
+@needs(Role.Kind.COORDINATOR)
+@require_POST
+def mark_paid(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
+    count = ledger.mark_paid(get_object_or_404(campaign.batches, number=number), visitor(request))
+    messages.success(request, f"Payments marked paid: {count}.")
+    return redirect("pay-batch", campaign.slug, number)
+
+
+@needs(Role.Kind.COORDINATOR)
+@require_POST
+def result(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
+    batch = get_object_or_404(campaign.batches, number=number)
+    with reporting(request):
+        file = request.FILES.get("file")
+        if file is None:
+            raise Refusal("invalid", "Choose the file that the bank gave you.")
+        applied = bank_results.apply_result(batch, file.name or "", file, visitor(request))
+        messages.success(
+            request,
+            f"Paid: {applied.paid}. Failed: {applied.failed}. "
+            f"Known already: {applied.already_known}. Still in flight: {applied.in_flight}.",
+        )
+    return redirect("pay-batch", campaign.slug, number)
+
+
+@needs(Role.Kind.COORDINATOR)
+@require_POST
+def mark_one(request: HttpRequest, campaign: Campaign, pk: int) -> HttpResponse:
+    payment = get_object_or_404(Payment, campaign=campaign, pk=pk)
+    outcome, correcting = request.POST.get("outcome", ""), "correcting" in request.POST
+    with reporting(request, f"{payment.reference} is marked {outcome}."):
+        ledger.mark(payment, outcome, visitor(request), correcting=correcting)
+    batch_path = reverse("pay-batch", args=[campaign.slug, payment.batch.number])
+    return redirect(f"{batch_path}?{request.GET.urlencode()}".rstrip("?"))
+
+
+@needs(Role.Kind.COORDINATOR)
+def closing_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    action = request.POST.get("action")
+    form = SettlingForm(request.POST if action == "short" else None)
+    if action != "teams" and not form.is_valid():
+        return render(
+            request, "payouts/closing.html", _standing(request, campaign) | {"form": form}
+        )
+    with reporting(request):
+        if action == "teams":
+            outcome = closing.settle_short_teams(campaign, visitor(request))
+        else:
+            outcome = closing.settle_short(campaign, visitor(request), **form.cleaned_data)
+        more = f" Settle again for the other {outcome.left_over:,}." if outcome.left_over else ""
+        messages.success(request, f"Speakers settled with: {outcome.settled:,}.{more}")
+    return redirect("pay-closing", campaign.slug)
+
+
+def _standing(request: HttpRequest, campaign: Campaign) -> dict[str, Any]:
+    books = Books(campaign)
+    short = closing.fell_short(books)
+    offers, page = closing.offers(books, short), page_of(request, short)
+    return {
+        "campaign": campaign,
+        "is_closed": campaign.state == Campaign.State.CLOSED,
+        "held": campaign.recordings.filter(status=Recording.Status.HELD).count(),
+        "unsettled": len(offers),
+        "pro_rata": as_decimal(sum(offers.values())),
+        "in_short_teams": len(holds.in_short_teams(books)),
+        "page": page,
+        "rows": closing.short_rows(books, list(page)),
+    }
+
+
+@needs(Role.Kind.COORDINATOR)
+def of_speaker(request: HttpRequest, campaign: Campaign, pk: int) -> HttpResponse:
+    speaker = get_object_or_404(campaign.speakers, pk=pk)
+    if speaker.merged_into_id:
+        return redirect("pay-statement", campaign.slug, speaker.merged_into_id)
+    return _statement(request, campaign, speaker)
+
+
+@needs(Role.Kind.COORDINATOR)
+def of_team(request: HttpRequest, campaign: Campaign, pk: int) -> HttpResponse:
+    return _statement(request, campaign, get_object_or_404(campaign.teams, pk=pk))
+
+
+def _statement(request: HttpRequest, campaign: Campaign, payee: Payee) -> HttpResponse:
+    action, user = request.POST.get("action"), visitor(request)
+    form = DetailsForm(request, payee, data=request.POST if action == "details" else None)
+    settlement = SettlementForm(request.POST if action == "settle" else None)
+    if action == "revoke":
+        payees.revoke(payee, user)
+        messages.success(request, "Earlier links no longer work. The one below is new.")
+    elif isinstance(payee, Speaker) and settlement.is_valid():
+        with reporting(request, "Settled."):
+            closing.settle_one(payee, settlement.cleaned_data["amount"], user)
+    elif form.save(user):
+        messages.success(request, "The details are saved.")
+    else:
+        can_settle = isinstance(payee, Speaker) and campaign.state == Campaign.State.CLOSED
+        context = {
+            "campaign": campaign,
+            "statement": statements.statement_of(payee),
+            "link": absolute(request, payees.pay_path(payee)),
+            "form": form,
+            "settlement": settlement if can_settle else None,
+        }
+        return render(request, "payouts/statement.html", context)
+    return redirect(request.path)
+
+
+@never_cache
+def own_page(request: HttpRequest, token: str) -> HttpResponse:
+    if (language := request.GET.get("language")) in dict(settings.LANGUAGES):
+        translation.activate(language)
+    payee = payees.payee_for(token)
+    if payee is None:
+        return _turn_away(request, _("Ask the organiser for a new one."), 404)
+    if isinstance(payee, Speaker) and payee.merged_into_id:
+        return _turn_away(request, str(details.merged_away()), 403)
+    form = DetailsForm(request, payee, data=request.POST if request.method == "POST" else None)
+    if form.save(user=None):
+        messages.success(request, _("Your details are saved."))
+        kept = f"?language={language}" if language in dict(settings.LANGUAGES) else ""
+        return redirect(request.path + kept)
+    context = {
+        "campaign": payee.campaign,
+        "statement": statements.statement_of(payee),
+        "form": form,
+    }
+    return render(request, "payouts/own.html", context)
+
+
+def _turn_away(request: HttpRequest, text: str, status: int) -> HttpResponse:
+    context = {"heading": _("This link no longer works"), "text": text}
+    return render(request, "message.html", context, status=status)
+
+
+SPEAKERS_A_PAGE = 100
+
+
+@needs(Role.Kind.VOLUNTEER)
+def team(request: HttpRequest, campaign: Campaign, team_id: int) -> HttpResponse:
+    user = visitor(request)
+    team = get_object_or_404(with_counts(roles.visible_teams(user, campaign)), pk=team_id)
+    link = invite_link(request, team)
+    context = {
+        "campaign": campaign,
+        "team": team,
+        "link": link,
+        "code": grouped(team.code),
+        "qr": segno.make_qr(link, error="m").svg_data_uri(light="#fff", omitsize=True),
+        "page": page_of(request, members_of(team, link), SPEAKERS_A_PAGE),
+        "earnings": earnings_of(team),
+        # That page changes where the money goes, so only its owner is sent there from here.
+        "pay_path": pay_path(team) if team.volunteer_id == user.pk else "",
+        "coordinates": roles.coordinates(user, campaign),
+    }
+    return render(request, "payouts/team.html", context)

@@ -1,0 +1,80 @@
+"""Deletes takes: their rows at once, and their files by a job, which an outage cannot drop."""
+
+from collections import Counter, defaultdict
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.db.models.functions import Greatest
+
+from collector.campaigns.models import Campaign, Speaker
+from collector.checks import fingerprint_index
+from collector.checks.jobs import DEEP_CHECK, FAST_CHECK
+from collector.checks.voices import summarise
+from collector.core.storage import files
+from collector.jobs import queue
+from collector.jobs.leases import Lease
+from collector.jobs.models import Job
+from collector.payouts import erasures
+from collector.privacy import erasure_marks
+from collector.privacy.jobs import ERASE_FILES
+from collector.recordings import credit
+from collector.recordings.models import Recording, Tombstone
+from collector.releases import withdrawals
+
+
+@transaction.atomic
+def delete_take(recording: Recording) -> None:
+    recording.campaign.lock()
+    erase(recording.campaign, Recording.objects.filter(pk=recording.pk))
+    if recording.speaker:
+        summarise(recording.speaker)
+
+
+def erase(campaign: Campaign, recordings: QuerySet[Recording]) -> None:
+    """In a transaction, under the campaign's lock. Pay that they earned stands."""
+    takes = list(recordings.select_related("speaker"))
+    if not takes:
+        return
+    pks = [take.pk for take in takes]
+    people = list(Speaker.objects.filter(pk__in={t.speaker.person_id for t in takes if t.speaker}))
+    for person in people:
+        own = [take for take in takes if take.speaker and take.speaker.person_id == person.pk]
+        erasures.keep_pay(person, own)
+    withdrawals.take_out(campaign, pks)
+    _leave_tombstones(campaign, takes)
+    for take in takes:
+        fingerprint_index.remove(take)
+    Job.objects.filter(kind__in=[FAST_CHECK, DEEP_CHECK], subject__in=pks).delete()
+    _uncount(campaign, takes)
+    Recording.objects.filter(pk__in=pks).delete()
+    for person in people:
+        credit.settle_speaker(person)
+
+
+def _leave_tombstones(campaign: Campaign, takes: list[Recording]) -> None:
+    tombstones = Tombstone.objects.bulk_create(
+        Tombstone(uuid=take.uuid, campaign=campaign, files=[take.original_name, take.working_name])
+        for take in takes
+    )
+    queue.enqueue_all(ERASE_FILES, [tombstone.pk for tombstone in tombstones])
+
+
+def _uncount(campaign: Campaign, takes: list[Recording]) -> None:
+    by_count = defaultdict(list)
+    for stimulus, count in Counter(t.stimulus_id for t in takes if t.stimulus_id).items():
+        by_count[count].append(stimulus)
+    for count, stimuli in by_count.items():
+        campaign.pool.filter(stimulus__in=stimuli).update(
+            recorded=Greatest(F("recorded") - count, 0)
+        )
+
+
+def erase_files(lease: Lease) -> None:
+    tombstone = Tombstone.objects.get(pk=lease.job.subject)
+    erasure_marks.keep(erasure_marks.mark(erasure_marks.TAKE, tombstone.uuid))
+    for name in tombstone.files:
+        files.delete(name)
+    with transaction.atomic():
+        lease.finish()
+        tombstone.files = []
+        tombstone.save(update_fields=["files"])

@@ -1,0 +1,49 @@
+"""A record, outside the database, of who withdrew and what was deleted, for restores to obey.
+
+Each mark is an empty file in storage, named by the hash of a UUID. It says nothing of anybody.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from uuid import UUID
+
+from django.core.files.base import ContentFile
+
+from collector.campaigns.models import Speaker
+from collector.core.storage import files, store
+from collector.jobs.leases import Lease
+from collector.recordings.models import Tombstone
+
+FOLDER = "withdrawals"
+SPEAKER, TAKE = "speaker", "take"
+
+
+def mark(kind: str, uuid: UUID) -> str:
+    # Hashed, since a client chooses a take's UUID, and it can hold a phone's address.
+    return f"{kind}-{hashlib.sha256(uuid.bytes).hexdigest()[:32]}"
+
+
+def keep(name: str) -> None:
+    files.save(f"{FOLDER}/{name}", ContentFile(b""))
+
+
+def is_marked(take: UUID) -> bool:
+    with files.storage_access():
+        return store().exists(f"{FOLDER}/{mark(TAKE, take)}")
+
+
+def note_withdrawal(lease: Lease) -> None:
+    keep(mark(SPEAKER, Speaker.objects.get(pk=lease.job.subject).uuid))
+    lease.finish()
+
+
+def in_storage() -> Iterator[str]:
+    names = (file.name.removeprefix(f"{FOLDER}/") for file in store().walk(FOLDER))
+    return (name for name in names if name.startswith((SPEAKER, TAKE)))
+
+
+def in_database() -> Iterator[str]:
+    for uuid in Speaker.objects.exclude(withdrawn_at=None).values_list("uuid", flat=True):
+        yield mark(SPEAKER, uuid)
+    for uuid in Tombstone.objects.values_list("uuid", flat=True).iterator():
+        yield mark(TAKE, uuid)

@@ -1,0 +1,69 @@
+"""The daily job that purges personal details whose retention period has ended."""
+
+import calendar
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from collector.campaigns import audit_log
+from collector.campaigns.models import Consent, ConsentVersion, Speaker
+from collector.jobs.leases import Lease
+from collector.payouts import details
+from collector.privacy import withdrawal
+
+
+def purge_expired(lease: Lease) -> None:
+    campaign, now = lease.job.subject, timezone.now()
+    for version in ConsentVersion.objects.filter(campaign=campaign):
+        for speaker in list(_expired(version, now)):
+            lease.extend()
+            _purge(speaker)
+    for speaker in list(details.left_with_details().filter(campaign=campaign)):
+        lease.extend()
+        with transaction.atomic():
+            speaker.campaign.lock()
+            speaker.refresh_from_db()
+            details.forget_details(speaker)
+    withdrawal.empty_the_log()
+    lease.finish()
+
+
+def months_before(moment: datetime, months: int) -> datetime:
+    year, month = divmod(max(moment.year * 12 + moment.month - 1 - months, 24), 12)
+    day = min(moment.day, calendar.monthrange(year, month + 1)[1])
+    return moment.replace(year=year, month=month + 1, day=day)
+
+
+def _expired(version: ConsentVersion, now: datetime) -> QuerySet[Speaker]:
+    """The period is that of the latest text that a speaker agreed to, from the day they did."""
+    agreed = version.consents.filter(given_at__lte=months_before(now, version.retention_months))
+    newer = Consent.objects.filter(speaker=OuterRef("pk"), version__version__gt=version.version)
+    return Speaker.objects.filter(~Exists(newer), pk__in=agreed.values("speaker"), purged_at=None)
+
+
+@transaction.atomic
+def _purge(speaker: Speaker) -> None:
+    speaker.campaign.lock()
+    speaker.refresh_from_db()
+    if speaker.withdrawn_at or not details.is_settled(speaker):
+        return  # They could not be found or paid afterwards. The next run looks again.
+    # An account has an address. A guest has none, and so keeps the means to withdraw.
+    accounts = [it for it in ("user", "joined_as") if _is_account(speaker, it)]
+    Speaker.objects.filter(pk=speaker.pk).update(
+        name="",
+        birth_month=None,
+        join_key=None,
+        purged_at=timezone.now(),
+        **dict.fromkeys(accounts),
+    )
+    details.forget_details(speaker)
+    withdrawal.release([speaker], accounts_too=True)
+    summary = f"Purged the personal details of {speaker}: their retention period has ended"
+    audit_log.record(speaker.campaign, None, audit_log.Kind.PEOPLE, summary, speaker)
+
+
+def _is_account(speaker: Speaker, field: str) -> bool:
+    user = getattr(speaker, field)
+    return user is not None and not user.is_guest

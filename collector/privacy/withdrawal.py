@@ -1,0 +1,140 @@
+"""A speaker leaves. All of theirs is erased, but for a blank row that the ledger needs.
+
+Removes the users that held speakers who have left, and the traces that a delete leaves.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
+from django.db import connection, transaction
+from django.db.models import Case, CharField, ProtectedError, Q, QuerySet, Value, When
+from django.db.models.functions import Cast, Concat
+from django.utils import timezone
+
+from accounts.models import User
+from collector.campaigns import audit_log
+from collector.campaigns.models import AuditEntry, Consent, Speaker
+from collector.campaigns.roles import speakers_of
+from collector.checks.jobs import MATCH_VOICES
+from collector.checks.models import VoiceMatch, VoicePrint
+from collector.jobs import queue
+from collector.jobs.leases import Lease
+from collector.payouts import details
+from collector.privacy import deletion
+from collector.privacy.jobs import ERASE_TRACES, NOTE_WITHDRAWAL
+from collector.recordings.models import Flag, KeptCredit, Offer, Recording, SpeakerChecks
+from collector.releases import withdrawals
+from collector.statistics import snapshots
+
+CHECKPOINT_PATIENCE_MS = 200
+
+
+def release(speakers: Sequence[Speaker], *, accounts_too: bool) -> None:
+    """`speakers` are as they were read before they were parted from their users."""
+    held_by = {pk for it in speakers for pk in (it.user_id, it.joined_as_id) if pk}
+    users = User.objects.filter(pk__in=held_by, is_superuser=False, roles=None)
+    # Giving payment details is logged, which would tie an address to the pseudonym.
+    AuditEntry.objects.filter(speaker__in=speakers, user__in=users).update(user=None)
+    for user in users if accounts_too else users.filter(is_guest=True):
+        if not speakers_of(user).exists():
+            with suppress(ProtectedError):  # Former staff, whose decisions name them.
+                user.delete()
+    campaign = speakers[0].campaign_id
+    queue.enqueue_next(ERASE_TRACES, campaign)
+
+
+def erase_traces(lease: Lease) -> None:
+    """A job, because a session has to be decoded to tell whose it is."""
+    owners = {it.pk: it.get_decoded().get(SESSION_KEY) for it in Session.objects.iterator()}
+    users = {str(pk) for pk in User.objects.values_list("pk", flat=True)}
+    with transaction.atomic():
+        for key, owner in owners.items():
+            if owner and owner not in users:
+                Session.objects.filter(pk=key).delete()
+    empty_the_log()
+    lease.finish()
+
+
+def empty_the_log() -> None:
+    """SQLite's write-ahead log holds old pages until they happen to be overwritten."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return
+    with connection.cursor() as cursor:
+        (usual_ms,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+        # Writers wait while this does, so under a long reader it is left to the daily job.
+        cursor.execute(f"PRAGMA busy_timeout={CHECKPOINT_PATIENCE_MS}")
+        try:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout={usual_ms}")
+
+
+BLANK: dict[str, object] = {
+    "user": None,
+    "joined_as": None,
+    "join_key": None,
+    "name": "",
+    "birth_year": None,
+    "birth_month": None,
+    "gender": Speaker.Gender.UNDISCLOSED,
+    "answers": {},
+    "age_band": "",
+    # Their id in a collection can be a name. The row's UUID keeps them from being imported again.
+    "imported_as": Case(
+        When(imported_as__isnull=False, then=Concat(Value("withdrawn:"), Cast("pk", CharField())))
+    ),
+    "last_take_at": None,
+    "ran_out_at": None,
+}
+
+
+@transaction.atomic
+def withdraw(speaker: Speaker, within: QuerySet[Speaker], coordinator: User | None = None) -> None:
+    """Covers the speakers merged with this one, among those `within` the caller's reach."""
+    campaign = speaker.campaign
+    campaign.lock()
+    speaker.refresh_from_db()
+    leaving = list(within.filter(pk__in=speaker.same_person(), withdrawn_at=None))
+    if not leaving:
+        return
+    deletion.erase(campaign, Recording.objects.filter(speaker__in=leaving))
+    for one in leaving:
+        withdrawals.forget_speaker(one)
+        queue.enqueue(NOTE_WITHDRAWAL, one.pk)
+    snapshots.forget(campaign)
+    _erase_findings(leaving)
+    Speaker.objects.filter(pk__in=[one.pk for one in leaving]).update(
+        withdrawn_at=timezone.now(), **BLANK
+    )
+    _leave_team(speaker.same_person())
+    details.forget_details(speaker)
+    release(leaving, accounts_too=False)
+    for one in leaving:
+        summary = f"Withdrew {one}" if coordinator else f"{one} withdrew"
+        audit_log.record(campaign, coordinator, audit_log.Kind.PEOPLE, summary, one)
+    speaker.refresh_from_db()
+
+
+@transaction.atomic
+def withdraw_take(take: Recording, coordinator: User) -> None:
+    deletion.delete_take(take)
+    summary = f"Erased a take of {take.speaker}"
+    audit_log.record(take.campaign, coordinator, audit_log.Kind.PEOPLE, summary, take.speaker)
+
+
+def _erase_findings(leaving: list[Speaker]) -> None:
+    if VoicePrint.objects.filter(speaker__in=leaving).delete()[0]:
+        # A comparison that is running now has read their print, and may still store a match.
+        queue.enqueue_next(MATCH_VOICES, leaving[0].campaign_id)
+    VoiceMatch.objects.filter(Q(first__in=leaving) | Q(second__in=leaving)).delete()
+    for model in (SpeakerChecks, Flag, Offer, Consent):
+        model.objects.filter(speaker__in=leaving).delete()
+
+
+def _leave_team(person: QuerySet[Speaker]) -> None:
+    """They stay in it only where its volunteer may have earned a fee by them."""
+    earned = KeptCredit.objects.filter(speaker__in=person).exists()
+    if not earned and not person.filter(withdrawn_at=None).exists():
+        person.update(team=None)

@@ -1,0 +1,219 @@
+"""What a speaker may add after joining: a newer consent, and a team."""
+
+from typing import Any, cast
+from uuid import UUID
+
+from django.db.models import Max
+from django.http import Http404
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.parsers import MultiPartParser
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from accounts import tokens
+from accounts.models import User
+from collector.campaigns import consent, teams
+from collector.campaigns.api import StimulusSerializer
+from collector.campaigns.guards import own_speaker
+from collector.campaigns.joining import Application, Profile, join
+from collector.campaigns.models import Campaign
+from collector.campaigns.roles import speakers_of
+from collector.core.api import AnyMediaView, answers, caller, file_answers, read
+from collector.core.limits.rates import address_of
+from collector.privacy.deletion import delete_take
+from collector.recorder import upload
+from collector.recorder.description import describe
+from collector.recorder.feedback import all_feedback, feedback_for, progress_of, take_of
+from collector.recorder.serializers import (
+    AgreementSerializer,
+    CampaignSerializer,
+    InviteSerializer,
+    JoinedSerializer,
+    JoinSerializer,
+    ProgressSerializer,
+    RecordingSerializer,
+    SkipSerializer,
+    SpeakerSerializer,
+    TakeSerializer,
+    TeamNameSerializer,
+    WantedSerializer,
+)
+from collector.recordings import assignment
+from collector.recordings.models import Recording
+from collector.recordings.playback import file_response
+
+
+def published_campaign(slug: str) -> Campaign:
+    return get_object_or_404(Campaign.objects.exclude(state=Campaign.State.DRAFT), slug=slug)
+
+
+class CampaignView(APIView):
+    authentication_classes = []
+    permission_classes = [AllowAny]
+
+    @extend_schema(responses=answers({200: CampaignSerializer}))
+    def get(self, request: Request, slug: str) -> Response:
+        """What someone needs to know, and to answer, before joining."""
+        return Response(CampaignSerializer(describe(published_campaign(slug))).data)
+
+
+class SpeakersView(APIView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(responses=answers({200: SpeakerSerializer(many=True)}))
+    def get(self, request: Request, slug: str) -> Response:
+        """The caller's own speakers in this campaign."""
+        campaign = published_campaign(slug)
+        if not request.user.is_authenticated:
+            self.permission_denied(request)
+        speakers = speakers_of(caller(request)).filter(campaign=campaign).order_by("pk")
+        speakers = speakers.select_related("team", "merged_into")
+        speakers = speakers.annotate(consent_version=Max("consents__version__version"))
+        return Response(SpeakerSerializer(speakers, many=True).data)
+
+    @extend_schema(
+        request=JoinSerializer, responses=answers({201: JoinedSerializer, 200: JoinedSerializer})
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Join as a speaker. This creates a guest if nobody is signed in."""
+        campaign = published_campaign(slug)
+        fields = read(JoinSerializer, request.data)
+        profile = Profile(**{name: fields.pop(name) for name in Profile.__dataclass_fields__})
+        application = Application(profile, address=address_of(request), **fields)
+        user = caller(request) if request.user.is_authenticated else None
+        speaker, is_new = join(campaign, user, application)
+        token = tokens.issue(cast(User, speaker.joined_as))
+        joined = {"id": speaker.uuid, "token": token, "team": speaker.team and speaker.team.name}
+        return Response(joined, 201 if is_new else 200)
+
+
+class ConsentsView(APIView):
+    @extend_schema(request=AgreementSerializer, responses=answers({204: None}))
+    def post(self, request: Request, speaker_id: UUID) -> Response:
+        """Agree to the campaign's current consent text."""
+        speaker = own_speaker(request, speaker_id)
+        consent.agree(speaker, read(AgreementSerializer, request.data)["version"])
+        return Response(status=204)
+
+
+class TeamView(APIView):
+    @extend_schema(request=InviteSerializer, responses=answers({200: TeamNameSerializer}))
+    def put(self, request: Request, speaker_id: UUID) -> Response:
+        """Join a volunteer's team by its code."""
+        speaker = own_speaker(request, speaker_id)
+        invite = read(InviteSerializer, request.data)["invite"]
+        team = teams.team_for(speaker.campaign, invite, address_of(request))
+        teams.add_to_team(speaker, team)
+        return Response({"team": team.name})
+
+
+class StimuliView(APIView):
+    @extend_schema(
+        parameters=[WantedSerializer], responses=answers({200: StimulusSerializer(many=True)})
+    )
+    def get(self, request: Request, speaker_id: UUID) -> Response:
+        """The next few stimuli. Each stays in the list until it is recorded or skipped."""
+        speaker = own_speaker(request, speaker_id)
+        assignment.require_may_record(speaker)
+        wanted = read(WantedSerializer, request.query_params)
+        choose = assignment.skipped_stimuli if wanted["skipped"] else assignment.next_stimuli
+        return Response(StimulusSerializer(choose(speaker, wanted["count"]), many=True).data)
+
+
+class SkipsView(APIView):
+    @extend_schema(request=SkipSerializer, responses=answers({204: None}))
+    def post(self, request: Request, speaker_id: UUID) -> Response:
+        """Pass over a stimulus."""
+        speaker = own_speaker(request, speaker_id)
+        assignment.skip(speaker, read(SkipSerializer, request.data)["stimulus"])
+        return Response(status=204)
+
+
+class ReportsView(APIView):
+    @extend_schema(request=SkipSerializer, responses=answers({204: None}))
+    def post(self, request: Request, speaker_id: UUID) -> Response:
+        """Report a stimulus as unsuitable. This speaker never gets it again."""
+        speaker = own_speaker(request, speaker_id)
+        assignment.skip(speaker, read(SkipSerializer, request.data)["stimulus"], report=True)
+        return Response(status=204)
+
+
+FORM_OVERHEAD_BYTES = 100_000
+
+
+def own_take(request: Request, speaker_id: UUID, uuid: UUID) -> Recording:
+    if take := take_of(own_speaker(request, speaker_id), caller(request), uuid):
+        return take
+    raise Http404("No Recording matches the given query.")
+
+
+class RecordingsView(APIView):
+    @extend_schema(
+        operation_id="speakers_recordings_list",
+        responses=answers({200: RecordingSerializer(many=True)}),
+    )
+    def get(self, request: Request, speaker_id: UUID) -> Response:
+        """Every take of this speaker, newest first."""
+        takes = all_feedback(own_speaker(request, speaker_id), caller(request))
+        return Response(RecordingSerializer(takes, many=True).data)
+
+
+class AudioView(AnyMediaView):
+    @extend_schema(
+        parameters=[OpenApiParameter("original", bool, description="As sent, rather than WAV.")],
+        responses=file_answers("audio/*", "application/octet-stream"),
+    )
+    def get(self, request: Request, speaker_id: UUID, uuid: UUID) -> HttpResponseBase:
+        """A speaker's own take. Until it is checked, there is only the original."""
+        recording = own_take(request, speaker_id, uuid)
+        if request.query_params.get("original") == "true" or recording.duration_ms is None:
+            return file_response(request, recording.original_name, "application/octet-stream")
+        return file_response(request, recording.working_name, "audio/wav")
+
+
+class RecordingView(APIView):
+    parser_classes = [MultiPartParser]
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        # Before signing in: their token is gone, and a phone would retry a 401 for ever.
+        if request.method in ("PUT", "DELETE"):
+            upload.refuse_if_withdrawn(kwargs["speaker_id"])
+        super().initial(request, *args, **kwargs)
+
+    @extend_schema(responses=answers({200: RecordingSerializer}))
+    def get(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
+        """How a take stands."""
+        recording = own_take(request, speaker_id, uuid)
+        return Response(RecordingSerializer(feedback_for(recording)).data)
+
+    @extend_schema(
+        request=TakeSerializer,
+        responses=answers({201: RecordingSerializer, 200: RecordingSerializer}),
+    )
+    def put(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
+        """Store a take. 200 if it is here already, 409 if the bytes differ, 410 if deleted."""
+        speaker = own_speaker(request, speaker_id)
+        declared = int(request.headers.get("Content-Length") or 0)
+        upload.check_size(speaker, declared, FORM_OVERHEAD_BYTES)
+        take = upload.Take(
+            uuid=uuid, address=address_of(request), **read(TakeSerializer, request.data)
+        )
+        recording, is_new = upload.receive(speaker, take)
+        return Response(RecordingSerializer(feedback_for(recording)).data, 201 if is_new else 200)
+
+    @extend_schema(responses=answers({204: None}))
+    def delete(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
+        """Erase a take and its credit. Pay that was already earned stands."""
+        delete_take(own_take(request, speaker_id, uuid))
+        return Response(status=204)
+
+
+class ProgressView(APIView):
+    @extend_schema(responses=answers({200: ProgressSerializer}))
+    def get(self, request: Request, speaker_id: UUID) -> Response:
+        """How far a speaker is toward qualifying."""
+        return Response(ProgressSerializer(progress_of(own_speaker(request, speaker_id))).data)

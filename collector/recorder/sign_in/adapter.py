@@ -1,0 +1,64 @@
+import logging
+from typing import Any
+from urllib.parse import urlencode
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.core.exceptions import ImmediateHttpResponse
+from django.conf import settings
+from django.contrib.auth import get_user
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext_lazy as _
+
+from accounts import tokens
+from accounts.models import User
+from collector.recorder.sign_in import views
+from collector.recorder.sign_in.guests import FORMER_GUEST_KEY
+
+log = logging.getLogger(__name__)
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "email_password_mismatch": _("The e-mail address or the password is not right."),
+        "email_taken": _("This address already has an account. Sign in instead."),
+        "too_many_login_attempts": _("Too many wrong tries. Try again later."),
+        "unknown_email": _("No account with a password has this address."),
+    }
+
+    def login(self, request: HttpRequest, user: User) -> None:
+        before = get_user(request)
+        super().login(request, user)
+        if isinstance(before, User) and before.is_guest and before.speakers.exists():
+            request.session[FORMER_GUEST_KEY] = before.pk
+
+    def post_login(self, request: HttpRequest, user: User, **details: Any) -> HttpResponse:
+        response = super().post_login(request, user, **details)
+        if FORMER_GUEST_KEY in request.session and "Location" in response:
+            response["Location"] = f"{reverse('adopt')}?{urlencode({'next': response['Location']})}"
+        return response
+
+    def logout(self, request: HttpRequest) -> None:
+        tokens.revoke_for_session(request)
+        super().logout(request)
+
+    def is_reauthentication_required(self, **action: Any) -> bool:
+        # A Google or Facebook account has no password to ask for, and allauth would turn it away.
+        can_be_asked = bool(self.get_reauthentication_methods(self.request.user))
+        return can_be_asked and super().is_reauthentication_required(**action)
+
+    def is_safe_url(self, url: str) -> bool:
+        # allauth would also allow any port of any allowed host, the visitor's localhost included.
+        host, secure = self.request.get_host(), self.request.is_secure()
+        return url_has_allowed_host_and_scheme(url, host, require_https=secure)
+
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        if not settings.SENDS_MAIL:
+            raise ImmediateHttpResponse(views.whom_to_ask(self.request, status=503))
+        try:
+            super().send_mail(template_prefix, email, context)
+        except OSError as error:
+            # Only the error's kind: its text can hold the recipient's address.
+            log.error("Mail was not sent (%s). Check BATAO_EMAIL_URL.", type(error).__name__)
+            raise ImmediateHttpResponse(views.whom_to_ask(self.request, status=503)) from None

@@ -1,0 +1,87 @@
+"""Moves a guest's speakers to an account, each only as its owner says."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from accounts.models import User
+from collector.campaigns.models import Campaign, Speaker
+from collector.core.refusals import Refusal
+from collector.recordings.merges import merge
+from collector.recordings.models import Recording
+
+
+class Whose(StrEnum):
+    ME = "me"
+    SOMEONE_ELSE = "someone_else"
+    NOT_MINE = "not_mine"
+
+
+@dataclass(frozen=True)
+class Offer:
+    speaker: Speaker
+    takes: int
+    candidates: list[Speaker]  # The account's speakers, of whom this may be the same person.
+
+
+@dataclass(frozen=True)
+class Answer:
+    speaker: UUID
+    whose: str
+    into: UUID | None = None
+
+
+def offers(guest: User, account: User) -> list[Offer]:
+    people = guest.speakers.exclude(merged_into__user=guest).select_related("campaign")
+    return [
+        Offer(
+            speaker,
+            Recording.objects.filter(speaker__in=_with_merged(guest, speaker)).count(),
+            _candidates(account, speaker),
+        )
+        for speaker in people.order_by("pk")
+    ]
+
+
+@transaction.atomic
+def adopt(guest: User, account: User, answers: Sequence[Answer]) -> None:
+    """All of the answers take effect, or none. Repeating them changes nothing."""
+    for campaign in Campaign.objects.filter(speakers__user=guest).distinct().order_by("pk"):
+        campaign.lock()
+    # Read once, so that a speaker who moves as "someone else" is no candidate for "me".
+    offered = {offer.speaker.uuid: offer for offer in offers(guest, account)}
+    me_in: dict[int, Speaker] = {}
+    for answer in answers:
+        offer = offered.pop(answer.speaker, None)
+        if offer is None and not account.speakers.filter(uuid=answer.speaker).exists():
+            raise Refusal("unknown_speaker", "That speaker is not this guest's.")
+        if offer is None or answer.whose == Whose.NOT_MINE:
+            continue
+        speaker = offer.speaker
+        Speaker.objects.filter(pk__in=_with_merged(guest, speaker)).update(user=account)
+        if answer.whose == Whose.ME and not speaker.merged_into_id:
+            me = _chosen(offer, answer.into) or me_in.setdefault(speaker.campaign_id, speaker)
+            merge(speaker, me)
+
+
+def _with_merged(guest: User, speaker: Speaker) -> list[int]:
+    held = guest.speakers.filter(Q(pk=speaker.pk) | Q(merged_into=speaker))
+    return list(held.values_list("pk", flat=True))
+
+
+def _candidates(account: User, speaker: Speaker) -> list[Speaker]:
+    if speaker.merged_into_id:  # A coordinator has already said who this is.
+        return []
+    return list(account.speakers.filter(campaign=speaker.campaign, merged_into=None).order_by("pk"))
+
+
+def _chosen(offer: Offer, into: UUID | None) -> Speaker | None:
+    matching = [one for one in offer.candidates if into in (None, one.uuid)]
+    if len(matching) > 1 or (into and not matching):
+        raise Refusal("which_speaker", _("Choose which speaker you are."))
+    return matching[0] if matching else None

@@ -1,0 +1,23 @@
+"""Routes the sign-in pages, and the endpoints for sessions, tokens and recovery."""
+
+from django.urls import include, path
+from rest_framework.views import APIView
+
+from collector.recorder.sign_in import api, views
+
+urlpatterns = [
+    path("accounts/login/", views.LoginView.as_view()),
+    path("accounts/password/reset/", views.reset_password),
+    path("accounts/", include("allauth.urls")),
+    path("accounts/adopt/", views.adopt, name="adopt"),
+    path("api/auth/", include("allauth.headless.urls")),
+]
+
+ENDPOINTS: dict[str, type[APIView]] = {
+    "session": api.SessionView,
+    "tokens": api.TokensView,
+    "recovery-code": api.RecoveryCodeView,
+    "recover": api.RecoverView,
+    "adoptable": api.AdoptableView,
+    "adopt": api.AdoptView,
+}

@@ -1,0 +1,92 @@
+"""The sign-in page, with a safe way back to the recorder.
+
+Resetting a password, on an installation that may have no mail server.
+
+After a guest signs in: asks whose each of this browser's speakers is.
+"""
+
+from typing import Any
+from uuid import UUID
+
+from allauth.account import views
+from allauth.account.utils import get_next_redirect_url
+from allauth.account.views import password_reset
+from allauth.headless.internal.restkit.response import APIResponse
+from django import forms
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from collector.campaigns.models import Campaign
+from collector.core.views import account_required, visitor
+from collector.recorder.sign_in import adoption
+from collector.recorder.sign_in.adoption import Answer, Offer, Whose
+from collector.recorder.sign_in.guests import FORMER_GUEST_KEY, former_guest
+
+
+class LoginView(views.LoginView):
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(way_back=self.way_back(), **context)
+
+    def way_back(self) -> str:
+        # A staff page would only send a guest here again.
+        came_from = self.get_next_url() or ""
+        return came_from if came_from.startswith("/c/") else "/"
+
+
+def reset_password(request: HttpRequest) -> HttpResponse:
+    return password_reset(request) if settings.SENDS_MAIL else whom_to_ask(request)
+
+
+def whom_to_ask(request: HttpRequest, status: int = 200) -> HttpResponse:
+    advice = _("We cannot send e-mail now. Ask the organisers, or the person who invited you.")
+    if request.path_info.startswith("/api/"):
+        return APIResponse(request, [{"code": "no_mail", "message": advice}], status=status)
+    campaigns = Campaign.objects.filter(state=Campaign.State.OPEN, invite_only=False)
+    contacts = sorted({campaign.current_consent().contact for campaign in campaigns} - {""})
+    context = {"advice": advice, "contacts": contacts}
+    return render(request, "sign_in/whom_to_ask.html", context, status=status)
+
+
+class WhoseForm(forms.Form):
+    def __init__(self, offers: list[Offer], data: Any) -> None:
+        super().__init__(data)
+        for offer in offers:
+            self.fields[str(offer.speaker.uuid)] = forms.ChoiceField(
+                choices=_choices(offer),
+                widget=forms.RadioSelect,
+                error_messages=dict.fromkeys(["required", "invalid_choice"], _("Choose one.")),
+            )
+        self.questions = [(offer, self[str(offer.speaker.uuid)]) for offer in offers]
+
+    def answers(self) -> list[Answer]:
+        given = {speaker: value.partition(":") for speaker, value in self.cleaned_data.items()}
+        return [
+            Answer(UUID(speaker), whose, UUID(into) if into else None)
+            for speaker, (whose, _colon, into) in given.items()
+        ]
+
+
+def _choices(offer: Offer) -> list[tuple[str, str]]:
+    add_to = _("This is me. Add these recordings to %(name)s.")
+    me = [(f"{Whose.ME}:{one.uuid}", add_to % {"name": one.name}) for one in offer.candidates]
+    return [
+        *(me or [(Whose.ME, _("This is me."))]),
+        (Whose.SOMEONE_ELSE, _("Someone else who uses this phone. Keep them in my account.")),
+        (Whose.NOT_MINE, _("Not mine. Leave them out.")),
+    ]
+
+
+@never_cache
+@account_required
+def adopt(request: HttpRequest) -> HttpResponse:
+    guest, account = former_guest(request), visitor(request)
+    if guest and (offers := adoption.offers(guest, account)):
+        form = WhoseForm(offers, request.POST if request.method == "POST" else None)
+        if not form.is_valid():
+            return render(request, "sign_in/adopt.html", {"form": form})
+        adoption.adopt(guest, account, form.answers())
+    request.session.pop(FORMER_GUEST_KEY, None)
+    return HttpResponseRedirect(get_next_redirect_url(request) or "/")

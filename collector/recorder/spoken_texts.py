@@ -1,0 +1,32 @@
+"""Instructions and consent read aloud, for people who would rather listen."""
+
+import hashlib
+import io
+from typing import BinaryIO
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from collector.core.refusals import Refusal
+from qc.rules import Rules
+
+
+def store_spoken(audio: BinaryIO) -> str:
+    """Keeps a small MP3, which every browser plays, with none of the upload's tags."""
+    # Imported here so that the web server loads the audio libraries only if it must.
+    import av
+
+    from qc.audio.decode import Refused, decode
+
+    try:
+        samples = decode(audio, Rules())
+    except Refused as refusal:
+        raise Refusal("unreadable", str(refusal)) from refusal
+    mp3 = io.BytesIO()
+    with av.open(mp3, "w", format="mp3") as container:
+        stream = container.add_stream("mp3", rate=16000, layout="mono", bit_rate=32000)
+        frame = av.AudioFrame.from_ndarray(samples[None], format="s16", layout="mono")
+        frame.rate = 16000
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    name = f"spoken/{hashlib.sha256(mp3.getvalue()).hexdigest()[:32]}.mp3"
+    return default_storage.save(name, ContentFile(mp3.getvalue()))

@@ -1,0 +1,102 @@
+"""The recorder is one page, and from there on an ordinary client of the API.
+
+What makes the recorder a web app: its manifest, its service worker and its spoken texts.
+"""
+
+from typing import Any
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils import timezone, translation
+from django.utils.dates import MONTHS
+from django.utils.translation.trans_real import DjangoTranslation
+from django.views.decorators.cache import cache_control
+from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_safe
+from django.views.i18n import JSONCatalog
+
+from collector.campaigns.models import Campaign, Speaker
+from collector.recorder.description import describe
+from collector.recordings.playback import file_response
+
+# Fetched side by side: found one import at a time, they would cost a round trip a level.
+MODULES = (
+    "page api speakers takestore outbox microphone capture prompts pictures standing studio join"
+)
+LATER_MODULES = "soundcheck people takes leaving pay mydata"
+
+
+@require_safe
+@ensure_csrf_cookie
+@cache_control(no_cache=True, private=True)
+def recorder(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign = get_object_or_404(Campaign.objects.exclude(state=Campaign.State.DRAFT), slug=slug)
+    return render(request, "recorder/page.html", page_context(campaign))
+
+
+def page_context(campaign: Campaign) -> dict[str, Any]:
+    this_year = timezone.localdate().year
+    return {
+        "campaign": describe(campaign),
+        "catalog": _script_catalog(),
+        "modules": [f"recorder/{name}.js" for name in MODULES.split()],
+        "later_modules": [f"recorder/{name}.js" for name in LATER_MODULES.split()],
+        "months": MONTHS,
+        # Every year is listed: a list that stopped at the minimum age would invite a false one.
+        "years": [str(year) for year in range(this_year, this_year - 101, -1)],
+        "genders": Speaker.Gender.choices,
+    }
+
+
+def _script_catalog() -> dict[str, object]:
+    catalog = JSONCatalog()
+    catalog.translation = DjangoTranslation(translation.get_language() or "en", domain="djangojs")
+    return dict(catalog.get_catalog())
+
+
+@require_safe
+def manifest(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign = get_object_or_404(Campaign.objects.exclude(state=Campaign.State.DRAFT), slug=slug)
+    description = {
+        "name": campaign.name,
+        "short_name": "Batao",
+        "start_url": reverse("recorder", args=[slug]),
+        "scope": "/",
+        "display": "standalone",
+        "background_color": "#faf7f0",
+        "theme_color": "#0b4f4a",
+        "icons": [
+            {"src": static(f"icon-{size}.png"), "sizes": f"{size}x{size}", "type": "image/png"}
+            for size in (192, 512)
+        ],
+    }
+    return JsonResponse(description, content_type="application/manifest+json")
+
+
+@require_safe
+@cache_control(no_cache=True)
+def service_worker(request: HttpRequest) -> HttpResponse:
+    # Served from beside the recorder, since a worker controls only the pages below its address.
+    script = settings.PACKAGE_DIR / "recorder" / "static" / "recorder" / "offline.js"
+    return HttpResponse(script.read_bytes(), content_type="text/javascript")
+
+
+@require_safe
+def spoken(request: HttpRequest, digest: str) -> HttpResponseBase:
+    name = f"spoken/{digest}.mp3"
+    if not default_storage.exists(name):
+        raise Http404
+    return file_response(request, name, "audio/mpeg")
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    campaigns = Campaign.objects.filter(state=Campaign.State.OPEN, invite_only=False).order_by(
+        "name"
+    )
+    return render(request, "recorder/home.html", {"campaigns": campaigns})

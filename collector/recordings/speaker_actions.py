@@ -1,0 +1,53 @@
+"""What a coordinator can do about one speaker."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import User
+from collector.campaigns import audit_log
+from collector.campaigns.models import Speaker, Team
+from collector.core.refusals import Refusal
+from collector.recordings import decisions, merges
+from collector.recordings.models import Recording
+
+
+def _log(speaker: Speaker, user: User, summary: str) -> None:
+    audit_log.record(speaker.campaign, user, audit_log.Kind.PEOPLE, summary, speaker)
+
+
+@transaction.atomic
+def move(speaker: Speaker, team: Team | None, user: User) -> None:
+    speaker.campaign.lock()
+    speaker.same_person().update(team=team)
+    _log(speaker, user, f"Moved {speaker} to {f'team {team}' if team else 'no team'}")
+
+
+@transaction.atomic
+def set_paused(speaker: Speaker, paused: bool, user: User) -> None:
+    speaker.campaign.lock()
+    speaker.same_person().update(paused_at=timezone.now() if paused else None)
+    _log(speaker, user, f"{'Paused' if paused else 'Resumed'} {speaker}")
+
+
+@transaction.atomic
+def pause_and_reject(speaker: Speaker, reason: str, user: User) -> None:
+    """For a flood: stop it, and decide all of it, in one step."""
+    set_paused(speaker, True, user)
+    takes = Recording.objects.filter(speaker__in=speaker.same_person())
+    standing = list(takes.exclude(status=Recording.Status.REJECTED))
+    decisions.decide(speaker.campaign, standing, user, "reject", reason)
+
+
+@transaction.atomic
+def merge_speakers(speaker: Speaker, into: Speaker, user: User) -> None:
+    if speaker.person_id == into.person_id:
+        raise Refusal("invalid", f"{speaker} and {into} are one person already.")
+    merges.merge(speaker, into)
+    _log(speaker, user, f"Merged {speaker} into {speaker.merged_into}")
+
+
+@transaction.atomic
+def unmerge_speaker(speaker: Speaker, user: User) -> None:
+    if survivor := speaker.merged_into:
+        merges.unmerge(speaker)
+        _log(speaker, user, f"Separated {speaker} from {survivor}")

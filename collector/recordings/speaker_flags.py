@@ -1,0 +1,103 @@
+"""Flags a speaker when most of their credited speech is in doubt.
+
+Whose pay waits on the deep lane, why, and how a coordinator ends the wait.
+
+Why a speaker is in doubt, in sentences for a coordinator.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from django.db.models import Q, QuerySet
+
+from collector.campaigns.models import Campaign, Speaker
+from collector.recordings.models import Flag, Recording, SpeakerChecks
+from qc.flags import HOLD_PAY
+
+# Once a coordinator has allowed a speaker, it takes this much more flagged speech to ask again.
+ASK_AGAIN_AFTER_MS = 60_000
+
+
+def weigh(speakers: Collection[int]) -> None:
+    """Under the campaign's lock, whenever these speakers' credit or flags have changed."""
+    states = list(SpeakerChecks.objects.filter(speaker__in=speakers).select_related("campaign"))
+    if not states:
+        return
+    names = states[0].campaign.deep_checks.intersection(HOLD_PAY)
+    # Only what earns, or takes that earn nothing could be sent to water the rest down.
+    earning = Recording.objects.filter(speaker__in=speakers, credited_ms__gt=0)
+    credited: dict[int | None, dict[int, int]] = defaultdict(dict)
+    for speaker, pk, ms in earning.values_list("speaker", "pk", "credited_ms"):
+        credited[speaker][pk] = ms
+    named: dict[int | None, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+    flags = Flag.objects.filter(recording__in=earning, name__in=names)
+    for speaker, name, pk in flags.values_list("recording__speaker", "name", "recording"):
+        named[speaker][name].add(pk)
+
+    allowed = [state for state in states if state.allowed_ms]
+    found = [
+        flag for state in states for flag in _flags(state, credited[state.pk], named[state.pk])
+    ]
+    SpeakerChecks.objects.bulk_update(allowed, ["allowed_ms"])
+    Flag.objects.filter(speaker__in=speakers, name__in=HOLD_PAY).delete()
+    Flag.objects.bulk_create(found)
+
+
+def _flags(
+    state: SpeakerChecks, credited: dict[int, int], named: dict[str, set[int]]
+) -> list[Flag]:
+    # By seconds and over all flags together, so one long song or a mix of tricks counts too.
+    total = sum(credited.values())
+    flagged = sum(credited[pk] for pk in set().union(*named.values()))
+    # What was allowed and has since gone is no allowance for something new.
+    state.allowed_ms = min(state.allowed_ms, flagged)
+    allowed = state.allowed_ms and flagged < state.allowed_ms + ASK_AGAIN_AFTER_MS
+    if flagged * 2 <= total or allowed:
+        return []
+    return [
+        Flag(
+            speaker_id=state.pk,
+            name=name,
+            holds=True,
+            evidence={
+                "takes": len(takes),
+                "of": len(credited),
+                "share": round(sum(credited[pk] for pk in takes) / total, 2),
+                "flagged_ms": flagged,
+            },
+        )
+        for name, takes in named.items()
+    ]
+
+
+def speaker_flags(campaign: Campaign) -> QuerySet[Flag]:
+    names = campaign.deep_checks.intersection(HOLD_PAY)
+    # Asking for a range makes the database start from the few flags that have a speaker.
+    return Flag.objects.filter(speaker__gt=0, speaker__campaign=campaign, name__in=names)
+
+
+def doubted(campaign: Campaign) -> Iterable[int]:
+    return speaker_flags(campaign).values_list("speaker", flat=True)
+
+
+def allow_speech(speakers: QuerySet[Speaker]) -> None:
+    flags = Flag.objects.filter(speaker__in=speakers, name__in=HOLD_PAY)
+    for flag in flags:
+        seen = flag.evidence["flagged_ms"]
+        SpeakerChecks.objects.filter(speaker=flag.speaker).update(allowed_ms=seen)
+    flags.delete()
+
+
+def of_speech(campaign: Campaign, people: Collection[int]) -> dict[int, list[str]]:
+    flags = speaker_flags(campaign).filter(
+        Q(speaker__in=people) | Q(speaker__merged_into__in=people)
+    )
+    found: dict[int, list[str]] = {}
+    for speaker, survivor, name, figures in flags.values_list(
+        "speaker", "speaker__merged_into", "name", "evidence"
+    ):
+        sentence = "{}: {takes} of {of} takes, {share:.0%} of their speech.".format(
+            HOLD_PAY[name], **figures
+        )
+        found.setdefault(survivor or speaker, []).append(sentence)
+    return found

@@ -1,0 +1,355 @@
+"""What a coordinator does with releases, from a page or from `batao export`.
+
+Copies the chosen recordings' rows into a release, a batch to a transaction.
+
+Takes an archive from waiting to ready. A withdrawal can supersede it at any step.
+
+Every file of an archive, in order: the layout's, the datasheet, and last the checksums.
+
+The jobs that put an archive in storage, and that erase one.
+"""
+
+import hashlib
+import time
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import IO, cast
+
+from django.conf import settings
+from django.core.files import File
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import Count, Max, QuerySet, Sum
+
+from accounts.models import User
+from collector.campaigns import audit_log
+from collector.campaigns.models import Campaign
+from collector.checks.scheduling import count_unfinished
+from collector.core.refusals import Conflict, Outage, Refusal
+from collector.core.storage import files
+from collector.corpus import selection
+from collector.jobs import queue
+from collector.jobs.leases import Lease, LeaseLost
+from collector.jobs.models import Job
+from collector.recordings.batches import batches
+from collector.recordings.models import Recording
+from collector.releases import datasheet, packing, profiles, splits
+from collector.releases.clips import FORMS
+from collector.releases.content import Unfit, contents_of
+from collector.releases.jobs import BUILD_ARCHIVE
+from collector.releases.layouts import LAYOUTS
+from collector.releases.models import Archive, Item, Release, Withdrawn
+from collector.releases.packing import Entry, Tables, Tar, text_entry
+from collector.releases.snapshot import Snapshot
+from collector.statistics.markdown import for_recordings
+
+BATCH = 500
+Progress = Callable[[int], None]
+
+
+def freeze(release: Release, progress: Progress) -> None:
+    empty(release, progress)  # An earlier try may have been cut short.
+    chosen = selection.choose(release.campaign, selection.Choice(**release.choice))
+    unheard = count_unfinished(chosen.recordings)
+    done = 0
+    # Eight bytes a recording, where paging would sort all that remain for every batch.
+    pks = array("q", chosen.recordings.values_list("pk", flat=True).order_by("pk").iterator())
+    if not pks:
+        reasons = "; ".join(f"{count:,} {reason}" for reason, count in chosen.left_out)
+        cause = f"Left out: {reasons}." if reasons else "The campaign has no recordings."
+        raise Refusal("empty", f"There is nothing to release. {cause}")
+    for batch in batches(pks, BATCH):
+        done += _add_items(release, batch)
+        progress(done)
+    splits.add_members(release, lambda: progress(done))
+    with transaction.atomic():
+        release.campaign.lock()
+        totals = release.items.aggregate(
+            recordings=Count("pk"), duration_ms=Sum("duration_ms", default=0)
+        )
+        Release.objects.filter(pk=release.pk).update(
+            state=Release.State.FROZEN,
+            licence=chosen.licence,
+            left_out=chosen.left_out,
+            unheard=unheard,
+            **totals,
+        )
+
+
+def empty(release: Release, progress: Progress) -> None:
+    while pks := list(release.items.values_list("pk", flat=True)[: BATCH * 10]):
+        Item.objects.filter(pk__in=pks).delete()
+        progress(0)
+    release.members.all().delete()
+
+
+def _add_items(release: Release, pks: list[int]) -> int:
+    campaign, contents = release.campaign, contents_of(pks)
+    with transaction.atomic():
+        campaign.lock()
+        # Read again under the lock: a take may have been withdrawn, rejected or marked meanwhile.
+        marked = campaign.transcripts.filter(pk__in=pks, personal__isnull=False)
+        contents |= contents_of(list(marked.values_list("pk", flat=True)))
+        rows = Recording.objects.filter(pk__in=contents).values_list(
+            "pk", "status", "duration_ms", "speaker", "speaker__merged_into", "source"
+        )
+        kept = [
+            (pk, duration_ms or 0, merged_into or speaker, source)
+            for pk, status, duration_ms, speaker, merged_into, source in rows
+            if status == Recording.Status.ACCEPTED
+        ]
+        speakers = splits.voices_of(campaign, "speaker", {row[2] for row in kept if row[2]})
+        sources = splits.voices_of(campaign, "source", {row[3] for row in kept if not row[2]})
+        Item.objects.bulk_create(
+            Item(
+                release=release,
+                recording_id=pk,
+                voice_id=speakers[person] if person else sources[source],
+                duration_ms=duration_ms,
+                content=contents[pk],
+            )
+            for pk, duration_ms, person, source in kept
+        )
+    return len(kept)
+
+
+PROGRESS_EVERY_S = 0.5
+UNDER_WAY = (Archive.State.WAITING, Archive.State.BUILDING)
+
+
+class Superseded(Conflict):
+    def __init__(self) -> None:
+        message = "The release changed while it was being written, as by a withdrawal. Try again."
+        super().__init__("superseded", message)
+
+
+def under_way(archive: Archive) -> QuerySet[Archive]:
+    return Archive.objects.filter(pk=archive.pk, state__in=UNDER_WAY)
+
+
+def reporter(archive: Archive, also: Callable[[int], None]) -> Callable[[int], None]:
+    shown_at = 0.0
+
+    def progress(done: int) -> None:
+        nonlocal shown_at
+        also(done)
+        if time.monotonic() - shown_at > PROGRESS_EVERY_S:
+            shown_at = time.monotonic()
+            if not under_way(archive).update(done=done):
+                raise Superseded
+
+    return progress
+
+
+def begin(archive: Archive, progress: Callable[[int], None]) -> None:
+    if archive.release.state == Release.State.FREEZING:
+        freeze(archive.release, progress)
+    with transaction.atomic():
+        archive.release.campaign.lock()
+        if not under_way(archive).update(state=Archive.State.BUILDING, done=0):
+            raise Superseded
+        archive.refresh_from_db()
+        archive.release.refresh_from_db()
+
+
+@transaction.atomic
+def finish(archive: Archive) -> None:
+    release = archive.release
+    release.campaign.lock()
+    ready = {"state": Archive.State.READY, "size": archive.size, "datasheet": archive.datasheet}
+    if not under_way(archive).update(**ready, audio_note=archive.audio_note):
+        raise Superseded
+    archive.state, release.state = Archive.State.READY, Release.State.FINAL
+    release.save(update_fields=["state", "statistics"])
+
+
+def fail(archive: Archive, cause: str) -> None:
+    under_way(archive).update(state=Archive.State.FAILED, error=cause)
+
+
+CHECKSUMS, WITHDRAWN = "SHA256SUMS", "withdrawn.txt"
+
+
+def archive_entries(
+    archive: Archive, progress: Callable[[int], None], root: str = ""
+) -> Iterator[Entry]:
+    """Leaves the datasheet on `archive` and the statistics on its release, both unsaved."""
+    with Tables() as sums:
+        for entry in _contents(archive, progress, root):
+            yield replace(entry, blocks=_summed(entry, sums))
+        yield from sums.entries()
+
+
+def _contents(archive: Archive, progress: Callable[[int], None], root: str) -> Iterator[Entry]:
+    release = archive.release
+    snapshot = Snapshot(archive, progress, root)
+    if not snapshot.members:
+        raise Unfit("every recording in it has been withdrawn.")
+    with Tables() as tables:
+        yield from LAYOUTS[archive.layout].write(snapshot, tables)
+        if not snapshot.clips_in:
+            raise Unfit("no piece of it has text, one known speaker and a length of 30 s or less.")
+        for source in datasheet.sources_of(release):
+            tables.json_line(datasheet.SOURCES, source)
+        gone = Withdrawn.objects.filter(release__campaign=release.campaign)
+        ids = sorted(gone.values_list("public_id", flat=True).distinct())
+        videos = sorted(gone.exclude(media_id="").values_list("media_id", flat=True).distinct())
+        yield text_entry(WITHDRAWN, "".join(f"{name}\n" for name in ids + videos))
+        yield from tables.entries()
+    if not release.statistics:
+        release.statistics = _statistics(release, lambda: progress(release.recordings))
+    archive.audio_note = datasheet.audio_note(archive, snapshot)
+    archive.datasheet = datasheet.write(archive, snapshot, release.statistics, len(ids))
+    yield text_entry("README.md", archive.datasheet)
+
+
+def _statistics(release: Release, tick: Callable[[], None]) -> str:
+    campaign = copy(release.campaign)
+    campaign.questions = profiles.released_questions(campaign)
+    held = Recording.objects.filter(pk__in=release.items.values("recording"))
+    return for_recordings(campaign, held, tick)
+
+
+def _summed(entry: Entry, sums: Tables) -> Iterable[bytes]:
+    digest, size = hashlib.sha256(), 0
+    for block in entry.blocks:
+        digest.update(block)
+        size += len(block)
+        yield block
+    if size != entry.size:
+        raise Unfit(f"{entry.name} came to {size:,} bytes, not {entry.size:,}.")
+    sums.write(CHECKSUMS, f"{digest.hexdigest()}  {entry.name}\n")
+
+
+@transaction.atomic
+def start(
+    campaign: Campaign,
+    user: User | None,
+    choice: selection.Choice,
+    layout: str,
+    form: str = "whole",
+    *,
+    audio: str = Archive.Audio.OWNED,
+    stored: bool = True,
+) -> Archive:
+    """A new release and its first archive, whose build freezes it."""
+    selection.check(campaign, choice)
+    campaign.lock()
+    number = campaign.releases.aggregate(last=Max("number", default=0))["last"] + 1
+    release = campaign.releases.create(number=number, choice=asdict(choice))
+    audit_log.record(campaign, user, audit_log.Kind.CAMPAIGN, f"Started release {number}")
+    return add_archive(release, layout, form, audio=audio, stored=stored)
+
+
+@transaction.atomic
+def add_archive(
+    release: Release,
+    layout: str,
+    form: str,
+    *,
+    audio: str = Archive.Audio.OWNED,
+    stored: bool = True,
+) -> Archive:
+    for kind, name, known in [
+        ("format", layout, [*LAYOUTS]),
+        ("form", form, [*FORMS]),
+        ("choice of audio", audio, Archive.Audio.values),
+    ]:
+        if name not in known:
+            raise Refusal("invalid", f"“{name}” is not a {kind}. Use {', '.join(known)}.")
+    release.campaign.lock()
+    release.refresh_from_db()
+    busy = release.archives.filter(state__in=UNDER_WAY)
+    if release.state == Release.State.FREEZING and busy.exists():
+        raise Conflict("freezing", f"Release {release.number} is still being frozen.")
+    same = release.archives.filter(layout=layout, form=form, audio=audio, is_stored=stored)
+    same.filter(state=Archive.State.FAILED).delete()
+    if stored and same.exclude(state=Archive.State.SUPERSEDED).exists():
+        raise Conflict("exists", f"Release {release.number} has that archive already.")
+    archive = release.archives.create(
+        revision=release.revision, layout=layout, form=form, audio=audio, is_stored=stored
+    )
+    if stored:
+        queue.enqueue(BUILD_ARCHIVE, archive.pk)
+    return archive
+
+
+def write_folder(
+    archive: Archive, folder: Path, also: Callable[[int], None], *, absolute_paths: bool = False
+) -> None:
+    progress = reporter(archive, also)
+    try:
+        packing.require_empty(folder)
+        with packing.unfinished_folder(folder) as draft:
+            begin(archive, progress)
+            root = f"{folder}/" if absolute_paths else ""
+            packing.write_files(archive_entries(archive, progress, root), draft)
+            with transaction.atomic():
+                finish(archive)
+                archive.downloads.create()
+                packing.publish(draft, folder, last=CHECKSUMS)
+    except BaseException as error:
+        fail(archive, str(error) or "The export was interrupted.")
+        raise
+
+
+def discard(release: Release, user: User | None) -> None:
+    """Only one that never became final: nobody can hold a copy of that."""
+    with transaction.atomic():
+        release.campaign.lock()
+        release.refresh_from_db()
+        if release.state == Release.State.FINAL:
+            raise Conflict("final", f"Release {release.number} is final, so it stays.")
+        release.archives.all().delete()
+        Release.objects.filter(pk=release.pk).update(state=Release.State.FREEZING)
+        summary = f"Discarded the unfinished release {release.number}"
+        audit_log.record(release.campaign, user, audit_log.Kind.CAMPAIGN, summary)
+    empty(release, lambda _done: None)
+    release.delete()
+
+
+def build_archive(lease: Lease) -> None:
+    stub = Archive(pk=lease.job.subject)
+    archive = under_way(stub).select_related("release__campaign").first()
+    try:
+        if archive:
+            _build(archive, lease)
+            return
+    except (Outage, LeaseLost, InterfaceError, OperationalError):
+        raise
+    except Refusal as refusal:
+        fail(stub, str(refusal))
+    except Exception:
+        if lease.job.attempts >= settings.JOB_MAX_ATTEMPTS:
+            fail(stub, "The build kept failing. The server's log has the cause.")
+        raise
+    erase_archive(lease)
+
+
+def erase_archive(lease: Lease) -> None:
+    pk = lease.job.subject
+    if not Archive.objects.filter(pk=pk, state=Archive.State.READY).exists():
+        files.delete_folder(Archive(pk=pk).folder)
+    lease.finish()
+
+
+def delays(archives: list[Archive]) -> set[str]:
+    """Why builds that are under way have had to wait."""
+    pks = [archive.pk for archive in archives if archive.state in UNDER_WAY]
+    jobs = Job.objects.filter(kind=BUILD_ARCHIVE, subject__in=pks).exclude(error="")
+    return set(jobs.exclude(state=Job.State.RUNNING).values_list("error", flat=True))
+
+
+def _build(archive: Archive, lease: Lease) -> None:
+    progress = reporter(archive, lease.extend)
+    begin(archive, progress)
+    files.delete_folder(archive.folder)
+    entries = archive_entries(archive, progress)
+    tar = Tar(entries, archive.title, int(archive.release.created_at.timestamp()))
+    files.save(archive.stored_name, File(cast(IO[bytes], tar), archive.stored_name))
+    archive.size = tar.length
+    with transaction.atomic():
+        finish(archive)
+        lease.finish()

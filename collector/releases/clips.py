@@ -1,0 +1,263 @@
+"""One clip of a recording, as every layout sees it.
+
+How a recording is cut into clips. A clip's text is None where nobody knows its words.
+
+Finds the spans that touch a stretch of a long recording, without reading them all.
+
+Reads working audio a block at a time, and checks it against what was measured.
+"""
+
+import struct
+import wave
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import IO, Any
+
+from collector.core.refusals import Outage
+from collector.core.storage import files
+from collector.corpus import texts
+from collector.releases import content, profiles
+from collector.releases.content import ROUNDING_S, Content, Unfit
+from qc.audio.segmentation import segments as cut_at_pauses
+from qc.rules import Rules
+
+
+class Timeline:
+    """From [start_s, end_s, ...] rows, which may overlap."""
+
+    def __init__(self, spans: Iterable[list[Any]]) -> None:
+        self._spans = sorted(spans, key=lambda span: span[0])
+        self._starts = [span[0] for span in self._spans]
+        self._reach = list(accumulate((span[1] for span in self._spans), max))
+
+    def touching(self, start: float, end: float) -> list[list[Any]]:
+        near = self._spans[bisect_right(self._reach, start) : bisect_left(self._starts, end)]
+        return [span for span in near if span[1] > start]
+
+
+RATE, WIDTH = 16_000, 2
+BLOCK = 1 << 20
+Spans = Sequence[Sequence[float]]
+
+
+class Audio:
+    def __init__(
+        self, file: IO[bytes], size: int, label: str, duration_ms: int, silenced: Spans
+    ) -> None:
+        self._silenced = [[round(time * RATE) * WIDTH for time in span] for span in silenced]
+        self._file, self._label = file, label
+        if not size:
+            raise self._unfit("is empty (zero bytes)")
+        try:
+            with wave.open(file, "rb") as header:
+                shape, self._offset = header.getparams(), file.tell()
+        except (wave.Error, EOFError, RuntimeError) as error:
+            raise self._unfit("is not a WAV file") from error
+        if shape[:3] != (1, WIDTH, RATE):
+            raise self._unfit("is not 16 kHz, mono and 16-bit")
+        self.frames = min(shape.nframes, (size - self._offset) // WIDTH)
+        if not self.frames or abs(self.frames * 1000 / RATE - duration_ms) > 1:
+            raise self._unfit(f"lasts {self.frames / RATE:g} s, not {duration_ms / 1000:g} s")
+
+    def blocks(self, first: int, last: int) -> Iterator[bytes]:
+        self._file.seek(self._offset + first * WIDTH)
+        for position in range(first * WIDTH, last * WIDTH, BLOCK):
+            wanted = min(BLOCK, last * WIDTH - position)
+            if len(block := self._file.read(wanted)) < wanted:
+                raise self._unfit("was cut short while it was being read")
+            for start, end in self._silenced:
+                first_byte, last_byte = max(start - position, 0), min(end - position, wanted)
+                if first_byte < last_byte:
+                    block = block[:first_byte] + bytes(last_byte - first_byte) + block[last_byte:]
+            yield block
+
+    def _unfit(self, fault: str) -> Unfit:
+        return _unfit(self._label, fault)
+
+
+@contextmanager
+def opened(name: str, recording: str, duration_ms: int, silenced: Spans) -> Iterator[Audio]:
+    label = f"{recording} ({name})"
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(files.reading(name))
+        except Outage as outage:
+            if isinstance(outage.__cause__, FileNotFoundError):
+                raise _unfit(label, "is missing") from outage
+            raise
+        yield Audio(file, file.size, label, duration_ms, silenced)
+
+
+def wav_header(frames: int) -> bytes:
+    """Written afresh, so that no tag in a stored file can travel."""
+    size = frames * WIDTH
+    shape = struct.pack("<IHHIIHH", 16, 1, 1, RATE, RATE * WIDTH, WIDTH, 8 * WIDTH)
+    return struct.pack("<4sI8s20s4sI", b"RIFF", 36 + size, b"WAVEfmt ", shape, b"data", size)
+
+
+def _unfit(label: str, fault: str) -> Unfit:
+    advice = "Restore it from a backup, or reject the recording and make a new release."
+    return Unfit(f"the audio of {label} {fault}. {advice}")
+
+
+@dataclass(frozen=True)
+class Clip:
+    id: str  # Starts with the speaker's, as Kaldi wants.
+    recording: str
+    speaker: str
+    split: str
+    profile: profiles.Profile
+    first: int
+    last: int
+    text: str
+    text_state: str
+    content: Content
+    timelines: dict[str, Timeline]  # The recording's segments, pieces and turns.
+    label: str  # Its one speaker's label in the recording, if it is a chunk.
+    has_speaker: bool  # If not, `speaker` stands for a source, where anyone may speak.
+    sound: Audio | None  # Open until the next recording's first clip.
+
+    @property
+    def audio(self) -> Audio:
+        assert self.sound, "A layout asked for audio that this archive leaves out."
+        return self.sound
+
+    @property
+    def frames(self) -> int:
+        return self.last - self.first
+
+    @property
+    def duration_s(self) -> float:
+        return self.frames / RATE
+
+    def within(self, kind: str) -> list[list[Any]]:
+        """What the clip holds of the recording's spans of this kind, in the clip's time."""
+        offset = self.first / RATE
+        moved = (
+            [round(max(a - offset, 0), 3), min(round(b - offset, 3), self.duration_s), *rest]
+            for a, b, *rest in self.timelines[kind].touching(offset, self.last / RATE)
+        )
+        return [span for span in moved if span[1] - span[0] >= 0.001]
+
+    def row(self) -> dict[str, Any]:
+        """Flat, with no nulls, so that a loader finds the same types in every split."""
+        own = {
+            "id": self.id,
+            "recording": self.recording,
+            "speaker": self.speaker,
+            "split": self.split,
+            "recording_start_s": self.first / RATE,
+            "duration_s": self.duration_s,
+            "text": self.text,
+            "text_state": self.text_state,
+            "stimulus": self.content["stimulus"],
+            "question": self.content["question"],
+            "flags": "|".join(self.content["flags"]),
+            "turn_label": self.label,
+            **self.content.get("origin", content.RECORDED_HERE),
+        }
+        # Prefixed, since a coordinator's question could be called anything.
+        return own | {f"speaker_{key}": value for key, value in self.profile.items()}
+
+
+Cut = tuple[float, float, str | None]
+Chunk = tuple[float, float, str, str]  # The last is its speaker's label in the recording.
+PIECE_S = 30.0
+OTHER_VOICES_S = 0.25  # The edges of turns are not exact.
+
+
+def whole(content: Content, duration_s: float) -> list[Cut]:
+    return [(0.0, duration_s, None if content["text_state"] == texts.NONE else content["text"])]
+
+
+def segments(content: Content, duration_s: float) -> list[Cut]:
+    """Words have no times of their own, so a cut inside a piece moves to its nearer end."""
+    worded = _worded(content)
+    stretches, cuts = Timeline(_stretches(worded)), set()
+    for cut, _end in content["segments"]:
+        [(start, end)] = stretches.touching(cut, cut) or [[cut, cut]]
+        cuts.add(start if cut - start < end - cut else end)
+    edges = [0.0, *sorted(c for c in cuts if ROUNDING_S < c < duration_s - ROUNDING_S), duration_s]
+    if len(edges) == 2:
+        return whole(content, duration_s)
+    inside: list[list[Cut]] = [[] for _edge in range(len(edges) + 1)]
+    for piece in worded:
+        inside[bisect_right(edges, (piece[0] + piece[1]) / 2)].append(piece)
+    return [(*span, _joined(inside[n])) for n, span in enumerate(pairwise(edges), 1)]
+
+
+def pieces(content: Content, duration_s: float) -> list[Cut]:
+    cuts: list[Cut] = []
+    spoken = Timeline(content["speech"])
+    for start, end, text in _worded(content) or whole(content, duration_s):
+        if end - start <= PIECE_S + ROUNDING_S:
+            cuts.append((start, min(end, start + PIECE_S), text))
+            continue
+        speech = [(a - start, b - start) for a, b in spoken.touching(start, end)]
+        parts = cut_at_pauses(speech, end - start, Rules(max_segment_s=PIECE_S))
+        cuts += [(start + a, start + b, None) for a, b in parts]
+    return cuts
+
+
+def chunks(content: Content, duration_s: float) -> list[Chunk]:
+    """Pieces that can be trained on as they are. The rest of the recording is left out."""
+    worded = [piece for piece in content["pieces"] if piece[2].strip()]
+    if not worded and content["text"].strip():
+        worded = [[0.0, duration_s, content["text"]]]
+    labelled = [[start, end, *label] for start, end, _text, *label in worded if label]
+    turns, silenced = Timeline(content["turns"] or labelled), Timeline(content["silenced"])
+    found = []
+    for start, end, text, *given in sorted(worded):
+        heard: dict[str, float] = defaultdict(float)
+        for a, b, voice in turns.touching(start, end):
+            heard[voice] += min(b, end) - max(a, start)
+        label = given[0] if given else max(heard, key=heard.__getitem__, default="")
+        is_alone = sum(heard.values()) - heard[label] <= OTHER_VOICES_S
+        # Captions that run past the end are kept in a last sliver, which holds no speech.
+        if (
+            is_alone
+            and ROUNDING_S < end - start <= PIECE_S + ROUNDING_S
+            and not silenced.touching(start, end)
+        ):
+            found.append((start, min(end, start + PIECE_S), text, str(label)))
+    return found
+
+
+def long(content: Content, duration_s: float) -> list[Cut]:
+    if worded := _worded(content):
+        return [(worded[0][0], max(end for _start, end, _text in worded), _joined(worded))]
+    [(start, end, text)] = whole(content, duration_s)
+    speech = content["speech"]
+    return [(speech[0][0], speech[-1][1], text) if speech else (start, end, text)]
+
+
+def _worded(content: Content) -> list[Cut]:
+    return sorted((start, end, text) for start, end, text, *_ in content["pieces"] if text.strip())
+
+
+def _stretches(worded: list[Cut]) -> list[list[float]]:
+    """Pieces that overlap cannot be parted, so they count as one."""
+    merged: list[list[float]] = []
+    for start, end, _text in worded:
+        if merged and start < merged[-1][1]:
+            merged[-1][1] = max(merged[-1][1], end)
+        else:
+            merged.append([start, end])
+    return merged
+
+
+def _joined(cuts: list[Cut]) -> str | None:
+    return " ".join(text for _start, _end, text in cuts if text) or None
+
+
+FORMS: dict[str, tuple[Callable[[Content, float], Sequence[Cut | Chunk]], str]] = {
+    "whole": (whole, "Whole recordings"),
+    "segments": (segments, "Short-form: segments that tile each recording"),
+    "pieces": (pieces, "Short-form: pieces of at most 30 s, for training"),
+    "chunks": (chunks, "Chunks for training: one speaker, at most 30 s, always with text"),
+    "long": (long, "Long-form: from the first labelled piece to the last"),
+}

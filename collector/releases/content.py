@@ -1,0 +1,182 @@
+"""What a release keeps of a recording. Nothing else about it can reach an export.
+
+What a release says of where imported audio came from. Never a path on the server.
+
+What must hold of a snapshot before any archive of it is final.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from pathlib import PurePosixPath
+from typing import Any, NotRequired, TypedDict
+from urllib.parse import urlsplit
+
+from django.db.models import QuerySet
+
+from collector.checks.models import Turn
+from collector.core.refusals import Refusal
+from collector.corpus.texts import IMPORTED, VERIFIED, texts_of
+from collector.recordings.models import Flag, Recording, Segment
+from collector.releases.models import Member
+
+
+class Origin(TypedDict):
+    source: str  # A video's own id, or Batao's for anything else.
+    source_address: str
+    domain: str
+    captions: str
+
+
+RECORDED_HERE = Origin(source="", source_address="", domain="", captions="")
+
+
+def origins_of(pks: Collection[int]) -> dict[int, Origin]:
+    rows = Recording.objects.filter(pk__in=pks, source__isnull=False).values_list(
+        "pk", "source", "source__media_id", "source__address", "origin__domain", "origin__captions"
+    )
+    return {
+        pk: Origin(
+            source=source_id(source, media_id, address),
+            source_address=public_address(address),
+            domain=domain or "",
+            captions=captions or "",
+        )
+        for pk, source, media_id, address, domain, captions in rows
+    }
+
+
+def source_id(pk: int, media_id: str, address: str) -> str:
+    """A local file's id can be its name, so only an id that has an address goes out."""
+    return " ".join(media_id.split()) if media_id and public_address(address) else f"source-{pk}"
+
+
+def public_address(address: str) -> str:
+    parts = urlsplit(address)
+    if parts.scheme not in ("http", "https"):
+        return ""
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()  # No password.
+
+
+class Content(TypedDict):
+    audio: str  # Its name in storage, which is never exported.
+    text: str
+    text_state: str
+    text_model: str
+    pieces: list[list[Any]]
+    segments: list[list[float]]
+    speech: list[list[float]]
+    turns: list[list[Any]]
+    silenced: list[list[float]]  # Marked as personal information.
+    flags: list[str]
+    quality: float | None
+    stimulus: str
+    question: str
+    origin: NotRequired[Origin]  # Only for an import.
+    unowned: NotRequired[bool]
+
+
+def contents_of(pks: Collection[int]) -> dict[int, Content]:
+    texts = texts_of(pks)
+    segments = _grouped(Segment.objects.filter(recording__in=pks), "start_s", "end_s")
+    turns = _grouped(Turn.objects.filter(recording__in=pks), "start_s", "end_s", "label")
+    flags = _grouped(Flag.objects.filter(recording__in=pks), "name")
+    rows = Recording.objects.filter(pk__in=pks).values_list(
+        "pk",
+        "uuid",
+        "measurement__figures",
+        "estimate__quality",
+        "stimulus",
+        "stimulus__name",
+        "stimulus__text",
+    )
+    contents = {
+        pk: Content(
+            audio=Recording(uuid=uuid).working_name,
+            text=texts[pk].text,
+            text_state=texts[pk].state,
+            text_model=_without_folder(texts[pk].model),
+            pieces=texts[pk].pieces,
+            segments=segments[pk],
+            speech=(figures or {}).get("speech", []),
+            turns=turns[pk] if texts[pk].turns is None else texts[pk].turns or [],
+            silenced=texts[pk].personal,
+            flags=[name for (name,) in flags[pk]],
+            quality=quality,
+            # A Flickr30k picture's id is its file's stem.
+            stimulus=f"question-{stimulus}" if question else PurePosixPath(picture or "").stem,
+            question=question or "",
+        )
+        for pk, uuid, figures, quality, stimulus, picture, question in rows
+    }
+    origins = origins_of(contents)
+    imports = Recording.objects.filter(pk__in=origins)
+    for pk, is_owned, has_turns in imports.values_list(
+        "pk", "source__is_owned", "origin__has_turns"
+    ):
+        content = contents[pk]
+        content["origin"], content["unowned"] = origins[pk], not is_owned
+        if content["text_state"] == IMPORTED or (has_turns and content["text_state"] != VERIFIED):
+            _number_labels(content)
+    return contents
+
+
+def _number_labels(content: Content) -> None:
+    """Labels that came with a collection can be its speakers' ids or names."""
+    numbers: dict[str, str] = {}
+
+    def number(label: object) -> str:
+        return numbers.setdefault(str(label), str(len(numbers)))
+
+    content["turns"] = [[start, end, number(label)] for start, end, label in content["turns"]]
+    content["pieces"] = [[*piece[:3], *map(number, piece[3:])] for piece in content["pieces"]]
+
+
+def _grouped(rows: QuerySet[Any], *fields: str) -> dict[int, list[list[Any]]]:
+    grouped = defaultdict(list)
+    for recording, *values in sorted(rows.order_by().values_list("recording", *fields)):
+        grouped[recording].append(values)
+    return grouped
+
+
+def _without_folder(model: str) -> str:
+    """A model on the server's disk is named by a path, which can hold somebody's name."""
+    return PurePosixPath(model).name if model.startswith(("/", "~", ".")) else model
+
+
+# Models round their times, so a span may end this much after the last sample.
+ROUNDING_S = 0.05
+
+
+class Unfit(Refusal):
+    def __init__(self, cause: str) -> None:
+        super().__init__("unfit", f"The release was stopped: {cause}")
+
+
+def check_splits(members: Iterable[Member]) -> None:
+    first_of: dict[int, Member] = {}
+    for member in members:
+        first = first_of.setdefault(member.person, member)
+        if first.split != member.split:
+            raise Unfit(
+                f"{first.voice.pseudonym} in {first.split} and {member.voice.pseudonym} "
+                f"in {member.split} are one person."
+            )
+
+
+def check_spans(name: str, content: Content, duration_s: float) -> None:
+    kinds = {"segment": content["segments"], "piece": content["pieces"], "turn": content["turns"]}
+    for kind, spans in kinds.items():
+        seen = set()
+        for start, end, *rest in spans:
+            # Two people can speak over the very same span.
+            key = (start, end, *(rest[1:] if kind == "piece" else rest))
+            if not 0 <= start < end:
+                fault = "is inverted"
+            elif end > duration_s + ROUNDING_S:
+                fault = f"is past the end, {duration_s:g} s"
+            elif key in seen:
+                fault = "is repeated"
+            else:
+                seen.add(key)
+                continue
+            raise Unfit(f"the {kind} from {start:g} to {end:g} s of {name} {fault}.")

@@ -1,0 +1,213 @@
+"""A release's README: what it holds, under what licence, and what was left out.
+
+Where an archive's imported audio came from, and whose audio it holds.
+
+The little Markdown that a datasheet uses, as blocks for a template to escape and show.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+from django.db.models import Count, Sum
+
+from collector.releases import content, profiles
+from collector.releases.clips import FORMS, RATE
+from collector.releases.layouts import LAYOUTS
+from collector.releases.models import SPLITS, Archive, Release
+from collector.releases.snapshot import WITHOUT_AUDIO, Snapshot
+from collector.statistics.markdown import escaped
+
+SOURCES = "sources.jsonl"
+FIELDS = ("", "__media_id", "__address", "__channel", "__licence", "__legal_basis", "__is_owned")
+
+
+def sources_of(release: Release) -> Iterator[dict[str, Any]]:
+    """Without their names and keys, which can be a path on the server."""
+    rows = release.items.filter(recording__source__isnull=False).order_by("recording__source")
+    totals = rows.values_list(*(f"recording__source{field}" for field in FIELDS)).annotate(
+        Count("pk"), Sum("duration_ms")
+    )
+    for pk, media_id, address, channel, licence, basis, is_owned, recordings, ms in totals:
+        address = content.public_address(address)
+        yield {
+            "source": content.source_id(pk, media_id, address),
+            "source_address": address,
+            "channel": channel if address else "",
+            "licence": licence,
+            "basis": basis,
+            "owned": is_owned,
+            "recordings": recordings,
+            "duration_s": ms / 1000,
+        }
+
+
+def audio_note(archive: Archive, snapshot: Snapshot) -> str:
+    """Empty if it has every recording's audio and the lab owns it all. Read the clips first."""
+    counts = snapshot.recordings
+    if shared := counts["unowned", True]:
+        return (
+            "Recordings that the lab does not own, with their audio included at the "
+            f"coordinator's request: {shared:,}."
+        )
+    if archive.layout == "turns" or counts.total() == counts["owned", True]:
+        return ""
+    why = "as asked" if archive.audio == Archive.Audio.NONE else "since the lab does not own them"
+    return (
+        f"Recordings with audio: {counts['owned', True]:,}. Without audio, {why}: "
+        f"{counts.total() - counts['owned', True]:,}. Their ids, annotations and any address to "
+        f"fetch them from are in {'clips.jsonl' if archive.layout == 'sstt' else WITHOUT_AUDIO}."
+    )
+
+
+MOST_SOURCES = 20
+
+
+def write(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int) -> str:
+    """Call it once the clips have been read, since it reports what was really written."""
+    release, campaign = snapshot.release, snapshot.release.campaign
+    speakers = Counter(member.split for member in snapshot.members if member.voice.speaker_id)
+    splits = [
+        (name, speakers[name], snapshot.clips_in[name], snapshot.frames_in[name] / RATE / 60)
+        for name in SPLITS
+    ]
+    texts = [(state, model or "-", n) for (state, model), n in sorted(snapshot.texts.items())]
+    parts = [
+        f"# {campaign.name}, release {archive.version}",
+        f"{release.recordings:,} recordings of spontaneous speech in {campaign.language_name}, "
+        f"frozen on {release.created_at:%Y-%m-%d}. Audio is 16 kHz and mono.",
+        "## Licence",
+        f"{release.licence}. Do not try to identify a speaker.",
+        "## Files",
+        f"The layout is `{archive.layout}`. {FORMS[archive.form][1]}. "
+        f"{LAYOUTS[archive.layout].USE}",
+        archive.audio_note,
+        "Check the files with `sha256sum -c SHA256SUMS`. Pictures are named by id in `stimulus` "
+        "(for Flickr30k, its own id) and are not included.",
+        "## Splits",
+        _table(["Split", "Speakers", "Clips", "Minutes"], splits),
+        "No speaker is in two splits, and voices that were matched or merged count as one. "
+        "Splits are balanced by gender and native language, and speakers stay where earlier "
+        "releases put them. An imported speaker keeps the split that they came with. "
+        "A gold set's speakers and sources are never in train.",
+        _speakerless(snapshot),
+        _moves(snapshot),
+        "## Transcripts",
+        _table(["State", "Model", "Clips"], texts) if texts else "This archive has no text.",
+        "A machine draft is a model's output that no person has checked. It is not a verified "
+        "transcript, and is no reference for scoring. Imported text and captions came with the "
+        "audio, and nobody here has checked them. A verified transcript was corrected by one "
+        "person and approved by another. Where a person marked personal information, the audio is "
+        "silenced and the text reads `[personal]`, or is left out.",
+        "## Speakers",
+        "Speakers are pseudonyms, with their age band on joining. A profile value held by fewer "
+        f"than {profiles.SMALLEST_GROUP} of them reads `{profiles.GENERALISED}`.",
+        _sources(release),
+        "## Left out",
+        _table(["Reason", "Recordings"], release.left_out) if release.left_out else "Nothing.",
+        *filter(None, [release.caution]),
+        "## Withdrawn",
+        f"Recordings withdrawn from earlier versions: {withdrawn:,}. `withdrawn.txt` lists their "
+        "ids, and then those of any videos. Delete them from every copy that you hold.",
+        "## Statistics",
+        statistics.strip(),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _speakerless(snapshot: Snapshot) -> str:
+    if not (sources := sum(not member.voice.speaker_id for member in snapshot.members)):
+        return ""
+    return (
+        f"Sources with no known speaker, such as videos: {sources:,}. They are not counted as "
+        "speakers. Each is in train as a whole, or in test if a gold set draws on it, and one "
+        "person may speak in several. In their rows `speaker` stands for the source, and only "
+        "turns and a chunk's `turn_label` tell voices apart. Recordings of theirs with no turns, "
+        f"which may hold any number of voices: {snapshot.undivided:,}."
+    )
+
+
+def _sources(release: Release) -> str:
+    sources = list(sources_of(release))
+    groups: dict[tuple[str, ...], list[Any]] = {}
+    for each in sources:
+        name = each["source"] if len(sources) <= MOST_SOURCES else ""
+        key = name, each["licence"], each["basis"], "yes" if each["owned"] else "no"
+        groups.setdefault(key, []).append(each)
+    rows: list[tuple[Any, ...]] = [
+        (
+            name or f"{len(group):,} of them",
+            *terms,
+            sum(each["recordings"] for each in group),
+            sum(each["duration_s"] for each in group) / 60,
+        )
+        for (name, *terms), group in groups.items()
+    ]
+    if not rows:
+        return ""
+    largest = sorted(rows, key=lambda row: -row[-1])[:MOST_SOURCES]
+    headings = ["Source", "Licence", "Basis", "Owned", "Recordings", "Minutes"]
+    table = _table(headings, largest, escaped)
+    return f"## Sources\n\n`{SOURCES}` lists all {len(sources):,}.\n\n{table}"
+
+
+def _moves(snapshot: Snapshot) -> str:
+    moved = [(m.voice.pseudonym, m.moved_from, m.split) for m in snapshot.members if m.moved_from]
+    if not moved:
+        return ""
+    return (
+        "These speakers were moved, because the same person was found in two splits: to train, "
+        "or to test if that person is in a gold set. "
+        "Scores on the earlier releases' dev and test sets may be too good.\n\n"
+        + _table(["Speaker", "Was in", "Is in"], moved)
+    )
+
+
+def _one_cell(text: str) -> str:
+    return " ".join(text.split()).replace("|", "\\|")
+
+
+def _table(
+    headings: list[str], rows: Iterable[Iterable[object]], escape: Callable[[str], str] = _one_cell
+) -> str:
+    def cell(value: object) -> str:
+        if isinstance(value, int | float):
+            return f"{value:,}" if isinstance(value, int) else f"{value:,.1f}"
+        return escape(str(value))
+
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "\n".join(f"| {' | '.join(map(cell, line))} |" for line in lines)
+
+
+CELL_EDGE = re.compile(r"(?<!\\)\|")
+ESCAPED = re.compile(r"\\([^\w\s]|_)")
+
+
+def blocks(markdown: str) -> list[dict[str, Any]]:
+    found: list[dict[str, Any]] = []
+    for kind, group in groupby(markdown.splitlines(), _kind):
+        lines = list(group)
+        if kind == "table":
+            head, _rule, *rows = (_cells(line) for line in lines)
+            found.append({"head": head, "rows": rows})
+        elif kind == "heading":
+            # The page has its own title.
+            for marks, _, text in (line.partition(" ") for line in lines if line[:2] != "# "):
+                found.append({"heading": _plain(text), "minor": len(marks) > 2})
+        elif kind == "text":
+            found.append({"parts": _plain(" ".join(lines)).split("`")})
+    return found
+
+
+def _kind(line: str) -> str:
+    return {"|": "table", "#": "heading", "": "gap"}.get(line[:1], "text")
+
+
+def _cells(line: str) -> list[str]:
+    return [_plain(cell.strip()) for cell in CELL_EDGE.split(line)[1:-1]]
+
+
+def _plain(text: str) -> str:
+    return ESCAPED.sub(r"\1", text)

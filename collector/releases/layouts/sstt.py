@@ -1,0 +1,47 @@
+"""Speaker, speech, transcript and timestamps, as Lipi-Ghor ships, with RTTM."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from collector.corpus import texts
+from collector.releases.clips import Clip
+from collector.releases.layouts.turns import rttm_entry
+from collector.releases.packing import Entry, Tables, as_json, text_entry, wav_entry
+from collector.releases.snapshot import Snapshot
+from qc.speech.attribution import Turns
+
+USE = (
+    "Each clip has its timed text under `sstt/` and its turns under `rttm/`; "
+    "`clips.jsonl` lists them, with their `file` if they have audio. Turns are a machine's "
+    "unless they were imported or the text is verified, and their labels are local to a recording."
+)
+
+
+def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
+    for clip in snapshot.every_clip():
+        name = f"audio/{clip.id}.wav" if clip.sound else ""
+        if name:
+            yield wav_entry(name, clip)
+        turns, row = clip.within("turns"), {"file": name} | clip.row()
+        tables.json_line("clips.jsonl", row)
+        segments = _segments(clip, turns)
+        yield text_entry(f"sstt/{clip.id}.json", as_json(row | {"segments": segments}) + "\n")
+        yield rttm_entry(clip, turns)
+
+
+def _segments(clip: Clip, turns: list[list[Any]]) -> list[dict[str, Any]]:
+    if clip.text_state == texts.NONE:
+        spans = [(label, start, end, "") for start, end, label in turns]
+    elif clip.label:
+        spans = [(clip.label, 0.0, clip.duration_s, clip.text)]
+    else:
+        pieces = [piece for piece in clip.within("pieces") if piece[2].strip()]
+        voices, otherwise = Turns(turns), clip.speaker if clip.has_speaker else ""
+        spans = [
+            (label[0] if label else voices.main_voice(start, end) or otherwise, start, end, text)
+            for start, end, text, *label in pieces or [[0.0, clip.duration_s, clip.text]]
+        ]
+    return [
+        {"speaker": label, "start": start, "end": end, "text": text, "text_state": clip.text_state}
+        for label, start, end, text in spans
+    ]

@@ -1,0 +1,109 @@
+"""A frozen release as layouts read it: verified clips, one recording in memory at a time."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+
+from collector.corpus import texts
+from collector.recordings.models import public_id
+from collector.releases import clips, content, profiles
+from collector.releases.clips import FORMS, RATE, Clip, Timeline
+from collector.releases.content import Content, Unfit, check_spans
+from collector.releases.models import Archive, Member
+from collector.releases.packing import Tables
+
+PAGE = 200
+WITHOUT_AUDIO = "without_audio.jsonl"
+
+
+class Snapshot:
+    def __init__(self, archive: Archive, progress: Callable[[int], None], root: str = "") -> None:
+        self.release = release = archive.release
+        self.form, self.audio, self._progress = archive.form, archive.audio, progress
+        self.root = root  # Goes before each path in a manifest.
+        self.language = release.campaign.language
+        present = release.members.filter(voice__in=release.items.values("voice"))
+        self.members = sorted(present.select_related("voice"), key=lambda m: m.voice.pseudonym)
+        content.check_splits(self.members)
+        # Counted now, since a withdrawal can make a group too small.
+        self.profiles = profiles.generalised(
+            {member.pk: member.profile for member in self.members}, profiles.keys(release.campaign)
+        )
+        self.clips_in: Counter[str] = Counter()
+        self.frames_in: Counter[str] = Counter()
+        self.texts: Counter[tuple[str, str]] = Counter()
+        self.recordings: Counter[tuple[str, bool]] = Counter()  # By owner, and if audio went out.
+        self.undivided = 0  # Recordings with no known speaker and no turns.
+
+    def clips(self, tables: Tables) -> Iterator[Clip]:
+        """Those with audio. The rest are listed apart, so that no manifest names a missing file."""
+        for clip in self.every_clip():
+            if clip.sound:
+                yield clip
+            else:
+                tables.json_line(WITHOUT_AUDIO, clip.row())
+
+    def every_clip(self, with_audio: bool = True) -> Iterator[Clip]:
+        """In the order of their ids."""
+        done = 0
+        for member in self.members:
+            items = self.release.items.filter(voice=member.voice_id).order_by("recording_id")
+            rows, after = items.values_list("recording", "duration_ms", "content"), 0
+            while page := list(rows.filter(recording__gt=after)[:PAGE]):
+                for after, duration_ms, frozen in page:
+                    name = public_id(after)
+                    yield from self._clips(member, name, duration_ms, frozen, with_audio)
+                    self._progress(done := done + 1)
+                if len(page) < PAGE:
+                    break
+
+    def _clips(
+        self, member: Member, name: str, length_ms: int, content: Content, with_audio: bool
+    ) -> Iterator[Clip]:
+        speaker, has_speaker = member.voice.pseudonym, bool(member.voice.speaker_id)
+        is_unowned = content.get("unowned", False)
+        with_audio &= self.audio == "all" or (self.audio == "owned" and not is_unowned)
+        self.recordings["unowned" if is_unowned else "owned", with_audio] += 1
+        self.undivided += not (has_speaker or content["turns"])
+        opening = clips.opened(content["audio"], name, length_ms, content["silenced"])
+        with opening if with_audio else nullcontext() as sound:
+            frames = sound.frames if sound else length_ms * RATE // 1000
+            check_spans(name, content, frames / RATE)
+            timelines = _timelines(content, speaker if has_speaker else "")
+            cuts = FORMS[self.form][0](content, frames / RATE)
+            digits = max(4, len(str(len(cuts))))  # So that ids sort.
+            for number, (start, end, text, *label) in enumerate(cuts):
+                if label == [""] and not has_speaker:
+                    continue  # Nobody knows that this chunk has one speaker.
+                clip = Clip(
+                    id=f"{speaker}-{name}-{number:0{digits}d}",
+                    recording=name,
+                    speaker=speaker,
+                    split=member.split,
+                    profile=self.profiles[member.pk],
+                    first=round(start * RATE),
+                    last=min(round(end * RATE), frames),
+                    text=text or "",
+                    text_state=texts.NONE if text is None else content["text_state"],
+                    content=content,
+                    timelines=timelines,
+                    label=label[0] if label else "",
+                    has_speaker=has_speaker,
+                    sound=sound,
+                )
+                if clip.frames <= 0:
+                    raise Unfit(f"the clip at {start:g} s of {name} holds no audio.")
+                self.clips_in[clip.split] += 1
+                self.frames_in[clip.split] += clip.frames
+                self.texts[clip.text_state, "" if text is None else content["text_model"]] += 1
+                yield clip
+
+
+def _timelines(content: Content, speaker: str) -> dict[str, Timeline]:
+    # Where nobody listened for other voices, all the speech is a known speaker's.
+    undivided = [[start, end, speaker] for start, end in content["speech"] if speaker]
+    return {
+        "segments": Timeline(content["segments"]),
+        "pieces": Timeline(content["pieces"]),
+        "turns": Timeline(content["turns"] or undivided),
+    }

@@ -1,0 +1,197 @@
+"""A coordinator's releases: making one, and all that happens to it afterwards.
+
+A release's public page, and the page that an approved request's link opens.
+
+Hands out an archive, and records who took it.
+"""
+
+from collections.abc import Iterator
+from typing import cast
+
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import translation
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts.models import User
+from collector.campaigns.guards import needs
+from collector.campaigns.models import Campaign, Role
+from collector.core.limits.rates import address_of
+from collector.core.paging import page_of
+from collector.core.refusals import Refusal
+from collector.core.views import absolute, reporting, visitor
+from collector.corpus import selection
+from collector.recordings.playback import file_response
+from collector.releases import access, building
+from collector.releases.building import UNDER_WAY
+from collector.releases.datasheet import blocks
+from collector.releases.forms import ArchiveForm, ChoiceForm, RequestForm
+from collector.releases.models import AccessRequest, Archive, Release
+
+SHOWN = 100
+
+
+@needs(Role.Kind.COORDINATOR)
+def releases(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    data = request.POST if request.method == "POST" else None
+    archive_form, choice_form = ArchiveForm(data), ChoiceForm(campaign, data)
+    if archive_form.is_valid() and choice_form.is_valid():
+        with reporting(request):
+            choice, shape = choice_form.choice(), archive_form.cleaned_data
+            archive = building.start(campaign, visitor(request), choice, **shape)
+            return redirect("release", campaign.slug, archive.release.number)
+    asking = Count("requests", filter=Q(requests__state=AccessRequest.State.OPEN))
+    listed = campaign.releases.annotate(asking=asking).order_by("-number")
+    context = {
+        "campaign": campaign,
+        "page": page_of(request, listed, 20),
+        "archive_form": archive_form,
+        "choice_form": choice_form,
+        "has_licence": bool(selection.licences(campaign)),
+    }
+    return render(request, "releases/list.html", context)
+
+
+@require_safe
+@needs(Role.Kind.COORDINATOR)
+def release(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
+    shown = get_object_or_404(campaign.releases, number=number)
+    current = shown.archives.filter(is_stored=True).exclude(state=Archive.State.SUPERSEDED)
+    archives = list(current.order_by("pk"))
+    asked = shown.requests.order_by("-pk")
+    waiting = Q(state=AccessRequest.State.OPEN)
+    requests = [*asked.filter(waiting)[:SHOWN], *asked.exclude(waiting)[:SHOWN]]
+    context = {
+        "campaign": campaign,
+        "release": shown,
+        "archives": archives,
+        "delays": building.delays(archives),
+        "archive_form": ArchiveForm(),
+        "withdrawn": shown.withdrawn.count(),
+        "videos": shown.withdrawn.exclude(media_id="").order_by("-pk")[:SHOWN],
+        "to_chase": access.downloads_to_chase(shown),
+        "page": page_of(request, access.downloads(shown), 20),
+        "requests": [(one, _link(request, one)) for one in requests],
+        "datasheet": blocks(access.datasheet_of(shown)),
+    }
+    response = render(request, "releases/release.html", context)
+    if any(archive.state in UNDER_WAY for archive in archives):
+        response["Refresh"] = "2"
+    return response
+
+
+@require_POST
+@needs(Role.Kind.COORDINATOR)
+def change(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
+    changed, user = get_object_or_404(campaign.releases, number=number), visitor(request)
+    action, _, pk = request.POST.get("action", "").partition(":")
+    with reporting(request):
+        if action == "build":
+            layout, form = request.POST.get("layout", ""), request.POST.get("form", "")
+            audio = request.POST.get("audio", Archive.Audio.OWNED)
+            building.add_archive(changed, layout, form, audio=audio)
+        elif action in ("open", "close"):
+            access.set_public(changed, user, action == "open")
+        elif action in ("approve", "refuse") and pk.isdecimal():
+            access.answer(
+                get_object_or_404(changed.requests, pk=pk[:18]), user, action == "approve"
+            )
+        elif action == "discard":
+            building.discard(changed, user)
+            return redirect("releases", campaign.slug)
+        else:
+            raise Refusal("invalid", "Choose what to do.")
+    return redirect("release", campaign.slug, number)
+
+
+def _link(request: HttpRequest, asked: AccessRequest) -> str:
+    key = access.key_of(asked)
+    return absolute(request, reverse("granted", args=[key])) if key else ""
+
+
+@never_cache
+@translation.override("en")
+def datasheet(request: HttpRequest, slug: str, number: int) -> HttpResponse:
+    release = get_object_or_404(Release, campaign__slug=slug, number=number, is_public=True)
+    form = RequestForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with reporting(request, "Your request was sent. A coordinator will write to you."):
+            asked = {key: form.cleaned_data[key] for key in ("name", "email", "purpose")}
+            access.ask(release, address_of(request), **asked)
+        # To the top, where the answer shows: a browser keeps the form's anchor otherwise.
+        return redirect(f"{request.path}#top")
+    context = {"release": release, "form": form, "datasheet": blocks(access.datasheet_of(release))}
+    return render(request, "releases/public.html", context)
+
+
+@require_safe
+@never_cache
+@translation.override("en")
+def granted(request: HttpRequest, key: str) -> HttpResponse:
+    if not (asked := access.request_with(key)):
+        return expired(request)
+    context = {"asked": asked, "key": key, "archives": access.downloadable(asked.release)}
+    return render(request, "releases/granted.html", context)
+
+
+def expired(request: HttpRequest) -> HttpResponse:
+    context = {
+        "heading": "This link does not work",
+        "text": "It may have expired. Ask the coordinator for a new one.",
+    }
+    return render(request, "message.html", context, status=404)
+
+
+CHECK_EVERY_BLOCKS = 64
+
+
+@require_safe
+@needs(Role.Kind.COORDINATOR)
+def for_coordinator(
+    request: HttpRequest, campaign: Campaign, number: int, archive_id: int
+) -> HttpResponseBase:
+    release = get_object_or_404(campaign.releases, number=number)
+    return _send(
+        request, get_object_or_404(release.archives, pk=archive_id), visitor(request), None
+    )
+
+
+@require_safe
+@never_cache
+def for_request(request: HttpRequest, key: str, archive_id: int) -> HttpResponseBase:
+    if not (granted := access.request_with(key)):
+        return expired(request)
+    return _send(request, get_object_or_404(granted.release.archives, pk=archive_id), None, granted)
+
+
+def _send(
+    request: HttpRequest, archive: Archive, user: User | None, granted: AccessRequest | None
+) -> HttpResponseBase:
+    try:
+        access.require_downloadable(archive)
+        response = file_response(
+            request, archive.stored_name, "application/x-tar", f"{archive.title}.tar"
+        )
+        if request.method == "GET" and response.status_code < 400:
+            access.record_download(archive, user, granted, resumed="Range" in request.headers)
+        if isinstance(response, StreamingHttpResponse):
+            blocks = cast(Iterator[bytes], response.streaming_content)
+            response.streaming_content = _until_withdrawn(archive, blocks)
+    except Refusal as refusal:
+        context = {"heading": "No download", "text": str(refusal)}
+        return render(request, "message.html", context, status=refusal.status)
+    # An archive never changes, and browsers resume only what has a tag.
+    response["ETag"] = f'"{archive.pk}-{archive.size}"'
+    return response
+
+
+def _until_withdrawn(archive: Archive, blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """A download can last hours, and an open file outlives its deletion."""
+    for number, block in enumerate(blocks):
+        if number % CHECK_EVERY_BLOCKS == 0 and not access.is_downloadable(archive):
+            return
+        yield block

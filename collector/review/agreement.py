@@ -1,0 +1,59 @@
+"""How often each reviewer and a second listener gave the same verdict."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+
+from accounts.models import User
+from collector.campaigns.models import Campaign
+from collector.recordings import decisions
+from collector.review.models import SecondOpinion
+from collector.review.reviewer import checked_last
+
+SAME = Q(verdict=F("decision__verdict"))
+
+
+@dataclass
+class Agreement:
+    user: User
+    decided: int = 0
+    rejected: int = 0
+    compared: int = 0
+    agreed: int = 0
+
+    @property
+    def percent(self) -> int | None:
+        return round(100 * self.agreed / self.compared) if self.compared else None
+
+
+def per_reviewer(campaign: Campaign) -> list[Agreement]:
+    """The least agreed with come first. A comparison counts for both of its people."""
+    made = decisions.not_undone().filter(checked_last("recording__campaign", campaign))
+    rejections = Count("pk", filter=Q(verdict="reject"))
+    tallies = list(
+        made.values_list("user").annotate(decided=Count("pk"), rejected=rejections).order_by()
+    )
+    compared = _opinions(campaign).filter(decision__undone_by=None)
+    by_pair = compared.values_list("user", "decision__user")
+    pairs = list(by_pair.annotate(times=Count("pk"), agreed=Count("pk", filter=SAME)))
+    people = {row[0] for row in tallies} | {pk for row in pairs for pk in row[:2]}
+    rows = {user.pk: Agreement(user) for user in User.objects.filter(pk__in=people)}
+    for pk, decided, rejected in tallies:
+        rows[pk].decided, rows[pk].rejected = decided, rejected
+    for second, first, times, agreed in pairs:
+        for pk in (first, second):
+            rows[pk].compared += times
+            rows[pk].agreed += agreed
+    return sorted(rows.values(), key=lambda row: (not row.compared, row.percent, str(row.user)))
+
+
+def disagreements(campaign: Campaign) -> QuerySet[SecondOpinion]:
+    """Each stays until the recording is decided again, either way."""
+    differing = _opinions(campaign).exclude(SAME)
+    still_stands = decisions.standing().filter(pk=OuterRef("decision"))
+    people = ("user", "decision__user", "decision__recording__speaker")
+    return differing.filter(Exists(still_stands)).select_related(*people).order_by("pk")
+
+
+def _opinions(campaign: Campaign) -> QuerySet[SecondOpinion]:
+    return SecondOpinion.objects.filter(checked_last("decision__recording__campaign", campaign))

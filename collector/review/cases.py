@@ -1,0 +1,129 @@
+"""Recordings in a list, to be decided many at once.
+
+All that a reviewer needs to decide one recording.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import QuerySet
+
+from collector.campaigns.models import Speaker
+from collector.checks.models import Draft, Estimate, Turn
+from collector.recordings import decisions
+from collector.recordings.models import Measurement, Recording, seconds
+from collector.review import queue
+from collector.review.filters import MOST, Filter
+from collector.review.queue import claims_of
+from collector.review.reviewer import Reviewer
+from qc.flags import explain
+
+ORDER = {"": ("-pk",), "held": ("received_at", "pk")}
+NEWEST_FIRST = ("-received_at", "-pk")
+
+
+def matching(reviewer: Reviewer, wanted: Filter) -> QuerySet:
+    """Their keys. Held recordings come oldest first, and all others newest first."""
+    found = wanted.within(reviewer).exclude(pk__in=blind_to(reviewer))
+    ordered = found.order_by(*ORDER.get(wanted.status, NEWEST_FIRST))
+    return ordered.values_list("pk", flat=True)[:MOST]
+
+
+def blind_to(reviewer: Reviewer) -> list[int]:
+    """Recordings that the reviewer has in hand for a second opinion."""
+    in_hand = list(claims_of(reviewer).values_list("recording", flat=True))
+    sampled = queue.opinions_wanted(reviewer).filter(recording__in=in_hand)
+    return list(sampled.values_list("recording", flat=True))
+
+
+def load(pks: Sequence[int]) -> list[Recording]:
+    related = Recording.objects.select_related("speaker", "stimulus").prefetch_related("flags")
+    found = related.in_bulk(pks)
+    return [found[pk] for pk in pks if pk in found]
+
+
+def rows(recordings: Sequence[Recording]) -> list[dict[str, Any]]:
+    """Of a speaker, only the pseudonym."""
+    # Versions first: if a decision lands between the two reads, acting on the row is refused.
+    versions = decisions.versions(recordings)
+    decided = {d.recording_id: d for d in decisions.standing().filter(recording__in=recordings)}
+    return [
+        {
+            "id": recording.uuid,
+            "version": versions[recording.pk],
+            "status": recording.status,
+            "speaker": recording.speaker and recording.speaker.pseudonym,
+            "received_at": recording.received_at,
+            "duration_s": seconds(recording.duration_ms),
+            "voiced_s": seconds(recording.voiced_ms),
+            "flags": [
+                {
+                    "name": flag.name,
+                    "holds": flag.holds,
+                    "evidence": explain(flag.name, flag.evidence),
+                }
+                for flag in recording.flags.all()
+            ],
+            "decision": decided.get(recording.pk),
+        }
+        for recording in recordings
+    ]
+
+
+def describe(reviewer: Reviewer, pks: Sequence[int]) -> list[dict[str, Any]]:
+    recordings, blind = load(pks), blind_to(reviewer)
+    duplicates = {
+        flag.recording_id: flag.evidence
+        for recording in recordings
+        for flag in recording.flags.all()
+        if flag.name == "duplicate" and "of" in flag.evidence
+    }
+    named = Recording.objects.filter(uuid__in=[found["of"] for found in duplicates.values()])
+    earlier = {str(take.uuid): take for take in named.select_related("speaker", "stimulus")}
+    measured = Measurement.objects.filter(recording__in=[*recordings, *earlier.values()])
+    speech = {row.pk: row.figures.get("speech", []) for row in measured}
+    wanted = [take.speaker.person_id for take in recordings if take.speaker and not take.source_id]
+    people = Speaker.objects.select_related("terms").in_bulk(wanted)
+
+    drafts, estimates = Draft.objects.in_bulk(pks), Estimate.objects.in_bulk(pks)
+    turns = list(Turn.objects.filter(recording__in=pks))
+
+    def sound(recording: Recording) -> dict[str, Any]:
+        address = f"/api/v1/campaigns/{reviewer.campaign.slug}/review/recordings/{recording.uuid}"
+        return {
+            "speaker": recording.speaker and recording.speaker.pseudonym,
+            "stimulus": recording.stimulus,
+            "received_at": recording.received_at,
+            "duration_s": seconds(recording.duration_ms),
+            "audio": None if recording.duration_ms is None else f"{address}/audio",
+            "speech": speech.get(recording.pk, []),
+        }
+
+    def duplicate(evidence: dict[str, Any]) -> dict[str, Any]:
+        first = earlier.get(evidence["of"])
+        missing = "withheld" if first and first.speaker_id in reviewer.unheard else ""
+        shown = sound(first) if first and not missing else None
+        return evidence | {"earlier": shown, "missing": missing if first else "deleted"}
+
+    built = []
+    for recording, row in zip(recordings, rows(recordings), strict=True):
+        case = row | sound(recording) | {"task": _task(reviewer, recording, row)}
+        person = people.get(recording.speaker.person_id) if recording.speaker else None
+        case["short_s"] = person and max(person.terms.required_s - person.credited_ms / 1000, 0)
+        case["draft"] = drafts.get(recording.pk)
+        case["turns"] = [turn for turn in turns if turn.recording_id == recording.pk]
+        case["quality"] = getattr(estimates.get(recording.pk), "quality", None)
+        found = duplicates.get(recording.pk)
+        case["duplicate"] = duplicate(found) if found else None
+        if recording.pk in blind:
+            case |= {"task": "second_opinion", "status": None, "decision": None, "short_s": None}
+        built.append(case)
+    return built
+
+
+def _task(reviewer: Reviewer, recording: Recording, row: dict[str, Any]) -> str:
+    if recording.status == Recording.Status.HELD:
+        return "held"
+    sampled = recording.lot < reviewer.campaign.spot_check_percent
+    undecided = recording.status == Recording.Status.ACCEPTED and not row["decision"]
+    return "spot_check" if sampled and undecided else "none"

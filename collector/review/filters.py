@@ -1,0 +1,56 @@
+"""Narrows the queue and the list."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from collector.core.refusals import Refusal
+from collector.recordings import decisions
+from collector.recordings.models import Flag, Recording
+from collector.review.reviewer import Reviewer, with_merged
+from qc.flags import ON_RECORDINGS
+
+# Counting or paging through more would scan a large campaign's whole table.
+MOST = 10_000
+PSEUDONYM = re.compile(r"[Ss]?([0-9]{1,18})")
+
+
+@dataclass(frozen=True)
+class Filter:
+    status: str = ""
+    flag: str = ""
+    tag: str = ""
+    speaker: int | None = None
+
+    @classmethod
+    def read(cls, given: Mapping[str, object]) -> "Filter":
+        known = {
+            "status": Recording.Status.values,
+            "flag": ON_RECORDINGS,
+            "tag": list(decisions.TAGS),
+        }
+        chosen = {name: str(given.get(name, "")).strip() for name in (*known, "speaker")}
+        for name, values in known.items():
+            if chosen[name] and chosen[name] not in values:
+                raise Refusal("invalid", f"The {name} must be one of {', '.join(values)}.")
+        speaker = chosen.pop("speaker")
+        number = PSEUDONYM.fullmatch(speaker)
+        if speaker and not number:
+            raise Refusal("invalid", "Give the speaker's pseudonym, such as S00042.")
+        return cls(**chosen, speaker=int(number[1]) if number else None)
+
+    def within(self, reviewer: Reviewer) -> QuerySet[Recording]:
+        found = reviewer.reviewable(few=bool(self.tag) or self.speaker is not None)
+        if self.speaker is not None:
+            person = with_merged(reviewer.campaign.speakers.filter(pk=self.speaker))
+            found = found.filter(speaker__in=person)
+        if self.status:
+            found = found.filter(status=self.status)
+        if self.flag:
+            found = found.filter(pk__in=Flag.objects.filter(name=self.flag).values("recording"))
+        if self.tag:  # As text, since SQLite cannot look inside a JSON list.
+            tagged = decisions.standing().filter(tags__icontains=f'"{self.tag}"')
+            found = found.filter(pk__in=tagged.values("recording"))
+        return found

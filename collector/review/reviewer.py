@@ -1,0 +1,62 @@
+"""Which of a campaign's recordings one reviewer may hear and decide."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from uuid import UUID
+
+from django.db.models import F, Q, QuerySet
+from django.db.models.lookups import Exact
+
+from accounts.models import User
+from collector.campaigns.models import Campaign, Role, Speaker
+from collector.campaigns.roles import campaigns_of, speakers_of
+from collector.recordings.models import Recording
+
+
+@dataclass
+class Reviewer:
+    campaign: Campaign
+    user: User
+
+    @cached_property
+    def coordinates(self) -> bool:
+        return campaigns_of(self.user, Role.Kind.COORDINATOR).filter(pk=self.campaign.pk).exists()
+
+    @cached_property
+    def unheard(self) -> list[int]:
+        """A volunteer never gets their team's audio. A coordinator may hear anyone."""
+        if self.coordinates:
+            return []
+        teams = self.user.teams.filter(campaign=self.campaign)
+        return with_merged(Speaker.objects.filter(team__in=teams))
+
+    @cached_property
+    def barred(self) -> list[int]:
+        """Speakers whose takes this person never reviews: their team, and themselves."""
+        return self.unheard + with_merged(speakers_of(self.user))
+
+    def audible(self) -> QuerySet[Recording]:
+        return self.campaign.recordings.exclude(speaker__in=self.unheard).exclude(duration_ms=None)
+
+    def reviewable(self, *, few: bool = False) -> QuerySet[Recording]:
+        """Say `few` when a narrow filter follows."""
+        ours = checked_last("campaign", self.campaign) if few else Q(campaign=self.campaign)
+        return Recording.objects.filter(ours).exclude(speaker__in=self.barred)
+
+    def among(self, uuids: Iterable[UUID]) -> list[Recording]:
+        return list(self.reviewable(few=True).filter(uuid__in=list(uuids)))
+
+
+def checked_last(path: str, campaign: Campaign) -> Exact:
+    """A test of the campaign that no index can serve, for queries that have a narrower way in.
+
+    SQLite keeps no statistics here, and would otherwise walk every recording of the campaign.
+    """
+    return Exact(F(path) + 0, campaign.pk)
+
+
+def with_merged(speakers: Iterable[Speaker]) -> list[int]:
+    people = {speaker.person_id for speaker in speakers}
+    group = Speaker.objects.filter(Q(pk__in=people) | Q(merged_into__in=people))
+    return list(group.values_list("pk", flat=True))

@@ -1,0 +1,123 @@
+"""The queue's page. Its script does the rest through the API.
+
+Filter recordings, and decide many at once.
+
+What every review page offers.
+"""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_POST, require_safe
+
+from collector.campaigns.guards import needs
+from collector.campaigns.models import Campaign, Role
+from collector.core.paging import page_of
+from collector.core.refusals import Outage, Refusal
+from collector.core.views import reporting, visitor
+from collector.recordings.decisions import REASONS, TAGS, versions
+from collector.recordings.models import Recording
+from collector.recordings.playback import working_copy
+from collector.review import cases, verdicts
+from collector.review.agreement import disagreements, per_reviewer
+from collector.review.filters import MOST, Filter
+from collector.review.reviewer import Reviewer
+from qc.flags import ON_RECORDINGS, REJECT_REASONS
+
+
+def context_for(reviewer: Reviewer) -> dict[str, Any]:
+    return {
+        "campaign": reviewer.campaign,
+        "coordinates": reviewer.coordinates,
+        "reasons": REASONS,
+        "tags": TAGS,
+        "flags": ON_RECORDINGS,
+        "statuses": Recording.Status.values,
+    }
+
+
+REASON_KEYS = "1234567890l"
+
+
+@require_safe
+@ensure_csrf_cookie
+@needs(Role.Kind.REVIEWER)
+def queue(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    # Recordings of any other status are not waiting, so the queue would show none of them.
+    if request.GET.get("status", "") not in ("", "held") and "recording" not in request.GET:
+        return redirect(reverse("review-list", args=[campaign.slug], query=request.GET))
+    reviewer = Reviewer(campaign, visitor(request))
+    context = context_for(reviewer) | {
+        "keyed_reasons": list(zip(REASON_KEYS, REASONS.items(), strict=True)),
+        "likely_reasons": REJECT_REASONS,
+        "has_own": bool(reviewer.barred),
+    }
+    return render(request, "review/queue.html", context)
+
+
+@require_safe
+@needs(Role.Kind.REVIEWER)
+def recordings(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    reviewer = Reviewer(campaign, visitor(request))
+    context = context_for(reviewer)
+    try:
+        wanted = Filter.read(request.GET)
+    except Refusal as refusal:
+        return render(request, "review/list.html", context | {"problem": refusal}, status=400)
+    page = page_of(request, cases.matching(reviewer, wanted))
+    rows = cases.rows(cases.load(list(page)))
+    context |= {"page": page, "rows": rows, "cut_short": page.paginator.count == MOST}
+    return render(request, "review/list.html", context)
+
+
+@require_POST
+@needs(Role.Kind.REVIEWER)
+def decide(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """For the list and the disagreements. It returns to the page, with the same filter."""
+    form = request.POST
+    chosen, verdict = form.getlist("recording"), form.get("verdict", "")
+    with reporting(request, f"{len(chosen)} recording{pluralize(len(chosen))} {verdict}ed."):
+        reviewer = Reviewer(campaign, visitor(request))
+        tags = [tag for tag in form.getlist("tag") if tag]
+        verdicts.decide(reviewer, _seen(chosen), verdict, form.get("reason", ""), tags)
+    page = "review-agreement" if "settling" in form else "review-list"
+    return redirect(reverse(page, args=[campaign.slug], query=request.GET))
+
+
+def _seen(chosen: list[str]) -> dict[UUID, int]:
+    try:
+        return {UUID(uuid): int(version) for uuid, version in (one.split(":") for one in chosen)}
+    except ValueError:
+        raise Refusal("invalid", "The form was damaged. Load the page again.") from None
+
+
+@require_safe
+@needs(Role.Kind.COORDINATOR)
+def agreement(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    page = page_of(request, disagreements(campaign), 25)
+    version = versions([opinion.decision.recording for opinion in page])
+    context = context_for(Reviewer(campaign, visitor(request))) | {
+        "reviewers": per_reviewer(campaign),
+        "page": page,
+        "disagreements": [
+            (one.decision.recording, version[one.decision.recording_id], [one.decision, one])
+            for one in page
+        ],
+    }
+    return render(request, "review/agreement.html", context)
+
+
+@require_safe
+@needs(Role.Kind.REVIEWER)
+def audio(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpResponseBase:
+    recording = get_object_or_404(Reviewer(campaign, visitor(request)).audible(), uuid=uuid)
+    try:
+        return working_copy(request, recording)
+    except Outage as outage:
+        return HttpResponse(str(outage), "text/plain", status=outage.status)

@@ -1,0 +1,50 @@
+"""What became of every upload, on its way into a release."""
+
+from collections import Counter
+
+from django.db.models import Exists, OuterRef
+
+from collector.campaigns.models import Campaign
+from collector.corpus.selection import Choice, choose
+from collector.recordings import decisions
+from collector.recordings.models import Decision, Recording, Tombstone
+from collector.statistics.tables import Table, percent
+
+
+def table(campaign: Campaign) -> Table:
+    chosen = choose(campaign, Choice())
+    # By relation, since releases import statistics for their datasheets.
+    final = Exists(campaign.releases.filter(state="final", items__recording=OuterRef("pk")))
+    released = chosen.recordings.filter(final).count()
+    losses = [("deleted or withdrawn", Tombstone.objects.filter(campaign=campaign).count())]
+    for reason, lost in chosen.left_out:
+        losses += _rejections(campaign) if reason == Recording.Status.REJECTED else [(reason, lost)]
+    losses.append(("not yet in a release", chosen.recordings.filter(~final).count()))
+    # Added up, not counted apart, so that the rows agree while uploads keep arriving.
+    left = uploaded = released + sum(lost for _, lost in losses)
+    first = "Uploaded or imported" if campaign.sources.exists() else "Uploaded"
+    steps: list[tuple[str, int | None, int]] = [(first, None, uploaded)]
+    for reason, lost in losses:
+        if lost:
+            left -= lost
+            steps.append((reason[0].upper() + reason[1:], lost, left))
+    steps.append(("Released", None, released))
+    note = "A recording is lost once, to the first reason that applies under the default choices."
+    if (others := campaign.recordings.filter(final).count() - released) > 0:
+        note += f" Releases also hold {others:,} that those choices would now leave out."
+    rows = [[*step, percent(step[2], uploaded)] for step in steps if uploaded]
+    return Table("funnel", "Funnel", ["Step", "Lost", "Left", "% left"], rows, note, "bars", [2, 1])
+
+
+def _rejections(campaign: Campaign) -> list[tuple[str, int]]:
+    rejected = campaign.recordings.filter(status=Recording.Status.REJECTED)
+    unreadable = rejected.filter(checked_at__isnull=False, voiced_ms=None)
+    decided = decisions.standing().filter(
+        recording__in=rejected.exclude(checked_at__isnull=False, voiced_ms=None),
+        verdict=Decision.Verdict.REJECT,
+    )
+    reasons = Counter(decided.values_list("reason", flat=True)).most_common()
+    return [
+        ("unreadable", unreadable.count()),
+        *((f"rejected: {reason.replace('_', ' ')}", count) for reason, count in reasons),
+    ]

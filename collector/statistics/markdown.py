@@ -1,0 +1,45 @@
+"""Statistics that are safe to publish, for a release's datasheet."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from django.db.models import QuerySet
+
+from collector.campaigns.models import Campaign
+from collector.recordings.models import Recording
+from collector.statistics import report
+from collector.statistics.counts import count
+from collector.statistics.tables import Table, shown_rows
+
+FEWEST_SPEAKERS = 5
+FOLDING = (
+    f"An answer that fewer than {FEWEST_SPEAKERS} speakers gave counts as Other, and no mean age "
+    "is given for so few."
+)
+# Markup, and the marks that would make a bare address a link.
+SPECIAL = re.compile(r"[\\`*_\[\]<>|&~#$@!]|:(?=\S)|(?<=www)\.", re.I)
+
+
+def for_recordings(
+    campaign: Campaign,
+    recordings: QuerySet[Recording],
+    progress: Callable[[], None] = lambda: None,
+) -> str:
+    """Tables under third-level headings. A job passes its lease's `extend` as `progress`."""
+    counts = count(campaign, recordings, FEWEST_SPEAKERS, progress)
+    sections = [_section(table) for table in report.tables(counts) if table.rows]
+    return "\n\n".join([FOLDING, *sections]) + "\n"
+
+
+def _section(table: Table) -> str:
+    rule = "|---|" + "--:|" * (len(table.columns) - 1)
+    lines = [_line(table.columns), rule, *map(_line, shown_rows(table))]
+    return "\n".join([f"### {escaped(table.title)}", "", table.note, "", *lines])
+
+
+def _line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(map(escaped, cells))} |"
+
+
+def escaped(text: str) -> str:
+    return SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))

@@ -1,0 +1,361 @@
+"""Every table about a set of recordings, in the order of showing.
+
+Speakers and their speech, by each profile question.
+
+How silence, durations and voices are spread.
+
+What was said: words, and how they bear on the pictures.
+
+Imported media by domain and by kind of captions, as in Lipi-Ghor's tables 3 and 4.
+
+How well the recordings cover the pool's pictures.
+
+What the voice models heard: gender, and who spoke when.
+"""
+
+import math
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from collector.statistics.counts import MOST_ROWS, NOT_GIVEN, OTHER, Counts, Tally, quantile
+from collector.statistics.tables import Table, percent, ratio
+
+DRAFTS = (
+    "Word figures come from machine drafts, imported text and captions, not verified transcripts."
+)
+
+
+def words_per_minute(tally: Tally) -> float | None:
+    return ratio(tally.sums["words"], tally.sums["drafted_ms"] / 60_000, 1)
+
+
+def main_script(tally: Tally) -> str:
+    pieces: Counter[str] = Counter()
+    for scripts, count in tally.seen["scripts"].items():
+        pieces.update(dict.fromkeys(scripts, count))
+    return max(sorted(pieces), key=pieces.__getitem__, default="")
+
+
+def code_switched(tally: Tally, script: str) -> float | None:
+    pieces = tally.seen["scripts"]
+    return percent(pieces.total() - pieces[frozenset([script])], pieces.total(), 3)
+
+
+def words(counts: Counts) -> Table:
+    whole, said = counts.whole, counts.whole.seen["words"]
+    unshared = sum(count for word, count in said.items() if counts.vocabulary.sayers[word] == 1)
+    unknown = percent(unshared, said.total(), 2) if whole.sums["speakers"] > 1 else None
+    rows: list[list[object]] = [
+        ["Recordings with a draft", whole.sums["drafts"]],
+        ["Words", said.total()],
+        ["Words a minute", words_per_minute(whole)],
+        ["Vocabulary", len(said)],
+        ["Out of vocabulary (%)", unknown],
+        ["Code-switched (%)", code_switched(whole, main_script(whole))],
+    ]
+    note = (
+        f"{DRAFTS} Minutes include pauses. Out of vocabulary: spoken words that no other speaker "
+        "used. Code-switched: pieces of a draft with a letter outside the corpus's main script."
+    )
+    return Table("words", "Words", ["Figure", "Value"], rows if said else [], note)
+
+
+def topic(counts: Counts) -> Table:
+    sums = counts.whole.sums
+    rows: list[list[object]] = [
+        ["Recordings judged", sums["judged"]],
+        ["On topic (%)", percent(sums["on_topic"], sums["judged"])],
+        ["With either overlap above zero (%)", percent(sums["overlapping"], sums["judged"])],
+        ["Recordings with both overlaps", sums["pairs"]],
+        ["Correlation of the two overlaps", _correlation(sums)],
+    ]
+    note = (
+        "From machine drafts. On topic: not flagged as off topic. A draft's overlaps are with its "
+        "picture's captions and with the words that others most often said about it."
+    )
+    return Table("topic", "Topic", ["Figure", "Value"], rows if sums["judged"] else [], note)
+
+
+def _correlation(sums: dict[str, float]) -> float | None:
+    """Pearson's. An overlap that never varies has none."""
+    n, x, y = sums["pairs"], sums["x"], sums["y"]
+    spreads = n * sums["xx"] - x * x, n * sums["yy"] - y * y
+    if min(spreads) <= 1e-9 * n * n:
+        return None
+    return round((n * sums["xy"] - x * y) / math.sqrt(spreads[0] * spreads[1]), 2)
+
+
+def gender(counts: Counts) -> Table:
+    whole, rows = counts.whole.sums, []
+    for label, tally in _ordered(counts, "gender"):
+        takes, speakers = tally.sums["recordings"], tally.sums["speakers"]
+        shares = percent(takes, whole["recordings"], 3), percent(speakers, whole["speakers"], 3)
+        rows.append([label, takes, shares[0], speakers, shares[1]])
+    columns = ["Gender", "Recordings", "% of recordings", "Speakers", "% of speakers"]
+    return Table("gender", "Gender", columns, rows, "As speakers gave it.", "bars", [2, 4])
+
+
+def amounts(counts: Counts, key: str) -> Table:
+    rows = []
+    for label, tally in _ordered(counts, key):
+        sums, minutes = tally.sums, tally.sums["ms"] / 60_000
+        rows.append(
+            [
+                label,
+                sums["speakers"],
+                sums["recordings"],
+                len(tally.seen["stimuli"].keys() & counts.pictures.keys()),
+                round(minutes, 3),
+                ratio(minutes, sums["recordings"], 4),
+                _mean_age(tally, counts.fewest),
+            ]
+        )
+    question = counts.questions[key]
+    columns = [
+        question,
+        "Speakers",
+        "Recordings",
+        "Pictures",
+        "Minutes",
+        "Mean minutes",
+        "Mean age",
+    ]
+    note = "Mean minutes are per recording. Age is in years on joining, and counts a person once."
+    return Table(f"by-{key}", f"{question}: recordings", columns, rows, note, "bars", [4], key)
+
+
+def speech(counts: Counts, key: str) -> Table:
+    vocabularies, rows = counts.vocabulary.by_row(key), []
+    several = sum(distinct > 0 for distinct, _ in vocabularies.values()) > 1
+    script = main_script(counts.whole)
+    for label, tally in _ordered(counts, key):
+        sums, (distinct, alone) = tally.sums, vocabularies[label]
+        if not (sums["drafts"] or sums["with_turns"]):
+            continue
+        rows.append(
+            [
+                label,
+                words_per_minute(tally),
+                distinct,
+                percent(alone, distinct) if several else None,
+                code_switched(tally, script),
+                percent(sums["on_topic"], sums["judged"]),
+                percent(tally.seen["voices"][1], sums["with_turns"]),
+                ratio(sums["turn_rates"], sums["with_turns"], 1),
+                quantile(tally.seen["turn_s"]),
+            ]
+        )
+    question = counts.questions[key]
+    columns = [question, "Words a minute", "Vocabulary", "OOV %", "Code-switched %", "On topic %"]
+    columns += ["One voice %", "Turns a minute", "Median turn (s)"]
+    note = f"{DRAFTS} OOV is the share of a row's vocabulary that no other row has."
+    return Table(f"speech-by-{key}", f"{question}: speech", columns, rows, note, question=key)
+
+
+def _mean_age(tally: Tally, fewest: int) -> int | None:
+    """In whole years: two finer means could be subtracted to give one person's age."""
+    aged = tally.sums["aged"]
+    return round(tally.sums["years"] / aged) if aged >= fewest else None
+
+
+def _ordered(counts: Counts, key: str) -> list[tuple[str, Tally]]:
+    return sorted(
+        counts.rows[key].items(),
+        key=lambda row: (row[0] in (OTHER, NOT_GIVEN), -row[1].sums["ms"], row[0]),
+    )
+
+
+EDGES = "A range includes its lower end."
+
+
+def binned(edges: Sequence[float], *series: Counter[Any], top: str = "+") -> list[list[Any]]:
+    """A row for each range and a column for each series. The last range has no upper end."""
+    labels = [f"{low}–{high}" for low, high in pairwise(edges)] + [f"{edges[-1]}{top}"]
+    rows: list[list[Any]] = [[label] + [0] * len(series) for label in labels]
+    for column, seen in enumerate(series, 1):
+        for value, count in seen.items():
+            rows[max(bisect_right(edges, value) - 1, 0)][column] += count
+    return rows if any(series) else []
+
+
+def whole_numbers(edges: Sequence[int], seen: Counter[int]) -> list[list[Any]]:
+    rows = binned(edges, seen)
+    for row, (low, high) in zip(rows, pairwise(edges), strict=False):
+        row[0] = str(low) if high == low + 1 else f"{low}–{high - 1}"
+    return rows
+
+
+def silence(counts: Counts) -> Table:
+    rows = binned(range(0, 100, 5), counts.whole.seen["silence"], top="–100")
+    note = f"The share of a recording in which no speech was measured. {EDGES}"
+    return Table("silence", "Silence", ["Silence (%)", "Recordings"], rows, note, "histogram", [1])
+
+
+def durations(counts: Counts) -> Table:
+    seen = counts.whole.seen
+    rows = binned(range(0, 130, 10), seen["recording_s"], seen["segment_s"])
+    columns = ["Seconds", "Before (recordings)", "After (segments)"]
+    title = "Duration before and after segmentation"
+    note = f"A recording that was not cut is one segment. {EDGES}"
+    return Table("durations", title, columns, rows, note, "histogram", [1, 2])
+
+
+def voices(counts: Counts) -> Table:
+    rows = whole_numbers((1, 2, 3, 4, 5, 10), counts.whole.seen["voices"])
+    columns, note = ["Speakers", "Recordings"], "As a machine heard them."
+    return Table("voices", "Speakers per recording", columns, rows, note, "histogram", [1])
+
+
+def turns(counts: Counts) -> Table:
+    rows = binned((0, 0.5, 1, 2, 5, 10, 20, 30, 60), counts.whole.seen["turn_s"])
+    note = f"Segments that a machine gave to one speaker. {EDGES}"
+    return Table("turns", "Turn durations", ["Seconds", "Turns"], rows, note, "histogram", [1])
+
+
+HEADINGS = {"domain": "Domain", "captions": "Captions"}
+NOTE = (
+    "Imports that came with a domain or captions. Speakers is the median for a recording. Speech "
+    "ratio is the mean share of a recording that its turns cover."
+)
+
+
+def table(counts: Counts, key: str) -> Table:
+    rows = [
+        [
+            label,
+            ratio(tally.sums["ms"], 3_600_000),
+            tally.sums["recordings"],
+            words_per_minute(tally),
+            quantile(tally.seen["voices"]),
+            percent(tally.seen["voices"][1], tally.sums["with_turns"]),
+            ratio(tally.sums["turn_rates"], tally.sums["with_turns"], 1),
+            ratio(tally.sums["speech_ratios"], tally.sums["with_turns"]),
+            quantile(tally.seen["turn_s"]),
+        ]
+        for label, tally in sorted(
+            counts.origins[key].items(), key=lambda row: (-row[1].sums["ms"], row[0])
+        )
+    ]
+    columns = [HEADINGS[key], "Hours", "Recordings", "Words a minute", "Speakers", "One voice %"]
+    columns += ["Turns a minute", "Speech ratio", "Median turn (s)"]
+    return Table(f"media-{key}", f"By {HEADINGS[key].lower()}", columns, rows, NOTE)
+
+
+def categories(counts: Counts) -> Table:
+    largest = dict(Counter(counts.pictures.values()).most_common(MOST_ROWS))
+    takes = defaultdict(list)
+    for picture, category in counts.pictures.items():
+        label = (category or "No category") if category in largest else OTHER
+        takes[label].append(counts.whole.seen["stimuli"][picture])
+    rows = []
+    for label, each in sorted(takes.items(), key=lambda row: (-len(row[1]), row[0])):
+        described = sum(map(bool, each))
+        rows.append([label, len(each), described, percent(described, len(each)), sum(each)])
+    columns = ["Category", "Pictures", "Described", "Covered %", "Recordings"]
+    note = "Every picture in the pool, retired ones included."
+    return Table("categories", "Picture categories", columns, rows, note, "bars", [1, 2])
+
+
+def coverage(counts: Counts) -> Table:
+    takes = Counter(counts.whole.seen["stimuli"][picture] for picture in counts.pictures)
+    rows = whole_numbers((0, 1, 2, 5, 10, 20, 50, 100, 500), takes)
+    columns, note = ["Recordings", "Pictures"], "How many pictures were described how often."
+    return Table("coverage", "Recordings per picture", columns, rows, note, "histogram", [1])
+
+
+GENDERS = ("female", "male")
+
+
+def gender_check(counts: Counts) -> list[Table]:
+    """The confusion matrix, and its scores."""
+    by_gender = counts.rows["gender"]
+    heard = {
+        said: by_gender[said.capitalize()].seen["heard_as"]
+        for said in GENDERS
+        if said.capitalize() in by_gender
+    }
+    given = {said: sum(row[each] for each in GENDERS) for said, row in heard.items()}
+    total, agreed = sum(given.values()), sum(row[said] for said, row in heard.items())
+    f1 = {
+        said: 2 * heard[said][said] / (count + sum(row[said] for row in heard.values()))
+        for said, count in given.items()
+        if count
+    }
+    matrix = [
+        [said.capitalize(), heard[said]["female"], heard[said]["male"], percent(score, 1, 3)]
+        for said, score in f1.items()
+    ]
+    scores: list[list[object]] = [
+        ["Recordings compared", total],
+        ["Disagreements", total - agreed],
+        ["Disagreements (%)", percent(total - agreed, total, 2)],
+        ["Weighted F1 (%)", percent(sum(f1[said] * given[said] for said in f1), total, 3)],
+    ]
+    columns = ["The speaker said", "Heard as female", "Heard as male", "F1 %"]
+    guess = "By recordings. A machine's guess, made only with consent."
+    weights = "Each gender's F1 is weighted by its recordings."
+    return [
+        Table("gender-matrix", "Gender, said and heard", columns, matrix, guess),
+        Table(
+            "gender-scores", "Gender agreement", ["Figure", "Value"], scores * bool(total), weights
+        ),
+    ]
+
+
+def conversation(counts: Counts) -> Table:
+    sums, seen = counts.whole.sums, counts.whole.seen
+    voices, turns, heard = seen["voices"], seen["turn_s"], sums["with_turns"]
+    crowded = sum(count for number, count in voices.items() if number >= 10)
+    short = sum(count for seconds, count in turns.items() if seconds < 2)
+    rows: list[list[object]] = [
+        ["Recordings with turns", heard],
+        ["Speakers per recording, median", quantile(voices)],
+        ["Speakers per recording, lower quartile", quantile(voices, 0.25)],
+        ["Speakers per recording, upper quartile", quantile(voices, 0.75)],
+        ["With one speaker (%)", percent(voices[1], heard)],
+        ["With ten or more (%)", percent(crowded, heard)],
+        ["Turns a minute, mean", ratio(sums["turn_rates"], heard, 1)],
+        ["Overlap, median (%)", quantile(seen["overlap"])],
+        ["Turn duration, median (s)", quantile(turns)],
+        ["Turns under 2 s (%)", percent(short, turns.total())],
+    ]
+    note = (
+        "As a machine heard it. Turns a minute counts changes of speaker. Overlap is the share of "
+        "a recording's speech in which several people speak at once."
+    )
+    return Table("conversation", "Conversation", ["Figure", "Value"], rows if heard else [], note)
+
+
+def tables(counts: Counts) -> list[Table]:
+    return [
+        _totals(counts),
+        gender(counts),
+        *(amounts(counts, key) for key in counts.questions),
+        *(speech(counts, key) for key in counts.questions),
+        *(table(counts, key) for key in counts.origins),
+        silence(counts),
+        durations(counts),
+        categories(counts),
+        coverage(counts),
+        words(counts),
+        topic(counts),
+        *gender_check(counts),
+        conversation(counts),
+        voices(counts),
+        turns(counts),
+    ]
+
+
+def _totals(counts: Counts) -> Table:
+    sums = counts.whole.sums
+    rows: list[list[object]] = [
+        ["Recordings", sums["recordings"]],
+        ["Speakers", sums["speakers"]],
+        ["Hours", ratio(sums["ms"], 3_600_000)],
+        ["Voiced hours", ratio(sums["voiced_ms"], 3_600_000)],
+        ["Pictures described", len(counts.whole.seen["stimuli"].keys() & counts.pictures.keys())],
+    ]
+    return Table("totals", "Totals", ["Figure", "Value"], rows, "Merged speakers count as one.")

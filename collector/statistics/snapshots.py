@@ -1,0 +1,75 @@
+"""A small campaign is counted on the spot. A large one is counted in the slow lane, and stored."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from collector.campaigns.models import Campaign
+from collector.jobs import queue
+from collector.jobs.leases import Lease
+from collector.jobs.models import Job
+from collector.recordings.models import Recording
+from collector.statistics import counts, funnel, report
+from collector.statistics.jobs import STATISTICS
+from collector.statistics.models import Snapshot
+from collector.statistics.tables import Table
+
+COUNTED_AT_ONCE = 500
+STALE_AFTER = timedelta(minutes=15)
+
+
+class Figures(NamedTuple):
+    tables: list[Table]  # Empty until a large campaign's first count ends.
+    counted_at: datetime | None = None  # Only for stored figures.
+    is_counting: bool = False
+    has_failed: bool = False
+
+
+def current(campaign: Campaign) -> Figures:
+    """Asks for a new count if the stored one is missing or stale."""
+    if not campaign.recordings.all()[COUNTED_AT_ONCE:].exists():
+        return Figures(_count(campaign))
+    # The jobs first: one that ends between the two reads then still leaves its figures.
+    states = set(_jobs(campaign).values_list("state", flat=True))
+    stored = Snapshot.objects.filter(campaign=campaign).first()
+    busy, failed = bool(states & {Job.State.WAITING, Job.State.RUNNING}), Job.State.FAILED in states
+    if not (busy or failed) and (not stored or timezone.now() - stored.counted_at > STALE_AFTER):
+        ask(campaign)
+        busy = True
+    tables = [Table(**each) for each in stored.tables] if stored else []
+    return Figures(tables, stored.counted_at if stored else None, busy, failed)
+
+
+@transaction.atomic
+def ask(campaign: Campaign) -> None:
+    campaign.lock()
+    queue.enqueue_next(STATISTICS, campaign.pk)
+
+
+def work_on(lease: Lease) -> None:
+    campaign, started = Campaign.objects.get(pk=lease.job.subject), timezone.now()
+    tables = [asdict(table) for table in _count(campaign, lease.extend)]
+    with transaction.atomic():
+        campaign.lock()
+        lease.finish()
+        Snapshot(campaign=campaign, tables=tables, counted_at=started).save()
+
+
+def forget(campaign: Campaign) -> None:
+    # A count under way may have read the person already. Without its job it stores nothing.
+    _jobs(campaign).delete()
+    Snapshot.objects.filter(campaign=campaign).delete()
+
+
+def _count(campaign: Campaign, progress: Callable[[], None] = lambda: None) -> list[Table]:
+    accepted = campaign.recordings.filter(status=Recording.Status.ACCEPTED)
+    return [funnel.table(campaign), *report.tables(counts.count(campaign, accepted, 1, progress))]
+
+
+def _jobs(campaign: Campaign) -> QuerySet[Job]:
+    return Job.objects.filter(kind=STATISTICS, subject=campaign.pk)

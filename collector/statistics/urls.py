@@ -1,0 +1,11 @@
+"""Routes the statistics page and its downloads."""
+
+from django.urls import path
+
+from collector.statistics import views
+
+urlpatterns = [
+    path("console/<slug:slug>/statistics/", views.show, name="statistics"),
+    path("console/<slug:slug>/statistics/count/", views.count_again, name="statistics-count"),
+    path("console/<slug:slug>/statistics/download/", views.download, name="statistics-file"),
+]

@@ -1,0 +1,123 @@
+"""The Statistics tab.
+
+Each table as CSV and each chart as SVG, singly or all in one ZIP.
+"""
+
+import csv
+import io
+import zipfile
+from collections.abc import Callable
+from typing import Any
+
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from collector.campaigns.guards import needs
+from collector.campaigns.models import Campaign, Role
+from collector.core.spreadsheets import as_constant
+from collector.payouts.bank_files import CSV
+from collector.statistics import charts, counts, snapshots
+from collector.statistics.tables import Table, shown_rows
+
+coordinator = needs(Role.Kind.COORDINATOR)
+MEDIA = "Imported media"
+# Each section's lines, and the tables that share a line.
+LINES = {
+    "From upload to release": [["funnel"]],
+    "Speakers": [["gender"], ["gender-matrix", "gender-scores"]],
+    "By profile": [["by-{}"], ["speech-by-{}"]],
+    MEDIA: [["media-domain"], ["media-captions"]],
+    "Audio": [["silence", "durations"]],
+    "Pictures": [["categories"], ["coverage"]],
+    "Words and topic": [["words", "topic"]],
+    "Turns": [["conversation", "turns"], ["voices"]],
+}
+
+
+@require_safe
+@coordinator
+def show(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    figures, questions = snapshots.current(campaign), counts.questions(campaign)
+    by = next(k for k in (request.GET.get("by"), "native_language", "gender") if k in questions)
+    tables = {table.key: table for table in figures.tables}
+    sections = {
+        title: [
+            [_card(tables[k]) for key in line if (k := key.format(by)) in tables] for line in lines
+        ]
+        for title, lines in LINES.items()
+        if title != MEDIA or "media-domain" in tables
+    }
+    context = {
+        "campaign": campaign,
+        "figures": figures,
+        "totals": shown_rows(tables["totals"]) if tables else [],
+        "sections": sections,
+        "questions": list(questions.items()),
+        "by": by,
+    }
+    response = render(request, "statistics/page.html", context)
+    if figures.is_counting and not tables:
+        response["Refresh"] = "5"
+    return response
+
+
+@require_POST
+@coordinator
+def count_again(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    snapshots.ask(campaign)
+    return redirect("statistics", campaign.slug)
+
+
+def _card(table: Table) -> dict[str, Any]:
+    return {"table": table, "rows": shown_rows(table), "chart": charts.svg(table)}
+
+
+TYPES = {"csv": CSV, "svg": "image/svg+xml", "zip": "application/zip"}
+
+
+def as_csv(table: Table) -> str:
+    # The byte-order mark makes Excel read it as UTF-8.
+    sheet = io.StringIO()
+    csv.writer(sheet).writerows(
+        [as_constant(cell) if isinstance(cell, str) else cell for cell in row]
+        for row in (table.columns, *table.rows)
+    )
+    return "\ufeff" + sheet.getvalue()
+
+
+WRITERS: dict[str, Callable[[Table], str]] = {"csv": as_csv, "svg": charts.svg}
+
+
+@require_safe
+@needs(Role.Kind.COORDINATOR)
+def download(request: HttpRequest, campaign: Campaign) -> HttpResponseBase:
+    tables = snapshots.current(campaign).tables
+    if not tables:
+        return redirect("statistics", campaign.slug)
+    name = request.GET.get("file", "statistics.zip")
+    key, _, kind = name.rpartition(".")
+    table = next((each for each in tables if each.key == key), None)
+    if name == "statistics.zip":
+        content = _zipped(tables)
+    elif table and kind in WRITERS and (text := WRITERS[kind](table)):
+        content = text.encode()
+    else:
+        raise Http404
+    return FileResponse(
+        io.BytesIO(content),
+        as_attachment=True,
+        filename=f"{campaign.slug}-{name}",
+        content_type=TYPES[kind],
+    )
+
+
+def _zipped(tables: list[Table]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for table in tables:
+            for kind, write in WRITERS.items():
+                if text := write(table):
+                    archive.writestr(f"{table.key}.{kind}", text)
+    return packed.getvalue()

@@ -1,0 +1,116 @@
+"""The Scores page.
+
+Adding a system to the Scores page, and taking one away.
+"""
+
+from pathlib import PurePosixPath
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from collector.campaigns.guards import needs
+from collector.campaigns.models import Campaign, Role
+from collector.core.refusals import Gone, Refusal, TooLarge
+from collector.core.views import reporting, visitor
+from collector.transcripts.scoring import error_counts, figures, references, reports, systems
+from collector.transcripts.scoring.models import System
+from qc.files.text import one_line
+
+
+@needs(Role.Kind.COORDINATOR)
+def scores(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    asked = request.GET
+    try:
+        gold_set = references.gold_named(campaign, asked.get("gold", ""))
+    except Refusal as refusal:
+        raise Http404 from refusal
+    draft = error_counts.draft_of(campaign)
+    added = list(campaign.systems.exclude(pk=draft.pk))
+    ready = [each for each in added if each.version]
+    # The form always sends "by", so then no ticks means the draft alone.
+    ticked = [s for s in ready if "by" not in asked or str(s.pk) in asked.getlist("system")]
+    report, is_counting = reports.current(campaign, gold_set, [draft, *ticked])
+    groupings = figures.groupings(campaign)
+    by = asked["by"] if asked.get("by") in groupings else figures.DURATION
+    context = {
+        "campaign": campaign,
+        "gold_sets": campaign.gold_sets.order_by("name"),
+        "gold_set": gold_set,
+        "added": [(each, each.outputs.count()) for each in added],
+        "ready": ready,
+        "ticked": ticked,
+        "groupings": groupings,
+        "by": by,
+        "by_label": groupings[by],
+        "is_counting": is_counting,
+        "figures": report.figures,
+    }
+    if report.figures and report.figures["overall"]:
+        context["groups"] = report.figures["by"].get(by, [])
+        context |= _worst(report.figures, [draft, *ticked], asked.get("worst", ""))
+    return render(request, "scores/page.html", context)
+
+
+def _worst(counted: dict[str, Any], systems: list[System], asked: str) -> dict[str, Any]:
+    pks = {each["name"]: each["worst"] for each in counted["systems"]}
+    scored = [each for each in systems if each.name in pks]
+    system = next((each for each in scored if str(each.pk) == asked), scored[-1])
+    return {
+        "scored": scored,
+        "worst_of": system,
+        "worst": error_counts.marked(system, pks[system.name]),
+    }
+
+
+MAX_NAME = 200
+
+
+def _typed(request: HttpRequest, field: str) -> str:
+    if len(text := one_line(request.POST.get(field, ""))) > MAX_NAME:
+        raise Refusal("invalid", f"A name has at most {MAX_NAME} characters.")
+    return text
+
+
+@needs(Role.Kind.COORDINATOR)
+@require_POST
+def add_file(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    with reporting(request):
+        if not (files := request.FILES.getlist("file")):
+            raise Refusal("invalid", "Choose a file.")
+        if (files[0].size or 0) > systems.MAX_BYTES:
+            raise TooLarge("too_large", f"The file is over {systems.MAX_BYTES // 10**6} MB.")
+        name = _typed(request, "name") or one_line(PurePosixPath(files[0].name or "").stem)
+        kept, others = systems.add_file(campaign, visitor(request), name, files[0].read())
+        messages.success(request, f"Added {name}. Recordings with text: {kept:,}.")
+        if others:
+            examples = ", ".join(each[:80] for each in others[:5])
+            why = "name no recording that has been handed out for transcription"
+            messages.error(request, f"Not kept: {len(others):,} ids that {why} ({examples}).")
+    return redirect("scores", campaign.slug)
+
+
+@needs(Role.Kind.COORDINATOR)
+@require_POST
+def add_model(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    with reporting(request, "The model is scored once it has heard every recording."):
+        gold_set = references.gold_named(campaign, _typed(request, "gold"))
+        systems.add_model(campaign, visitor(request), _typed(request, "model"), gold_set)
+    return redirect("scores", campaign.slug)
+
+
+@needs(Role.Kind.COORDINATOR)
+@require_POST
+def change(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    added = {str(each.pk): each for each in campaign.systems.exclude(kind=System.Kind.DRAFT)}
+    with reporting(request):
+        if system := added.get(request.POST.get("remove", "")):
+            systems.remove(system, visitor(request))
+            messages.success(request, f"Removed {system.name}.")
+        elif (system := added.get(request.POST.get("retry", ""))) and system.model:
+            systems.ask(system)
+        else:
+            raise Gone("deleted", "That system has been removed.")
+    return redirect("scores", campaign.slug)

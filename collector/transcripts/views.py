@@ -1,0 +1,233 @@
+"""One person's transcripts: what to do next, and what came back.
+
+A coordinator hands out transcripts, follows them, and moves them.
+
+Every transcript, and what has happened to one.
+
+Gold sets: a preview, the draw, and how one stands.
+
+The editor's frame. Its scripts get everything else from the API.
+"""
+
+import secrets
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.db.models import Count, OuterRef, Q, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_POST, require_safe
+
+from collector.campaigns.guards import needs
+from collector.campaigns.models import Campaign, Role
+from collector.core.middleware import POLICY
+from collector.core.paging import page_of
+from collector.core.refusals import Refusal
+from collector.core.storage import store
+from collector.core.views import reporting, visitor
+from collector.recordings.models import Recording
+from collector.review.reviewer import Reviewer
+from collector.transcripts import access, batches, gold_sets, guidelines, progress, strata
+from collector.transcripts.forms import (
+    FilterForm,
+    GoldForm,
+    GuidelinesForm,
+    HandOutForm,
+    MoveForm,
+    ReopenForm,
+)
+from collector.transcripts.models import Revision, Transcript
+
+SHOWN = 20
+
+
+@require_safe
+@needs(Role.Kind.REVIEWER)
+def work(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    reviewer = Reviewer(campaign, visitor(request))
+    to_edit, to_check = access.to_edit(reviewer), access.to_check(reviewer)
+    own = reviewer.user.transcripts.all()
+    returns = Revision.objects.filter(transcript=OuterRef("pk"), action=Revision.Action.RETURN)
+    returned = to_edit.filter(state=Transcript.State.RETURNED).annotate(
+        note=Subquery(returns.order_by("-pk").values("note")[:1])
+    )
+    batches = campaign.transcript_batches.filter(pk__in=own.values("batch")).order_by("-pk")
+    context = {
+        "campaign": campaign,
+        "coordinates": reviewer.coordinates,
+        "to_edit": to_edit.count(),
+        "to_check": to_check.count(),
+        "next_edit": to_edit.values_list("recording__uuid", flat=True).first(),
+        "next_check": to_check.values_list("recording__uuid", flat=True).first(),
+        "returned": returned.select_related("recording").defer("document", "baseline")[:SHOWN],
+        "batches": progress.of_batches(list(batches[:SHOWN]), own),
+        "guidelines": guidelines.current(campaign),
+    }
+    return render(request, "transcripts/work.html", context)
+
+
+@require_safe
+@needs(Role.Kind.COORDINATOR)
+def overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    states, people = progress.standing(campaign)
+    page = page_of(request, campaign.transcript_batches.order_by("-pk"), 20)
+    context = {
+        "campaign": campaign,
+        "states": states,
+        "verified_ms": progress.verified_ms(campaign),
+        "people": people,
+        "recent": progress.RECENT,
+        "page": page,
+        "batches": progress.of_batches(list(page), Transcript.objects.all()),
+    }
+    return render(request, "transcripts/progress.html", context)
+
+
+@needs(Role.Kind.COORDINATOR)
+def hand_out(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    user, data = visitor(request), request.POST if request.method == "POST" else None
+    form = HandOutForm(campaign, user, data, initial={"gold": request.GET.get("gold")})
+    if form.is_valid():
+        people, amount, unit = (form.cleaned_data[name] for name in ("people", "amount", "unit"))
+        with reporting(request):
+            made = batches.hand_out(campaign, user, people, amount, unit, *form.conditions())
+            given = Transcript.objects.filter(batch__in=made).count()
+            short = " Too few were left for everyone." if len(made) < len(people) else ""
+            messages.success(request, f"Recordings handed out: {given:,}.{short}")
+            return redirect("transcripts-progress", campaign.slug)
+    return render(request, "transcripts/hand_out.html", {"campaign": campaign, "form": form})
+
+
+@require_POST
+@needs(Role.Kind.COORDINATOR)
+def move(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    by = Reviewer(campaign, visitor(request))
+    form = MoveForm(campaign, by.user, request.POST)
+    with reporting(request):
+        if not form.is_valid():
+            raise Refusal("invalid", "That work or that person is no longer there. Choose again.")
+        if form.cleaned_data["action"] == "release":
+            done = batches.release_checks(by, form.transcripts())
+        else:
+            done = batches.reassign(by, form.transcripts(), form.cleaned_data["to"])
+        messages.success(request, done)
+    if transcript := form.cleaned_data.get("transcript"):
+        return redirect("transcripts-history", campaign.slug, transcript.recording.uuid)
+    return redirect("transcripts-progress", campaign.slug)
+
+
+@needs(Role.Kind.COORDINATOR)
+def write_guidelines(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    current = guidelines.current(campaign)
+    initial = {"text": current.text, "tags": ", ".join(current.tags)}
+    form = GuidelinesForm(request.POST if request.method == "POST" else None, initial=initial)
+    if form.is_valid():
+        with reporting(request):
+            guidelines.write(campaign, visitor(request), **form.cleaned_data)
+            messages.success(request, "Saved. Transcribers see it with their next recording.")
+            return redirect("transcripts-guidelines", campaign.slug)
+    context = {"campaign": campaign, "form": form, "current": current}
+    return render(request, "transcripts/guidelines.html", context)
+
+
+@require_safe
+@needs(Role.Kind.COORDINATOR)
+def transcripts(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    form = FilterForm(campaign, request.GET)
+    found = form.transcripts() if form.is_valid() else Transcript.objects.none()
+    page = page_of(request, found.order_by("-pk").values_list("pk", flat=True))
+    rows = Transcript.objects.filter(pk__in=list(page)).defer("document", "baseline", "personal")
+    named = rows.select_related("recording__speaker", "batch", "transcriber", "checker")
+    context = {
+        "campaign": campaign,
+        "form": form,
+        "page": page,
+        "rows": named.annotate(saved=Count("revisions")).order_by("-pk"),
+        "movable": form.is_narrowed() and found.filter(state__in=access.IN_HAND).count(),
+        "transcribers": batches.transcribers(campaign, visitor(request)),
+    }
+    return render(request, "transcripts/list.html", context)
+
+
+@needs(Role.Kind.COORDINATOR)
+def history(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpResponse:
+    found = campaign.transcripts.defer("document", "baseline")
+    transcript, user = get_object_or_404(found, recording__uuid=uuid), visitor(request)
+    form = ReopenForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with reporting(request):
+            done = batches.reopen(Reviewer(campaign, user), transcript, form.cleaned_data["note"])
+            messages.success(request, done)
+        return redirect("transcripts-history", campaign.slug, uuid)
+    revisions = transcript.revisions.select_related("author").defer("document")
+    context = {
+        "campaign": campaign,
+        "transcript": transcript,
+        "in_hand": transcript.state in access.IN_HAND,
+        "page": page_of(request, revisions.order_by("-pk")),
+        "form": form,
+        "transcribers": batches.transcribers(campaign, user),
+    }
+    return render(request, "transcripts/history.html", context)
+
+
+@needs(Role.Kind.COORDINATOR)
+def gold_sets_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    form = GoldForm(campaign, request.POST if request.method == "POST" else None)
+    verified = Q(clips__recording__transcript__state=Transcript.State.VERIFIED)
+    counts = {"held": Count("clips"), "verified": Count("clips", filter=verified)}
+    context: dict[str, Any] = {
+        "campaign": campaign,
+        "form": form,
+        "gold_sets": campaign.gold_sets.annotate(**counts).order_by("-pk"),
+        "has_released": campaign.voices.filter(split="train").exists(),
+    }
+    if form.is_valid():
+        with reporting(request):
+            if "draw" in request.POST:
+                drawn = gold_sets.draw(form.plan(), visitor(request))
+                return redirect("gold-set", campaign.slug, drawn.pk)
+            sample = gold_sets.sample(form.plan())
+            clips = Recording.objects.filter(pk__in=sample.pks)
+            cost = gold_sets.cost(campaign, clips)
+            percent = 100 * cost.ms / (sample.campaign_ms or 1)
+            drains = percent > gold_sets.USUAL_PERCENT
+            context |= {"sample": sample, "cost": cost, "percent": percent, "drains": drains}
+    return render(request, "transcripts/gold_sets.html", context)
+
+
+@require_safe
+@needs(Role.Kind.COORDINATOR)
+def gold_set_page(request: HttpRequest, campaign: Campaign, gold_id: int) -> HttpResponse:
+    shown = get_object_or_404(campaign.gold_sets, pk=gold_id)
+    clips, labels = gold_sets.recordings_of(shown), strata.dimensions(campaign)
+    tainted = list(gold_sets.tainted(shown).select_related("speaker"))
+    context = {
+        "campaign": campaign,
+        "gold": shown,
+        "by": [labels.get(key, key) for key in shown.by],
+        "counts": clips.aggregate(
+            held=Count("pk"),
+            handed_out=Count("transcript__transcriber"),
+            verified=Count("pk", filter=Q(transcript__state=Transcript.State.VERIFIED)),
+        ),
+        "cost": gold_sets.cost(campaign, clips),
+        "tainted": len(tainted),
+        "tainted_speakers": sorted({str(each.speaker or "an import") for each in tainted}),
+    }
+    return render(request, "transcripts/gold_set.html", context)
+
+
+@needs(Role.Kind.REVIEWER)
+@ensure_csrf_cookie
+def editor(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpResponse:
+    visible = access.visible(Reviewer(campaign, visitor(request)))
+    get_object_or_404(visible.only("campaign"), recording__uuid=uuid)
+    nonce = secrets.token_urlsafe()  # For the one <style> that wavesurfer.js makes.
+    context = {"campaign": campaign, "uuid": uuid, "nonce": nonce}
+    response = render(request, "editor/page.html", context)
+    policy = POLICY.format(bucket=store().link_origin())
+    response["Content-Security-Policy"] = f"{policy}; style-src 'self' 'nonce-{nonce}'"
+    return response

@@ -1,0 +1,190 @@
+"""Reads a CSV, TSV or xlsx table as people save it. Cells stay text, leading zeros and all.
+
+Recognises a sheet's header row by the columns that the caller wants.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import IO, NamedTuple
+
+from qc.files import InputError, delimited, xlsx
+from qc.files.delimited import Record
+from qc.files.text import decode, lines_of
+
+_PUNCTUATION = re.compile(r"[\s_\-.,:;*?!/()\[\]'\"#\ufeff\u200b]+")
+_NUMBERING = re.compile(r" ?\d+$")
+
+
+@dataclass(frozen=True)
+class Column:
+    """A wanted column. Headers are compared without letter case or punctuation."""
+
+    key: str
+    aliases: tuple[str, ...] = ()  # Whole headers, tried in order after the key.
+    keywords: tuple[str, ...] = ()  # Words within a long header, tried if no alias fits.
+    required: bool = True
+    repeats: bool = False  # "caption 1", "caption 2", ... all belong to it.
+    prose: bool = False  # If it comes last, separators typed in it without quotes are text.
+
+
+Positions = dict[str, list[int]]
+
+
+def locate(cells: Sequence[str], columns: Sequence[Column]) -> Positions | None:
+    """Where each column is if this row is the header; None if a required one is not in it."""
+    free = {index: _plain(cell) for index, cell in enumerate(cells) if cell.strip()}
+    positions: Positions = {}
+    # Whole headers are claimed first, so that a keyword cannot take another column's header.
+    for match in (_by_alias, _by_keyword):
+        for column in columns:
+            if column.key not in positions and (found := match(column, free)):
+                positions[column.key] = found
+                free = {index: header for index, header in free.items() if index not in found}
+    complete = all(column.key in positions for column in columns if column.required)
+    return positions if positions and complete else None
+
+
+def refuse_ambiguity(
+    name: str, header: Sequence[str], columns: Sequence[Column], positions: Positions
+) -> None:
+    for column in columns:
+        found = positions.get(column.key, [])
+        if len(found) > 1 and not column.repeats:
+            headers = " and ".join(f'"{header[index].strip()}"' for index in found)
+            raise InputError(
+                f"{name}: the columns {headers} could each be the {column.key}. "
+                f'Head only the right one "{column.key}".'
+            )
+
+
+def _by_alias(column: Column, headers: dict[int, str]) -> list[int]:
+    if column.repeats:
+        headers = {index: _NUMBERING.sub("", header) for index, header in headers.items()}
+    for alias in (column.key, *column.aliases):
+        wanted = _plain(alias).replace(" ", "")
+        if found := [i for i, header in headers.items() if header.replace(" ", "") == wanted]:
+            return found
+    return []
+
+
+def _by_keyword(column: Column, headers: dict[int, str]) -> list[int]:
+    words = [f" {_plain(keyword)} " for keyword in column.keywords]
+    return [i for i, header in headers.items() if any(word in f" {header} " for word in words)]
+
+
+def _plain(header: str) -> str:
+    return _PUNCTUATION.sub(" ", header).strip().casefold()
+
+
+__all__ = ["Column", "InputError", "Row", "read_sheet"]
+
+MAX_BYTES = 64_000_000
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 1_000
+HEADER_WITHIN = 30
+
+
+@dataclass(slots=True)
+class Row:
+    line: int
+    cells: list[str]  # Every cell as it was found, wanted or not.
+    positions: Positions
+    problem: str | None  # Why the cells cannot be trusted; report such a row and skip it.
+    header: Sequence[str] = ()
+
+    def __getitem__(self, key: str) -> str:
+        """The column's text without outer spaces; empty if the cell or the column is absent."""
+        found = self.positions.get(key)
+        return self.cells[found[0]].strip() if found and found[0] < len(self.cells) else ""
+
+    def every(self, key: str) -> list[str]:
+        """The filled cells of a column that repeats."""
+        cells, found = self.cells, self.positions.get(key, ())
+        return [text for i in found if i < len(cells) and (text := cells[i].strip())]
+
+
+class _Table(NamedTuple):
+    title: str
+    separator: str
+    records: Callable[[], Iterable[Record]]
+
+
+class _Header(NamedTuple):
+    table: _Table
+    line: int
+    cells: list[str]
+    positions: Positions
+
+
+def read_sheet(
+    name: str,
+    source: bytes | IO[bytes],
+    columns: Sequence[Column],
+    *,
+    max_bytes: int = MAX_BYTES,
+    max_rows: int = MAX_ROWS,
+) -> list[Row]:
+    """The filled rows below the header. Raises InputError if the file as a whole is unusable."""
+    data = source if isinstance(source, bytes) else source.read(max_bytes + 1)
+    if len(data) > max_bytes:
+        raise InputError(f"{name} is larger than {max_bytes / 10**6:g} MB.")
+    header = _find_header(name, _tables(name, data, max_rows), columns)
+    refuse_ambiguity(name, header.cells, columns, header.positions)
+    rows = list(islice(_rows(header, columns), max_rows + 1))
+    if len(rows) > max_rows:
+        raise InputError(f"{name} has more than {max_rows:,} rows.")
+    return rows
+
+
+def _tables(name: str, data: bytes, max_rows: int) -> list[_Table]:
+    """Each way to see the file as a table: a workbook's sheets, or text cut at each separator."""
+    if name.lower().endswith((".xls", ".ods", ".numbers")):
+        raise InputError(f'{name} cannot be read. Save it as xlsx or "CSV UTF-8".')
+    if name.lower().endswith(".xlsx"):
+        sheets = xlsx.worksheets(name, data, max_rows)
+        return [_Table(title, "", partial(iter, records)) for title, records in sheets.items()]
+    lines = lines_of(decode(name, data))
+    return [
+        _Table("", separator, partial(delimited.records, lines, separator))
+        for separator in delimited.possible_separators(lines)
+    ]
+
+
+def _find_header(name: str, tables: list[_Table], columns: Sequence[Column]) -> _Header:
+    found = [
+        _Header(table, line, cells, positions)
+        for table in tables
+        for line, cells, _ in islice(table.records(), HEADER_WITHIN)
+        if len(cells) <= MAX_COLUMNS and (positions := locate(cells, columns))
+    ]
+    if not found:
+        wanted = " and ".join(f'"{column.key}"' for column in columns if column.required)
+        raise InputError(f"{name} needs a header row with {wanted} in its first rows.")
+    if len(titles := sorted({header.table.title for header in found})) > 1:
+        raise InputError(f"{name} has several sheets that fit ({', '.join(titles)}). Keep one.")
+    # A title, or a line cut at the wrong separator, can fit too, but never better.
+    return max(found, key=_likeness)
+
+
+def _likeness(header: _Header) -> tuple[int, bool, int, int]:
+    filled = sum(bool(cell.strip()) for cell in header.cells)
+    return len(header.positions), filled > 1, -header.line, len(header.cells)
+
+
+def _rows(header: _Header, columns: Sequence[Column]) -> Iterator[Row]:
+    separator, positions, width = header.table.separator, header.positions, len(header.cells)
+    ends_in_prose = any(it.prose and width - 1 in positions.get(it.key, ()) for it in columns)
+    for line, cells, problem in header.table.records():
+        if line <= header.line or cells == header.cells or not "".join(cells).strip():
+            continue
+        if separator and len(cells) > width and "".join(cells[width:]).strip():
+            if ends_in_prose and separator != "\t":
+                # Parsing a line with quotes drops the space that followed each separator.
+                rest = (f" {cell}" if cell[:1].isalpha() else cell for cell in cells[width:])
+                cells = [*cells[: width - 1], separator.join([cells[width - 1], *rest])]
+            else:
+                problem = problem or f"it has {len(cells)} cells, but the header has {width}"
+        yield Row(line, cells, positions, problem, header.cells)
