@@ -1,0 +1,117 @@
+"""Prints as JSON what an installation holds. The argument is what its filling script printed.
+
+This runs on released code and on today's, so it uses only names that stay: the command, the
+settings module, addresses and app labels.
+"""
+
+import hashlib
+import io
+import json
+import os
+import sys
+import tempfile
+from contextlib import redirect_stdout
+from pathlib import Path
+
+import django
+from django.apps import apps
+from django.core.management import call_command
+from django.test import Client
+
+from collector.cli.main import main
+
+# Django makes these again for each database.
+UNREAD_APPS = ("auth", "contenttypes")
+# Sentences may be reworded, and a pay link is new each time.
+UNREAD_KEYS = ("advice", "guidelines", "label", "link", "message", "next_step", "note")
+
+
+def sha256(content):
+    return hashlib.sha256(content).hexdigest()
+
+
+def fetch(client, url):
+    response = client.get(url)
+    assert response.status_code == 200, f"{url} answered {response.status_code}"
+    return response.getvalue()
+
+
+def fetch_json(client, url):
+    def without_wording(fields):
+        if "statement" in fields:
+            fields["waiting"] = len(fields["waiting"])
+        return {key: value for key, value in fields.items() if key not in UNREAD_KEYS}
+
+    return json.loads(fetch(client, url), object_hook=without_wording)
+
+
+def phone(holder):
+    return Client(SERVER_NAME="localhost", HTTP_AUTHORIZATION=f"Bearer {holder['token']}")
+
+
+def rows():
+    return {
+        model._meta.label: list(model._base_manager.order_by("pk").values())
+        for model in apps.get_models()
+        if model._meta.app_label not in UNREAD_APPS
+    }
+
+
+def exported(slug):
+    """The first release written again: its manifests' lines, and its audio's hashes."""
+    with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
+        options = ["--release", "1", "--format", "nemo", "--out", folder]
+        main(["export", slug, *options], standalone_mode=False)
+        manifests, clips = Path(folder).glob("*_manifest.json"), Path(folder).rglob("*.wav")
+        return {
+            "manifests": {
+                path.name: [json.loads(line) for line in path.read_bytes().splitlines()]
+                for path in manifests
+            },
+            "audio": {str(path.relative_to(folder)): sha256(path.read_bytes()) for path in clips},
+        }
+
+
+def read(held):
+    stored = rows()  # First, since a download and an export each add a row.
+    stranger, coordinator = Client(SERVER_NAME="localhost"), Client(SERVER_NAME="localhost")
+    coordinator.cookies["sessionid"] = held["session"]
+    campaign = f"/api/v1/campaigns/{held['slug']}"
+    takes = {name: take for name, take in held["takes"].items() if name != "deleted"}
+    return {
+        "rows": stored,
+        "takes": {name: fetch_json(phone(take), take["url"]) for name, take in takes.items()},
+        "audio": {
+            name: {
+                "original": sha256(fetch(phone(take), f"{take['url']}/audio?original=true")),
+                "working": sha256(fetch(phone(take), f"{take['url']}/audio")),
+            }
+            for name, take in takes.items()
+        },
+        "progress": {
+            name: fetch_json(phone(speaker), f"/api/v1/speakers/{speaker['id']}/progress")
+            for name, speaker in held["speakers"].items()
+        },
+        "statements": {
+            name: fetch_json(coordinator, f"{campaign}/pay/speakers/{speaker['id']}")
+            for name, speaker in held["speakers"].items()
+        },
+        "pay": fetch_json(coordinator, f"{campaign}/pay"),
+        "ledger": fetch_json(coordinator, f"{campaign}/pay/ledger"),
+        "transcript": fetch_json(coordinator, f"{campaign}/transcripts/{takes['verified']['id']}"),
+        "links": {name: stranger.head(url).status_code for name, url in held["links"].items()},
+        "archive": sha256(fetch(stranger, held["links"]["archive"])),
+        "export": exported(held["slug"]),
+    }
+
+
+def plain(value):
+    return sha256(value) if isinstance(value, bytes | memoryview) else str(value)
+
+
+if __name__ == "__main__":
+    os.environ["DJANGO_SETTINGS_MODULE"] = "collector.settings"
+    django.setup()
+    # Not by `batao serve`, whose workers would start on the waiting jobs.
+    call_command("migrate", verbosity=0)
+    print(json.dumps(read(json.loads(sys.argv[1])), default=plain))

@@ -1,0 +1,62 @@
+"""Whatever a released version offered to other programs is still offered."""
+
+import json
+
+import pytest
+
+from tests.upgrade.releases import Installation, differences
+
+WORDING = ("description", "help", "summary", "title", "usage")
+# The others are read by libraries, whether or not the source names them.
+OUR_VARIABLES = ("BATAO_", "DATABASE_URL", "REDIS_URL")
+
+
+def promises(value):
+    """Drops wording, and turns each list into a dictionary, which is free to grow."""
+    if isinstance(value, dict):
+        return {
+            key: promises(each)
+            for key, each in value.items()
+            # A field that is called "description" has a dictionary as its value.
+            if key not in WORDING or isinstance(each, dict)
+        }
+    if isinstance(value, list):
+        return {name_of(each): each for each in map(promises, value)}
+    return value
+
+
+def name_of(item):
+    is_parameter = isinstance(item, dict) and "in" in item
+    return f"{item['name']} in {item['in']}" if is_parameter else json.dumps(item, sort_keys=True)
+
+
+def test_everything_that_was_offered_still_is(released_tree, tmp_path):
+    old = Installation(tmp_path, released_tree).script("interfaces.py")
+    today = Installation(tmp_path).script("interfaces.py")
+    old["environment"] = [name for name in old["environment"] if name.startswith(OUR_VARIABLES)]
+
+    assert "put" in old["openapi"]["paths"]["/api/v1/speakers/{speaker_id}/recordings/{uuid}"]
+    assert "/c/<slug:slug>/ recorder" in old["urls"]
+    assert "--captions" in old["commands"]["batao stimuli import"]["parameters"]
+    assert {"REDIS_URL", "BATAO_MODELS_DIR", "BATAO_DEEP_MEMORY_MB"} <= {*old["environment"]}
+    assert old["jobs"]["fast_check"] == ["fast", "slow"]
+    assert all(old["jobs"].values())
+    assert "batao.run_job" in old["celery_tasks"]
+    assert "payouts_entry" in old["apps"]["payouts"]["tables"]
+    assert "0001_initial" in old["apps"]["payouts"]["migrations"]
+
+    assert differences(promises(old), promises(today)) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_kept"),
+    [
+        ({"urls": ["/a"]}, {"urls": ["/b", "/a"]}, True),
+        ({"--out": {"help": "A folder."}}, {"--out": {"help": "Where to."}, "--rate": {}}, True),
+        ({"urls": ["/a", "/b"]}, {"urls": ["/a", "/c"]}, False),
+        ({"--port": {"default": 8000}}, {"--port": {"default": 8080}}, False),
+        ({"properties": {"description": {"type": "string"}}}, {"properties": {}}, False),
+    ],
+)
+def test_only_additions_and_wording_are_free(old, new, is_kept):
+    assert (differences(promises(old), promises(new)) == []) == is_kept
