@@ -4,7 +4,6 @@ import os
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
-from environ import Env  # type: ignore[import-untyped]
 
 _PROVIDER_OPTIONS: dict[str, dict[str, Any]] = {
     # On a shared phone, Google must ask whose account to use.
@@ -100,9 +99,4 @@ CACHES = {
     }
 }
 
-SENDS_MAIL = bool(os.environ.get("BATAO_EMAIL_URL"))
-if SENDS_MAIL:
-    vars().update(Env.email_url_config(os.environ["BATAO_EMAIL_URL"]))
-DEFAULT_FROM_EMAIL = os.environ.get("BATAO_EMAIL_FROM", "batao@localhost")
-EMAIL_TIMEOUT = 10
 PASSWORD_RESET_TIMEOUT = 24 * 3600
