@@ -1,14 +1,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := -m pip install --quiet --constraint constraints.txt
 
-.PHONY: setup run test test-postgresql test-loaders lint format messages bench
+.PHONY: setup run test test-postgresql test-loaders lint format messages bench constraints
 
 setup: .venv/.installed
 
-.venv/.installed: pyproject.toml
+.venv/.installed: pyproject.toml constraints.txt
 	test -d .venv || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python $(INSTALL) --editable ".[dev]"
 	touch $@
+
+# Renews constraints.txt for every Python and platform. With no option, it changes only what
+# pyproject.toml forces. UPGRADE="django pillow" takes their newest versions, UPGRADE=all everyone's.
+# pip is left out, so that an installation keeps its own.
+UPGRADES = $(if $(filter all,$(UPGRADE)),--upgrade,$(addprefix --upgrade-package=,$(UPGRADE)))
+constraints:
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet "uv>=0.14"
+	printf '%s\n' $(LOADER_PACKAGES) | $(BIN)/uv pip compile pyproject.toml - --quiet $(UPGRADES) \
+		--all-extras --universal --python-version 3.11 --fork-strategy fewest --no-emit-package pip \
+		--no-annotate --custom-compile-command "make constraints" --output-file constraints.txt
 
 run: setup
 	$(BIN)/batao serve --demo
@@ -21,9 +33,10 @@ test-postgresql: setup
 
 # lhotse needs PyTorch, so it has an environment of its own. It imports urllib3 unasked.
 LOADERS ?= .venv/loaders
+LOADER_PACKAGES := lhotse "torch~=2.13.0" urllib3
 test-loaders: setup
 	test -d $(LOADERS) || $(PYTHON) -m venv $(LOADERS)
-	$(LOADERS)/bin/python -m pip install --quiet torch==2.13.0 lhotse==1.33.0 urllib3==2.8.1
+	$(LOADERS)/bin/python $(INSTALL) $(LOADER_PACKAGES)
 	LOADERS_PYTHON=$(abspath $(LOADERS))/bin/python $(BIN)/pytest tests/releases/loaders/with_lhotse.py
 
 lint: setup
@@ -41,7 +54,7 @@ messages: setup
 	$(BIN)/python -m tests.messages
 
 bench: setup
-	$(BIN)/python -m pip install --quiet --editable ".[dev,bench]"
+	$(BIN)/python $(INSTALL) --editable ".[dev,bench]"
 	$(BIN)/python -m tests.benchmarks $(ONLY)
 
 # The editor's waveform library, as its makers released it.

@@ -45,7 +45,13 @@ def test_the_image_is_not_root_and_is_built_from_the_packages_alone():
     rules = (ROOT / ".dockerignore").read_text().splitlines()
     kept = {rule[1:] for rule in rules if rule.startswith("!")}
     assert "*" in rules
-    assert kept == {*packages, "pyproject.toml", project["project"]["readme"], "LICENSE"}
+    files = {"pyproject.toml", "constraints.txt", project["project"]["readme"], "LICENSE"}
+    assert kept == {*packages, *files}
+
+
+def test_the_image_installs_the_exact_versions():
+    [install] = re.findall(r"pip install .*", (DEPLOY / "Dockerfile").read_text())
+    assert "--constraint /source/constraints.txt" in install
 
 
 @pytest.mark.parametrize("name", ["batao-web", "batao-worker@", "batao-proxy"])
