@@ -1,4 +1,7 @@
-"""What a test may lack on a fresh machine. It skips there; in CI a skip is a failure."""
+"""What a test may lack on a fresh machine. It skips there; in CI a skip is a failure.
+
+The one exception is ../shared/data, which no clone brings and CI cannot install.
+"""
 
 import os
 import shutil
@@ -19,6 +22,8 @@ def lacking(reason):
 
 
 def shared(folder):
+    if not SHARED.exists():
+        pytest.skip(f"needs ../shared/data/{folder}, and there is no ../shared/data")
     path = SHARED / folder
     if not path.exists():
         lacking(f"../shared/data/{folder} is not here")
