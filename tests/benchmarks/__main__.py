@@ -1,4 +1,7 @@
-"""`make bench`: runs each bench_*.py here, or those named in ONLY. Fails on a missed target."""
+"""`make bench`: runs each bench_*.py here, or those named in ONLY.
+
+Fails on a new miss, or on one of targets.KNOWN_MISSES that has passed its limit.
+"""
 
 import subprocess
 import sys
@@ -13,4 +16,4 @@ for name in sys.argv[1:] or every:
     # A process each, so that one benchmark's memory and settings cannot touch another's.
     if subprocess.run([sys.executable, "-m", f"tests.benchmarks.bench_{name}"]).returncode:
         missed.append(name)
-sys.exit(f"Missed a target: {', '.join(missed)}" if missed else 0)
+sys.exit(f"A new or worse miss, or an error, in: {', '.join(missed)}" if missed else 0)

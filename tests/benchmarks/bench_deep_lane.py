@@ -15,8 +15,6 @@ from tests.services.server import Phone, Server, until
 
 MODEL = "openai/whisper-base"
 TIMES_REAL_TIME, MOST_MB = 20, 2000
-# Half of the fast worker's polling interval.
-SAME_WITHIN_MS = 25
 UNDONE = "SELECT count(*) FROM jobs_job WHERE lane = 'deep' AND state != 'done'"
 
 
@@ -54,6 +52,8 @@ def after_the_first_half(takes, lanes):
 
 
 def main(count):
+    from tests.benchmarks.targets import Targets
+
     prepare(Plan(whisper_model=MODEL))
     takes = (real_takes() * -(-count // 40))[:count]
     first, second = takes[: count // 2], takes[count // 2 :]
@@ -68,14 +68,19 @@ def main(count):
         [(audio_s,)] = server.sql("SELECT sum(duration_ms) / 1000.0 FROM recordings_recording")
         speed, memory = audio_s / cpu_s(worker), peak_mb(worker)
     print(f"{count} takes of 16 s with {MODEL}; the worker's whole CPU time, start-up included:")
-    print(f"  {speed:.1f} times real time per core (target {TIMES_REAL_TIME}), {memory:.0f} MB")
+    targets = Targets()
+    figure = f"{speed:.1f} times real time per core (target {TIMES_REAL_TIME})"
+    targets.expect(speed >= TIMES_REAL_TIME, figure)
+    targets.expect(memory <= MOST_MB, f"{memory:.0f} MB (target {MOST_MB})")
     for name, times in (("no deep worker", idle), ("a deep backlog", busy)):
         print(
             f"  upload to credit with {name}: {statistics.median(times):.0f} / {p95(times):.0f} ms"
         )
-    delayed = statistics.median(busy) > statistics.median(idle) + SAME_WITHIN_MS
-    return speed < TIMES_REAL_TIME or memory > MOST_MB or delayed
+    added = statistics.median(busy) - statistics.median(idle)
+    figure = f"the median changes by {added:+.0f} ms (target: no rise)"
+    targets.expect(added <= 0, figure, name="ms added to credit by a deep backlog", value=added)
+    targets.finish()
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 200))
+    main(int(sys.argv[1]) if sys.argv[1:] else 200)

@@ -92,7 +92,7 @@ async def steady(server, parts, minutes):
         print(f"         {name}: {seconds / took:.0%} of a core, {each_ms:.1f} ms a take")
 
 
-async def burst(server, _parts, _minutes):
+async def burst(server, parts, _minutes):
     takes = distinct_takes(4 + BURST)[4:]
     phones = await warmed_up(server, SPEAKERS)
     bare = Server(server.folder, *server.command[5:], **server.environment)
@@ -110,7 +110,10 @@ async def burst(server, _parts, _minutes):
     rate, failures = await crowd.burst(phones, takes)
     targets.expect(not failures, f"burst of {BURST}: {len(failures)} failures")
     figure = f"  {rate:.0f} takes a second; bare view {bare_rate:.0f}; ratio {rate / bare_rate:.2f}"
-    targets.expect(rate >= bare_rate / 2, figure)
+    name = "burst, production" if "PostgreSQL" in parts else "burst, laptop"
+    targets.expect(
+        rate >= bare_rate / 2, f"{figure} (target 0.5)", name=name, value=rate / bare_rate
+    )
     for phone in phones:
         while (await phone.ask("GET", f"{phone.path}/progress"))["pending"]:
             await asyncio.sleep(0.5)

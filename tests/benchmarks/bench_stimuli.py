@@ -18,12 +18,13 @@ from collector.cli.database import open_database
 from tests.needs import SHARED
 
 FLICKR30K = 31_783
-# (label, pictures, longest side, runs, least speed-up). With nothing to scale, both sides spend
-# their time in the same JPEG codec and only more cores help, so those rows set no target.
+SPEED_UP = 2
+# (label, pictures, longest side, runs). With nothing to scale, both sides spend their time in the
+# same JPEG codec and only more cores help, so the small pictures are known misses.
 CASES = [
-    ("500 px, as Flickr30k", 200, 500, 3, None),
-    ("500 px, as Flickr30k", 2_000, 500, 3, None),
-    ("12 megapixels, as a phone", 200, 4_000, 1, 2),
+    ("500 px, as Flickr30k", 200, 500, 3),
+    ("500 px, as Flickr30k", 2_000, 500, 3),
+    ("12 megapixels, as a phone", 200, 4_000, 1),
 ]
 
 
@@ -56,7 +57,7 @@ def timed(function, *arguments):
     return time.perf_counter() - wall, time.process_time() - cpu
 
 
-def compare(label, count, side, runs, target):
+def compare(targets, label, count, side, runs):
     from stimuli.importing import import_stimuli
     from stimuli.models import Pool
 
@@ -70,11 +71,12 @@ def compare(label, count, side, runs, target):
             assert pool.stimuli.count() == count
         again, _ = timed(import_stimuli, Path(source), pool)
     (their_wall, their_cpu), (wall, cpu) = min(theirs), min(ours)
-    print(
+    figure = (
         f"{count:>5} of {label:<26} script {their_wall:5.2f} s ({their_cpu:5.2f} CPU)   "
         f"Batao {wall:5.2f} s ({cpu:5.2f} CPU)   {their_wall / wall:3.1f}x   again {again:.2f} s"
     )
-    return not target or their_wall / wall >= target
+    ratio, name = their_wall / wall, f"import of {count} pictures at {side} px"
+    targets.expect(ratio >= SPEED_UP, f"{figure} (target {SPEED_UP}x)", name=name, value=ratio)
 
 
 def sample_at_full_size():
@@ -94,15 +96,19 @@ def sample_at_full_size():
 
 
 def main():
+    from tests.benchmarks.targets import Targets
+
+    targets = Targets()
     if not (SHARED / "photos").exists():
         sys.exit("This benchmark needs ../shared/data.")
     with tempfile.TemporaryDirectory() as data:
         os.environ["BATAO_DATA_DIR"] = data
         open_database()
         print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
-        met = [compare(*case) for case in CASES]
+        for case in CASES:
+            compare(targets, *case)
         sample_at_full_size()
-    sys.exit(0 if all(met) else "Importing is not twice as fast as the script.")
+    targets.finish()
 
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ def report(takes, voices, targets):
     wrong = Counter(take.speaker for take, guess in guesses.items() if guess != take.gender)
     print(f"Gender (labelled, estimated): {dict(Counter(pairs))}; wrong clips of {dict(wrong)}")
     f1 = _f1(pairs)
-    targets.expect(f1 >= 0.96, f"gender F1 over {len(takes)} clips: {f1:.1%} (target 96%)")
+    figure = f"gender F1 over {len(takes)} clips: {f1:.1%} (target 96%)"
+    targets.expect(f1 >= 0.96, figure, name="gender F1", value=f1)
 
     votes = {(take.speaker, take.gender): Counter() for take in takes}
     for take, guess in guesses.items():

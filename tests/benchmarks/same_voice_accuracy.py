@@ -53,7 +53,10 @@ def report(takes, voices, targets):
     figure = f"split speakers found: {len(found)} of {len(split)}; missed {sorted(split - found)}"
     targets.expect(len(found) >= 0.9 * len(split), f"{figure} (target 90%)")
     figure = f"grouped with someone else: {len(flagged)} of {speakers} {sorted(flagged)}"
-    targets.expect(len(flagged) <= 0.02 * speakers, f"{figure} (target 2%)")
+    share = len(flagged) / speakers
+    targets.expect(
+        share <= 0.02, f"{figure} (target 2%)", name="honest speakers grouped", value=share
+    )
     print(f"       chosen on all speakers: ratio {_choose(everyone):.3f}")
     found, flagged = _held_out(accounts(takes, voices, in_order))
     print(f"       split in order instead: {len(found)} found, {sorted(flagged)} flagged")

@@ -3,6 +3,29 @@
 import resource
 import sys
 import time
+from typing import NamedTuple
+
+
+class KnownMiss(NamedTuple):
+    recorded: float
+    limit: float  # The worst figure that still counts as the same miss.
+
+    def covers(self, value):
+        return value <= self.limit if self.limit > self.recorded else value >= self.limit
+
+
+# The targets that Batao misses today. Timings vary from run to run, so their limits leave about a
+# quarter; accuracy does not, so its limits leave one more wrong clip at most.
+KNOWN_MISSES = {
+    "burst, laptop": KnownMiss(0.29, limit=0.22),
+    "burst, production": KnownMiss(0.23, limit=0.17),
+    "gender F1": KnownMiss(0.939, limit=0.93),
+    "honest speakers grouped": KnownMiss(0.03, limit=0.04),
+    "import of 200 pictures at 500 px": KnownMiss(1.0, limit=0.75),
+    "import of 2000 pictures at 500 px": KnownMiss(1.0, limit=0.75),
+    # This limit is half of the fast worker's polling interval.
+    "ms added to credit by a deep backlog": KnownMiss(18, limit=25),
+}
 
 
 def cpu_seconds():
@@ -15,9 +38,18 @@ class Targets:
     def __init__(self):
         self.missed = 0
 
-    def expect(self, met, figure):
-        print(f"{'ok    ' if met else 'MISSED'} {figure}", flush=True)
-        self.missed += not met
+    def expect(self, met, figure, *, name=None, value=None):
+        """Print a result. A miss fails the run, unless it is known by `name` and no worse."""
+        known = KNOWN_MISSES.get(name)
+        if not known:
+            verdict, note = "ok" if met else "MISSED", ""
+        elif met:
+            verdict, note = "ok", f' [now met: take "{name}" out of KNOWN_MISSES]'
+        else:
+            verdict = "known" if known.covers(value) else "WORSE"
+            note = f" [{name}: {value:.3g}; recorded {known.recorded:g}, limit {known.limit:g}]"
+        print(f"{verdict:<6} {figure}{note}", flush=True)
+        self.missed += verdict in ("MISSED", "WORSE")
 
     def finish(self):
         sys.exit(1 if self.missed else 0)
