@@ -1,4 +1,7 @@
+"""Measure what is in a clip, with plain functions on arrays: no Django and no database."""
+
 import os
 
-# ONNX Runtime reports its use to Microsoft unless this is set before it loads.
+# ONNX Runtime and the hub's client report on their use unless these are set before they load.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

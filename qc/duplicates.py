@@ -1,4 +1,4 @@
-"""A fingerprint index in memory, for checking files with no database."""
+"""Find copies among files with a fingerprint index in memory, where there is no database."""
 
 from collections import defaultdict
 
@@ -16,7 +16,7 @@ class MemoryIndex:
         self._recordings.append((name, fingerprint))
 
     def original_of(self, fingerprint: Fingerprint) -> str | None:
-        """The name of the earliest recording that shares audio with this one."""
+        """Return the name of the earliest recording that shares audio with this one."""
         probes = fingerprint.probe_keys()
         hits = [(key, number) for key in probes for number in self._by_key.get(key, ())]
         for number in sorted(candidates(hits)):

@@ -1,7 +1,12 @@
-"""Measurements + thresholds -> findings. No audio is needed, so rules can be applied again."""
+"""Apply a campaign's thresholds to measurements.
+
+No audio is needed, so rules can be applied again.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any
+
+REQUIRED_S = 300
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class Finding:
 
 
 def findings(measurements: Measurements, rules: Rules) -> list[Finding]:
-    """Each finding's evidence is the measured figure and the limit that it broke."""
+    """Return a finding for each limit broken, with the figure and the limit as its evidence."""
     found = []
 
     def flag(name: str, figure: str, limit: float, *, holds: bool) -> None:
@@ -69,3 +74,9 @@ def findings(measurements: Measurements, rules: Rules) -> list[Finding]:
     if measurements.snr_db is not None and measurements.snr_db < rules.min_snr_db:
         flag("noisy", "snr_db", rules.min_snr_db, holds=False)
     return found
+
+
+def qualifies(credited_s: float, required_s: float = REQUIRED_S) -> bool:
+    """Return whether this much credited speech qualifies a speaker."""
+    # Takes that add up to exactly 300 s can sum to 299.99999999999994 as floats.
+    return round(credited_s, 6) >= required_s

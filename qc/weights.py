@@ -1,25 +1,19 @@
-"""Fetches model files once, pinned by SHA-256. After that nothing here needs a network."""
+"""Fetch model files once, pinned by SHA-256. After that nothing here needs a network."""
 
 import hashlib
 import os
 import subprocess
 import sys
 import tempfile
-import urllib.request
 import zipfile
-from collections.abc import Callable
 from dataclasses import dataclass
-from http.client import HTTPException
 from pathlib import Path
 
 import platformdirs
 
-TIMEOUT_S = 120
-HUB = "https://huggingface.co"
-CHUNK = 1 << 20
+from qc.hub import FetchProgress, OnHub
 
-# A file's name, the bytes fetched so far, and its size (0 where that is not known).
-FetchProgress = Callable[[str, int, int], None]
+PIP_TIMEOUT_S = 120
 
 
 class ModelUnavailable(Exception):
@@ -37,7 +31,10 @@ class InWheel:
         pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-input", "--retries=1"]
         wheel_only = ["--no-deps", "--only-binary=:all:", f"--dest={target.parent}"]
         done = subprocess.run(
-            [*pip, *wheel_only, self.requirement], capture_output=True, text=True, timeout=TIMEOUT_S
+            [*pip, *wheel_only, self.requirement],
+            capture_output=True,
+            text=True,
+            timeout=PIP_TIMEOUT_S,
         )
         if done.returncode:
             raise OSError(done.stderr.strip().rpartition("\n")[2])
@@ -51,31 +48,10 @@ class InWheel:
 
 
 @dataclass(frozen=True)
-class AtUrl:
-    """A file on a model hub, or in its makers' own release."""
-
-    url: str
-
-    def download(self, target: Path, progress: FetchProgress | None = None) -> None:
-        url = self.url.replace(HUB, (os.environ.get("HF_ENDPOINT") or HUB).rstrip("/"), 1)
-        with urllib.request.urlopen(url, timeout=TIMEOUT_S) as reply, target.open("wb") as out:
-            size = int(reply.headers.get("Content-Length", 0))
-            while chunk := reply.read(CHUNK):
-                out.write(chunk)
-                if progress:
-                    progress(target.name, out.tell(), size)
-            if out.tell() < size:
-                raise OSError(f"the download stopped after {out.tell()} of {size} bytes")
-
-    def __str__(self) -> str:
-        return self.url
-
-
-@dataclass(frozen=True)
 class ModelFile:
     name: str
     sha256: str
-    origin: InWheel | AtUrl
+    origin: InWheel | OnHub
 
 
 def models_dir() -> Path:
@@ -84,12 +60,12 @@ def models_dir() -> Path:
 
 
 def fetch(model: ModelFile, progress: FetchProgress | None = None) -> Path:
-    """The path of the model's file, downloaded first if it is missing or damaged."""
+    """Return the path of the model's file, downloading it first if it is missing or damaged."""
     path = models_dir() / model.name
     try:
         if not (path.is_file() and sha256_of(path) == model.sha256):
             _download(model, path, progress)
-    except (OSError, HTTPException, KeyError, zipfile.BadZipFile, subprocess.TimeoutExpired) as why:
+    except (OSError, KeyError, zipfile.BadZipFile, subprocess.TimeoutExpired) as why:
         raise ModelUnavailable(
             f"Could not fetch the model {model.name}: {why}. Try again with a network connection, "
             f"or save {model.origin} as {path} (BATAO_MODELS_DIR chooses the folder)."

@@ -8,9 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.codes import new_code
 from collector.core.prepared import prepared
-from qc.compensation import REQUIRED_S
 from qc.flags import DEEP_CHECKS, NEED_TRANSCRIPT
-from qc.rules import Rules
+from qc.rules import REQUIRED_S, Rules
 from stimuli.models import Stimulus
 
 __all__ = [

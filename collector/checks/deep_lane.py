@@ -26,16 +26,14 @@ from collector.core.storage import files
 from collector.jobs.background import in_the_background
 from collector.jobs.leases import Lease, LeaseLost
 from collector.recordings.models import Recording, set_flag
-from qc.captions.aligning import pieces_of
+from qc.audio.samples import Clip
+from qc.captions.alignment import align_captions
 from qc.captions.fit import misfit
 from qc.flags import COMPARE_VOICES, Stage, raised_by
 from qc.rules import Finding
-from qc.speech import gender, quality
-from qc.speech.clip import Clip
-from qc.speech.language import wrong_language
-from qc.speech.listening import Heard, Plan, listen
+from qc.speech import gender, pipeline, quality
+from qc.speech.pipeline import ModelOutputs, Plan, run_models
 from qc.speech.relevance import Relevance
-from qc.speech.repetition import repetitive
 from qc.speech.voices import Voice
 from qc.weights import ModelUnavailable
 
@@ -48,7 +46,7 @@ def _align_captions(
     duration_s = (recording.duration_ms or 0) / 1000
     found = voice.turns if voice else recording.turns.values_list("start_s", "end_s", "label")
     turns = [(start, end, str(label)) for start, end, label in found]
-    return pieces_of(words, turns, speech, duration_s), misfit(words, speech, duration_s)
+    return align_captions(words, turns, speech, duration_s), misfit(words, speech, duration_s)
 
 
 def _store_captions(recording: Recording, pieces: list[list[Any]]) -> None:
@@ -62,21 +60,20 @@ EARLIER_TAKES = 100
 
 @dataclass(frozen=True)
 class Result:
-    heard: Heard
+    heard: ModelOutputs
     checks: set[str]
     findings: list[Finding]
     relevance: Relevance | None
     aligned: list[list[Any]] | None = None  # The captions' pieces.
 
 
-def judge(recording: Recording, heard: Heard) -> Result:
+def judge(recording: Recording, heard: ModelOutputs) -> Result:
     """The slow part, so it runs before the transaction that stores it."""
     checks, language = scheduling.permitted(recording), recording.campaign.language
-    found, relevance = [heard.voice.second_voice if heard.voice else None], None
-    if transcript := heard.transcript:
-        found.append(wrong_language(transcript, language, (recording.voiced_ms or 0) / 1000))
-        found.append(repetitive(transcript.text, _said_earlier(recording), language))
-        relevance = topics.judge(recording, transcript.text)
+    transcript, voiced_s = heard.transcript, (recording.voiced_ms or 0) / 1000
+    earlier = _said_earlier(recording) if transcript else []
+    found: list[Finding | None] = [*pipeline.findings(heard, language, voiced_s, earlier)]
+    relevance = topics.judge(recording, transcript.text) if transcript else None
     said = recording.speaker.gender if recording.speaker else None
     if heard.gender and said in ("female", "male") and said != heard.gender:
         found.append(Finding("gender_mismatch", False, {"said": said, "heard": heard.gender}))
@@ -208,14 +205,14 @@ def _batches(recordings: list[Recording]) -> Iterator[tuple[Plan, list[Recording
         yield plan, batch
 
 
-def _listen(batch: list[Recording], plan: Plan, beat: Callable[..., None]) -> list[Heard]:
+def _listen(batch: list[Recording], plan: Plan, beat: Callable[..., None]) -> list[ModelOutputs]:
     failed_at, why = _unavailable.get(plan, (float("-inf"), ""))
     try:
         if time.monotonic() - failed_at < MODEL_RETRY_S:
             time.sleep(0.5)  # Or a long backlog would keep the database busy saying so.
             raise ModelOutage("model", why)
         clips = [clip_of(recording) for recording in batch]
-        return in_the_background(partial(listen, clips, plan), beat)
+        return in_the_background(partial(run_models, clips, plan), beat)
     except ModelUnavailable as missing:
         _unavailable[plan] = time.monotonic(), str(missing)
         raise ModelOutage("model", str(missing)) from missing

@@ -116,7 +116,7 @@ def _plain(words: str, style: str = "") -> Text:
 
 
 if TYPE_CHECKING:
-    from qc.speech.listening import Plan
+    from qc.speech.pipeline import Plan
 
 
 @click.command("check")
@@ -185,7 +185,7 @@ def command(
 
 def _deep_plan(language: str | None, whisper: str) -> "Plan":
     from collector.cli.models import fetch_with_progress
-    from qc.speech.listening import Plan
+    from qc.speech.pipeline import Plan
 
     plan = Plan(language, whisper, os.environ.get("BATAO_VOICE_MODEL", ""))
     fetch_with_progress(plan)

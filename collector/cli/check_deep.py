@@ -3,11 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from qc.audio.samples import Floats
-from qc.speech.clip import Clip
-from qc.speech.language import wrong_language
-from qc.speech.listening import Heard, Plan, listen
-from qc.speech.repetition import repetitive
+from qc.audio.samples import Clip, Floats
+from qc.speech.pipeline import ModelOutputs, Plan, findings, run_models
 from qc.speech.voice_matching import voice_ids
 
 
@@ -31,23 +28,20 @@ class Listened:
 
 def listen_to(clips: list[Clip], plan: Plan) -> list[Listened]:
     return [
-        _listened(clip, heard, plan) for clip, heard in zip(clips, listen(clips, plan), strict=True)
+        _listened(clip, heard, plan)
+        for clip, heard in zip(clips, run_models(clips, plan), strict=True)
     ]
 
 
-def _listened(clip: Clip, heard: Heard, plan: Plan) -> Listened:
+def _listened(clip: Clip, heard: ModelOutputs, plan: Plan) -> Listened:
     transcript, voice = heard.transcript, heard.voice
     assert transcript is not None
     assert voice is not None
-    found = [
-        repetitive(transcript.text, [], plan.language or transcript.language or "en"),
-        wrong_language(transcript, plan.language, clip.voiced_s) if plan.language else None,
-        voice.second_voice,
-    ]
+    found = findings(heard, plan.language, clip.voiced_s)
     deep = Deep(
         transcript.text, transcript.language, heard.gender, voice.turns, None, heard.quality
     )
-    return Listened(deep, [each.name for each in found if each], voice.embedding, clip.voiced_s)
+    return Listened(deep, [each.name for each in found], voice.embedding, clip.voiced_s)
 
 
 def name_voices(listened: list[Listened], plan: Plan) -> None:

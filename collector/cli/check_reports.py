@@ -12,16 +12,16 @@ from collector.core.parallel import in_processes
 from qc.audio.analysis import analyse, warm_up
 from qc.audio.decode import Refused
 from qc.audio.fingerprint import Fingerprint
+from qc.audio.samples import Clip
 from qc.audio.segmentation import Span
 from qc.audio.wav import wav_bytes
 from qc.duplicates import MemoryIndex
 from qc.rules import Rules, findings
-from qc.speech.clip import Clip
 from qc.weights import ModelUnavailable
 
 if TYPE_CHECKING:  # The deep lane's libraries load only with --deep.
     from collector.cli.check_deep import Listened
-    from qc.speech.listening import Plan
+    from qc.speech.pipeline import Plan
 
 DEEP_BATCH = 8
 

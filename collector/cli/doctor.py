@@ -33,7 +33,7 @@ def _findings() -> Iterator[tuple[str, Finding]]:
         except Exception as error:
             wrong.append(first_line(error))
     if wrong:
-        fix = "Correct it (see docs/settings.md), then run `batao doctor` again."
+        fix = "Correct it (see docs/admin/settings.md), then run `batao doctor` again."
         return (("settings", fault(mistake, fix)) for mistake in wrong)
     from collector.operations.doctor.examination import examine
 

@@ -18,11 +18,11 @@ from collector.cli.database import campaign_named, open_database
 from collector.core.refusals import Refusal
 from qc.files import InputError
 from qc.files.text import UNPRINTABLE, decode
-from qc.scoring import reading
+from qc.scoring import formats
 from qc.scoring.diarization import TurnErrors, turn_errors
 from qc.scoring.edits import Counts, count, rate
-from qc.scoring.normalising import normalise
-from qc.scoring.reading import Unreadable
+from qc.scoring.formats import Unreadable
+from qc.scoring.normalisation import normalise
 from qc.weights import ModelUnavailable
 
 MAX_BYTES = 500 * 10**6
@@ -40,13 +40,13 @@ def read(path: Path) -> str:
 
 def score_files(reference: Path, hypotheses: Sequence[Path]) -> Outcome:
     text = read(reference)
-    is_rttm = reading.is_rttm(reference.name, text)
-    parse, score = (reading.turns_in, _turns) if is_rttm else (_normalised, _words)
+    is_rttm = formats.is_rttm(reference.name, text)
+    parse, score = (formats.parse_rttm, _turns) if is_rttm else (_normalised, _words)
     truth: Any = parse(str(reference), text)
     systems: list[dict[str, Any]] = []
     notes = []
     for path in hypotheses:
-        if reading.is_rttm(path.name, text := read(path)) != is_rttm:
+        if formats.is_rttm(path.name, text := read(path)) != is_rttm:
             raise Unreadable(f"Only one of {reference} and {path} is RTTM.")
         guess: Any = parse(str(path), text)
         missing, extra = [k for k in truth if k not in guess], [k for k in guess if k not in truth]
@@ -67,7 +67,7 @@ def score_files(reference: Path, hypotheses: Sequence[Path]) -> Outcome:
 
 
 def _normalised(name: str, text: str) -> dict[str, str]:
-    return {key: normalise(words) for key, words in reading.texts_in(name, text).items()}
+    return {key: normalise(words) for key, words in formats.parse_texts(name, text).items()}
 
 
 def _words(truth: dict[str, str], guess: dict[str, str]) -> dict[str, Any]:

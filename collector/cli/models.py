@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.progress import DownloadColumn, Progress, TaskID
 
 from qc.audio.analysis import warm_up
-from qc.speech.listening import Plan, prepare
+from qc.speech.pipeline import Plan, prepare
 from qc.weights import ModelUnavailable, models_dir
 
 

@@ -20,9 +20,10 @@ from collector.jobs.models import Job
 from collector.recordings.models import Recording, Tombstone
 from collector.releases.jobs import ERASE_ARCHIVE
 from collector.releases.models import Archive
+from qc.audio.wav import HEADER_BYTES, RATE, SAMPLE_BYTES
 from stimuli.models import Stimulus
 
-WAV_HEADER_BYTES, WAV_BYTES_A_MS = 44, 32
+WAV_BYTES_A_MS = RATE * SAMPLE_BYTES // 1000
 
 
 class Owned(NamedTuple):
@@ -57,7 +58,7 @@ def _named_by_digest(name: str) -> list[Owned]:
 def _working_copy(take: Recording) -> list[Owned]:
     if take.duration_ms is None:
         return [Owned(take.working_name, needed=False)]
-    size = WAV_HEADER_BYTES + take.duration_ms * WAV_BYTES_A_MS
+    size = HEADER_BYTES + take.duration_ms * WAV_BYTES_A_MS
     return [Owned(take.working_name, size=size, slack=WAV_BYTES_A_MS)]
 
 

@@ -15,8 +15,8 @@ from collector.core.prepared import prepared
 from collector.payouts.money import after_qualifying
 from collector.recordings.decisions import REASONS
 from collector.recordings.models import Decision, Flag, Recording, seconds
-from qc.compensation import qualifies
 from qc.flags import ADVICE, HIDDEN_FROM_SPEAKER
+from qc.rules import qualifies
 
 REPEAT = _("You spoke about this one twice. Only the longer recording counts.")
 

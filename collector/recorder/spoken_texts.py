@@ -8,6 +8,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from collector.core.refusals import Refusal
+from qc.audio.wav import RATE
 from qc.rules import Rules
 
 
@@ -24,9 +25,9 @@ def store_spoken(audio: BinaryIO) -> str:
         raise Refusal("unreadable", str(refusal)) from refusal
     mp3 = io.BytesIO()
     with av.open(mp3, "w", format="mp3") as container:
-        stream = container.add_stream("mp3", rate=16000, layout="mono", bit_rate=32000)
+        stream = container.add_stream("mp3", rate=RATE, layout="mono", bit_rate=32000)
         frame = av.AudioFrame.from_ndarray(samples[None], format="s16", layout="mono")
-        frame.rate = 16000
+        frame.rate = RATE
         container.mux([*stream.encode(frame), *stream.encode(None)])
     name = f"spoken/{hashlib.sha256(mp3.getvalue()).hexdigest()[:32]}.mp3"
     return default_storage.save(name, ContentFile(mp3.getvalue()))

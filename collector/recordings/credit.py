@@ -9,7 +9,7 @@ from django.utils import timezone
 from collector.campaigns.models import Speaker
 from collector.recordings import kept_credit, speaker_flags
 from collector.recordings.models import Decision, Flag, Recording
-from qc.compensation import qualifies
+from qc.rules import qualifies
 
 Status = Recording.Status
 NEEDED = ("speaker", "stimulus", "source", "received_at", "checked_at", "voiced_ms")

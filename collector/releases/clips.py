@@ -7,7 +7,6 @@ Finds the spans that touch a stretch of a long recording, without reading them a
 Reads working audio a block at a time, and checks it against what was measured.
 """
 
-import struct
 import wave
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -23,6 +22,7 @@ from collector.corpus import texts
 from collector.releases import content, profiles
 from collector.releases.content import ROUNDING_S, Content, Unfit
 from qc.audio.segmentation import segments as cut_at_pauses
+from qc.audio.wav import RATE, SAMPLE_BYTES
 from qc.rules import Rules
 
 
@@ -39,7 +39,6 @@ class Timeline:
         return [span for span in near if span[1] > start]
 
 
-RATE, WIDTH = 16_000, 2
 BLOCK = 1 << 20
 Spans = Sequence[Sequence[float]]
 
@@ -48,7 +47,7 @@ class Audio:
     def __init__(
         self, file: IO[bytes], size: int, label: str, duration_ms: int, silenced: Spans
     ) -> None:
-        self._silenced = [[round(time * RATE) * WIDTH for time in span] for span in silenced]
+        self._silenced = [[round(time * RATE) * SAMPLE_BYTES for time in span] for span in silenced]
         self._file, self._label = file, label
         if not size:
             raise self._unfit("is empty (zero bytes)")
@@ -57,16 +56,16 @@ class Audio:
                 shape, self._offset = header.getparams(), file.tell()
         except (wave.Error, EOFError, RuntimeError) as error:
             raise self._unfit("is not a WAV file") from error
-        if shape[:3] != (1, WIDTH, RATE):
+        if shape[:3] != (1, SAMPLE_BYTES, RATE):
             raise self._unfit("is not 16 kHz, mono and 16-bit")
-        self.frames = min(shape.nframes, (size - self._offset) // WIDTH)
+        self.frames = min(shape.nframes, (size - self._offset) // SAMPLE_BYTES)
         if not self.frames or abs(self.frames * 1000 / RATE - duration_ms) > 1:
             raise self._unfit(f"lasts {self.frames / RATE:g} s, not {duration_ms / 1000:g} s")
 
     def blocks(self, first: int, last: int) -> Iterator[bytes]:
-        self._file.seek(self._offset + first * WIDTH)
-        for position in range(first * WIDTH, last * WIDTH, BLOCK):
-            wanted = min(BLOCK, last * WIDTH - position)
+        self._file.seek(self._offset + first * SAMPLE_BYTES)
+        for position in range(first * SAMPLE_BYTES, last * SAMPLE_BYTES, BLOCK):
+            wanted = min(BLOCK, last * SAMPLE_BYTES - position)
             if len(block := self._file.read(wanted)) < wanted:
                 raise self._unfit("was cut short while it was being read")
             for start, end in self._silenced:
@@ -90,13 +89,6 @@ def opened(name: str, recording: str, duration_ms: int, silenced: Spans) -> Iter
                 raise _unfit(label, "is missing") from outage
             raise
         yield Audio(file, file.size, label, duration_ms, silenced)
-
-
-def wav_header(frames: int) -> bytes:
-    """Written afresh, so that no tag in a stored file can travel."""
-    size = frames * WIDTH
-    shape = struct.pack("<IHHIIHH", 16, 1, 1, RATE, RATE * WIDTH, WIDTH, 8 * WIDTH)
-    return struct.pack("<4sI8s20s4sI", b"RIFF", 36 + size, b"WAVEfmt ", shape, b"data", size)
 
 
 def _unfit(label: str, fault: str) -> Unfit:

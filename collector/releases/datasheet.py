@@ -14,11 +14,12 @@ from typing import Any
 from django.db.models import Count, Sum
 
 from collector.releases import content, profiles
-from collector.releases.clips import FORMS, RATE
+from collector.releases.clips import FORMS
 from collector.releases.layouts import LAYOUTS
 from collector.releases.models import SPLITS, Archive, Release
 from collector.releases.snapshot import WITHOUT_AUDIO, Snapshot
 from collector.statistics.markdown import escaped
+from qc.audio.wav import RATE
 
 SOURCES = "sources.jsonl"
 FIELDS = ("", "__media_id", "__address", "__channel", "__licence", "__legal_basis", "__is_owned")

@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from collector.core.refusals import Refusal
-from collector.releases.clips import BLOCK, WIDTH, Clip, wav_header
+from collector.releases.clips import BLOCK, Clip
+from qc.audio.wav import SAMPLE_BYTES, wav_header
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Entry:
 def wav_entry(name: str, clip: Clip) -> Entry:
     header = wav_header(clip.frames)
     samples = clip.audio.blocks(clip.first, clip.last)
-    return Entry(name, len(header) + clip.frames * WIDTH, chain([header], samples))
+    return Entry(name, len(header) + clip.frames * SAMPLE_BYTES, chain([header], samples))
 
 
 def text_entry(name: str, text: str) -> Entry:

@@ -7,10 +7,11 @@ from contextlib import nullcontext
 from collector.corpus import texts
 from collector.recordings.models import public_id
 from collector.releases import clips, content, profiles
-from collector.releases.clips import FORMS, RATE, Clip, Timeline
+from collector.releases.clips import FORMS, Clip, Timeline
 from collector.releases.content import Content, Unfit, check_spans
 from collector.releases.models import Archive, Member
 from collector.releases.packing import Tables
+from qc.audio.wav import RATE
 
 PAGE = 200
 WITHOUT_AUDIO = "without_audio.jsonl"

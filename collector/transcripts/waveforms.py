@@ -7,8 +7,9 @@ from collector.core.storage import files
 from collector.jobs.leases import Lease
 from collector.recordings.models import Recording
 from collector.transcripts.models import Waveform
+from qc.audio.wav import HEADER_BYTES
 
-HEADER_BYTES, SAMPLES_A_PEAK = 44, 160
+SAMPLES_A_PEAK = 160
 
 
 def peaks_of(recording: Recording) -> bytes:

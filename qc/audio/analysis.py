@@ -1,4 +1,4 @@
-"""The fast lane: everything that is measured on every recording."""
+"""Run the fast lane: everything that is measured on every recording."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,8 +8,7 @@ import numpy as np
 
 from qc.audio import levels, silero
 from qc.audio.decode import Progress, decode
-from qc.audio.fingerprint import Fingerprint
-from qc.audio.landmarks import band_energies, landmarks
+from qc.audio.fingerprint import Fingerprint, band_energies, find_landmarks
 from qc.audio.samples import FRAMES_PER_S, RATE, Floats, Mask, Samples
 from qc.audio.segmentation import Span, segments
 from qc.audio.spectra import BLOCK, spectra
@@ -31,10 +30,10 @@ def warm_up() -> None:
 
 
 def analyse(source: Path | BinaryIO, rules: Rules, progress: Progress | None = None) -> Analysis:
-    """Raises Refused only when the file is at fault.
+    """Decode and measure a file. Raises Refused only when the file is at fault.
 
     `progress` gets the seconds of audio done, every few seconds of audio. The count runs through
-    the recording twice: once to decode it, once to listen to it.
+    the recording twice: once to decode it, once to measure it.
     """
     return analyse_samples(decode(source, rules, progress), rules, progress)
 
@@ -43,22 +42,24 @@ def analyse_samples(samples: Samples, rules: Rules, progress: Progress | None = 
     powers = levels.frame_powers(samples)
     gain = levels.normal_gain(powers)
     centred = levels.without_offset(samples)
-    probabilities, energies = _listen(centred, gain, progress)
+    probabilities, energies = _scan_spectra(centred, gain, progress)
     voiced = voiced_frames(webrtc_frames(centred, gain), probabilities)
     del centred  # Hours of audio leave room for one copy at a time.
-    voiced = _despite_bursts(samples, powers, voiced)
+    voiced = _add_speech_near_bursts(samples, powers, voiced)
     voiced = with_masked_edges(voiced, levels.snr_db(powers, voiced))
     measurements = _measure(samples, powers, voiced)
     return Analysis(
         samples=samples,
         measurements=measurements,
         segments=segments(measurements.speech, measurements.duration_s, rules),
-        fingerprint=Fingerprint.of(*landmarks(energies, voiced)),
+        fingerprint=Fingerprint.of(*find_landmarks(energies, voiced)),
     )
 
 
-def _listen(samples: Samples, gain: float, progress: Progress | None) -> tuple[Floats, Floats]:
-    """One pass over the spectra serves both the neural detector and the fingerprint."""
+def _scan_spectra(
+    samples: Samples, gain: float, progress: Progress | None
+) -> tuple[Floats, Floats]:
+    """Compute speech probabilities and the fingerprint's energies in one pass over the spectra."""
     detector = silero.Silero()
     probabilities, energies = [], []
     for done, block in enumerate(spectra(samples, gain), start=1):
@@ -69,10 +70,10 @@ def _listen(samples: Samples, gain: float, progress: Progress | None) -> tuple[F
     return np.concatenate(probabilities), np.concatenate(energies)
 
 
-def _despite_bursts(samples: Samples, powers: Floats, voiced: Mask) -> Mask:
-    """Listens again without any burst: it sets the gain too low and dulls both detectors.
+def _add_speech_near_bursts(samples: Samples, powers: Floats, voiced: Mask) -> Mask:
+    """Detect speech again without bursts, which set the gain too low and dull both detectors.
 
-    Only a first hearing can tell how loud the speech is, and so what counts as a burst.
+    Only a first pass can tell how loud the speech is, and so what counts as a burst.
     """
     if voiced.sum() < FRAMES_PER_S:  # with no speech to go by, faint barks would pass for it
         return voiced
@@ -80,10 +81,10 @@ def _despite_bursts(samples: Samples, powers: Floats, voiced: Mask) -> Mask:
     loud = levels.bursts(powers, speech)
     if not loud.any():
         return voiced
-    quieter = levels.hushed(samples, powers, speech, loud)
+    quieter = levels.attenuate_bursts(samples, powers, speech, loud)
     gain = levels.normal_gain(powers[~loud])
     probabilities = np.concatenate([*map(silero.Silero().probabilities, spectra(quieter, gain))])
-    # The first hearing stands, since a burst may be a shouted word; this one adds speech around it.
+    # The first pass stands, since a burst may be a shouted word; this one adds speech around it.
     return voiced | voiced_frames(webrtc_frames(quieter, gain) & ~loud, probabilities)
 
 

@@ -1,20 +1,31 @@
-"""Any recording -> the working audio, in process. Length is counted, never read from a header."""
+"""Decode an untrusted file to the working audio, in process, with FFmpeg.
 
-from collections.abc import Callable, Iterator
+The length is counted, never read from a header. The file's faults are kept apart from those of our
+storage.
+"""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import reduce
 from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO
 
 import av
 import numpy as np
+from av.audio.plane import AudioPlane
 from av.container import InputContainer
 
-from qc.audio.container import Refused, open_audio, raise_if_out_of_memory
-from qc.audio.convert import resampled
-from qc.audio.samples import FULL_SCALE, RATE, Samples
+from qc.audio.samples import FULL_SCALE, RATE, Floats, Samples
 from qc.rules import Rules
 
-__all__ = ["Progress", "Refused", "decode"]
+OPTIONS = {
+    # Only formats that hold their own audio: playlists and concat lists point elsewhere.
+    "format_whitelist": "aac,aiff,amr,asf,au,caf,flac,matroska,mov,mp3,ogg,w64,wav",
+    "protocol_whitelist": "none",
+}
+SPARE_BYTES = 64_000_000  # more than FFmpeg asks for at once on a sound file
 
 Progress = Callable[[float], None]
 
@@ -27,24 +38,125 @@ LOST_PACKET_S = (0.01, 0.12)  # the least and most silence that stands in for a 
 DEMUX_ATTEMPTS = 100
 FAINT = FULL_SCALE // 25  # a peak of -28 dB
 
+# Sample format -> array type, the value of silence, full scale.
+FORMATS = {
+    "u8": ("u1", 128, 2.0**7),
+    "s16": ("i2", 0, 2.0**15),
+    "s32": ("i4", 0, 2.0**31),
+    "s64": ("i8", 0, 2.0**63),
+    "flt": ("f4", 0, 1.0),
+    "dbl": ("f8", 0, 1.0),
+}
+HEADROOM = 8.0  # floats may pass full scale, but not by enough to overflow a sum
+CANCELLED = 0.25  # of the energy that unrelated channels would add up to
+
+
+class Refused(Exception):
+    """The file itself is at fault. `flag` is "unreadable" or "too_long"; str() is the reason."""
+
+    def __init__(self, flag: str, reason: str) -> None:
+        super().__init__(flag, reason)
+        self.flag = flag
+
+    def __str__(self) -> str:
+        return str(self.args[1])
+
+
+class _Reader:
+    """A file that keeps a storage error, which FFmpeg would pass off as damage or an early end."""
+
+    def __init__(self, file: BinaryIO, size: int) -> None:
+        self.file = file
+        self.size = size
+        self.position = 0
+        self.failure: Exception | None = None
+
+    def read(self, count: int) -> bytes:
+        if self.failure or self.position >= self.size:
+            return b""
+        try:
+            self.file.seek(self.position)
+            data = self.file.read(count)
+        except Exception as failure:
+            self.failure = failure
+            return b""
+        self.position += len(data)
+        return data
+
+    def seek(self, offset: int, whence: int) -> int:
+        # A damaged header can point anywhere, and that must not look like an I/O error.
+        position = offset + (0, self.position, self.size)[whence]
+        if not 0 <= position < 2**63:
+            return -1
+        self.position = position
+        return position
+
+    def tell(self) -> int:
+        return self.position
+
+
+@contextmanager
+def open_audio(file: BinaryIO, max_bytes: int | None) -> Iterator[InputContainer]:
+    """Open the container in a seekable file, and check that FFmpeg can decode its sound track."""
+    file.seek(0, io.SEEK_END)
+    size = file.tell()
+    if not size:
+        raise Refused("unreadable", "The file is empty.")
+    if max_bytes is not None and size > max_bytes:
+        raise Refused("too_long", f"The file is larger than {max_bytes / 1e6:g} MB.")
+    reader = _Reader(file, size)
+    try:
+        with _open_container(reader) as container:
+            if not container.streams.audio:
+                raise Refused("unreadable", "The file has no sound track.")
+            if container.streams.audio[0].codec_context is None:
+                raise Refused("unreadable", "The sound is in an unknown encoding.")
+            yield container
+    finally:
+        if reader.failure:
+            raise reader.failure
+
+
+def _raise_if_out_of_memory(error: av.FFmpegError) -> None:
+    """Raise MemoryError if memory is really short.
+
+    FFmpeg also says "out of memory" when a damaged file claims an absurd size.
+    """
+    if isinstance(error, MemoryError):
+        np.empty(SPARE_BYTES, np.uint8)  # raises MemoryError if the shortage is real
+
+
+def _open_container(reader: _Reader) -> InputContainer:
+    try:
+        return av.open(reader, "r", container_options=OPTIONS, metadata_errors="ignore")
+    except av.FFmpegError as error:
+        _raise_if_out_of_memory(error)
+        raise Refused("unreadable", "The file is not audio, or its header is damaged.") from error
+
 
 def decode(source: Path | BinaryIO, rules: Rules, progress: Progress | None = None) -> Samples:
-    """Raises Refused only when the file is at fault; any other failure is ours."""
+    """Return the file's working audio.
+
+    Raises Refused only when the file is at fault; any other failure is ours.
+    """
     if isinstance(source, Path):
         with source.open("rb") as file:
             return decode(file, rules, progress)
     with open_audio(source, rules.max_bytes) as container:
         mixed_early = _ask_for_mono(container.streams.audio[0].codec_context)
-        samples = _samples(container, rules, progress)
+        samples = _decode_samples(container, rules, progress)
     if mixed_early and samples.max() < FAINT:
         # The channels may have cancelled, which only shows when they are decoded apart.
         with open_audio(source, rules.max_bytes) as container:
-            return _samples(container, rules, progress)
+            return _decode_samples(container, rules, progress)
     return samples
 
 
 def _ask_for_mono(decoder: av.AudioCodecContext) -> bool:
-    """Browsers write stereo Opus, which its decoder can mix before doing half of its work."""
+    """Have a stereo Opus decoder mix to mono, and return whether it will.
+
+    Browsers write stereo Opus, and mixing inside the decoder saves half of its work.
+    """
     header = decoder.extradata or b""  # RFC 7845: channel count at byte 9, mapping family at 18
     if decoder.name != "opus" or header[9:10] != b"\2" or header[18:19] != b"\0":
         return False
@@ -53,15 +165,15 @@ def _ask_for_mono(decoder: av.AudioCodecContext) -> bool:
     return True
 
 
-def _samples(container: InputContainer, rules: Rules, progress: Progress | None) -> Samples:
+def _decode_samples(container: InputContainer, rules: Rules, progress: Progress | None) -> Samples:
     pcm = bytearray()
-    blocks = _gathered(_frames(container, rules.max_duration_s))
+    blocks = _gather(_frames(container, rules.max_duration_s))
     if rules.max_duration_s is not None:
-        blocks = _bounded(blocks, max(rules.max_duration_s, LEAST_ALLOWED_S))
+        blocks = _limit_work(blocks, max(rules.max_duration_s, LEAST_ALLOWED_S))
     for rate, run in groupby(blocks, key=lambda block: block.sample_rate):
         if rate not in SAMPLE_RATES:
             raise Refused("unreadable", f"A sample rate of {rate} Hz is not supported.")
-        for samples in resampled(run, rate):
+        for samples in _resample(run, rate):
             pcm += samples.data
             if progress:
                 progress(len(pcm) / 2 / RATE)
@@ -70,7 +182,7 @@ def _samples(container: InputContainer, rules: Rules, progress: Progress | None)
     return np.frombuffer(pcm, np.int16)
 
 
-def _bounded(blocks: Iterator[av.AudioFrame], limit_s: float) -> Iterator[av.AudioFrame]:
+def _limit_work(blocks: Iterator[av.AudioFrame], limit_s: float) -> Iterator[av.AudioFrame]:
     left = (limit_s + 2 * GRACE_S) * SAMPLES_A_SECOND
     for block in blocks:
         channels = block.layout.nb_channels
@@ -82,18 +194,18 @@ def _bounded(blocks: Iterator[av.AudioFrame], limit_s: float) -> Iterator[av.Aud
 
 
 def _packets(container: InputContainer) -> Iterator[av.Packet | None]:
-    """Every packet that can be read, going on past damage. An empty one flushes the decoder."""
+    """Yield each packet that can be read, even past damage. An empty one flushes the decoder."""
     for _ in range(DEMUX_ATTEMPTS):
         try:
             yield from container.demux(container.streams.audio[0])
             return
         except av.FFmpegError as error:
-            raise_if_out_of_memory(error)
+            _raise_if_out_of_memory(error)
     yield None
 
 
 def _frames(container: InputContainer, max_duration_s: float | None) -> Iterator[av.AudioFrame]:
-    """Decoded frames, with silence for bad packets so that later speech keeps its time."""
+    """Yield decoded frames, with silence for bad packets so that later speech keeps its time."""
     decoder = container.streams.audio[0].codec_context
     limit_s = float("inf") if max_duration_s is None else max_duration_s
     seconds = 0.0
@@ -103,7 +215,7 @@ def _frames(container: InputContainer, max_duration_s: float | None) -> Iterator
             frames = decoder.decode(packet)
             started = started or bool(frames)
         except av.FFmpegError as error:
-            raise_if_out_of_memory(error)
+            _raise_if_out_of_memory(error)
             frames = [_silence_for(packet)] if started and packet and packet.size else []
         for frame in frames:
             seconds += frame.samples / max(frame.sample_rate, 1)
@@ -121,8 +233,8 @@ def _silence_for(packet: av.Packet) -> av.AudioFrame:
     return frame
 
 
-def _gathered(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
-    """Joins small frames into blocks, each of one rate, layout and sample format."""
+def _gather(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """Join small frames into blocks, each of one rate, layout and sample format."""
     fifo = av.AudioFifo()
     for frame in frames:
         frame.pts = None  # phones leave gaps in timestamps, which the FIFO would refuse
@@ -135,3 +247,60 @@ def _gathered(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
         if fifo.samples >= BLOCK:
             yield from filter(None, [fifo.read()])
     yield from filter(None, [fifo.read()])
+
+
+def _resample(blocks: Iterable[av.AudioFrame], rate: int) -> Iterator[Samples]:
+    """Convert blocks of one sample rate through libswresample and its low-pass filter.
+
+    Mixing to mono comes first, since it halves the work.
+    """
+    resampler = av.AudioResampler("s16", "mono", RATE, threads=1)
+    for block in blocks:
+        mono = av.AudioFrame.from_ndarray(_mix(_channels(block))[None], "fltp", "mono")
+        mono.sample_rate = rate
+        yield from map(_as_array, resampler.resample(mono))
+    yield from map(_as_array, resampler.resample(None))
+
+
+def _as_array(frame: av.AudioFrame) -> Samples:
+    return _plane(frame, 0, "i2", frame.samples)
+
+
+def _plane(frame: av.AudioFrame, index: int, kind: str, count: int) -> np.ndarray:
+    """Return a view of one plane, where `to_ndarray` would copy it."""
+    return np.frombuffer(AudioPlane(frame, index), kind, count)  # type: ignore[call-overload]
+
+
+def _channels(block: av.AudioFrame) -> list[Floats]:
+    kind, silence, full_scale = FORMATS[block.format.packed.name]
+    count = block.layout.nb_channels
+    if block.format.is_planar:
+        raw = [_plane(block, index, kind, block.samples) for index in range(count)]
+    else:
+        interleaved = _plane(block, 0, kind, block.samples * count)
+        raw = [interleaved[index::count] for index in range(count)]
+    if kind.startswith("f"):
+        return [_finite(channel).astype(np.float32, copy=False) for channel in raw]
+    return [(channel.astype(np.float32) - silence) / full_scale for channel in raw]
+
+
+def _finite(channel: Floats) -> Floats:
+    if channel.min() >= -HEADROOM and channel.max() <= HEADROOM:  # false for NaN too
+        return channel
+    return np.nan_to_num(channel, posinf=0, neginf=0).clip(-HEADROOM, HEADROOM)
+
+
+def _mix(channels: list[Floats]) -> Floats:
+    """Average the channels, or take the loudest if they are out of phase and would cancel."""
+    if len(channels) == 1:
+        return channels[0]
+    mix = reduce(np.add, channels)
+    energies = [_energy(channel) for channel in channels]
+    if _energy(mix) < CANCELLED * sum(energies):
+        return channels[energies.index(max(energies))]
+    mix /= len(channels)
+    return mix
+
+
+def _energy(channel: Floats) -> float:
+    return float(np.einsum("i,i", channel, channel))

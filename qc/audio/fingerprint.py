@@ -1,4 +1,4 @@
-"""Finds a take sent again, even trimmed, louder, re-encoded or joined to others.
+"""Find a take that is sent again, even trimmed, louder, re-encoded or joined to others.
 
 A fingerprint is a 64-bit code for each landmark (about four a second of speech): the signs of
 its 64 numbers. To find the copies of a recording:
@@ -17,10 +17,11 @@ from itertools import product
 from typing import Self, TypeVar
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from qc.audio.landmarks import STEP_S
-from qc.audio.samples import Floats, Mask
+from qc.audio.samples import FRAME, RATE, Floats, Mask
+from qc.audio.spectra import BINS, HOP
 
 Id = TypeVar("Id", bound=Hashable)
 
@@ -30,6 +31,7 @@ DOUBTFUL_BITS = 6
 LANDMARK = np.dtype([("step", "<u4"), ("code", "<u8"), ("doubtful", "u1", DOUBTFUL_BITS)])
 FLIPS = np.array([flip for flip in product((0, 1), repeat=DOUBTFUL_BITS) if sum(flip) <= 2]).T
 
+# Matching
 MAX_CANDIDATES = 200
 CHANCE_WRONG_BITS = 32
 MAX_WRONG_BITS = 15
@@ -40,7 +42,24 @@ MIN_MATCHES_IF_DISTORTED = 12
 MIN_MATCHES_OF_WHOLE = 3
 LONG_GAP_S = 10
 MOST = 0.7
-BLOCK = 256
+CODES_A_BLOCK = 256
+
+# Landmarks
+STEP_S = HOP / RATE
+# FFT bins of 62.5 Hz: 250 to 3,750 Hz, which every codec and phone keeps.
+BAND_EDGES = np.array([4, 6, 8, 10, 12, 14, 16, 19, 22, 25, 29, 33, 38, 43, 48, 54, 60])
+BANDS = len(BAND_EDGES) - 1
+SMOOTHING = np.hanning(21)[1:-1].astype(np.float32)
+ENVELOPE_SMOOTHING = np.hanning(15)[1:-1]
+PEAK_RADIUS = 6  # steps
+PATCH_RADIUS = 64
+PATCH = 2 * PATCH_RADIUS + 1
+FLOOR = 0.2  # of a patch's mean energy; below it, codecs and noise decide what is there
+MIN_CHANGE = 10.0  # a steady sound has no shape but its noise
+TIME_ORDERS = np.arange(1, 13)
+BAND_ORDERS = np.arange(1, 7)
+NUMBERS = 64
+LANDMARKS_A_BLOCK = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +85,11 @@ class Fingerprint:
         return FORMAT + self.landmarks.tobytes()
 
     def index_keys(self) -> list[int]:
-        """What the index stores: one key a landmark."""
+        """Return the keys that the index stores, one for each landmark."""
         return sorted(set(self._keys().tolist()))
 
     def probe_keys(self) -> list[int]:
-        """What to look up: each key, also with one or two of its least certain bits flipped."""
+        """Return the keys to look up: each also with one or two of its least sure bits flipped."""
         flips = (1 << self.landmarks["doubtful"].astype(np.int64)) @ FLIPS
         return sorted(set((self._keys()[:, None] ^ flips).ravel().tolist()))
 
@@ -90,13 +109,13 @@ class Overlap:
 
 
 def candidates(hits: Iterable[tuple[int, Id]]) -> list[Id]:
-    """The recordings worth verifying, likeliest first, from the rows that the probes found."""
+    """Return the recordings worth verifying, likeliest first, from the rows that probes found."""
     votes = Counter(recording for _, recording in dict.fromkeys(hits))
     return [recording for recording, _ in votes.most_common(MAX_CANDIDATES)]
 
 
 def overlap(a: Fingerprint, b: Fingerprint) -> Overlap | None:
-    """The audio shared at one time offset, if there is too much of it for chance."""
+    """Return the audio shared at one time offset, if there is too much of it for chance."""
     ours, theirs = _similar(a.landmarks["code"], b.landmarks["code"])
     if len(ours) < MIN_MATCHES_OF_WHOLE:
         return None
@@ -134,7 +153,81 @@ def _at_commonest(offsets: NDArray[np.int64]) -> Mask:
 
 def _similar(codes: NDArray[np.uint64], others: NDArray[np.uint64]) -> NDArray[np.intp]:
     pairs = [np.empty((0, 2), np.intp)]
-    for start in range(0, len(codes), BLOCK):
-        wrong_bits = np.bitwise_count(codes[start : start + BLOCK, None] ^ others)
+    for start in range(0, len(codes), CODES_A_BLOCK):
+        wrong_bits = np.bitwise_count(codes[start : start + CODES_A_BLOCK, None] ^ others)
         pairs.append(np.argwhere(wrong_bits <= MAX_WRONG_BITS) + np.array([start, 0]))
     return np.concatenate(pairs).T
+
+
+def _cosines(orders: NDArray[np.intp], size: int) -> Floats:
+    angles = np.outer(orders, np.arange(size) + 0.5) * np.pi / size
+    return (np.cos(angles) * np.sqrt(2 / size)).astype(np.float32)
+
+
+def _mixing() -> Floats:
+    """Build the matrix that evens out the coefficients' sizes and gives them a fixed rotation.
+
+    A lone syllable is one spectrum times one envelope, so unmixed its signs would fall into few
+    patterns and unrelated takes would share keys.
+    """
+    evened = np.outer(BAND_ORDERS**0.75, 1 + TIME_ORDERS / 6).reshape(-1, 1)
+    # RandomState's stream is frozen across numpy versions, as stored fingerprints need.
+    rotation, triangle = np.linalg.qr(np.random.RandomState(0).normal(size=(len(evened), NUMBERS)))
+    return (evened * rotation * np.sign(np.diag(triangle))).astype(np.float32)
+
+
+OVER_TIME = _cosines(TIME_ORDERS, PATCH).T
+OVER_TIME_SLOPE = np.gradient(OVER_TIME, axis=0)
+OVER_BANDS = _cosines(BAND_ORDERS, BANDS)
+MIXING = _mixing()
+
+
+def band_energies(spectra: Floats) -> Floats:
+    """Sum a block of spectra into energies shaped (steps, BANDS)."""
+    power = np.square(spectra.reshape(-1, BINS)[:, : BAND_EDGES[-1]])
+    return np.add.reduceat(power, BAND_EDGES[:-1], axis=1)
+
+
+def find_landmarks(energies: Floats, voiced: Mask) -> tuple[NDArray[np.intp], Floats]:
+    """Find the peaks of syllables. Return the step of each, and 64 numbers for the sound there.
+
+    The numbers mix cosine-transform coefficients of a second of log band energies. Those that are
+    constant in time are left out, so gain, equalisation and the speaker's timbre cancel.
+    """
+    steps, shapes = [np.empty(0, np.intp)], [np.empty((0, NUMBERS), np.float32)]
+    if len(energies) > PATCH_RADIUS and voiced.any():
+        peaks, fractions = _peaks(energies, voiced)
+        patches = _patches(energies)
+        for start in range(0, len(peaks), LANDMARKS_A_BLOCK):
+            block = slice(start, start + LANDMARKS_A_BLOCK)
+            shape = _shapes(patches[peaks[block]], fractions[block])
+            changing = np.linalg.norm(shape, axis=1) > MIN_CHANGE
+            steps.append(peaks[block][changing])
+            shapes.append(shape[changing])
+    return np.concatenate(steps), np.concatenate(shapes)
+
+
+def _peaks(energies: Floats, voiced: Mask) -> tuple[NDArray[np.intp], Floats]:
+    """Locate each peak of loudness as a step and a fraction, since a trim shifts the steps."""
+    loudness = np.convolve(np.einsum("ij->i", np.sqrt(energies)), ENVELOPE_SMOOTHING, "same")
+    highest = sliding_window_view(np.pad(loudness, PEAK_RADIUS), 2 * PEAK_RADIUS + 1).max(axis=1)
+    peaks = np.flatnonzero((loudness == highest)[1:-1] & (loudness[1:-1] > loudness[:-2])) + 1
+    peaks = peaks[voiced[np.minimum(peaks * HOP // FRAME, len(voiced) - 1)]]
+    rise, fall = loudness[peaks] - loudness[peaks - 1], loudness[peaks] - loudness[peaks + 1]
+    return peaks, ((rise - fall) / (rise + fall) / 2).astype(np.float32)
+
+
+def _patches(energies: Floats) -> Floats:
+    """Return a view of the smoothed energies around every step: (steps, BANDS, PATCH)."""
+    padded = np.pad(energies, [(PATCH_RADIUS + len(SMOOTHING) // 2,) * 2, (0, 0)])
+    smooth = np.stack([np.convolve(band, SMOOTHING, "valid") for band in padded.T])
+    return sliding_window_view(smooth, PATCH, axis=1).transpose(1, 0, 2)
+
+
+def _shapes(patches: Floats, fractions: Floats) -> Floats:
+    floors = FLOOR * patches.mean(axis=(1, 2), keepdims=True)
+    levels = np.log(patches + floors)
+    # Shifting the cosines is the cheap way to centre a patch between two steps.
+    over_time = OVER_TIME - fractions[:, None, None] * OVER_TIME_SLOPE
+    coefficients = (OVER_BANDS @ levels @ over_time).reshape(len(patches), -1)
+    return np.einsum("ij,jk->ik", coefficients, MIXING)  # `@` would wake BLAS's threads

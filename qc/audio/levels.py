@@ -1,4 +1,4 @@
-"""How loud a recording is: its normal gain, speech level, noise and clipping."""
+"""Measure how loud a recording is: its normal gain, speech level, noise and clipping."""
 
 import math
 
@@ -17,11 +17,11 @@ ROUNDING_NOISE = 1 / 12 / FULL_SCALE**2
 MIN_PAUSE_FRAMES = 20
 SPEECH_QUANTILE = 0.9  # the speech's loud frames, even if a cough was taken for speech
 BURST_DB = 12.0  # over the loud frames; a voice's own peaks seldom get there
-HUSHED_DB = -20.0  # under them: a burst left as loud as speech is often taken for it
+ATTENUATED_DB = -20.0  # under them: a burst left as loud as speech is often taken for it
 
 
 def frame_powers(samples: Samples) -> Floats:
-    """The power of each whole 10 ms frame, full scale being 1. A DC offset is not sound."""
+    """Return the power of each whole 10 ms frame, without any DC offset. Full scale is 1."""
     frames = _frames(samples)
     powers = np.empty(len(frames), np.float32)
     for start in range(0, len(frames), BLOCK_FRAMES):
@@ -33,7 +33,7 @@ def frame_powers(samples: Samples) -> Floats:
 
 
 def without_offset(samples: Samples) -> Samples:
-    """Centred on zero: raised to a normal level, a microphone's DC offset would drown speech."""
+    """Centre the samples on zero. At a normal level, a DC offset would drown quiet speech."""
     offset = int(samples.mean(dtype=np.float32))
     if abs(offset) < NEGLIGIBLE_OFFSET:
         return samples
@@ -43,7 +43,7 @@ def without_offset(samples: Samples) -> Samples:
 
 
 def normal_gain(powers: Floats) -> float:
-    """The factor that brings a clip to a normal level, so that a quiet phone earns the same."""
+    """Return the gain that brings a clip to a normal level, so a quiet phone earns the same."""
     if not powers.any():
         return 1.0
     loud = _quantile(powers[powers > 0], LOUD_QUANTILE)
@@ -51,12 +51,12 @@ def normal_gain(powers: Floats) -> float:
 
 
 def loud_speech(powers: Floats, voiced: Mask) -> float:
-    """The power of the speech's loud frames."""
+    """Return the power of the speech's loud frames."""
     return _quantile(powers[voiced], SPEECH_QUANTILE)
 
 
 def bursts(powers: Floats, speech: float) -> Mask:
-    """The frames of each sound that rises far above the speech, such as a thump or a cough."""
+    """Mark the frames of each sound far louder than the speech, such as a thump or a cough."""
     found = np.zeros(len(powers), bool)
     ceiling = speech * 10 ** (BURST_DB / 10)
     if speech > ROUNDING_NOISE and powers.max() > ceiling:
@@ -65,9 +65,9 @@ def bursts(powers: Floats, speech: float) -> Mask:
     return found
 
 
-def hushed(samples: Samples, powers: Floats, speech: float, loud: Mask) -> Samples:
-    """A centred copy with the loud frames turned down to well under the speech."""
-    level = speech * 10 ** (HUSHED_DB / 10)
+def attenuate_bursts(samples: Samples, powers: Floats, speech: float, loud: Mask) -> Samples:
+    """Return a centred copy with the loud frames turned down to well under the speech."""
+    level = speech * 10 ** (ATTENUATED_DB / 10)
     centred = without_offset(samples)
     quieter = samples.copy() if centred is samples else centred
     frames = _frames(quieter)
@@ -86,7 +86,7 @@ def speech_db(powers: Floats, voiced: Mask) -> float | None:
 
 
 def snr_db(powers: Floats, voiced: Mask) -> float | None:
-    """Speech over the noise in its pauses or, with too few pauses, in its quietest frames."""
+    """Compare speech with the noise in its pauses or, with too few, in its quietest frames."""
     if not voiced.any():
         return None
     pauses = powers[~voiced]
@@ -97,7 +97,7 @@ def snr_db(powers: Floats, voiced: Mask) -> float | None:
 
 
 def clipped_ratio(samples: Samples, voiced: Mask) -> float:
-    """The share of the speech's samples that are at full scale."""
+    """Return the share of the speech's samples that are at full scale."""
     frames = _frames(samples)
     clipped = 0
     for start in range(0, len(frames), BLOCK_FRAMES):

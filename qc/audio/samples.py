@@ -1,9 +1,14 @@
-"""The working audio: 16 kHz, mono, 16-bit."""
+"""Define the working audio: 16 kHz, mono, 16-bit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-RATE = 16_000
+from qc.audio import wav
+
+RATE = wav.RATE
 FULL_SCALE = 32_768
 FRAMES_PER_S = 100  # speech and levels are measured on 10 ms frames
 FRAME = RATE // FRAMES_PER_S
@@ -14,5 +19,17 @@ Mask = NDArray[np.bool_]
 
 
 def to_samples(values: NDArray[np.floating]) -> Samples:
-    """Values on the 16-bit scale, rounded and saturated."""
+    """Round and saturate values that are on the 16-bit scale."""
     return np.rint(values).clip(-FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """The deep lane's input: the working audio, and where the fast lane found speech in it."""
+
+    samples: Samples
+    speech: Sequence[Sequence[float]]
+
+    @property
+    def voiced_s(self) -> float:
+        return sum(end - start for start, end in self.speech)

@@ -1,4 +1,4 @@
-"""Cuts a long recording, in its pauses, into pieces that tile it."""
+"""Cut a long recording, in its pauses, into pieces that tile it."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -35,7 +35,7 @@ def segments(speech: Sequence[Sequence[float]], duration_s: float, rules: Rules)
 
 
 def _longest_pause(pauses: list[Span], start: float, end: float) -> float:
-    """Of equal pauses the most central; with no pause at all, the piece's own centre."""
+    """Find the longest pause, and of equal ones the most central. With none, use the centre."""
     centre = round((start + end) / 2, 3)
     inside = [(length, -abs(at - centre), at) for at, length in pauses if start < at < end]
     return max(inside)[2] if inside else centre

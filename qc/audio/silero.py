@@ -1,4 +1,4 @@
-"""Silero's neural voice detector, with its weights rearranged at load time to run faster.
+"""Run Silero's neural voice detector, with its weights rearranged at load time for speed.
 
 The published graph computes its spectra by convolution and then runs hundreds of tiny
 convolutions. Here the spectra come from an FFT and each layer is a plain matrix product, which
@@ -14,6 +14,7 @@ from onnx import helper, numpy_helper
 
 from qc.audio.samples import Floats
 from qc.audio.spectra import BINS, SPECTRA_PER_CHUNK
+from qc.onnx_session import open_session
 from qc.weights import InWheel, ModelFile, fetch
 
 MODEL = ModelFile(
@@ -26,13 +27,13 @@ STATE = 128
 
 
 class Silero:
-    """Hears one recording, block after block."""
+    """The detector's state through one recording, block after block."""
 
     def __init__(self) -> None:
         self.hidden = self.cell = np.zeros((1, 1, STATE), np.float32)
 
     def probabilities(self, spectra: Floats) -> Floats:
-        """The probability of speech in each 32 ms chunk."""
+        """Return the probability of speech in each 32 ms chunk."""
         steps = {f"in0.{step}": spectra[:, step] for step in range(SPECTRA_PER_CHUNK)}
         speech, self.hidden, self.cell = session().run(
             None, {**steps, "h": self.hidden, "c": self.cell}
@@ -42,11 +43,7 @@ class Silero:
 
 @cache
 def session() -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    # Recordings are checked side by side; more threads for one would only spin.
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    model = _rearranged(onnx.load(fetch(MODEL)).graph).SerializeToString()
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    return open_session(_rearranged(onnx.load(fetch(MODEL)).graph).SerializeToString())
 
 
 def _rearranged(published: onnx.GraphProto) -> onnx.ModelProto:

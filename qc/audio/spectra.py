@@ -1,4 +1,4 @@
-"""Short-time spectra, framed as Silero frames them. The fingerprint reads the same ones."""
+"""Compute short-time spectra, framed as Silero frames them. The fingerprint reads the same ones."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
 
 
 def spectra(samples: Samples, gain: float) -> Iterator[Floats]:
-    """Magnitudes in blocks of about 4 s, shaped (chunks, SPECTRA_PER_CHUNK, BINS)."""
+    """Yield magnitudes in blocks of about 4 s, shaped (chunks, SPECTRA_PER_CHUNK, BINS)."""
     # numpy's FFT stays in single precision only when asked to scale; the taper undoes that.
     taper = HANN * np.float32(WINDOW * gain / FULL_SCALE)
     for start in range(0, len(samples), BLOCK):

@@ -1,4 +1,4 @@
-"""The file names that are taken for audio when a folder is searched."""
+"""List the file endings that count as audio when a folder is searched."""
 
 AUDIO_SUFFIXES = {
     *(".3g2", ".3ga", ".3gp", ".3gpp", ".aac", ".adts", ".aif", ".aifc", ".aiff", ".amr", ".au"),

@@ -1,4 +1,4 @@
-"""Which 10 ms frames are speech: WebRTC's detector, counted only where Silero agrees."""
+"""Find the 10 ms frames that are speech: WebRTC's detector, counted only where Silero agrees."""
 
 import numpy as np
 import webrtcvad
@@ -9,8 +9,8 @@ from qc.audio.spectra import CHUNK
 
 WEBRTC_MODE = 1
 BLOCK = 400 * FRAME
-# Silero hears speech for as long as it stays over HEARD, provided that it once reaches SURE.
-HEARD = 0.3
+# A stretch is speech while Silero stays over LIKELY, provided that it once reaches SURE.
+LIKELY = 0.3
 SURE = 0.95
 BRIDGED_FRAMES = 10  # shorter gaps are the closures inside words
 MIN_RUN_FRAMES = 10
@@ -21,19 +21,19 @@ MASKED_FRAMES = (12, 0)
 
 def webrtc_frames(samples: Samples, gain: float) -> Mask:
     detector = webrtcvad.Vad(WEBRTC_MODE)  # it adapts to what it hears, so each clip gets its own
-    heard: list[bool] = []
+    speech: list[bool] = []
     size = 2 * FRAME
     for start in range(0, len(samples), BLOCK):
         pcm = to_samples(samples[start : start + BLOCK] * np.float32(gain)).tobytes()
         ends = range(size, len(pcm) + 1, size)
-        heard += [detector.is_speech(pcm[end - size : end], RATE, FRAME) for end in ends]
-    return np.array(heard, bool)
+        speech += [detector.is_speech(pcm[end - size : end], RATE, FRAME) for end in ends]
+    return np.array(speech, bool)
 
 
 def voiced_frames(webrtc: Mask, probabilities: Floats) -> Mask:
-    """Both detectors' opinions as one, without flicker."""
+    """Combine the two detectors' results, and remove flicker."""
     neural = np.zeros(len(probabilities), bool)
-    for start, end in runs(probabilities > HEARD):
+    for start, end in runs(probabilities > LIKELY):
         neural[start:end] = probabilities[start:end].max() >= SURE
     frame_middles = np.arange(len(webrtc)) * FRAME + FRAME // 2
     voiced = webrtc & neural[frame_middles // CHUNK]
@@ -47,7 +47,7 @@ def voiced_frames(webrtc: Mask, probabilities: Floats) -> Mask:
 
 
 def with_masked_edges(voiced: Mask, snr_db: float | None) -> Mask:
-    """Widens each run by what noise hid, so that a noisy home earns the same as a quiet one."""
+    """Widen each run by what noise hid, so that a noisy home earns the same as a quiet one."""
     if snr_db is None:
         return voiced
     hidden = round(np.interp(snr_db, MASKING_SNR_DB, MASKED_FRAMES))
@@ -59,5 +59,5 @@ def with_masked_edges(voiced: Mask, snr_db: float | None) -> Mask:
 
 
 def runs(mask: Mask) -> NDArray[np.intp]:
-    """The [start, end) of each stretch that is true."""
+    """Return the [start, end) of each stretch that is true."""
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)

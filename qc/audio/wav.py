@@ -1,21 +1,43 @@
-"""The working audio as a WAV file, with no tags."""
+"""Writes the working audio as a WAV file with no tags. Importing this loads no audio library."""
 
 import io
+import struct
 import warnings
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
-from qc.audio.samples import RATE, Samples
-
-with warnings.catch_warnings():
-    # pydub warns where there is no ffmpeg program, which writing WAV does not need.
-    warnings.simplefilter("ignore")
-    from pydub import AudioSegment
+RATE = 16_000
+SAMPLE_BYTES = 2
+HEADER_BYTES = 44
 
 
-def wav_bytes(samples: Samples) -> bytes:
-    pcm = np.ascontiguousarray(samples).view(np.uint8).data  # Not a copy: it can be hours long.
-    audio = AudioSegment(pcm, sample_width=2, frame_rate=RATE, channels=1)
+def wav_bytes(samples: "NDArray[np.int16]") -> bytes:
+    # A view and not a copy, since the samples can be hours long.
+    return _write(samples.astype("<i2", order="C", copy=False).view("u1").data)
+
+
+def wav_header(count: int) -> bytes:
+    """Return the header for `count` samples, for a caller that streams them after it."""
+    header, size = bytearray(_write(b"")), count * SAMPLE_BYTES
+    struct.pack_into("<I", header, 4, HEADER_BYTES - 8 + size)
+    struct.pack_into("<I", header, HEADER_BYTES - 4, size)
+    return bytes(header)
+
+
+@cache
+def _audio_segment() -> Any:
+    with warnings.catch_warnings():
+        # pydub warns where there is no ffmpeg program, which writing WAV does not need.
+        warnings.simplefilter("ignore")
+        from pydub import AudioSegment
+    return AudioSegment
+
+
+def _write(pcm: bytes | memoryview) -> bytes:
     out = io.BytesIO()
-    audio.export(out, format="wav")
+    _audio_segment()(pcm, sample_width=SAMPLE_BYTES, frame_rate=RATE, channels=1).export(out, "wav")
     return out.getvalue()

@@ -1,4 +1,4 @@
-"""Notes captions that do not fit the audio, from their times alone.
+"""Flag captions that do not fit the audio, from their times alone.
 
 The evidence of `captions_misfit` is `why` (a sentence), `cause`, `share` and `limit`.
 """
@@ -7,14 +7,14 @@ from itertools import pairwise
 
 import numpy as np
 
+from qc.captions.alignment import OVERFLOW_S, Rows, Speech, group_by_start
 from qc.captions.cues import is_tag
-from qc.captions.placing import OVERFLOW_S, Rows, Speech, cues_of
 from qc.rules import Finding
 
 FLAG = "captions_misfit"
 NEAR_S = 0.35
 MAX_LETTERS_A_SECOND = 60  # Ordinary speech has about 17.
-CAPTION_PAUSE_S, WORD_PAUSE_S, HEARD_PAUSE_S = 0.4, 1.0, 0.2
+CAPTION_PAUSE_S, WORD_PAUSE_S, AUDIO_PAUSE_S = 0.4, 1.0, 0.2
 MIN_PAUSES = 15
 SHIFTS_S = (-13, -11, -7, -5, -3, 3, 5, 7, 11, 13)
 # Cause: the most that is let pass, and what a reviewer reads.
@@ -37,8 +37,8 @@ def misfit(words: Rows, speech: Rows, duration_s: float) -> Finding | None:
 
 
 def shares(words: Rows, speech: Rows, duration_s: float) -> dict[str, float]:
-    heard = Speech(speech)
-    cues = [cue for cue in cues_of(words) if not all(map(is_tag, cue[2]))]
+    detected = Speech(speech)
+    cues = [cue for cue in group_by_start(words) if not all(map(is_tag, cue[2]))]
     counts = dict.fromkeys(("past_end", "crammed", "no_speech"), 0)
     covered_s = reached = 0.0
     for start, end, texts in cues:
@@ -46,9 +46,11 @@ def shares(words: Rows, speech: Rows, duration_s: float) -> dict[str, float]:
             counts["past_end"] += len(texts)
         elif sum(map(len, texts)) > MAX_LETTERS_A_SECOND * (end - start + NEAR_S):
             counts["crammed"] += len(texts)
-        elif not heard.within(start - NEAR_S, end + NEAR_S):
+        elif not detected.within(start - NEAR_S, end + NEAR_S):
             counts["no_speech"] += len(texts)
-        covered_s += sum(b - a for a, b in heard.within(max(start - NEAR_S, reached), end + NEAR_S))
+        covered_s += sum(
+            b - a for a, b in detected.within(max(start - NEAR_S, reached), end + NEAR_S)
+        )
         reached = end + NEAR_S
     total, voiced_s = sum(len(cue[2]) for cue in cues), sum(b - a for a, b in speech)
     return {
@@ -59,7 +61,7 @@ def shares(words: Rows, speech: Rows, duration_s: float) -> dict[str, float]:
 
 
 def _out_of_step(cues: Rows, speech: Rows) -> float:
-    """Where captions go on after a pause, so should the speech: 0 if always, 1 if by chance.
+    """Measure how often speech resumes where the captions do: 0 if always, 1 if only by chance.
 
     Another video's captions can cover all of the speech, and only this tells them apart.
     """
@@ -69,7 +71,7 @@ def _out_of_step(cues: Rows, speech: Rows) -> float:
         if after[0] - end >= CAPTION_PAUSE_S
         or (len(texts) == 1 and after[0] - start >= WORD_PAUSE_S)
     ]
-    onsets = np.array([b[0] for a, b in pairwise(speech) if b[0] - a[1] >= HEARD_PAUSE_S])
+    onsets = np.array([b[0] for a, b in pairwise(speech) if b[0] - a[1] >= AUDIO_PAUSE_S])
     if min(len(resumed), len(onsets)) < MIN_PAUSES:
         return 0.0
     times = np.add.outer([0, *SHIFTS_S], resumed)

@@ -1,1 +1,1 @@
-"""How far a transcript or a set of turns is from a reference."""
+"""Measure how far a transcript or a set of turns is from a reference."""

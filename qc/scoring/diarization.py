@@ -1,17 +1,17 @@
-"""Diarization error in exact time: no collar, overlapped speech counted, best label mapping."""
+"""Score turns in exact time: no collar, overlapped speech counted, best mapping of labels."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from math import inf
 from typing import Any, NamedTuple
 
 from qc.scoring.edits import rate
-from qc.scoring.pairing import best_pairs
 
 Turns = Iterable[Sequence[Any]]  # [start_s, end_s, label]
 
 
 class TurnErrors(NamedTuple):
-    """In seconds."""
+    """Each kind of diarization error, and the reference's speech, in seconds."""
 
     missed: float = 0
     false_alarm: float = 0
@@ -24,7 +24,10 @@ class TurnErrors(NamedTuple):
 
 
 def turn_errors(reference: Turns, hypothesis: Turns) -> TurnErrors:
-    """Each turn counts, even over another of the same label, as in pyannote.metrics."""
+    """Measure the errors in a hypothesis's turns.
+
+    Each turn counts, even over another of the same label, as in pyannote.metrics.
+    """
     labels: tuple[dict[Any, int], ...] = ({}, {})
     events = []
     for side, turns in enumerate((reference, hypothesis)):
@@ -54,3 +57,39 @@ def turn_errors(reference: Turns, hypothesis: Turns) -> TurnErrors:
         confusion += length * (both - right)
         speech += length * len(true)
     return TurnErrors(missed, false_alarm, confusion, speech)
+
+
+def best_pairs(gains: list[list[float]]) -> list[tuple[int, int]]:
+    """Return the (row, column) pairs with the greatest sum, using no row or column twice.
+
+    This is the Hungarian method, written here to spare every installation SciPy.
+    """
+    if not gains or not gains[0]:
+        return []
+    rows, columns = len(gains), len(gains[0])
+    if rows > columns:
+        return [(r, c) for c, r in best_pairs([list(each) for each in zip(*gains, strict=True)])]
+    row_price, column_price = [0.0] * rows, [0.0] * (columns + 1)
+    owner = [-1] * (columns + 1)  # The extra column holds the row that is being placed.
+    for new_row in range(rows):
+        owner[columns], at = new_row, columns
+        slack, came_from = [inf] * columns, [columns] * columns
+        unseen, seen = list(range(columns)), []
+        while (row := owner[at]) >= 0:
+            seen.append(at)
+            for column in unseen:
+                cost = -gains[row][column] - row_price[row] - column_price[column]
+                if cost < slack[column]:
+                    slack[column], came_from[column] = cost, at
+            at = min(unseen, key=slack.__getitem__)
+            step = slack[at]
+            for column in seen:
+                row_price[owner[column]] += step
+                column_price[column] -= step
+            for column in unseen:
+                slack[column] -= step
+            unseen.remove(at)
+        while at != columns:
+            owner[at] = owner[came_from[at]]
+            at = came_from[at]
+    return [(row, column) for column, row in enumerate(owner[:columns]) if row >= 0]

@@ -1,4 +1,4 @@
-"""Counts the edits between a reference and a hypothesis."""
+"""Count the edits between a reference and a hypothesis."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from rapidfuzz.distance import Levenshtein
 
 
 def word_edits(reference: str, hypothesis: str) -> tuple[int, int]:
-    """The reference's words, and the edits. Text is taken as written."""
+    """Count the reference's words, and the edits. Text is taken as written."""
     words = reference.split()
     return len(words), Levenshtein.distance(words, hypothesis.split())
 
@@ -19,7 +19,7 @@ class Counts(NamedTuple):
 
 
 def count(reference: str, hypothesis: str) -> Counts:
-    """Of normalised text."""
+    """Count words, characters and the errors in each. Both texts must be normalised."""
     words, errors = word_edits(reference, hypothesis)
     # The hint only narrows the first band that is searched; the distance is exact.
     wrong = Levenshtein.distance(reference, hypothesis, score_hint=4 * errors) if errors else 0
@@ -31,7 +31,7 @@ def rate(errors: float, total: float) -> float | None:
 
 
 def differences(reference: str, hypothesis: str) -> list[tuple[str, str]]:
-    """Runs of words as (said, written). The two are equal where the hypothesis is right."""
+    """Pair runs of words as (said, written). They are equal where the hypothesis is right."""
     said, written = reference.split(), hypothesis.split()
     return [
         (" ".join(said[a:b]), " ".join(written[c:d]))

@@ -1,10 +1,10 @@
-"""Scores around stretches that are cut from a reference, where the hypothesis has no times."""
+"""Score around stretches that are cut from a reference, where the hypothesis has no times."""
 
 import numpy as np
 
 
 def outside_gaps(parts: list[str], hypothesis: str) -> str:
-    """The hypothesis without whatever falls between `parts`, by the alignment of fewest errors.
+    """Drop the hypothesis's words that fall between `parts`, by the alignment of fewest errors.
 
     So a system loses nothing in a gap, whether it heard speech there or silence.
     """

@@ -1,4 +1,4 @@
-"""Confidence intervals that draw whole speakers, since one person's clips are alike."""
+"""Compute confidence intervals by drawing whole speakers, since one person's clips are alike."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,7 @@ MIN_SPEAKERS = 5  # With fewer, an interval comes out misleadingly narrow.
 
 
 def intervals(speakers: NDArray, errors: NDArray, totals: NDArray) -> list[list[float] | None]:
-    """95% bounds of sum(errors) / sum(totals), for each column. A row is a clip."""
+    """Return 95% bounds of sum(errors) / sum(totals) for each column. A row is a clip."""
     names, who = np.unique(speakers, return_inverse=True)
     count, columns = len(names), errors.shape[1]
     if count < MIN_SPEAKERS:

@@ -1,4 +1,4 @@
-"""Whether a voice sounds female or male. It says nothing of who the speaker is.
+"""Estimate whether a voice sounds female or male. That says nothing of who the speaker is.
 
 Two cues vote. One is the median pitch. The other is timbre: a few of GE2E's outputs rise for
 female voices and a few for male ones, which settles most voices of middling pitch.
@@ -10,18 +10,20 @@ from typing import Literal
 
 import numpy as np
 
-from qc.audio.samples import FRAME, Floats
-from qc.speech.clip import Clip
-from qc.speech.pitch import WIDTH, pitches
-from qc.speech.speaker_models.loading import encoder
-from qc.speech.speaker_models.scales import GE2E
-from qc.speech.vectors import unit
+from qc.audio.samples import FRAME, RATE, Clip, Floats
+from qc.speech.similarity import GE2E, unit
+from qc.speech.speaker_models import load_encoder
 from qc.speech.voice_windows import BLOCK, WINDOW, embed_frames, speech_frames
 from qc.speech.voices import Voice
 
 MODEL = "pitch-ge2e-1"
 MIN_VOICED_S = 0.5
 MIN_PITCHED, MAX_PITCHED = 15, 600  # frames
+
+SHORTEST, LONGEST = RATE // 400, RATE // 60  # periods, in samples
+COMPARED = 480
+WIDTH = COMPARED + LONGEST + 1
+PERIODIC, NEARLY_BEST = 0.3, 0.1
 
 
 @dataclass(frozen=True)
@@ -44,13 +46,13 @@ BOUNDARY = Boundary((49, 60, 190, 244), (63, 124, 132, 142), hertz=158, octaves_
 
 
 def estimate(clip: Clip, voice: Voice | None = None) -> Literal["female", "male"] | None:
-    """None with too little speech, or none with a pitch. `voice` only saves work."""
+    """Return the gender, or None with too little speech that has a pitch. `voice` saves work."""
     found = cues(clip, voice)
     return BOUNDARY.gender(*found) if found else None
 
 
 def cues(clip: Clip, voice: Voice | None = None) -> tuple[float, Floats] | None:
-    """The median pitch and a GE2E embedding."""
+    """Return the median pitch and a GE2E embedding."""
     if clip.voiced_s < MIN_VOICED_S:
         return None
     frames = np.flatnonzero(speech_frames(clip.speech, len(clip.samples) // FRAME))
@@ -63,5 +65,26 @@ def cues(clip: Clip, voice: Voice | None = None) -> tuple[float, Floats] | None:
         return float(np.nanmedian(hertz)), voice.embedding
     # Whole windows from all through a long recording. The embedding goes no further than here.
     spread = frames[np.arange(len(frames)) // WINDOW % (1 + len(frames) // BLOCK) == 0]
-    vectors, _ = embed_frames(clip.samples, spread, encoder(GE2E), WINDOW // 2)
+    vectors, _ = embed_frames(clip.samples, spread, load_encoder(GE2E), WINDOW // 2)
     return float(np.nanmedian(hertz)), unit(vectors.mean(axis=0))
+
+
+def pitches(frames: Floats) -> np.ndarray:
+    """Return the pitch in hertz of each row of WIDTH samples, or NaN where it is not periodic.
+
+    The method is YIN (de Cheveigné and Kawahara, 2002).
+    """
+    size = 1 << WIDTH.bit_length()
+    spectra = np.fft.rfft(frames, size) * np.fft.rfft(frames[:, :COMPARED], size).conj()
+    products = np.fft.irfft(spectra, size)[:, 1 : LONGEST + 1]
+    running = np.square(frames, dtype=float).cumsum(axis=1)
+    shifted = running[:, COMPARED : COMPARED + LONGEST] - running[:, :LONGEST]
+    difference = running[:, COMPARED - 1, None] + shifted - 2 * products
+    periods = np.arange(1, LONGEST + 1)
+    relative = ((difference * periods + 1) / (difference.cumsum(axis=1) + 1))[:, SHORTEST - 1 :]
+    best = relative.min(axis=1)
+    # Multiples of the period dip as deep as the period itself, so take the first good dip.
+    good = relative[:, :-1] <= best[:, None] + NEARLY_BEST
+    dips = good & (relative[:, :-1] <= relative[:, 1:])
+    usable = (best < PERIODIC) & dips.any(axis=1)
+    return np.where(usable, RATE / (SHORTEST + dips.argmax(axis=1)), np.nan)

@@ -1,14 +1,16 @@
-"""A no-reference quality score: DNSMOS P.808, Microsoft's estimate of listeners' mean opinion."""
+"""Score sound quality with DNSMOS P.808, Microsoft's estimate of listeners' mean opinion.
+
+It needs no clean recording to compare with.
+"""
 
 from functools import cache
 
 import numpy as np
 import onnxruntime
 
-from qc.audio.samples import FRAME, FULL_SCALE, RATE, Samples
-from qc.speech.clip import Clip
-from qc.speech.mel_power import mel_power
-from qc.speech.onnx_session import one_thread
+from qc.audio.samples import FRAME, FULL_SCALE, RATE, Clip, Samples
+from qc.onnx_session import open_session
+from qc.speech.mel import mel_power
 from qc.weights import InWheel, ModelFile, fetch
 
 MODEL = "dnsmos-p808"
@@ -24,11 +26,11 @@ MIN_VOICED_S = 1.0
 
 @cache
 def session() -> onnxruntime.InferenceSession:
-    return one_thread(fetch(WEIGHTS))
+    return open_session(fetch(WEIGHTS))
 
 
 def score(clip: Clip) -> float | None:
-    """From 1 (bad) to 5 (excellent), over windows spread through the speech. None without any."""
+    """Score windows spread through the speech, from 1 (bad) to 5 (excellent). None without any."""
     if clip.voiced_s < MIN_VOICED_S:
         return None
     edges = np.asarray(clip.speech) * RATE

@@ -1,7 +1,7 @@
-"""Whether a take is about its picture.
+"""Measure whether a take is about its picture.
 
 The two overlaps follow SPIRE-SIES. The score compares meanings, needs English captions and an
-English take, and uses the model in `qc.speech.meaning`, which is fetched on first use.
+English take, and uses the model in `qc.speech.sentence_embeddings`, which is fetched on first use.
 
 Evidence of `off_topic`: `reason` ("no_words", "no_shared_words" or "low_score"),
 `caption_overlap`, `frequent_overlap`, `score` (or None), `limit` (of the score) and `matched`.
@@ -17,8 +17,9 @@ import regex
 
 from qc.rules import Finding
 from qc.speech.keywords import keyword, keywords, words
-from qc.speech.meaning import embedding, unit
-from qc.speech.spoken_languages import primary
+from qc.speech.languages import primary
+from qc.speech.sentence_embeddings import embed
+from qc.speech.similarity import unit
 
 FREQUENT_WORDS = 5
 MIN_CAPTION_KEYWORDS = 5
@@ -52,7 +53,7 @@ def topic(
     language: str,
     captions_language: str = "en",
 ) -> Topic:
-    """`others` holds each other speaker's transcripts of the picture."""
+    """Describe a picture by its captions and `others`, each other speaker's transcripts of it."""
     usable = list(captions) if primary(captions_language) == primary(language) else []
     spoken = [stems for texts in others.values() if (stems := keywords(" ".join(texts), language))]
     # Ranked by speakers first, so that nobody can push a word in by saying it often.
@@ -110,16 +111,16 @@ def off_topic(relevance: Relevance, min_score: float = MIN_SCORE) -> Finding | N
 
 
 def _score(text: str, captions: Sequence[str]) -> float:
-    """The take's best passage counts, so that wandering elsewhere costs nothing."""
+    """Score the take's best passage, so that wandering elsewhere costs nothing."""
     passages = _passages(text)
     if not passages:
         return 0.0
-    centre = unit(np.sum([embedding(caption) for caption in captions], axis=0))
-    return round(max(0.0, *(float(embedding(passage) @ centre) for passage in passages)), 4)
+    centre = unit(np.sum([embed(caption) for caption in captions], axis=0))
+    return round(max(0.0, *(float(embed(passage) @ centre) for passage in passages)), 4)
 
 
 def _passages(text: str) -> list[str]:
-    """The whole, each sentence, and parts of long ones: Whisper does not always punctuate."""
+    """Return the whole text, each sentence, and parts of long ones: Whisper may not punctuate."""
     sentences = SENTENCE_END.split(text)
     step = PART_WORDS // 2
     parts = [

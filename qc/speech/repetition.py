@@ -1,4 +1,4 @@
-"""Notes the same words over and over, within a take or across a speaker's takes.
+"""Flag the same words said over and over, within a take or across a speaker's takes.
 
 Evidence of `repetitive`: `where` ("within" or "earlier"), `phrase` (a sample, in the take's own
 words), `share` (of the take that repeats) and `limit`. With "within" there is also `times` (that
@@ -20,7 +20,7 @@ PHRASE_WORDS = 12
 
 
 def repetitive(text: str, earlier: Sequence[str], language: str) -> Finding | None:
-    """`earlier` holds the speaker's takes of other stimuli."""
+    """Flag a take that repeats itself or `earlier`, the speaker's takes of other stimuli."""
     return _within(text, language) or _as_earlier(text, earlier, language)
 
 
@@ -45,7 +45,7 @@ def _within(text: str, language: str) -> Finding | None:
 
 
 def _as_earlier(text: str, earlier: Sequence[str], language: str) -> Finding | None:
-    """By pairs of keywords, of which a formulaic opening has few or none."""
+    """Compare takes by pairs of keywords, of which a formulaic opening has few or none."""
     pairs = set(_runs(keywords(text, language), 2))
     said = words(text)
     plain = [folded(word) for word in said]

@@ -1,4 +1,4 @@
-"""Finds a second voice in a take.
+"""Find a second voice in a take.
 
 `second_voice` has the evidence:
   start_s, end_s  the stretch to listen to
@@ -15,8 +15,7 @@ import numpy as np
 from qc.audio.samples import FRAMES_PER_S, Floats, Mask
 from qc.audio.voice_activity import runs
 from qc.rules import Finding
-from qc.speech.speaker_models.scales import Scale
-from qc.speech.vectors import unit
+from qc.speech.similarity import Scale, unit
 from qc.speech.voice_windows import WINDOW, Windows
 
 STRETCH = 240  # frames of speech: what a three-second turn holds
@@ -32,8 +31,8 @@ class Split:
     other: Mask  # the smaller side
 
 
-def least_alike(windows: Windows, scale: Scale) -> Split | None:
-    """None where there is too little speech for two sides."""
+def find_split(windows: Windows, scale: Scale) -> Split | None:
+    """Find the two sides that sound least alike, or None with too little speech for two."""
     vectors, count = windows.vectors, len(windows.vectors)
     size = 1 + round((STRETCH - WINDOW) / windows.hop)
     guard = WINDOW // windows.hop - 2  # nearer windows share most of their audio with the stretch
@@ -60,7 +59,8 @@ def least_alike(windows: Windows, scale: Scale) -> Split | None:
     return Split(float(similarity), other if 2 * other.sum() <= count else ~other)
 
 
-def other_turn(windows: Windows, split: Split, scale: Scale) -> Finding | None:
+def flag_other_turn(windows: Windows, split: Split, scale: Scale) -> Finding | None:
+    """Flag the longest stretch of the smaller side, if the two sides are unlike enough."""
     if split.similarity >= scale.second_voice:
         return None
     stretches = runs(split.other)
@@ -72,8 +72,11 @@ def other_turn(windows: Windows, split: Split, scale: Scale) -> Finding | None:
     return _finding(start_s, end_s, seconds, "turn", similarity, scale.second_voice)
 
 
-def talking_over(turns: list[list]) -> Finding | None:
-    """A voice behind the speaker's hardly moves an embedding, but the segmenter hears it."""
+def flag_overlap(turns: list[list]) -> Finding | None:
+    """Flag two people talking at once.
+
+    A voice behind the speaker's hardly moves an embedding, but the segmenter detects it.
+    """
     overlaps, busy_until = [], 0.0
     for start, end, _ in turns:
         if start < busy_until:

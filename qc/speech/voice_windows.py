@@ -1,14 +1,13 @@
-"""Embeddings of short windows that slide through speech, with the pauses left out."""
+"""Embed short windows that slide through the speech, with the pauses left out."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from qc.audio.samples import FRAME, FRAMES_PER_S, Floats, Mask, Samples
-from qc.speech.clip import Clip
-from qc.speech.speaker_models.loading import Encoder
-from qc.speech.vectors import unit
+from qc.audio.samples import FRAME, FRAMES_PER_S, Clip, Floats, Mask, Samples
+from qc.speech.similarity import unit
+from qc.speech.speaker_models import Encoder
 
 WINDOW = 160  # frames; what GE2E was trained on
 BLOCK = 3_000  # frames of speech embedded at once
@@ -23,7 +22,7 @@ class Windows:
     hop: int
 
     def seconds(self, count: int | np.ndarray) -> np.ndarray:
-        """The speech under so many windows in a row."""
+        """Return the seconds of speech under so many windows in a row."""
         return (WINDOW + (np.asarray(count) - 1) * self.hop) / FRAMES_PER_S
 
 
@@ -35,8 +34,8 @@ def speech_frames(speech: Sequence[Sequence[float]], frames: int) -> Mask:
     return mask
 
 
-def windows_of(clip: Clip, encoder: Encoder, progress: Callable[[], object]) -> Windows | None:
-    """None without speech."""
+def embed_windows(clip: Clip, encoder: Encoder, progress: Callable[[], object]) -> Windows | None:
+    """Embed windows through all of a clip's speech. Return None if it has none."""
     frames = np.flatnonzero(speech_frames(clip.speech, len(clip.samples) // FRAME))
     if not len(frames):
         return None
@@ -52,7 +51,7 @@ def windows_of(clip: Clip, encoder: Encoder, progress: Callable[[], object]) -> 
 def embed_frames(
     samples: Samples, frames: np.ndarray, encoder: Encoder, hop: int
 ) -> tuple[Floats, np.ndarray]:
-    """Unit vectors for windows over the numbered frames, and each one's [first, stop) frames."""
+    """Embed windows over the numbered frames. Return unit vectors and [first, stop) frames."""
     wave = samples[: (frames[-1] + 1) * FRAME].reshape(-1, FRAME)[frames].ravel().astype(np.float32)
     wave -= wave.mean()
     width = min(WINDOW, len(frames))

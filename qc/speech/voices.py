@@ -1,4 +1,4 @@
-"""Whose voice is in a recording: its embedding, its turns, and any second voice.
+"""Analyse the voices in a recording: its embedding, its turns, and any second voice.
 
 The evidence of `second_voice` is listed in qc.speech.second_voice.
 """
@@ -6,23 +6,24 @@ The evidence of `second_voice` is listed in qc.speech.second_voice.
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from qc.audio.samples import Floats
+from qc.audio.samples import Clip, Floats
+from qc.hub import FetchProgress
 from qc.rules import Finding
-from qc.speech import quality, segmenter
-from qc.speech.clip import Clip
-from qc.speech.regrouping import regrouped
-from qc.speech.second_voice import least_alike, other_turn, talking_over
-from qc.speech.speaker_models import ge2e, loading
-from qc.speech.speaker_models.scales import GE2E, scale_of
-from qc.speech.turns import turns, who_talks
-from qc.speech.vectors import unit
-from qc.speech.voice_windows import windows_of
-from qc.weights import FetchProgress, fetch, models_dir
+from qc.speech import quality, segmenter, speaker_models
+from qc.speech.diarization import find_turns, recluster, speaker_activity
+from qc.speech.second_voice import find_split, flag_other_turn, flag_overlap
+from qc.speech.similarity import GE2E, scale_of, unit
+from qc.speech.voice_windows import embed_windows
+from qc.weights import fetch, models_dir
 
 DEFAULT_MODEL = GE2E
 MIN_VOICED_S = 1.0
-REGROUPED_FROM_S = 120  # With less speech, the segmenter tells voices apart better than embeddings.
-SHARED_FILES = (ge2e.WEIGHTS, segmenter.MODEL, quality.WEIGHTS)  # gender always needs GE2E
+RECLUSTER_FROM_S = 120  # With less speech, the segmenter tells voices apart better than embeddings.
+SHARED_FILES = (
+    speaker_models.GE2E_WEIGHTS,
+    segmenter.MODEL,
+    quality.WEIGHTS,
+)  # gender always needs GE2E
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,43 +35,54 @@ class Voice:
 
 
 def prepare(model: str, progress: FetchProgress | None = None) -> None:
-    """Fetches what `hear`, gender and quality need, or raises ModelUnavailable."""
-    for file in dict.fromkeys([loading.download_for(model), *SHARED_FILES]):
+    """Fetch the models for voices, gender and quality, or raise ModelUnavailable."""
+    for file in dict.fromkeys([speaker_models.download_for(model), *SHARED_FILES]):
         if file:
             fetch(file, progress)
-    loading.encoder(model)  # only loading shows whether a user's own file is a speaker model
+    speaker_models.load_encoder(
+        model
+    )  # only loading shows whether a user's own file is a speaker model
 
 
 def is_ready(model: str) -> bool:
-    """Whether the files are here. Their hashes are checked when they are loaded."""
+    """Return whether the files are here. Their hashes are checked when they are loaded."""
     shared = all((models_dir() / file.name).is_file() for file in SHARED_FILES)
-    return shared and loading.on_disk(model) is not None
+    return shared and speaker_models.on_disk(model) is not None
 
 
-def hear_several(clip: Clip, model: str, progress: Callable[[], object] | None = None) -> Voice:
-    """Turns alone, for audio in which several voices are expected."""
+def diarize(clip: Clip, model: str, progress: Callable[[], object] | None = None) -> Voice:
+    """Find only the turns, for audio in which several voices are expected."""
     progress = progress or (lambda: None)
     found = _turns(clip, model, progress)
-    if clip.voiced_s >= REGROUPED_FROM_S:
-        found = regrouped(found, clip.samples, loading.encoder(model), scale_of(model), progress)
+    if clip.voiced_s >= RECLUSTER_FROM_S:
+        found = recluster(
+            found, clip.samples, speaker_models.load_encoder(model), scale_of(model), progress
+        )
     return Voice(None, found, None, model)
 
 
-def hear(clip: Clip, model: str, progress: Callable[[], object] | None = None) -> Voice:
-    """`progress` is called after every half minute of audio at most, with no arguments."""
+def analyse_voice(clip: Clip, model: str, progress: Callable[[], object] | None = None) -> Voice:
+    """Embed the main voice, find the turns, and look for a second voice.
+
+    `progress` is called after every half minute of audio at most, with no arguments.
+    """
     progress = progress or (lambda: None)
-    encoder, scale = loading.encoder(model), scale_of(model)
+    encoder, scale = speaker_models.load_encoder(model), scale_of(model)
     found = _turns(clip, model, progress)
-    windows = windows_of(clip, encoder, progress) if clip.voiced_s >= MIN_VOICED_S else None
+    windows = embed_windows(clip, encoder, progress) if clip.voiced_s >= MIN_VOICED_S else None
     if windows is None:
         return Voice(None, found, None, model)
     main, second = windows.vectors, None
-    if (split := least_alike(windows, scale)) and (second := other_turn(windows, split, scale)):
+    if (split := find_split(windows, scale)) and (second := flag_other_turn(windows, split, scale)):
         main = main[~split.other]
-    return Voice(unit(main.mean(axis=0)), found, second or talking_over(found), model)
+    return Voice(unit(main.mean(axis=0)), found, second or flag_overlap(found), model)
 
 
 def _turns(clip: Clip, model: str, progress: Callable[[], object]) -> list[list]:
     if not clip.voiced_s:  # The segmenter scales its input up, and would find talk in a hum.
         return []
-    return turns(who_talks(clip.samples, loading.encoder(model), scale_of(model), progress))
+    return find_turns(
+        speaker_activity(
+            clip.samples, speaker_models.load_encoder(model), scale_of(model), progress
+        )
+    )

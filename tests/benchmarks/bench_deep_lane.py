@@ -9,8 +9,9 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from qc.speech.listening import Plan, prepare
+from qc.speech.pipeline import Plan, prepare
 from tests.benchmarks.bench_service import p95, peak_mb, real_takes
+from tests.benchmarks.targets import Targets
 from tests.services.server import Phone, Server, until
 
 MODEL = "openai/whisper-base"
@@ -52,8 +53,6 @@ def after_the_first_half(takes, lanes):
 
 
 def main(count):
-    from tests.benchmarks.targets import Targets
-
     prepare(Plan(whisper_model=MODEL))
     takes = (real_takes() * -(-count // 40))[:count]
     first, second = takes[: count // 2], takes[count // 2 :]

@@ -15,8 +15,7 @@ import numpy as np
 from qc.audio import levels
 from qc.audio.analysis import analyse, warm_up
 from qc.audio.decode import decode
-from qc.audio.fingerprint import Fingerprint
-from qc.audio.landmarks import band_energies, landmarks
+from qc.audio.fingerprint import Fingerprint, band_energies, find_landmarks
 from qc.audio.samples import RATE
 from qc.audio.silero import Silero
 from qc.audio.spectra import spectra
@@ -67,7 +66,9 @@ def stages(spent, path):
     timed(spent, "levels", levels.snr_db, powers, voiced)
     timed(spent, "levels", levels.clipped_ratio, samples, voiced)
     energies = np.concatenate(timed(spent, "fingerprint", list, map(band_energies, blocks)))
-    timed(spent, "fingerprint", lambda: Fingerprint.of(*landmarks(energies, voiced)).probe_keys())
+    timed(
+        spent, "fingerprint", lambda: Fingerprint.of(*find_landmarks(energies, voiced)).probe_keys()
+    )
 
 
 def compare(targets, kind, paths):

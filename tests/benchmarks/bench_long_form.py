@@ -12,11 +12,11 @@ import av
 import numpy as np
 
 from qc.audio.samples import RATE
-from qc.captions.aligning import pieces_of
+from qc.captions.alignment import align_captions
 from qc.captions.fit import misfit
-from qc.captions.reading import read_words
-from qc.scoring.pairing import best_pairs
-from qc.speech.listening import Plan, prepare
+from qc.captions.formats import read_words
+from qc.scoring.diarization import best_pairs
+from qc.speech.pipeline import Plan, prepare
 from tests.benchmarks.bench_deep_lane import cpu_s
 from tests.benchmarks.bench_service import peak_mb
 from tests.benchmarks.panel_show import SHARES, assemble, plain_srt, rolling_vtt
@@ -32,7 +32,7 @@ from pathlib import Path
 from collector.campaigns.models import Campaign
 from collector.ingest.intake import queue_item
 from collector.ingest.items import Item
-from qc.captions.reading import read_words
+from qc.captions.formats import read_words
 audio = Path({audio!r})
 words = read_words(audio.with_suffix(".vtt").read_bytes(), "show.vtt")
 source = Campaign.objects.get().sources.create(name="Show", licence="CC-BY-4.0", key="show")
@@ -88,7 +88,7 @@ def report(seconds, seed, targets, *, speakers, size):
     changes = np.count_nonzero(np.diff([word[3] for word in truth]))
     print(f"{seconds / 60:g} minutes, {len(truth)} words, {changes} changes of speaker:")
     print(f"       {len({turn[2] for turn in turns})} labels for {len(SHARES)} voices")
-    cue_timed = pieces_of(read_words(plain_srt(truth), "show.srt"), turns, speech, seconds)
+    cue_timed = align_captions(read_words(plain_srt(truth), "show.srt"), turns, speech, seconds)
     for name, aligned in (("word-timed", pieces), ("cue-timed, same turns", cue_timed)):
         share = right_speaker(truth, aligned)
         figure = f"{name}: {share:.1%} of words get the right speaker"

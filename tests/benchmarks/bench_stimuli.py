@@ -15,6 +15,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from collector.cli.database import open_database
+from tests.benchmarks.targets import Targets
 from tests.needs import SHARED
 
 FLICKR30K = 31_783
@@ -96,8 +97,6 @@ def sample_at_full_size():
 
 
 def main():
-    from tests.benchmarks.targets import Targets
-
     targets = Targets()
     if not (SHARED / "photos").exists():
         sys.exit("This benchmark needs ../shared/data.")

@@ -11,14 +11,13 @@ import jiwer
 import numpy as np
 from faster_whisper import WhisperModel
 
-from qc.audio.samples import FULL_SCALE, RATE
-from qc.speech.clip import Clip
-from qc.speech.language import MIN_VOICED_S, wrong_language
+from qc.audio.samples import FULL_SCALE, RATE, Clip
+from qc.hub import OnHub
 from qc.speech.repetition import repetitive
-from qc.speech.transcription import prepare, transcribe
-from qc.speech.whisper.known import KNOWN
+from qc.speech.transcription import MIN_VOICED_S, prepare, transcribe, wrong_language
+from qc.speech.whisper.download import PINNED
 from qc.speech.whisper.store import folder_of
-from qc.weights import HUB, AtUrl, ModelFile, fetch
+from qc.weights import ModelFile, fetch
 from tests.benchmarks.targets import Targets, cpu_seconds
 from tests.needs import SHARED
 from tests.qc.sounds import load, measure
@@ -32,8 +31,8 @@ def clip_of(samples):
 
 
 def baseline():
-    url = AtUrl(f"{HUB}/{MODEL}/resolve/{KNOWN[MODEL][0]}/tokenizer.json")
-    tokenizer = fetch(ModelFile("whisper.tokenizer.json", KNOWN[MODEL][1]["tokenizer.json"], url))
+    url = OnHub(MODEL, PINNED[MODEL][0], "tokenizer.json")
+    tokenizer = fetch(ModelFile("whisper.tokenizer.json", PINNED[MODEL][1]["tokenizer.json"], url))
     files = {file.name: file.read_bytes() for file in folder_of(MODEL).iterdir()}
     files["tokenizer.json"] = tokenizer.read_bytes()
     model = WhisperModel(MODEL, device="cpu", compute_type="int8", cpu_threads=1, files=files)

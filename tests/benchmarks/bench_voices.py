@@ -6,13 +6,11 @@ Lines marked "as shipped" use the product's own thresholds, which have seen ever
 
 import os
 
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before numpy loads: idle threads would count as CPU time
-
 import numpy as np
 
 from qc.audio.samples import RATE
 from qc.speech import gender, quality
-from qc.speech.voices import DEFAULT_MODEL, hear, prepare
+from qc.speech.voices import DEFAULT_MODEL, analyse_voice, prepare
 from tests.benchmarks import (
     gender_accuracy,
     same_voice_accuracy,
@@ -25,6 +23,8 @@ from tests.benchmarks.second_voices import TAKE_S, long_takes
 from tests.benchmarks.targets import Targets, cpu_seconds
 from tests.qc.sounds import hiss, under_noise
 
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before numpy loads: idle threads would count as CPU time
+
 BUDGET = 0.018  # what is left of 20 times real time beside Whisper, with a little to spare
 
 
@@ -33,7 +33,7 @@ def cost(clips):
     spent = np.zeros(3)
     for clip in clips:
         started = cpu_seconds()
-        voice = hear(clip, DEFAULT_MODEL)
+        voice = analyse_voice(clip, DEFAULT_MODEL)
         heard = cpu_seconds()
         gender.estimate(clip, voice)
         estimated = cpu_seconds()
@@ -57,7 +57,7 @@ def main():
     quality.session()
     targets = Targets()
     takes = voice_data.takes()
-    voices = {take: hear(take.clip, DEFAULT_MODEL) for take in takes}
+    voices = {take: analyse_voice(take.clip, DEFAULT_MODEL) for take in takes}
     typical = [
         voice_data.clip_of(clip.samples[start * RATE : (start + TAKE_S) * RATE])
         for clip in long_takes(takes)

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from qc.speech.speaker_models.scales import MEASURED
-from qc.speech.voice_groups import groups, matches
-from qc.speech.voice_matching import voice_print
+from qc.speech.similarity import GE2E_SCALE
+from qc.speech.voice_matching import groups, matches, voice_print
 from tests.benchmarks.voice_data import by_speaker
 
 RATIOS = np.arange(0.2, 0.7, 0.005)
@@ -61,7 +60,7 @@ def report(takes, voices, targets):
     found, flagged = _held_out(accounts(takes, voices, in_order))
     print(f"       split in order instead: {len(found)} found, {sorted(flagged)} flagged")
     for way in (evenly, in_order, whole):
-        found, flagged = _outcome(accounts(takes, voices, way), MEASURED.match_ratio)
+        found, flagged = _outcome(accounts(takes, voices, way), GE2E_SCALE.match_ratio)
         print(f"       as shipped, {way.__name__}: {len(found)} found, {sorted(flagged)} flagged")
 
 
@@ -87,7 +86,7 @@ def _outcome(campaign, ratio):
     heard = [account for account in campaign if account.vector is not None]
     prints, seconds = [a.vector for a in heard], [a.seconds for a in heard]
     paired, mixed = set(), set()
-    for group in groups(matches(prints, replace(MEASURED, match_ratio=ratio), seconds)):
+    for group in groups(matches(prints, replace(GE2E_SCALE, match_ratio=ratio), seconds)):
         members = [heard[row] for row in group.members]
         paired |= _split_speakers(members)
         if len(names := {account.speaker for account in members}) > 1:

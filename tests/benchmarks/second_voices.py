@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qc.audio.samples import FRAME, FRAMES_PER_S, RATE, to_samples
-from qc.speech.clip import Clip
+from qc.audio.samples import FRAME, FRAMES_PER_S, RATE, Clip, to_samples
 from qc.speech.voice_windows import speech_frames
 from tests.benchmarks.voice_data import by_speaker, clip_of
 from tests.qc.sounds import rms

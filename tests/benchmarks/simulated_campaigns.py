@@ -6,8 +6,7 @@ each, these span few dimensions, so the trend means more than the figures do.
 
 import numpy as np
 
-from qc.speech.speaker_models.scales import GE2E, MEASURED
-from qc.speech.vectors import unit
+from qc.speech.similarity import GE2E, GE2E_SCALE, unit
 from qc.speech.voice_matching import same_voice
 from tests.benchmarks.same_voice_accuracy import accounts, whole
 from tests.benchmarks.targets import cpu_seconds
@@ -24,7 +23,7 @@ def report(takes, voices):
         for name in ("female", "male")
     ]
     random = np.random.default_rng(0)
-    fixed = 1 - MEASURED.match_ratio * (1 - MEASURED.strangers)
+    fixed = 1 - GE2E_SCALE.match_ratio * (1 - GE2E_SCALE.strangers)
     print(f"Simulated: speakers, honest flagged (at a fixed {fixed:.2f}), pairs, ring found, CPU s")
     for size in SIZES:
         rows = []

@@ -7,11 +7,13 @@ import numpy as np
 import onnxruntime
 from piper import PiperVoice, SynthesisConfig
 
-from qc.speech.clip import Clip
-from qc.weights import HUB, AtUrl, ModelFile, fetch
+from qc.audio.samples import Clip
+from qc.hub import OnHub
+from qc.weights import ModelFile, fetch
 from tests.needs import SHARED
 from tests.qc.sounds import decoded, encoded, measure
 
+PIPER_VOICES = "rhasspy/piper-voices", "787e2bde51f316fdd6727dbe37b765f37c766413"
 VOICES = {
     "ljspeech": {
         "onnx": "6f52a751e2349abe7a76735eb09dc1875298c77ea2342ffd2fef79ff81b87f22",
@@ -42,10 +44,11 @@ def spoken(text, voice):
 
 @cache
 def load(voice):
-    folder = f"{HUB}/rhasspy/piper-voices/resolve/main/en/en_US/{voice}/medium"
+    folder = f"en/en_US/{voice}/medium"
     names = {f"en_US-{voice}-medium.{end}": sha256 for end, sha256 in VOICES[voice].items()}
     model, config = (
-        fetch(ModelFile(n, sha256, AtUrl(f"{folder}/{n}"))) for n, sha256 in names.items()
+        fetch(ModelFile(n, sha256, OnHub(*PIPER_VOICES, f"{folder}/{n}")))
+        for n, sha256 in names.items()
     )
     piper = PiperVoice.load(model, config)
     options = onnxruntime.SessionOptions()

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from qc.speech.speaker_models.scales import GE2E, MEASURED
-from qc.speech.voice_matching import likeness_to_usual, voice_ids
+from qc.speech.similarity import GE2E, GE2E_SCALE
+from qc.speech.voice_matching import similarity_to_usual, voice_ids
 from tests.benchmarks.voice_data import by_speaker
 
 
 def report_changes(takes, voices):
     def noted(own):
         embeddings, seconds = [voices[t].embedding for t in own], [t.clip.voiced_s for t in own]
-        likeness = likeness_to_usual(embeddings, seconds, GE2E)
+        likeness = similarity_to_usual(embeddings, seconds, GE2E)
         return [
-            figures["similarity"] < MEASURED.changed if figures else None for figures in likeness
+            figures["similarity"] < GE2E_SCALE.changed if figures else None for figures in likeness
         ]
 
     hosts = [own for own in by_speaker(takes).values() if len(own) > 1]

@@ -5,12 +5,12 @@ from itertools import product
 import numpy as np
 
 from qc.scoring.diarization import turn_errors
-from qc.speech.second_voice import least_alike, talking_over
-from qc.speech.speaker_models.loading import encoder
-from qc.speech.speaker_models.scales import GE2E, MEASURED
-from qc.speech.turns import turns, who_talks
-from qc.speech.voice_windows import windows_of
-from qc.speech.voices import hear
+from qc.speech.diarization import find_turns, speaker_activity
+from qc.speech.second_voice import find_split, flag_overlap
+from qc.speech.similarity import GE2E, GE2E_SCALE
+from qc.speech.speaker_models import load_encoder
+from qc.speech.voice_windows import embed_windows
+from qc.speech.voices import analyse_voice
 from tests.benchmarks.second_voices import TURN_S, Trial, behind, long_takes, trials
 from tests.benchmarks.voice_data import meetings
 
@@ -30,9 +30,10 @@ def report_second_voices(takes, voices, targets):
     planted = np.array([trial.at_s is not None for trial in every])
     # Talking over can only add a note: it is counted against honest takes, and never for the rest.
     heard = [voices[take] for take in takes] + [
-        hear(trial.clip, GE2E) if trial.at_s is None else None for trial in every[len(takes) :]
+        analyse_voice(trial.clip, GE2E) if trial.at_s is None else None
+        for trial in every[len(takes) :]
     ]
-    overlap = np.array([bool(voice and talking_over(voice.turns)) for voice in heard])
+    overlap = np.array([bool(voice and flag_overlap(voice.turns)) for voice in heard])
 
     def choose(rows):
         """Midway between the limit that catches 90% and the one that notes 5% of honest takes."""
@@ -48,23 +49,27 @@ def report_second_voices(takes, voices, targets):
     targets.expect(caught >= 0.9, f"{TURN_S} s turns caught: {caught:.1%} (target 90%)")
     targets.expect(alarms <= 0.05, f"false alarms: {alarms:.1%} (target 5%)")
     for name, clips in [("honest, about 70 s", long_takes(takes)), ("voice behind", behind(takes))]:
-        found = [bool(hear(clip, GE2E).second_voice) for clip in clips]
+        found = [bool(analyse_voice(clip, GE2E).second_voice) for clip in clips]
         print(f"       as shipped, {name}: {sum(found)} of {len(found)} noted")
 
 
 def _similarity(clip):
-    windows = windows_of(clip, encoder(GE2E), _quiet)
-    split = least_alike(windows, MEASURED) if windows else None
+    windows = embed_windows(clip, load_encoder(GE2E), _quiet)
+    split = find_split(windows, GE2E_SCALE) if windows else None
     return split.similarity if split else 1.0
 
 
 def report_meetings(targets):
     table, first, shipped = [], [], 0
     for name, clip, truth in meetings():
-        stretches = list(who_talks(clip.samples, encoder(GE2E), MEASURED, _quiet))
-        table.append([turn_errors(truth, turns(iter(stretches), *setting)) for setting in SETTINGS])
+        stretches = list(speaker_activity(clip.samples, load_encoder(GE2E), GE2E_SCALE, _quiet))
+        table.append(
+            [turn_errors(truth, find_turns(iter(stretches), *setting)) for setting in SETTINGS]
+        )
         first.append(name in FIRST_FOLD)
-        shipped += np.array(turn_errors(truth, turns(iter(stretches)) if clip.voiced_s else []))
+        shipped += np.array(
+            turn_errors(truth, find_turns(iter(stretches)) if clip.voiced_s else [])
+        )
     table, first = np.array(table), np.array(first)
     total = 0
     for scored in (first, ~first):

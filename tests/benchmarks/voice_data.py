@@ -3,7 +3,7 @@
 import csv
 from dataclasses import dataclass
 
-from qc.speech.clip import Clip
+from qc.audio.samples import Clip
 from tests.needs import SHARED
 from tests.qc.sounds import load, measure
 

@@ -12,8 +12,7 @@ from tests.browser.driving import button, snap
 from tests.clips import speech, wav
 from tests.making import PASSWORD
 from tests.needs import FIXTURES, shared
-from tests.qc.models import sentence_model, whisper_model
-from tests.qc.speech_voices.needs import voice_models
+from tests.qc.models import sentence_model, voice_models, whisper_model
 from tests.services.server import Phone, Server, until
 
 

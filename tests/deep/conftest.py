@@ -2,8 +2,7 @@ import pytest
 
 from collector.checks import deep_lane
 from tests.making import make_staff
-from tests.qc.models import sentence_model, whisper_model
-from tests.qc.speech_voices.needs import voice_models
+from tests.qc.models import sentence_model, voice_models, whisper_model
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from qc.captions.aligning import Misaligned, pieces_of, verify
+from qc.captions.alignment import Misaligned, align_captions, verify
 from qc.captions.fit import misfit
 
 
@@ -14,28 +14,28 @@ def cue(start, end, text):
 
 def test_a_cue_is_spread_over_its_speech_and_cut_where_the_speaker_changes():
     words, speech = cue(0, 10, "one two six ten"), [[1, 4], [8, 9]]
-    assert pieces_of(words, [[1, 3, "a"], [3, 9, "b"]], speech, 10) == [
+    assert align_captions(words, [[1, 3, "a"], [3, 9, "b"]], speech, 10) == [
         [1, 3, "one two", "a"],
         [3, 4, "six", "b"],
         [8, 9, "ten", "b"],
     ]
-    assert pieces_of(words, [], [], 10) == [[0, 10, "one two six ten"]]
+    assert align_captions(words, [], [], 10) == [[0, 10, "one two six ten"]]
 
 
 def test_a_word_that_stays_on_the_screen_stays_with_its_speaker():
     words, turns = [[0, 20, "so"], [20, 21, "yes"]], [[0, 0.4, "a"], [5, 21, "b"]]
-    pieces = pieces_of(words, turns, [[0, 0.4], [5, 21]], 21)
+    pieces = align_captions(words, turns, [[0, 0.4], [5, 21]], 21)
     assert pieces == [[0, 0.4, "so", "a"], [20, 21, "yes", "b"]]
 
 
 def test_a_long_piece_is_cut_at_its_longest_pause():
     words = [[n, n + 1, "word"] for n in range(40)]
-    pieces = pieces_of(words, [], [[0, 17.6], [18, 40]], 40)
+    pieces = align_captions(words, [], [[0, 17.6], [18, 40]], 40)
     assert [piece[:2] for piece in pieces] == [[0, 17.6], [18, 40]]
 
 
 def test_words_after_the_end_do_not_join_those_that_were_heard():
-    pieces = pieces_of(cue(0, 6, "heard") + cue(7, 9, "cut off"), [], [[0, 2]], 2)
+    pieces = align_captions(cue(0, 6, "heard") + cue(7, 9, "cut off"), [], [[0, 2]], 2)
     assert pieces == [[0, 1.99, "heard"], [1.99, 2, "cut off"]]
 
 
@@ -54,7 +54,9 @@ def test_any_times_give_sound_pieces_with_every_word():
         ]
         turns = [[*span(), chance.choice("ab")] for _ in range(chance.randint(0, 8))]
         edges = sorted(chance.uniform(0, duration) for _ in range(2 * chance.randint(0, 9)))
-        pieces = pieces_of(words, turns, list(zip(edges[::2], edges[1::2], strict=True)), duration)
+        pieces = align_captions(
+            words, turns, list(zip(edges[::2], edges[1::2], strict=True)), duration
+        )
         assert sum(len(piece[2].split()) for piece in pieces) == len(words)
         assert all(0 <= a < b <= duration and b - a < 30.001 for a, b, *_ in pieces)
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from qc.captions.reading import Unreadable, read_turns, read_words
+from qc.captions.formats import Unreadable, read_turns, read_words
 
 ROLLING = """WEBVTT
 Kind: captions

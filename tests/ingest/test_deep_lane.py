@@ -13,14 +13,13 @@ from collector.jobs import queue
 from collector.jobs.models import Job
 from collector.recordings.models import SpeakerChecks
 from qc.flags import DEEP_CHECKS, Stage, explain, raised_by
-from qc.speech.regrouping import regrouped
-from qc.speech.speaker_models.loading import encoder
-from qc.speech.speaker_models.scales import GE2E, MEASURED
+from qc.speech.diarization import recluster
+from qc.speech.similarity import GE2E, GE2E_SCALE
+from qc.speech.speaker_models import load_encoder
 from tests.clips import wav
 from tests.making import make_staff, run_jobs
-from tests.qc.models import sentence_model, whisper_model
+from tests.qc.models import sentence_model, voice_models, whisper_model
 from tests.qc.sounds import take
-from tests.qc.speech_voices.needs import voice_models
 
 WORDS = [[0, 10, word] for word in ["one", "two", "six", "ten"]]
 
@@ -95,7 +94,7 @@ def test_long_recordings_are_loaded_one_at_a_time(bring, monkeypatch):
     monkeypatch.setattr(deep_lane, "LOADED_MS", 15_000)
     for key in "ab":
         bring(key, text="Given.", turns=[[0, 10, "x"]])
-    with mock.patch.object(deep_lane, "listen", wraps=deep_lane.listen) as listen:
+    with mock.patch.object(deep_lane, "run_models", wraps=deep_lane.run_models) as listen:
         run_all()
     assert [len(call.args[0]) for call in listen.call_args_list] == [1, 1]
 
@@ -104,5 +103,5 @@ def test_regrouping_mends_labels_that_drifted():
     voice_models()
     samples = np.concatenate([take(1)[:128_000], take(2)[:128_000]] * 2)
     drifted = [[0, 16, 0], [16, 24, 1], [24, 32, 2]]
-    mended = regrouped(drifted, samples, encoder(GE2E), MEASURED, lambda: None)
+    mended = recluster(drifted, samples, load_encoder(GE2E), GE2E_SCALE, lambda: None)
     assert mended == [[0, 8, 0], [8, 16, 1], [16, 24, 0], [24, 32, 1]]

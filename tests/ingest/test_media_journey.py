@@ -4,7 +4,7 @@ import json
 import subprocess
 
 from tests.ingest.media_site import MediaSite, said
-from tests.qc.speech_voices.needs import voice_models
+from tests.qc.models import voice_models
 from tests.services.server import BATAO, Server, until
 
 CAMPAIGN = """

@@ -1,4 +1,4 @@
-"""docs/settings.md has every variable that is read, and none that is not."""
+"""docs/admin/settings.md has every variable that is read, and none that is not."""
 
 import os
 import re
@@ -32,7 +32,7 @@ def asked_for_by_the_settings(monkeypatch):
 
 
 def test_the_page_and_the_source_name_the_same_variables(monkeypatch):
-    rows = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/settings.md").read_text(), re.MULTILINE)
+    rows = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/admin/settings.md").read_text(), re.MULTILINE)
     documented = set(re.findall(NAME, " ".join(rows)))
     read = named_in_the_source() | asked_for_by_the_settings(monkeypatch)
     assert documented == read | READ_BY_LIBRARIES

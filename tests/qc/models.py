@@ -1,7 +1,7 @@
 """The models that tests need, fetched on first use."""
 
 from qc.audio.analysis import warm_up
-from qc.speech import meaning, transcription
+from qc.speech import sentence_embeddings, transcription, voices
 from qc.weights import ModelUnavailable
 from tests.needs import lacking
 
@@ -24,6 +24,13 @@ def whisper_model():
 
 def sentence_model():
     try:
-        meaning.prepare()
+        sentence_embeddings.prepare()
+    except ModelUnavailable as error:
+        lacking(str(error))
+
+
+def voice_models():
+    try:
+        voices.prepare(voices.DEFAULT_MODEL)
     except ModelUnavailable as error:
         lacking(str(error))

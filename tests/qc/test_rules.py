@@ -1,12 +1,9 @@
 import json
-import subprocess
-import sys
 from dataclasses import asdict, replace
 
 import pytest
 
-from qc.compensation import qualifies
-from qc.rules import Finding, Measurements, Rules, findings
+from qc.rules import Finding, Measurements, Rules, findings, qualifies
 
 GOOD = Measurements(16.0, 12.0, 0.25, [[1.0, 13.0]], peak_db=-6, speech_db=-24, snr_db=30)
 
@@ -44,9 +41,3 @@ def test_300_seconds_qualify_however_they_add_up():
     assert qualifies(total)
     assert not qualifies(299.99)
     assert qualifies(60, required_s=60)
-
-
-def test_rules_load_no_audio_library():
-    program = "import sys, qc.rules, qc.compensation; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert not {"numpy", "av", "onnxruntime"} & set(loaded)

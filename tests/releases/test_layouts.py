@@ -48,7 +48,7 @@ def test_wav(campaign, made, out):
 
 
 def test_datasets_loads_huggingface(campaign, made, out, tmp_path, monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_DATASETS_OFFLINE", "1")
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
     import datasets
 

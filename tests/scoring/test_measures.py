@@ -9,7 +9,7 @@ from qc.scoring.diarization import turn_errors
 from qc.scoring.edits import count
 from qc.scoring.gaps import outside_gaps
 from qc.scoring.intervals import intervals
-from qc.scoring.normalising import normalise
+from qc.scoring.normalisation import normalise
 
 WORDS = ["a", "b", "the", "dog", "dogs", "কাল", "কুল", "ছেলে", "नदी", "ہے"]
 

@@ -15,6 +15,7 @@ django.setup()
 
 # ruff: disable[E402]
 from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
+from collector.workflows.merge import merge
 from django.core.management import call_command
 from django.urls import reverse
 from rest_framework.test import APIClient
@@ -24,7 +25,6 @@ from collector.corpus import choosing, releasing, sharing
 from collector.jobs.models import Job
 from collector.payouts import allowing, details, links
 from collector.recordings import decisions
-from collector.workflows.merge import merge
 from tests.making import PASSWORD, PROFILE, App, make_campaign, make_staff, make_team, run_jobs
 from tests.needs import FIXTURES
 from tests.payouts.paying import pay, set_rates

@@ -10,7 +10,7 @@ from collector.ingest.items import Item, Problem
 from collector.ingest.layouts import json_tables, metadata
 from collector.ingest.layouts.folder import Folder, Unusable, is_audio
 from collector.ingest.layouts.rows import LeftOut, Reader, Row
-from qc.captions.reading import read_turns
+from qc.captions.formats import read_turns
 from qc.files import InputError
 
 CHECKSUMS, WITHDRAWN, SOURCES = "SHA256SUMS", "withdrawn.txt", "sources.jsonl"

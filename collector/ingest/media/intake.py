@@ -17,7 +17,7 @@ from collector.ingest.media import sheet, sources, tracks, wanted_list
 from collector.ingest.media.models import Run, Wanted
 from collector.ingest.media.outcomes import Failed, PassedOver, Skipped
 from collector.ingest.media.sheet import Entry
-from qc.captions.reading import MAX_BYTES, Unreadable, read_turns
+from qc.captions.formats import MAX_BYTES, Unreadable, read_turns
 
 WORD_TIMES = re.compile(rb'<c>|"tOffsetMs"')  # Only speech recognition times each word.
 State = Wanted.State

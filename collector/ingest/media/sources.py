@@ -11,8 +11,8 @@ from collector.ingest.items import Item
 from collector.ingest.media.models import Wanted
 from collector.ingest.media.outcomes import Duplicate, Failed, Removed
 from collector.recordings.models import Source
-from qc.audio.container import Refused, open_audio
-from qc.captions.reading import MAX_BYTES, Unreadable, read_words
+from qc.audio.decode import Refused, open_audio
+from qc.captions.formats import MAX_BYTES, Unreadable, read_words
 
 COVER_ART = 0x400  # FFmpeg's "attached picture" disposition.
 

@@ -20,8 +20,8 @@ from collector.ingest.media.models import Wanted
 from collector.ingest.media.outcomes import Failed, PassedOver, Skipped
 from collector.ingest.media.sources import Video
 from collector.ingest.media.tracks import Info
-from qc.audio.container import OPTIONS
-from qc.captions import reading
+from qc.audio.decode import OPTIONS
+from qc.captions import formats
 
 
 def is_list(found: Info) -> bool:
@@ -142,7 +142,7 @@ def _add_video(wanted: Wanted, found: tracks.Info, downloader: Downloader, folde
     captions = folder / f"captions.{track.info['ext']}"
     for stale in folder.glob("captions.*"):
         stale.unlink()
-    downloader.fetch(found, track.info, captions, reading.MAX_BYTES)
+    downloader.fetch(found, track.info, captions, formats.MAX_BYTES)
     words = sources.words_in(captions, captions.name)
     # Named for its format, so that a download never goes on from the start of another.
     media = folder / sheet.digest(video.key, str(chosen.get("format_id")))[:16]

@@ -28,8 +28,8 @@ from collector.jobs.models import Job
 from collector.operations.doctor import storage
 from collector.operations.doctor.findings import Finding, fault, first_line, ok, warning
 from qc.audio import silero
-from qc.speech import meaning, transcription, voices
-from qc.speech.listening import Plan
+from qc.speech import sentence_embeddings, transcription, voices
+from qc.speech.pipeline import Plan
 from qc.weights import models_dir, sha256_of
 
 ONE_KEY = (
@@ -171,7 +171,7 @@ def check_models() -> Iterator[Finding]:
         ready = {
             plan.whisper: transcription.is_ready(plan.whisper),
             plan.speaker_model: voices.is_ready(plan.speaker_model),
-            "the sentence model": meaning.is_ready(),
+            "the sentence model": sentence_embeddings.is_ready(),
         }
         if missing := [name for name, here in ready.items() if not here]:
             yield warning(f"The deep lane lacks {', '.join(missing)}.", FETCH)
@@ -183,7 +183,7 @@ PATIENCE_S = 10
 Check = Callable[[], Iterator[Finding]]
 # For each: the check, and what to look at if it breaks or hangs.
 CHECKS: dict[str, tuple[Check, str]] = {
-    "settings": (check_configuration, "Compare the environment with docs/settings.md."),
+    "settings": (check_configuration, "Compare the environment with docs/admin/settings.md."),
     "database": (check_database, "Start the database, and check DATABASE_URL."),
     "broker": (check_broker, "Start Redis, and check REDIS_URL."),
     "storage": (storage.check, storage.FIX),

@@ -10,10 +10,11 @@ from typing import IO
 from django.utils.text import slugify
 
 from collector.corpus import texts
-from collector.releases.clips import RATE, WIDTH, Clip
+from collector.releases.clips import Clip
 from collector.releases.content import Unfit
 from collector.releases.packing import Entry, Tables, file_entry
 from collector.releases.snapshot import Snapshot
+from qc.audio.wav import RATE, SAMPLE_BYTES
 
 FRAME = 576  # Samples in an MP3 frame at this rate.
 
@@ -26,7 +27,7 @@ def encode(clip: Clip, file: IO[bytes]) -> None:
         stream = container.add_stream("mp3", rate=RATE, layout="mono", bit_rate=64_000)
         position = 0
         for block in clip.audio.blocks(clip.first, clip.last):
-            frame = av.AudioFrame("s16", "mono", len(block) // WIDTH)
+            frame = av.AudioFrame("s16", "mono", len(block) // SAMPLE_BYTES)
             frame.planes[0].update(block)
             frame.rate, frame.pts = RATE, position
             position += frame.samples

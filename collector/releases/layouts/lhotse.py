@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from collector.corpus import texts
-from collector.releases.clips import RATE
 from collector.releases.packing import Entry, Tables, wav_entry
 from collector.releases.snapshot import Snapshot
+from qc.audio.wav import RATE
 
 USE = (
     "From this folder, give `lhotse.load_manifest` `recordings_SPLIT.jsonl.gz` and "

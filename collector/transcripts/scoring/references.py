@@ -14,9 +14,9 @@ from collector.core.refusals import Refusal
 from collector.transcripts import held_out
 from collector.transcripts.documents import Document
 from collector.transcripts.models import GoldSet, Transcript
-from qc.scoring import reading
+from qc.scoring import formats
 from qc.scoring.gaps import outside_gaps
-from qc.scoring.normalising import normalise
+from qc.scoring.normalisation import normalise
 
 Transcripts = QuerySet[Transcript]
 
@@ -58,11 +58,11 @@ _ID = re.compile(r"(?:.*[-/\\])?r([0-9]{9,18})(?:-([0-9]{4,9}))?(?:\.\w+)?")
 
 def by_recording(name: str, text: str, wanted: Container[int]) -> tuple[dict[int, str], list[str]]:
     """Each wanted recording's text, with its clips joined in order; and the other ids."""
-    if reading.is_rttm(name, text):
+    if formats.is_rttm(name, text):
         raise Refusal("invalid", f'{name} is RTTM. A campaign scores lines of "id text".')
     clips: dict[int, dict[int, str]] = defaultdict(dict)
     others = []
-    for key, words in reading.texts_in(name, text).items():
+    for key, words in formats.parse_texts(name, text).items():
         if not (found := _ID.fullmatch(key)) or int(found[1]) not in wanted:
             others.append(key)
             continue

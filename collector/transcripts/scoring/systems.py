@@ -24,7 +24,7 @@ from collector.transcripts.scoring import error_counts, references
 from collector.transcripts.scoring.models import Output, System
 from qc.files import InputError
 from qc.files.text import decode
-from qc.scoring.reading import Unreadable
+from qc.scoring.formats import Unreadable
 from qc.speech.transcription import transcribe
 from qc.speech.whisper.store import HUB_NAME
 from qc.weights import ModelUnavailable

@@ -1,4 +1,4 @@
-"""Turns a Hugging Face Whisper into an int8 CTranslate2 one, with no PyTorch."""
+"""Convert a Hugging Face Whisper to an int8 CTranslate2 one, with no PyTorch."""
 
 import json
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from ctranslate2.specs import WhisperSpec
 from numpy.typing import NDArray
 from safetensors import safe_open
 
-from qc.speech.whisper.hub import weight_files
+from qc.speech.whisper.download import weight_files
 
 Weights = dict[str, NDArray[np.float16]]
 

@@ -1,4 +1,4 @@
-"""One loaded Whisper model, and one pass of it over a batch of windows."""
+"""Load a Whisper model, and run one pass of it over a batch of windows."""
 
 import ctypes
 import json
@@ -9,11 +9,13 @@ from functools import lru_cache
 from pathlib import Path
 
 import ctranslate2
+import numpy as np
 import regex
+from numpy.lib.stride_tricks import sliding_window_view
 from tokenizers.decoders import ByteLevel
 
-from qc.audio.samples import FRAMES_PER_S
-from qc.speech.whisper.features import FULL_FRAMES, features
+from qc.audio.samples import FRAME, FRAMES_PER_S, FULL_SCALE, Floats, Samples
+from qc.speech.mel import filterbank
 from qc.speech.whisper.windows import Window
 from qc.weights import ModelUnavailable
 
@@ -23,9 +25,16 @@ M_TRIM_THRESHOLD, M_MMAP_MAX, M_ARENA_MAX = -1, -4, -8
 # Subtitle marks, with which Whisper would write "[Music]" or "♪" in place of words.
 MARKS = regex.compile(r"[\[\](){}<>*#_♩♪♫♬]")
 
+FFT = 400
+FULL_FRAMES = 3000  # the 30 s that Whisper was trained on
+MIN_PEAK = 0.25  # quieter audio is raised to this
+TAPER = np.hanning(FFT + 1)[:-1].astype(np.float32)
+
 
 @dataclass(frozen=True)
-class Heard:
+class Hypothesis:
+    """What Whisper wrote for one window, and how sure it was."""
+
     window: Window
     text: str
     languages: dict[str, float]  # empty for a model that knows only English
@@ -49,10 +58,13 @@ class Engine:
         marks = [n for n in range(end) if MARKS.search(self.decoder.decode([tokens[n]]))]
         self.suppressed = [*marks, *range(start, tokens.index("<|notimestamps|>") + 1)]
 
-    def hear(
+    def decode(
         self, batch: Sequence[Window], language: str | None, full: bool, beat: Callable[[], None]
-    ) -> list[Heard]:
-        """Unless `full`, the input ends just after the speech, which saves most of the work."""
+    ) -> list[Hypothesis]:
+        """Transcribe a batch of windows.
+
+        Unless `full`, the input ends just after the speech, which saves most of the work.
+        """
         longest_s = max(window.seconds for window in batch)
         frames = FULL_FRAMES if full else 2 * round((longest_s + TAIL_S) * FRAMES_PER_S / 2)
         mels = features([window.samples for window in batch], self.model.n_mels, frames)
@@ -75,7 +87,7 @@ class Engine:
         )
         beat()
         return [
-            Heard(
+            Hypothesis(
                 window=window,
                 text=self._text(result.sequences[0]),
                 languages=languages,
@@ -115,7 +127,28 @@ def _vocabulary(folder: Path) -> list[str]:
 
 
 def _keep_freed_memory() -> None:
-    """glibc hands each large buffer back to the kernel, and every layer then faults it in again."""
+    """Stop glibc from handing large buffers back to the kernel: every layer would refault them."""
     if platform.libc_ver()[0] == "glibc":
         for setting, value in ((M_MMAP_MAX, 0), (M_TRIM_THRESHOLD, 2**30), (M_ARENA_MAX, 1)):
             ctypes.CDLL(None).mallopt(setting, value)
+
+
+def features(windows: Sequence[Samples], bands: int, frames: int) -> Floats:
+    """Compute log-mel input shaped (window, band, frame), each window followed by silence."""
+    batch = np.empty((len(windows), bands, frames), np.float32)
+    for row, samples in zip(batch, windows, strict=True):
+        levels = _log_mel(samples, bands)[:, :frames]
+        row[:] = levels.max() - 8
+        filled = row[:, : levels.shape[1]]
+        np.maximum(filled, levels, out=filled)
+    return batch / np.float32(4) + np.float32(1)
+
+
+def _log_mel(samples: Samples, bands: int) -> Floats:
+    audio = samples.astype(np.float32) / FULL_SCALE
+    audio *= max(1, MIN_PEAK / max(np.abs(audio).max(), 1 / FULL_SCALE))
+    frames = sliding_window_view(np.pad(audio, FFT // 2), FFT)[::FRAME]
+    power = np.abs(np.fft.rfft(frames * TAPER)) ** 2
+    filters = np.ascontiguousarray(filterbank(FFT, bands).T)  # the layout sets the order of sums
+    # einsum, since a matrix product would wake BLAS's threads on every core.
+    return np.log10(np.einsum("bf,tf->bt", filters, power).clip(1e-10))

@@ -1,23 +1,23 @@
-"""Where each Whisper model is kept, and how it gets there once."""
+"""Keep Whisper models in the models folder, fetching and converting each one once."""
 
 import hashlib
 import re
 import shutil
-from http.client import HTTPException
 from pathlib import Path
 
 from filelock import AcquireReturnProxy, FileLock, Timeout
 from safetensors import SafetensorError
 
-from qc.speech.whisper import hub
-from qc.weights import FetchProgress, ModelUnavailable, models_dir
+from qc.hub import FetchProgress
+from qc.speech.whisper.download import download, weight_files
+from qc.weights import ModelUnavailable, models_dir
 
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
-FAILURES = (OSError, HTTPException, SafetensorError, KeyError, TypeError, ValueError)
+FAILURES = (OSError, SafetensorError, KeyError, TypeError, ValueError)
 
 
 def is_ready(model: str) -> bool:
-    """Whether the model can be used with no download and no conversion."""
+    """Return whether the model can be used with no download and no conversion."""
     try:
         return (folder_of(model) / "model.bin").is_file()
     except FAILURES:
@@ -25,7 +25,7 @@ def is_ready(model: str) -> bool:
 
 
 def prepare(model: str, progress: FetchProgress | None = None) -> None:
-    """Fetches and converts a model: a hub name, or a Hugging Face or CTranslate2 folder."""
+    """Fetch and convert a model: a hub name, or a Hugging Face or CTranslate2 folder."""
     if is_ready(model):
         return
     report = progress or (lambda name, done, total: None)
@@ -44,7 +44,7 @@ def prepare(model: str, progress: FetchProgress | None = None) -> None:
 
 
 def folder_of(model: str) -> Path:
-    """The folder that holds, or will hold, the model in CTranslate2's format."""
+    """Return the folder that holds, or will hold, the model in CTranslate2's format."""
     source = Path(model).expanduser()
     if not _is_folder(model):
         if not HUB_NAME.fullmatch(model):
@@ -53,7 +53,7 @@ def folder_of(model: str) -> Path:
     if (source / "model.bin").is_file():
         return source
     # New weights in the same folder are a new model.
-    stats = [(source / file).stat() for file in hub.weight_files(source)]
+    stats = [(source / file).stat() for file in weight_files(source)]
     identity = repr((source.resolve(), [(stat.st_size, stat.st_mtime_ns) for stat in stats]))
     return models_dir() / "whisper" / f"folder-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
 
@@ -82,7 +82,7 @@ def _build(model: str, target: Path, progress: FetchProgress) -> None:
         if _is_folder(model):
             fetched = Path(model).expanduser()
         else:
-            hub.download(model, fetched, Path(f"{target}.sha256.json"), progress)
+            download(model, fetched, target, progress)
         if (fetched / "model.bin").is_file():
             built = fetched
         else:

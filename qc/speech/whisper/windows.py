@@ -1,4 +1,4 @@
-"""Cuts a clip's speech, at its pauses, into windows that Whisper can hear at once."""
+"""Cut a clip's speech, at its pauses, into windows that fit Whisper's input."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,8 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from qc.audio.samples import FRAME, RATE, Samples
-from qc.speech.clip import Clip
+from qc.audio.samples import FRAME, RATE, Clip, Samples
 
 LONGEST_S = 27.0
 LONG_PAUSE_S = 4.0  # left out: it costs time, and Whisper fills silence with words
@@ -60,7 +59,7 @@ def split(window: Window, longest_s: float) -> list[Window]:
 
 
 def _cuts(window: Window, longest_s: float) -> Iterator[float]:
-    """Each in the longest pause that leaves no scrap on either side."""
+    """Yield cuts, each in the longest pause that leaves no scrap on either side."""
     pauses = [(b - a, (a + b) / 2) for (_, a), (b, _) in pairwise(window.speech)]
     at = window.start_s
     while window.end_s - at > longest_s:

@@ -1,0 +1,85 @@
+"""Run the deep lane's models over a batch of clips, for the service and for `batao check`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from qc.audio.samples import Clip
+from qc.rules import Finding
+from qc.speech import gender, quality, sentence_embeddings, transcription, voices
+from qc.speech.repetition import repetitive
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Which models to run. With no `language`, each clip's is detected; "" is the default model."""
+
+    language: str | None = None
+    whisper_model: str = ""
+    voice_model: str = ""
+    words: bool = True
+    voices: bool = True
+    turns_only: bool = False  # Of the voices: no embedding, and no search for a second one.
+    gender: bool = True
+    quality: bool = True
+
+    @property
+    def whisper(self) -> str:
+        return self.whisper_model or transcription.DEFAULT_MODEL
+
+    @property
+    def speaker_model(self) -> str:
+        return self.voice_model or voices.DEFAULT_MODEL
+
+
+@dataclass(frozen=True)
+class ModelOutputs:
+    transcript: transcription.Transcript | None
+    voice: voices.Voice | None
+    gender: str | None
+    quality: float | None
+
+
+def prepare(plan: Plan, progress: Callable[..., None] | None = None) -> None:
+    """Fetch the models that the plan needs, or raise ModelUnavailable."""
+    if plan.words and not transcription.is_ready(plan.whisper):
+        transcription.prepare(plan.whisper, progress)
+    if plan.words and not sentence_embeddings.is_ready():
+        sentence_embeddings.prepare(progress)
+    if (plan.voices or plan.gender or plan.quality) and not voices.is_ready(plan.speaker_model):
+        voices.prepare(plan.speaker_model, progress)
+
+
+def run_models(
+    clips: Sequence[Clip], plan: Plan, progress: Callable[..., None] | None = None
+) -> list[ModelOutputs]:
+    """Run the plan's models on each clip, fetching them first if they are missing."""
+    prepare(plan, progress)
+    transcripts: Sequence[transcription.Transcript | None] = [None] * len(clips)
+    if plan.words:
+        transcripts = transcription.transcribe(clips, plan.whisper, plan.language, progress)
+    analyse = voices.diarize if plan.turns_only else voices.analyse_voice
+    outputs = []
+    for clip, transcript in zip(clips, transcripts, strict=True):
+        voice = analyse(clip, plan.speaker_model, progress) if plan.voices else None
+        estimated = gender.estimate(clip, voice) if plan.gender else None
+        outputs.append(
+            ModelOutputs(
+                transcript, voice, estimated, quality.score(clip) if plan.quality else None
+            )
+        )
+    return outputs
+
+
+def findings(
+    outputs: ModelOutputs, language: str | None, voiced_s: float, said_earlier: Sequence[str] = ()
+) -> list[Finding]:
+    """Return the flags that one clip's outputs raise. `language` is the one expected, if any."""
+    found = []
+    if transcript := outputs.transcript:
+        spoken = language or transcript.language or "en"
+        found.append(repetitive(transcript.text, said_earlier, spoken))
+        if language:
+            found.append(transcription.wrong_language(transcript, language, voiced_s))
+    if outputs.voice:
+        found.append(outputs.voice.second_voice)
+    return list(filter(None, found))

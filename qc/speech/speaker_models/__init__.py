@@ -1,1 +1,0 @@
-"""Speaker models: speech in, a vector out. `scales` is light; the rest loads ONNX Runtime."""
