@@ -37,7 +37,7 @@ LOADER_PACKAGES := lhotse "torch~=2.13.0" urllib3
 test-loaders: setup
 	test -d $(LOADERS) || $(PYTHON) -m venv $(LOADERS)
 	$(LOADERS)/bin/python $(INSTALL) $(LOADER_PACKAGES)
-	LOADERS_PYTHON=$(abspath $(LOADERS))/bin/python $(BIN)/pytest tests/releases/loaders/with_lhotse.py
+	LOADERS_PYTHON=$(abspath $(LOADERS))/bin/python $(BIN)/pytest tests/collector/releases/loaders/with_lhotse.py
 
 lint: setup
 	$(BIN)/ruff check .
@@ -51,7 +51,7 @@ format: setup
 
 # Needs GNU gettext. Run it after changing a text or a translation.
 messages: setup
-	$(BIN)/python -m tests.messages
+	$(BIN)/python -m tests.support.messages
 
 bench: setup
 	$(BIN)/python $(INSTALL) --editable ".[dev,bench]"

@@ -24,7 +24,7 @@ def uses_database(item):
 def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix):
     from django.db import connection
 
-    from tests.services.programs import Postgres
+    from tests.support.programs import Postgres
 
     with ExitStack() as running:
         if connection.vendor == "postgresql":
@@ -39,14 +39,14 @@ def own_files(settings, tmp_path):
 
 @pytest.fixture
 def campaign(db):
-    from tests.making import make_campaign
+    from tests.support.factories import make_campaign
 
     return make_campaign()
 
 
 @pytest.fixture
 def app(campaign):
-    from tests.making import App
+    from tests.support.factories import App
 
     return App(campaign)
 
@@ -60,7 +60,7 @@ def vad():
 
 @pytest.fixture(scope="session")
 def migrated_folder(tmp_path_factory):
-    from tests.services.server import Server
+    from tests.support.server import Server
 
     unstarted = Server(tmp_path_factory.mktemp("migrated"))
     unstarted.python("from django.core.management import call_command; call_command('migrate')")
@@ -69,7 +69,7 @@ def migrated_folder(tmp_path_factory):
 
 @pytest.fixture
 def server(tmp_path, vad, migrated_folder):
-    from tests.services.server import Server
+    from tests.support.server import Server
 
     shutil.copytree(migrated_folder, tmp_path / "data")
     with Server(tmp_path) as running:

@@ -13,8 +13,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from collector.settings.mail import mail_settings
-from tests import needs
-from tests.needs import ROOT
+from tests.support import needs
+from tests.support.needs import ROOT
 
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 REQUIRED = [Requirement(line) for line in PYPROJECT["project"]["dependencies"]]

@@ -14,8 +14,8 @@ from accounts.models import User
 from collector.campaigns import invitations
 from collector.cli.main import main
 from collector.payouts.payees import pay_path
-from tests.accounts.authenticator import code_for
-from tests.making import PASSWORD, App, make_staff
+from tests.support.authenticator import code_for
+from tests.support.factories import PASSWORD, App, make_staff
 
 EMAIL, ASK, AUTH = "staff@example.org", "/accounts/2fa/authenticate/", "/api/auth/app/v1"
 STAFF_API = "/api/v1/campaigns/trial/roles"

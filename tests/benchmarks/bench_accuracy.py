@@ -10,7 +10,6 @@ from qc.audio.samples import FRAME, FRAMES_PER_S, RATE
 from qc.rules import Rules, findings
 from tests.benchmarks import duplicate_accuracy
 from tests.benchmarks.targets import Targets
-from tests.needs import shared
 from tests.qc.sounds import (
     decoded,
     encoded,
@@ -24,6 +23,7 @@ from tests.qc.sounds import (
     tone,
     under_noise,
 )
+from tests.support.needs import shared
 
 STEADY_NOISES = ("exercise_bike", "blanket-city", "blanket-rain", "blanket-train", "blanket-wind")
 

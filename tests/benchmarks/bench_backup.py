@@ -12,9 +12,9 @@ import time
 from pathlib import Path
 
 from tests.benchmarks.targets import Targets
-from tests.operations.installations import Installation
-from tests.services.programs import Postgres
-from tests.services.server import BATAO
+from tests.collector.operations.installations import Installation
+from tests.support.programs import Postgres
+from tests.support.server import BATAO
 
 MANAGE = [sys.executable, "-m", "django"]
 MEMORY_LIMIT_MB = 300
@@ -29,8 +29,8 @@ from collector.operations.demo import open_demo
 from qc.audio.analysis import analyse
 from qc.rules import Rules
 from tests.benchmarks import synthetic
-from tests.clips import speech
-from tests.releases.making import wav_of
+from tests.support.clips import speech
+from tests.support.releases import wav_of
 open_demo()
 synthetic.fill({speakers})
 if {tiny}:

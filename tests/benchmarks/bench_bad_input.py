@@ -9,12 +9,12 @@ import tempfile
 from contextlib import nullcontext
 from pathlib import Path
 
-from tests.bad_input import bad_audio, bombs, fuzzing, trials
-from tests.bad_input.capped import CAP_MB, capped_server
 from tests.benchmarks.targets import Targets
-from tests.needs import shared
+from tests.collector.bad_input import bad_audio, bombs, fuzzing, trials
+from tests.collector.bad_input.capped import CAP_MB, capped_server
 from tests.qc.sounds import TAKES
-from tests.services.programs import Postgres
+from tests.support.needs import shared
+from tests.support.programs import Postgres
 
 QUICK_CPU_S = 5  # With the command's start.
 targets = Targets()

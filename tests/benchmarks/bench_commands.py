@@ -11,8 +11,8 @@ from pathlib import Path
 
 from tests.benchmarks.bench_backup import filled, timed
 from tests.benchmarks.distinct_takes import distinct_takes
-from tests.needs import shared
-from tests.services.server import BATAO
+from tests.support.needs import shared
+from tests.support.server import BATAO
 
 RELEASABLE = """
 from collector.campaigns.models import Campaign

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 
-from tests.services.server import Server
+from tests.support.server import Server
 
 TARGET_MS = 200
 SIZES = (1600, 16_000)

@@ -12,7 +12,7 @@ from pathlib import Path
 from qc.speech.pipeline import Plan, prepare
 from tests.benchmarks.bench_service import p95, peak_mb, real_takes
 from tests.benchmarks.targets import Targets
-from tests.services.server import Phone, Server, until
+from tests.support.server import Phone, Server, until
 
 MODEL = "openai/whisper-base"
 TIMES_REAL_TIME, MOST_MB = 20, 2000

@@ -7,10 +7,10 @@ import tempfile
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks.targets import Targets
-from tests.browser.driving import snap
+from tests.browser.driver import snap
 from tests.browser.editor_site import MODULE, hand_out, signed_in, talk
-from tests.needs import program
-from tests.services.server import Server
+from tests.support.needs import program
+from tests.support.server import Server
 
 SEGMENTS, SHORT_JOBS = int(os.environ.get("SEGMENTS", "1500")), 6
 LINE = "একটি ছেলে নদীর ধারে দাঁড়িয়ে আছে and a dog runs by"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.benchmarks.distinct_takes import distinct_takes
 from tests.benchmarks.targets import Targets
-from tests.services.fault_run import FaultRun, faulty_production
+from tests.support.fault_run import FaultRun, faulty_production
 
 ROUNDS = 4
 

@@ -15,8 +15,8 @@ from qc.audio.analysis import warm_up
 from qc.audio.samples import RATE
 from tests.benchmarks.browser_takes import real_speech
 from tests.benchmarks.targets import Targets, cpu_seconds
-from tests.clips import wav
-from tests.services.server import BATAO, Server
+from tests.support.clips import wav
+from tests.support.server import BATAO, Server
 
 SECONDS = 4
 CAMPAIGN = """

@@ -18,9 +18,9 @@ import psutil
 from tests.benchmarks import crowd
 from tests.benchmarks.distinct_takes import distinct_takes
 from tests.benchmarks.targets import Targets
-from tests.needs import ROOT
-from tests.services.production import Production
-from tests.services.server import Server
+from tests.support.needs import ROOT
+from tests.support.production import Production
+from tests.support.server import Server
 
 SPEAKERS, EVERY_S, BURST, TRICKLING = 400, 30, 1600, 200
 UPLOAD_TARGET_S, CREDIT_TARGET_S = 0.25, 3

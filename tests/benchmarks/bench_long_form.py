@@ -21,7 +21,7 @@ from tests.benchmarks.bench_deep_lane import cpu_s
 from tests.benchmarks.bench_service import peak_mb
 from tests.benchmarks.panel_show import SHARES, assemble, plain_srt, rolling_vtt
 from tests.benchmarks.targets import Targets
-from tests.services.server import Server, until
+from tests.support.server import Server, until
 
 RIGHT_SPEAKER, TIMES_REAL_TIME, MOST_MB = 0.9, 30, 1500
 HOUR_SEED, SHORTER_SEED = 1, 2  # So that a short trial is not a part of the hour.

@@ -11,10 +11,10 @@ from playwright.sync_api import expect, sync_playwright
 from qc.audio.decode import decode
 from qc.rules import Rules
 from stimuli.renditions import render
-from tests.browser.driving import PHONE, agree_and_fill, as_wav, check_microphone, chromium, record
-from tests.clips import speech, wav
-from tests.needs import SHARED
-from tests.services.server import Server
+from tests.browser.driver import PHONE, agree_and_fill, as_wav, check_microphone, chromium, record
+from tests.support.clips import speech, wav
+from tests.support.needs import SHARED
+from tests.support.server import Server
 
 WEAK_SIGNAL = {
     "offline": False,

@@ -22,7 +22,7 @@ ROUNDS = 3
 def grow(campaign, count, seconds):
     from django.db import transaction
 
-    from tests.releases.making import make_speaker, make_take
+    from tests.support.releases import make_speaker, make_take
 
     with transaction.atomic():
         for number in range(count):
@@ -46,7 +46,7 @@ def copy_and_hash(campaign, folder):
 
 
 def release(campaign, folder):
-    from tests.releases.making import export
+    from tests.support.releases import export
 
     started = time.perf_counter()
     export(campaign, folder)
@@ -65,8 +65,8 @@ def peak_mb(campaign, folder):
 def main(scratch):
     os.environ["BATAO_DATA_DIR"] = str(scratch / "data")
     open_database()
-    from tests.making import make_campaign
-    from tests.releases.making import licensed
+    from tests.support.factories import make_campaign
+    from tests.support.releases import licensed
 
     targets, campaign, out = Targets(), licensed(make_campaign()), scratch / "out"
     grow(campaign, RECORDINGS, SECONDS)

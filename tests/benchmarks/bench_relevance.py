@@ -15,7 +15,7 @@ from qc.speech.repetition import repetitive
 from qc.speech.transcription import transcribe
 from tests.benchmarks.spoken_captions import VOICES, captions_by_picture, spoken
 from tests.benchmarks.targets import Targets
-from tests.needs import SHARED
+from tests.support.needs import SHARED
 
 ROUNDS = 3
 OPENING = "Okay, so in this picture I can see"

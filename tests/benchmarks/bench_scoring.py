@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from tests.benchmarks.targets import Targets
-from tests.services.server import Server
+from tests.support.server import Server
 
 chance = random.Random(1)
 SYLLABLES = [letter + sign for letter in "কখগচজটতদনপবমরলসহ" for sign in ["", *"ািুে"]]
@@ -68,9 +68,9 @@ def fill(campaign, clips):
     from collector.recordings.models import Recording, public_id
     from collector.transcripts.models import Transcript
     from collector.transcripts.scoring.systems import add_file
-    from tests.making import make_staff
-    from tests.releases.making import make_speaker
-    from tests.transcripts.making import document, segment
+    from tests.support.factories import make_staff
+    from tests.support.releases import make_speaker
+    from tests.support.transcripts import document, segment
 
     def three_segments(text):
         words = text.split()
@@ -113,7 +113,7 @@ def page(targets, clips):
 
     import collector.wsgi  # noqa: F401 - starts up as the server does
     from tests.benchmarks.bench_service import p95
-    from tests.making import make_campaign, run_jobs
+    from tests.support.factories import make_campaign, run_jobs
 
     client, campaign = Client(HTTP_HOST="localhost"), make_campaign()
     client.force_login(fill(campaign, clips))

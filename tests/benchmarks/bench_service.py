@@ -13,8 +13,8 @@ import numpy as np
 from qc.audio.analysis import analyse
 from qc.audio.wav import wav_bytes
 from qc.rules import Rules
-from tests.needs import SHARED
-from tests.services.server import Phone, Server, until
+from tests.support.needs import SHARED
+from tests.support.server import Phone, Server, until
 
 TARGET_MS = 200
 CREDIT_TARGET_MS = 1000

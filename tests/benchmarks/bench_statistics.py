@@ -10,7 +10,7 @@ import time
 from itertools import accumulate
 
 from tests.benchmarks.targets import Targets
-from tests.services.server import Server
+from tests.support.server import Server
 
 SIZES = (21, 1600, 16_000)  # Speakers. The first is as large as a campaign counted at once gets.
 VOCABULARY = [f"word{n}" for n in range(200_000)]

@@ -16,7 +16,7 @@ from PIL import Image, ImageOps
 
 from collector.cli.database import open_database
 from tests.benchmarks.targets import Targets
-from tests.needs import SHARED
+from tests.support.needs import SHARED
 
 FLICKR30K = 31_783
 SPEED_UP = 2

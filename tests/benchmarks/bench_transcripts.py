@@ -19,8 +19,8 @@ from qc.speech.whisper.download import PINNED
 from qc.speech.whisper.store import folder_of
 from qc.weights import ModelFile, fetch
 from tests.benchmarks.targets import Targets, cpu_seconds
-from tests.needs import SHARED
 from tests.qc.sounds import load, measure
+from tests.support.needs import SHARED
 
 MODEL = "openai/whisper-base"
 ROUNDS = 2

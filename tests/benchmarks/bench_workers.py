@@ -13,8 +13,8 @@ from pathlib import Path
 
 from tests.benchmarks.distinct_takes import distinct_takes
 from tests.benchmarks.targets import Targets
-from tests.services.production import Production
-from tests.services.server import Phone, Server, until
+from tests.support.production import Production
+from tests.support.server import Phone, Server, until
 
 SECOND_WORKER, FULL_INDEX, TAKES_A_PHONE, REPEATS = 1.15, 1.5, 20, 2
 BOTH_USED = "SELECT 1 FROM jobs_job WHERE worker <> '' HAVING count(DISTINCT worker) > 1"

@@ -4,8 +4,8 @@ import av
 import numpy as np
 
 from qc.audio.samples import RATE
-from tests.needs import shared
 from tests.qc.sounds import encoded, load
+from tests.support.needs import shared
 
 SECONDS = 16
 LIVE_WEBM = {"options": {"live": "1"}, "codec_options": {"frame_duration": "60"}}

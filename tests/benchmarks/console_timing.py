@@ -15,13 +15,13 @@ from collector.campaigns.models import Campaign
 from collector.cli.database import start_django
 from collector.core.storage import files
 from collector.payouts.batches import next_batch
-from tests.access.rules import RULES
 from tests.benchmarks.bench_service import p95, peak_mb
-from tests.clips import wav
-from tests.making import PROFILE
-from tests.releases.making import finished_archive, licensed, make_speaker, make_take
-from tests.site_map import add_one_of_everything, address, parts_for
-from tests.transcripts.making import assign
+from tests.collector.access.rules import RULES
+from tests.support.clips import wav
+from tests.support.factories import PROFILE
+from tests.support.releases import finished_archive, licensed, make_speaker, make_take
+from tests.support.site_map import add_one_of_everything, address, parts_for
+from tests.support.transcripts import assign
 
 start_django()
 

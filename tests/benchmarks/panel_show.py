@@ -12,8 +12,8 @@ from itertools import cycle
 import numpy as np
 
 from qc.audio.samples import RATE, to_samples
-from tests.needs import SHARED
 from tests.qc.sounds import load, measure
+from tests.support.needs import SHARED
 
 SHARES = (0.3, 0.25, 0.15, 0.12, 0.1, 0.08)  # of the turns
 MEDIAN_TURN_S, TURN_SPREAD, LONGEST_TURN_S = 5.0, 1.0, 90.0  # log-normal

@@ -16,7 +16,7 @@ from collector.jobs.models import Job
 from collector.recordings import credit
 from collector.recordings.models import Flag, Recording
 from qc.audio.fingerprint import Fingerprint
-from tests.services.server import until
+from tests.support.server import until
 
 
 def cpu_s(pids):

@@ -10,8 +10,8 @@ from piper import PiperVoice, SynthesisConfig
 from qc.audio.samples import Clip
 from qc.hub import OnHub
 from qc.weights import ModelFile, fetch
-from tests.needs import SHARED
 from tests.qc.sounds import decoded, encoded, measure
+from tests.support.needs import SHARED
 
 PIPER_VOICES = "rhasspy/piper-voices", "787e2bde51f316fdd6727dbe37b765f37c766413"
 VOICES = {

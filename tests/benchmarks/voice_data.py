@@ -4,8 +4,8 @@ import csv
 from dataclasses import dataclass
 
 from qc.audio.samples import Clip
-from tests.needs import SHARED
 from tests.qc.sounds import load, measure
+from tests.support.needs import SHARED
 
 
 @dataclass(frozen=True, eq=False)

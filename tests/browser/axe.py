@@ -2,7 +2,7 @@
 
 import subprocess
 
-from tests.needs import lacking, program
+from tests.support.needs import lacking, program
 
 VERSION = "4.14.1"
 TAGS = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]

@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.driving import PHONE, as_wav, chromium
-from tests.clips import speech
+from tests.browser.driver import PHONE, as_wav, chromium
+from tests.support.clips import speech
 
 
 # Not for the whole session: while Playwright's event loop runs, Django refuses database calls.

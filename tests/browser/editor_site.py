@@ -5,8 +5,8 @@ import json
 
 import numpy as np
 
-from tests.browser.driving import expect
-from tests.clips import speech, wav
+from tests.browser.driver import expect
+from tests.support.clips import speech, wav
 
 PASSWORD = "an editor's long password"
 MODULE = "(name) => import(new URL(name, document.querySelector('#editor-script').src))"
@@ -30,7 +30,7 @@ def fill(path):
     from collector.campaigns.models import Campaign
     from collector.core.storage import files
     from collector.transcripts import waveforms
-    from tests.releases.making import licensed, make_speaker, make_take, wav_of
+    from tests.support.releases import licensed, make_speaker, make_take, wav_of
 
     campaign = licensed(Campaign.objects.get())
     writer = User.objects.create_user("writer@example.org", PASSWORD)

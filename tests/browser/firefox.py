@@ -8,8 +8,8 @@ import socket
 from contextlib import contextmanager
 
 from tests.browser.sound_server import running
-from tests.needs import program
-from tests.services.server import until
+from tests.support.needs import program
+from tests.support.server import until
 
 PREFERENCES = {
     "marionette.port": 0,

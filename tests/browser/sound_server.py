@@ -6,8 +6,8 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.needs import program
-from tests.services.server import until
+from tests.support.needs import program
+from tests.support.server import until
 
 
 @contextmanager

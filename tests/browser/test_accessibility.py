@@ -7,11 +7,11 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import axe
-from tests.browser.driving import PHONE, as_wav, chromium, snap
+from tests.browser.driver import PHONE, as_wav, chromium, snap
 from tests.browser.tour import tour
-from tests.clips import speech
-from tests.needs import program
-from tests.services.server import Server
+from tests.support.clips import speech
+from tests.support.needs import program
+from tests.support.server import Server
 
 SMALL = {"width": 320, "height": 568}
 LARGE = {"width": 412, "height": 780}

@@ -7,8 +7,8 @@ import signal
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import PHONE, join, kept_on_the_phone, record
-from tests.services.server import until
+from tests.browser.driver import PHONE, join, kept_on_the_phone, record
+from tests.support.server import until
 
 MORE_QUESTIONS = """
 from collector.campaigns.models import Campaign

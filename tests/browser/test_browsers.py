@@ -11,11 +11,11 @@ from playwright.sync_api import expect
 
 from qc.audio.decode import decode
 from qc.rules import Rules
-from tests.browser.driving import join, record
+from tests.browser.driver import join, record
 from tests.browser.firefox import firefox
 from tests.browser.sound_server import speaking_microphone
-from tests.clips import speech, wav
-from tests.services.server import until
+from tests.support.clips import speech, wav
+from tests.support.server import until
 
 SECONDS = 4
 GAINED = re.compile(r"\+[1-9]\d* s")

@@ -8,12 +8,12 @@ from playwright.sync_api import expect
 from qc.audio.decode import decode
 from qc.rules import Rules
 from tests.browser import axe
-from tests.browser.driving import button, snap
-from tests.clips import speech, wav
-from tests.making import PASSWORD
-from tests.needs import FIXTURES, shared
+from tests.browser.driver import button, snap
 from tests.qc.models import sentence_model, voice_models, whisper_model
-from tests.services.server import Phone, Server, until
+from tests.support.clips import speech, wav
+from tests.support.factories import PASSWORD
+from tests.support.needs import FIXTURES, shared
+from tests.support.server import Phone, Server, until
 
 
 def takes_by_speaker(server):

@@ -9,10 +9,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import axe
-from tests.browser.driving import snap
+from tests.browser.driver import snap
 from tests.browser.editor_site import MODULE, hand_out, open_editor, signed_in, talk
-from tests.needs import program
-from tests.services.server import BATAO, Server, until
+from tests.support.needs import program
+from tests.support.server import BATAO, Server, until
 
 JOBS = {
     "whole": talk("a dog run in the park", "yes it does call Mina now", "so", "it is", each_s=4),

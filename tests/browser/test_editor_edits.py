@@ -9,7 +9,7 @@ from pathlib import Path
 from django.conf import settings
 
 from collector.transcripts import documents
-from tests.needs import program
+from tests.support.needs import program
 
 
 def test_random_edits_give_valid_documents_and_undo_exactly(tmp_path):

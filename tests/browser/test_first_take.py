@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import (
+from tests.browser.driver import (
     PHONE,
     as_wav,
     button,
@@ -13,7 +13,7 @@ from tests.browser.driving import (
     record,
     snap,
 )
-from tests.needs import shared
+from tests.support.needs import shared
 
 
 def test_a_real_voice_joins_records_plays_saves_and_earns(playwright, server, tmp_path):

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import (
+from tests.browser.driver import (
     PHONE,
     agree_and_fill,
     button,
@@ -12,7 +12,7 @@ from tests.browser.driving import (
     record,
     take,
 )
-from tests.services.server import until
+from tests.support.server import until
 
 TAKES = """SELECT name, count(*) FROM recordings_recording
     JOIN campaigns_speaker speaker ON speaker.id = speaker_id GROUP BY name"""

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import button, join, record
-from tests.services.server import until
+from tests.browser.driver import button, join, record
+from tests.support.server import until
 
 
 def test_two_tabs_move_on_together(phone, page, server):

@@ -4,9 +4,9 @@ import shutil
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import button, join, kept_on_the_phone, take
-from tests.needs import ROOT
-from tests.services.server import until
+from tests.browser.driver import button, join, kept_on_the_phone, take
+from tests.support.needs import ROOT
+from tests.support.server import until
 
 
 def test_a_refused_take_is_explained_and_blocks_nothing(phone, page, server):

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import PHONE, agree_and_fill, chromium, join, kept_on_the_phone, record
-from tests.clips import wav
-from tests.services.server import until
+from tests.browser.driver import PHONE, agree_and_fill, chromium, join, kept_on_the_phone, record
+from tests.support.clips import wav
+from tests.support.server import until
 
 KEEP_TRACKS = """
 const real = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);

@@ -9,10 +9,10 @@ from playwright.sync_api import expect
 from qc.audio.decode import decode
 from qc.rules import Rules
 from tests.browser import axe
-from tests.browser.driving import snap
-from tests.clips import speech, wav
-from tests.making import PASSWORD
-from tests.services.server import Phone
+from tests.browser.driver import snap
+from tests.support.clips import speech, wav
+from tests.support.factories import PASSWORD
+from tests.support.server import Phone
 
 STAFF = f"""
 from accounts.models import User

@@ -3,12 +3,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.accounts.visiting import Browser, id_of
-from tests.browser.driving import button, snap
-from tests.clips import speech
-from tests.making import PASSWORD
-from tests.services.provider import Provider
-from tests.services.server import Phone, Server
+from tests.browser.driver import button, snap
+from tests.support.clips import speech
+from tests.support.factories import PASSWORD
+from tests.support.provider import Provider
+from tests.support.server import Phone, Server
+from tests.support.web_client import Browser, id_of
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
-from tests.accounts.authenticator import code_for
-from tests.browser.driving import button, snap
-from tests.making import PASSWORD
+from tests.browser.driver import button, snap
+from tests.support.authenticator import code_for
+from tests.support.factories import PASSWORD
 
 
 def test_a_coordinator_turns_it_on_uses_a_backup_code_and_turns_it_off(server, page):

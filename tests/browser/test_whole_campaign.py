@@ -8,9 +8,9 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.browser import axe
-from tests.browser.driving import agree_and_fill, button, check_microphone, record, snap
-from tests.making import PASSWORD
-from tests.services.server import Server
+from tests.browser.driver import agree_and_fill, button, check_microphone, record, snap
+from tests.support.factories import PASSWORD
+from tests.support.server import Server
 
 
 def link(page, name):

@@ -5,8 +5,8 @@ import zipfile
 from playwright.sync_api import expect
 
 from tests.browser import axe
-from tests.browser.driving import button, join, kept_on_the_phone, snap, take
-from tests.services.server import until
+from tests.browser.driver import button, join, kept_on_the_phone, snap, take
+from tests.support.server import until
 
 FITS = "document.documentElement.scrollWidth <= 320"
 

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import fill_profile, record
+from tests.browser.driver import fill_profile, record
 
 MUTE_THE_MICROPHONE = """() => {
     const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);

@@ -3,7 +3,7 @@
 from qc.audio.analysis import warm_up
 from qc.speech import sentence_embeddings, transcription, voices
 from qc.weights import ModelUnavailable
-from tests.needs import lacking
+from tests.support.needs import lacking
 
 
 def vad_model():

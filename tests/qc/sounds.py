@@ -12,7 +12,7 @@ from qc.audio.fingerprint import candidates, overlap
 from qc.audio.levels import peak_db
 from qc.audio.samples import RATE, to_samples
 from qc.rules import Rules
-from tests.needs import FIXTURES
+from tests.support.needs import FIXTURES
 
 TAKES = sorted((FIXTURES / "speech").glob("take[0-9].*"))
 NO_LIMITS = Rules(max_duration_s=None, max_bytes=None)

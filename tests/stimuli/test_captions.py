@@ -6,8 +6,8 @@ import pytest
 from stimuli.captions import read_captions
 from stimuli.importing import InputError, import_stimuli
 from stimuli.sources import SourceFile
-from tests.needs import shared
-from tests.stimuli.making import folder_of, workbook, zip_of
+from tests.stimuli.factories import folder_of, workbook, zip_of
+from tests.support.needs import shared
 
 ONE, TWO = 'A girl\'s kite, red (and torn), says "hello".', "Two dogs don't run."
 CUT = ['A girl \'s kite , red ( and torn ) , says " hello " .', "two dogs do n't run ."]

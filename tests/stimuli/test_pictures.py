@@ -7,7 +7,7 @@ import pytest
 from stimuli import pictures
 from stimuli.importing import InputError, import_stimuli
 from stimuli.models import Pool
-from tests.stimuli.making import folder_of, jpeg, zip_of
+from tests.stimuli.factories import folder_of, jpeg, zip_of
 
 
 def names(pool):

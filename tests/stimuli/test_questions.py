@@ -1,7 +1,7 @@
 import pytest
 
 from stimuli.importing import InputError, import_stimuli
-from tests.stimuli.making import folder_of, workbook
+from tests.stimuli.factories import folder_of, workbook
 
 ONE, TWO = "Call, text, or write a letter?", "बारिश में क्या होता है?"
 LISTS = {

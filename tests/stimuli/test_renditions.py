@@ -5,8 +5,8 @@ import pytest
 from PIL import Image, ImageChops, ImageCms, ImageOps, ImageStat
 
 from stimuli.renditions import BadPictureError, render
-from tests.needs import shared
-from tests.stimuli.making import encoded, jpeg
+from tests.stimuli.factories import encoded, jpeg
+from tests.support.needs import shared
 
 
 def shown(data):

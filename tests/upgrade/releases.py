@@ -5,8 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.needs import ROOT, lacking, program
-from tests.services.server import BATAO, Server
+from tests.support.needs import ROOT, lacking, program
+from tests.support.server import BATAO, Server
 
 HERE = Path(__file__).parent
 # Each released commit, with the script that fills an installation of it. Commits can share one.

@@ -12,10 +12,10 @@ from types import SimpleNamespace
 import pytest
 import requests
 
-from tests.accounts.authenticator import code_for
-from tests.needs import FIXTURES
-from tests.services.programs import Postgres
-from tests.services.server import until
+from tests.support.authenticator import code_for
+from tests.support.needs import FIXTURES
+from tests.support.programs import Postgres
+from tests.support.server import until
 from tests.upgrade.releases import RELEASES, Installation, differences
 
 

@@ -8,7 +8,6 @@ import pytest
 from qc.audio.analysis import analyse
 from qc.audio.samples import RATE
 from qc.rules import Measurements, Rules, findings
-from tests.needs import shared
 from tests.qc.sounds import (
     TAKES,
     encoded,
@@ -22,6 +21,7 @@ from tests.qc.sounds import (
     tone,
     under_noise,
 )
+from tests.support.needs import shared
 
 pytestmark = pytest.mark.usefixtures("model")
 

@@ -6,8 +6,8 @@ import pytest
 
 from qc.audio.decode import Refused
 from qc.audio.samples import RATE
-from tests.needs import shared
 from tests.qc.sounds import TAKES, decoded, encoded, load, rms, take, tone
+from tests.support.needs import shared
 
 
 def test_files_from_real_devices_have_their_true_length():

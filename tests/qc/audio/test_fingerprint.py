@@ -5,7 +5,6 @@ import pytest
 
 from qc.audio.fingerprint import Fingerprint, candidates, overlap
 from qc.audio.samples import RATE
-from tests.needs import shared
 from tests.qc.sounds import (
     TAKES,
     aac,
@@ -20,6 +19,7 @@ from tests.qc.sounds import (
     take,
     under_noise,
 )
+from tests.support.needs import shared
 
 pytestmark = pytest.mark.usefixtures("model")
 

@@ -1,0 +1,118 @@
+"""What the deep lane's findings do to pay. The findings here are given, not heard."""
+
+import pytest
+
+from collector.checks import scheduling
+from collector.checks.voices import summarise
+from collector.recordings.decisions import decide, undo
+from collector.recordings.models import SpeakerChecks
+from tests.support.factories import make_team, measured
+from tests.support.pay import give_details, make_speaker, set_rates, waits_for
+
+pytestmark = pytest.mark.usefixtures("coordinator")
+WAITING = "/console/trial/pay/waiting"
+
+
+@pytest.fixture(autouse=True)
+def paid(campaign):
+    set_rates(campaign)
+
+
+def heard(speaker, *takes):
+    """Each take is its voiced seconds, then its flags."""
+    SpeakerChecks.objects.get_or_create(speaker=speaker, campaign=speaker.campaign)
+    for seconds, *names in takes:
+        recording = measured(speaker, seconds)
+        for name in names:
+            recording.flags.create(name=name, holds=False)
+    summarise(speaker)
+    return speaker
+
+
+@pytest.mark.parametrize(
+    ("takes", "reasons"),
+    [
+        ([(200, "off_topic"), (40,), (40,), (40,)], ["speech"]),
+        ([(100, "repetitive"), (100, "wrong_language"), (150,)], ["speech"]),
+        ([(40, "off_topic", "repetitive"), (40, "voice_changed"), (250,)], []),
+        ([(300, "gender_mismatch")], []),
+    ],
+)
+def test_pay_waits_only_when_most_speech_is_in_doubt(campaign, takes, reasons):
+    speaker = heard(make_speaker(campaign, 0), *takes)
+    assert waits_for(speaker) == reasons
+    assert speaker.credited_ms == sum(take[0] for take in takes) * 1000
+
+
+def test_allowing_lasts_until_much_more_is_flagged(client, campaign):
+    team = make_team(campaign)
+    give_details(team)
+    speaker = heard(make_speaker(campaign, 0, team), (300, "off_topic"))
+    assert waits_for(team) == ["fees"]
+    assert "Off topic: 1 of 1 takes, 100%" in client.get(f"{WAITING}/speech/").text
+    client.post(f"{WAITING}/speech/", {"speaker": speaker.uuid})
+    assert waits_for(heard(speaker, (20, "off_topic"))) == waits_for(team) == []
+    assert waits_for(heard(speaker, (60, "off_topic"))) == ["speech"]
+    campaign.checks_off = ["off_topic"]
+    campaign.save()
+    assert waits_for(speaker) == []
+
+
+def test_unfinished_checks_wait_unless_overruled_and_a_new_take_waits_again(client, campaign):
+    speaker = make_speaker(campaign)
+    scheduling.request_checks(list(speaker.recordings.all()))
+    assert waits_for(speaker) == ["deep"]
+    client.post(f"{WAITING}/deep/", {"speaker": speaker.uuid})
+    assert waits_for(speaker) == []
+    scheduling.request_checks([measured(speaker, 60)])
+    assert waits_for(speaker) == ["deep"]
+
+
+@pytest.fixture
+def trio(campaign):
+    speakers = [make_speaker(campaign) for _ in range(3)]
+    for first, second in (speakers[:2], speakers[1:]):
+        campaign.voice_matches.create(first=first, second=second, score=0.8)
+    return speakers
+
+
+def answer(client, action, speakers):
+    form = {"action": action, "speaker": [speaker.pk for speaker in speakers]}
+    return client.post("/console/trial/checks/voices", form, follow=True)
+
+
+def test_one_of_a_group_is_dismissed_and_the_rest_merged(client, campaign, trio):
+    assert [waits_for(speaker) for speaker in trio] == [["voice"]] * 3
+    answer(client, "dismiss", trio[2:])
+    assert [waits_for(speaker) for speaker in trio] == [["voice"], ["voice"], []]
+    assert "has changed" in answer(client, "refuse", trio).text
+    assert not answer(client, "merge", trio[:2]).context["groups"]
+    assert (waits_for(trio[0]), trio[0].credited_ms) == ([], 600_000)
+
+
+def test_refusing_rejects_the_false_speakers_and_frees_the_real_one(client, trio):
+    answer(client, "refuse", trio[1:])
+    assert [(waits_for(each), each.credited_ms) for each in trio] == [
+        ([], 300_000),
+        ([], 0),
+        ([], 0),
+    ]
+
+
+def test_takes_that_earn_nothing_do_not_water_down_flagged_speech(campaign):
+    speaker = heard(make_speaker(campaign, 0), (300, "repetitive"))
+    for _ in range(6):
+        measured(speaker, 60, holds="duplicate")
+    assert waits_for(heard(speaker)) == ["speech"]
+
+
+def test_a_decision_weighs_the_speaker_again_and_leaves_no_allowance(client, campaign, coordinator):
+    speaker = heard(make_speaker(campaign, 0), (300,), (400, "off_topic"))
+    song = speaker.recordings.last()
+    decide(campaign, [song], coordinator, "reject", "off_topic")
+    assert waits_for(speaker) == []
+    undo(campaign, song, coordinator)
+    assert waits_for(speaker) == ["speech"]
+    client.post(f"{WAITING}/speech/", {"speaker": speaker.uuid})
+    decide(campaign, [song], coordinator, "reject", "off_topic")
+    assert waits_for(heard(speaker, (400, "off_topic"))) == ["speech"]

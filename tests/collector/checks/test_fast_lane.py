@@ -1,0 +1,124 @@
+import io
+import wave
+from unittest import mock
+
+import numpy as np
+import pytest
+from django.core.files.storage import default_storage
+
+from collector.checks.jobs import FAST_CHECK
+from collector.checks.models import FingerprintKey
+from collector.checks.scheduling import stuck_checks
+from collector.jobs import queue
+from collector.jobs.models import Job
+from collector.jobs.runner import run_job
+from collector.recordings.decisions import decide
+from qc.audio.decode import decode
+from qc.rules import Rules
+from tests.support.clips import speech, wav
+from tests.support.factories import App, make_campaign, make_staff, run_jobs
+
+pytestmark = pytest.mark.usefixtures("vad")
+
+
+def samples(number):
+    return decode(io.BytesIO(speech(number)), Rules())
+
+
+@pytest.mark.parametrize("number", [1, 6])
+def test_speech_is_measured_and_credited(app, number):
+    recording = app.send(speech(number))
+    run_jobs()
+    take = app.take(recording)
+    assert (take["status"], take["flags"]) == ("accepted", [])
+    assert 5 < take["voiced_s"] == app.get("progress")["credited_s"] < take["duration_s"]
+    with wave.open(default_storage.open(recording.working_name)) as working:
+        assert working.getparams()[:3] == (1, 2, 16000)
+        assert working.getnframes() / 16000 == pytest.approx(take["duration_s"], abs=0.001)
+    assert recording.segments.get().end_s == pytest.approx(take["duration_s"], abs=0.01)
+
+
+def test_silence_is_held_and_the_speaker_is_told_why(app):
+    recording = app.send(wav(np.zeros(80000)))
+    run_jobs()
+    take = app.take(recording)
+    assert (take["status"], take["flags"]) == ("held", ["too_short", "mostly_silent"])
+    assert "almost no speech" in take["message"]
+
+
+def test_a_file_with_no_audio_is_rejected_and_its_stimulus_offered_again(app):
+    recording = app.send(b"<html>not audio</html>")
+    run_jobs()
+    assert (app.take(recording)["status"], app.take(recording)["flags"]) == (
+        "rejected",
+        ["unreadable"],
+    )
+    assert recording.stimulus_id in app.offered()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_take_received_first_keeps_its_credit_whichever_is_checked_first(app, campaign, order):
+    copier = App(campaign)
+    first = app.send(speech(1))
+    copy = copier.send(wav(np.concatenate([samples(2), samples(1)[20000:] * 0.5])))
+    for job in list(queue.due())[::order]:
+        run_job(job.pk)
+    assert app.take(first)["status"] == "accepted"
+    assert copier.take(copy)["status"] == "held"
+    assert copy.flags.get(name="duplicate").evidence["of"] == str(first.uuid)
+    assert copier.get("progress")["credited_s"] == copier.speaker.credited_ms == 0
+
+
+def test_another_campaigns_audio_is_no_duplicate(app):
+    elsewhere = App(make_campaign("other"))
+    app.send(speech(1))
+    recording = elsewhere.send(speech(1))
+    run_jobs()
+    assert elsewhere.take(recording)["status"] == "accepted"
+
+
+def test_checking_again_changes_nothing_and_keeps_decisions(app, campaign):
+    first, copy = app.send(speech(1)), app.send(speech(1))
+    run_jobs()
+    decide(campaign, [copy], make_staff(campaign, "reviewer"), "accept")
+
+    def state():
+        return (
+            app.take(first),
+            app.take(copy),
+            FingerprintKey.objects.count(),
+            first.segments.count(),
+        )
+
+    before = state()
+    for recording in (first, copy):
+        queue.enqueue(FAST_CHECK, recording.pk, version=2)
+    run_jobs()
+    assert state() == before
+    assert Job.objects.filter(state="done").count() == 4
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda path: path.unlink(), lambda path: path.write_text("rot")]
+)
+def test_damage_in_our_storage_never_rejects_a_take(app, campaign, settings, damage):
+    recording = app.send(speech(1))
+    path = settings.MEDIA_ROOT / recording.original_name
+    damage(path)
+    run_jobs()
+    assert app.take(recording)["status"] == "pending"
+    assert stuck_checks(campaign).get().attempts == 0
+
+    path.write_bytes(speech(1))
+    queue.retry(stuck_checks(campaign))
+    run_jobs()
+    assert app.take(recording)["status"] == "accepted"
+
+
+def test_a_crash_while_storing_the_result_stores_none_of_it(app, campaign):
+    recording = app.send(speech(1))
+    with mock.patch("collector.recordings.credit.settle", side_effect=ValueError("a bug")):
+        run_jobs()
+    assert (app.take(recording)["status"], app.take(recording)["voiced_s"]) == ("pending", None)
+    assert not FingerprintKey.objects.exists()
+    assert stuck_checks(campaign).get().error == "ValueError: a bug"

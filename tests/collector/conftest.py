@@ -1,0 +1,37 @@
+import pytest
+
+from collector.core.storage import store
+from tests.qc.models import sentence_model, voice_models, whisper_model
+from tests.support.programs import S3
+
+
+@pytest.fixture(scope="session")
+def s3():
+    with S3() as running:
+        yield running
+
+
+@pytest.fixture
+def use_bucket(s3, settings, monkeypatch):
+    for name, value in s3.environment.items():
+        monkeypatch.setenv(name, value)
+
+    def use(**options):
+        options = {"bucket": s3.BUCKET, "endpoint": s3.url} | options
+        bucket = {"BACKEND": "collector.core.storage.bucket.BucketStorage", "OPTIONS": options}
+        settings.STORAGES = settings.STORAGES | {"default": bucket}
+        return store()
+
+    return use
+
+
+@pytest.fixture(params=["folder", "bucket"])
+def either(request):
+    return request.getfixturevalue("use_bucket")() if request.param == "bucket" else store()
+
+
+@pytest.fixture
+def models(settings, vad):
+    voice_models()
+    sentence_model()
+    settings.WHISPER_MODEL = whisper_model()

@@ -1,0 +1,71 @@
+from dataclasses import asdict
+
+import pytest
+
+from collector.checks import rule_changes
+from collector.privacy.deletion import delete_take
+from collector.recordings.decisions import decide
+from collector.recordings.models import Measurement
+from qc.rules import Measurements
+from tests.collector.console.posts import submit
+from tests.support.factories import App, measured, run_jobs
+
+RULES = "/console/trial/settings/rules/"
+
+
+def take(app, voiced_s, silence):
+    recording = measured(app.speaker, voiced_s, holds="mostly_silent" if silence >= 0.75 else None)
+    figures = Measurements(voiced_s / (1 - silence), voiced_s, silence, [])
+    Measurement.objects.create(recording=recording, figures=asdict(figures))
+    return recording
+
+
+def test_a_change_shows_its_effect_and_does_nothing_until_applied(
+    client, campaign, coordinator, app
+):
+    take(app, 290, 0.2)
+    take(app, 20, 0.8)
+    url = submit(client, RULES, max_silence_ratio=0.9).redirect_chain[-1][0]
+    run_jobs()
+    shown = client.get(url).context["change"].effect
+    assert (shown["released"], shown["newly_qualified"], shown["credited_ms"]) == (1, 1, 20_000)
+    assert (app.speaker.credited_ms, campaign.audit.count()) == (290_000, 0)
+
+    client.post(url)
+    run_jobs()
+    assert client.get(url).context["change"].effect == shown
+    assert app.speaker.qualified_at
+    assert campaign.audit.get().summary == "Changed rules: max_silence_ratio 0.75 → 0.9"
+
+
+def test_a_stricter_rule_spares_earned_pay_and_decisions(campaign, coordinator, app):
+    short = App(campaign)
+    take(app, 300, 0.6)
+    take(short, 10, 0.6)
+    decide(campaign, [take(short, 7, 0.6)], coordinator, "accept")
+    for expected in [(1, 1), (0, 1)]:
+        effect = rule_changes.apply(campaign, {"max_silence_ratio": 0.5}, coordinator)
+        assert (effect.held, effect.spared) == expected
+        assert (app.speaker.credited_ms, short.speaker.credited_ms) == (300_000, 7000)
+
+
+def test_a_preview_made_under_other_rules_is_not_applied(client, campaign, coordinator, app):
+    take(app, 10, 0.2)
+    url = submit(client, RULES, min_voiced_s=20).redirect_chain[-1][0]
+    run_jobs()
+    rule_changes.apply(campaign, {"min_snr_db": 3}, coordinator)
+    assert "changed since this was shown" in client.post(url, follow=True).text
+    run_jobs()
+    assert app.speaker.credited_ms == 10_000
+
+
+@pytest.mark.parametrize("value", ["nan", "75", "", "inf"])
+def test_a_senseless_threshold_is_refused(client, campaign, coordinator, value):
+    assert submit(client, RULES, max_silence_ratio=value).context["form"].errors
+
+
+def test_a_stricter_rule_spares_pay_that_outlived_a_deleted_take(campaign, coordinator, app):
+    take(app, 280, 0.6)
+    delete_take(take(app, 30, 0.1))
+    assert (app.speaker.qualified_at, app.speaker.kept_ms) == (None, 310_000)
+    assert rule_changes.apply(campaign, {"max_silence_ratio": 0.5}, coordinator).spared == 1

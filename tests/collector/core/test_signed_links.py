@@ -1,0 +1,64 @@
+import io
+import tarfile
+import time
+
+import pytest
+import requests
+
+from collector.core.storage import bucket
+from collector.releases.models import Download
+from tests.support.clips import speech
+from tests.support.factories import App, make_staff
+from tests.support.releases import finished_archive, licensed, make_speaker, make_take
+
+
+@pytest.fixture
+def address(use_bucket, app):
+    use_bucket()
+    return f"{app.url}/recordings/{app.send(speech(1)).uuid}/audio"
+
+
+def test_only_its_owner_gets_a_link_and_only_the_link_opens_the_bucket(campaign, app, address):
+    assert App(campaign).client.get(address).status_code == 404
+    link = app.client.get(address)["Location"]
+    assert requests.get(link).content == speech(1)
+    assert requests.get(link, headers={"Range": "bytes=4-9"}).content == speech(1)[4:10]
+    assert requests.get(link.partition("?")[0]).status_code == 403
+
+
+def test_a_link_expires(app, address, monkeypatch):
+    monkeypatch.setattr(bucket, "LINK_LIFE_S", 1)
+    link = app.client.get(address)["Location"]
+    time.sleep(2)
+    assert requests.get(link).status_code == 403
+
+
+def test_a_script_gets_the_bytes_with_no_redirect(app, address):
+    answer = app.client.get(address, headers={"Sec-Fetch-Mode": "cors", "Range": "bytes=-10"})
+    assert (answer.status_code, answer.getvalue()) == (206, speech(1)[-10:])
+
+
+def test_a_bucket_that_browsers_cannot_reach_is_streamed(app, address, use_bucket):
+    use_bucket(public_endpoint="none")
+    assert app.client.get(address).getvalue() == speech(1)
+
+
+def test_pages_may_play_from_the_buckets_public_address(use_bucket, client, db):
+    use_bucket(public_endpoint="https://files.example.org")
+    policy = client.get("/")["Content-Security-Policy"]
+    assert "media-src 'self' blob: https://files.example.org;" in policy
+
+
+def test_a_release_is_built_in_the_bucket_and_its_download_recorded(use_bucket, campaign, client):
+    use_bucket()
+    licensed(campaign)
+    make_take(make_speaker(campaign))
+    archive = finished_archive(campaign)
+    client.force_login(make_staff(campaign, "coordinator"))
+    path = f"/console/trial/releases/1/archives/{archive.pk}"
+    answer = requests.get(client.get(path)["Location"])
+    assert f"{archive.title}.tar" in answer.headers["Content-Disposition"]
+    with tarfile.open(fileobj=io.BytesIO(answer.content)) as tar:
+        names = tar.getnames()
+    assert sum(name.endswith(".wav") for name in names) == 1
+    assert Download.objects.count() == 1

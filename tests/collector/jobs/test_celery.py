@@ -1,0 +1,63 @@
+"""The production path: PostgreSQL, Redis and a Celery worker with two processes."""
+
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from qc.audio.analysis import analyse
+from qc.rules import Rules
+from tests.support.clips import speech, wav
+from tests.support.needs import FIXTURES
+from tests.support.programs import Postgres, Redis, running
+from tests.support.server import BATAO, Phone, Server, free_port
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, vad):
+    broker = f"redis://127.0.0.1:{free_port()}/0"
+    folder = tmp_path_factory.mktemp("production")
+    with (
+        Postgres() as database,
+        Server(
+            folder, DATABASE_URL=database.url, REDIS_URL=broker, BATAO_LEASE_SECONDS="4"
+        ) as server,
+    ):
+        server.redis_port = int(broker.rpartition(":")[2].removesuffix("/0"))
+        yield server
+
+
+def worker(server):
+    return running([BATAO, "worker", "--jobs", "2"], env=server.environment)
+
+
+def test_takes_sent_while_redis_is_down_are_checked_later(server):
+    phone = Phone(server)
+    assert phone.put(speech(1)).status_code == 201
+    assert server.workers() == []
+    with Redis(server.redis_port), worker(server):
+        assert phone.settled()["credited_s"] > 5
+
+
+def test_of_copies_checked_at_once_only_the_first_received_earns(server):
+    with Redis(server.redis_port):
+        pairs = []
+        for number in (2, 3, 4, 5):
+            samples = analyse(FIXTURES / f"speech/take{number}.webm", Rules()).samples
+            first, second = Phone(server), Phone(server)
+            first.put(speech(number))
+            second.put(wav(samples[12345:] * 0.6))
+            pairs.append((first, second))
+        with worker(server):
+            for first, second in pairs:
+                assert first.settled()["credited_s"] > 5
+                assert (second.settled()["held"], second.settled()["credited_s"]) == (1, 0)
+
+
+def test_one_take_sent_many_times_at_once_is_stored_once(server):
+    phone, take = Phone(server), uuid.uuid4()
+    stimulus = phone.get("stimuli")[0]["id"]
+    with ThreadPoolExecutor(8) as pool:
+        answers = pool.map(lambda _: phone.put(speech(6), stimulus, take).status_code, range(8))
+    assert sorted(answers) == [200] * 7 + [201]
+    assert phone.get("progress")["recordings"] == 1

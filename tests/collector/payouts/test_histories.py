@@ -1,0 +1,167 @@
+"""Random histories of a small campaign, with the books checked along the way."""
+
+from collections import Counter
+from contextlib import contextmanager, suppress
+from decimal import Decimal
+
+from django.db import transaction
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
+
+from collector.checks import rule_changes
+from collector.core.refusals import Conflict
+from collector.payouts import bank_files, batches, holds, ledger
+from collector.payouts.models import Payment
+from collector.privacy import withdrawal
+from collector.privacy.deletion import delete_take
+from collector.recordings import decisions
+from collector.recordings.merges import merge, unmerge
+from collector.recordings.models import Measurement
+from tests.collector.payouts import invariants
+from tests.support.factories import make_team, measured
+from tests.support.pay import earnings, give_details, make_speaker, move, set_rates
+
+anyone = st.integers(0, 11)
+seconds = st.sampled_from([300, 170, 430, 20])
+
+
+def pick(rows, index):
+    rows = list(rows.order_by("pk"))
+    return rows[index % len(rows)] if rows else None
+
+
+class History(RuleBasedStateMachine):
+    def __init__(self, campaign, user, reached):
+        super().__init__()
+        self.savepoint = transaction.savepoint()
+        campaign.refresh_from_db()
+        self.campaign, self.user, self.reached, self.lines = campaign, user, reached, []
+        self.teams = list(campaign.teams.all())
+        self.erasures = invariants.Erasures()
+
+    def teardown(self):
+        try:
+            self.check()
+        finally:
+            transaction.savepoint_rollback(self.savepoint)
+
+    def check(self):
+        invariants.statements_add_up(self.campaign, self.teams, self.erasures)
+        invariants.each_fee_is_paid_once(self.teams)
+        self.lines = invariants.ledger_only_grew(self.lines)
+
+    @rule(who=anyone, voiced_s=seconds, stimulus=anyone, silence=st.sampled_from([0.2, 0.6, 0.8]))
+    def upload(self, who, voiced_s, stimulus, silence):
+        holds = "mostly_silent" if silence >= self.campaign.rules.max_silence_ratio else None
+        entry = pick(self.campaign.pool, stimulus)
+        if not (speaker := pick(self.campaign.speakers.filter(withdrawn_at=None), who)):
+            return
+        take = measured(speaker, voiced_s, entry.stimulus_id, holds)
+        figures = {"duration_s": 500, "voiced_s": voiced_s, "silence_ratio": silence, "speech": []}
+        Measurement.objects.create(recording=take, figures=figures)
+
+    @rule(which=anyone, what=st.sampled_from(["reject", "accept", "undo", "delete"]))
+    def review_or_delete(self, which, what):
+        if not (take := pick(self.campaign.recordings, which)):
+            return
+        if what == "delete":
+            with self.erasing(take.speaker, [take]):
+                delete_take(take)
+        elif what == "undo":
+            take = pick(self.campaign.recordings.exclude(decisions=None), which) or take
+            with suppress(Conflict):
+                decisions.undo(self.campaign, take, self.user)
+        else:
+            decisions.decide(self.campaign, [take], self.user, what, "reading")
+
+    @rule(who=anyone, everyone_merged=st.booleans(), gives_details=st.booleans())
+    def withdraw(self, who, everyone_merged, gives_details):
+        present = self.campaign.speakers.filter(withdrawn_at=None)
+        if present.count() < 3:
+            return
+        speaker = pick(present, who)
+        within = speaker.same_person() if everyone_merged else present.filter(pk=speaker.pk)
+        with self.erasing(speaker, list(self.campaign.recordings.filter(speaker__in=within))):
+            withdrawal.withdraw(speaker, within)
+        self.reached["withdrawals"] += 1
+        if gives_details and not speaker.merged_into_id and earnings(speaker).owed:
+            give_details(speaker, f"again{speaker.pk}@bank")
+
+    @contextmanager
+    def erasing(self, speaker, takes):
+        payees = [speaker.merged_into or speaker, *self.teams]
+        before = [earnings(payee).earned for payee in payees]
+        self.erasures.before_erasing(payees[0], takes)
+        yield
+        assert [earnings(payee).earned for payee in payees] == before
+
+    @rule(who=anyone, into=anyone)
+    def merge_two(self, who, into):
+        merge(pick(self.campaign.speakers, who), pick(self.campaign.speakers, into))
+
+    @rule(who=anyone)
+    def part_two(self, who):
+        if speaker := pick(self.campaign.speakers.exclude(merged_into=None), who):
+            unmerge(speaker)
+
+    @rule(who=anyone, team=anyone)
+    def move_team(self, who, team):
+        move(pick(self.campaign.speakers, who), pick(self.campaign.teams, team))
+
+    @rule(pay=st.sampled_from(["0.10", "333.33"]), waits=st.booleans(), team=anyone)
+    def join_under_new_terms(self, pay, waits, team):
+        set_rates(self.campaign, qualifying_pay=Decimal(pay), required_s=150, waits_for_team=waits)
+        name = f"Sample speaker {self.campaign.speakers.count()}"
+        make_speaker(self.campaign, 0, pick(self.campaign.teams, team), name=name)
+
+    @rule(ratio=st.sampled_from([0.5, 0.9]))
+    def change_a_threshold(self, ratio):
+        qualified = list(self.campaign.speakers.exclude(qualified_at=None))
+        before = [invariants.entitlement(person, self.erasures) for person in qualified]
+        rule_changes.apply(self.campaign, {"max_silence_ratio": ratio}, self.user)
+        for person, earlier in zip(qualified, before, strict=True):
+            assert invariants.entitlement(person, self.erasures) >= earlier
+
+    @rule(then=st.sampled_from(["pay", "send", "leave"]))
+    def approve(self, then):
+        shown = batches.next_batch(self.campaign)
+        if not shown.lines:
+            return
+        batch = batches.approve(self.campaign, shown.digest, self.user)
+        self.reached[min(batch.number, 3)] += 1
+        invariants.nobody_in_it_is_overpaid(batch, self.erasures)
+        assert not batches.next_batch(self.campaign).lines
+        if then == "send":
+            bank_files.download(batch, "csv", self.user)
+        elif then == "pay":
+            ledger.mark_paid(batch, self.user)
+        self.check()
+
+    @rule(which=anyone, outcome=st.sampled_from(["failed", "paid"]), retry=st.booleans())
+    def hear_from_the_bank(self, which, outcome, retry):
+        payment = pick(Payment.objects.all(), which)
+        if payment and payment.state != "failed":
+            ledger.mark(payment, outcome, self.user, correcting=True)
+            if retry:
+                with suppress(Conflict):
+                    holds.allow(payment.payee, "failed", self.user)
+
+
+def test_no_history_pays_twice_or_fails_to_add_up(campaign, coordinator):
+    set_rates(campaign, team_size=2)
+    teams = [make_team(campaign, name) for name in ("North", "South")]
+    for team in teams:
+        give_details(team)
+    for number, voiced_s in enumerate((300, 430, 300, 170)):
+        speaker = make_speaker(campaign, 0, teams[number // 2], name=f"Sample speaker {number}")
+        measured(speaker, voiced_s, pick(campaign.pool, number).stimulus_id)
+    reached = Counter()
+    run_state_machine_as_test(
+        lambda: History(campaign, coordinator, reached),
+        settings=settings(
+            max_examples=30, stateful_step_count=35, suppress_health_check=list(HealthCheck)
+        ),
+    )
+    assert reached[3], "No history got as far as a third batch."
+    assert reached["withdrawals"]

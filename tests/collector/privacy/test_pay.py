@@ -1,0 +1,134 @@
+"""Earned pay stands, once, and not for speech that nobody could vouch for."""
+
+from decimal import Decimal
+
+import pytest
+
+from collector.campaigns import capacity
+from collector.checks.voices import summarise
+from collector.payouts import holds, ledger, statements, team_progress
+from collector.payouts.detail_formats import BadDetails
+from collector.payouts.models import Details
+from collector.privacy import withdrawal
+from collector.privacy.deletion import delete_take
+from collector.recordings import decisions
+from collector.recordings.merges import merge, unmerge
+from collector.recordings.models import SpeakerChecks
+from tests.support.factories import make_team, measured
+from tests.support.pay import approve, earnings, give_details, make_speaker, pay, waits_for
+
+
+def withdraw(speaker):
+    withdrawal.withdraw(speaker, speaker.campaign.speakers.all())
+
+
+def test_deleting_and_recording_again_is_paid_once(campaign, coordinator):
+    speaker = make_speaker(campaign)
+    delete_take(speaker.recordings.get())
+    assert (earnings(speaker).owed, waits_for(speaker)) == (500, [])
+    pay(campaign, coordinator)
+    measured(speaker, 300)
+    assert (earnings(speaker).owed, earnings(speaker).adjustment) == (0, 0)
+    measured(speaker, 60)
+    assert earnings(speaker).owed == Decimal("10.10")
+
+
+def test_deleting_one_take_does_not_shield_the_others_from_rejection(campaign, coordinator):
+    speaker = make_speaker(campaign)
+    cheat = speaker.recordings.get()
+    delete_take(measured(speaker, 60))
+    assert earnings(speaker).earned == Decimal("510.10")
+    decisions.decide(campaign, [cheat], coordinator, "reject", "reading")
+    assert earnings(speaker).earned == 0
+    delete_take(cheat)
+    assert earnings(speaker).earned == 0
+
+
+def test_parted_speakers_keep_only_what_their_own_speech_earned(campaign):
+    one, other = make_speaker(campaign, 60), make_speaker(campaign, 300)
+    merge(other, one)
+    delete_take(one.recordings.get())
+    unmerge(other)
+    assert (earnings(one).earned, earnings(other).earned) == (0, 500)
+
+
+def test_details_stay_until_paid_and_rejoining_waits(campaign, coordinator):
+    speaker = make_speaker(campaign, payable=False)
+    give_details(speaker, "same@bank")
+    withdraw(speaker)
+    batch = approve(campaign, coordinator)
+    assert Details.objects.get().number == "same@bank"
+    ledger.mark_paid(batch, coordinator)
+    assert list(Details.objects.values_list("holder", "number")) == [("", "")]
+    with pytest.raises(BadDetails, match="Nothing is owed"):
+        give_details(speaker)
+
+    again = make_speaker(campaign, payable=False)
+    give_details(again, "same@bank")
+    assert waits_for(again) == ["shared"]
+    merge(speaker, again)
+    assert earnings(again).owed == 0
+
+
+def test_money_that_comes_back_can_be_sent_to_new_details(campaign, coordinator):
+    speaker = make_speaker(campaign)
+    payment = pay(campaign, coordinator).payments.get()
+    withdraw(speaker)
+    ledger.mark(payment, "failed", coordinator, correcting=True)
+    assert waits_for(speaker) == ["missing"]
+    give_details(speaker, "new@bank")
+    assert pay(campaign, coordinator).payments.get().amount == 500
+
+
+def test_the_volunteer_keeps_the_fee_and_loses_the_name(campaign):
+    team = make_team(campaign)
+    done, short = make_speaker(campaign, 300, team), make_speaker(campaign, 100, team)
+    withdraw(done)
+    withdraw(short)
+    lines = statements.statement_of(team).lines
+    assert [(line.label, line.amount) for line in lines] == [(done.pseudonym, 20)]
+    members = team_progress.members_of(team, "link")
+    assert [(it.name, it.state) for it in members] == [(done.pseudonym, "qualified")]
+    counted = team_progress.with_counts(campaign.teams.all()).get()
+    assert (counted.joined, counted.qualified) == (1, 1)
+    assert list(capacity.place_holders(campaign)) == [done]
+    assert not Details.objects.filter(speaker=short).exists()
+
+
+@pytest.mark.parametrize("doubt", ["deep", "speech", "unchecked"])
+@pytest.mark.parametrize("verdict", ["allow", "refuse"])
+def test_speech_erased_in_doubt_waits_for_a_person(campaign, coordinator, client, doubt, verdict):
+    team = make_team(campaign)
+    give_details(team)
+    speaker = make_speaker(campaign, team=team)
+    if doubt == "unchecked":
+        campaign.recordings.create(speaker=speaker, sha256="0" * 64, size=1)
+    else:
+        SpeakerChecks.objects.create(speaker=speaker, campaign=campaign)
+    if doubt == "speech":
+        speaker.recordings.get().flags.create(name="off_topic", holds=False)
+        summarise(speaker)
+    assert waits_for(speaker) == [doubt]
+    withdraw(speaker)
+    assert (waits_for(speaker), waits_for(team)) == (["erased"], ["fees"])
+    client.force_login(coordinator)
+    assert speaker.pseudonym in client.get("/console/trial/pay/waiting/erased/").text
+    if verdict == "allow":
+        holds.allow(speaker, "erased", coordinator)
+        assert (earnings(speaker).owed, waits_for(speaker), waits_for(team)) == (500, [], [])
+    else:
+        client.post(f"/console/trial/speakers/{speaker.pk}/act", {"action": "refuse"})
+        assert (earnings(speaker).owed, earnings(team).owed) == (0, 0)
+        assert not Details.objects.filter(speaker=speaker).exists()
+
+
+def test_erasing_one_side_of_a_voice_match_does_not_free_the_other(campaign, coordinator):
+    paid = make_speaker(campaign)
+    pay(campaign, coordinator)
+    twin = make_speaker(campaign)
+    campaign.voice_matches.create(first=paid, second=twin, score=0.9, model="given")
+    withdraw(paid)
+    assert not campaign.voice_matches.exists()
+    assert waits_for(twin) == ["lost-match"]
+    holds.allow(twin, "lost-match", coordinator)
+    assert waits_for(twin) == []

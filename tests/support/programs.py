@@ -1,0 +1,190 @@
+"""Real PostgreSQL, Redis and S3 servers on loopback. Each can be stopped and started again."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import boto3
+import psycopg
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+
+from tests.support.needs import program
+from tests.support.server import free_port, until
+
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+@contextmanager
+def running(command, **options):
+    process = subprocess.Popen(command, **{"stdout": subprocess.DEVNULL} | options)
+    try:
+        yield process
+    finally:
+        process.send_signal(signal.SIGINT)
+        process.wait(60)
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Program:
+    """A server with a port and a folder of its own. `environment` points Batao at it."""
+
+    usual_stop = signal.SIGINT
+    options = {}
+
+    def __init__(self, port=None):
+        self.port = port or free_port()
+
+    def __enter__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="batao-service-"))
+        self.prepare()
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def prepare(self):
+        pass
+
+    def ready(self):
+        return listens(self.port)
+
+    def start(self):
+        self.process = subprocess.Popen(self.command(), cwd=self.folder, **QUIET, **self.options)
+        until(self.ready, type(self).__name__)
+
+    def stop(self, how=None):
+        self.process.send_signal(how or self.usual_stop)
+        self.process.wait(60)
+
+
+class Redis(Program):
+    def command(self):
+        where = ["--bind", "127.0.0.1", "--port", str(self.port)]
+        return [program("redis-server"), *where, "--save", ""]
+
+    @property
+    def url(self):
+        return f"redis://127.0.0.1:{self.port}/0"
+
+    @property
+    def environment(self):
+        return {"REDIS_URL": self.url}
+
+
+class Postgres(Program):
+    def __init__(self, port=None, *settings):
+        super().__init__(port)
+        self.settings = [part for setting in settings for part in ("-c", setting)]
+
+    def prepare(self):
+        debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin/initdb")), reverse=True)
+        self.initdb = Path(program("initdb", *debian))
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
+            self.options = {"user": "nobody"}
+            shutil.chown(self.folder, "nobody")
+        create = [self.initdb, "-D", ".", "-U", "batao", "-A", "trust", "-E", "UTF8", "--no-sync"]
+        subprocess.run(create, check=True, cwd=self.folder, capture_output=True, **self.options)
+
+    def command(self):
+        where = ["-D", self.folder, "-k", self.folder, "-h", "127.0.0.1", "-p", str(self.port)]
+        return [self.initdb.with_name("postgres"), *where, *self.settings]
+
+    def ready(self):
+        with suppress(psycopg.OperationalError):
+            return self.sql("SELECT 1")
+
+    def sql(self, statement, *values):
+        with psycopg.connect(self.url, autocommit=True) as database:
+            cursor = database.execute(statement, values or None)
+            return cursor.fetchall() if cursor.description else None
+
+    @property
+    def url(self):
+        return f"postgresql://batao@127.0.0.1:{self.port}/postgres"
+
+    @property
+    def environment(self):
+        return {"DATABASE_URL": self.url}
+
+
+class S3(Program):
+    """SeaweedFS, with one key and no anonymous access.
+
+    The store behind the gateway takes half a minute to restart, so `stop` ends only the gateway.
+    """
+
+    usual_stop = signal.SIGKILL  # Asked politely, it waits a quarter of a minute.
+    BUCKET, KEY, SECRET = "batao", "test-key", "test-secret"
+
+    def prepare(self):
+        keys = [{"accessKey": self.KEY, "secretKey": self.SECRET}]
+        batao = {
+            "name": "batao",
+            "credentials": keys,
+            "actions": ["Admin", "Read", "Write", "List"],
+        }
+        (self.folder / "keys.json").write_text(json.dumps({"identities": [batao]}))
+        parts = ("master.port", "volume.port", "filer.port")
+        self.ports = {name: free_port() for part in parts for name in (part, f"{part}.grpc")}
+        command = [
+            program("weed"),
+            *("server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"),
+            *("-filer", "-master.raftHashicorp", "-master.electionTimeout=1s"),
+            *("-volume.max=200", "-master.volumeSizeLimitMB=1000"),
+            *(f"-{name}={port}" for name, port in self.ports.items()),
+        ]
+        self.store = subprocess.Popen(command, cwd=self.folder, **QUIET)
+        until(lambda: listens(self.ports["filer.port.grpc"]), "SeaweedFS's filer")
+
+    def __exit__(self, *_):
+        self.store.kill()
+        self.store.wait(60)
+        super().__exit__()
+
+    def command(self):
+        filer = f"127.0.0.1:{self.ports['filer.port']}.{self.ports['filer.port.grpc']}"
+        return [
+            *(program("weed"), "s3", "-config=keys.json", f"-filer={filer}", "-ip.bind=127.0.0.1"),
+            *(f"-port={self.port}", f"-port.grpc={free_port()}", "-port.iceberg=0"),
+        ]
+
+    def ready(self):
+        with suppress(BotoCoreError, ClientError):
+            if listens(self.port):
+                client = self.client()
+                with suppress(ClientError):
+                    client.create_bucket(Bucket=self.BUCKET)
+                client.put_object(Bucket=self.BUCKET, Key="ready", Body=b"x" * 5000)
+                return client.delete_object(Bucket=self.BUCKET, Key="ready")
+
+    def client(self):
+        keys = {"aws_access_key_id": self.KEY, "aws_secret_access_key": self.SECRET}
+        config = Config(retries={"total_max_attempts": 1})
+        return boto3.client("s3", "us-east-1", endpoint_url=self.url, config=config, **keys)
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def environment(self):
+        return {
+            "BATAO_S3_BUCKET": self.BUCKET,
+            "BATAO_S3_ENDPOINT": self.url,
+            "AWS_ACCESS_KEY_ID": self.KEY,
+            "AWS_SECRET_ACCESS_KEY": self.SECRET,
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }

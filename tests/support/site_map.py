@@ -1,0 +1,87 @@
+"""Every route of the site, and a way to fill in its parts."""
+
+import io
+import re
+
+from django.urls import URLResolver, get_resolver
+
+from accounts.first_coordinator import setup_key
+from collector.campaigns import invitations
+from collector.campaigns.invitations import key_of
+from collector.checks.rule_changes import propose
+from collector.payouts.holds import stop_waiting_for_deep_checks
+from collector.payouts.payees import pay_path
+from collector.recorder.spoken_texts import store_spoken
+from collector.releases import access
+from collector.releases.models import Archive
+from tests.support.clips import speech
+from tests.support.pay import approve
+
+PART = re.compile(r"<(?:\w+:)?(\w+)>")
+
+
+def routes(patterns=None, prefix=""):
+    for each in get_resolver().url_patterns if patterns is None else patterns:
+        route = prefix + PART.sub(r"<\1>", str(each.pattern))
+        if isinstance(each, URLResolver):
+            yield from routes(each.url_patterns, route)
+        else:
+            yield route
+
+
+def address(route, parts):
+    """A part is looked up by "the word before it/its name" first, since `pk` means many things."""
+
+    def value(match):
+        before = route[: match.start()].rstrip("/").rpartition("/")[2]
+        return str(parts.get(f"{before}/{match[1]}") or parts[match[1]])
+
+    return "/" + PART.sub(value, route)
+
+
+def parts_for(campaign, speaker, recording, route):
+    """Real ids for every part of a route, from a campaign that has one of everything."""
+
+    invitation, batch = campaign.invitations.first(), campaign.batches.first()
+    payment = batch.payments.first()
+    archive = Archive.objects.filter(release__campaign=campaign).first()
+    return {
+        "slug": campaign.slug,
+        "speaker_id": speaker.uuid if route.startswith("api/") else speaker.pk,
+        "speakers/pk": speaker.pk,
+        "uuid": recording.uuid,
+        "team_id": speaker.team_id,
+        "teams/pk": speaker.team_id,
+        "payment_id": payment.pk,
+        "payments/pk": payment.pk,
+        "number": batch.number,
+        "reason": "missing",
+        "role_id": campaign.roles.filter(kind="reviewer").first().pk,
+        "invitation_id": invitation.pk,
+        "entry_id": campaign.pool.first().pk,
+        "change_id": campaign.rule_changes.first().pk,
+        "digest": campaign.spoken.removeprefix("spoken/").removesuffix(".mp3"),
+        "token": pay_path(speaker).split("/")[2],
+        "gold_id": campaign.gold_sets.first().pk,
+        "archive_id": archive.pk,
+        "download/key": access.key_of(archive.release.requests.first()),
+        "setup/key": setup_key(),
+        "key": key_of(invitation),
+    }
+
+
+def add_one_of_everything(campaign, coordinator, archive):
+
+    invitations.invite(campaign, coordinator, invitations.checked("Invited", "volunteer"))
+    propose(campaign, {"min_snr_db": 5}, coordinator)
+    stop_waiting_for_deep_checks(campaign, coordinator)
+    approve(campaign, coordinator)
+    campaign.spoken = store_spoken(io.BytesIO(speech(1)))
+    campaign.save()
+    if not campaign.gold_sets.exists():
+        campaign.gold_sets.create(name="gold", seed=1, size=1, by=[], minimum=0, per_speaker=1)
+    release = archive.release
+    access.set_public(release, coordinator, True)
+    access.answer(
+        access.ask(release, "x", "Asker", "asker@example.org", "Study"), coordinator, True
+    )
