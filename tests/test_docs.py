@@ -71,3 +71,10 @@ def test_every_page_that_the_code_names_exists():
     ]
     assert mentions
     assert [found for found in mentions if not resolves(ROOT / "README.md", found[1])] == []
+
+
+def test_each_source_path_in_the_developers_pages_exists():
+    text = " ".join(page.read_text() for page in (ROOT / "docs/develop").glob("*.md"))
+    named = set(re.findall(r"`((?:accounts|collector|qc|stimuli|tests)/[\w./]+)`", text))
+    assert "qc/flags.py" in named
+    assert [path for path in named if not (ROOT / path).exists()] == []
