@@ -1,6 +1,7 @@
-"""One payee's statement and details: for a speaker, a volunteer, or their coordinator.
+"""Serves the API for pay: holds, batches, the ledger, settlements, statements and teams.
 
-A team's progress, for its volunteer and the campaign's coordinators.
+A statement and its details are for that speaker or volunteer, or their coordinator. A team's
+progress is for its volunteer and the campaign's coordinators.
 """
 
 from dataclasses import asdict
@@ -19,7 +20,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from collector.campaigns import roles
 from collector.campaigns.guards import StaffView, own_speaker
 from collector.campaigns.models import Campaign, Role, Speaker, Team
 from collector.campaigns.roles import speakers_of, visible_teams
@@ -41,7 +41,7 @@ from collector.payouts import (
 from collector.payouts.books import Books
 from collector.payouts.holds import Waiting
 from collector.payouts.models import Payment
-from collector.payouts.payees import Payee, pay_path
+from collector.payouts.payees import Payee
 from collector.payouts.serializers import (
     BankFormatSerializer,
     BankResultSerializer,
@@ -65,14 +65,12 @@ from collector.payouts.serializers import (
     WaitingPayeeSerializer,
     WhichPayeeSerializer,
 )
-from collector.payouts.statements import earnings_of
 from collector.payouts.team_progress import members_of, with_counts
 
-
-def _payee(campaign: Campaign, which: dict[str, Any]) -> payees.Payee:
-    if payee := payees.find(campaign, which.get("speaker"), which.get("team")):
-        return payee
-    raise serializers.ValidationError("Name a speaker or a team of this campaign.")
+statement_schema = extend_schema(responses=answers({200: StatementSerializer}))
+details_schema = extend_schema(
+    request=PayDetailsSerializer, responses=answers({200: PayDetailsSerializer})
+)
 
 
 class OverviewView(StaffView):
@@ -80,7 +78,7 @@ class OverviewView(StaffView):
     def get(self, request: Request, slug: str) -> Response:
         """What is owed, in flight and paid, and why some of it waits."""
         books = Books(self.campaign)
-        rest = {"currency": self.campaign.currency, "waiting": Waiting(books).counts()}
+        rest = {"currency": self.campaign.currency, "waiting": Waiting(books).totals()}
         return Response(PayOverviewSerializer(asdict(statements.totals(books)) | rest).data)
 
 
@@ -91,7 +89,7 @@ class WaitingView(StaffView):
         if reason not in holds.REASONS:
             raise Http404
         books, why = Books(self.campaign), holds.REASONS[reason]
-        keys = listing.in_order(Waiting(books).because(why))
+        keys = listing.in_order(Waiting(books).held_for(why))
         describe = partial(listing.waiting_rows, books, why)
         return self.paged(keys, WaitingPayeeSerializer, describe)
 
@@ -101,7 +99,7 @@ class AllowancesView(StaffView):
     def post(self, request: Request, slug: str) -> Response:
         """Overrule one reason why a payee waits."""
         given = read(PayAllowanceSerializer, request.data)
-        holds.allow(_payee(self.campaign, given), given["reason"], self.user)
+        holds.allow(_find_payee(self.campaign, given), given["reason"], self.user)
         return Response(status=204)
 
 
@@ -109,7 +107,9 @@ class RevocationsView(StaffView):
     @extend_schema(request=WhichPayeeSerializer, responses=answers({204: None}))
     def post(self, request: Request, slug: str) -> Response:
         """Stop every link to a payee's page that has been made so far."""
-        payees.revoke(_payee(self.campaign, read(WhichPayeeSerializer, request.data)), self.user)
+        payees.revoke(
+            _find_payee(self.campaign, read(WhichPayeeSerializer, request.data)), self.user
+        )
         return Response(status=204)
 
 
@@ -134,13 +134,13 @@ class NextBatchView(StaffView):
     def get(self, request: Request, slug: str) -> Response:
         """The batch that would be approved now."""
         proposal = batches.next_batch(self.campaign)
-        shown = {
+        body = {
             "digest": proposal.digest,
             "total": proposal.total,
             "left_over": proposal.left_over,
             "payments": listing.rows(list(proposal.amounts), proposal.amounts),
         }
-        return Response(NextBatchSerializer(shown).data)
+        return Response(NextBatchSerializer(body).data)
 
 
 class BatchesView(StaffView):
@@ -239,94 +239,60 @@ class SettlementView(StaffView):
         return Response(status=204)
 
 
-shows = extend_schema(responses=answers({200: StatementSerializer}))
-takes = extend_schema(request=PayDetailsSerializer, responses=answers({200: PayDetailsSerializer}))
-
-
-def _show(request: Request, payee: Payee) -> Response:
-    found = statements.statement_of(payee)
-    shown = asdict(found.earnings) | {
-        "currency": payee.campaign.currency,
-        "details": found.details,
-        "waiting": found.waiting,
-        "link": absolute(request, payees.pay_path(found.payee)),
-        "statement": found.lines,
-        "payments": found.payments,
-    }
-    return Response(StatementSerializer(shown).data)
-
-
-def _take(request: Request, payee: Payee) -> Response:
-    given = read(PayDetailsSerializer, request.data)
-    saved = details.set_details(payee, user=caller(request), **given)
-    return Response(PayDetailsSerializer(saved).data)
-
-
-def _own_person(request: Request, speaker_id: UUID) -> Speaker:
-    """Being merged into someone gives no say over that person's money."""
-    speaker = own_speaker(request, speaker_id)
-    person = speakers_of(caller(request)).filter(pk=speaker.person_id).first()
-    if person is None:
-        raise details.merged_away()
-    return person
-
-
-def _team(view: StaffView, team_id: int) -> Team:
-    return get_object_or_404(visible_teams(view.user, view.campaign), pk=team_id)
-
-
 class OwnPayView(APIView):
-    @shows
+    @statement_schema
     def get(self, request: Request, speaker_id: UUID) -> Response:
         """What a speaker has earned and been paid, recording by recording."""
-        return _show(request, _own_person(request, speaker_id))
+        return _statement_response(request, _own_person(request, speaker_id))
 
 
 class OwnDetailsView(APIView):
-    @takes
+    @details_schema
     def put(self, request: Request, speaker_id: UUID) -> Response:
         """Give or correct a speaker's payment details."""
-        return _take(request, _own_person(request, speaker_id))
+        return _save_details(request, _own_person(request, speaker_id))
 
 
 class TeamPayView(StaffView):
     role = Role.Kind.VOLUNTEER
 
-    @shows
+    @statement_schema
     def get(self, request: Request, slug: str, team_id: int) -> Response:
         """A volunteer's fees, speaker by speaker. For that volunteer or a coordinator."""
-        return _show(request, _team(self, team_id))
+        return _statement_response(request, _visible_team(self, team_id))
 
 
 class TeamDetailsView(StaffView):
     role = Role.Kind.VOLUNTEER
 
-    @takes
+    @details_schema
     def put(self, request: Request, slug: str, team_id: int) -> Response:
         """Give or correct a volunteer's payment details."""
-        return _take(request, _team(self, team_id))
+        return _save_details(request, _visible_team(self, team_id))
 
 
 class SpeakerPayView(StaffView):
-    @shows
+    @statement_schema
     def get(self, request: Request, slug: str, speaker_id: UUID) -> Response:
         """Any speaker's statement."""
-        return _show(request, get_object_or_404(self.campaign.speakers, uuid=speaker_id))
+        return _statement_response(
+            request, get_object_or_404(self.campaign.speakers, uuid=speaker_id)
+        )
 
 
 class SpeakerDetailsView(StaffView):
-    @takes
+    @details_schema
     def put(self, request: Request, slug: str, speaker_id: UUID) -> Response:
         """Enter payment details on a speaker's behalf."""
         speaker = get_object_or_404(self.campaign.speakers, uuid=speaker_id)
-        return _take(request, payees.person(speaker))
+        return _save_details(request, payees.person(speaker))
 
 
 class TeamView(StaffView):
     role = Role.Kind.VOLUNTEER
 
     def teams(self) -> QuerySet[Team]:
-        return with_counts(roles.visible_teams(self.user, self.campaign)).order_by("pk")
+        return with_counts(visible_teams(self.user, self.campaign)).order_by("pk")
 
 
 class TeamsView(TeamView):
@@ -347,7 +313,48 @@ class TeamProgressView(TeamView):
             "invite_link": link,
             "speakers": members_of(team, link),
             "currency": self.campaign.currency,
-            "earnings": earnings_of(team),
-            "pay_link": absolute(request, pay_path(team)) if is_own else None,
+            "earnings": statements.earnings_of(team),
+            "pay_link": absolute(request, payees.pay_path(team)) if is_own else None,
         }
         return Response(TeamProgressSerializer(progress).data)
+
+
+def _statement_response(request: Request, payee: Payee) -> Response:
+    found = statements.statement_of(payee)
+    body = asdict(found.earnings) | {
+        "currency": payee.campaign.currency,
+        "details": found.details,
+        "waiting": found.waiting,
+        "link": absolute(request, payees.pay_path(found.payee)),
+        "statement": found.lines,
+        "payments": found.payments,
+    }
+    return Response(StatementSerializer(body).data)
+
+
+def _save_details(request: Request, payee: Payee) -> Response:
+    given = read(PayDetailsSerializer, request.data)
+    saved = details.set_details(payee, user=caller(request), **given)
+    return Response(PayDetailsSerializer(saved).data)
+
+
+def _find_payee(campaign: Campaign, which: dict[str, Any]) -> Payee:
+    if payee := payees.find(campaign, which.get("speaker"), which.get("team")):
+        return payee
+    raise serializers.ValidationError("Name a speaker or a team of this campaign.")
+
+
+def _own_person(request: Request, speaker_id: UUID) -> Speaker:
+    """Return the person whom the caller's speaker is paid as, if the caller holds them too.
+
+    Being merged into someone gives no say over that person's money.
+    """
+    speaker = own_speaker(request, speaker_id)
+    person = speakers_of(caller(request)).filter(pk=speaker.person_id).first()
+    if person is None:
+        raise details.merged_away()
+    return person
+
+
+def _visible_team(view: StaffView, team_id: int) -> Team:
+    return get_object_or_404(visible_teams(view.user, view.campaign), pk=team_id)

@@ -39,16 +39,17 @@ class BankFile(NamedTuple):
 
 
 def download(batch: Batch, kind: str, user: User) -> BankFile:
-    """The payments that have no outcome yet. From now on they count as sent."""
+    """Return a bank file of the payments that have no outcome yet, and mark them sent."""
     if kind not in KINDS:
         raise Refusal("invalid", f"The format is one of: {', '.join(KINDS)}.")
-    ending, content_type, write = KINDS[kind]
-    name = f"{batch.campaign.slug}-batch-{batch.number}{ending}"
-    return BankFile(name, content_type, write(_send(batch, user)))
+    suffix, content_type, write = KINDS[kind]
+    name = f"{batch.campaign.slug}-batch-{batch.number}{suffix}"
+    return BankFile(name, content_type, write(_mark_sent(batch, user)))
 
 
 @transaction.atomic
-def _send(batch: Batch, user: User) -> Rows:
+def _mark_sent(batch: Batch, user: User) -> Rows:
+    """Mark the batch's approved payments sent, and return a row for each payment in flight."""
     batch.campaign.lock()
     payments = batch.payments.filter(state__in=ledger.IN_FLIGHT).order_by("pk")
     details = [f"details__{field}" for field in ("holder", "method", "number", "provider")]
@@ -65,7 +66,7 @@ def _send(batch: Batch, user: User) -> Rows:
     return rows
 
 
-def _xlsx(rows: Rows) -> bytes:
+def _write_xlsx(rows: Rows) -> bytes:
     book = openpyxl.Workbook()
     sheet = book.active
     for letter, width in zip("ABCDEFG", WIDTHS, strict=True):
@@ -81,20 +82,24 @@ def _xlsx(rows: Rows) -> bytes:
     return content.getvalue()
 
 
-def _csv(rows: Rows, protect: Callable[[str], str], encoding: str) -> bytes:
+def _write_csv(rows: Rows, escape: Callable[[str], str], encoding: str) -> bytes:
     writer = csv.writer(text := io.StringIO())
     writer.writerow(HEADER)
-    writer.writerows([protect(it) if isinstance(it, str) else it for it in row] for row in rows)
+    writer.writerows([escape(it) if isinstance(it, str) else it for it in row] for row in rows)
     return text.getvalue().encode(encoding)
 
 
-def _defused(text: str) -> str:
-    """Accounts are exact. A name that would run as a formula, if opened anyway, cannot."""
+def _escape_formula(text: str) -> str:
+    """Prefix text that a spreadsheet would run as a formula. Account numbers stay exact."""
     return f"'{text}" if FORMULA.match(text) else text
 
 
 KINDS: dict[str, tuple[str, str, Callable[[Rows], bytes]]] = {
-    "xlsx": (".xlsx", XLSX, _xlsx),
-    "csv": (".csv", CSV, lambda rows: _csv(rows, as_constant, "utf-8-sig")),
-    "bank-csv": ("-upload-unopened.csv", CSV, lambda rows: _csv(rows, _defused, "utf-8")),
+    "xlsx": (".xlsx", XLSX, _write_xlsx),
+    "csv": (".csv", CSV, lambda rows: _write_csv(rows, as_constant, "utf-8-sig")),
+    "bank-csv": (
+        "-upload-unopened.csv",
+        CSV,
+        lambda rows: _write_csv(rows, _escape_formula, "utf-8"),
+    ),
 }

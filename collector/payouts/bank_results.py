@@ -1,6 +1,7 @@
-"""Applies the bank's result to a batch: all of it, or, if any line is in doubt, none.
+"""Reads the bank's result file and applies it to a batch.
 
-Reads the bank's result: for each reference, an amount and what became of it.
+The file gives an amount and an outcome for each reference. If any line is in doubt, none is
+applied.
 """
 
 import re
@@ -18,6 +19,7 @@ from qc.files.sheets import Column, InputError, Row, read_sheet
 
 MAX_BYTES = 2_000_000
 MAX_ROWS = 5_000
+MOST_PROBLEMS_NAMED = 5
 COLUMNS = (
     Column(
         "reference",
@@ -27,12 +29,12 @@ COLUMNS = (
     Column("status", ("payment status", "result", "outcome", "state"), ("status",)),
     Column("amount", ("amount paid", "sum"), ("amount", "amt")),
 )
-WORDS = {
+STATUS_WORDS = {
     Payment.State.PAID: "paid success successful succeeded completed complete credited",
     Payment.State.FAILED: "failed failure fail rejected returned reversed declined bounced",
     "": "pending processing sent",
 }
-OUTCOMES = {word: str(outcome) for outcome, words in WORDS.items() for word in words.split()}
+OUTCOMES = {word: str(outcome) for outcome, words in STATUS_WORDS.items() for word in words.split()}
 # Marks before three digits (or two, in lakhs) group them; a last mark before one or two is decimal.
 AMOUNT = re.compile(
     r"(?:[a-z]{1,3}\.?|[^\w\s(.,−–-])?\s*"
@@ -44,53 +46,17 @@ AMOUNT = re.compile(
 
 
 class Result(NamedTuple):
+    """One line of the bank's file."""
+
     line: int
     reference: str
     outcome: str  # Empty while the bank has not finished.
     hundredths: int | None
 
 
-def read_results(name: str, source: bytes | IO[bytes]) -> tuple[list[Result], list[str]]:
-    """The rows that can be trusted, and a sentence for each that cannot."""
-    try:
-        rows = read_sheet(name, source, COLUMNS, max_bytes=MAX_BYTES, max_rows=MAX_ROWS)
-    except InputError as error:
-        raise Refusal("unreadable", str(error)) from error
-    results, problems = [], []
-    for row in rows:
-        if not row.problem and not row["status"] and not re.search(r"\d{7}", row["reference"]):
-            continue  # A total or a footnote.
-        try:
-            results.append(_result(row))
-        except ValueError as problem:
-            problems.append(f"Line {row.line}: {problem}.")
-    return results, problems
-
-
-def _result(row: Row) -> Result:
-    if row.problem:
-        raise ValueError(row.problem)
-    status = unicodedata.normalize("NFKC", row["status"])
-    outcome = OUTCOMES.get(status.casefold().rstrip(".") if status else "pending")
-    if outcome is None:
-        raise ValueError(f'the status "{row["status"][:30]}" is not paid, failed or pending')
-    reference = row["reference"].strip("='\"").upper()
-    return Result(row.line, reference, outcome, _hundredths(row["amount"]))
-
-
-def _hundredths(text: str) -> int | None:
-    if not text:
-        return None
-    found = AMOUNT.fullmatch(unicodedata.normalize("NFKC", text[:40]).lstrip("'"))
-    if not found:
-        raise ValueError(f'the amount "{text[:30]}" is not a number like 1250.50')
-    return int(re.sub(r"\D", "", found["whole"]) + (found["part"] or "").ljust(2, "0"))
-
-
-MOST_PROBLEMS_NAMED = 5
-
-
 class Applied(NamedTuple):
+    """The numbers of payments that a result file changed or left as they were."""
+
     paid: int
     failed: int
     already_known: int
@@ -98,16 +64,17 @@ class Applied(NamedTuple):
 
 
 def apply_result(batch: Batch, name: str, source: bytes | IO[bytes], user: User) -> Applied:
+    """Mark the batch's payments paid or failed as the file says, or refuse the whole file."""
     results, problems = read_results(name, source)
     if not results and not problems:
         raise Refusal("bad_result", f"{name} lists no payments.")
     with transaction.atomic():
         batch.campaign.lock()
         payments = {payment.reference: payment for payment in batch.payments.all()}
-        said: dict[str, Result] = {}
+        first_lines: dict[str, Result] = {}
         for result in results:
-            first = said.setdefault(result.reference, result)
-            if problem := _problem(result, first, payments.get(result.reference), batch):
+            first = first_lines.setdefault(result.reference, result)
+            if problem := _mismatch(result, first, payments.get(result.reference), batch):
                 problems.append(f"Line {result.line}: {problem}.")
         if problems:
             more = len(problems) - MOST_PROBLEMS_NAMED
@@ -122,7 +89,45 @@ def apply_result(batch: Batch, name: str, source: bytes | IO[bytes], user: User)
         return Applied(moved[0], moved[1], known, in_flight)
 
 
-def _problem(result: Result, first: Result, payment: Payment | None, batch: Batch) -> str:
+def read_results(name: str, source: bytes | IO[bytes]) -> tuple[list[Result], list[str]]:
+    """Return the file's readable lines, and a sentence for each line that is not."""
+    try:
+        rows = read_sheet(name, source, COLUMNS, max_bytes=MAX_BYTES, max_rows=MAX_ROWS)
+    except InputError as error:
+        raise Refusal("unreadable", str(error)) from error
+    results, problems = [], []
+    for row in rows:
+        if not row.problem and not row["status"] and not re.search(r"\d{7}", row["reference"]):
+            continue  # A total or a footnote.
+        try:
+            results.append(_parse_row(row))
+        except ValueError as problem:
+            problems.append(f"Line {row.line}: {problem}.")
+    return results, problems
+
+
+def _parse_row(row: Row) -> Result:
+    if row.problem:
+        raise ValueError(row.problem)
+    status = unicodedata.normalize("NFKC", row["status"])
+    outcome = OUTCOMES.get(status.casefold().rstrip(".") if status else "pending")
+    if outcome is None:
+        raise ValueError(f'the status "{row["status"][:30]}" is not paid, failed or pending')
+    reference = row["reference"].strip("='\"").upper()
+    return Result(row.line, reference, outcome, _parse_amount(row["amount"]))
+
+
+def _parse_amount(text: str) -> int | None:
+    if not text:
+        return None
+    found = AMOUNT.fullmatch(unicodedata.normalize("NFKC", text[:40]).lstrip("'"))
+    if not found:
+        raise ValueError(f'the amount "{text[:30]}" is not a number like 1250.50')
+    return int(re.sub(r"\D", "", found["whole"]) + (found["part"] or "").ljust(2, "0"))
+
+
+def _mismatch(result: Result, first: Result, payment: Payment | None, batch: Batch) -> str:
+    """Return why a line does not fit the batch, or "". `first` is its reference's first line."""
     if payment is None:
         return f'"{result.reference[:30]}" is not a reference in batch {batch.number}'
     if result is not first:

@@ -24,6 +24,8 @@ MOST_PAYMENTS = 400
 
 
 class Line(NamedTuple):
+    """One payment of a proposed batch."""
+
     key: Key
     hundredths: int
     details_id: int
@@ -31,6 +33,8 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Proposal:
+    """A batch that is not yet approved. Its digest changes with any sum or account in it."""
+
     number: int
     lines: list[Line]
     left_over: int  # Payees who are ready, for the batches after this one.
@@ -45,7 +49,12 @@ class Proposal:
         return as_decimal(sum(line.hundredths for line in self.lines))
 
 
+def next_batch(campaign: Campaign) -> Proposal:
+    return propose(Waiting(Books(campaign)))
+
+
 def propose(waiting: Waiting) -> Proposal:
+    """Build the next batch from the pay that is ready, up to `MOST_PAYMENTS` payees."""
     campaign, ready = waiting.books.campaign, waiting.ready
     keys = listing.in_order(ready)[:MOST_PAYMENTS]
     current = Details.objects.filter(payees.among(keys), current=True)
@@ -53,19 +62,15 @@ def propose(waiting: Waiting) -> Proposal:
     details = {speaker or -team: pk for speaker, team, pk in rows}
     lines = [Line(key, ready[key], details[key]) for key in keys]
     number = campaign.batches.count() + 1
-    shown = repr((campaign.pk, campaign.currency, number, lines))
+    contents = repr((campaign.pk, campaign.currency, number, lines))
     return Proposal(
-        number, lines, len(ready) - len(keys), hashlib.sha256(shown.encode()).hexdigest()
+        number, lines, len(ready) - len(keys), hashlib.sha256(contents.encode()).hexdigest()
     )
-
-
-def next_batch(campaign: Campaign) -> Proposal:
-    return propose(Waiting(Books(campaign)))
 
 
 @transaction.atomic
 def approve(campaign: Campaign, digest: str, user: User) -> Batch:
-    """`digest` is that of the proposal which the coordinator saw."""
+    """Create the next batch and its payments, if its digest is the one that the coordinator saw."""
     campaign.lock()
     waiting = Waiting(Books(campaign))
     proposal = propose(waiting)
@@ -91,12 +96,13 @@ def approve(campaign: Campaign, digest: str, user: User) -> Batch:
         )
         for key, hundredths, details_id in proposal.lines
     )
-    _note_whom_they_are_for(payments, waiting)
+    _record_claims_and_covers(payments, waiting)
     ledger.append(batch, [(it.pk, it.hundredths) for it in payments], Payment.State.APPROVED, user)
     return batch
 
 
-def _note_whom_they_are_for(payments: list[Payment], waiting: Waiting) -> None:
+def _record_claims_and_covers(payments: list[Payment], waiting: Waiting) -> None:
+    """Record whose fees and whose merged takes each payment is for, so that none is paid twice."""
     merged = defaultdict(list)
     for speaker, survivor in waiting.books.survivors.items():
         merged[survivor].append(speaker)
@@ -104,7 +110,7 @@ def _note_whom_they_are_for(payments: list[Payment], waiting: Waiting) -> None:
     for payment in payments:
         people = [payment.speaker_id] if payment.speaker_id else []
         if payment.team_id:
-            recruits = waiting.sure_recruits[payment.team_id]
+            recruits = waiting.payable_recruits[payment.team_id]
             people = [it for it in recruits if it not in waiting.books.claims.teams]
             claims.append(Claim(payment=payment, speakers=people))
         covers += [

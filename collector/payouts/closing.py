@@ -1,4 +1,4 @@
-"""Settles with those whom closing would leave with nothing."""
+"""Settles with the speakers whom closing a campaign would leave with nothing."""
 
 from decimal import Decimal
 from typing import NamedTuple
@@ -17,13 +17,17 @@ from collector.payouts.money import as_decimal, as_hundredths, shown
 MOST_AT_ONCE = 2000
 
 
-class Short(NamedTuple):
+class Shortfall(NamedTuple):
+    """A speaker who has some credit but did not qualify."""
+
     speaker_id: int
     credited_ms: int
     terms_id: int
 
 
-class ShortRow(NamedTuple):
+class ShortfallRow(NamedTuple):
+    """A shortfall as the closing page lists it."""
+
     speaker: payees.Payee
     credited_ms: int
     required_ms: int
@@ -32,21 +36,23 @@ class ShortRow(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """The numbers of speakers settled with, and still to be."""
+
     settled: int
     left_over: int  # Beyond MOST_AT_ONCE: settle again for these.
 
 
-def fell_short(books: Books) -> list[Short]:
-    """Those with some credit who did not qualify, the nearest first."""
+def fell_short(books: Books) -> list[Shortfall]:
+    """Return those with some credit who did not qualify, the most credit first."""
     short = books.speakers.filter(qualified_at=None, credited_ms__gt=0, kept_ms=0)
     rows = short.order_by("-credited_ms", "pk").values_list("pk", "credited_ms", "terms")
-    return [Short(*row) for row in rows]
+    return [Shortfall(*row) for row in rows]
 
 
-def short_rows(books: Books, short: list[Short]) -> list[ShortRow]:
+def short_rows(books: Books, short: list[Shortfall]) -> list[ShortfallRow]:
     people, settled = payees.load([it.speaker_id for it in short]), books.settled
     return [
-        ShortRow(
+        ShortfallRow(
             people[pk],
             credited_ms,
             books.rates[terms].required_ms,
@@ -57,8 +63,11 @@ def short_rows(books: Books, short: list[Short]) -> list[ShortRow]:
     ]
 
 
-def offers(books: Books, short: list[Short], each: Decimal | None = None) -> dict[int, int]:
-    """For those not yet settled with: pro rata, or `each`, and never more than for qualifying."""
+def offers(books: Books, short: list[Shortfall], each: Decimal | None = None) -> dict[int, int]:
+    """Return the sum for each who has no settlement yet: pro rata, or `each`.
+
+    No sum is more than the pay for qualifying.
+    """
     sums = {}
     for pk, credited_ms, terms in short:
         rates = books.rates[terms]
@@ -74,55 +83,62 @@ def offers(books: Books, short: list[Short], each: Decimal | None = None) -> dic
 def settle_short(
     campaign: Campaign, user: User, each: Decimal | None = None, least_s: int = 0
 ) -> Outcome:
-    books = _closed_books(campaign)
+    """Settle with those who fell short and have at least `least_s` credited seconds."""
+    books = _lock_closed_books(campaign)
     if each is not None:
-        _check(each, max(rates.qualifying for rates in books.rates.values()), campaign)
+        _check_amount(each, max(rates.qualifying for rates in books.rates.values()), campaign)
     short = [it for it in fell_short(books) if it.credited_ms >= least_s * 1000]
     return _settle(campaign, user, offers(books, short, each), "who fell short")
 
 
 @transaction.atomic
 def settle_short_teams(campaign: Campaign, user: User) -> Outcome:
-    """They stop waiting, and get what their own takes earn."""
-    waiting = sorted(holds.in_short_teams(_closed_books(campaign)))
+    """End the wait of speakers whose team is not full. They get what their own takes earn."""
+    waiting = sorted(holds.in_short_teams(_lock_closed_books(campaign)))
     return _settle(campaign, user, dict.fromkeys(waiting, 0), "whose team is not full")
 
 
 @transaction.atomic
 def settle_one(speaker: Speaker, amount: Decimal, user: User) -> None:
-    """Replaces an earlier settlement. It also ends a wait for their team."""
+    """Set the least that a speaker gets.
+
+    It replaces any earlier settlement, and ends a wait for their team.
+    """
     payees.refuse_if_imported(speaker)
     campaign = speaker.campaign
-    books = _closed_books(campaign)
+    books = _lock_closed_books(campaign)
     speaker.refresh_from_db()
     speaker = speaker.merged_into or speaker
-    _check(amount, books.rates[speaker.terms_id].qualifying, campaign)
+    _check_amount(amount, books.rates[speaker.terms_id].qualifying, campaign)
     Settlement.objects.create(campaign=campaign, speaker=speaker, hundredths=as_hundredths(amount))
     summary = f"Settled with {speaker.pseudonym} for {shown(amount, campaign.currency)}."
     audit_log.record(campaign, user, audit_log.Kind.PAYMENT, summary, speaker)
 
 
-def _closed_books(campaign: Campaign) -> Books:
+def _lock_closed_books(campaign: Campaign) -> Books:
+    """Lock the campaign and return its books. Refuse unless it is closed."""
     campaign.lock()
     if not Campaign.objects.filter(pk=campaign.pk, state=Campaign.State.CLOSED).exists():
         raise Conflict("not_closed", "Close the campaign first. Until then they can still finish.")
     return Books(campaign)
 
 
-def _check(amount: Decimal, most: int, campaign: Campaign) -> None:
+def _check_amount(amount: Decimal, most: int, campaign: Campaign) -> None:
     if not 0 <= amount <= as_decimal(most):
         limit = shown(as_decimal(most), campaign.currency)
         raise Refusal("invalid", f"A settlement is between 0 and the pay for qualifying, {limit}.")
 
 
 def _settle(campaign: Campaign, user: User, sums: dict[int, int], who: str) -> Outcome:
-    now = list(sums.items())[:MOST_AT_ONCE]
-    if now:
+    """Store up to `MOST_AT_ONCE` settlements, and log them as one entry."""
+    chosen = list(sums.items())[:MOST_AT_ONCE]
+    if chosen:
         Settlement.objects.bulk_create(
-            Settlement(campaign_id=campaign.pk, speaker_id=pk, hundredths=sum_) for pk, sum_ in now
+            Settlement(campaign_id=campaign.pk, speaker_id=pk, hundredths=sum_)
+            for pk, sum_ in chosen
         )
-        total = as_decimal(sum(hundredths for _, hundredths in now))
+        total = as_decimal(sum(hundredths for _, hundredths in chosen))
         cost = f" for {shown(total, campaign.currency)}" if total else ""
-        summary = f"Settled{cost} with speakers {who}: {len(now):,}."
+        summary = f"Settled{cost} with speakers {who}: {len(chosen):,}."
         audit_log.record(campaign, user, audit_log.Kind.PAYMENT, summary)
-    return Outcome(len(now), len(sums) - len(now))
+    return Outcome(len(chosen), len(sums) - len(chosen))

@@ -21,20 +21,25 @@ PHONE_TAIL = 9
 
 
 class BadDetails(Refusal):
+    """A refusal of payment details that names the field at fault."""
+
     def __init__(self, field: str, message: str) -> None:
         super().__init__("invalid_details", message)
         self.field = field
 
 
 def clean(method: str, holder: str, number: str, provider: str, currency: str) -> dict[str, str]:
-    holder = _line("holder", holder, 120, _("Write the name that is on the account."))
+    """Return the details in their standard form, or raise `BadDetails`."""
+    holder = _clean_text("holder", holder, 120, _("Write the name that is on the account."))
     if method == Method.UPI:
         number, provider = _compact(number, "").lower(), ""
         _require(UPI.fullmatch(number), "number", _("A UPI ID looks like name@bank."))
     elif method == Method.MOBILE:
         number = _compact(number, "-().")
         _require(PHONE.fullmatch(number), "number", _("A mobile number has 8 to 15 digits."))
-        provider = _line("provider", provider, 40, _("Write the name of the mobile money service."))
+        provider = _clean_text(
+            "provider", provider, 40, _("Write the name of the mobile money service.")
+        )
     elif method == Method.BANK:
         number, provider = _compact(number, "-").upper(), _compact(provider, "-").upper()
         _check_bank(number, provider, currency)
@@ -44,6 +49,7 @@ def clean(method: str, holder: str, number: str, provider: str, currency: str) -
 
 
 def keyed_hash(method: str, number: str, provider: str) -> str:
+    """Return a keyed hash that is the same for every spelling of one account."""
     name = number.partition("@")[0]
     if method == Method.BANK:  # A bank's branches share one run of account numbers.
         account = f"bank {provider[:4]} {number.lstrip('0')}"
@@ -56,8 +62,8 @@ def keyed_hash(method: str, number: str, provider: str) -> str:
 
 def _check_bank(number: str, code: str, currency: str) -> None:
     is_iban = bool(IBAN.fullmatch(number)) and currency != "INR"
-    right = _iban_adds_up(number) if is_iban else ACCOUNT.fullmatch(number)
-    _require(right, "number", _("That account number is not right. Check each digit."))
+    is_valid = _iban_checksum_ok(number) if is_iban else ACCOUNT.fullmatch(number)
+    _require(is_valid, "number", _("That account number is not right. Check each digit."))
     if currency == "INR":
         message = _("An IFSC has 11 characters, and the fifth is a zero.")
         _require(IFSC.fullmatch(code), "provider", message)
@@ -66,11 +72,12 @@ def _check_bank(number: str, code: str, currency: str) -> None:
         _require(BANK_CODE.fullmatch(code), "provider", message)
 
 
-def _iban_adds_up(iban: str) -> bool:
+def _iban_checksum_ok(iban: str) -> bool:
     return int("".join(str(int(c, 36)) for c in iban[4:] + iban[:4])) % 97 == 1
 
 
-def _line(field: str, text: str, most: int, message: str) -> str:
+def _clean_text(field: str, text: str, most: int, message: str) -> str:
+    """Return printable text on one line, of at most `most` characters, or raise `BadDetails`."""
     text = " ".join(text.split())
     printable = not any(unicodedata.category(c) in ("Cc", "Cs", "Cn") for c in text)
     _require(0 < len(text) <= most and printable, field, message)
@@ -80,7 +87,7 @@ def _line(field: str, text: str, most: int, message: str) -> str:
 
 
 def _compact(text: str, dropped: str) -> str:
-    """Without spaces or the invisible marks that pasting brings, and with any script's digits."""
+    """Strip spaces, `dropped` and the invisible marks of pasting, and make all digits ASCII."""
     return "".join(
         str(unicodedata.decimal(c, c))
         for c in unicodedata.normalize("NFKC", text)

@@ -1,7 +1,4 @@
-"""Gives and corrects a payee's payment details.
-
-Drops the payment details of those who have left, once no money needs them.
-"""
+"""Stores a payee's payment details, and erases them once the payee has left and is paid."""
 
 from collections.abc import Collection
 
@@ -18,33 +15,7 @@ from collector.payouts.books import Books
 from collector.payouts.models import Details, Payment
 from collector.payouts.payees import Key, Payee
 
-LEFT = Q(withdrawn_at__isnull=False) | Q(purged_at__isnull=False)
-
-
-def is_settled(speaker: Speaker) -> bool:
-    """Nothing is owed to this person, and nothing is on its way."""
-    books = Books(speaker.campaign, speaker)
-    in_flight = books.rows(Payment).filter(state__in=[Payment.State.APPROVED, Payment.State.SENT])
-    return not books.owed and not in_flight.exists()
-
-
-def forget_details(speaker: Speaker) -> None:
-    """Under the campaign's lock. The keyed hash of an account that money was sent to stays."""
-    details = Details.objects.filter(speaker__in=speaker.same_person().filter(LEFT))
-    if details.exclude(number="").exists() and is_settled(speaker):
-        details.filter(payments=None).delete()
-        details.update(holder="", number="", provider="", current=False)
-
-
-def left_with_details() -> QuerySet[Speaker]:
-    readable = Details.objects.exclude(number="")
-    return Speaker.objects.filter(LEFT, pk__in=readable.values("speaker"))
-
-
-def after_paying(payment_ids: list[int]) -> None:
-    paid = Payment.objects.filter(pk__in=payment_ids).values("speaker")
-    for speaker in Speaker.objects.filter(LEFT, pk__in=paid).select_related("campaign"):
-        forget_details(speaker)
+HAS_LEFT = Q(withdrawn_at__isnull=False) | Q(purged_at__isnull=False)
 
 
 def current(payee: Payee) -> Details | None:
@@ -56,11 +27,6 @@ def current_by_key(keys: Collection[Key]) -> dict[Key, Details]:
     return {row.speaker_id or -(row.team_id or 0): row for row in rows}
 
 
-def merged_away() -> NotAllowed:
-    message = _("Your recordings are paid through another profile. Use that, or ask the organiser.")
-    return NotAllowed("merged", message)
-
-
 @transaction.atomic
 def set_details(
     payee: Payee,
@@ -70,6 +36,7 @@ def set_details(
     provider: str = "",
     user: User | None = None,
 ) -> Details:
+    """Check the details and make them the payee's current ones. The same ones change nothing."""
     payees.refuse_if_imported(payee)
     campaign = payee.campaign
     fields = detail_formats.clean(method, holder, number, provider, campaign.currency)
@@ -99,3 +66,40 @@ def set_details(
         **payees.columns(payee),
         **fields,
     )
+
+
+def merged_away() -> NotAllowed:
+    """Return the refusal for a speaker whose pay goes to the speaker they were merged into."""
+    message = _("Your recordings are paid through another profile. Use that, or ask the organiser.")
+    return NotAllowed("merged", message)
+
+
+def is_settled(speaker: Speaker) -> bool:
+    """Return whether nothing is owed to this person and no payment is in flight."""
+    books = Books(speaker.campaign, speaker)
+    in_flight = books.rows(Payment).filter(state__in=[Payment.State.APPROVED, Payment.State.SENT])
+    return not books.owed and not in_flight.exists()
+
+
+def forget_details(speaker: Speaker) -> None:
+    """Erase the details of a person who has withdrawn or been purged, if they are settled.
+
+    The keyed hash of an account that money was sent to stays. Call it under the campaign's lock.
+    """
+    details = Details.objects.filter(speaker__in=speaker.same_person().filter(HAS_LEFT))
+    if details.exclude(number="").exists() and is_settled(speaker):
+        details.filter(payments=None).delete()
+        details.update(holder="", number="", provider="", current=False)
+
+
+def after_paying(payment_ids: list[int]) -> None:
+    """Erase the details of those who have left and whom these payments settle."""
+    paid = Payment.objects.filter(pk__in=payment_ids).values("speaker")
+    for speaker in Speaker.objects.filter(HAS_LEFT, pk__in=paid).select_related("campaign"):
+        forget_details(speaker)
+
+
+def left_with_details() -> QuerySet[Speaker]:
+    """Return the speakers who have left and whose details are not yet erased."""
+    readable = Details.objects.exclude(number="")
+    return Speaker.objects.filter(HAS_LEFT, pk__in=readable.values("speaker"))

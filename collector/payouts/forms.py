@@ -1,4 +1,4 @@
-"""The form for payment details. It asks only what the chosen method needs, with no script."""
+"""Defines the forms for payment details, settlements and naming a payee."""
 
 from typing import Any
 
@@ -14,7 +14,8 @@ from collector.payouts.models import Details
 from collector.payouts.payees import Payee
 
 Method = Details.Method
-NUMBERS = {
+# For each method: the label of its number, and the keyboard that a phone shows.
+NUMBER_FIELDS = {
     Method.UPI: (_("UPI ID"), "email"),
     Method.MOBILE: (_("Mobile number"), "tel"),
     Method.BANK: (_("Account number"), "text"),
@@ -22,6 +23,8 @@ NUMBERS = {
 
 
 class DetailsForm(forms.Form):
+    """Payment details. It asks only what the chosen method needs, with no script."""
+
     holder = forms.CharField(label=_("Name on the account"), max_length=120)
     number = forms.CharField(max_length=120)
     provider = forms.CharField(max_length=40)
@@ -34,7 +37,7 @@ class DetailsForm(forms.Form):
         asked = request.GET.get("method")
         self.method = Method(asked if asked in Method.values else usual)
         number, provider = self.fields["number"], self.fields["provider"]
-        number.label, keyboard = NUMBERS[self.method]
+        number.label, keyboard = NUMBER_FIELDS[self.method]
         number.widget.attrs.update(inputmode=keyboard, autocomplete="off", autocapitalize="none")
         if self.method == Method.UPI:
             del self.fields["provider"]
@@ -45,6 +48,7 @@ class DetailsForm(forms.Form):
             provider.required = in_india
 
     def save(self, user: User | None) -> bool:
+        """Store the details and return True, or add the refusal to the form's errors."""
         if self.is_valid():
             try:
                 details.set_details(self.payee, self.method, user=user, **self.cleaned_data)
@@ -56,6 +60,8 @@ class DetailsForm(forms.Form):
 
 
 class SettlingForm(forms.Form):
+    """How to settle with all who fell short."""
+
     least_s = forms.IntegerField(label="Least credited seconds", min_value=0, initial=0)
     each = forms.DecimalField(
         label="Sum for each",
@@ -68,6 +74,8 @@ class SettlingForm(forms.Form):
 
 
 class SettlementForm(forms.Form):
+    """One speaker's settlement."""
+
     amount = forms.DecimalField(label="The least that they get", max_digits=14, decimal_places=2)
 
 

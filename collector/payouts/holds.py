@@ -1,12 +1,7 @@
-"""Finds the speakers whose pay should not go out yet.
+"""Splits what is owed into pay that is ready for a batch and pay that has to wait.
 
-Finds accounts that several payees gave, now or for an earlier payment.
-
-The one list of reasons why money that is owed is not in the next batch.
-
-Parts what is owed into what is ready for a batch and what waits.
-
-A coordinator overrules a reason for waiting.
+`REASONS`, at the end, is the one list of reasons for waiting. Each finds the payees that it applies
+to, and some carry an override with which a coordinator lets the pay go out anyway.
 """
 
 from collections import defaultdict
@@ -33,88 +28,130 @@ from collector.payouts.payees import Key, Payee
 from collector.recordings import credit, speaker_flags
 from collector.recordings.models import KeptCredit, Recording
 
-
-def paused(books: Books) -> set[Key]:
-    speakers = books.speakers.filter(paused_at__isnull=False)
-    return _people(books, speakers.values_list("pk", flat=True))
+ORGANISER_MESSAGE = _("The organiser has to check this before it is paid.")
+CHECKS_MESSAGE = _("This is paid once the recordings have been checked.")
 
 
-def unchecked(books: Books) -> set[Key]:
-    """Whoever has sent a take since the oldest unchecked one: it is theirs, or may be its copy."""
-    pending = books.campaign.recordings.filter(status=Recording.Status.PENDING, source=None)
-    oldest = pending.order_by("received_at").values_list("received_at", flat=True).first()
-    if oldest is None:
-        return set()
-    since = books.speakers.filter(withdrawn_at=None).exclude(last_take_at__lt=oldest)
-    own = pending.exclude(speaker=None).values_list("speaker", flat=True).distinct()
-    return _people(books, [*since.values_list("pk", flat=True), *own])
+class Override(NamedTuple):
+    """A coordinator's way to overrule a reason."""
+
+    label: str  # Of the button.
+    apply: Callable[[Books, Payee], object]  # Gets the payee's own books, under the lock.
 
 
-def flagged_speech(books: Books) -> set[Key]:
-    return _people(books, speaker_flags.doubted(books.campaign))
+@dataclass(frozen=True)
+class Reason:
+    """One reason why pay that is owed stays out of the next batch."""
+
+    name: str
+    label: str
+    advice: str  # For the coordinator.
+    payee_message: str  # Translated when shown. It gives away nothing about anyone else.
+    find: Callable[[Books], Iterable[Key]]
+    doubts_speech: bool = False  # Then the volunteer's fee for this speaker waits too.
+    override: Override | None = None
 
 
-def matched_voices(books: Books) -> set[Key]:
-    return set(voice_groups.matched(books.campaign))
+class HoldTotal(NamedTuple):
+    """The number of payees who wait for one reason, and the sum that they are owed."""
+
+    reason: Reason
+    payees: int
+    amount: Decimal
 
 
-def awaiting_deep_checks(books: Books) -> set[Key]:
-    return _people(books, scheduling.awaited(books.campaign))
+class Waiting:
+    """The holds on one set of books: who waits and why, and what is ready."""
+
+    def __init__(self, books: Books) -> None:
+        self.books = books
+        self._found: dict[str, set[Key]] = {}
+
+    def held_for(self, reason: Reason) -> set[Key]:
+        """Return the payees who are owed and wait for this reason. One can wait for several."""
+        owed = self.books.owed
+        if reason is FEES:
+            return {key for key, due in self.payable_fees.items() if due <= 0 and key in owed}
+        return owed.keys() & self._find(reason)
+
+    @cached_property
+    def by_reason(self) -> dict[Reason, set[Key]]:
+        return {reason: self.held_for(reason) for reason in REASONS.values()}
+
+    def totals(self) -> list[HoldTotal]:
+        """Return a total for each reason that holds anyone."""
+        owed = self.books.owed
+        return [
+            HoldTotal(reason, len(keys), as_decimal(sum(owed[key] for key in keys)))
+            for reason, keys in self.by_reason.items()
+            if keys
+        ]
+
+    def reasons_of(self, key: Key) -> list[Reason]:
+        return [reason for reason, keys in self.by_reason.items() if key in keys]
+
+    @cached_property
+    def payable_recruits(self) -> dict[int, list[int]]:
+        """For each team, the recruits whose speech is not in doubt or whose fee is claimed."""
+        in_doubt = set().union(*(self._find(it) for it in REASONS.values() if it.doubts_speech))
+        return {
+            team: [it for it in recruits if it not in in_doubt or it in self.books.claims.teams]
+            for team, recruits in self.books.recruits.items()
+        }
+
+    @cached_property
+    def payable_fees(self) -> dict[Key, int]:
+        """Each volunteer's fees for payable recruits, less what is already committed."""
+        rates, committed = self.books.team_rates, self.books.committed
+        return {
+            -team: rates[team].for_team(len(recruits)) - committed.get(-team, 0)
+            for team, recruits in self.payable_recruits.items()
+        }
+
+    @cached_property
+    def ready(self) -> dict[Key, int]:
+        """The sum that can be approved now for each payee who has no hold."""
+        waits, fees = set().union(*self.by_reason.values()), self.payable_fees
+        return {key: fees.get(key, due) for key, due in self.books.owed.items() if key not in waits}
+
+    def _find(self, reason: Reason) -> set[Key]:
+        """Return all to whom the reason applies, owed or not. Each reason is looked up once."""
+        if reason.name not in self._found:
+            self._found[reason.name] = set(reason.find(self.books))
+        return self._found[reason.name]
 
 
-def erased_in_doubt(books: Books) -> set[Key]:
-    """Only where the speech in doubt makes a difference to the pay or to a fee."""
-    people = books.speakers.filter(kept_ms__gt=F("kept_sure_ms"))
-    found = set()
-    for pk, terms, kept_ms, *sure in people.values_list(
-        "pk", "terms", "kept_ms", "kept_sure_ms", "credited_ms"
-    ):
-        rates, sure_ms = books.rates[terms], max(sure)
-        if sure_ms < rates.required_ms or rates.for_speech(sure_ms) < rates.for_speech(kept_ms):
-            found.add(pk)
-    return found
+@transaction.atomic
+def allow(payee: Payee, reason_name: str, user: User) -> None:
+    """Overrule one reason why this payee waits, and log it."""
+    reason = REASONS.get(reason_name)
+    if reason is None or reason.override is None:
+        names = ", ".join(name for name, it in REASONS.items() if it.override)
+        raise Refusal("invalid", f"Only these reasons can be overruled: {names}.")
+    payee.campaign.lock()
+    books, who = Books(payee.campaign, payee), payees.pseudonym(payee)
+    if payees.key_of(payee) not in reason.find(books):
+        raise Conflict("not_waiting", f"{who} is not waiting for that reason any more.")
+    reason.override.apply(books, payee)
+    speaker = payee if isinstance(payee, Speaker) else None
+    summary = f"Allowed paying {who} in spite of: {reason.label.lower()}."
+    audit_log.record(payee.campaign, user, audit_log.Kind.PAYMENT, summary, speaker)
 
 
-def lost_matches(books: Books) -> set[Key]:
-    speakers = LostMatch.objects.filter(campaign=books.campaign)
-    return _people(books, speakers.values_list("speaker", flat=True))
-
-
-def in_short_teams(books: Books) -> set[Key]:
-    """Someone with no team has none to wait for, and a settlement ends the wait."""
-    if isinstance(books.only, Team):
-        return set()
-    people = books.qualified
-    waiting = {terms for terms, rates in books.rates.items() if rates.waits_for_team}
-    bound = {pk: team for pk, _, terms, team in people if terms in waiting and team}
-    if not bound:
-        return set()
-    counts = books.qualified_in_team
-    short = {team for team, rates in books.team_rates.items() if counts[team] < rates.team_size}
-    return {pk for pk, team in bound.items() if team in short} - books.settled.keys()
-
-
-def paid_while_merged(books: Books) -> set[Key]:
-    """Unmerged from someone who is left with more than they earned: the same speech, twice."""
-    covers = Cover.objects.filter(
-        payment__campaign=books.campaign, payment__team=None, allowed=False
-    ).exclude(payment__state=Payment.State.FAILED)
-    person = books.survivors.get
-    pairs = [
-        (person(speaker, speaker), person(survivor, survivor))
-        for speaker, survivor in covers.values_list("speaker", "survivor")
-    ]
-    parted = [(one, former) for one, former in pairs if one != former and one in books.owed]
-    whole = Books(books.campaign) if books.only else books
-    return {one for one, former in parted if whole.adjustment(former)}
-
-
-def _people(books: Books, speakers: Iterable[int]) -> set[Key]:
-    return {books.survivors.get(speaker, speaker) for speaker in speakers}
+@transaction.atomic
+def stop_waiting_for_deep_checks(campaign: Campaign, user: User) -> None:
+    """Let every speaker be paid before their deep checks finish, until their next take."""
+    campaign.lock()
+    scheduling.waive(campaign.speakers.all())
+    summary = "Allowed paying everyone whose deep checks are unfinished."
+    audit_log.record(campaign, user, audit_log.Kind.PAYMENT, summary)
 
 
 def sharers(books: Books) -> dict[Key, set[Key]]:
-    """For each payee whose shared details nobody has allowed yet, all who gave that account."""
+    """Map each payee whose account is shared, and not yet allowed, to all who gave that account.
+
+    An account counts whether it is given now or was used for an earlier payment.
+    """
     rows = Details.objects.filter(campaign=books.campaign)
     repeated = rows.values("keyed_hash").annotate(times=Count("pk")).filter(times__gt=1)
     accounts = (books.rows(Details) if books.only else repeated).values("keyed_hash")
@@ -131,15 +168,94 @@ def sharers(books: Books) -> dict[Key, set[Key]]:
     return {key: holders[it] for key, it in unallowed.items() if len(holders[it]) > 1}
 
 
-ORGANISER = _("The organiser has to check this before it is paid.")
-CHECKS = _("This is paid once the recordings have been checked.")
+def in_short_teams(books: Books) -> set[Key]:
+    """Return the qualified people whose terms wait for a team that is not yet full.
+
+    Someone with no team has none to wait for, and a settlement ends the wait.
+    """
+    if isinstance(books.only, Team):
+        return set()
+    people = books.qualified
+    waiting = {terms for terms, rates in books.rates.items() if rates.waits_for_team}
+    bound = {pk: team for pk, _, terms, team in people if terms in waiting and team}
+    if not bound:
+        return set()
+    counts = books.qualified_in_team
+    short = {team for team, rates in books.team_rates.items() if counts[team] < rates.team_size}
+    return {pk for pk, team in bound.items() if team in short} - books.settled.keys()
 
 
-class Override(NamedTuple):
-    """How a coordinator overrules a reason."""
+def unchecked(books: Books) -> set[Key]:
+    """Return everyone who has sent a take since the oldest unchecked one.
 
-    label: str  # Of the button.
-    apply: Callable[[Books, Payee], object]  # Gets the payee's own books, under the lock.
+    That take is either theirs, or one of theirs may turn out to be a copy of it.
+    """
+    pending = books.campaign.recordings.filter(status=Recording.Status.PENDING, source=None)
+    oldest = pending.order_by("received_at").values_list("received_at", flat=True).first()
+    if oldest is None:
+        return set()
+    since = books.speakers.filter(withdrawn_at=None).exclude(last_take_at__lt=oldest)
+    own = pending.exclude(speaker=None).values_list("speaker", flat=True).distinct()
+    return _people(books, [*since.values_list("pk", flat=True), *own])
+
+
+def _paid_while_merged(books: Books) -> set[Key]:
+    """Return those who were unmerged from someone who is left with more than they earned.
+
+    Paying them now would pay for the same speech twice.
+    """
+    covers = Cover.objects.filter(
+        payment__campaign=books.campaign, payment__team=None, allowed=False
+    ).exclude(payment__state=Payment.State.FAILED)
+    person = books.survivors.get
+    pairs = [
+        (person(speaker, speaker), person(survivor, survivor))
+        for speaker, survivor in covers.values_list("speaker", "survivor")
+    ]
+    parted = [(one, former) for one, former in pairs if one != former and one in books.owed]
+    whole = Books(books.campaign) if books.only else books
+    return {one for one, former in parted if whole.adjustment(former)}
+
+
+def _paused(books: Books) -> set[Key]:
+    speakers = books.speakers.filter(paused_at__isnull=False)
+    return _people(books, speakers.values_list("pk", flat=True))
+
+
+def _flagged_speech(books: Books) -> set[Key]:
+    return _people(books, speaker_flags.doubted(books.campaign))
+
+
+def _matched_voices(books: Books) -> set[Key]:
+    return set(voice_groups.matched(books.campaign))
+
+
+def _awaiting_deep_checks(books: Books) -> set[Key]:
+    return _people(books, scheduling.awaited(books.campaign))
+
+
+def _erased_in_doubt(books: Books) -> set[Key]:
+    """Return those who erased speech that was in doubt, where it changes their pay or a fee."""
+    people = books.speakers.filter(kept_ms__gt=F("kept_sure_ms"))
+    found = set()
+    for pk, terms, kept_ms, *sure in people.values_list(
+        "pk", "terms", "kept_ms", "kept_sure_ms", "credited_ms"
+    ):
+        rates, sure_ms = books.rates[terms], max(sure)
+        if sure_ms < rates.required_ms or rates.for_speech(sure_ms) < rates.for_speech(kept_ms):
+            found.add(pk)
+    return found
+
+
+def _lost_matches(books: Books) -> set[Key]:
+    """Return those whose voice matched someone who has since erased takes."""
+    speakers = LostMatch.objects.filter(campaign=books.campaign)
+    return _people(books, speakers.values_list("speaker", flat=True))
+
+
+def _people(books: Books, speakers: Iterable[int]) -> set[Key]:
+    """Replace each merged speaker's id with their survivor's."""
+    return {books.survivors.get(speaker, speaker) for speaker in speakers}
 
 
 def _retry_details(books: Books, payee: Payee) -> None:
@@ -151,20 +267,9 @@ def _allow_sharing(books: Books, payee: Payee) -> None:
 
 
 def _trust_erased_speech(books: Books, payee: Payee) -> None:
-    assert isinstance(payee, Speaker)  # `erased_in_doubt` finds no volunteer.
+    assert isinstance(payee, Speaker)  # `_erased_in_doubt` finds no volunteer.
     KeptCredit.objects.filter(speaker__in=payee.same_person()).update(in_doubt=False)
     credit.settle_speaker(payee)
-
-
-@dataclass(frozen=True)
-class Reason:
-    name: str
-    label: str
-    advice: str  # For the coordinator.
-    told: str  # For the payee, once translated. It gives away nothing about anyone else.
-    find: Callable[[Books], Iterable[Key]]
-    doubts_speech: bool = False  # Then the volunteer's fee for this speaker waits too.
-    override: Override | None = None
 
 
 MISSING = Reason(
@@ -186,7 +291,7 @@ SHARED = Reason(
     "shared",
     "Shared details",
     "Several people gave this account. Families do that, but so does one person posing as many.",
-    ORGANISER,
+    ORGANISER_MESSAGE,
     sharers,
     override=Override("Allow", _allow_sharing),
 )
@@ -195,8 +300,8 @@ UNMERGED = Reason(
     "Paid while merged",
     "Their takes were paid for while they were merged into another speaker. "
     "Allow this only if that money did not reach them.",
-    ORGANISER,
-    paid_while_merged,
+    ORGANISER_MESSAGE,
+    _paid_while_merged,
     override=Override("Pay them too", lambda books, _payee: books.rows(Cover).update(allowed=True)),
 )
 SHORT_TEAM = Reason(
@@ -210,8 +315,8 @@ PAUSED = Reason(
     "paused",
     "Paused",
     "They are paid once you resume them.",
-    ORGANISER,
-    paused,
+    ORGANISER_MESSAGE,
+    _paused,
     doubts_speech=True,
 )
 UNCHECKED = Reason(
@@ -219,7 +324,7 @@ UNCHECKED = Reason(
     "Takes not checked yet",
     "A take of theirs is unchecked, or an earlier one that theirs could be a copy of. "
     "If this lasts, look for stuck checks on the home page.",
-    CHECKS,
+    CHECKS_MESSAGE,
     unchecked,
     doubts_speech=True,
 )
@@ -228,8 +333,8 @@ SPEECH = Reason(
     "Mostly flagged speech",
     "Most of their speech is off topic, repetitive, in another language or in another voice. "
     "Listen, then allow the pay, or reject the takes. Their credit stands meanwhile.",
-    ORGANISER,
-    flagged_speech,
+    ORGANISER_MESSAGE,
+    _flagged_speech,
     doubts_speech=True,
     override=Override("Allow", lambda books, _payee: speaker_flags.allow_speech(books.speakers)),
 )
@@ -238,8 +343,8 @@ VOICE = Reason(
     "Voice matches another’s",
     "They sound like someone else in this campaign. Hear them side by side under Checks, "
     "then merge, dismiss or refuse.",
-    ORGANISER,
-    matched_voices,
+    ORGANISER_MESSAGE,
+    _matched_voices,
     doubts_speech=True,
 )
 DEEP = Reason(
@@ -247,8 +352,8 @@ DEEP = Reason(
     "Deep checks unfinished",
     "What they said, and in whose voice, has not been checked yet. The home page says why, "
     "if the checks are stuck.",
-    CHECKS,
-    awaiting_deep_checks,
+    CHECKS_MESSAGE,
+    _awaiting_deep_checks,
     doubts_speech=True,
     override=Override(
         "Pay without waiting", lambda books, _payee: scheduling.waive(books.speakers)
@@ -259,8 +364,8 @@ ERASED = Reason(
     "Erased while in doubt",
     "They erased speech that was in doubt or not yet fully checked, so nobody can hear it now. "
     "Allow the pay, or refuse it on the speaker’s page. Decide any held takes of theirs too.",
-    ORGANISER,
-    erased_in_doubt,
+    ORGANISER_MESSAGE,
+    _erased_in_doubt,
     doubts_speech=True,
     override=Override("Pay for it", _trust_erased_speech),
 )
@@ -269,8 +374,8 @@ LOST_MATCH = Reason(
     "Matched an erased voice",
     "They sounded like someone who had earned pay and has since erased recordings. "
     "Allow this unless you think that they are one person.",
-    ORGANISER,
-    lost_matches,
+    ORGANISER_MESSAGE,
+    _lost_matches,
     doubts_speech=True,
     override=Override("Allow", lambda books, _payee: books.rows(LostMatch).delete()),
 )
@@ -279,7 +384,7 @@ FEES = Reason(
     "fees",
     "Their speakers wait",
     "A volunteer's fee for a speaker waits while that speaker is paused, unchecked or in doubt.",
-    CHECKS,
+    CHECKS_MESSAGE,
     lambda books: (),
 )
 REASONS = {
@@ -300,88 +405,3 @@ REASONS = {
         FEES,
     )
 }
-
-
-class HoldTotal(NamedTuple):
-    reason: Reason
-    payees: int
-    amount: Decimal
-
-
-class Waiting:
-    def __init__(self, books: Books) -> None:
-        self.books = books
-        self._found: dict[str, set[Key]] = {}
-
-    def found(self, reason: Reason) -> set[Key]:
-        if reason.name not in self._found:
-            self._found[reason.name] = set(reason.find(self.books))
-        return self._found[reason.name]
-
-    def because(self, reason: Reason) -> set[Key]:
-        """Of those who are owed. A payee can wait for several reasons."""
-        owed = self.books.owed
-        if reason is FEES:
-            return {key for key, sure in self.sure_fees.items() if sure <= 0 and key in owed}
-        return owed.keys() & self.found(reason)
-
-    @cached_property
-    def by_reason(self) -> dict[Reason, set[Key]]:
-        return {reason: self.because(reason) for reason in REASONS.values()}
-
-    def counts(self) -> list[HoldTotal]:
-        owed = self.books.owed
-        return [
-            HoldTotal(reason, len(keys), as_decimal(sum(owed[key] for key in keys)))
-            for reason, keys in self.by_reason.items()
-            if keys
-        ]
-
-    def reasons_of(self, key: Key) -> list[Reason]:
-        return [reason for reason, keys in self.by_reason.items() if key in keys]
-
-    @cached_property
-    def sure_recruits(self) -> dict[int, list[int]]:
-        doubted = set().union(*(self.found(it) for it in REASONS.values() if it.doubts_speech))
-        return {
-            team: [it for it in recruits if it not in doubted or it in self.books.claims.teams]
-            for team, recruits in self.books.recruits.items()
-        }
-
-    @cached_property
-    def sure_fees(self) -> dict[Key, int]:
-        rates, committed = self.books.team_rates, self.books.committed
-        return {
-            -team: rates[team].for_team(len(recruits)) - committed.get(-team, 0)
-            for team, recruits in self.sure_recruits.items()
-        }
-
-    @cached_property
-    def ready(self) -> dict[Key, int]:
-        """What can be approved now."""
-        waits, fees = set().union(*self.by_reason.values()), self.sure_fees
-        return {key: fees.get(key, due) for key, due in self.books.owed.items() if key not in waits}
-
-
-@transaction.atomic
-def allow(payee: Payee, reason_name: str, user: User) -> None:
-    reason = REASONS.get(reason_name)
-    if reason is None or reason.override is None:
-        names = ", ".join(name for name, it in REASONS.items() if it.override)
-        raise Refusal("invalid", f"Only these reasons can be overruled: {names}.")
-    payee.campaign.lock()
-    books, who = Books(payee.campaign, payee), payees.pseudonym(payee)
-    if payees.key_of(payee) not in reason.find(books):
-        raise Conflict("not_waiting", f"{who} is not waiting for that reason any more.")
-    reason.override.apply(books, payee)
-    speaker = payee if isinstance(payee, Speaker) else None
-    summary = f"Allowed paying {who} in spite of: {reason.label.lower()}."
-    audit_log.record(payee.campaign, user, audit_log.Kind.PAYMENT, summary, speaker)
-
-
-@transaction.atomic
-def stop_waiting_for_deep_checks(campaign: Campaign, user: User) -> None:
-    campaign.lock()
-    scheduling.waive(campaign.speakers.all())
-    summary = "Allowed paying everyone whose deep checks are unfinished."
-    audit_log.record(campaign, user, audit_log.Kind.PAYMENT, summary)

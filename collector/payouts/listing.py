@@ -1,4 +1,4 @@
-"""Puts names to one page of payees, in a fixed number of queries."""
+"""Builds the rows of one page of payees, batches or volunteers, in a fixed number of queries."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,7 +21,9 @@ EVIDENCE = {holds.SPEECH: speaker_flags.of_speech, holds.VOICE: voice_groups.of_
 
 
 @dataclass
-class Row:
+class PayeeLine:
+    """A payee with a sum, their details and, in a list of holds, the evidence."""
+
     payee: Payee
     amount: Decimal
     details: Details | None
@@ -36,6 +38,8 @@ class Row:
 
 @dataclass(frozen=True)
 class BatchRow:
+    """A batch with its sums by state."""
+
     batch: Batch
     total: Decimal
     in_flight: Decimal
@@ -45,6 +49,8 @@ class BatchRow:
 
 @dataclass(frozen=True)
 class VolunteerRow:
+    """A team with what its volunteer has earned and is owed."""
+
     team: Team
     qualified: int
     earned: Decimal
@@ -53,17 +59,18 @@ class VolunteerRow:
 
 
 def in_order(keys: set[Key] | Mapping[Key, int]) -> list[Key]:
-    """Speakers as they joined, then volunteers."""
+    """Sort payees: speakers in the order that they joined, then volunteers."""
     ordered = sorted(keys, key=abs)
     return [key for key in ordered if key > 0] + [key for key in ordered if key < 0]
 
 
-def rows(keys: Sequence[Key], amounts: Mapping[Key, int]) -> list[Row]:
+def rows(keys: Sequence[Key], amounts: Mapping[Key, int]) -> list[PayeeLine]:
     people, given = payees.load(keys), details.current_by_key(keys)
-    return [Row(people[key], as_decimal(amounts[key]), given.get(key)) for key in keys]
+    return [PayeeLine(people[key], as_decimal(amounts[key]), given.get(key)) for key in keys]
 
 
-def waiting_rows(books: Books, reason: Reason, keys: Sequence[Key]) -> list[Row]:
+def waiting_rows(books: Books, reason: Reason, keys: Sequence[Key]) -> list[PayeeLine]:
+    """Return rows for payees who wait for this reason, with the evidence for it."""
     found = rows(keys, books.owed)
     if reason is holds.SHARED:
         sharers = holds.sharers(books)

@@ -1,4 +1,7 @@
-"""Sums are whole hundredths of the currency, since SQLite adds decimals as floats."""
+"""Defines payment details, batches, payments and the ledger.
+
+Sums are whole hundredths of the currency, since SQLite adds decimals as floats.
+"""
 
 from decimal import Decimal
 from typing import Any, NoReturn
@@ -12,7 +15,7 @@ from collector.payouts.money import as_decimal
 
 
 def reference_of(payment_id: int) -> str:
-    """Letters and digits only, which banks pass through and spreadsheets leave alone."""
+    """Return a payment's reference: letters and digits, which banks and spreadsheets keep as is."""
     return f"PAY{payment_id:07d}"
 
 
@@ -62,13 +65,15 @@ class Details(PayeeRow):
 
     @property
     def masked(self) -> str:
-        """Only dots, once the details of someone who has left are forgotten."""
+        """The number with all but its end hidden. Only dots, once the details are erased."""
         name, at, handle = self.number.partition("@")
         shown = min(4, len(name) // 2)
         return f"••••{name[len(name) - shown :]}{at}{handle}"
 
 
 class Batch(models.Model):
+    """Payments that a coordinator approved together."""
+
     campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="batches")
     number = models.PositiveIntegerField()
     currency = models.CharField(max_length=3)
@@ -80,6 +85,8 @@ class Batch(models.Model):
 
 
 class Payment(PayeeRow):
+    """A sum approved for one payee, to the details that they had then."""
+
     class State(models.TextChoices):
         APPROVED = "approved", _("Approved")
         SENT = "sent", _("Sent to the bank")
@@ -150,6 +157,6 @@ class LostMatch(models.Model):
 
 
 class Revocation(PayeeRow):
-    """The payee's links that were made before this moment no longer work."""
+    """A moment before which all of a payee's links are void."""
 
     at = models.DateTimeField(auto_now_add=True)

@@ -1,8 +1,12 @@
+"""Converts and formats sums of money, and tells speakers what their terms pay."""
+
 from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
 from collector.campaigns.models import Terms
+
+SIGNS = {"INR": "₹", "BDT": "৳", "EUR": "€", "GBP": "£", "NGN": "₦"}
 
 
 def as_hundredths(amount: Decimal) -> int:
@@ -13,15 +17,14 @@ def as_decimal(hundredths: int) -> Decimal:
     return Decimal(hundredths).scaleb(-2)
 
 
-SIGNS = {"INR": "₹", "BDT": "৳", "EUR": "€", "GBP": "£", "NGN": "₦"}
-
-
 def shown(amount: Decimal, currency: str) -> str:
+    """Format a sum with its currency's sign or code, leaving out ".00"."""
     digits = f"{abs(amount):,.2f}".removesuffix(".00")
     return f"{'−' if amount < 0 else ''}{SIGNS.get(currency, currency + chr(0xA0))}{digits}"
 
 
 def pay_sentence(terms: Terms, currency: str) -> str:
+    """Describe to a speaker what these terms pay."""
     parts = []
     if terms.qualifying_pay:
         parts.append(_("You get %s for finishing.") % shown(terms.qualifying_pay, currency))
@@ -37,6 +40,7 @@ def pay_sentence(terms: Terms, currency: str) -> str:
 
 
 def after_qualifying(terms: Terms, currency: str) -> str:
+    """Tell a speaker who has qualified what happens next."""
     if not terms.is_paid:
         return _("There is nothing more to do. Extra recordings are welcome.")
     checked = _("The organiser checks the recordings, and then pays.")

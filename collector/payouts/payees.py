@@ -1,6 +1,7 @@
-"""A payee is a speaker, or the volunteer of a team.
+"""Identifies payees, and signs the links to their own pay pages.
 
-Signed links to a payee's own page. Making one needs no query, so a list can show many.
+A payee is a speaker, or the volunteer of a team. Making a link needs no query, so a list can show
+many.
 """
 
 from collections.abc import Collection
@@ -23,12 +24,17 @@ Payee = Speaker | Team
 # A person's id, or a team's negated: plain integers keep a whole campaign's sums quick.
 Key = int
 
+LIFE = timedelta(days=14)
+EPOCH = datetime(2020, 1, 1, tzinfo=UTC)
+TICK = timedelta(microseconds=1)
+
 
 def key_of(payee: Payee) -> Key:
     return payee.person_id if isinstance(payee, Speaker) else -payee.pk
 
 
 def person(payee: Payee) -> Payee:
+    """Return the speaker that a merged speaker was merged into, or else the payee itself."""
     return (payee.merged_into or payee) if isinstance(payee, Speaker) else payee
 
 
@@ -38,18 +44,19 @@ def refuse_if_imported(payee: Payee) -> None:
 
 
 def columns(payee: Payee) -> dict[str, Any]:
-    """For making or finding a `PayeeRow`."""
+    """Return the field that names this payee, to create or filter a `PayeeRow`."""
     return {"speaker" if isinstance(payee, Speaker) else "team": payee}
 
 
 def find(campaign: Campaign, speaker: Any = None, team: Any = None) -> Payee | None:
-    """By a speaker's UUID or a team's id."""
+    """Return the payee with this speaker's UUID or, if none is given, this team's id."""
     if speaker:
         return campaign.speakers.filter(uuid=speaker, imported_as=None).first()
     return campaign.teams.filter(pk=team).first()
 
 
 def among(keys: Collection[Key]) -> Q:
+    """Return a filter for the `PayeeRow`s of these payees."""
     speakers, teams = [key for key in keys if key > 0], [-key for key in keys if key < 0]
     return Q(speaker__in=[0, *speakers]) | Q(team__in=[0, *teams])
 
@@ -59,31 +66,29 @@ def pseudonym(payee: Payee) -> str:
 
 
 def load(keys: Collection[Key]) -> dict[Key, Payee]:
+    """Fetch payees by key. A speaker comes with only the fields that a list shows."""
     speakers = Speaker.objects.filter(pk__in=[0, *(key for key in keys if key > 0)])
     teams = Team.objects.filter(pk__in=[0, *(-key for key in keys if key < 0)])
     found: list[Payee] = [*speakers.only("name", "uuid", "merged_into"), *teams]
     return {it.pk if isinstance(it, Speaker) else -it.pk: it for it in found}
 
 
-LIFE = timedelta(days=14)
-EPOCH = datetime(2020, 1, 1, tzinfo=UTC)
-TICK = timedelta(microseconds=1)
-
-
 def pay_path(payee: Payee) -> str:
+    """Return a newly signed path to the payee's own page."""
     made = int_to_base36((timezone.now() - EPOCH) // TICK)
     # A team's link is its present volunteer's, and does not pass to the next.
-    whose = f"s{payee.pk}" if isinstance(payee, Speaker) else f"t{payee.pk}-{payee.volunteer_id}"
-    return f"/pay/{_signer().sign(f'{whose}.{made}')}/"
+    owner = f"s{payee.pk}" if isinstance(payee, Speaker) else f"t{payee.pk}-{payee.volunteer_id}"
+    return f"/pay/{_signer().sign(f'{owner}.{made}')}/"
 
 
 def payee_for(token: str) -> Payee | None:
+    """Return the payee of a link's token, or None if it is altered, expired or revoked."""
     try:
-        whose, ticks = _signer().unsign(token).split(".")
+        owner, ticks = _signer().unsign(token).split(".")
     except signing.BadSignature:
         return None
     made = EPOCH + base36_to_int(ticks) * TICK
-    payee = _find(whose, made)
+    payee = _link_owner(owner, made)
     if payee is None or made < timezone.now() - LIFE:
         return None
     revoked = Revocation.objects.filter(at__gte=made, **columns(payee)).exists()
@@ -92,16 +97,20 @@ def payee_for(token: str) -> Payee | None:
 
 @transaction.atomic
 def revoke(payee: Payee, user: User) -> None:
+    """Stop every link to the payee's page that has been made so far."""
     Revocation.objects.create(campaign=payee.campaign, **columns(payee))
     summary = f"Revoked the pay links of {pseudonym(payee)}."
     speaker = payee if isinstance(payee, Speaker) else None
     audit_log.record(payee.campaign, user, audit_log.Kind.PAYMENT, summary, speaker)
 
 
-def _find(whose: str, made: datetime) -> Payee | None:
-    """After a restore, the id in a link can have gone to someone who joined later."""
-    pk, _, volunteer = whose[1:].partition("-")
-    if whose[0] == "s":
+def _link_owner(owner: str, made: datetime) -> Payee | None:
+    """Return the payee that a link names, if they existed when it was made.
+
+    After a restore, the id in a link can have gone to someone who joined later.
+    """
+    pk, _, volunteer = owner[1:].partition("-")
+    if owner[0] == "s":
         return Speaker.objects.select_related("campaign").filter(pk=pk, joined_at__lte=made).first()
     teams = Team.objects.select_related("campaign").exclude(volunteer__created_at__gt=made)
     team = teams.filter(pk=pk).first()

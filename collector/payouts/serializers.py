@@ -1,10 +1,12 @@
-"""What several pay endpoints take or answer. Sums are decimal strings."""
+"""Defines what the pay and team endpoints take and return. Sums are decimal strings."""
 
 from typing import Any
 
 from rest_framework import serializers
 
 from collector.payouts import bank_files, holds, team_progress
+
+TEAM_AMOUNT: dict[str, Any] = {"max_digits": 16, "decimal_places": 2}
 
 
 def money(**options: Any) -> serializers.DecimalField:
@@ -186,9 +188,6 @@ class StatementSerializer(serializers.Serializer):
     payments = OwnPaymentSerializer(many=True)
 
 
-AMOUNT: dict[str, Any] = {"max_digits": 16, "decimal_places": 2}
-
-
 class TeamCountsSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     name = serializers.CharField()
@@ -209,11 +208,11 @@ class TeamMemberSerializer(serializers.Serializer):
 
 
 class TeamEarningsSerializer(serializers.Serializer):
-    earned = serializers.DecimalField(**AMOUNT)
-    adjustment = serializers.DecimalField(**AMOUNT)
-    in_flight = serializers.DecimalField(**AMOUNT)
-    paid = serializers.DecimalField(**AMOUNT)
-    owed = serializers.DecimalField(**AMOUNT)
+    earned = serializers.DecimalField(**TEAM_AMOUNT)
+    adjustment = serializers.DecimalField(**TEAM_AMOUNT)
+    in_flight = serializers.DecimalField(**TEAM_AMOUNT)
+    paid = serializers.DecimalField(**TEAM_AMOUNT)
+    owed = serializers.DecimalField(**TEAM_AMOUNT)
     has_details = serializers.BooleanField()
 
 

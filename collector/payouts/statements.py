@@ -1,6 +1,6 @@
-"""A payee's statement: lines that add up to what was earned, and the payments made.
+"""Builds a payee's statement, and the totals of pay that other pages show.
 
-The figures that other pages show.
+A statement has lines that add up to what was earned, and the payments made.
 """
 
 from dataclasses import dataclass
@@ -20,9 +20,13 @@ from collector.payouts.money import as_decimal
 from collector.payouts.payees import Key, Payee, key_of
 from collector.recordings.models import Recording
 
+Status = Recording.Status
+
 
 @dataclass(frozen=True)
 class MoneyOwed:
+    """A campaign's totals of pay."""
+
     owed: Decimal  # Not yet in a batch.
     in_flight: Decimal  # Approved or sent.
     paid: Decimal
@@ -31,7 +35,7 @@ class MoneyOwed:
 
 @dataclass(frozen=True)
 class Earnings:
-    """earned + adjustment = paid + in_flight + owed"""
+    """One payee's totals, where earned + adjustment = paid + in_flight + owed."""
 
     earned: Decimal
     adjustment: Decimal
@@ -41,22 +45,58 @@ class Earnings:
     has_details: bool  # Given, and not failed.
 
 
-def money_owed(campaign: Campaign) -> MoneyOwed:
-    return totals(Books(campaign))
+@dataclass(frozen=True)
+class Line:
+    """One line of a statement: a take, a fee, or a sum that tops them up."""
+
+    label: str
+    amount: Decimal
+    note: str = ""
+    recording: str | None = None
+    received_at: datetime | None = None
+    credited_ms: int | None = None
 
 
-def totals(books: Books) -> MoneyOwed:
-    missing = books.owed.keys() - books.with_details(failed=False)
-    return MoneyOwed(as_decimal(sum(books.owed.values())), *_ledger_sums(books), len(missing))
+@dataclass(frozen=True)
+class Statement:
+    """All that a payee's page shows of their pay."""
+
+    payee: Payee
+    earnings: Earnings
+    lines: list[Line]
+    payments: list[Payment]
+    details: Details | None
+    reasons: list[Reason]
+
+    @property
+    def waiting(self) -> list[str]:
+        """The reasons for waiting, in the payee's words and language, without repeats."""
+        return list(dict.fromkeys(_(reason.payee_message) for reason in self.reasons))
 
 
-def earnings_of(team: Team) -> Earnings:
-    return earnings(Books(team.campaign, team), key_of(team))
+def statement_of(payee: Payee) -> Statement:
+    """Build a payee's statement. A merged speaker gets their survivor's."""
+    payee = payees.person(payee)
+    books, key = Books(payee.campaign, payee), key_of(payee)
+    lines = (
+        _speaker_lines(books, payee)
+        if isinstance(payee, Speaker)
+        else _volunteer_lines(books, payee)
+    )
+    payments = books.rows(Payment).select_related("batch", "details").order_by("pk")
+    return Statement(
+        payee,
+        earnings(books, key),
+        lines,
+        list(payments),
+        details.current(payee),
+        Waiting(books).reasons_of(key),
+    )
 
 
-def speaker_earnings(speaker: Speaker) -> Earnings:
-    """Those of the whole person, over merged speakers."""
-    return earnings(Books(speaker.campaign, speaker), key_of(speaker))
+def earnings_of(payee: Payee) -> Earnings:
+    """Return the totals of a volunteer, or of a whole person over their merged speakers."""
+    return earnings(Books(payee.campaign, payee), key_of(payee))
 
 
 def earnings(books: Books, key: Key) -> Earnings:
@@ -71,7 +111,17 @@ def earnings(books: Books, key: Key) -> Earnings:
     )
 
 
+def money_owed(campaign: Campaign) -> MoneyOwed:
+    return totals(Books(campaign))
+
+
+def totals(books: Books) -> MoneyOwed:
+    missing = books.owed.keys() - books.with_details(failed=False)
+    return MoneyOwed(as_decimal(sum(books.owed.values())), *_ledger_sums(books), len(missing))
+
+
 def _ledger_sums(books: Books) -> tuple[Decimal, Decimal]:
+    """Return the sums that are in flight and paid."""
     sums = books.rows(Payment).aggregate(
         in_flight=Sum("hundredths", filter=Q(state__in=IN_FLIGHT), default=0),
         paid=Sum("hundredths", filter=Q(state=State.PAID), default=0),
@@ -79,51 +129,11 @@ def _ledger_sums(books: Books) -> tuple[Decimal, Decimal]:
     return as_decimal(sums["in_flight"]), as_decimal(sums["paid"])
 
 
-Status = Recording.Status
+def _speaker_lines(books: Books, speaker: Speaker) -> list[Line]:
+    """Return a line for each take, then for erased speech or a settlement that adds to them.
 
-
-@dataclass(frozen=True)
-class Line:
-    label: str
-    amount: Decimal
-    note: str = ""
-    recording: str | None = None
-    received_at: datetime | None = None
-    credited_ms: int | None = None
-
-
-@dataclass(frozen=True)
-class Statement:
-    payee: Payee
-    earnings: Earnings
-    lines: list[Line]
-    payments: list[Payment]
-    details: Details | None
-    reasons: list[Reason]
-
-    @property
-    def waiting(self) -> list[str]:
-        """The reasons as the payee is told them."""
-        return list(dict.fromkeys(_(reason.told) for reason in self.reasons))
-
-
-def statement_of(payee: Payee) -> Statement:
-    payee = payees.person(payee)
-    books, key = Books(payee.campaign, payee), payees.key_of(payee)
-    lines = _takes(books, payee) if isinstance(payee, Speaker) else _fees(books, payee)
-    payments = books.rows(Payment).select_related("batch", "details").order_by("pk")
-    return Statement(
-        payee,
-        earnings(books, key),
-        lines,
-        list(payments),
-        details.current(payee),
-        Waiting(books).reasons_of(key),
-    )
-
-
-def _takes(books: Books, speaker: Speaker) -> list[Line]:
-    """Each take is worth what it added, so the one that passed a mark carries the sum for it."""
+    Each take is worth what it added, so the one that passed a threshold carries the sum for it.
+    """
     rates = books.rates[speaker.terms_id]
     notes: dict[str, str] = {
         Status.PENDING: _("Being checked"),
@@ -152,8 +162,8 @@ def _takes(books: Books, speaker: Speaker) -> list[Line]:
     return lines
 
 
-def _fees(books: Books, team: Team) -> list[Line]:
-    """Names and fees only: a volunteer reads this."""
+def _volunteer_lines(books: Books, team: Team) -> list[Line]:
+    """Return a line for each recruit's fee and the bonus. A volunteer sees only names and fees."""
     rates, recruits = books.team_rates[team.pk], books.recruits[team.pk]
     speakers = Speaker.objects.filter(pk__in=recruits).only("name").order_by("pk")
     lines = [Line(it.name or it.pseudonym, as_decimal(rates.fee)) for it in speakers]

@@ -1,6 +1,6 @@
-"""What a volunteer may know of a team: names, progress, and what each speaker should do next.
+"""Shows a volunteer their team: names, progress, and what each speaker should do next.
 
-Why a speaker has not qualified yet. Volunteers read it, so no flag or verdict is named.
+It says why a speaker has not qualified yet. Volunteers read it, so no flag or verdict is named.
 """
 
 import math
@@ -17,7 +17,10 @@ from collector.campaigns.models import Consent, Speaker, Team
 from collector.recordings.models import Flag, Recording
 from qc.flags import NO_SPEECH
 
+Status = Recording.Status
 QUIET_DAYS = 3
+# Someone who withdrew is listed only for a fee that stands.
+LISTED = Q(merged_into=None) & (Q(withdrawn_at=None) | Q(kept_ms__gt=0) | Q(credited_ms__gt=0))
 
 # For each state: what the volunteer reads, and what they can send to the speaker.
 WORDS = {
@@ -56,7 +59,9 @@ WORDS = {
 
 
 @dataclass(frozen=True)
-class Takes:
+class TakeCounts:
+    """One person's takes, counted by status."""
+
     made: int = 0
     pending: int = 0
     held: int = 0
@@ -70,43 +75,10 @@ class Takes:
         return (timezone.now() - self.last_at).days if self.last_at else 0
 
 
-def state_of(person: Speaker, takes: Takes, has_agreed: bool, campaign_is_open: bool) -> str:
-    """The first that applies."""
-    applies = {
-        "qualified": person.qualified_at,
-        "unavailable": person.paused_at,
-        "in_review": takes.held and takes.held_ms >= _missing_ms(person),
-        "stopped": not campaign_is_open,
-        "consent": not has_agreed,
-        "ran_out": person.ran_out_at,
-        "not_started": not takes.made,
-        "no_speech": takes.silent * 3 >= takes.made,
-        "not_counted": takes.rejected * 3 >= takes.made,
-        "checking": takes.pending,
-        "quiet": takes.days_since >= QUIET_DAYS,
-        "some_in_review": takes.held,
-    }
-    return next((state for state, found in applies.items() if found), "recording")
-
-
-def in_words(state: str, person: Speaker, takes: Takes) -> tuple[str, str]:
-    minutes = math.ceil(_missing_ms(person) / 60_000)
-    left = f"about {minutes} minute{'' if minutes == 1 else 's'} of speech"
-    reason, advice = WORDS[state]
-    return reason.format(days=takes.days_since, **vars(takes)), advice.format(left=left)
-
-
-def _missing_ms(person: Speaker) -> int:
-    return person.terms.required_s * 1000 - person.credited_ms
-
-
-Status = Recording.Status
-# Someone who withdrew is listed only for a fee that stands.
-LISTED = Q(merged_into=None) & (Q(withdrawn_at=None) | Q(kept_ms__gt=0) | Q(credited_ms__gt=0))
-
-
 @dataclass(frozen=True)
 class Member:
+    """One speaker as their volunteer sees them."""
+
     name: str
     credited_ms: int
     required_s: int
@@ -125,7 +97,10 @@ class Member:
 
 
 def with_counts(teams: QuerySet[Team]) -> QuerySet[Team]:
-    """Adds `joined` and `qualified`. Merged speakers count once, in the survivor's team."""
+    """Annotate teams with `joined` and `qualified`.
+
+    Merged speakers count once, in the survivor's team.
+    """
     people = Speaker.objects.filter(LISTED, team=OuterRef("pk")).values("team")
     joined, qualified = (
         Coalesce(Subquery(counted.annotate(number=Count("pk")).values("number")), 0)
@@ -135,7 +110,7 @@ def with_counts(teams: QuerySet[Team]) -> QuerySet[Team]:
 
 
 def members_of(team: Team, link: str) -> list[Member]:
-    """Those whom a reminder can help come first, and the qualified last."""
+    """List a team's speakers: first those whom a reminder can help, and last the qualified."""
     people = Speaker.objects.filter(LISTED, team=team)
     speakers = Speaker.objects.filter(Q(pk__in=people) | Q(merged_into__in=people))
     takes = _takes_by_person(speakers)
@@ -147,8 +122,8 @@ def members_of(team: Team, link: str) -> list[Member]:
         own, name = takes[person.pk], person.name or person.pseudonym
         if person.kept_ms:  # The fee stands, and what they erased is not the volunteer's business.
             person.credited_ms, person.qualified_at = person.kept_ms, person.joined_at
-        state = state_of(person, own, person.pk in consenting, team.campaign.is_open)
-        reason, advice = in_words(state, person, own)
+        state = _state_of(person, own, person.pk in consenting, team.campaign.is_open)
+        reason, advice = _messages_for(state, person, own)
         reminder = advice and f"Hello {name}! {team.campaign.name}: {advice} {link}"
         required_s = person.terms.required_s
         members.append(
@@ -157,7 +132,7 @@ def members_of(team: Team, link: str) -> list[Member]:
     return sorted(members, key=lambda member: (member.state == "qualified", not member.reminder))
 
 
-def _takes_by_person(speakers: QuerySet[Speaker]) -> dict[int, Takes]:
+def _takes_by_person(speakers: QuerySet[Speaker]) -> dict[int, TakeCounts]:
     silent = Exists(Flag.objects.filter(recording=OuterRef("pk"), name__in=NO_SPEECH))
     held, rejected = Q(status=Status.HELD), Q(status=Status.REJECTED)
     totals = (
@@ -174,4 +149,35 @@ def _takes_by_person(speakers: QuerySet[Speaker]) -> dict[int, Takes]:
         )
     )
     rows: list[dict[str, Any]] = [dict(row) for row in totals]
-    return defaultdict(Takes, {row.pop("person"): Takes(**row) for row in rows})
+    return defaultdict(TakeCounts, {row.pop("person"): TakeCounts(**row) for row in rows})
+
+
+def _state_of(person: Speaker, takes: TakeCounts, has_agreed: bool, campaign_is_open: bool) -> str:
+    """Return the first state that applies to this person."""
+    applies = {
+        "qualified": person.qualified_at,
+        "unavailable": person.paused_at,
+        "in_review": takes.held and takes.held_ms >= _missing_ms(person),
+        "stopped": not campaign_is_open,
+        "consent": not has_agreed,
+        "ran_out": person.ran_out_at,
+        "not_started": not takes.made,
+        "no_speech": takes.silent * 3 >= takes.made,
+        "not_counted": takes.rejected * 3 >= takes.made,
+        "checking": takes.pending,
+        "quiet": takes.days_since >= QUIET_DAYS,
+        "some_in_review": takes.held,
+    }
+    return next((state for state, found in applies.items() if found), "recording")
+
+
+def _messages_for(state: str, person: Speaker, takes: TakeCounts) -> tuple[str, str]:
+    """Return what the volunteer reads about this state, and the advice that they can send."""
+    minutes = math.ceil(_missing_ms(person) / 60_000)
+    left = f"about {minutes} minute{'' if minutes == 1 else 's'} of speech"
+    reason, advice = WORDS[state]
+    return reason.format(days=takes.days_since, **vars(takes)), advice.format(left=left)
+
+
+def _missing_ms(person: Speaker) -> int:
+    return person.terms.required_s * 1000 - person.credited_ms

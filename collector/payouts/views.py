@@ -1,9 +1,4 @@
-"""A payee's statement as the coordinator sees it, with what can be done about it.
-
-A payee's own page. The link is all that it asks for.
-
-A volunteer's page.
-"""
+"""Serves the coordinator's pay pages, each payee's own page, and a volunteer's team page."""
 
 from typing import Any
 
@@ -41,13 +36,13 @@ from collector.payouts import (
 from collector.payouts.books import Books
 from collector.payouts.forms import DetailsForm, PayeeForm, SettlementForm, SettlingForm
 from collector.payouts.holds import Waiting
-from collector.payouts.ledger import entries_of
 from collector.payouts.models import Payment
 from collector.payouts.money import as_decimal
-from collector.payouts.payees import Payee, pay_path
-from collector.payouts.statements import earnings_of
+from collector.payouts.payees import Payee
 from collector.payouts.team_progress import members_of, with_counts
 from collector.recordings.models import Recording
+
+SPEAKERS_A_PAGE = 100
 
 
 @needs(Role.Kind.COORDINATOR)
@@ -59,10 +54,10 @@ def overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     context = {
         "campaign": campaign,
         "money": statements.totals(books),
-        "unpaid": not any(it.for_anyone for it in books.rates.values()),
+        "unpaid": not any(it.pays_anyone for it in books.rates.values()),
         "ready": len(waiting.ready),
         "ready_sum": as_decimal(sum(waiting.ready.values())),
-        "waiting": waiting.counts(),
+        "waiting": waiting.totals(),
         "page": page,
         "batches": listing.batch_rows(list(page)),
     }
@@ -82,12 +77,13 @@ def volunteers(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @needs(Role.Kind.COORDINATOR)
 @require_safe
 def ledger_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    page = page_of(request, entries_of(campaign))
+    page = page_of(request, ledger.entries_of(campaign))
     return render(request, "payouts/ledger.html", {"campaign": campaign, "page": page})
 
 
 @needs(Role.Kind.COORDINATOR)
 def waiting(request: HttpRequest, campaign: Campaign, reason: str) -> HttpResponse:
+    """List the payees who wait for one reason. A POST overrules it."""
     if reason not in holds.REASONS:
         raise Http404
     if "everyone" in request.POST and reason == holds.DEEP.name:
@@ -103,7 +99,7 @@ def waiting(request: HttpRequest, campaign: Campaign, reason: str) -> HttpRespon
             holds.allow(payee, reason, visitor(request))
         return redirect(request.get_full_path())
     books, why = Books(campaign), holds.REASONS[reason]
-    page = page_of(request, listing.in_order(Waiting(books).because(why)))
+    page = page_of(request, listing.in_order(Waiting(books).held_for(why)))
     context = {
         "campaign": campaign,
         "reason": why,
@@ -117,6 +113,7 @@ def waiting(request: HttpRequest, campaign: Campaign, reason: str) -> HttpRespon
 
 @needs(Role.Kind.COORDINATOR)
 def next_batch(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Show the proposed batch. A POST approves it."""
     if request.method == "POST":
         with reporting(request):
             batch = batches.approve(campaign, request.POST.get("digest", ""), visitor(request))
@@ -164,6 +161,7 @@ def mark_paid(request: HttpRequest, campaign: Campaign, number: int) -> HttpResp
 @needs(Role.Kind.COORDINATOR)
 @require_POST
 def result(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
+    """Apply the bank's result file to a batch."""
     batch = get_object_or_404(campaign.batches, number=number)
     with reporting(request):
         file = request.FILES.get("file")
@@ -181,6 +179,7 @@ def result(request: HttpRequest, campaign: Campaign, number: int) -> HttpRespons
 @needs(Role.Kind.COORDINATOR)
 @require_POST
 def mark_one(request: HttpRequest, campaign: Campaign, pk: int) -> HttpResponse:
+    """Mark one payment paid or failed, and return to the same page of its batch."""
     payment = get_object_or_404(Payment, campaign=campaign, pk=pk)
     outcome, correcting = request.POST.get("outcome", ""), "correcting" in request.POST
     with reporting(request, f"{payment.reference} is marked {outcome}."):
@@ -191,11 +190,12 @@ def mark_one(request: HttpRequest, campaign: Campaign, pk: int) -> HttpResponse:
 
 @needs(Role.Kind.COORDINATOR)
 def closing_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """List those who fell short. A POST settles with them, or with teams that are not full."""
     action = request.POST.get("action")
     form = SettlingForm(request.POST if action == "short" else None)
     if action != "teams" and not form.is_valid():
         return render(
-            request, "payouts/closing.html", _standing(request, campaign) | {"form": form}
+            request, "payouts/closing.html", _closing_context(request, campaign) | {"form": form}
         )
     with reporting(request):
         if action == "teams":
@@ -207,7 +207,64 @@ def closing_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return redirect("pay-closing", campaign.slug)
 
 
-def _standing(request: HttpRequest, campaign: Campaign) -> dict[str, Any]:
+@needs(Role.Kind.COORDINATOR)
+def of_speaker(request: HttpRequest, campaign: Campaign, pk: int) -> HttpResponse:
+    speaker = get_object_or_404(campaign.speakers, pk=pk)
+    if speaker.merged_into_id:
+        return redirect("pay-statement", campaign.slug, speaker.merged_into_id)
+    return _statement_page(request, campaign, speaker)
+
+
+@needs(Role.Kind.COORDINATOR)
+def of_team(request: HttpRequest, campaign: Campaign, pk: int) -> HttpResponse:
+    return _statement_page(request, campaign, get_object_or_404(campaign.teams, pk=pk))
+
+
+@never_cache
+def own_page(request: HttpRequest, token: str) -> HttpResponse:
+    """Show a payee their statement and take their details. The signed link is the only sign-in."""
+    if (language := request.GET.get("language")) in dict(settings.LANGUAGES):
+        translation.activate(language)
+    payee = payees.payee_for(token)
+    if payee is None:
+        return _dead_link_page(request, _("Ask the organiser for a new one."), 404)
+    if isinstance(payee, Speaker) and payee.merged_into_id:
+        return _dead_link_page(request, str(details.merged_away()), 403)
+    form = DetailsForm(request, payee, data=request.POST if request.method == "POST" else None)
+    if form.save(user=None):
+        messages.success(request, _("Your details are saved."))
+        kept = f"?language={language}" if language in dict(settings.LANGUAGES) else ""
+        return redirect(request.path + kept)
+    context = {
+        "campaign": payee.campaign,
+        "statement": statements.statement_of(payee),
+        "form": form,
+    }
+    return render(request, "payouts/own.html", context)
+
+
+@needs(Role.Kind.VOLUNTEER)
+def team(request: HttpRequest, campaign: Campaign, team_id: int) -> HttpResponse:
+    """Show a volunteer their invite link, their speakers' progress and their earnings."""
+    user = visitor(request)
+    team = get_object_or_404(with_counts(roles.visible_teams(user, campaign)), pk=team_id)
+    link = invite_link(request, team)
+    context = {
+        "campaign": campaign,
+        "team": team,
+        "link": link,
+        "code": grouped(team.code),
+        "qr": segno.make_qr(link, error="m").svg_data_uri(light="#fff", omitsize=True),
+        "page": page_of(request, members_of(team, link), SPEAKERS_A_PAGE),
+        "earnings": statements.earnings_of(team),
+        # That page changes where the money goes, so only its owner is sent there from here.
+        "pay_path": payees.pay_path(team) if team.volunteer_id == user.pk else "",
+        "coordinates": roles.coordinates(user, campaign),
+    }
+    return render(request, "payouts/team.html", context)
+
+
+def _closing_context(request: HttpRequest, campaign: Campaign) -> dict[str, Any]:
     books = Books(campaign)
     short = closing.fell_short(books)
     offers, page = closing.offers(books, short), page_of(request, short)
@@ -223,20 +280,8 @@ def _standing(request: HttpRequest, campaign: Campaign) -> dict[str, Any]:
     }
 
 
-@needs(Role.Kind.COORDINATOR)
-def of_speaker(request: HttpRequest, campaign: Campaign, pk: int) -> HttpResponse:
-    speaker = get_object_or_404(campaign.speakers, pk=pk)
-    if speaker.merged_into_id:
-        return redirect("pay-statement", campaign.slug, speaker.merged_into_id)
-    return _statement(request, campaign, speaker)
-
-
-@needs(Role.Kind.COORDINATOR)
-def of_team(request: HttpRequest, campaign: Campaign, pk: int) -> HttpResponse:
-    return _statement(request, campaign, get_object_or_404(campaign.teams, pk=pk))
-
-
-def _statement(request: HttpRequest, campaign: Campaign, payee: Payee) -> HttpResponse:
+def _statement_page(request: HttpRequest, campaign: Campaign, payee: Payee) -> HttpResponse:
+    """Show a coordinator a payee's statement. A POST saves details, settles or revokes links."""
     action, user = request.POST.get("action"), visitor(request)
     form = DetailsForm(request, payee, data=request.POST if action == "details" else None)
     settlement = SettlementForm(request.POST if action == "settle" else None)
@@ -261,51 +306,6 @@ def _statement(request: HttpRequest, campaign: Campaign, payee: Payee) -> HttpRe
     return redirect(request.path)
 
 
-@never_cache
-def own_page(request: HttpRequest, token: str) -> HttpResponse:
-    if (language := request.GET.get("language")) in dict(settings.LANGUAGES):
-        translation.activate(language)
-    payee = payees.payee_for(token)
-    if payee is None:
-        return _turn_away(request, _("Ask the organiser for a new one."), 404)
-    if isinstance(payee, Speaker) and payee.merged_into_id:
-        return _turn_away(request, str(details.merged_away()), 403)
-    form = DetailsForm(request, payee, data=request.POST if request.method == "POST" else None)
-    if form.save(user=None):
-        messages.success(request, _("Your details are saved."))
-        kept = f"?language={language}" if language in dict(settings.LANGUAGES) else ""
-        return redirect(request.path + kept)
-    context = {
-        "campaign": payee.campaign,
-        "statement": statements.statement_of(payee),
-        "form": form,
-    }
-    return render(request, "payouts/own.html", context)
-
-
-def _turn_away(request: HttpRequest, text: str, status: int) -> HttpResponse:
+def _dead_link_page(request: HttpRequest, text: str, status: int) -> HttpResponse:
     context = {"heading": _("This link no longer works"), "text": text}
     return render(request, "message.html", context, status=status)
-
-
-SPEAKERS_A_PAGE = 100
-
-
-@needs(Role.Kind.VOLUNTEER)
-def team(request: HttpRequest, campaign: Campaign, team_id: int) -> HttpResponse:
-    user = visitor(request)
-    team = get_object_or_404(with_counts(roles.visible_teams(user, campaign)), pk=team_id)
-    link = invite_link(request, team)
-    context = {
-        "campaign": campaign,
-        "team": team,
-        "link": link,
-        "code": grouped(team.code),
-        "qr": segno.make_qr(link, error="m").svg_data_uri(light="#fff", omitsize=True),
-        "page": page_of(request, members_of(team, link), SPEAKERS_A_PAGE),
-        "earnings": earnings_of(team),
-        # That page changes where the money goes, so only its owner is sent there from here.
-        "pay_path": pay_path(team) if team.volunteer_id == user.pk else "",
-        "coordinates": roles.coordinates(user, campaign),
-    }
-    return render(request, "payouts/team.html", context)

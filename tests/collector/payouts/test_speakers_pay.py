@@ -21,7 +21,7 @@ from tests.support.pay import approve, earnings, make_speaker, pay, set_rates, w
     ],
 )
 def test_whole_extra_minutes_are_paid_up_to_the_cap(campaign, voiced_s, earned):
-    assert statements.speaker_earnings(make_speaker(campaign, voiced_s)).earned == Decimal(earned)
+    assert statements.earnings_of(make_speaker(campaign, voiced_s)).earned == Decimal(earned)
 
 
 def test_speakers_keep_the_rates_that_they_joined_under(campaign):
