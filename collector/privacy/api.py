@@ -1,4 +1,7 @@
-"""Downloading and withdrawing all of a speaker's data: by the speaker, or by a coordinator."""
+"""Serves the API that downloads or erases a speaker's data, for them or for a coordinator.
+
+Saving a transcript is here too, since marking a span as personal changes frozen releases.
+"""
 
 from typing import Any
 from uuid import UUID
@@ -38,22 +41,12 @@ class WithdrawnSerializer(serializers.Serializer):
     )
 
 
-downloads = extend_schema(responses=answers({(200, "application/zip"): OpenApiTypes.BINARY}))
-withdraws = extend_schema(request=None, responses=answers({200: WithdrawnSerializer}))
-
-
-def _withdraw(
-    request: Request, speaker: Speaker, within: QuerySet[Speaker], coordinator: User | None = None
-) -> Response:
-    holds_the_pay = within.filter(pk=speaker.person_id).exists()
-    withdrawal.withdraw(speaker, within, coordinator)
-    due = holds_the_pay and not details.is_settled(speaker)
-    link = absolute(request, payees.pay_path(payees.person(speaker))) if due else None
-    return Response({"pay_link": link})
+download_schema = extend_schema(responses=answers({(200, "application/zip"): OpenApiTypes.BINARY}))
+withdrawal_schema = extend_schema(request=None, responses=answers({200: WithdrawnSerializer}))
 
 
 class OwnDataView(AnyMediaView):
-    @downloads
+    @download_schema
     def get(self, request: Request, speaker_id: UUID) -> HttpResponseBase:
         """A zip of all that is held about this speaker, with every take as it was sent."""
         return own_data.download(own_speaker(request, speaker_id), speakers_of(caller(request)))
@@ -66,14 +59,14 @@ class OwnWithdrawalView(APIView):
             raise Gone("withdrawn", "This speaker has withdrawn.")
         super().initial(request, *args, **kwargs)
 
-    @withdraws
+    @withdrawal_schema
     def post(self, request: Request, speaker_id: UUID) -> Response:
         """Erase this speaker for good. Earned pay stands. A guest with no other speaker goes."""
         return _withdraw(request, own_speaker(request, speaker_id), speakers_of(caller(request)))
 
 
 class SpeakerDataView(AnyMediaView, StaffView):
-    @downloads
+    @download_schema
     def get(self, request: Request, slug: str, speaker_id: UUID) -> HttpResponseBase:
         """A zip of all that is held about any speaker, to pass on to them."""
         speaker = get_object_or_404(self.campaign.speakers, uuid=speaker_id)
@@ -81,7 +74,7 @@ class SpeakerDataView(AnyMediaView, StaffView):
 
 
 class SpeakerWithdrawalView(StaffView):
-    @withdraws
+    @withdrawal_schema
     def post(self, request: Request, slug: str, speaker_id: UUID) -> Response:
         """Erase any speaker, and all who are merged with them, for good. Earned pay stands."""
         speaker = get_object_or_404(self.campaign.speakers, uuid=speaker_id)
@@ -97,3 +90,14 @@ class TranscriptView(OpenTranscriptView):
         pk = self.transcript(uuid).pk
         change = Change(**read(ChangeSerializer, request.data))
         return Response(SavedSerializer(change_transcript(pk, self.reviewer, change)).data)
+
+
+def _withdraw(
+    request: Request, speaker: Speaker, within: QuerySet[Speaker], coordinator: User | None = None
+) -> Response:
+    """Withdraw the speaker, and return their pay link if money is due and the caller may see it."""
+    holds_the_pay = within.filter(pk=speaker.person_id).exists()
+    withdrawal.withdraw(speaker, within, coordinator)
+    due = holds_the_pay and not details.is_settled(speaker)
+    link = absolute(request, payees.pay_path(payees.person(speaker))) if due else None
+    return Response({"pay_link": link})

@@ -24,6 +24,7 @@ from collector.releases import withdrawals
 
 @transaction.atomic
 def delete_take(recording: Recording) -> None:
+    """Erase one take, and update its speaker's voice summary."""
     recording.campaign.lock()
     erase(recording.campaign, Recording.objects.filter(pk=recording.pk))
     if recording.speaker:
@@ -31,7 +32,10 @@ def delete_take(recording: Recording) -> None:
 
 
 def erase(campaign: Campaign, recordings: QuerySet[Recording]) -> None:
-    """In a transaction, under the campaign's lock. Pay that they earned stands."""
+    """Delete takes, leave their tombstones and queue the removal of their files.
+
+    Pay that they earned stands. Call it in a transaction, under the campaign's lock.
+    """
     takes = list(recordings.select_related("speaker"))
     if not takes:
         return
@@ -45,10 +49,22 @@ def erase(campaign: Campaign, recordings: QuerySet[Recording]) -> None:
     for take in takes:
         fingerprint_index.remove(take)
     Job.objects.filter(kind__in=[FAST_CHECK, DEEP_CHECK], subject__in=pks).delete()
-    _uncount(campaign, takes)
+    _lower_recorded_counts(campaign, takes)
     Recording.objects.filter(pk__in=pks).delete()
     for person in people:
         credit.settle_speaker(person)
+
+
+def erase_files(lease: Lease) -> None:
+    """Run the job that marks a deleted take in storage and removes its files."""
+    tombstone = Tombstone.objects.get(pk=lease.job.subject)
+    erasure_marks.keep(erasure_marks.mark(erasure_marks.TAKE, tombstone.uuid))
+    for name in tombstone.files:
+        files.delete(name)
+    with transaction.atomic():
+        lease.finish()
+        tombstone.files = []
+        tombstone.save(update_fields=["files"])
 
 
 def _leave_tombstones(campaign: Campaign, takes: list[Recording]) -> None:
@@ -59,7 +75,8 @@ def _leave_tombstones(campaign: Campaign, takes: list[Recording]) -> None:
     queue.enqueue_all(ERASE_FILES, [tombstone.pk for tombstone in tombstones])
 
 
-def _uncount(campaign: Campaign, takes: list[Recording]) -> None:
+def _lower_recorded_counts(campaign: Campaign, takes: list[Recording]) -> None:
+    """Subtract these takes from the pool's count of recordings for each stimulus."""
     by_count = defaultdict(list)
     for stimulus, count in Counter(t.stimulus_id for t in takes if t.stimulus_id).items():
         by_count[count].append(stimulus)
@@ -67,14 +84,3 @@ def _uncount(campaign: Campaign, takes: list[Recording]) -> None:
         campaign.pool.filter(stimulus__in=stimuli).update(
             recorded=Greatest(F("recorded") - count, 0)
         )
-
-
-def erase_files(lease: Lease) -> None:
-    tombstone = Tombstone.objects.get(pk=lease.job.subject)
-    erasure_marks.keep(erasure_marks.mark(erasure_marks.TAKE, tombstone.uuid))
-    for name in tombstone.files:
-        files.delete(name)
-    with transaction.atomic():
-        lease.finish()
-        tombstone.files = []
-        tombstone.save(update_fields=["files"])

@@ -1,6 +1,6 @@
-"""A speaker's own data as a zip, written a piece at a time so that no take is held whole.
+"""Builds a zip of all that is held about a speaker. It names no other speaker and no reviewer.
 
-All that is held about a speaker, as plain values. It names no other speaker and no reviewer.
+The zip is streamed a piece at a time, so that no take is held whole in memory.
 """
 
 import io
@@ -26,6 +26,49 @@ from collector.recordings.models import Flag, Recording
 
 Record = dict[str, Any]
 
+# By offset and first bytes, since what a device says of a file is not safe to put in a name.
+EXTENSIONS = {
+    (0, b"\x1aE\xdf\xa3"): "webm",
+    (4, b"ftyp"): "m4a",
+    (0, b"OggS"): "ogg",
+    (0, b"RIFF"): "wav",
+    (0, b"fLaC"): "flac",
+    (0, b"ID3"): "mp3",
+    (0, b"#!AMR"): "amr",
+}
+
+
+def download(speaker: Speaker, within: QuerySet[Speaker]) -> StreamingHttpResponse:
+    """Stream the zip of this speaker and those merged with them, as far as they are `within`.
+
+    `within` is the speakers that the caller may reach.
+    """
+    own = list(within.filter(pk__in=speaker.same_person()).order_by("pk"))
+    takes = list(
+        Recording.objects.filter(speaker__in=own)
+        .select_related("speaker", "stimulus", "consent")
+        .select_related("measurement", "draft", "estimate", "embedding", "transcript")
+        .prefetch_related("segments", "flags", "decisions", "turns")
+        .order_by("received_at", "pk")
+    )
+    documents: dict[str, Any] = {
+        "profile.json": [_profile_record(one) for one in own],
+        "recordings.json": [_take_record(take) for take in takes],
+    }
+    # Being merged into someone gives no sight of that person's money.
+    if person := next((one for one in own if one.pk == speaker.person_id), None):
+        documents["pay.json"] = _pay_record(person)
+    name = f"{speaker.campaign.slug}-{speaker.pseudonym}.zip"
+    headers = {"Content-Disposition": f'attachment; filename="{name}"', "Cache-Control": "no-store"}
+    return StreamingHttpResponse(_stream_zip(documents, takes), "application/zip", headers=headers)
+
+
+def download_for(speaker: Speaker, coordinator: User) -> StreamingHttpResponse:
+    """Stream any speaker's zip to a coordinator, and log it."""
+    summary = f"Downloaded the data of {speaker}"
+    audit_log.record(speaker.campaign, coordinator, audit_log.Kind.PEOPLE, summary, speaker)
+    return download(speaker, speaker.campaign.speakers.all())
+
 
 def _profile_record(speaker: Speaker) -> Record:
     matches = VoiceMatch.objects.filter(Q(first=speaker) | Q(second=speaker))
@@ -47,8 +90,8 @@ def _profile_record(speaker: Speaker) -> Record:
         ],
         "payment_details": list(details.values("method", "holder", "number", "provider")),
         "offered": list(speaker.offers.values("entry__stimulus__name", "skipped_at", "reported")),
-        "flags": [_flag(flag) for flag in speaker.flags.all()],
-        "voice_print": _voice(getattr(speaker, "voiceprint", None)),
+        "flags": [_flag_record(flag) for flag in speaker.flags.all()],
+        "voice_print": _voice_record(getattr(speaker, "voiceprint", None)),
         "voice_matches": list(matches.values("score", "model", "state")),
         "log": list(speaker.audit.order_by("pk").values("at", "kind")),
     }
@@ -66,13 +109,13 @@ def _take_record(recording: Recording) -> Record:
         **_fields(recording, "received_at sha256 device status duration_ms voiced_ms credited_ms"),
         "measurements": measurement and measurement.figures,
         "segments": [_fields(it, "start_s end_s") for it in recording.segments.all()],
-        "flags": [_flag(flag) for flag in recording.flags.all()],
+        "flags": [_flag_record(flag) for flag in recording.flags.all()],
         "decisions": [_fields(it, "verdict reason made_at") for it in recording.decisions.all()],
         "machine_draft": draft and _fields(draft, "model text pieces language relevance"),
         "transcript": transcript and _fields(transcript, "state document"),
         "turns": [_fields(it, "start_s end_s label") for it in recording.turns.all()],
         "estimates": estimate and _fields(estimate, "quality gender"),
-        "voice": _voice(getattr(recording, "embedding", None)),
+        "voice": _voice_record(getattr(recording, "embedding", None)),
     }
 
 
@@ -88,33 +131,24 @@ def _pay_record(person: Speaker) -> Record:
 
 
 def _fields(row: Model, names: str) -> Record:
+    """Return the row's values for these space-separated names."""
     return {name: getattr(row, name) for name in names.split()}
 
 
-def _flag(flag: Flag) -> Record:
+def _flag_record(flag: Flag) -> Record:
     evidence = dict(flag.evidence)
     if flag.name == "duplicate":
         evidence.pop("of", None)  # It can be someone else's take.
     return {"name": flag.name, "holds": flag.holds, "evidence": evidence}
 
 
-def _voice(row: Any) -> Record | None:
+def _voice_record(row: Any) -> Record | None:
     return row and {"model": row.model, "vector": np.frombuffer(row.vector, "<f4").tolist()}
 
 
-# By its first bytes: what a device says of a file is not to be put in a name.
-ENDINGS = {
-    (0, b"\x1aE\xdf\xa3"): "webm",
-    (4, b"ftyp"): "m4a",
-    (0, b"OggS"): "ogg",
-    (0, b"RIFF"): "wav",
-    (0, b"fLaC"): "flac",
-    (0, b"ID3"): "mp3",
-    (0, b"#!AMR"): "amr",
-}
+class _ZipBuffer(io.RawIOBase):
+    """A write-only file that keeps the zip's bytes until they are drained."""
 
-
-class _Outlet(io.RawIOBase):
     def __init__(self) -> None:
         self.pieces: list[bytes] = []
 
@@ -127,50 +161,22 @@ class _Outlet(io.RawIOBase):
         return written
 
 
-def download(speaker: Speaker, within: QuerySet[Speaker]) -> StreamingHttpResponse:
-    """Covers the speakers merged with this one, among those `within` the caller's reach."""
-    own = list(within.filter(pk__in=speaker.same_person()).order_by("pk"))
-    takes = list(
-        Recording.objects.filter(speaker__in=own)
-        .select_related("speaker", "stimulus", "consent")
-        .select_related("measurement", "draft", "estimate", "embedding", "transcript")
-        .prefetch_related("segments", "flags", "decisions", "turns")
-        .order_by("received_at", "pk")
-    )
-    documents: dict[str, Any] = {
-        "profile.json": [_profile_record(one) for one in own],
-        "recordings.json": [_take_record(take) for take in takes],
-    }
-    # Being merged into someone gives no sight of that person's money.
-    if person := next((one for one in own if one.pk == speaker.person_id), None):
-        documents["pay.json"] = _pay_record(person)
-    name = f"{speaker.campaign.slug}-{speaker.pseudonym}.zip"
-    headers = {"Content-Disposition": f'attachment; filename="{name}"', "Cache-Control": "no-store"}
-    return StreamingHttpResponse(_zip(documents, takes), "application/zip", headers=headers)
-
-
-def download_for(speaker: Speaker, coordinator: User) -> StreamingHttpResponse:
-    summary = f"Downloaded the data of {speaker}"
-    audit_log.record(speaker.campaign, coordinator, audit_log.Kind.PEOPLE, summary, speaker)
-    return download(speaker, speaker.campaign.speakers.all())
-
-
-def _zip(documents: dict[str, Any], takes: list[Recording]) -> Iterator[bytes]:
-    outlet = _Outlet()
-    with zipfile.ZipFile(outlet, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+def _stream_zip(documents: dict[str, Any], takes: list[Recording]) -> Iterator[bytes]:
+    buffer = _ZipBuffer()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in documents.items():
             text = json.dumps(content, cls=DjangoJSONEncoder, ensure_ascii=False, indent=1)
             archive.writestr(name, text.encode(errors="replace"))
-        yield outlet.drain()
+        yield buffer.drain()
         for take in takes:
             with files.reading(take.original_name) as original:
-                name = f"audio/{take.uuid}.{_ending(original.read(12))}"
+                name = f"audio/{take.uuid}.{_extension(original.read(12))}"
                 with archive.open(name, "w") as entry:
                     for chunk in original.chunks():
                         entry.write(chunk)
-                        yield outlet.drain()
-    yield outlet.drain()
+                        yield buffer.drain()
+    yield buffer.drain()
 
 
-def _ending(head: bytes) -> str:
-    return next((it for (at, mark), it in ENDINGS.items() if head.startswith(mark, at)), "bin")
+def _extension(head: bytes) -> str:
+    return next((it for (at, mark), it in EXTENSIONS.items() if head.startswith(mark, at)), "bin")

@@ -1,4 +1,4 @@
-"""A change to a transcript, and what it means for releases that are already frozen."""
+"""Saves a change to a transcript, and silences its personal spans in frozen releases."""
 
 from django.db import transaction
 
@@ -10,11 +10,12 @@ from collector.transcripts.models import Revision, Transcript
 
 @transaction.atomic
 def change_transcript(pk: int, reviewer: Reviewer, change: editing.Change) -> Transcript:
+    """Apply the change. Unless it is only an edit, pass its personal spans on to releases."""
     # A mark that is made and undone in one sitting should not revise a release.
-    passes_on = change.action != Revision.Action.EDIT
-    if passes_on:
+    reaches_releases = change.action != Revision.Action.EDIT
+    if reaches_releases:
         reviewer.campaign.lock()
     transcript = editing.apply(pk, reviewer, change)
-    if passes_on and transcript.personal:
+    if reaches_releases and transcript.personal:
         withdrawals.silence(pk, transcript.personal)
     return transcript

@@ -1,4 +1,4 @@
-"""The daily job that purges personal details whose retention period has ended."""
+"""Purges personal details whose retention period has ended, in a daily job."""
 
 import calendar
 from datetime import datetime
@@ -15,6 +15,7 @@ from collector.privacy import withdrawal
 
 
 def purge_expired(lease: Lease) -> None:
+    """Purge a campaign's expired speakers, and erase payment details that no money needs."""
     campaign, now = lease.job.subject, timezone.now()
     for version in ConsentVersion.objects.filter(campaign=campaign):
         for speaker in list(_expired(version, now)):
@@ -31,13 +32,17 @@ def purge_expired(lease: Lease) -> None:
 
 
 def months_before(moment: datetime, months: int) -> datetime:
+    """Subtract calendar months, at most to year 2. A day past the month's end becomes its last."""
     year, month = divmod(max(moment.year * 12 + moment.month - 1 - months, 24), 12)
     day = min(moment.day, calendar.monthrange(year, month + 1)[1])
     return moment.replace(year=year, month=month + 1, day=day)
 
 
 def _expired(version: ConsentVersion, now: datetime) -> QuerySet[Speaker]:
-    """The period is that of the latest text that a speaker agreed to, from the day they did."""
+    """Return the speakers whose retention period under this consent text has ended.
+
+    The period is that of the latest text that a speaker agreed to, from the day they did.
+    """
     agreed = version.consents.filter(given_at__lte=months_before(now, version.retention_months))
     newer = Consent.objects.filter(speaker=OuterRef("pk"), version__version__gt=version.version)
     return Speaker.objects.filter(~Exists(newer), pk__in=agreed.values("speaker"), purged_at=None)
@@ -45,6 +50,7 @@ def _expired(version: ConsentVersion, now: datetime) -> QuerySet[Speaker]:
 
 @transaction.atomic
 def _purge(speaker: Speaker) -> None:
+    """Erase a speaker's name, birth month and tie to an account, unless money is still due."""
     speaker.campaign.lock()
     speaker.refresh_from_db()
     if speaker.withdrawn_at or not details.is_settled(speaker):

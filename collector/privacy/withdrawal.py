@@ -1,6 +1,7 @@
-"""A speaker leaves. All of theirs is erased, but for a blank row that the ledger needs.
+"""Withdraws a speaker: erases all of theirs, except a blank row that the ledger needs.
 
-Removes the users that held speakers who have left, and the traces that a delete leaves.
+It also removes the users that held speakers who have left, and the traces that a delete leaves in
+sessions and in SQLite's log.
 """
 
 from collections.abc import Sequence
@@ -28,49 +29,7 @@ from collector.recordings.models import Flag, KeptCredit, Offer, Recording, Spea
 from collector.releases import withdrawals
 from collector.statistics import snapshots
 
-CHECKPOINT_PATIENCE_MS = 200
-
-
-def release(speakers: Sequence[Speaker], *, accounts_too: bool) -> None:
-    """`speakers` are as they were read before they were parted from their users."""
-    held_by = {pk for it in speakers for pk in (it.user_id, it.joined_as_id) if pk}
-    users = User.objects.filter(pk__in=held_by, is_superuser=False, roles=None)
-    # Giving payment details is logged, which would tie an address to the pseudonym.
-    AuditEntry.objects.filter(speaker__in=speakers, user__in=users).update(user=None)
-    for user in users if accounts_too else users.filter(is_guest=True):
-        if not speakers_of(user).exists():
-            with suppress(ProtectedError):  # Former staff, whose decisions name them.
-                user.delete()
-    campaign = speakers[0].campaign_id
-    queue.enqueue_next(ERASE_TRACES, campaign)
-
-
-def erase_traces(lease: Lease) -> None:
-    """A job, because a session has to be decoded to tell whose it is."""
-    owners = {it.pk: it.get_decoded().get(SESSION_KEY) for it in Session.objects.iterator()}
-    users = {str(pk) for pk in User.objects.values_list("pk", flat=True)}
-    with transaction.atomic():
-        for key, owner in owners.items():
-            if owner and owner not in users:
-                Session.objects.filter(pk=key).delete()
-    empty_the_log()
-    lease.finish()
-
-
-def empty_the_log() -> None:
-    """SQLite's write-ahead log holds old pages until they happen to be overwritten."""
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
-        return
-    with connection.cursor() as cursor:
-        (usual_ms,) = cursor.execute("PRAGMA busy_timeout").fetchone()
-        # Writers wait while this does, so under a long reader it is left to the daily job.
-        cursor.execute(f"PRAGMA busy_timeout={CHECKPOINT_PATIENCE_MS}")
-        try:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-        finally:
-            cursor.execute(f"PRAGMA busy_timeout={usual_ms}")
-
-
+CHECKPOINT_TIMEOUT_MS = 200
 BLANK: dict[str, object] = {
     "user": None,
     "joined_as": None,
@@ -92,7 +51,10 @@ BLANK: dict[str, object] = {
 
 @transaction.atomic
 def withdraw(speaker: Speaker, within: QuerySet[Speaker], coordinator: User | None = None) -> None:
-    """Covers the speakers merged with this one, among those `within` the caller's reach."""
+    """Erase this speaker and those merged with them, as far as they are `within`.
+
+    `within` is the speakers that the caller may reach.
+    """
     campaign = speaker.campaign
     campaign.lock()
     speaker.refresh_from_db()
@@ -119,12 +81,60 @@ def withdraw(speaker: Speaker, within: QuerySet[Speaker], coordinator: User | No
 
 @transaction.atomic
 def withdraw_take(take: Recording, coordinator: User) -> None:
+    """Erase one take for a coordinator, and log it."""
     deletion.delete_take(take)
     summary = f"Erased a take of {take.speaker}"
     audit_log.record(take.campaign, coordinator, audit_log.Kind.PEOPLE, summary, take.speaker)
 
 
+def release(speakers: Sequence[Speaker], *, accounts_too: bool) -> None:
+    """Delete the guests, and with `accounts_too` the accounts, that now hold no speaker.
+
+    Staff are kept. Pass `speakers` as they were read before they were parted from their users.
+    """
+    held_by = {pk for it in speakers for pk in (it.user_id, it.joined_as_id) if pk}
+    users = User.objects.filter(pk__in=held_by, is_superuser=False, roles=None)
+    # Giving payment details is logged, which would tie an address to the pseudonym.
+    AuditEntry.objects.filter(speaker__in=speakers, user__in=users).update(user=None)
+    for user in users if accounts_too else users.filter(is_guest=True):
+        if not speakers_of(user).exists():
+            with suppress(ProtectedError):  # Former staff, whose decisions name them.
+                user.delete()
+    campaign = speakers[0].campaign_id
+    queue.enqueue_next(ERASE_TRACES, campaign)
+
+
+def erase_traces(lease: Lease) -> None:
+    """Delete the sessions of users who no longer exist, and empty SQLite's log.
+
+    It is a job because a session has to be decoded to tell whose it is.
+    """
+    owners = {it.pk: it.get_decoded().get(SESSION_KEY) for it in Session.objects.iterator()}
+    users = {str(pk) for pk in User.objects.values_list("pk", flat=True)}
+    with transaction.atomic():
+        for key, owner in owners.items():
+            if owner and owner not in users:
+                Session.objects.filter(pk=key).delete()
+    empty_the_log()
+    lease.finish()
+
+
+def empty_the_log() -> None:
+    """Empty SQLite's write-ahead log, which holds old pages until they happen to be overwritten."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return
+    with connection.cursor() as cursor:
+        (usual_ms,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+        # Writers wait while this does, so under a long reader it is left to the daily job.
+        cursor.execute(f"PRAGMA busy_timeout={CHECKPOINT_TIMEOUT_MS}")
+        try:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout={usual_ms}")
+
+
 def _erase_findings(leaving: list[Speaker]) -> None:
+    """Delete these speakers' voice prints, matches, checks, flags, offers and consents."""
     if VoicePrint.objects.filter(speaker__in=leaving).delete()[0]:
         # A comparison that is running now has read their print, and may still store a match.
         queue.enqueue_next(MATCH_VOICES, leaving[0].campaign_id)
@@ -134,7 +144,7 @@ def _erase_findings(leaving: list[Speaker]) -> None:
 
 
 def _leave_team(person: QuerySet[Speaker]) -> None:
-    """They stay in it only where its volunteer may have earned a fee by them."""
+    """Take a wholly withdrawn person out of their team, unless its volunteer may have a fee due."""
     earned = KeptCredit.objects.filter(speaker__in=person).exists()
     if not earned and not person.filter(withdrawn_at=None).exists():
         person.update(team=None)
