@@ -1,4 +1,4 @@
-"""How often each reviewer and a second listener gave the same verdict."""
+"""Measures how often each reviewer and a second listener gave the same verdict."""
 
 from dataclasses import dataclass
 
@@ -10,11 +10,13 @@ from collector.recordings import decisions
 from collector.review.models import SecondOpinion
 from collector.review.reviewer import checked_last
 
-SAME = Q(verdict=F("decision__verdict"))
+SAME_VERDICT = Q(verdict=F("decision__verdict"))
 
 
 @dataclass
 class Agreement:
+    """One reviewer's counts of decisions, and of comparisons with another listener."""
+
     user: User
     decided: int = 0
     rejected: int = 0
@@ -27,7 +29,7 @@ class Agreement:
 
 
 def per_reviewer(campaign: Campaign) -> list[Agreement]:
-    """The least agreed with come first. A comparison counts for both of its people."""
+    """Return each reviewer's agreement, the lowest first. A comparison counts for both people."""
     made = decisions.not_undone().filter(checked_last("recording__campaign", campaign))
     rejections = Count("pk", filter=Q(verdict="reject"))
     tallies = list(
@@ -35,7 +37,7 @@ def per_reviewer(campaign: Campaign) -> list[Agreement]:
     )
     compared = _opinions(campaign).filter(decision__undone_by=None)
     by_pair = compared.values_list("user", "decision__user")
-    pairs = list(by_pair.annotate(times=Count("pk"), agreed=Count("pk", filter=SAME)))
+    pairs = list(by_pair.annotate(times=Count("pk"), agreed=Count("pk", filter=SAME_VERDICT)))
     people = {row[0] for row in tallies} | {pk for row in pairs for pk in row[:2]}
     rows = {user.pk: Agreement(user) for user in User.objects.filter(pk__in=people)}
     for pk, decided, rejected in tallies:
@@ -48,8 +50,11 @@ def per_reviewer(campaign: Campaign) -> list[Agreement]:
 
 
 def disagreements(campaign: Campaign) -> QuerySet[SecondOpinion]:
-    """Each stays until the recording is decided again, either way."""
-    differing = _opinions(campaign).exclude(SAME)
+    """Return the second opinions that differ from a decision that still stands.
+
+    Each stays until the recording is decided again, either way.
+    """
+    differing = _opinions(campaign).exclude(SAME_VERDICT)
     still_stands = decisions.standing().filter(pk=OuterRef("decision"))
     people = ("user", "decision__user", "decision__recording__speaker")
     return differing.filter(Exists(still_stands)).select_related(*people).order_by("pk")

@@ -1,3 +1,5 @@
+"""Serves the review API: claims, passes, cases, decisions, second opinions and agreement."""
+
 from functools import cached_property
 from typing import Any
 from uuid import UUID
@@ -17,9 +19,7 @@ from collector.recordings.decisions import TAGS
 from collector.recordings.models import Recording
 from collector.recordings.playback import working_copy
 from collector.review import agreement, cases, queue, verdicts
-from collector.review.cases import describe
 from collector.review.filters import Filter
-from collector.review.queue import Queue, fill, passes_of
 from collector.review.reviewer import Reviewer
 from collector.review.serializers import (
     ReviewAgreementSerializer,
@@ -59,8 +59,9 @@ class ClaimsView(ReviewerView):
     )
     def post(self, request: Request, slug: str) -> Response:
         """The next recordings to review, kept for the caller for 15 minutes. Repeat to renew."""
-        queue = Queue(self.reviewer, Filter.read(request.query_params))
-        found = {"recordings": describe(self.reviewer, fill(queue)), "waiting": queue.counts()}
+        waiting = queue.Queue(self.reviewer, Filter.parse(request.query_params))
+        claimed = cases.describe(self.reviewer, queue.fill(waiting))
+        found = {"recordings": claimed, "waiting": waiting.counts()}
         return Response(ReviewClaimsSerializer(found).data)
 
     @extend_schema(responses=answers({204: None}))
@@ -88,7 +89,7 @@ class PassesView(ReviewerView):
     @extend_schema(responses=answers({204: None}))
     def delete(self, request: Request, slug: str) -> Response:
         """Bring back all that the caller passed."""
-        passes_of(self.reviewer).delete()
+        queue.passes_of(self.reviewer).delete()
         return Response(status=204)
 
 
@@ -101,7 +102,7 @@ class ListView(ReviewerView):
     def get(self, request: Request, slug: str) -> Response:
         """Up to 10,000 recordings: oldest first for `status=held`, otherwise newest first."""
         pages = Pages()
-        matching = cases.matching(self.reviewer, Filter.read(request.query_params))
+        matching = cases.matching(self.reviewer, Filter.parse(request.query_params))
         pks: Any = pages.paginate_queryset(matching, request)
         rows: Any = cases.rows(cases.load(pks))
         return pages.get_paginated_response(ReviewRowSerializer(rows, many=True).data)
@@ -111,7 +112,7 @@ class CaseView(ReviewerView):
     @extend_schema(responses=answers({200: ReviewCaseSerializer}))
     def get(self, request: Request, slug: str, uuid: UUID) -> Response:
         """One recording with its evidence. It is not claimed."""
-        for case in describe(self.reviewer, [self.recording(uuid).pk]):
+        for case in cases.describe(self.reviewer, [self.recording(uuid).pk]):
             return Response(ReviewCaseSerializer(case).data)
         raise Http404
 

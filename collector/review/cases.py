@@ -1,7 +1,4 @@
-"""Recordings in a list, to be decided many at once.
-
-All that a reviewer needs to decide one recording.
-"""
+"""Describes recordings to a reviewer: as rows of a list, or as cases with all their evidence."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,7 +11,6 @@ from collector.recordings import decisions
 from collector.recordings.models import Measurement, Recording, seconds
 from collector.review import queue
 from collector.review.filters import MOST, Filter
-from collector.review.queue import claims_of
 from collector.review.reviewer import Reviewer
 from qc.flags import explain
 
@@ -22,28 +18,25 @@ ORDER = {"": ("-pk",), "held": ("received_at", "pk")}
 NEWEST_FIRST = ("-received_at", "-pk")
 
 
-def matching(reviewer: Reviewer, wanted: Filter) -> QuerySet:
-    """Their keys. Held recordings come oldest first, and all others newest first."""
-    found = wanted.within(reviewer).exclude(pk__in=blind_to(reviewer))
-    ordered = found.order_by(*ORDER.get(wanted.status, NEWEST_FIRST))
+def matching(reviewer: Reviewer, filters: Filter) -> QuerySet:
+    """Return the ids of the recordings that pass the filter.
+
+    Held recordings come oldest first, and all others newest first.
+    """
+    found = filters.apply(reviewer).exclude(pk__in=_claimed_for_opinion(reviewer))
+    ordered = found.order_by(*ORDER.get(filters.status, NEWEST_FIRST))
     return ordered.values_list("pk", flat=True)[:MOST]
 
 
-def blind_to(reviewer: Reviewer) -> list[int]:
-    """Recordings that the reviewer has in hand for a second opinion."""
-    in_hand = list(claims_of(reviewer).values_list("recording", flat=True))
-    sampled = queue.opinions_wanted(reviewer).filter(recording__in=in_hand)
-    return list(sampled.values_list("recording", flat=True))
-
-
 def load(pks: Sequence[int]) -> list[Recording]:
+    """Fetch recordings in the order given, leaving out any that were deleted."""
     related = Recording.objects.select_related("speaker", "stimulus").prefetch_related("flags")
     found = related.in_bulk(pks)
     return [found[pk] for pk in pks if pk in found]
 
 
 def rows(recordings: Sequence[Recording]) -> list[dict[str, Any]]:
-    """Of a speaker, only the pseudonym."""
+    """Return a list row for each recording. It names a speaker only by pseudonym."""
     # Versions first: if a decision lands between the two reads, acting on the row is refused.
     versions = decisions.versions(recordings)
     decided = {d.recording_id: d for d in decisions.standing().filter(recording__in=recordings)}
@@ -71,7 +64,11 @@ def rows(recordings: Sequence[Recording]) -> list[dict[str, Any]]:
 
 
 def describe(reviewer: Reviewer, pks: Sequence[int]) -> list[dict[str, Any]]:
-    recordings, blind = load(pks), blind_to(reviewer)
+    """Return all that a reviewer needs to decide each of these recordings.
+
+    A case for a second opinion hides the first decision and all that would give it away.
+    """
+    recordings, blind = load(pks), _claimed_for_opinion(reviewer)
     duplicates = {
         flag.recording_id: flag.evidence
         for recording in recordings
@@ -82,13 +79,15 @@ def describe(reviewer: Reviewer, pks: Sequence[int]) -> list[dict[str, Any]]:
     earlier = {str(take.uuid): take for take in named.select_related("speaker", "stimulus")}
     measured = Measurement.objects.filter(recording__in=[*recordings, *earlier.values()])
     speech = {row.pk: row.figures.get("speech", []) for row in measured}
-    wanted = [take.speaker.person_id for take in recordings if take.speaker and not take.source_id]
-    people = Speaker.objects.select_related("terms").in_bulk(wanted)
+    person_ids = [
+        take.speaker.person_id for take in recordings if take.speaker and not take.source_id
+    ]
+    people = Speaker.objects.select_related("terms").in_bulk(person_ids)
 
     drafts, estimates = Draft.objects.in_bulk(pks), Estimate.objects.in_bulk(pks)
     turns = list(Turn.objects.filter(recording__in=pks))
 
-    def sound(recording: Recording) -> dict[str, Any]:
+    def playback(recording: Recording) -> dict[str, Any]:
         address = f"/api/v1/campaigns/{reviewer.campaign.slug}/review/recordings/{recording.uuid}"
         return {
             "speaker": recording.speaker and recording.speaker.pseudonym,
@@ -102,12 +101,12 @@ def describe(reviewer: Reviewer, pks: Sequence[int]) -> list[dict[str, Any]]:
     def duplicate(evidence: dict[str, Any]) -> dict[str, Any]:
         first = earlier.get(evidence["of"])
         missing = "withheld" if first and first.speaker_id in reviewer.unheard else ""
-        shown = sound(first) if first and not missing else None
+        shown = playback(first) if first and not missing else None
         return evidence | {"earlier": shown, "missing": missing if first else "deleted"}
 
     built = []
     for recording, row in zip(recordings, rows(recordings), strict=True):
-        case = row | sound(recording) | {"task": _task(reviewer, recording, row)}
+        case = row | playback(recording) | {"task": _task(reviewer, recording, row)}
         person = people.get(recording.speaker.person_id) if recording.speaker else None
         case["short_s"] = person and max(person.terms.required_s - person.credited_ms / 1000, 0)
         case["draft"] = drafts.get(recording.pk)
@@ -121,7 +120,15 @@ def describe(reviewer: Reviewer, pks: Sequence[int]) -> list[dict[str, Any]]:
     return built
 
 
+def _claimed_for_opinion(reviewer: Reviewer) -> list[int]:
+    """Return the ids that the reviewer has claimed for a second opinion, and must judge blind."""
+    claimed = list(queue.claims_of(reviewer).values_list("recording", flat=True))
+    sampled = queue.opinions_wanted(reviewer).filter(recording__in=claimed)
+    return list(sampled.values_list("recording", flat=True))
+
+
 def _task(reviewer: Reviewer, recording: Recording, row: dict[str, Any]) -> str:
+    """Return why the recording needs review: "held", "spot_check" or "none"."""
     if recording.status == Recording.Status.HELD:
         return "held"
     sampled = recording.lot < reviewer.campaign.spot_check_percent

@@ -1,4 +1,4 @@
-"""Narrows the queue and the list."""
+"""Narrows the review queue and list by status, flag, tag or speaker."""
 
 import re
 from collections.abc import Mapping
@@ -19,13 +19,16 @@ PSEUDONYM = re.compile(r"[Ss]?([0-9]{1,18})")
 
 @dataclass(frozen=True)
 class Filter:
+    """A reviewer's choice of recordings. An empty field lets all through."""
+
     status: str = ""
     flag: str = ""
     tag: str = ""
     speaker: int | None = None
 
     @classmethod
-    def read(cls, given: Mapping[str, object]) -> "Filter":
+    def parse(cls, given: Mapping[str, object]) -> "Filter":
+        """Build a filter from a query string's values, refusing any that is unknown."""
         known = {
             "status": Recording.Status.values,
             "flag": ON_RECORDINGS,
@@ -41,7 +44,8 @@ class Filter:
             raise Refusal("invalid", "Give the speaker's pseudonym, such as S00042.")
         return cls(**chosen, speaker=int(number[1]) if number else None)
 
-    def within(self, reviewer: Reviewer) -> QuerySet[Recording]:
+    def apply(self, reviewer: Reviewer) -> QuerySet[Recording]:
+        """Return the recordings that pass, among those that this person may review."""
         found = reviewer.reviewable(few=bool(self.tag) or self.speaker is not None)
         if self.speaker is not None:
             person = with_merged(reviewer.campaign.speakers.filter(pk=self.speaker))

@@ -1,4 +1,4 @@
-"""Claims, passes and second opinions.
+"""Defines claims, passes and second opinions.
 
 Their app label and migrations are those of `checks`, since backups record both.
 """
@@ -22,7 +22,7 @@ class Claim(models.Model):
 
 
 class Pass(models.Model):
-    """A reviewer left a recording to the others."""
+    """A recording that a reviewer left to the others."""
 
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="+")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")

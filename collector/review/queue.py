@@ -1,8 +1,7 @@
-"""What waits for a reviewer, and in which order.
+"""Orders the recordings that wait for review, and gives each to one reviewer at a time.
 
-Gives each waiting recording to one reviewer at a time.
-
-A share of decisions is heard again, blind, by a different person.
+The queue has three parts: held recordings, spot checks of accepted ones, and a share of decisions
+that a different person hears again, blind.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,25 +19,19 @@ from collector.review.filters import MOST, Filter
 from collector.review.models import Claim, Pass, SecondOpinion
 from collector.review.reviewer import Reviewer
 
-
-def opinions_wanted(reviewer: Reviewer) -> QuerySet[Decision]:
-    """Sampled decisions that this person had no hand in. A recording gets one second opinion."""
-    return (
-        decisions.standing()
-        .filter(lot__in=range(min(reviewer.campaign.second_review_percent, 100)))
-        .exclude(recording__in=reviewer.user.decisions.values("recording"))
-        .exclude(recording__in=SecondOpinion.objects.values("decision__recording"))
-    )
-
-
 Status = Recording.Status
-PASS_LASTS = timedelta(days=1)
+CLAIM_LIFETIME = timedelta(minutes=15)
+PASS_LIFETIME = timedelta(days=1)
+CLAIMS_EACH = 2  # The one being heard, and the one being loaded.
+CANDIDATES = 20  # Reviewers who ask at the same moment all try the same recordings first.
 
 
 class Queue:
-    def __init__(self, reviewer: Reviewer, wanted: Filter) -> None:
+    """The recordings that wait for one reviewer, under one filter."""
+
+    def __init__(self, reviewer: Reviewer, filters: Filter) -> None:
         self.reviewer = reviewer
-        scope = wanted.within(reviewer)
+        scope = filters.apply(reviewer)
         self.held = scope.filter(status=Status.HELD)
         self.spot_checks = scope.filter(
             ~Exists(decisions.not_undone().filter(recording=OuterRef("pk"))),
@@ -48,6 +41,7 @@ class Queue:
         self.second_opinions = scope.filter(pk__in=opinions_wanted(reviewer).values("recording"))
 
     def counts(self) -> dict[str, int]:
+        """Count each part of the queue, up to a limit, and the reviewer's passes."""
         return {
             "held": self.held[:MOST].count(),
             "second_opinions": self.second_opinions[:MOST].count(),
@@ -56,28 +50,35 @@ class Queue:
         }
 
     def still_waiting(self, pks: list[int]) -> set[int]:
+        """Return those of these ids that are in any part of the queue."""
         parts = (self.held, self.second_opinions, self.spot_checks)
         return {pk for part in parts for pk in part.filter(pk__in=pks).values_list("pk", flat=True)}
 
     def unclaimed(self, most: int) -> Iterator[int]:
-        """Up to `most` from each part, in the order of review. Later parts are read on demand."""
+        """Yield up to `most` ids from each part, in the order of review.
+
+        Later parts are read only on demand. An id can come twice.
+        """
         urgent = self.held.filter(speaker__in=self._kept_from_qualifying())
-        yield from (pk for _, pk in self._first(urgent, most, "received_at"))
+        yield from (pk for _, pk in self._first_free(urgent, most, "received_at"))
         # Mixed by age, or a queue that never empties would never show agreement.
-        held = self._first(self.held, most, "received_at")
-        again = self._first(self.second_opinions, most, "received_at")
+        held = self._first_free(self.held, most, "received_at")
+        again = self._first_free(self.second_opinions, most, "received_at")
         yield from (pk for _, pk in sorted(held + again)[:most])
         # By lot, so that a half-finished sample still covers the whole campaign.
-        yield from (pk for _, pk in self._first(self.spot_checks, most, "lot"))
+        yield from (pk for _, pk in self._first_free(self.spot_checks, most, "lot"))
 
-    def _first(self, part: QuerySet[Recording], most: int, by: str) -> list[tuple[object, int]]:
+    def _first_free(
+        self, part: QuerySet[Recording], most: int, by: str
+    ) -> list[tuple[object, int]]:
+        """Return (sort value, id) for the first recordings that are neither claimed nor passed."""
         claimed = Claim.objects.filter(expires_at__gt=timezone.now())
         free = part.exclude(pk__in=claimed.values("recording"))
         free = free.exclude(pk__in=passes_of(self.reviewer).values("recording"))
         return list(free.order_by(by, "pk").values_list(by, "pk")[:most])
 
     def _kept_from_qualifying(self) -> QuerySet:
-        """Speakers who are short, and whom their held seconds would get there."""
+        """Return the speakers who are short, and whose held seconds would qualify them."""
         campaign = self.reviewer.campaign
         people = (
             campaign.recordings.filter(status=Status.HELD, source=None)
@@ -96,31 +97,18 @@ class Queue:
         return campaign.speakers.filter(Q(pk__in=people) | Q(merged_into__in=people)).values("pk")
 
 
-def passes_of(reviewer: Reviewer) -> QuerySet[Pass]:
-    return Pass.objects.filter(
-        user=reviewer.user,
-        recording__campaign=reviewer.campaign,
-        made_at__gt=timezone.now() - PASS_LASTS,
-    )
-
-
-LASTS = timedelta(minutes=15)
-IN_HAND = 2  # The one being heard, and the one being loaded.
-TRIES = 20  # Reviewers who ask at the same moment all try the same recordings first.
-
-
 def fill(queue: Queue) -> list[int]:
-    """The reviewer's recordings in order: those still claimed, renewed, and then new ones."""
+    """Renew the reviewer's claims, claim more up to `CLAIMS_EACH`, and return the ids in order."""
     reviewer, now = queue.reviewer, timezone.now()
     own = claims_of(reviewer)
-    own.filter(expires_at__gt=now).update(expires_at=now + LASTS)
+    own.filter(expires_at__gt=now).update(expires_at=now + CLAIM_LIFETIME)
     live = list(own.filter(expires_at__gt=now).order_by("pk").values_list("recording", flat=True))
     waiting = queue.still_waiting(live)
     kept = [pk for pk in live if pk in waiting]
     own.exclude(recording__in=kept).delete()
 
-    candidates = queue.unclaimed(TRIES)
-    while len(kept) < IN_HAND and (pk := next(candidates, None)):
+    candidates = queue.unclaimed(CANDIDATES)
+    while len(kept) < CLAIMS_EACH and (pk := next(candidates, None)):
         if not take(pk, reviewer.user):
             continue
         if queue.still_waiting([pk]):
@@ -131,27 +119,34 @@ def fill(queue: Queue) -> list[int]:
 
 
 def take(recording_pk: int, user: User) -> bool:
-    """Of any number who try at once, the unique column lets one succeed."""
+    """Claim a recording, and return whether that worked.
+
+    Of any number who try at once, the unique column lets one succeed.
+    """
     now = timezone.now()
     Claim.objects.filter(recording=recording_pk, expires_at__lte=now).delete()
     try:
         with transaction.atomic():
-            Claim.objects.create(recording_id=recording_pk, user=user, expires_at=now + LASTS)
+            Claim.objects.create(
+                recording_id=recording_pk, user=user, expires_at=now + CLAIM_LIFETIME
+            )
     except IntegrityError:
         return False
     return True
+
+
+def end(recordings: Sequence[Recording]) -> None:
+    """Delete the claims on these recordings, whoever holds them."""
+    Claim.objects.filter(recording__in=recordings).delete()
 
 
 def claims_of(reviewer: Reviewer) -> QuerySet[Claim]:
     return Claim.objects.filter(user=reviewer.user, recording__campaign=reviewer.campaign)
 
 
-def end(recordings: Sequence[Recording]) -> None:
-    Claim.objects.filter(recording__in=recordings).delete()
-
-
 @transaction.atomic
 def pass_on(reviewer: Reviewer, recording: Recording) -> None:
+    """Leave a recording to the other reviewers for a day, and give up its claim."""
     Pass.objects.update_or_create(
         user=reviewer.user, recording=recording, defaults={"made_at": timezone.now()}
     )
@@ -159,5 +154,28 @@ def pass_on(reviewer: Reviewer, recording: Recording) -> None:
 
 
 def take_back(reviewer: Reviewer, recording: Recording) -> None:
+    """Undo a pass, and claim the recording again unless another reviewer has it."""
     Pass.objects.filter(user=reviewer.user, recording=recording).delete()
     take(recording.pk, reviewer.user)
+
+
+def passes_of(reviewer: Reviewer) -> QuerySet[Pass]:
+    """Return the reviewer's passes that have not expired."""
+    return Pass.objects.filter(
+        user=reviewer.user,
+        recording__campaign=reviewer.campaign,
+        made_at__gt=timezone.now() - PASS_LIFETIME,
+    )
+
+
+def opinions_wanted(reviewer: Reviewer) -> QuerySet[Decision]:
+    """Return the sampled decisions on which this person can give a second opinion.
+
+    They must have had no hand in the recording, and a recording gets only one second opinion.
+    """
+    return (
+        decisions.standing()
+        .filter(lot__in=range(min(reviewer.campaign.second_review_percent, 100)))
+        .exclude(recording__in=reviewer.user.decisions.values("recording"))
+        .exclude(recording__in=SecondOpinion.objects.values("decision__recording"))
+    )

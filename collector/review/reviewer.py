@@ -1,4 +1,4 @@
-"""Which of a campaign's recordings one reviewer may hear and decide."""
+"""Limits which of a campaign's recordings one reviewer may hear and decide."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,16 +16,19 @@ from collector.recordings.models import Recording
 
 @dataclass
 class Reviewer:
+    """A user at work on one campaign's recordings."""
+
     campaign: Campaign
     user: User
 
     @cached_property
     def coordinates(self) -> bool:
+        """Whether this user is a coordinator of the campaign."""
         return campaigns_of(self.user, Role.Kind.COORDINATOR).filter(pk=self.campaign.pk).exists()
 
     @cached_property
     def unheard(self) -> list[int]:
-        """A volunteer never gets their team's audio. A coordinator may hear anyone."""
+        """The speakers whom this person may not hear: their own team, unless they coordinate."""
         if self.coordinates:
             return []
         teams = self.user.teams.filter(campaign=self.campaign)
@@ -33,23 +36,25 @@ class Reviewer:
 
     @cached_property
     def barred(self) -> list[int]:
-        """Speakers whose takes this person never reviews: their team, and themselves."""
+        """The speakers whose takes this person never reviews: those unheard, and their own."""
         return self.unheard + with_merged(speakers_of(self.user))
 
     def audible(self) -> QuerySet[Recording]:
+        """Return the decoded recordings that this person may play."""
         return self.campaign.recordings.exclude(speaker__in=self.unheard).exclude(duration_ms=None)
 
     def reviewable(self, *, few: bool = False) -> QuerySet[Recording]:
-        """Say `few` when a narrow filter follows."""
+        """Return the recordings that this person may decide. Pass `few` before a narrow filter."""
         ours = checked_last("campaign", self.campaign) if few else Q(campaign=self.campaign)
         return Recording.objects.filter(ours).exclude(speaker__in=self.barred)
 
     def among(self, uuids: Iterable[UUID]) -> list[Recording]:
+        """Return those of these recordings that this person may decide."""
         return list(self.reviewable(few=True).filter(uuid__in=list(uuids)))
 
 
 def checked_last(path: str, campaign: Campaign) -> Exact:
-    """A test of the campaign that no index can serve, for queries that have a narrower way in.
+    """Return a campaign filter that no index can serve, for queries with a narrower way in.
 
     SQLite keeps no statistics here, and would otherwise walk every recording of the campaign.
     """
@@ -57,6 +62,7 @@ def checked_last(path: str, campaign: Campaign) -> Exact:
 
 
 def with_merged(speakers: Iterable[Speaker]) -> list[int]:
+    """Return the ids of these speakers and of all who are merged with them."""
     people = {speaker.person_id for speaker in speakers}
     group = Speaker.objects.filter(Q(pk__in=people) | Q(merged_into__in=people))
     return list(group.values_list("pk", flat=True))

@@ -1,4 +1,4 @@
-"""A recording as a reviewer sees it."""
+"""Defines what the review endpoints take and return. A speaker appears only by pseudonym."""
 
 from rest_framework import serializers
 

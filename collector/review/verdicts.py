@@ -1,4 +1,7 @@
-"""What a reviewer does to recordings. Each names the version that they saw."""
+"""Applies a reviewer's decisions, second opinions and undos.
+
+Each names the version of the recording that the reviewer saw, and is refused if that is stale.
+"""
 
 from collections.abc import Iterable, Mapping
 from uuid import UUID
@@ -19,7 +22,7 @@ MOST_AT_ONCE = 100
 def decide(
     reviewer: Reviewer, seen: Mapping[UUID, int], verdict: str, reason: str, tags: Iterable[str]
 ) -> list[dict[str, object]]:
-    """Returns each recording's new status and version."""
+    """Give one verdict on all the recordings in `seen`, and return each new status and version."""
     if not 0 < len(seen) <= MOST_AT_ONCE:
         raise Refusal("invalid", f"Choose from 1 to {MOST_AT_ONCE} recordings.")
     recordings = reviewer.among(seen)
@@ -43,6 +46,7 @@ def give_opinion(
     reason: str,
     tags: Iterable[str],
 ) -> None:
+    """Record a second opinion on a recording's standing decision. Its status stays as it is."""
     reason, tags = decisions.checked_reason(verdict, reason), decisions.checked_tags(tags)
     reviewer.campaign.lock()
     decision = queue.opinions_wanted(reviewer).filter(recording=recording).first()
@@ -56,7 +60,10 @@ def give_opinion(
 
 @transaction.atomic
 def undo(reviewer: Reviewer, recording: Recording, version: int) -> None:
-    """Takes back the reviewer's own second opinion or decision. A coordinator undoes anyone's."""
+    """Take back the reviewer's own second opinion or decision, and claim the recording again.
+
+    A coordinator can undo anyone's decision.
+    """
     reviewer.campaign.lock()
     if decisions.versions([recording])[recording.pk] != version:
         raise Conflict("stale", "Someone decided this recording meanwhile. Nothing was undone.")

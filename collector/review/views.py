@@ -1,9 +1,4 @@
-"""The queue's page. Its script does the rest through the API.
-
-Filter recordings, and decide many at once.
-
-What every review page offers.
-"""
+"""Serves the review pages: the queue, the list, agreement between reviewers, and audio."""
 
 from typing import Any
 from uuid import UUID
@@ -30,18 +25,6 @@ from collector.review.filters import MOST, Filter
 from collector.review.reviewer import Reviewer
 from qc.flags import ON_RECORDINGS, REJECT_REASONS
 
-
-def context_for(reviewer: Reviewer) -> dict[str, Any]:
-    return {
-        "campaign": reviewer.campaign,
-        "coordinates": reviewer.coordinates,
-        "reasons": REASONS,
-        "tags": TAGS,
-        "flags": ON_RECORDINGS,
-        "statuses": Recording.Status.values,
-    }
-
-
 REASON_KEYS = "1234567890l"
 
 
@@ -49,11 +32,12 @@ REASON_KEYS = "1234567890l"
 @ensure_csrf_cookie
 @needs(Role.Kind.REVIEWER)
 def queue(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Show the queue's page. Its script does the rest through the API."""
     # Recordings of any other status are not waiting, so the queue would show none of them.
     if request.GET.get("status", "") not in ("", "held") and "recording" not in request.GET:
         return redirect(reverse("review-list", args=[campaign.slug], query=request.GET))
     reviewer = Reviewer(campaign, visitor(request))
-    context = context_for(reviewer) | {
+    context = _base_context(reviewer) | {
         "keyed_reasons": list(zip(REASON_KEYS, REASONS.items(), strict=True)),
         "likely_reasons": REJECT_REASONS,
         "has_own": bool(reviewer.barred),
@@ -64,13 +48,14 @@ def queue(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @require_safe
 @needs(Role.Kind.REVIEWER)
 def recordings(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """List the recordings that pass a filter, so that many can be decided at once."""
     reviewer = Reviewer(campaign, visitor(request))
-    context = context_for(reviewer)
+    context = _base_context(reviewer)
     try:
-        wanted = Filter.read(request.GET)
+        filters = Filter.parse(request.GET)
     except Refusal as refusal:
         return render(request, "review/list.html", context | {"problem": refusal}, status=400)
-    page = page_of(request, cases.matching(reviewer, wanted))
+    page = page_of(request, cases.matching(reviewer, filters))
     rows = cases.rows(cases.load(list(page)))
     context |= {"page": page, "rows": rows, "cut_short": page.paginator.count == MOST}
     return render(request, "review/list.html", context)
@@ -79,22 +64,15 @@ def recordings(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @require_POST
 @needs(Role.Kind.REVIEWER)
 def decide(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    """For the list and the disagreements. It returns to the page, with the same filter."""
+    """Decide recordings from the list or the disagreements, then return to the same view."""
     form = request.POST
     chosen, verdict = form.getlist("recording"), form.get("verdict", "")
     with reporting(request, f"{len(chosen)} recording{pluralize(len(chosen))} {verdict}ed."):
         reviewer = Reviewer(campaign, visitor(request))
         tags = [tag for tag in form.getlist("tag") if tag]
-        verdicts.decide(reviewer, _seen(chosen), verdict, form.get("reason", ""), tags)
+        verdicts.decide(reviewer, _parse_versions(chosen), verdict, form.get("reason", ""), tags)
     page = "review-agreement" if "settling" in form else "review-list"
     return redirect(reverse(page, args=[campaign.slug], query=request.GET))
-
-
-def _seen(chosen: list[str]) -> dict[UUID, int]:
-    try:
-        return {UUID(uuid): int(version) for uuid, version in (one.split(":") for one in chosen)}
-    except ValueError:
-        raise Refusal("invalid", "The form was damaged. Load the page again.") from None
 
 
 @require_safe
@@ -102,7 +80,7 @@ def _seen(chosen: list[str]) -> dict[UUID, int]:
 def agreement(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     page = page_of(request, disagreements(campaign), 25)
     version = versions([opinion.decision.recording for opinion in page])
-    context = context_for(Reviewer(campaign, visitor(request))) | {
+    context = _base_context(Reviewer(campaign, visitor(request))) | {
         "reviewers": per_reviewer(campaign),
         "page": page,
         "disagreements": [
@@ -121,3 +99,23 @@ def audio(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpResponseB
         return working_copy(request, recording)
     except Outage as outage:
         return HttpResponse(str(outage), "text/plain", status=outage.status)
+
+
+def _base_context(reviewer: Reviewer) -> dict[str, Any]:
+    """Return the context that every review page needs."""
+    return {
+        "campaign": reviewer.campaign,
+        "coordinates": reviewer.coordinates,
+        "reasons": REASONS,
+        "tags": TAGS,
+        "flags": ON_RECORDINGS,
+        "statuses": Recording.Status.values,
+    }
+
+
+def _parse_versions(chosen: list[str]) -> dict[UUID, int]:
+    """Turn the form's "uuid:version" values into a mapping."""
+    try:
+        return {UUID(uuid): int(version) for uuid, version in (one.split(":") for one in chosen)}
+    except ValueError:
+        raise Refusal("invalid", "The form was damaged. Load the page again.") from None
