@@ -1,4 +1,4 @@
-"""Of two recordings that share audio, the one received later is flagged."""
+"""Flags the later of two recordings that share audio. Later means received later."""
 
 from collections import defaultdict
 
@@ -12,19 +12,22 @@ REUPLOAD_SHARE = 0.8  # Of a video's length. With less in common, a person decid
 
 
 def flag_duplicates(search: fingerprint_index.Search) -> list[Recording]:
-    """Returns those flagged. Under the campaign's lock, two checks cannot miss each other."""
+    """Conclude the search, flag the copies, and return the recordings that got a new flag.
+
+    Call it under the campaign's lock, so that two checks cannot miss each other.
+    """
     found = search.conclude()
-    twins = defaultdict(list)
-    for twin in Recording.objects.filter(sha256__in={recording.sha256 for recording in found}):
-        twins[twin.campaign_id, twin.sha256].append(twin)
+    same_file = defaultdict(list)
+    for stored in Recording.objects.filter(sha256__in={recording.sha256 for recording in found}):
+        same_file[stored.campaign_id, stored.sha256].append(stored)
     flags: dict[Recording, Flag] = {}
     for recording, others in found.items():
         # The same file is a duplicate even when it has too little speech for a fingerprint.
         whole = Overlap((recording.duration_ms or 0) / 1000, 0, 0, 1)
-        others |= dict.fromkeys(twins[recording.campaign_id, recording.sha256], whole)
+        others |= dict.fromkeys(same_file[recording.campaign_id, recording.sha256], whole)
         others.pop(recording, None)
         for other in sorted(others, key=lambda take: take.arrival):
-            later, flag = _flag(recording, other, others[other])
+            later, flag = _duplicate_flag(recording, other, others[other])
             if later not in flags or flag.holds > flags[later].holds:
                 flags[later] = flag
     # The first finding stands, unless it only noted and this one holds.
@@ -38,7 +41,13 @@ def flag_duplicates(search: fingerprint_index.Search) -> list[Recording]:
     return list(new)
 
 
-def _flag(recording: Recording, other: Recording, shared: Overlap) -> tuple[Recording, Flag]:
+def _duplicate_flag(
+    recording: Recording, other: Recording, shared: Overlap
+) -> tuple[Recording, Flag]:
+    """Return the later of the two recordings, and an unsaved flag for it.
+
+    If the later one is a re-uploaded video, also queue the job that drops it.
+    """
     sides = [(recording, shared.start_s), (other, shared.other_start_s)]
     (first, first_at), (later, later_at) = sorted(sides, key=lambda side: side[0].arrival)
     evidence = {

@@ -1,6 +1,6 @@
-"""The job that measures a recording, flags it and settles its credit.
+"""Measures a recording, flags it and settles its credit.
 
-The job that makes a lost working copy again. It judges nothing, so credit cannot change.
+A second job remakes a lost working copy. That one checks nothing, so credit cannot change.
 """
 
 import logging
@@ -29,13 +29,13 @@ from qc.rules import Rules
 from qc.weights import ModelUnavailable
 
 log = logging.getLogger(__name__)
-
 # These come from elsewhere than a recording's own measurements, so a new check leaves them.
 LASTING_FLAGS = raised_by(Stage.UPLOAD, Stage.FINGERPRINT, Stage.DEEP)
 Measured = Sequence[tuple[Recording, analysis.Analysis]]
 
 
 def warm_up() -> None:
+    """Load the fast lane's models ahead of the first take, or log that one is missing."""
     try:
         analysis.warm_up()
     except ModelUnavailable as missing:
@@ -43,6 +43,7 @@ def warm_up() -> None:
 
 
 def check(lease: Lease) -> None:
+    """Analyse the leased recording, save its working copy and commit the results."""
     recording = Recording.objects.select_related("campaign").filter(pk=lease.job.subject).first()
     if recording is None:
         lease.abandon()
@@ -60,7 +61,57 @@ def check(lease: Lease) -> None:
         raise
 
 
+def remake_working_copy(lease: Lease) -> None:
+    """Decode the leased recording's original again, and save it as the working copy."""
+    rows = Recording.objects.filter(pk=lease.job.subject)
+    if recording := rows.first():
+        files.verify(recording.original_name, recording.sha256)
+        with files.reading(recording.original_name) as original:
+            samples = decode(cast(BinaryIO, original.file), Rules().unlimited(), lease.extend)
+        files.save(recording.working_name, ContentFile(wav_bytes(samples)))
+        if not rows.exists():
+            files.delete(recording.working_name)
+    lease.finish()
+
+
+def judge(campaign: Campaign, measured: Measured, search: fingerprint_index.Search) -> None:
+    """Store measurements and flags, request the deep checks and settle credit.
+
+    Call it under the campaign's lock, for rows that have their lengths and no earlier results.
+    """
+    recordings = [recording for recording, _ in measured]
+    _store_figures(measured)
+    campaign.refresh_from_db(fields=["rule_values"])
+    rules = campaign.rules
+    scheduling.request_checks(recordings)
+    copies = duplicates.flag_duplicates(search)
+    Flag.objects.bulk_create(
+        Flag(recording=recording, **vars(finding))
+        for recording, result in measured
+        for finding in imports.findings_of(
+            result.measurements, rules, imported=bool(recording.source_id)
+        )
+    )
+    credit.settle(recordings + copies)
+
+
+def store_measurements(recording: Recording, result: analysis.Analysis) -> None:
+    """Store the lengths, figures and segments of a recording that has none, and flag nothing."""
+    vars(recording).update(lengths_of(result))
+    recording.save(update_fields=["duration_ms", "voiced_ms"])
+    _store_figures([(recording, result)])
+
+
+def lengths_of(result: analysis.Analysis) -> dict[str, int]:
+    """Return the values of a recording's `duration_ms` and `voiced_ms` fields."""
+    return {
+        "duration_ms": round(result.measurements.duration_s * 1000),
+        "voiced_ms": round(result.measurements.voiced_s * 1000),
+    }
+
+
 def _analyse(recording: Recording, lease: Lease) -> analysis.Analysis | Refused:
+    """Return the analysis of the original, or the reason why it has no usable audio."""
     limits = recording.campaign.rules
     if recording.source_id:
         limits = limits.unlimited()
@@ -82,6 +133,7 @@ def _commit(
     search: fingerprint_index.Search | None,
     lease: Lease,
 ) -> None:
+    """Finish the job and replace the recording's earlier results, in one transaction."""
     recording.campaign.lock()
     lease.finish()
     lengths = lengths_of(result) if isinstance(result, analysis.Analysis) else {}
@@ -104,39 +156,7 @@ def _commit(
     judge(recording.campaign, [(recording, result)], search)
 
 
-def judge(campaign: Campaign, measured: Measured, search: fingerprint_index.Search) -> None:
-    """Under the campaign's lock, for rows that have their lengths and no earlier results."""
-    recordings = [recording for recording, _ in measured]
-    _store(measured)
-    campaign.refresh_from_db(fields=["rule_values"])
-    rules = campaign.rules
-    scheduling.request_checks(recordings)
-    copies = duplicates.flag_duplicates(search)
-    Flag.objects.bulk_create(
-        Flag(recording=recording, **vars(finding))
-        for recording, result in measured
-        for finding in imports.findings_of(
-            result.measurements, rules, imported=bool(recording.source_id)
-        )
-    )
-    credit.settle(recordings + copies)
-
-
-def lengths_of(result: analysis.Analysis) -> dict[str, int]:
-    return {
-        "duration_ms": round(result.measurements.duration_s * 1000),
-        "voiced_ms": round(result.measurements.voiced_s * 1000),
-    }
-
-
-def store_measurements(recording: Recording, result: analysis.Analysis) -> None:
-    """For a recording that has none."""
-    vars(recording).update(lengths_of(result))
-    recording.save(update_fields=["duration_ms", "voiced_ms"])
-    _store([(recording, result)])
-
-
-def _store(measured: Measured) -> None:
+def _store_figures(measured: Measured) -> None:
     Measurement.objects.bulk_create(
         Measurement(recording_id=recording.pk, figures=vars(result.measurements))
         for recording, result in measured
@@ -146,15 +166,3 @@ def _store(measured: Measured) -> None:
         for recording, result in measured
         for start, end in result.segments
     )
-
-
-def remake_working_copy(lease: Lease) -> None:
-    rows = Recording.objects.filter(pk=lease.job.subject)
-    if recording := rows.first():
-        files.verify(recording.original_name, recording.sha256)
-        with files.reading(recording.original_name) as original:
-            samples = decode(cast(BinaryIO, original.file), Rules().unlimited(), lease.extend)
-        files.save(recording.working_name, ContentFile(wav_bytes(samples)))
-        if not rows.exists():
-            files.delete(recording.working_name)
-    lease.finish()

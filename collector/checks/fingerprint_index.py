@@ -1,4 +1,4 @@
-"""The fingerprint index: which recordings in a campaign share audio with this one."""
+"""Indexes audio fingerprints, to find the recordings in a campaign that share audio."""
 
 import json
 import time
@@ -22,33 +22,38 @@ TABLE = FingerprintKey._meta.db_table
 
 
 class Search:
-    """For recordings of one campaign, which need not have rows until it concludes.
+    """A search for copies of some recordings of one campaign.
 
-    Begins outside the campaign's lock, so that uploads do not wait for the index.
+    It begins outside the campaign's lock, so that uploads do not wait for the index. The recordings
+    need not have rows until it concludes.
     """
 
     def __init__(self, campaign_id: int, sought: Sequence[tuple[Recording, Fingerprint]]) -> None:
         self.campaign_id, self.sought = campaign_id, sought
         self._seen = _last_serial(campaign_id)
         self._probes = [fingerprint.probe_keys() for _, fingerprint in sought]
-        likely = self._likely(_hits(sorted(set().union(*self._probes))))
+        likely = self._candidates(_hits(sorted(set().union(*self._probes))))
         own = {recording.pk for recording, _ in sought}
         stored = StoredFingerprint.objects.filter(pk__in=set().union(*likely) - own)
-        self._found = self._compare(likely, _loaded(stored))
+        self._found = self._compare(likely, _load(stored))
         # Each against those before it, by their places in `sought`.
         prints = dict(enumerate(fingerprint for _, fingerprint in sought))
-        before = [[n for n in each if n < place] for place, each in enumerate(self._among(prints))]
+        before = [
+            [n for n in each if n < place]
+            for place, each in enumerate(self._candidates_among(prints))
+        ]
         self._within = self._compare(before, prints)
 
     def conclude(self) -> dict[Recording, dict[Recording, Overlap]]:
-        """Under the lock: adds what was checked meanwhile, and drops what was deleted.
+        """Return each recording's overlaps with others, and add the recordings to the index.
 
-        Those sought that have rows then join the index.
+        Call it under the campaign's lock. It takes in what was checked since the search began and
+        drops what was deleted. A sought recording that still has no row is left out.
         """
-        newer = _loaded(
+        newer = _load(
             StoredFingerprint.objects.filter(campaign_id=self.campaign_id, serial__gt=self._seen)
         )
-        lately = self._compare(self._among(newer), newer)
+        lately = self._compare(self._candidates_among(newer), newer)
         found = []
         for early, late, within in zip(self._found, lately, self._within, strict=True):
             beside = {self.sought[place][0].pk: shared for place, shared in within.items()}
@@ -62,10 +67,13 @@ class Search:
             if recording.pk
         }
 
-    def _among(self, others: dict[int, Fingerprint]) -> list[list[int]]:
-        return self._likely((key, n) for n, other in others.items() for key in other.index_keys())
+    def _candidates_among(self, others: dict[int, Fingerprint]) -> list[list[int]]:
+        return self._candidates(
+            (key, n) for n, other in others.items() for key in other.index_keys()
+        )
 
-    def _likely(self, hits: Iterable[tuple[int, int]]) -> list[list[int]]:
+    def _candidates(self, hits: Iterable[tuple[int, int]]) -> list[list[int]]:
+        """Return the ids worth comparing with each sought recording, from (key, id) hits."""
         by_key = defaultdict(list)
         for key, other in hits:
             by_key[key].append(other)
@@ -77,17 +85,24 @@ class Search:
     def _compare(
         self, likely: list[list[int]], others: dict[int, Fingerprint]
     ) -> list[dict[int, Overlap]]:
+        """Return each sought recording's overlaps with its candidates, by their ids."""
         return [
             {n: shared for n in each if n in others and (shared := overlap(own, others[n]))}
             for (_, own), each in zip(self.sought, likely, strict=True)
         ]
 
 
-def _loaded(stored: QuerySet[StoredFingerprint]) -> dict[int, Fingerprint]:
+def remove(recording: Recording) -> None:
+    """Take a recording's fingerprint and keys out of the index."""
+    _remove(StoredFingerprint.objects.filter(recording=recording))
+
+
+def _load(stored: QuerySet[StoredFingerprint]) -> dict[int, Fingerprint]:
     return {pk: Fingerprint.from_bytes(data) for pk, data in stored.values_list("pk", "data")}
 
 
 def _add(campaign_id: int, prints: list[tuple[Recording, Fingerprint]]) -> None:
+    """Index these fingerprints, in place of any that their recordings had."""
     _remove(StoredFingerprint.objects.filter(pk__in=[recording.pk for recording, _ in prints]))
     # The clock keeps the serial of a deleted fingerprint from being used again.
     serial = max(_last_serial(campaign_id) + 1, time.time_ns())
@@ -105,21 +120,17 @@ def _add(campaign_id: int, prints: list[tuple[Recording, Fingerprint]]) -> None:
         )
 
 
-def remove(recording: Recording) -> None:
-    _remove(StoredFingerprint.objects.filter(recording=recording))
-
-
 def _remove(stored: QuerySet[StoredFingerprint]) -> None:
-    for pk, fingerprint in _loaded(stored).items():
+    for pk, fingerprint in _load(stored).items():
         with connection.cursor() as cursor:
             cursor.execute(
-                f"DELETE FROM {TABLE} WHERE recording_id = %s AND key {_among_keys()}",
+                f"DELETE FROM {TABLE} WHERE recording_id = %s AND key {_in_keys_sql()}",
                 [pk, json.dumps(fingerprint.index_keys())],
             )
         stored.filter(pk=pk).delete()
 
 
-def _among_keys() -> str:
+def _in_keys_sql() -> str:
     return AMONG[connection.vendor].format(KEYS[connection.vendor])
 
 
@@ -129,7 +140,8 @@ def _last_serial(campaign_id: int) -> int:
 
 
 def _hits(keys: list[int]) -> list[tuple[int, int]]:
+    """Return (key, recording id) for every entry with one of these keys, in any campaign."""
     with connection.cursor() as cursor:
-        select = f"SELECT key, recording_id FROM {TABLE} WHERE key {_among_keys()}"
+        select = f"SELECT key, recording_id FROM {TABLE} WHERE key {_in_keys_sql()}"
         cursor.execute(select, [json.dumps(keys)])
         return cursor.fetchall()

@@ -1,4 +1,7 @@
-"""How the fast check differs for imported audio, which earns nothing and so cannot cheat."""
+"""Adapts the fast check to imported audio, and fits imported text and turns to its length.
+
+An import earns nothing and so cannot cheat, which is why fewer of its flags hold.
+"""
 
 import math
 from dataclasses import replace
@@ -12,7 +15,10 @@ Spans = list[list[Any]]  # [start_s, end_s, ...]
 
 
 def findings_of(measurements: Measurements, rules: Rules, *, imported: bool) -> list[Finding]:
-    """A single word with silence around it is a fine import. One with no speech needs a listen."""
+    """Return what the rules find. For an import that has any speech, the findings only note.
+
+    A single word with silence around it is a fine import. One with no speech needs a review.
+    """
     found = findings(measurements, rules)
     if imported and measurements.voiced_s:
         return [replace(each, holds=False) for each in found]
@@ -20,14 +26,21 @@ def findings_of(measurements: Measurements, rules: Rules, *, imported: bool) -> 
 
 
 def copy_holds(later: Recording, first: Recording, shared_s: float) -> bool:
-    """Two imports may share a jingle, or the edge of a span, without being copies."""
+    """Return whether a duplicate flag holds the later recording, or only notes.
+
+    Two imports may share a jingle, or the edge of a span, without being copies. Between them it
+    holds only if the shared audio is at least half as long as the later one's speech.
+    """
     if later.source_id is None or first.source_id is None:
         return True
     return shared_s * 2000 >= (later.voiced_ms or 0)
 
 
 def within(spans: Spans, duration_s: float) -> Spans:
-    """In order, and each at least a millisecond long, so that no word is lost."""
+    """Move spans inside the recording, and sort them.
+
+    Each stays at least a millisecond long, so that no word is lost.
+    """
     last = round(duration_s * 1000) if math.isfinite(duration_s) else math.inf
     fitted = []
     for start_s, end_s, *rest in spans:
@@ -38,12 +51,16 @@ def within(spans: Spans, duration_s: float) -> Spans:
 
 
 def turns_within(turns: Spans, duration_s: float) -> Spans:
-    heard = [turn for turn in turns if max(turn[0], 0) < min(turn[1], duration_s)]
-    return [list(turn) for turn in dict.fromkeys(map(tuple, within(heard, duration_s)))]
+    """Clamp turns to the recording, dropping repeats and those that lie wholly outside it."""
+    inside = [turn for turn in turns if max(turn[0], 0) < min(turn[1], duration_s)]
+    return [list(turn) for turn in dict.fromkeys(map(tuple, within(inside, duration_s)))]
 
 
 def pieces_within(text: str, pieces: Spans, duration_s: float) -> Spans:
-    """Text with no times is one piece. One speaker's pieces over the same span become one."""
+    """Clamp pieces of text to the recording.
+
+    Text with no times is one piece. One speaker's pieces over the same span become one.
+    """
     texts: dict[tuple[Any, ...], list[str]] = {}
     for start, end, said, *label in within(pieces or [[0, duration_s, text]], duration_s):
         texts.setdefault((start, end, *label), []).append(said)
@@ -51,7 +68,10 @@ def pieces_within(text: str, pieces: Spans, duration_s: float) -> Spans:
 
 
 def fit_what_came(recording: Recording, duration_s: float) -> None:
-    """For a queued import, whose length was not known when its text and turns were stored."""
+    """Clamp a queued import's stored captions, text and turns to its measured length.
+
+    The length was not known when they were stored.
+    """
     for origin in Origin.objects.filter(recording=recording).exclude(words=[]):
         origin.words = within(origin.words, duration_s)
         origin.save(update_fields=["words"])

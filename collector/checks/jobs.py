@@ -1,4 +1,4 @@
-"""Registers the jobs for the fast and deep checks, and applying new rules."""
+"""Registers the jobs that run the fast and deep checks and apply new rules."""
 
 from collector.jobs.lanes import DEEP, FAST, SLOW
 from collector.jobs.registry import WARM_UPS, register

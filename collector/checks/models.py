@@ -1,13 +1,17 @@
-"""What the deep lane found. Each result names the model that gave it."""
+"""Defines the fingerprint index and the deep lane's results.
+
+Each deep result names the model that gave it.
+"""
 
 from django.db import models
 
 from collector.campaigns.models import Campaign, Speaker
-from collector.checks import models as deep_models  # noqa: F401 - registers them
 from collector.recordings.models import Recording
 
 
 class StoredFingerprint(models.Model):
+    """A recording's whole fingerprint, for comparing once the index names it as a candidate."""
+
     recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
     data = models.BinaryField()
     # Rises within a campaign, so a search can tell what was added after it began.
@@ -19,9 +23,10 @@ class StoredFingerprint(models.Model):
 
 
 class FingerprintKey(models.Model):
-    """The largest table by far, so it is two integers and one index, with no foreign key.
+    """An entry of the fingerprint index: one key of one recording.
 
-    Rows are removed by key, from the recording's stored fingerprint.
+    This is the largest table by far, so it is two integers and one index, with no foreign key. Rows
+    are removed by key, from the recording's stored fingerprint.
     """
 
     pk = models.CompositePrimaryKey("key", "recording_id")
@@ -30,7 +35,7 @@ class FingerprintKey(models.Model):
 
 
 class Draft(models.Model):
-    """Text that nobody here has checked, and how it bears on the picture."""
+    """A recording's unverified text, and its relevance to the picture."""
 
     class Kind(models.TextChoices):
         MACHINE = "machine draft"
@@ -51,7 +56,7 @@ class Draft(models.Model):
 
 
 class Turn(models.Model):
-    """Who spoke when, as a machine heard it. Turns can overlap, and labels are local."""
+    """A span in which one voice speaks. Turns can overlap, and labels are local to a recording."""
 
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="turns")
     model = models.CharField(max_length=200)
@@ -64,6 +69,8 @@ class Turn(models.Model):
 
 
 class Estimate(models.Model):
+    """The models' estimates of a recording's sound quality and its speaker's gender."""
+
     recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
     quality = models.FloatField(null=True)
     quality_model = models.CharField(max_length=200, blank=True)
@@ -72,7 +79,7 @@ class Estimate(models.Model):
 
 
 class Embedding(models.Model):
-    """A take's main voice. Kept only under a consent that allows comparing voices."""
+    """The vector of a take's main voice, kept only if the consent allows comparing voices."""
 
     recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
     model = models.CharField(max_length=200)
@@ -80,6 +87,8 @@ class Embedding(models.Model):
 
 
 class VoicePrint(models.Model):
+    """The vector of a speaker's voice, made from the embeddings of their takes."""
+
     speaker = models.OneToOneField(Speaker, models.CASCADE, primary_key=True)
     model = models.CharField(max_length=200)
     vector = models.BinaryField()

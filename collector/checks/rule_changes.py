@@ -1,6 +1,6 @@
-"""Applies new thresholds to recordings that are already measured, or shows what that would do.
+"""Previews a coordinator's new thresholds on measured recordings, then applies them.
 
-A coordinator's change of rules: previewed in the background, then applied there.
+Both steps run in a background job, and work from the stored measurements.
 """
 
 from collections import defaultdict
@@ -30,10 +30,13 @@ PEOPLE_A_BATCH = 4
 IMPORTS_A_GROUP = 50
 Heartbeat = Callable[[], None]
 Status = Recording.Status
+State = RuleChange.State
 
 
 @dataclass
 class Effect:
+    """The counts of what a change of rules did, or would do."""
+
     held: int = 0
     released: int = 0
     spared: int = 0  # Would be held, but their speakers have already earned their pay.
@@ -42,14 +45,57 @@ class Effect:
     newly_qualified: int = 0
 
 
-def preview(campaign: Campaign, changes: dict[str, Any], beat: Heartbeat = lambda: None) -> Effect:
-    return _reflag(campaign, replace(campaign.rules, **changes), beat, keep=False)
+@transaction.atomic
+def propose(campaign: Campaign, changes: dict[str, Any], user: User) -> RuleChange:
+    """Record a change of rules, and queue its preview."""
+    change = campaign.rule_changes.create(user=user, changes=changes, before=campaign.rule_values)
+    queue.enqueue(RULE_CHANGE, change.pk)
+    return change
+
+
+@transaction.atomic
+def confirm(change: RuleChange, user: User) -> None:
+    """Queue a previewed change to be applied, unless the rules have changed since."""
+    campaign = change.campaign
+    campaign.lock()
+    campaign.refresh_from_db()
+    others = campaign.rule_changes.filter(state=State.APPLYING).exclude(pk=change.pk)
+    if campaign.rule_values != change.before or others.exists():
+        raise Conflict("stale", "The rules have changed since this was shown. Please start again.")
+    previewed = RuleChange.objects.filter(pk=change.pk, state=State.PREVIEWED)
+    if previewed.update(state=State.APPLYING, user=user):
+        queue.enqueue(RULE_CHANGE, change.pk, version=2)
+
+
+def work_on(lease: Lease) -> None:
+    """Apply the leased change if it is confirmed, or else preview it, and store the effect."""
+    change = RuleChange.objects.get(pk=lease.job.subject)
+    if change.state == State.APPLYING:
+        effect = apply(change.campaign, change.changes, change.user, lease.extend)
+        change.state = State.APPLIED
+    else:
+        effect = preview(change.campaign, change.changes, lease.extend)
+        change.state = State.PREVIEWED
+    change.effect = asdict(effect)
+    with transaction.atomic():
+        lease.finish()
+        change.save(update_fields=["state", "effect"])
+
+
+def preview(
+    campaign: Campaign, changes: dict[str, Any], heartbeat: Heartbeat = lambda: None
+) -> Effect:
+    """Return the effect that these changes would have, and keep none of it."""
+    return _reflag(campaign, replace(campaign.rules, **changes), heartbeat, keep=False)
 
 
 def apply(
-    campaign: Campaign, changes: dict[str, Any], user: User, beat: Heartbeat = lambda: None
+    campaign: Campaign, changes: dict[str, Any], user: User, heartbeat: Heartbeat = lambda: None
 ) -> Effect:
-    """Safe to run again: a second run finishes what an interrupted one left."""
+    """Save the new rules, and flag the campaign's recordings by them.
+
+    It is safe to run again: a second run finishes what an interrupted one left.
+    """
     with transaction.atomic():
         campaign.lock()
         campaign.refresh_from_db(fields=["rule_values"])
@@ -63,14 +109,15 @@ def apply(
             audit_log.record(
                 campaign, user, audit_log.Kind.RULES, f"Changed rules: {', '.join(moves)}"
             )
-    return _reflag(campaign, campaign.rules, beat, keep=True)
+    return _reflag(campaign, campaign.rules, heartbeat, keep=True)
 
 
-def _reflag(campaign: Campaign, rules: Rules, beat: Heartbeat, *, keep: bool) -> Effect:
-    effect, by_person = Effect(), _differing(campaign, rules, beat)
+def _reflag(campaign: Campaign, rules: Rules, heartbeat: Heartbeat, *, keep: bool) -> Effect:
+    """Replace the flags a few people at a time, and roll each batch back unless `keep`."""
+    effect, by_person = Effect(), _changed_findings(campaign, rules, heartbeat)
     people = iter(by_person.values())
     while batch := list(islice(people, PEOPLE_A_BATCH)):
-        beat()
+        heartbeat()
         with transaction.atomic():
             campaign.lock()
             _replace_flags({pk: found for takes in batch for pk, found in takes.items()}, effect)
@@ -79,10 +126,10 @@ def _reflag(campaign: Campaign, rules: Rules, beat: Heartbeat, *, keep: bool) ->
     return effect
 
 
-def _differing(
-    campaign: Campaign, rules: Rules, beat: Heartbeat
+def _changed_findings(
+    campaign: Campaign, rules: Rules, heartbeat: Heartbeat
 ) -> dict[object, dict[int, list[Finding]]]:
-    """For each person, the new findings of those recordings whose flags would change."""
+    """Return, for each person, the new findings of the recordings whose flags would change."""
     stored = defaultdict(set)
     flags = Flag.objects.filter(recording__campaign=campaign, name__in=MEASURED_FLAGS)
     for pk, name, holds in flags.values_list("recording", "name", "holds"):
@@ -98,7 +145,7 @@ def _differing(
     after = 0
     # In pages, so that no read stays open while the lease is extended.
     while page := list(rows.filter(recording__gt=after).order_by("recording")[:5000]):
-        beat()
+        heartbeat()
         after = page[-1][0]
         for pk, speaker, survivor, source, figures in page:
             found = findings_of(Measurements(**figures), rules, imported=bool(source))
@@ -110,6 +157,10 @@ def _differing(
 
 
 def _replace_flags(found: dict[int, list[Finding]], effect: Effect) -> None:
+    """Store the new findings, settle credit, and add what changed to `effect`.
+
+    An accepted take of someone who has already earned their pay is noted, never held.
+    """
     takes = list(Recording.objects.filter(pk__in=found).select_related("speaker"))
     people = Speaker.objects.filter(pk__in={t.speaker.person_id for t in takes if t.speaker})
     before = {person.pk: person for person in people}
@@ -134,40 +185,3 @@ def _replace_flags(found: dict[int, list[Finding]], effect: Effect) -> None:
     for after in people.all():
         effect.credited_ms += after.credited_ms - before[after.pk].credited_ms
         effect.newly_qualified += bool(after.qualified_at and not before[after.pk].qualified_at)
-
-
-State = RuleChange.State
-
-
-@transaction.atomic
-def propose(campaign: Campaign, changes: dict[str, Any], user: User) -> RuleChange:
-    change = campaign.rule_changes.create(user=user, changes=changes, before=campaign.rule_values)
-    queue.enqueue(RULE_CHANGE, change.pk)
-    return change
-
-
-@transaction.atomic
-def confirm(change: RuleChange, user: User) -> None:
-    campaign = change.campaign
-    campaign.lock()
-    campaign.refresh_from_db()
-    others = campaign.rule_changes.filter(state=State.APPLYING).exclude(pk=change.pk)
-    if campaign.rule_values != change.before or others.exists():
-        raise Conflict("stale", "The rules have changed since this was shown. Please start again.")
-    previewed = RuleChange.objects.filter(pk=change.pk, state=State.PREVIEWED)
-    if previewed.update(state=State.APPLYING, user=user):
-        queue.enqueue(RULE_CHANGE, change.pk, version=2)
-
-
-def work_on(lease: Lease) -> None:
-    change = RuleChange.objects.get(pk=lease.job.subject)
-    if change.state == State.APPLYING:
-        effect = apply(change.campaign, change.changes, change.user, lease.extend)
-        change.state = State.APPLIED
-    else:
-        effect = preview(change.campaign, change.changes, lease.extend)
-        change.state = State.PREVIEWED
-    change.effect = asdict(effect)
-    with transaction.atomic():
-        lease.finish()
-        change.save(update_fields=["state", "effect"])

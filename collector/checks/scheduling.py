@@ -1,8 +1,7 @@
-"""Asks for checks and reports on them, without loading the audio libraries.
+"""Queues checks and reports on their progress, without loading audio libraries or models.
 
-Which deep checks run on a recording: the campaign's choice, within the speaker's consent.
-
-Asks for deep checks and reports on them, without loading any model.
+It also decides which deep checks run on a recording: those that the campaign chose, within the
+speaker's consent.
 """
 
 from collections.abc import Iterable
@@ -22,52 +21,8 @@ from collector.jobs.models import Job
 from collector.recordings.models import Origin, Recording, SpeakerChecks
 from qc import flags
 
-
-def request_first_check(recording: Recording) -> None:
-    # An import can be hours long, and no speaker should wait behind it.
-    queue.enqueue_all(FAST_CHECK, [recording.pk], lane=SLOW if recording.source_id else FAST)
-
-
-def stuck_checks(campaign: Campaign) -> QuerySet[Job]:
-    pending = campaign.recordings.filter(status=Recording.Status.PENDING)
-    troubled = Q(state=Job.State.FAILED) | Q(state=Job.State.WAITING) & ~Q(error="")
-    return Job.objects.filter(troubled, kind=FAST_CHECK, subject__in=pending.values("pk"))
-
-
 # Steps that a campaign does not choose by name.
 TURNS, ALIGN = "turns", "captions_misfit"
-
-
-def permitted(recording: Recording) -> set[str]:
-    checks, consent = recording.campaign.deep_checks, recording.consent
-    if not (consent and consent.allows_voice_comparison):
-        checks -= flags.COMPARE_VOICES
-    if not (consent and consent.allows_gender_check):
-        checks -= {"gender_mismatch"}
-    if "second_voice" in checks:
-        checks.add(TURNS)
-    return _for_import(recording, checks) if recording.source_id else checks
-
-
-def origin_of(recording: Recording) -> Origin:
-    """An empty one for a take."""
-    return (recording.source_id and getattr(recording, "origin", None)) or Origin()
-
-
-def _for_import(recording: Recording, checks: set[str]) -> set[str]:
-    origin = origin_of(recording)
-    checks -= flags.COMPARE_VOICES
-    if recording.speaker_id is None:  # Several voices are expected, on any subject.
-        checks -= flags.NEED_KNOWN_SPEAKER
-    if origin.words:
-        checks |= {TURNS, ALIGN}
-    if origin.has_text or origin.words:
-        checks -= {"transcript", *flags.NEED_TRANSCRIPT}
-    if origin.has_turns:
-        checks -= {TURNS, "second_voice"}
-    return checks
-
-
 UNDONE = [Job.State.WAITING, Job.State.RUNNING, Job.State.FAILED]
 Stage = SpeakerChecks.Stage
 BATCH = 500
@@ -75,12 +30,23 @@ BATCH = 500
 
 @dataclass(frozen=True)
 class Backlog:
+    """The number of speakers who wait for deep checks, and a few errors that delay them."""
+
     speakers: int
     because: list[str]
 
 
+def request_first_check(recording: Recording) -> None:
+    # An import can be hours long, and no speaker should wait behind it.
+    queue.enqueue_all(FAST_CHECK, [recording.pk], lane=SLOW if recording.source_id else FAST)
+
+
 def request_checks(recordings: list[Recording]) -> None:
-    """For measured recordings of one campaign, in a transaction, under its lock."""
+    """Queue the deep checks of measured recordings of one campaign, replacing earlier jobs.
+
+    Call it in a transaction, under the campaign's lock. With every deep check switched off, only
+    imports with captions to align are queued.
+    """
     if recordings and not recordings[0].campaign.deep_checks:
         recordings = _captioned(recordings)
     if not recordings:
@@ -101,22 +67,16 @@ def request_checks(recordings: list[Recording]) -> None:
     )
 
 
-def _captioned(recordings: list[Recording]) -> list[Recording]:
-    imports = [recording.pk for recording in recordings if recording.source_id]
-    found = set(
-        Origin.objects.filter(pk__in=imports).exclude(words=[]).values_list("pk", flat=True)
-    )
-    return [recording for recording in recordings if recording.pk in found]
-
-
 @transaction.atomic
 def run_again(campaign: Campaign, user: User) -> None:
+    """Queue the job that repeats all of a campaign's deep checks, and log who asked."""
     campaign.lock()
     queue.enqueue_next(CHECK_AGAIN, campaign.pk)
     audit_log.record(campaign, user, audit_log.Kind.RULES, "Asked for the deep checks to run again")
 
 
 def check_again(lease: Lease) -> None:
+    """Queue the deep checks of every measured recording in the leased campaign."""
     campaign = Campaign.objects.get(pk=lease.job.subject)
     measured, after = campaign.recordings.exclude(duration_ms=None).order_by("pk"), 0
     while batch := list(measured.filter(pk__gt=after)[:BATCH]):
@@ -128,17 +88,32 @@ def check_again(lease: Lease) -> None:
     lease.finish()
 
 
-def unfinished(campaign: Campaign) -> QuerySet[SpeakerChecks]:
-    checks = campaign.speaker_checks.filter(stage__in=[Stage.CHECKING, Stage.MATCHING])
-    return checks if campaign.deep_checks else checks.none()
+def permitted(recording: Recording) -> set[str]:
+    """Return the names of the deep checks and steps that may run on this recording."""
+    checks, consent = recording.campaign.deep_checks, recording.consent
+    if not (consent and consent.allows_voice_comparison):
+        checks -= flags.COMPARE_VOICES
+    if not (consent and consent.allows_gender_check):
+        checks -= {"gender_mismatch"}
+    if "second_voice" in checks:
+        checks.add(TURNS)
+    return _for_import(recording, checks) if recording.source_id else checks
 
 
-def count_unfinished(recordings: QuerySet[Recording]) -> int:
-    jobs = Job.objects.filter(kind=DEEP_CHECK, subject=OuterRef("pk"), state__in=UNDONE)
-    return recordings.filter(Exists(jobs)).count()
+def origin_of(recording: Recording) -> Origin:
+    """Return what came with an import, or an empty Origin for a take."""
+    return (recording.source_id and getattr(recording, "origin", None)) or Origin()
+
+
+def stuck_checks(campaign: Campaign) -> QuerySet[Job]:
+    """Return the fast checks of pending recordings that failed, or wait after an error."""
+    pending = campaign.recordings.filter(status=Recording.Status.PENDING)
+    stuck = Q(state=Job.State.FAILED) | Q(state=Job.State.WAITING) & ~Q(error="")
+    return Job.objects.filter(stuck, kind=FAST_CHECK, subject__in=pending.values("pk"))
 
 
 def troubled(campaign: Campaign) -> QuerySet[Job]:
+    """Return the campaign's unfinished deep checks and voice matching that met an error."""
     jobs = Job.objects.filter(lane=DEEP, state__in=UNDONE).exclude(error="")
     ours = Q(kind=DEEP_CHECK) & Q(Exists(campaign.recordings.filter(pk=OuterRef("subject"))))
     return jobs.filter(ours | Q(kind=MATCH_VOICES, subject=campaign.pk))
@@ -150,10 +125,49 @@ def backlog(campaign: Campaign) -> Backlog:
     return Backlog(waiting, list(dict.fromkeys(errors))[:3])
 
 
+def unfinished(campaign: Campaign) -> QuerySet[SpeakerChecks]:
+    """Return the progress rows of the speakers whose deep checks have not finished."""
+    checks = campaign.speaker_checks.filter(stage__in=[Stage.CHECKING, Stage.MATCHING])
+    return checks if campaign.deep_checks else checks.none()
+
+
+def count_unfinished(recordings: QuerySet[Recording]) -> int:
+    """Count those of these recordings whose deep check has not finished."""
+    jobs = Job.objects.filter(kind=DEEP_CHECK, subject=OuterRef("pk"), state__in=UNDONE)
+    return recordings.filter(Exists(jobs)).count()
+
+
 def awaited(campaign: Campaign) -> Iterable[int]:
+    """Return the ids of the speakers whose pay waits for their deep checks."""
     return unfinished(campaign).filter(waived=False).values_list("speaker", flat=True)
 
 
 def waive(speakers: QuerySet[Speaker]) -> int:
-    """Until their next take. Whatever the checks find later still stops later pay."""
+    """Let these speakers be paid before their deep checks finish, and return how many.
+
+    A new take ends the waiver. Whatever the checks find later still stops later pay.
+    """
     return SpeakerChecks.objects.filter(speaker__in=speakers).update(waived=True)
+
+
+def _captioned(recordings: list[Recording]) -> list[Recording]:
+    imports = [recording.pk for recording in recordings if recording.source_id]
+    found = set(
+        Origin.objects.filter(pk__in=imports).exclude(words=[]).values_list("pk", flat=True)
+    )
+    return [recording for recording in recordings if recording.pk in found]
+
+
+def _for_import(recording: Recording, checks: set[str]) -> set[str]:
+    """Drop the checks that do not suit an import, and add the steps that its captions need."""
+    origin = origin_of(recording)
+    checks -= flags.COMPARE_VOICES
+    if recording.speaker_id is None:  # Several voices are expected, on any subject.
+        checks -= flags.NEED_KNOWN_SPEAKER
+    if origin.words:
+        checks |= {TURNS, ALIGN}
+    if origin.has_text or origin.words:
+        checks -= {"transcript", *flags.NEED_TRANSCRIPT}
+    if origin.has_turns:
+        checks -= {TURNS, "second_voice"}
+    return checks

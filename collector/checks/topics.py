@@ -1,4 +1,4 @@
-"""Judges each draft against its picture's captions and what other speakers said about it."""
+"""Scores each draft against its picture's captions and what other speakers said about it."""
 
 from collections import defaultdict
 
@@ -17,11 +17,12 @@ from stimuli.models import Stimulus
 
 # A picture's frequent words have long settled by this many drafts.
 DRAFTS_COMPARED = 64
-# Early drafts had little to be compared with, so they are judged again at these counts.
-JUDGED_AGAIN_AT = (4, 8, 16, 32, 64)
+# Early drafts had little to be compared with, so they are scored again at these counts.
+RESCORED_AT = (4, 8, 16, 32, 64)
 
 
 def judge(recording: Recording, text: str) -> Relevance | None:
+    """Return how relevant a text is to the recording's picture, or None if it has no picture."""
     stimulus, language = recording.stimulus, recording.campaign.language
     if stimulus is None or stimulus.kind != Stimulus.Kind.PICTURE:
         return None  # Honest answers to one question need share no words.
@@ -38,14 +39,16 @@ def judge(recording: Recording, text: str) -> Relevance | None:
 
 
 def store_first(draft: Draft, found: Relevance) -> None:
+    """Store a new draft's relevance, and queue its picture's rescoring if that is due."""
     _store(draft, found)
     take = draft.recording
     entry = PoolEntry.objects.filter(campaign=take.campaign_id, stimulus=take.stimulus).first()
-    if entry and _drafts(entry.campaign_id, entry.stimulus).count() in JUDGED_AGAIN_AT:
+    if entry and _drafts(entry.campaign_id, entry.stimulus).count() in RESCORED_AT:
         queue.enqueue_next(JUDGE_PICTURE, entry.pk)
 
 
 def judge_again(lease: Lease) -> None:
+    """Score every draft of the leased pool entry again, now that there is more to compare."""
     entry = PoolEntry.objects.get(pk=lease.job.subject)
     related = ("recording__speaker", "recording__stimulus", "recording__campaign")
     for draft in list(_drafts(entry.campaign_id, entry.stimulus).select_related(*related)):
@@ -58,14 +61,8 @@ def judge_again(lease: Lease) -> None:
     lease.finish()
 
 
-def _drafts(campaign_id: int, stimulus: Stimulus) -> QuerySet[Draft]:
-    # By the stimulus alone first: the campaign's index would read all of its recordings.
-    takes = Recording.objects.filter(stimulus=stimulus).values_list("pk", "campaign")
-    return Draft.objects.filter(recording__in=[pk for pk, owner in takes if owner == campaign_id])
-
-
 def _store(draft: Draft, found: Relevance) -> bool:
-    """Returns whether the flag came or went."""
+    """Store a draft's relevance and its off-topic flag. Return whether the flag came or went."""
     figures = {
         "caption_overlap": found.caption_overlap,
         "frequent_overlap": found.frequent_overlap,
@@ -80,3 +77,9 @@ def _store(draft: Draft, found: Relevance) -> bool:
     before = draft.recording.flags.filter(name="off_topic").exists()
     set_flag(draft.pk, "off_topic", finding)
     return before != bool(finding)
+
+
+def _drafts(campaign_id: int, stimulus: Stimulus) -> QuerySet[Draft]:
+    # By the stimulus alone first: the campaign's index would read all of its recordings.
+    takes = Recording.objects.filter(stimulus=stimulus).values_list("pk", "campaign")
+    return Draft.objects.filter(recording__in=[pk for pk, owner in takes if owner == campaign_id])

@@ -1,4 +1,4 @@
-"""The deep checks: their settings, how far they are, and what they ask a person to hear."""
+"""Serves the Checks page: the deep checks' progress, and the speakers to review."""
 
 from django.contrib import messages
 from django.db.models import Sum
@@ -15,35 +15,27 @@ from collector.core.views import reporting, visitor
 from collector.jobs import queue
 from collector.recordings import speaker_flags
 
-
-def gender_matrix(campaign: Campaign) -> dict[str, tuple[int, int]]:
-    """For what speakers said, how many of their takes were heard as female and as male."""
-    rows = campaign.speaker_checks.values_list("speaker__gender")
-    sums = rows.annotate(Sum("heard_female"), Sum("heard_male"))
-    counted = {said: (female, male) for said, female, male in sums}
-    return {said: counted.get(said, (0, 0)) for said in ("female", "male")}
-
-
-DOUBTED_SHOWN = 50
+FLAGGED_SHOWN = 50
 
 
 @require_safe
 @needs(Role.Kind.COORDINATOR)
 def checks(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Show the backlog, the groups of matching voices and the speakers with flagged speech."""
     found = voice_groups.open_groups(campaign)
     if wanted := request.GET.get("speaker"):
         found = [group for group in found if wanted in map(str, group.people)]
     page = page_of(request, found, 10)
-    doubted = sorted(set(speaker_flags.doubted(campaign)))
-    reasons = speaker_flags.of_speech(campaign, doubted[:DOUBTED_SHOWN])
+    flagged = sorted(set(speaker_flags.doubted(campaign)))
+    reasons = speaker_flags.of_speech(campaign, flagged[:FLAGGED_SHOWN])
     context = {
         "campaign": campaign,
         "deep": scheduling.backlog(campaign),
         "page": page,
         "groups": voice_groups.with_members(list(page)),
-        "doubted": [(Speaker(pk=pk), sentences) for pk, sentences in reasons.items()],
-        "doubted_count": len(doubted),
-        "matrix": gender_matrix(campaign),
+        "flagged": [(Speaker(pk=pk), sentences) for pk, sentences in reasons.items()],
+        "flagged_count": len(flagged),
+        "matrix": _gender_matrix(campaign),
         "consent": campaign.current_consent(),
     }
     return render(request, "checks/checks.html", context)
@@ -52,6 +44,7 @@ def checks(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @require_POST
 @needs(Role.Kind.COORDINATOR)
 def answer_group(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Merge, dismiss or refuse the ticked speakers of a voice group."""
     chosen = {int(pk) for pk in request.POST.getlist("speaker") if pk.isdecimal() and len(pk) < 16}
     with reporting(request, "Done."):
         voice_groups.answer(campaign, chosen, request.POST.get("action", ""), visitor(request))
@@ -61,6 +54,7 @@ def answer_group(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @require_POST
 @needs(Role.Kind.COORDINATOR)
 def run_again(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Repeat the deep checks on every recording."""
     with reporting(request, "Every recording will be checked again."):
         scheduling.run_again(campaign, visitor(request))
     return redirect("checks", campaign.slug)
@@ -69,6 +63,15 @@ def run_again(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @require_POST
 @needs(Role.Kind.COORDINATOR)
 def retry_checks(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Retry the fast and deep checks that are stuck."""
     retried = queue.retry(stuck_checks(campaign)) + queue.retry(scheduling.troubled(campaign))
     messages.success(request, f"Checking {retried} again.")
     return redirect("campaign", campaign.slug)
+
+
+def _gender_matrix(campaign: Campaign) -> dict[str, tuple[int, int]]:
+    """Count the takes estimated as female and as male, by the gender that speakers gave."""
+    rows = campaign.speaker_checks.values_list("speaker__gender")
+    sums = rows.annotate(Sum("heard_female"), Sum("heard_male"))
+    counted = {said: (female, male) for said, female, male in sums}
+    return {said: counted.get(said, (0, 0)) for said in ("female", "male")}

@@ -1,8 +1,7 @@
-"""Speakers who seem to be one person, and what a coordinator has said of them.
+"""Groups the speakers who sound like one person, and applies a coordinator's decision on them.
 
-What the Checks page shows.
-
-A coordinator's answer to speakers who sound like one person.
+It also finds the speakers who are linked by a voice match or a merge, so that splits and gold sets
+can treat them as one person.
 """
 
 from collections.abc import Collection, Iterable
@@ -20,15 +19,22 @@ from collector.core.refusals import Conflict, Refusal
 from collector.recordings import speaker_actions
 from collector.recordings.models import Recording
 
+MOST_NAMED = 6
+
 
 @dataclass
 class Group:
+    """The ids of people whom open voice matches connect, and the best score among them."""
+
     people: set[int]
     score: float
 
 
 def open_groups(campaign: Campaign) -> list[Group]:
-    """Likeliest first. Merged speakers count as the one person that they are."""
+    """Return the undecided groups, largest first and then by score.
+
+    Merged speakers count as one person.
+    """
     if "same_voice" not in campaign.deep_checks:
         return []
     matches = campaign.voice_matches.filter(state=VoiceMatch.State.OPEN).order_by("-score")
@@ -47,55 +53,25 @@ def open_groups(campaign: Campaign) -> list[Group]:
     return sorted(groups.values(), key=lambda group: (-len(group.people), -group.score))
 
 
-def close(campaign: Campaign, speakers: Collection[int], state: str) -> None:
-    """Settles the open matches between these speakers and anyone."""
-    matches = campaign.voice_matches.filter(state=VoiceMatch.State.OPEN)
-    (matches.filter(first__in=speakers) | matches.filter(second__in=speakers)).update(state=state)
-
-
-def links(campaign: Campaign) -> list[tuple[int, int]]:
-    """Pairs of speakers who are, or may be, one person."""
-    matches = campaign.voice_matches.exclude(state=VoiceMatch.State.DISMISSED)
-    merges = campaign.speakers.filter(merged_into__isnull=False)
-    return [*matches.values_list("first", "second"), *merges.values_list("pk", "merged_into")]
-
-
-def people(links: Iterable[tuple[int, int]]) -> dict[int, int]:
-    """For each linked id, the lowest id that any chain of links reaches."""
-    parent: dict[int, int] = {}
-
-    def root(node: int) -> int:
-        while parent.setdefault(node, node) != node:
-            parent[node] = parent[parent[node]]
-            node = parent[node]
-        return node
-
-    for first, second in links:
-        low, high = sorted((root(first), root(second)))
-        parent[high] = low
-    return {node: root(node) for node in list(parent)}
+def matched(campaign: Campaign) -> Iterable[int]:
+    """Return the ids of everyone who is in an undecided group."""
+    return [person for group in open_groups(campaign) for person in group.people]
 
 
 def with_members(groups: list[Group]) -> list[dict[str, Any]]:
-    """Each group's speakers, with their team and their longest take to hear."""
+    """Return each group's score and speakers, with their teams and their longest takes."""
     takes = Recording.objects.filter(speaker=OuterRef("pk")).exclude(duration_ms=None)
     longest = Subquery(takes.order_by("-voiced_ms").values("uuid")[:1])
     speakers = Speaker.objects.select_related("team").annotate(sample=longest)
-    people = speakers.in_bulk([person for group in groups for person in group.people])
+    by_id = speakers.in_bulk([person for group in groups for person in group.people])
     return [
-        {"score": group.score, "members": [people[pk] for pk in sorted(group.people)]}
+        {"score": group.score, "members": [by_id[pk] for pk in sorted(group.people)]}
         for group in groups
     ]
 
 
-def matched(campaign: Campaign) -> Iterable[int]:
-    return [person for group in open_groups(campaign) for person in group.people]
-
-
-MOST_NAMED = 6
-
-
 def of_voices(campaign: Campaign, people: Collection[int]) -> dict[int, list[str]]:
+    """Return, for each of these people in a group, a sentence that says whom they sound like."""
     found = {}
     for group in open_groups(campaign):
         for person in group.people.intersection(people):
@@ -108,28 +84,58 @@ def of_voices(campaign: Campaign, people: Collection[int]) -> dict[int, list[str
 
 @transaction.atomic
 def answer(campaign: Campaign, chosen: set[int], action: str, user: User) -> None:
+    """Merge, dismiss or refuse the chosen speakers, who must all be in one open group."""
     campaign.lock()
     if not chosen:
         raise Refusal("invalid", "Tick the speakers that you mean.")
     if not any(chosen <= group.people for group in open_groups(campaign)):
         raise Conflict("group_changed", "That group has changed. Please look at it again.")
-    people = list(campaign.speakers.filter(pk__in=chosen).order_by("pk"))
+    speakers = list(campaign.speakers.filter(pk__in=chosen).order_by("pk"))
     everyone = [
         *chosen,
         *Speaker.objects.filter(merged_into__in=chosen).values_list("pk", flat=True),
     ]
     if action == "merge":
-        if len(people) < 2:
+        if len(speakers) < 2:
             raise Refusal("invalid", "Tick at least two speakers to merge.")
-        for speaker in people[1:]:
-            speaker_actions.merge_speakers(speaker, people[0], user)
+        for speaker in speakers[1:]:
+            speaker_actions.merge_speakers(speaker, speakers[0], user)
     elif action == "dismiss":
-        close(campaign, everyone, VoiceMatch.State.DISMISSED)
-        summary = f"Dismissed the voice match of {', '.join(map(str, people))}"
+        _close_matches(campaign, everyone, VoiceMatch.State.DISMISSED)
+        summary = f"Dismissed the voice match of {', '.join(map(str, speakers))}"
         audit_log.record(campaign, user, audit_log.Kind.PEOPLE, summary)
     elif action == "refuse":
-        for speaker in people:
+        for speaker in speakers:
             speaker_actions.pause_and_reject(speaker, "other_speaker", user)
-        close(campaign, everyone, VoiceMatch.State.REFUSED)
+        _close_matches(campaign, everyone, VoiceMatch.State.REFUSED)
     else:
         raise Refusal("invalid", "Choose merge, dismiss or refuse.")
+
+
+def links(campaign: Campaign) -> list[tuple[int, int]]:
+    """Return the pairs of speakers who are, or may be, one person."""
+    matches = campaign.voice_matches.exclude(state=VoiceMatch.State.DISMISSED)
+    merges = campaign.speakers.filter(merged_into__isnull=False)
+    return [*matches.values_list("first", "second"), *merges.values_list("pk", "merged_into")]
+
+
+def people(pairs: Iterable[tuple[int, int]]) -> dict[int, int]:
+    """Map each id in these pairs to the lowest id that a chain of pairs connects it with."""
+    parent: dict[int, int] = {}
+
+    def root(node: int) -> int:
+        while parent.setdefault(node, node) != node:
+            parent[node] = parent[parent[node]]
+            node = parent[node]
+        return node
+
+    for first, second in pairs:
+        low, high = sorted((root(first), root(second)))
+        parent[high] = low
+    return {node: root(node) for node in list(parent)}
+
+
+def _close_matches(campaign: Campaign, speakers: Collection[int], state: str) -> None:
+    """Give this state to every open match that involves one of these speakers."""
+    matches = campaign.voice_matches.filter(state=VoiceMatch.State.OPEN)
+    (matches.filter(first__in=speakers) | matches.filter(second__in=speakers)).update(state=state)

@@ -1,7 +1,4 @@
-"""From a speaker's takes to findings about the speaker. Call it under the campaign's lock.
-
-The job that looks for one voice on several of a campaign's speakers.
-"""
+"""Compares voices: a speaker's takes with each other, and speakers across a campaign."""
 
 from collections import Counter
 from itertools import groupby
@@ -25,15 +22,19 @@ Stage = SpeakerChecks.Stage
 
 
 def summarise(speaker: Speaker) -> None:
+    """Update a speaker's voice print, stage and flags from their takes' deep results.
+
+    Call it under the campaign's lock. It queues voice matching once their takes are all checked.
+    """
     state = SpeakerChecks.objects.filter(speaker=speaker).first()
     if state is None:
         return
     checks = speaker.campaign.deep_checks
     has_print = _compare_own_takes(speaker, checks)
-    heard = Counter(
+    genders = Counter(
         Estimate.objects.filter(recording__speaker=speaker).values_list("gender", flat=True)
     )
-    state.heard_female, state.heard_male = heard["female"], heard["male"]
+    state.heard_female, state.heard_male = genders["female"], genders["male"]
 
     jobs = Job.objects.filter(kind=DEEP_CHECK, subject__in=speaker.recordings.values("pk"))
     if set(jobs.values_list("state", flat=True)) - {Job.State.DONE}:
@@ -49,33 +50,8 @@ def summarise(speaker: Speaker) -> None:
     speaker_flags.weigh([speaker.pk])
 
 
-def _compare_own_takes(speaker: Speaker, checks: set[str]) -> bool:
-    """Flags takes in another voice, and keeps the speaker's print. Returns whether there is one."""
-    stored = Embedding.objects.filter(recording__speaker=speaker).order_by("pk")
-    rows = list(stored.values_list("recording", "model", "vector", "recording__voiced_ms"))
-    # Two models' vectors cannot be compared, and a new model is run from the oldest take on.
-    model = Counter(row[1] for row in rows).most_common(1)[0][0] if rows else ""
-    rows = [row for row in rows if row[1] == model]
-    vectors = [np.frombuffer(vector, "<f4") for _, _, vector, _ in rows]
-    seconds = [(voiced_ms or 0) / 1000 for *_, voiced_ms in rows]
-
-    Flag.objects.filter(recording__speaker=speaker, name="voice_changed").delete()
-    if rows and "voice_changed" in checks:
-        changed = voice_matching.voice_changed(vectors, seconds, model)
-        for (recording, *_), finding in zip(rows, changed, strict=True):
-            if finding:
-                set_flag(recording, finding.name, finding)
-    vector = voice_matching.voice_print(vectors, seconds) if rows else None
-    if vector is None:
-        VoicePrint.objects.filter(speaker=speaker).delete()
-        return False
-    VoicePrint(
-        speaker=speaker, model=model, vector=vector.astype("<f4").tobytes(), seconds=sum(seconds)
-    ).save()
-    return True
-
-
 def match_voices(lease: Lease) -> None:
+    """Find the leased campaign's speakers who share a voice, and replace its open matches."""
     campaign = Campaign.objects.get(pk=lease.job.subject)
     with transaction.atomic():
         campaign.lock()  # So every print from before this moment has been committed.
@@ -105,7 +81,31 @@ def match_voices(lease: Lease) -> None:
         # What a person has dismissed or refused stays so: those rows win the conflict.
         campaign.voice_matches.filter(state=VoiceMatch.State.OPEN).delete()
         VoiceMatch.objects.bulk_create(matches, ignore_conflicts=True)
-        compared = campaign.speaker_checks.filter(
-            stage=SpeakerChecks.Stage.MATCHING, updated_at__lt=started
-        )
-        compared.update(stage=SpeakerChecks.Stage.DONE)
+        compared = campaign.speaker_checks.filter(stage=Stage.MATCHING, updated_at__lt=started)
+        compared.update(stage=Stage.DONE)
+
+
+def _compare_own_takes(speaker: Speaker, checks: set[str]) -> bool:
+    """Flag takes in another voice and store the speaker's print. Return whether there is one."""
+    stored = Embedding.objects.filter(recording__speaker=speaker).order_by("pk")
+    rows = list(stored.values_list("recording", "model", "vector", "recording__voiced_ms"))
+    # Two models' vectors cannot be compared, and a new model is run from the oldest take on.
+    model = Counter(row[1] for row in rows).most_common(1)[0][0] if rows else ""
+    rows = [row for row in rows if row[1] == model]
+    vectors = [np.frombuffer(vector, "<f4") for _, _, vector, _ in rows]
+    seconds = [(voiced_ms or 0) / 1000 for *_, voiced_ms in rows]
+
+    Flag.objects.filter(recording__speaker=speaker, name="voice_changed").delete()
+    if rows and "voice_changed" in checks:
+        changed = voice_matching.voice_changed(vectors, seconds, model)
+        for (recording, *_), finding in zip(rows, changed, strict=True):
+            if finding:
+                set_flag(recording, finding.name, finding)
+    vector = voice_matching.voice_print(vectors, seconds) if rows else None
+    if vector is None:
+        VoicePrint.objects.filter(speaker=speaker).delete()
+        return False
+    VoicePrint(
+        speaker=speaker, model=model, vector=vector.astype("<f4").tobytes(), seconds=sum(seconds)
+    ).save()
+    return True

@@ -90,15 +90,15 @@ def test_a_missing_model_is_shown_and_a_new_one_runs_over_old_takes(
 def test_takes_share_a_batch_and_one_that_crashes_it_holds_up_no_other(app):
     takes = [app.send(speech(number)) for number in (1, 2, 3)]
     run_jobs()
-    batches, real = [], deep_lane._listen
+    batches, real = [], deep_lane._run_batch
 
-    def listen(batch, *rest):
+    def run_batch(batch, *rest):
         batches.append(batch)
         if takes[1] in batch:
             raise RuntimeError("broken")
         return real(batch, *rest)
 
-    with mock.patch.object(deep_lane, "_listen", listen):
+    with mock.patch.object(deep_lane, "_run_batch", run_batch):
         run_all()
         queue.retry(Job.objects.all())
         run_all()
