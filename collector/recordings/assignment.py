@@ -1,4 +1,4 @@
-"""Which stimuli a speaker gets next."""
+"""Chooses the stimuli that a speaker gets next, and records skips and reports."""
 
 from django.db import transaction
 from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
@@ -18,17 +18,23 @@ MOSTLY_SKIPPED = Q(skipped__gte=SKIPS_BEFORE_SINKING, skipped__gt=F("recorded"))
 
 
 def require_may_record(speaker: Speaker) -> None:
-    """Guards new stimuli only. A take that is already made is always stored."""
+    """Refuse new stimuli if recording has stopped or the speaker's consent is out of date.
+
+    Uploads do not call this: a take that is already made is always stored.
+    """
     if not speaker.campaign.is_open or speaker.is_paused:
         raise NotAllowed("not_open", _("Recording has stopped for now. What you sent is safe."))
     consent.require_current(speaker)
 
 
 def next_stimuli(speaker: Speaker, count: int) -> list[Stimulus]:
-    """Asking again gives the same ones, less those since recorded or skipped."""
-    offers = _waiting(speaker.pk, speaker.person_id)[:count]
+    """Return the speaker's next stimuli, offering more from the pool if needed.
+
+    Asking again gives the same ones, less those since recorded or skipped.
+    """
+    offers = _waiting_offers(speaker.pk, speaker.person_id)[:count]
     if len(offers) < count and _offer_more(speaker, count - len(offers)):
-        offers = _waiting(speaker.pk, speaker.person_id)[:count]
+        offers = _waiting_offers(speaker.pk, speaker.person_id)[:count]
     if bool(offers) == bool(speaker.ran_out_at):
         speaker.ran_out_at = None if offers else timezone.now()
         speaker.save(update_fields=["ran_out_at"])
@@ -36,6 +42,7 @@ def next_stimuli(speaker: Speaker, count: int) -> list[Stimulus]:
 
 
 def skipped_stimuli(speaker: Speaker, count: int) -> list[Stimulus]:
+    """Return the stimuli that the speaker skipped and may still record, oldest skip first."""
     offers = (
         _open_offers(speaker.pk, speaker.person_id).exclude(skipped_at=None).filter(reported=False)
     )
@@ -45,6 +52,7 @@ def skipped_stimuli(speaker: Speaker, count: int) -> list[Stimulus]:
 
 @transaction.atomic
 def skip(speaker: Speaker, stimulus_id: int, *, report: bool = False) -> None:
+    """Mark a stimulus as skipped or reported. The pool counts each once for a speaker."""
     entry = entry_for(speaker, stimulus_id)
     speaker.campaign.lock()
     offer, _created = speaker.offers.get_or_create(entry=entry)
@@ -57,7 +65,10 @@ def skip(speaker: Speaker, stimulus_id: int, *, report: bool = False) -> None:
 
 
 def entry_for(speaker: Speaker, stimulus_id: int) -> PoolEntry:
-    """Retired ones count: a take may have waited on a phone since before."""
+    """Return a stimulus's entry in the pool of the speaker's campaign.
+
+    Retired entries count, since a take may have waited on a phone from before.
+    """
     for entry in _entries(speaker.campaign_id, stimulus_id):
         return entry
     raise Refusal("unknown_stimulus", _("That picture or question is not in this campaign."))
@@ -68,18 +79,21 @@ def _entries(campaign: int, stimulus: int) -> QuerySet[PoolEntry]:
     return PoolEntry.objects.filter(campaign=campaign, stimulus=stimulus).select_related("stimulus")
 
 
-def _recorded(person: int) -> QuerySet:
+def _recorded_stimuli(person: int) -> QuerySet:
     takes = Recording.objects.filter(speaker__in=speakers_who_are(person), stimulus__isnull=False)
     return takes.exclude(status=Recording.Status.REJECTED).values("stimulus")
 
 
 def _open_offers(speaker: int, person: int) -> QuerySet[Offer]:
+    """Return the speaker's offers that are neither retired nor recorded by this person."""
     offers = Offer.objects.filter(speaker=speaker, entry__retired=False)
-    return offers.exclude(entry__stimulus__in=_recorded(person)).select_related("entry__stimulus")
+    return offers.exclude(entry__stimulus__in=_recorded_stimuli(person)).select_related(
+        "entry__stimulus"
+    )
 
 
 @prepared
-def _waiting(speaker: int, person: int) -> QuerySet[Offer]:
+def _waiting_offers(speaker: int, person: int) -> QuerySet[Offer]:
     return _open_offers(speaker, person).filter(skipped_at=None).order_by("pk")
 
 
@@ -88,7 +102,7 @@ def _least_offered(campaign: int, speaker: int, person: int) -> QuerySet:
     fresh = (
         PoolEntry.objects.filter(campaign=campaign, retired=False)
         .exclude(pk__in=Offer.objects.filter(speaker=speaker).values("entry"))
-        .exclude(stimulus__in=_recorded(person))
+        .exclude(stimulus__in=_recorded_stimuli(person))
         .alias(sunk=ExpressionWrapper(MOSTLY_SKIPPED, BooleanField()))
         .order_by("sunk", "offered", "stimulus__kind", "?")
     )
@@ -96,6 +110,7 @@ def _least_offered(campaign: int, speaker: int, person: int) -> QuerySet:
 
 
 def _offer_more(speaker: Speaker, count: int) -> bool:
+    """Offer up to `count` of the least offered stimuli. Return whether there were any."""
     chosen = _least_offered(speaker.campaign_id, speaker.pk, speaker.person_id)[:count]
     if not chosen:
         return False

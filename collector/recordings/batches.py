@@ -1,4 +1,4 @@
-"""Batches that fit in memory, whether recordings last seconds or hours."""
+"""Splits recordings into batches that fit in memory, whether they last seconds or hours."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,7 +8,10 @@ MOST_MS = 20 * 3_600_000
 
 
 def batches(pks: Sequence[int], most: int) -> Iterator[list[int]]:
-    """In the order given. No cursor stays open between batches."""
+    """Yield the ids in the order given, at most `most` and about MOST_MS of audio at a time.
+
+    No cursor stays open between batches.
+    """
     for start in range(0, len(pks), most):
         some = list(pks[start : start + most])
         lengths = dict(Recording.objects.filter(pk__in=some).values_list("pk", "duration_ms"))

@@ -1,4 +1,7 @@
-"""The one place where status and credit are derived, from measurements, flags and decisions."""
+"""Derives status and credit from measurements, flags and decisions.
+
+No other module writes them.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -16,7 +19,27 @@ NEEDED = ("speaker", "stimulus", "source", "received_at", "checked_at", "voiced_
 DERIVED = ("credited_ms", "qualified_at", "kept_ms", "kept_sure_ms")
 
 
+def settle(changed: Iterable[Recording]) -> None:
+    """Bring the status and credit of these recordings, and of their speakers, up to date.
+
+    Call it in a transaction, under the campaign's lock.
+    """
+    earners = {r.pk: None if r.source_id else r.speaker_id for r in changed}
+    # These earn nothing, so their speakers' other recordings need not be read.
+    if unpaid := [pk for pk, speaker in earners.items() if not speaker]:
+        _settle_recordings(Recording.objects.filter(pk__in=unpaid), {})
+    if paid := set(filter(None, earners.values())):
+        speakers = Speaker.objects.filter(pk__in=paid)
+        _settle_people({speaker.person_id for speaker in speakers.only("merged_into")})
+
+
+def settle_speaker(speaker: Speaker) -> None:
+    """Settle every recording of the person who this speaker is."""
+    _settle_people({speaker.person_id})
+
+
 def status_of(recording: Recording, flags: Iterable[Flag], verdict: str | None) -> str:
+    """Return the status that follows from a recording's check, flags and latest verdict."""
     if verdict == Decision.Verdict.REJECT:
         return Status.REJECTED
     if recording.checked_at is None:
@@ -29,7 +52,10 @@ def status_of(recording: Recording, flags: Iterable[Flag], verdict: str | None) 
 
 
 def credits_of(accepted: Sequence[Recording]) -> dict[int, int]:
-    """For one person's accepted recordings: each stimulus earns once, on its longest-voiced."""
+    """Return the credited milliseconds, by id, of one person's accepted recordings.
+
+    Each stimulus earns once, on its longest-voiced take.
+    """
     best: dict[object, Recording] = {}
     for recording in sorted(accepted, key=lambda take: (-(take.voiced_ms or 0), take.arrival)):
         if recording.source_id is None:  # Imported audio earns nothing.
@@ -37,23 +63,11 @@ def credits_of(accepted: Sequence[Recording]) -> dict[int, int]:
     return {recording.pk: recording.voiced_ms or 0 for recording in best.values()}
 
 
-def settle(changed: Iterable[Recording]) -> None:
-    """Bring status and credit up to date. Call it in a transaction, under the campaign's lock."""
-    earners = {r.pk: None if r.source_id else r.speaker_id for r in changed}
-    # These earn nothing, so their speakers' other recordings need not be read.
-    if unpaid := [pk for pk, speaker in earners.items() if not speaker]:
-        _settle_recordings(Recording.objects.filter(pk__in=unpaid), {})
-    if paid := set(filter(None, earners.values())):
-        speakers = Speaker.objects.filter(pk__in=paid)
-        _settle_people({speaker.person_id for speaker in speakers.only("merged_into")})
-
-
-def settle_speaker(speaker: Speaker) -> None:
-    _settle_people({speaker.person_id})
-
-
 def _settle_people(people: set[int]) -> None:
-    """In the same few queries however many people there are."""
+    """Update these people's recordings, credit, qualification and speaker flags.
+
+    It takes the same few queries however many people there are.
+    """
     group = Speaker.objects.filter(Q(pk__in=people) | Q(merged_into__in=people))
     members = list(group.select_related("terms"))
     person_of: dict[int | None, int] = {member.pk: member.person_id for member in members}
@@ -77,7 +91,7 @@ def _settle_people(people: set[int]) -> None:
 def _settle_recordings(
     queryset: QuerySet[Recording], person_of: dict[int | None, int]
 ) -> tuple[dict[int | None, int], dict[int, str]]:
-    """Returns each person's credited milliseconds, and each recording's status."""
+    """Update the recordings. Return each person's credited ms and each recording's status."""
     recordings = list(queryset.only(*NEEDED, "status", "credited_ms"))
     flags: dict[int | None, list[Flag]] = defaultdict(list)
     for flag in Flag.objects.filter(recording__in=queryset).defer("evidence"):

@@ -1,4 +1,4 @@
-"""A person's verdicts on recordings, and taking them back."""
+"""Records a person's verdicts on recordings, and undoes them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -53,9 +53,12 @@ def decide(
     tags: Iterable[str] = (),
     seen: Mapping[int, int] | None = None,
 ) -> None:
-    """All or none. `seen` holds the version of each recording that the user was shown."""
+    """Record one verdict on all of these recordings or on none, and settle their credit.
+
+    `seen` holds the version of each recording that the user was shown.
+    """
     reason, tags = checked_reason(verdict, reason), checked_tags(tags)
-    current = _locked(campaign, recordings, user, seen)
+    current = _lock_for_decision(campaign, recordings, user, seen)
     if not current:
         return
     Decision.objects.bulk_create(
@@ -71,8 +74,8 @@ def decide(
 def undo(
     campaign: Campaign, recording: Recording, user: User, *, seen: Mapping[int, int] | None = None
 ) -> None:
-    """Restores what stood before the standing decision. Each call goes one further back."""
-    current = _locked(campaign, [recording], user, seen)
+    """Restore what stood before the standing decision. Each call goes one further back."""
+    current = _lock_for_decision(campaign, [recording], user, seen)
     latest = list(not_undone().filter(recording=recording).order_by("-pk")[:2])
     if not latest:
         raise Conflict("undecided", "This recording has no decision to undo.")
@@ -84,24 +87,26 @@ def undo(
     _log(campaign, user, f"Undid the decision to {latest[0].verdict}", current)
 
 
-def not_undone() -> QuerySet[Decision]:
-    # Not `undoes=None`: SQLite would take that index for a unique one, and walk all its nulls.
-    return Decision.objects.exclude(undoes__isnull=False).filter(undone_by=None)
-
-
 def standing() -> QuerySet[Decision]:
-    """Each decided recording's decision, as its author made it."""
+    """Return the decision in force on each decided recording, as its author made it."""
     later = not_undone().filter(recording=OuterRef("recording"), pk__gt=OuterRef("pk"))
     return not_undone().filter(~Exists(later))
 
 
+def not_undone() -> QuerySet[Decision]:
+    """Return the decisions that are not undos and have not been undone."""
+    # Not `undoes=None`: SQLite would take that index for a unique one, and walk all its nulls.
+    return Decision.objects.exclude(undoes__isnull=False).filter(undone_by=None)
+
+
 def versions(recordings: Sequence[Recording]) -> dict[int, int]:
-    """A number for each recording that changes with every decision and undo."""
+    """Return a number for each recording that changes with every decision and undo."""
     rows = Decision.objects.filter(recording__in=recordings).values_list("recording")
     return {r.pk: 0 for r in recordings} | dict(rows.annotate(Max("pk")).order_by())
 
 
 def checked_reason(verdict: str, reason: str) -> str:
+    """Return the reason to store: a known one for a rejection, and none for an acceptance."""
     if verdict not in Decision.Verdict.values:
         raise Refusal("invalid", "Choose accept or reject.")
     if verdict == Decision.Verdict.REJECT and reason not in REASONS:
@@ -110,16 +115,17 @@ def checked_reason(verdict: str, reason: str) -> str:
 
 
 def checked_tags(tags: Iterable[str]) -> list[str]:
+    """Return the tags in their usual order, and refuse an unknown one."""
     chosen = set(tags)
     if unknown := chosen - TAGS.keys():
         raise Refusal("invalid", f"“{min(unknown)}” is not a tag. Use {', '.join(TAGS)}.")
     return [tag for tag in TAGS if tag in chosen]
 
 
-def _locked(
+def _lock_for_decision(
     campaign: Campaign, recordings: Sequence[Recording], user: User, seen: Mapping[int, int] | None
 ) -> list[Recording]:
-    """The recordings as they are under the campaign's lock, if this user may decide them."""
+    """Take the campaign's lock and reload the recordings, if this user may decide them."""
     if any(recording.campaign_id != campaign.pk for recording in recordings):
         raise Refusal("other_campaign", "That recording belongs to another campaign.")
     campaign.lock()

@@ -1,7 +1,8 @@
-"""The credit that a person had when they erased some of it. Their pay does not fall below that.
+"""Remembers the credit that a person had when they erased takes, so that their pay stands.
 
-It is a floor and not a sum on top, so erasing and recording again earns nothing twice.
-Call all of this in a transaction, under the campaign's lock.
+They are paid for whichever is more: the credit that they had then, or the credit that they have
+now. So erasing and recording again earns nothing twice. Call all of this in a transaction, under
+the campaign's lock.
 """
 
 from collections import Counter, defaultdict
@@ -16,12 +17,17 @@ Status = Recording.Status
 
 
 class Kept(NamedTuple):
+    """The most credit that a person had at any erasure."""
+
     ms: int = 0
     sure_ms: int = 0  # Without what waits for a person.
 
 
 def note_credit(person: Speaker, *, in_doubt: bool) -> None:
-    """A row for each merged speaker, so that each keeps only their own if they are parted."""
+    """Record the credit that a person has now, before they erase takes.
+
+    Each merged speaker gets a row, so that each keeps only their own if they are separated.
+    """
     credited = Recording.objects.filter(speaker__in=person.same_person(), credited_ms__gt=0)
     takes: dict[int, dict[str, int]] = defaultdict(dict)
     for speaker, pk, credited_ms in credited.values_list("speaker", "pk", "credited_ms"):
@@ -34,7 +40,10 @@ def note_credit(person: Speaker, *, in_doubt: bool) -> None:
 
 
 def fold_in(erased: Sequence[Recording], *, in_doubt: bool) -> None:
-    """Nobody can judge these takes again, so only their seconds are kept."""
+    """Replace erased takes in the kept credit with their total time, less the rejected ones.
+
+    Nobody can review these takes again, so only their seconds are kept.
+    """
     statuses = {str(take.pk): take.status for take in erased}
     rows = list(KeptCredit.objects.filter(speaker__in={take.speaker_id for take in erased}))
     for row in rows:
@@ -47,7 +56,10 @@ def fold_in(erased: Sequence[Recording], *, in_doubt: bool) -> None:
 
 
 def by_person(person_of: Mapping[int | None, int], statuses: Mapping[int, str]) -> dict[int, Kept]:
-    """A take that is still here and has since been rejected no longer counts."""
+    """Return the kept credit of each person who has any.
+
+    A take that is still here and has since been rejected no longer counts.
+    """
     whole: Counter[tuple[int, UUID]] = Counter()
     sure: Counter[tuple[int, UUID]] = Counter()
     for row in KeptCredit.objects.filter(speaker__in=list(person_of)):

@@ -9,6 +9,7 @@ from collector.recordings import credit
 
 @transaction.atomic
 def merge(speaker: Speaker, into: Speaker) -> None:
+    """Count `speaker` as the person who `into` is, and settle everyone affected."""
     if speaker.campaign_id != into.campaign_id:
         raise Refusal("other_campaign", "Only speakers of one campaign can be merged.")
     if bool(speaker.imported_as) != bool(into.imported_as):
@@ -31,6 +32,7 @@ def merge(speaker: Speaker, into: Speaker) -> None:
 
 @transaction.atomic
 def unmerge(speaker: Speaker) -> None:
+    """Make a merged speaker a person of their own again, and settle both."""
     speaker.campaign.lock()
     _reload(speaker)
     if (survivor := speaker.merged_into) is None:

@@ -1,3 +1,5 @@
+"""Defines recordings, with their sources, measurements, flags, decisions and offers."""
+
 import secrets
 import uuid
 
@@ -11,17 +13,23 @@ from stimuli.models import Stimulus
 
 
 def draw_lot() -> int:
-    """A sample of N percent is the lots under N. No client can choose or see one."""
+    """Draw a number under 100 for sampling: a sample of N percent is the lots under N.
+
+    No client can choose or see one.
+    """
     return secrets.randbelow(100)
 
 
 def public_id(recording_pk: int) -> str:
-    """Not the UUID: a client chooses that, and it can hold a phone's address."""
+    """Return the id under which a recording is shown outside Batao.
+
+    It is not the UUID, since a client chooses that and it can hold a phone's address.
+    """
     return f"r{recording_pk:09d}"
 
 
 class Source(models.Model):
-    """Where imported audio came from, and why it may be used."""
+    """The collection or video that imported audio came from, and why it may be used."""
 
     campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="sources")
     name = models.CharField(max_length=200)
@@ -41,6 +49,8 @@ class Source(models.Model):
 
 
 class Recording(models.Model):
+    """One uploaded take, or one imported file."""
+
     class Status(models.TextChoices):
         PENDING = "pending"
         ACCEPTED = "accepted"
@@ -77,7 +87,7 @@ class Recording(models.Model):
 
     @property
     def arrival(self) -> tuple[object, int]:
-        """Sorts recordings by which was received first."""
+        """A key that sorts recordings in the order in which they were received."""
         return self.received_at, self.pk
 
     @property
@@ -90,7 +100,7 @@ class Recording(models.Model):
 
 
 class Origin(models.Model):
-    """What came with an imported recording."""
+    """The details and captions that came with an imported recording."""
 
     class Captions(models.TextChoices):
         MANUAL = "manual"
@@ -108,7 +118,7 @@ class Origin(models.Model):
 
 
 class Measurement(models.Model):
-    """All that the fast lane measured, apart from the recording so that its table stays narrow."""
+    """The fast lane's figures, kept apart so that the table of recordings stays narrow."""
 
     recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
     figures = models.JSONField()
@@ -164,7 +174,7 @@ class Decision(models.Model):
 
 
 class Tombstone(models.Model):
-    """All that is left of a deleted take, so that a late retry cannot bring it back."""
+    """The marker of a deleted take, which keeps a late retry from bringing it back."""
 
     uuid = models.UUIDField(unique=True)
     files = models.JSONField(default=list)  # Those still to erase.
@@ -173,7 +183,7 @@ class Tombstone(models.Model):
 
 
 class KeptCredit(models.Model):
-    """A speaker's share of what a qualified person had, at a moment when they erased takes."""
+    """A speaker's share of the credit that a qualified person had when they erased takes."""
 
     speaker = models.ForeignKey(Speaker, models.PROTECT, related_name="+")
     moment = models.UUIDField()  # Shared by the speakers who were one person then.
@@ -195,7 +205,7 @@ class Offer(models.Model):
 
 
 class SpeakerChecks(models.Model):
-    """How far a speaker's deep checks have come, so that no page has to count their jobs."""
+    """The progress of a speaker's deep checks, stored so that no page has to count their jobs."""
 
     class Stage(models.TextChoices):
         CHECKING = "checking"
@@ -219,7 +229,10 @@ class SpeakerChecks(models.Model):
 
 
 def set_flag(recording_id: int, name: str, finding: Finding | None) -> None:
-    """A deep finding about a take only ever notes, so it changes no status and no credit."""
+    """Store a deep finding as a flag on a recording, or remove the flag if there is none.
+
+    Such a flag only ever notes, so it changes no status and no credit.
+    """
     if finding is None:
         Flag.objects.filter(recording=recording_id, name=name).delete()
     else:

@@ -1,4 +1,4 @@
-"""Hands out a stored file, once the caller has checked who is asking."""
+"""Serves stored audio and video. The caller must first check who is asking."""
 
 import re
 
@@ -15,39 +15,46 @@ PRIVATE = {"Cache-Control": "private, no-store"}
 
 
 def working_copy(request: HttpRequest, recording: Recording) -> HttpResponseBase:
-    """For staff: every browser plays it, and it has none of the original's tags."""
+    """Serve the working copy, which every browser plays and which has no tags."""
     return file_response(request, recording.working_name, "audio/wav")
 
 
-def has_video(recording: Recording) -> bool:
-    return Origin.objects.filter(recording=recording, has_video=True).exists()
-
-
 def video(request: HttpRequest, recording: Recording) -> HttpResponseBase:
-    """An imported original. A contributor's is never served, since it keeps its tags."""
+    """Serve an imported original that has video.
+
+    A contributor's original is never served this way, since it keeps its tags.
+    """
     if not has_video(recording):
         raise Conflict("no_video", "This recording has no video.")
     is_mp4 = b"".join(files.chunks(recording.original_name, 4, 8)) == b"ftyp"
     return file_response(request, recording.original_name, "video/mp4" if is_mp4 else "video/webm")
 
 
+def has_video(recording: Recording) -> bool:
+    return Origin.objects.filter(recording=recording, has_video=True).exists()
+
+
 def file_response(
     request: HttpRequest, name: str, content_type: str, save_as: str = ""
 ) -> HttpResponseBase:
+    """Redirect to a signed link if the store gives one, or else stream the file."""
     # A page's script could read the bucket's answer only under a CORS policy, and a link that is
     # signed for GET refuses HEAD. Both get the bytes from here.
     if request.method == "GET" and request.headers.get("Sec-Fetch-Mode") != "cors":
         with files.storage_access():
             if link := store().signed_link(name, content_type, save_as):
                 return HttpResponseRedirect(link, headers=PRIVATE)
-    response = _ranged(request, name, content_type)
+    response = _range_response(request, name, content_type)
     if save_as:
         response["Content-Disposition"] = content_disposition_header(True, save_as) or ""
     return response
 
 
-def _ranged(request: HttpRequest, name: str, content_type: str) -> HttpResponseBase:
-    """Django ignores the Range header, and Safari will not play without it."""
+def _range_response(request: HttpRequest, name: str, content_type: str) -> HttpResponseBase:
+    """Stream a file, or the range of it that was asked for.
+
+    Django ignores the Range header, and Safari will not play without it.
+    """
     with files.storage_access():
         size = store().size(name)
     headers = PRIVATE | {"Accept-Ranges": "bytes"}

@@ -1,4 +1,4 @@
-"""What a coordinator can do about one speaker."""
+"""Moves, pauses, merges and separates speakers for a coordinator, and logs each action."""
 
 from django.db import transaction
 from django.utils import timezone
@@ -11,12 +11,9 @@ from collector.recordings import decisions, merges
 from collector.recordings.models import Recording
 
 
-def _log(speaker: Speaker, user: User, summary: str) -> None:
-    audit_log.record(speaker.campaign, user, audit_log.Kind.PEOPLE, summary, speaker)
-
-
 @transaction.atomic
 def move(speaker: Speaker, team: Team | None, user: User) -> None:
+    """Move a speaker, and those merged with them, to a team or out of any."""
     speaker.campaign.lock()
     speaker.same_person().update(team=team)
     _log(speaker, user, f"Moved {speaker} to {f'team {team}' if team else 'no team'}")
@@ -31,7 +28,7 @@ def set_paused(speaker: Speaker, paused: bool, user: User) -> None:
 
 @transaction.atomic
 def pause_and_reject(speaker: Speaker, reason: str, user: User) -> None:
-    """For a flood: stop it, and decide all of it, in one step."""
+    """Pause a speaker and reject all of their takes, to deal with a flood in one step."""
     set_paused(speaker, True, user)
     takes = Recording.objects.filter(speaker__in=speaker.same_person())
     standing = list(takes.exclude(status=Recording.Status.REJECTED))
@@ -51,3 +48,7 @@ def unmerge_speaker(speaker: Speaker, user: User) -> None:
     if survivor := speaker.merged_into:
         merges.unmerge(speaker)
         _log(speaker, user, f"Separated {speaker} from {survivor}")
+
+
+def _log(speaker: Speaker, user: User, summary: str) -> None:
+    audit_log.record(speaker.campaign, user, audit_log.Kind.PEOPLE, summary, speaker)

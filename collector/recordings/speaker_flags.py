@@ -1,8 +1,6 @@
-"""Flags a speaker when most of their credited speech is in doubt.
+"""Flags a speaker when deep checks have flagged most of their credited speech.
 
-Whose pay waits on the deep lane, why, and how a coordinator ends the wait.
-
-Why a speaker is in doubt, in sentences for a coordinator.
+Their pay then waits until a coordinator, who is told why in sentences, allows the speech.
 """
 
 from collections import defaultdict
@@ -19,7 +17,10 @@ ASK_AGAIN_AFTER_MS = 60_000
 
 
 def weigh(speakers: Collection[int]) -> None:
-    """Under the campaign's lock, whenever these speakers' credit or flags have changed."""
+    """Derive these speakers' flags again from the flags on their credited takes.
+
+    Call it under the campaign's lock, whenever their credit or flags have changed.
+    """
     states = list(SpeakerChecks.objects.filter(speaker__in=speakers).select_related("campaign"))
     if not states:
         return
@@ -36,16 +37,50 @@ def weigh(speakers: Collection[int]) -> None:
 
     allowed = [state for state in states if state.allowed_ms]
     found = [
-        flag for state in states for flag in _flags(state, credited[state.pk], named[state.pk])
+        flag for state in states for flag in _flags_for(state, credited[state.pk], named[state.pk])
     ]
     SpeakerChecks.objects.bulk_update(allowed, ["allowed_ms"])
     Flag.objects.filter(speaker__in=speakers, name__in=HOLD_PAY).delete()
     Flag.objects.bulk_create(found)
 
 
-def _flags(
+def doubted(campaign: Campaign) -> Iterable[int]:
+    """Return the ids of the flagged speakers, once for each flag."""
+    return _campaign_flags(campaign).values_list("speaker", flat=True)
+
+
+def of_speech(campaign: Campaign, people: Collection[int]) -> dict[int, list[str]]:
+    """Return, for each of these people who is flagged, a sentence about each flag."""
+    flags = _campaign_flags(campaign).filter(
+        Q(speaker__in=people) | Q(speaker__merged_into__in=people)
+    )
+    found: dict[int, list[str]] = {}
+    for speaker, survivor, name, figures in flags.values_list(
+        "speaker", "speaker__merged_into", "name", "evidence"
+    ):
+        sentence = "{}: {takes} of {of} takes, {share:.0%} of their speech.".format(
+            HOLD_PAY[name], **figures
+        )
+        found.setdefault(survivor or speaker, []).append(sentence)
+    return found
+
+
+def allow_speech(speakers: QuerySet[Speaker]) -> None:
+    """Clear these speakers' flags, and remember how much flagged speech was allowed."""
+    flags = Flag.objects.filter(speaker__in=speakers, name__in=HOLD_PAY)
+    for flag in flags:
+        seen = flag.evidence["flagged_ms"]
+        SpeakerChecks.objects.filter(speaker=flag.speaker).update(allowed_ms=seen)
+    flags.delete()
+
+
+def _flags_for(
     state: SpeakerChecks, credited: dict[int, int], named: dict[str, set[int]]
 ) -> list[Flag]:
+    """Return unsaved flags for a speaker, if over half of their credited speech is flagged.
+
+    It also lowers `state.allowed_ms` to what is still flagged, which the caller saves.
+    """
     # By seconds and over all flags together, so one long song or a mix of tricks counts too.
     total = sum(credited.values())
     flagged = sum(credited[pk] for pk in set().union(*named.values()))
@@ -70,34 +105,8 @@ def _flags(
     ]
 
 
-def speaker_flags(campaign: Campaign) -> QuerySet[Flag]:
+def _campaign_flags(campaign: Campaign) -> QuerySet[Flag]:
+    """Return the flags on a campaign's speakers, for the checks that are switched on."""
     names = campaign.deep_checks.intersection(HOLD_PAY)
     # Asking for a range makes the database start from the few flags that have a speaker.
     return Flag.objects.filter(speaker__gt=0, speaker__campaign=campaign, name__in=names)
-
-
-def doubted(campaign: Campaign) -> Iterable[int]:
-    return speaker_flags(campaign).values_list("speaker", flat=True)
-
-
-def allow_speech(speakers: QuerySet[Speaker]) -> None:
-    flags = Flag.objects.filter(speaker__in=speakers, name__in=HOLD_PAY)
-    for flag in flags:
-        seen = flag.evidence["flagged_ms"]
-        SpeakerChecks.objects.filter(speaker=flag.speaker).update(allowed_ms=seen)
-    flags.delete()
-
-
-def of_speech(campaign: Campaign, people: Collection[int]) -> dict[int, list[str]]:
-    flags = speaker_flags(campaign).filter(
-        Q(speaker__in=people) | Q(speaker__merged_into__in=people)
-    )
-    found: dict[int, list[str]] = {}
-    for speaker, survivor, name, figures in flags.values_list(
-        "speaker", "speaker__merged_into", "name", "evidence"
-    ):
-        sentence = "{}: {takes} of {of} takes, {share:.0%} of their speech.".format(
-            HOLD_PAY[name], **figures
-        )
-        found.setdefault(survivor or speaker, []).append(sentence)
-    return found
