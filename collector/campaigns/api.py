@@ -1,6 +1,7 @@
-"""Who holds a role in a campaign.
+"""Serves the endpoints for a campaign's roles and invitations.
 
-Invitations: coordinators make them, and an account accepts one.
+Coordinators make invitations, and an account accepts one. The serializer of a stimulus is here too,
+since the recorder's and the transcribers' endpoints share it.
 """
 
 from typing import Any
@@ -29,21 +30,6 @@ class RoleSerializer(serializers.Serializer):
     role = serializers.CharField(source="kind")
     name = serializers.CharField(source="user")
     email = serializers.EmailField(source="user.email", allow_null=True)
-
-
-class RolesView(StaffView):
-    @extend_schema(responses=answers({200: RoleSerializer(many=True)}))
-    def get(self, request: Request, slug: str) -> Response:
-        """The campaign's coordinators, reviewers and volunteers."""
-        return self.paged(self.campaign.roles.select_related("user").order_by("pk"), RoleSerializer)
-
-
-class RoleView(StaffView):
-    @extend_schema(responses=answers({204: None}))
-    def delete(self, request: Request, slug: str, role_id: int) -> Response:
-        """Remove a role. A volunteer keeps what they earned."""
-        roles.remove(get_object_or_404(self.campaign.roles, pk=role_id), self.user)
-        return Response(status=204)
 
 
 class InviteeSerializer(serializers.Serializer):
@@ -77,9 +63,28 @@ class AcceptedInvitationSerializer(serializers.Serializer):
     team = serializers.IntegerField(allow_null=True)
 
 
-def described(request: Request, invitation: Invitation) -> dict[str, Any]:
-    extra = {"role": invitation.kind, "link": working_link(request, invitation)}
-    return vars(invitation) | extra
+class StimulusSerializer(serializers.Serializer):
+    """No name, category or caption: they would put words in the speaker's mouth."""
+
+    id = serializers.IntegerField()
+    kind = serializers.ChoiceField(Stimulus.Kind.choices)
+    url = serializers.CharField(allow_null=True, help_text="A picture's path on this server.")
+    text = serializers.CharField(help_text="A question's text.")
+
+
+class RolesView(StaffView):
+    @extend_schema(responses=answers({200: RoleSerializer(many=True)}))
+    def get(self, request: Request, slug: str) -> Response:
+        """The campaign's coordinators, reviewers and volunteers."""
+        return self.paged(self.campaign.roles.select_related("user").order_by("pk"), RoleSerializer)
+
+
+class RoleView(StaffView):
+    @extend_schema(responses=answers({204: None}))
+    def delete(self, request: Request, slug: str, role_id: int) -> Response:
+        """Remove a role. A volunteer keeps what they earned."""
+        roles.remove(get_object_or_404(self.campaign.roles, pk=role_id), self.user)
+        return Response(status=204)
 
 
 class InvitationsView(StaffView):
@@ -88,7 +93,7 @@ class InvitationsView(StaffView):
         """Invitations that nobody has accepted yet."""
         pages = Pages()
         page = pages.paginate_queryset(invitations.unaccepted(self.campaign), request) or []
-        rows = [described(request, each) for each in page]
+        rows = [_invitation_fields(request, each) for each in page]
         return pages.get_paginated_response(InvitationSerializer(rows, many=True).data)
 
     @extend_schema(
@@ -100,7 +105,8 @@ class InvitationsView(StaffView):
         person = invitations.checked(**read(InviteeSerializer, request.data))
         invitation, is_new = invitations.invite(self.campaign, self.user, person)
         return Response(
-            InvitationSerializer(described(request, invitation)).data, 201 if is_new else 200
+            InvitationSerializer(_invitation_fields(request, invitation)).data,
+            201 if is_new else 200,
         )
 
 
@@ -122,7 +128,7 @@ class InvitationLinkView(StaffView):
         """Renew: a new link replaces the earlier one."""
         invitation = get_object_or_404(self.campaign.invitations, pk=invitation_id)
         invitations.renew(invitation, self.user)
-        return Response(InvitationSerializer(described(request, invitation)).data)
+        return Response(InvitationSerializer(_invitation_fields(request, invitation)).data)
 
     @extend_schema(responses=answers({204: None}))
     def delete(self, request: Request, slug: str, invitation_id: int) -> Response:
@@ -144,10 +150,6 @@ class AcceptView(APIView):
         return Response({"campaign": slug, "role": invitation.kind, "team": team and team.pk})
 
 
-class StimulusSerializer(serializers.Serializer):
-    """No name, category or caption: they would put words in the speaker's mouth."""
-
-    id = serializers.IntegerField()
-    kind = serializers.ChoiceField(Stimulus.Kind.choices)
-    url = serializers.CharField(allow_null=True, help_text="A picture's path on this server.")
-    text = serializers.CharField(help_text="A question's text.")
+def _invitation_fields(request: Request, invitation: Invitation) -> dict[str, Any]:
+    extra = {"role": invitation.kind, "link": working_link(request, invitation)}
+    return vars(invitation) | extra

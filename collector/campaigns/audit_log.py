@@ -1,3 +1,5 @@
+"""Writes the campaign's log of who did what."""
+
 from accounts.models import User
 from collector.campaigns.models import AuditEntry, Campaign, Speaker
 
@@ -7,5 +9,8 @@ Kind = AuditEntry.Kind
 def record(
     campaign: Campaign, user: User | None, kind: str, summary: str, speaker: Speaker | None = None
 ) -> None:
-    """Call it in the transaction that does the thing. Never put a speaker's name in `summary`."""
+    """Add an entry to the log, in the transaction that does what it describes.
+
+    Never put a speaker's name in `summary`.
+    """
     campaign.audit.create(user=user, kind=kind, summary=summary, speaker=speaker)

@@ -1,4 +1,4 @@
-"""Whether there is room for one more speaker, in the budget and in the quotas."""
+"""Works out whether the budget and the quotas have room for one more speaker."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -16,6 +16,8 @@ PLACE_HELD_FOR = timedelta(days=7)
 
 @dataclass(frozen=True)
 class Quota:
+    """A limit of `speakers` who give one answer, with the places taken and qualified so far."""
+
     key: str
     value: str
     speakers: int
@@ -24,6 +26,7 @@ class Quota:
 
 
 def place_holders(campaign: Campaign) -> QuerySet[Speaker]:
+    """Return the recruited people who have earned their pay or were active lately."""
     since = timezone.now() - PLACE_HELD_FOR
     lately = Q(joined_at__gte=since) | Q(last_take_at__gte=since)
     earned = Q(qualified_at__isnull=False) | Q(kept_ms__gt=0)
@@ -31,32 +34,29 @@ def place_holders(campaign: Campaign) -> QuerySet[Speaker]:
     return recruited.filter((lately & Q(withdrawn_at=None)) | earned)
 
 
-def _most_for_a_speaker(terms: Terms) -> Decimal:
-    return terms.qualifying_pay + (terms.extra_pay_cap if terms.extra_minute_pay else 0)
-
-
 def spoken_for(campaign: Campaign) -> Decimal:
-    """The most that the campaign could owe if everyone with a place finished."""
+    """Return the most that the campaign could owe if everyone with a place finished."""
     terms = campaign.terms.in_bulk()
     groups = place_holders(campaign).values_list("terms", "team__terms")
     total = Decimal(0)
     for own, teams, speakers in groups.annotate(Count("pk")):
         fee = terms[teams].volunteer_fee if teams else 0
-        total += speakers * (_most_for_a_speaker(terms[own]) + fee)
+        total += speakers * (_most_pay(terms[own]) + fee)
     for teams, count in campaign.teams.values_list("terms").annotate(Count("pk")):
         total += count * terms[teams].team_bonus
     return total
 
 
 def budget_is_spoken_for(campaign: Campaign, team: Team | None = None) -> bool:
+    """Return whether one more speaker, in this team, could take the campaign over its budget."""
     if not campaign.budget:
         return False
-    cost = _most_for_a_speaker(campaign.current_terms()) + (team.terms.volunteer_fee if team else 0)
+    cost = _most_pay(campaign.current_terms()) + (team.terms.volunteer_fee if team else 0)
     return cost > 0 and spoken_for(campaign) + cost > campaign.budget
 
 
 def quotas(campaign: Campaign, only: dict[str, str] | None = None) -> list[Quota]:
-    """All of them, or `only` those that someone with these answers would fall under."""
+    """Return every quota, or `only` those that someone with these answers would fall under."""
     wanted = [q for q in campaign.quotas if only is None or only.get(q["key"]) == q["value"]]
     found = []
     for key in dict.fromkeys(quota["key"] for quota in wanted):
@@ -69,3 +69,7 @@ def quotas(campaign: Campaign, only: dict[str, str] | None = None) -> list[Quota
                 Quota(key, quota["value"], quota["speakers"], *counts.get(quota["value"], (0, 0)))
             )
     return found
+
+
+def _most_pay(terms: Terms) -> Decimal:
+    return terms.qualifying_pay + (terms.extra_pay_cap if terms.extra_minute_pay else 0)

@@ -1,4 +1,7 @@
-"""A coordinator's changes to a campaign. Each one is logged, and none rewrites a promise."""
+"""Creates a campaign, and applies a coordinator's changes to it.
+
+Each change is logged, and none rewrites what people were promised.
+"""
 
 from dataclasses import asdict
 from typing import Any
@@ -21,7 +24,6 @@ INSTRUCTIONS = [
     _("Skip anything that you would rather not talk about."),
 ]
 
-
 CONSENT_DRAFT = """\
 [Name of the lab] is collecting speech for research and for building speech technology.
 
@@ -33,9 +35,13 @@ Your name and date of birth are never published. Someone who knows you might rec
 
 Taking part is your choice. You can stop at any time, and delete your recordings."""
 
+State = Campaign.State
+LONG_FIELDS = ("instructions", "questions", "quotas", "text", "spoken")
+
 
 @transaction.atomic
 def create_campaign(slug: str, name: str, consent: dict[str, Any], **fields: Any) -> Campaign:
+    """Create a campaign with its first consent text and terms, and defaults for the rest."""
     # Rules are copied in, so that a later Batao with other defaults changes no running campaign.
     defaults = {
         "questions": india.questions(),
@@ -48,32 +54,16 @@ def create_campaign(slug: str, name: str, consent: dict[str, Any], **fields: Any
     return campaign
 
 
-State = Campaign.State
-LONG_FIELDS = ("instructions", "questions", "quotas", "text", "spoken")
-
-
-def _changed(row: Campaign | ConsentVersion | Terms, values: dict[str, Any]) -> str:
-    return ", ".join(
-        name if name in LONG_FIELDS else f"{name} {getattr(row, name)} → {value}"
-        for name, value in values.items()
-        if getattr(row, name) != value
-    )
-
-
-def _locked(campaign: Campaign) -> None:
-    campaign.lock()
-    campaign.refresh_from_db()
-
-
 @transaction.atomic
 def change(campaign: Campaign, user: User, **values: Any) -> None:
-    _locked(campaign)
+    """Change a campaign's own fields. The currency is fixed once people have joined."""
+    _lock_and_reload(campaign)
     promised = campaign.speakers.exists() or (
         campaign.state != State.DRAFT and campaign.teams.exists()
     )
     if values.get("currency", campaign.currency) != campaign.currency and promised:
         raise Refusal("invalid", "The currency cannot change once people have joined.")
-    if what := _changed(campaign, values):
+    if what := _describe_changes(campaign, values):
         Campaign.objects.filter(pk=campaign.pk).update(**values)
         campaign.refresh_from_db()
         audit_log.record(campaign, user, audit_log.Kind.CAMPAIGN, f"Changed {what}")
@@ -81,10 +71,13 @@ def change(campaign: Campaign, user: User, **values: Any) -> None:
 
 @transaction.atomic
 def change_terms(campaign: Campaign, user: User, **values: Any) -> None:
-    """For those who join from now on. In a draft, nothing has been promised yet."""
-    _locked(campaign)
+    """Change the terms for those who join from now on.
+
+    A draft's terms are edited in place, since nothing has been promised yet.
+    """
+    _lock_and_reload(campaign)
     current = campaign.current_terms()
-    if not (what := _changed(current, values)):
+    if not (what := _describe_changes(current, values)):
         return
     if campaign.state == State.DRAFT:
         campaign.terms.filter(pk=current.pk).update(**values)
@@ -95,10 +88,13 @@ def change_terms(campaign: Campaign, user: User, **values: Any) -> None:
 
 @transaction.atomic
 def change_consent(campaign: Campaign, user: User, **values: Any) -> None:
-    """Once a campaign has opened, any change is a new version, which everyone is asked for."""
-    _locked(campaign)
+    """Change the consent text or its options, and drop the audio of the old text.
+
+    Once a campaign has opened, any change is a new version, which everyone is asked for.
+    """
+    _lock_and_reload(campaign)
     current = campaign.current_consent()
-    if not (what := _changed(current, values)):
+    if not (what := _describe_changes(current, values)):
         return
     fields: dict[str, Any] = model_to_dict(current, exclude=["id", "campaign"])
     fields |= values | {"spoken": ""}
@@ -113,7 +109,7 @@ def change_consent(campaign: Campaign, user: User, **values: Any) -> None:
 
 
 def unready(campaign: Campaign) -> list[str]:
-    """What stands in the way of opening."""
+    """Return what a coordinator must still do before the campaign can open."""
     checks = [
         (campaign.pool.filter(retired=False).exists(), "Add pictures or questions to the pool."),
         (campaign.current_consent().text, "Write and save the consent text."),
@@ -123,7 +119,8 @@ def unready(campaign: Campaign) -> list[str]:
 
 @transaction.atomic
 def set_state(campaign: Campaign, user: User, state: str) -> None:
-    _locked(campaign)
+    """Open, pause or close a campaign."""
+    _lock_and_reload(campaign)
     if state not in (State.OPEN, State.PAUSED, State.CLOSED):
         raise Refusal("invalid", "A campaign can be opened, paused or closed.")
     if state != State.OPEN and campaign.state == State.DRAFT:
@@ -131,3 +128,17 @@ def set_state(campaign: Campaign, user: User, state: str) -> None:
     if state == State.OPEN and (advice := unready(campaign)):
         raise Refusal("unready", " ".join(advice))
     change(campaign, user, state=state)
+
+
+def _describe_changes(row: Campaign | ConsentVersion | Terms, values: dict[str, Any]) -> str:
+    """Describe for the log the values that differ from the row's. Empty if none do."""
+    return ", ".join(
+        name if name in LONG_FIELDS else f"{name} {getattr(row, name)} → {value}"
+        for name, value in values.items()
+        if getattr(row, name) != value
+    )
+
+
+def _lock_and_reload(campaign: Campaign) -> None:
+    campaign.lock()
+    campaign.refresh_from_db()

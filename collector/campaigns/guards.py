@@ -1,4 +1,7 @@
-"""What the endpoints for volunteers, reviewers and coordinators share."""
+"""Finds the campaign or speaker that a request names, if the caller may reach it.
+
+Anything else is "not found", so that its existence stays private too.
+"""
 
 from collections.abc import Callable
 from functools import wraps
@@ -48,7 +51,7 @@ class StaffView(APIView):
 
 
 def needs(kind: str) -> Callable[[View], View]:
-    """The view gets the campaign in place of its slug. Without the role, it does not exist."""
+    """Guard a page with a role, and pass its view the campaign in place of the slug."""
 
     def guard(view: View) -> View:
         @wraps(view)
@@ -61,8 +64,13 @@ def needs(kind: str) -> Callable[[View], View]:
     return guard
 
 
+def published_campaign(slug: str) -> Campaign:
+    """Return a campaign that anyone may see: one that is no longer a draft."""
+    return get_object_or_404(Campaign.objects.exclude(state=Campaign.State.DRAFT), slug=slug)
+
+
 def own_speaker(request: Request, uuid: UUID) -> Speaker:
-    """Another user's speaker is "not found", so that its existence stays private too."""
+    """Return the caller's speaker with this id."""
     for speaker in _own_speaker(caller(request).pk, uuid):
         return speaker
     raise Http404("No Speaker matches the given query.")

@@ -1,4 +1,4 @@
-"""The default profile questions: India's states and its 22 scheduled languages."""
+"""Lists the default profile questions, with India's states and 22 scheduled languages."""
 
 from typing import Any
 

@@ -40,6 +40,8 @@ COLUMNS = [
 
 @dataclass
 class Outcome:
+    """The counts, the recognised columns and the refused lines of one sheet."""
+
     added: int = 0
     already_invited: int = 0
     columns: list[str] = field(default_factory=list)
@@ -49,6 +51,7 @@ class Outcome:
 def invite_from_sheet(
     campaign: Campaign, by: User, name: str, sheet: IO[bytes], default_role: str
 ) -> Outcome:
+    """Invite each row's person who was not invited before. A bad row stops no other."""
     try:
         rows = read_sheet(name, sheet, COLUMNS, max_bytes=MAX_BYTES, max_rows=MAX_ROWS)
     except InputError as error:
@@ -62,7 +65,7 @@ def invite_from_sheet(
         invited = invitations.Invited(list(campaign.invitations.all()))
         for row in rows:
             try:
-                person = _person(row, default_role)
+                person = _invitee(row, default_role)
                 if invited.find(person):
                     outcome.already_invited += 1
                 else:
@@ -76,16 +79,18 @@ def invite_from_sheet(
     return outcome
 
 
-def _person(row: Row, default_role: str) -> invitations.Invitee:
+def _invitee(row: Row, default_role: str) -> invitations.Invitee:
     if row.problem:
         raise Refusal("invalid", f"{row.problem[0].upper()}{row.problem[1:]}.")
-    name, surname, email, phone = (_text(row[key]) for key in ("name", "surname", "email", "phone"))
+    name, surname, email, phone = (
+        _cell_text(row[key]) for key in ("name", "surname", "email", "phone")
+    )
     if name and not name.endswith(f" {surname}"):
         name = f"{name} {surname}"
     return invitations.checked(name, row["role"] or default_role, email, phone)
 
 
-def _text(cell: str) -> str:
+def _cell_text(cell: str) -> str:
     return found[1].replace('""', '"') if (found := AS_TEXT.fullmatch(cell)) else cell
 
 

@@ -1,8 +1,7 @@
-"""Links that give one person one role, once. Nothing is mailed: the coordinator passes them on.
+"""Makes, renews, revokes and accepts the links that give one person one role, once.
 
-A person to invite: tidy details, and whether two entries are the same person.
-
-Whole addresses, for links that leave Batao in a chat or a sheet.
+Nothing is mailed: the coordinator passes the links on, in a chat or a sheet. An invitee's details
+are tidied and compared with earlier invitations, so that nobody is invited twice.
 """
 
 import re
@@ -31,57 +30,23 @@ PHONE = re.compile(r"\(?\+?[\d ()./\-–]+")
 DECIMAL = re.compile(r"\d+\.\d{1,2}")
 # Enough to tell numbers apart, with or without a country code or a leading zero.
 COMPARED_DIGITS = 9
+LIFETIME = timedelta(days=14)
+KEY = re.compile(r"([0-9]{1,18})-[0-9a-f]{32}")
+ASK_AGAIN = "Ask the coordinator for a new one."
 
 
 @dataclass(frozen=True)
 class Invitee:
+    """The validated details of a person to invite."""
+
     name: str
     kind: str
     email: str
     phone: str
 
 
-def checked(name: str, role: str, email: str = "", phone: str = "") -> Invitee:
-    name, kind = one_line(name), one_line(role).casefold().removesuffix("s")
-    if not any(character.isalnum() for character in name):
-        raise Refusal("invalid", "The name is missing.")
-    if len(name) > 120:
-        raise Refusal("invalid", "The name is longer than 120 characters.")
-    if kind not in Role.Kind.values:
-        role = one_line(role)[:40]
-        raise Refusal("invalid", f"The role “{role}” is not volunteer, reviewer or coordinator.")
-    return Invitee(name, kind, _email(email), _phone(phone))
-
-
-def _visible(text: str) -> str:
-    """Contact details copied from a chat app come wrapped in direction marks."""
-    return one_line("".join(c for c in text if unicodedata.category(c) != "Cf"))
-
-
-def _email(text: str) -> str:
-    if email := _visible(text).lower():
-        try:
-            validate_email(email if len(email) <= 254 else "")
-        except ValidationError:
-            raise Refusal("invalid", f"“{email[:60]}” is not an e-mail address.") from None
-    return email
-
-
-def _phone(text: str) -> str:
-    phone = _visible(text).removeprefix("'")  # A spreadsheet's mark for text.
-    fits = PHONE.fullmatch(phone) and len(phone) <= 40 and 6 <= len(normalise(phone)) <= 15
-    if phone and (not fits or DECIMAL.fullmatch(phone) or phone.startswith("-")):
-        advice = "If a spreadsheet changed it, format that column as text and type it again."
-        raise Refusal("invalid", f"“{phone[:60]}” is not a phone number. {advice}")
-    return phone
-
-
-def _contacts(person: Invitee | Invitation) -> list[str]:
-    return [found for found in (person.email, normalise(person.phone)[-COMPARED_DIGITS:]) if found]
-
-
 class Invited:
-    """Earlier invitations, ready for looking up one person after another."""
+    """An index of earlier invitations, for looking up one person after another."""
 
     def __init__(self, invitations: list[Invitation]) -> None:
         self.by_contact: dict[tuple[str, str], Invitation] = {}
@@ -96,7 +61,11 @@ class Invited:
         self.by_name.setdefault(named, []).append(invitation)
 
     def find(self, person: Invitee) -> Invitation | None:
-        """Namesakes are two people only if their contact details say so."""
+        """Return this person's invitation to the same role, if there is one.
+
+        Namesakes are two people only if their contact details say so. A contact that was invited
+        under another name is refused.
+        """
         contacts = _contacts(person)
         for namesake in self.by_name.get((person.kind, person.name.casefold()), []):
             theirs = _contacts(namesake)
@@ -110,35 +79,22 @@ class Invited:
         return None
 
 
-LIFETIME = timedelta(days=14)
-KEY = re.compile(r"([0-9]{1,18})-[0-9a-f]{32}")
-ASK_AGAIN = "Ask the coordinator for a new one."
-
-
-def key_of(invitation: Invitation) -> str:
-    # The expiry is signed, so revoking or renewing ends the earlier link for good.
-    signed = f"{invitation.pk} {invitation.expires_at.timestamp():.6f}"
-    digest = salted_hmac("invitation", signed, algorithm="sha256").hexdigest()
-    return f"{invitation.pk}-{digest[:32]}"
-
-
-def is_open(invitation: Invitation) -> bool:
-    return invitation.accepted_by_id is None and invitation.expires_at > timezone.now()
-
-
-def unaccepted(campaign: Campaign) -> QuerySet[Invitation]:
-    """The newest links first, so those that no longer work come last."""
-    return campaign.invitations.filter(accepted_by=None).order_by("-expires_at", "-pk")
-
-
-def draft(campaign: Campaign, by: User, person: Invitee) -> Invitation:
-    expires_at = timezone.now() + LIFETIME
-    return Invitation(campaign=campaign, invited_by=by, expires_at=expires_at, **asdict(person))
+def checked(name: str, role: str, email: str = "", phone: str = "") -> Invitee:
+    """Tidy a person's details, and refuse any that cannot be right."""
+    name, kind = one_line(name), one_line(role).casefold().removesuffix("s")
+    if not any(character.isalnum() for character in name):
+        raise Refusal("invalid", "The name is missing.")
+    if len(name) > 120:
+        raise Refusal("invalid", "The name is longer than 120 characters.")
+    if kind not in Role.Kind.values:
+        role = one_line(role)[:40]
+        raise Refusal("invalid", f"The role “{role}” is not volunteer, reviewer or coordinator.")
+    return Invitee(name, kind, _clean_email(email), _clean_phone(phone))
 
 
 @transaction.atomic
 def invite(campaign: Campaign, by: User, person: Invitee) -> tuple[Invitation, bool]:
-    """Returns the person's working invitation, and whether its link is new."""
+    """Return a working invitation for this person, and whether its link is new."""
     campaign.lock()
     if earlier := Invited(list(unaccepted(campaign))).find(person):
         return (earlier, False) if is_open(earlier) else (renew(earlier, by), True)
@@ -148,37 +104,33 @@ def invite(campaign: Campaign, by: User, person: Invitee) -> tuple[Invitation, b
     return invitation, True
 
 
-@transaction.atomic
-def revoke(invitation: Invitation, by: User) -> None:
-    """The row stays, so that uploading the same sheet again does not bring the link back."""
-    _expire_in(invitation, timedelta(0))
-    _log(invitation, by, "Revoked")
+def draft(campaign: Campaign, by: User, person: Invitee) -> Invitation:
+    """Return an unsaved invitation."""
+    expires_at = timezone.now() + LIFETIME
+    return Invitation(campaign=campaign, invited_by=by, expires_at=expires_at, **asdict(person))
 
 
 @transaction.atomic
 def renew(invitation: Invitation, by: User) -> Invitation:
+    """Give an invitation a new link and a full lifetime. The earlier link stops working."""
     _expire_in(invitation, LIFETIME)
     _log(invitation, by, "Renewed")
     return invitation
 
 
-def usable(key: str, user: User | None) -> Invitation:
-    """The invitation behind a link, if it is open or this user has accepted it."""
-    parts = KEY.fullmatch(key)
-    found = Invitation.objects.select_related("campaign").filter(pk=parts[1] if parts else 0)
-    invitation = found.first()
-    if invitation is None or not constant_time_compare(key, key_of(invitation)):
-        raise Gone("wrong_link", f"This link is incomplete, or it was revoked. {ASK_AGAIN}")
-    if invitation.accepted_by_id is None:
-        if not is_open(invitation):
-            raise Gone("expired", f"This link has expired. {ASK_AGAIN}")
-    elif user != invitation.accepted_by or not roles.holds(user, invitation):
-        raise Gone("used", "This link has been used. If that was you, sign in.")
-    return invitation
+@transaction.atomic
+def revoke(invitation: Invitation, by: User) -> None:
+    """End an invitation's link.
+
+    The row stays, so that uploading the same sheet again does not bring the link back.
+    """
+    _expire_in(invitation, timedelta(0))
+    _log(invitation, by, "Revoked")
 
 
 @transaction.atomic
 def accept(key: str, user: User) -> Invitation:
+    """Give the user the role behind a link. Accepting it again changes nothing."""
     usable(key, user).campaign.lock()
     invitation = usable(key, user)  # Someone else may have taken it while we waited.
     if invitation.accepted_by_id:
@@ -196,6 +148,45 @@ def accept(key: str, user: User) -> Invitation:
     return invitation
 
 
+def usable(key: str, user: User | None) -> Invitation:
+    """Return the invitation behind a link, if it is open or this user has accepted it."""
+    parts = KEY.fullmatch(key)
+    found = Invitation.objects.select_related("campaign").filter(pk=parts[1] if parts else 0)
+    invitation = found.first()
+    if invitation is None or not constant_time_compare(key, key_of(invitation)):
+        raise Gone("wrong_link", f"This link is incomplete, or it was revoked. {ASK_AGAIN}")
+    if invitation.accepted_by_id is None:
+        if not is_open(invitation):
+            raise Gone("expired", f"This link has expired. {ASK_AGAIN}")
+    elif user != invitation.accepted_by or not roles.holds(user, invitation):
+        raise Gone("used", "This link has been used. If that was you, sign in.")
+    return invitation
+
+
+def unaccepted(campaign: Campaign) -> QuerySet[Invitation]:
+    """Return the unaccepted invitations, newest link first, so that dead links come last."""
+    return campaign.invitations.filter(accepted_by=None).order_by("-expires_at", "-pk")
+
+
+def working_link(request: HttpRequest, invitation: Invitation) -> str | None:
+    """Return an invitation's whole address, or None if it is no longer open."""
+    if not is_open(invitation):
+        return None
+    return absolute(request, reverse("invitation", args=[key_of(invitation)]))
+
+
+def key_of(invitation: Invitation) -> str:
+    """Return the signed last part of an invitation's link."""
+    # The expiry is signed, so revoking or renewing ends the earlier link for good.
+    signed = f"{invitation.pk} {invitation.expires_at.timestamp():.6f}"
+    digest = salted_hmac("invitation", signed, algorithm="sha256").hexdigest()
+    return f"{invitation.pk}-{digest[:32]}"
+
+
+def is_open(invitation: Invitation) -> bool:
+    return invitation.accepted_by_id is None and invitation.expires_at > timezone.now()
+
+
 def _expire_in(invitation: Invitation, time_left: timedelta) -> None:
     invitation.campaign.lock()
     invitation.expires_at = timezone.now() + time_left
@@ -209,7 +200,29 @@ def _log(invitation: Invitation, by: User, done: str) -> None:
     audit_log.record(invitation.campaign, by, audit_log.Kind.PEOPLE, summary)
 
 
-def working_link(request: HttpRequest, invitation: Invitation) -> str | None:
-    if not is_open(invitation):
-        return None
-    return absolute(request, reverse("invitation", args=[key_of(invitation)]))
+def _strip_invisible(text: str) -> str:
+    """Remove format characters, such as the direction marks that a chat app adds."""
+    return one_line("".join(c for c in text if unicodedata.category(c) != "Cf"))
+
+
+def _clean_email(text: str) -> str:
+    if email := _strip_invisible(text).lower():
+        try:
+            validate_email(email if len(email) <= 254 else "")
+        except ValidationError:
+            raise Refusal("invalid", f"“{email[:60]}” is not an e-mail address.") from None
+    return email
+
+
+def _clean_phone(text: str) -> str:
+    phone = _strip_invisible(text).removeprefix("'")  # A spreadsheet's mark for text.
+    fits = PHONE.fullmatch(phone) and len(phone) <= 40 and 6 <= len(normalise(phone)) <= 15
+    if phone and (not fits or DECIMAL.fullmatch(phone) or phone.startswith("-")):
+        advice = "If a spreadsheet changed it, format that column as text and type it again."
+        raise Refusal("invalid", f"“{phone[:60]}” is not a phone number. {advice}")
+    return phone
+
+
+def _contacts(person: Invitee | Invitation) -> list[str]:
+    """Return the e-mail address and the phone number's last digits, where they are given."""
+    return [found for found in (person.email, normalise(person.phone)[-COMPARED_DIGITS:]) if found]

@@ -1,4 +1,4 @@
-"""Registers the jobs for importing an upload into a pool."""
+"""Registers the job that imports an upload into a pool."""
 
 from collector.jobs.lanes import SLOW
 from collector.jobs.registry import register

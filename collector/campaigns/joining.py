@@ -26,6 +26,8 @@ class Profile:
 
 @dataclass(frozen=True)
 class Application:
+    """A request to join: the profile, the consent, and the client's address and retry key."""
+
     profile: Profile
     consent_version: int
     address: str
@@ -35,7 +37,10 @@ class Application:
 
 
 def join(campaign: Campaign, user: User | None, application: Application) -> tuple[Speaker, bool]:
-    """Returns the speaker, and whether they are new. The same `key` and profile join once."""
+    """Create a speaker, and return them with whether they are new.
+
+    The same `key` and profile join only once.
+    """
     profile, key = application.profile, application.key
     join_key = _join_key(campaign, profile, key) if key else None
     if join_key and (earlier := Speaker.objects.filter(join_key=join_key).first()):
@@ -65,6 +70,7 @@ def join(campaign: Campaign, user: User | None, application: Application) -> tup
 
 
 def _admit(campaign: Campaign, application: Application) -> Team | None:
+    """Refuse someone who may not join, or return the team that their invite names."""
     if not campaign.is_open:
         raise NotAllowed("not_open", _("This campaign is not taking new speakers now."))
     if not application.eligible:

@@ -1,3 +1,5 @@
+"""Defines campaigns, with their terms, consent, roles, teams, speakers, pool and log."""
+
 import uuid
 from decimal import Decimal
 from typing import Any
@@ -12,26 +14,12 @@ from qc.flags import DEEP_CHECKS, NEED_TRANSCRIPT
 from qc.rules import REQUIRED_S, Rules
 from stimuli.models import Stimulus
 
-__all__ = [
-    "AuditEntry",
-    "Campaign",
-    "Consent",
-    "ConsentVersion",
-    "Invitation",
-    "PoolEntry",
-    "PoolImport",
-    "Role",
-    "RuleChange",
-    "Speaker",
-    "Team",
-    "Terms",
-]
-
-
 MONEY: dict[str, Any] = {"max_digits": 14, "decimal_places": 2, "default": Decimal(0)}
 
 
 class Campaign(models.Model):
+    """One collection: its language, profile questions, limits and rules."""
+
     class State(models.TextChoices):
         DRAFT = "draft"
         OPEN = "open"
@@ -86,19 +74,19 @@ class Campaign(models.Model):
         return self.terms.latest("pk")
 
     def lock(self) -> None:
-        """Inside a transaction: wait for everything else that changes this campaign's credit."""
-        _locked(self.pk)
+        """Wait for all else that changes this campaign's credit. Call it in a transaction."""
+        _lock_row(self.pk)
 
 
 @prepared
-def _locked(pk: int) -> models.QuerySet[Campaign, int]:
+def _lock_row(pk: int) -> models.QuerySet[Campaign, int]:
     return (
         Campaign.objects.filter(pk=pk).select_for_update(no_key=True).values_list("pk", flat=True)
     )
 
 
 class ConsentVersion(models.Model):
-    """What speakers agreed to. Never edited: a change is a new version."""
+    """A consent text and what it allows. Once a campaign opens, a change is a new version."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="consent_versions")
     version = models.PositiveIntegerField()
@@ -119,7 +107,7 @@ class ConsentVersion(models.Model):
 
 
 class Terms(models.Model):
-    """What speakers and volunteers were promised on joining. A change is a new row."""
+    """The pay promised to speakers and volunteers who join. Once open, a change is a new row."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="terms")
     required_s = models.PositiveIntegerField(default=REQUIRED_S)
@@ -177,6 +165,8 @@ class Team(models.Model):
 
 
 class Speaker(models.Model):
+    """A contributor in one campaign, or a voice that an import names."""
+
     class Gender(models.TextChoices):
         FEMALE = "female", _("Female")
         MALE = "male", _("Male")
@@ -229,7 +219,7 @@ class Speaker(models.Model):
 
     @property
     def person_id(self) -> int:
-        """Merged speakers are one person, known by the speaker that they were merged into."""
+        """The id that merged speakers share: that of the speaker whom they were merged into."""
         return self.merged_into_id or self.pk
 
     @property
@@ -237,14 +227,18 @@ class Speaker(models.Model):
         return bool(self.paused_at or (self.merged_into and self.merged_into.paused_at))
 
     def same_person(self) -> "models.QuerySet[Speaker]":
+        """Return this speaker and all who are merged with them."""
         return speakers_who_are(self.person_id)
 
 
 def speakers_who_are(person: int) -> models.QuerySet[Speaker]:
+    """Return the speakers who have this `person_id`."""
     return Speaker.objects.filter(models.Q(pk=person) | models.Q(merged_into=person))
 
 
 class Consent(models.Model):
+    """A speaker's agreement to one version of the consent text."""
+
     speaker = models.ForeignKey(Speaker, models.CASCADE, related_name="consents")
     version = models.ForeignKey(ConsentVersion, models.PROTECT, related_name="consents")
     given_at = models.DateTimeField(auto_now_add=True)
@@ -254,7 +248,7 @@ class Consent(models.Model):
 
 
 class AuditEntry(models.Model):
-    """Who did what. Append-only, and speakers appear by pseudonym alone."""
+    """A line of the log of who did what. Append-only, and speakers appear by pseudonym alone."""
 
     class Kind(models.TextChoices):
         DECISION = "decision"

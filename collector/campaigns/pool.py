@@ -1,4 +1,7 @@
-"""Pictures or questions from a browser: stored at once, and imported by a worker."""
+"""Adds stimuli to a campaign's pool, and retires them.
+
+Pictures or questions that come from a browser are stored at once, and imported by a worker.
+"""
 
 import shutil
 import tempfile
@@ -19,9 +22,12 @@ from collector.jobs.leases import Lease
 from stimuli.importing import ImportReport, InputError, import_stimuli
 from stimuli.models import Pool
 
+PROBLEMS_KEPT = 200
+PROGRESS_EVERY_S = 0.5
+
 
 def add_pool(campaign: Campaign, pool: Pool) -> int:
-    """Offer a pool's stimuli in a campaign. Returns how many are new to it."""
+    """Offer a pool's stimuli in a campaign, and return how many are new to it."""
     new = pool.stimuli.exclude(entries__campaign=campaign).values_list("pk", flat=True)
     entries = [PoolEntry(campaign=campaign, stimulus_id=pk) for pk in new.order_by("pk")]
     PoolEntry.objects.bulk_create(entries, ignore_conflicts=True)
@@ -30,30 +36,27 @@ def add_pool(campaign: Campaign, pool: Pool) -> int:
 
 @transaction.atomic
 def set_retired(entry: PoolEntry, retired: bool, user: User) -> None:
-    """A retired stimulus is no longer offered. Its recordings, and those on their way, stay."""
+    """Stop offering a stimulus, or offer it again. Its takes, and those on their way, stay."""
     PoolEntry.objects.filter(pk=entry.pk).update(retired=retired)
     summary = f"{'Retired' if retired else 'Restored'} {entry.stimulus}"
     audit_log.record(entry.campaign, user, audit_log.Kind.POOL, summary)
 
 
-PROBLEMS_KEPT = 200
-PROGRESS_EVERY_S = 0.5
-
-
 def start(
     campaign: Campaign, user: User, source: File, captions: File | None, sample: int | None
 ) -> PoolImport:
+    """Store an upload and its captions, and queue their import."""
     folder = f"imports/{uuid.uuid4().hex}"
 
-    def stored(upload: File, stem: str) -> str:
+    def save(upload: File, stem: str) -> str:
         # Only the ending of the user's file name is used, since it tells the format.
         ending = "".join(filter(str.isalnum, Path(upload.name or "").suffix.lower()))[:8]
         files.save(name := f"{folder}/{stem}.{ending}", upload)
         return name
 
     names = {
-        "source": stored(source, "upload"),
-        "captions": stored(captions, "captions") if captions else "",
+        "source": save(source, "upload"),
+        "captions": save(captions, "captions") if captions else "",
     }
     with transaction.atomic():
         started = campaign.imports.create(name=(source.name or "")[:255], sample=sample, **names)
@@ -65,16 +68,19 @@ def start(
 
 
 def work_on(lease: Lease) -> None:
-    job = PoolImport.objects.get(pk=lease.job.subject)
-    if not job.outcome:
-        _import(job, lease)
-    for name in filter(None, [job.source, job.captions]):
+    """Import the leased upload, unless an earlier attempt did, and delete its files."""
+    pool_import = PoolImport.objects.get(pk=lease.job.subject)
+    if not pool_import.outcome:
+        _import(pool_import, lease)
+    for name in filter(None, [pool_import.source, pool_import.captions]):
         files.delete(name)
     lease.finish()
 
 
-def _import(job: PoolImport, lease: Lease) -> None:
-    pool, _created = Pool.objects.get_or_create(name=f"uploads to campaign {job.campaign_id}")
+def _import(pool_import: PoolImport, lease: Lease) -> None:
+    pool, _created = Pool.objects.get_or_create(
+        name=f"uploads to campaign {pool_import.campaign_id}"
+    )
     shown_at = 0.0
 
     def progress(done: int, total: int) -> None:
@@ -82,25 +88,25 @@ def _import(job: PoolImport, lease: Lease) -> None:
         lease.extend()
         if time.monotonic() - shown_at > PROGRESS_EVERY_S:
             shown_at = time.monotonic()
-            PoolImport.objects.filter(pk=job.pk).update(done=done, total=total)
+            PoolImport.objects.filter(pk=pool_import.pk).update(done=done, total=total)
 
     with tempfile.TemporaryDirectory() as scratch:
-        source = _fetched(job.source, Path(scratch))
-        captions = _fetched(job.captions, Path(scratch)) if job.captions else None
+        source = _download(pool_import.source, Path(scratch))
+        captions = _download(pool_import.captions, Path(scratch)) if pool_import.captions else None
         try:
             report = import_stimuli(
-                source, pool, captions=captions, sample=job.sample, progress=progress
+                source, pool, captions=captions, sample=pool_import.sample, progress=progress
             )
-            job.outcome = _summary(report)
-            job.problems = [str(problem) for problem in report.problems[:PROBLEMS_KEPT]]
+            pool_import.outcome = _summary(report)
+            pool_import.problems = [str(problem) for problem in report.problems[:PROBLEMS_KEPT]]
         except InputError as error:
-            job.outcome = f"Nothing was added. {str(error).replace(f'{scratch}/', '')}"
-            job.outcome = job.outcome.replace(source.name, job.name)
-    add_pool(job.campaign, pool)
-    job.save(update_fields=["outcome", "problems"])
+            pool_import.outcome = f"Nothing was added. {str(error).replace(f'{scratch}/', '')}"
+            pool_import.outcome = pool_import.outcome.replace(source.name, pool_import.name)
+    add_pool(pool_import.campaign, pool)
+    pool_import.save(update_fields=["outcome", "problems"])
 
 
-def _fetched(name: str, folder: Path) -> Path:
+def _download(name: str, folder: Path) -> Path:
     path = folder / Path(name).name
     with files.reading(name) as stored, path.open("wb") as local:
         shutil.copyfileobj(stored, local)

@@ -1,4 +1,7 @@
-"""A campaign's profile questions. One with no choices takes a short text."""
+"""Builds and translates a campaign's profile questions, and validates the answers.
+
+A question with no choices takes a short text.
+"""
 
 from itertools import count
 from typing import Any
@@ -12,6 +15,7 @@ from collector.core.refusals import Refusal
 
 
 def translated(campaign: Campaign) -> list[dict[str, Any]]:
+    """Return the campaign's questions with their labels in the active language."""
     return [
         {
             **question,
@@ -23,6 +27,7 @@ def translated(campaign: Campaign) -> list[dict[str, Any]]:
 
 
 def checked_answers(campaign: Campaign, answers: dict[str, str]) -> dict[str, str]:
+    """Return the answers that are not blank. Refuse an unknown, missing or unlisted one."""
     questions = {question["key"]: question for question in translated(campaign)}
     if unknown := sorted(answers.keys() - questions.keys()):
         raise Refusal("invalid", _("This campaign does not ask “%s”.") % unknown[0][:50])
@@ -37,7 +42,7 @@ def checked_answers(campaign: Campaign, answers: dict[str, str]) -> dict[str, st
 
 
 def build(rows: list[dict[str, Any]], existing: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Questions from rows of key, label, required and choice labels.
+    """Build questions from rows of key, label, required and choice labels.
 
     Keys and values that speakers have already answered with stay as they are.
     """
@@ -45,7 +50,7 @@ def build(rows: list[dict[str, Any]], existing: list[dict[str, Any]]) -> list[di
     taken = {"gender", *(question["key"] for question in existing)}
     built = []
     for row in rows:
-        key = row["key"] or _unused(slugify(row["label"]).replace("-", "_")[:40], taken)
+        key = row["key"] or _unused_key(slugify(row["label"]).replace("-", "_")[:40], taken)
         taken.add(key)
         choices = [
             {"value": values.get((key, label), label), "label": label}
@@ -57,13 +62,8 @@ def build(rows: list[dict[str, Any]], existing: list[dict[str, Any]]) -> list[di
     return built
 
 
-def _unused(wanted: str, taken: set[str]) -> str:
-    stem = wanted if wanted[:1].isalpha() else "question"
-    return next(key for n in count(1) if (key := stem if n == 1 else f"{stem}_{n}") not in taken)
-
-
 def labels(campaign: Campaign) -> dict[tuple[str, str], str]:
-    """Every (key, value) that a quota can be set on, as "Question: Choice"."""
+    """Label every (key, value) that a quota can be set on, as "Question: Choice"."""
     genders = {("gender", value): f"Gender: {label}" for value, label in Speaker.Gender.choices}
     return genders | {
         (question["key"], choice["value"]): f"{question['label']}: {choice['label']}"
@@ -73,5 +73,11 @@ def labels(campaign: Campaign) -> dict[tuple[str, str], str]:
 
 
 def answered(key: str, values: list[str]) -> Q:
+    """Return a filter for the recordings whose speaker gave one of these answers."""
     answer = "speaker__gender" if key == "gender" else f"speaker__answers__{key}"
     return Q(**{f"{answer}__in": values})
+
+
+def _unused_key(wanted: str, taken: set[str]) -> str:
+    stem = wanted if wanted[:1].isalpha() else "question"
+    return next(key for n in count(1) if (key := stem if n == 1 else f"{stem}_{n}") not in taken)

@@ -1,7 +1,4 @@
-"""Who may reach which speakers and campaigns.
-
-Gives and removes roles, and says whose teams a user may see.
-"""
+"""Grants and removes roles, and says which speakers, campaigns and teams a user may reach."""
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -12,24 +9,24 @@ from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign, Invitation, Role, Speaker, Team, new_team_code
 from collector.core.refusals import Conflict
 
+Kind = Role.Kind
+
 
 def speakers_of(user: User | int) -> QuerySet[Speaker]:
+    """Return the speakers that a user holds, or first joined as."""
     return Speaker.objects.filter(Q(user=user) | Q(joined_as=user))
 
 
 def campaigns_of(user: User, kind: str) -> QuerySet[Campaign]:
-    """Campaigns where the user holds this role. A coordinator holds them all."""
+    """Return the campaigns where the user holds this role. A coordinator holds every role."""
     if user.is_superuser:
         return Campaign.objects.all()
-    roles = user.roles.filter(kind__in=[kind, Role.Kind.COORDINATOR])
+    roles = user.roles.filter(kind__in=[kind, Kind.COORDINATOR])
     return Campaign.objects.filter(pk__in=roles.values("campaign"))
 
 
 def may_create_campaigns(user: User) -> bool:
-    return user.is_superuser or user.roles.filter(kind=Role.Kind.COORDINATOR).exists()
-
-
-Kind = Role.Kind
+    return user.is_superuser or user.roles.filter(kind=Kind.COORDINATOR).exists()
 
 
 def coordinates(user: User, campaign: Campaign) -> bool:
@@ -37,6 +34,7 @@ def coordinates(user: User, campaign: Campaign) -> bool:
 
 
 def visible_teams(user: User, campaign: Campaign) -> QuerySet[Team]:
+    """Return every team for a coordinator, their own for a volunteer, and otherwise none."""
     if coordinates(user, campaign):
         return campaign.teams.all()
     if campaign.roles.filter(user=user, kind=Kind.VOLUNTEER).exists():
@@ -45,11 +43,15 @@ def visible_teams(user: User, campaign: Campaign) -> QuerySet[Team]:
 
 
 def holds(user: User | None, invitation: Invitation) -> bool:
+    """Return whether the user has the role that this invitation gives."""
     return invitation.campaign.roles.filter(user=user, kind=invitation.kind).exists()
 
 
 def grant(user: User, invitation: Invitation) -> None:
-    """A volunteer who comes back gets their earlier team, with its terms."""
+    """Give the user an invitation's role, and a team if they are a volunteer.
+
+    A volunteer who comes back gets their earlier team, with its terms.
+    """
     campaign = invitation.campaign
     campaign.roles.create(user=user, kind=invitation.kind)
     if invitation.kind == Kind.VOLUNTEER and not team_of(invitation):
@@ -57,6 +59,7 @@ def grant(user: User, invitation: Invitation) -> None:
 
 
 def team_of(accepted: Invitation) -> Team | None:
+    """Return the team of the volunteer who accepted this invitation, if any."""
     if accepted.kind != Kind.VOLUNTEER:
         return None
     return accepted.campaign.teams.filter(volunteer=accepted.accepted_by).first()
@@ -64,13 +67,14 @@ def team_of(accepted: Invitation) -> Team | None:
 
 @transaction.atomic
 def remove(role: Role, by: User) -> None:
+    """Remove a role, and end the links through which its holder could return or recruit."""
     campaign = role.campaign
     campaign.lock()
     if not Role.objects.filter(pk=role.pk).delete()[0]:
         return
     summary = f"Removed {role.user} as a {role.kind}."
     if role.kind == Kind.COORDINATOR:
-        _require_a_way_in(campaign, by)
+        _require_another_coordinator(campaign, by)
         if revoked := _revoke_links_to_audio(campaign):
             summary += f" Open reviewer and coordinator invitations revoked: {revoked}."
     if role.kind == Kind.VOLUNTEER:
@@ -81,7 +85,7 @@ def remove(role: Role, by: User) -> None:
     audit_log.record(campaign, by, audit_log.Kind.PEOPLE, summary)
 
 
-def _require_a_way_in(campaign: Campaign, by: User) -> None:
+def _require_another_coordinator(campaign: Campaign, by: User) -> None:
     others = campaign.roles.filter(kind=Kind.COORDINATOR, user__is_active=True)
     if not by.is_superuser and not others.exists():
         message = "A campaign needs a coordinator. Invite another before removing this one."
@@ -89,7 +93,10 @@ def _require_a_way_in(campaign: Campaign, by: User) -> None:
 
 
 def _revoke_links_to_audio(campaign: Campaign) -> int:
-    """A coordinator sees every open link, and could come back through one."""
+    """Revoke the open reviewer and coordinator invitations, and return how many there were.
+
+    A coordinator sees every open link, and could come back through one.
+    """
     now = timezone.now()
     links = campaign.invitations.filter(accepted_by=None, expires_at__gt=now)
     return links.exclude(kind=Kind.VOLUNTEER).update(expires_at=now)

@@ -1,3 +1,5 @@
+"""Finds a team by its invite code, adds speakers to it and builds its invite link."""
+
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -10,6 +12,7 @@ from collector.core.views import absolute
 
 
 def team_for(campaign: Campaign, invite: str, address: str) -> Team:
+    """Return the team with this code. Wrong guesses are limited by the client's address."""
     team = rates.try_code(address, campaign.teams.filter(code=normalise(invite)).first)
     if team is None:
         message = _("That team code is not right. Check it with the person who invited you.")
@@ -18,7 +21,10 @@ def team_for(campaign: Campaign, invite: str, address: str) -> Team:
 
 
 def add_to_team(speaker: Speaker, team: Team) -> None:
-    """A speaker picks a team once. Moving them is the coordinator's call, since fees follow."""
+    """Put a speaker in a team, unless they are in another.
+
+    Moving them is the coordinator's call, since fees follow.
+    """
     person = Speaker.objects.filter(pk=speaker.person_id)
     if not person.filter(team=None).update(team=team) and not person.filter(team=team).exists():
         raise Conflict("has_team", _("You are in a team already. Ask the organiser to move you."))

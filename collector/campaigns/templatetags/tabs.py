@@ -38,19 +38,23 @@ Tabs = list[tuple[str, str, bool]]
 
 @register.simple_tag(takes_context=True)
 def console_tabs(context: dict[str, Any]) -> Tabs:
-    runs_it = coordinates(context["request"].user, context["campaign"])
-    tabs = COORDINATORS_TABS if runs_it else REVIEWERS_TABS
+    sees_all = coordinates(context["request"].user, context["campaign"])
+    tabs = COORDINATORS_TABS if sees_all else REVIEWERS_TABS
     return _tabs(context, tabs, scores="transcripts")
 
 
 @register.simple_tag(takes_context=True)
 def transcript_tabs(context: dict[str, Any]) -> Tabs:
-    runs_it = coordinates(context["request"].user, context["campaign"])
-    return _tabs(context, TRANSCRIPT_TABS if runs_it else {})
+    sees_all = coordinates(context["request"].user, context["campaign"])
+    return _tabs(context, TRANSCRIPT_TABS if sees_all else {})
 
 
 def _tabs(context: dict[str, Any], tabs: dict[str, str], **under: str) -> Tabs:
-    """The current one is the longest that the address begins with. Home is only itself."""
+    """Return (label, address, is current) for each tab.
+
+    The current tab is the longest that the address begins with, and Home matches only itself.
+    `under` puts a section that has no tab under another's.
+    """
     root = f"/console/{context['campaign'].slug}/"
     first, slash, rest = context["request"].path.removeprefix(root).partition("/")
     here = under.get(first, first) + slash + rest
