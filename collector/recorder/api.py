@@ -1,4 +1,7 @@
-"""What a speaker may add after joining: a newer consent, and a team."""
+"""Serves the speaker's API: joining, consent, teams, stimuli, takes and progress.
+
+The recorder page and native apps use the same endpoints.
+"""
 
 from typing import Any, cast
 from uuid import UUID
@@ -6,7 +9,6 @@ from uuid import UUID
 from django.db.models import Max
 from django.http import Http404
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.parsers import MultiPartParser
 from rest_framework.permissions import AllowAny
@@ -18,9 +20,8 @@ from accounts import tokens
 from accounts.models import User
 from collector.campaigns import consent, teams
 from collector.campaigns.api import StimulusSerializer
-from collector.campaigns.guards import own_speaker
+from collector.campaigns.guards import own_speaker, published_campaign
 from collector.campaigns.joining import Application, Profile, join
-from collector.campaigns.models import Campaign
 from collector.campaigns.roles import speakers_of
 from collector.core.api import AnyMediaView, answers, caller, file_answers, read
 from collector.core.limits.rates import address_of
@@ -44,11 +45,9 @@ from collector.recorder.serializers import (
 )
 from collector.recordings import assignment
 from collector.recordings.models import Recording
-from collector.recordings.playback import file_response
+from collector.recordings.playback import file_response, working_copy
 
-
-def published_campaign(slug: str) -> Campaign:
-    return get_object_or_404(Campaign.objects.exclude(state=Campaign.State.DRAFT), slug=slug)
+FORM_OVERHEAD_BYTES = 100_000
 
 
 class CampaignView(APIView):
@@ -142,15 +141,6 @@ class ReportsView(APIView):
         return Response(status=204)
 
 
-FORM_OVERHEAD_BYTES = 100_000
-
-
-def own_take(request: Request, speaker_id: UUID, uuid: UUID) -> Recording:
-    if take := take_of(own_speaker(request, speaker_id), caller(request), uuid):
-        return take
-    raise Http404("No Recording matches the given query.")
-
-
 class RecordingsView(APIView):
     @extend_schema(
         operation_id="speakers_recordings_list",
@@ -169,10 +159,10 @@ class AudioView(AnyMediaView):
     )
     def get(self, request: Request, speaker_id: UUID, uuid: UUID) -> HttpResponseBase:
         """A speaker's own take. Until it is checked, there is only the original."""
-        recording = own_take(request, speaker_id, uuid)
+        recording = _own_take(request, speaker_id, uuid)
         if request.query_params.get("original") == "true" or recording.duration_ms is None:
             return file_response(request, recording.original_name, "application/octet-stream")
-        return file_response(request, recording.working_name, "audio/wav")
+        return working_copy(request, recording)
 
 
 class RecordingView(APIView):
@@ -187,7 +177,7 @@ class RecordingView(APIView):
     @extend_schema(responses=answers({200: RecordingSerializer}))
     def get(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
         """How a take stands."""
-        recording = own_take(request, speaker_id, uuid)
+        recording = _own_take(request, speaker_id, uuid)
         return Response(RecordingSerializer(feedback_for(recording)).data)
 
     @extend_schema(
@@ -208,7 +198,7 @@ class RecordingView(APIView):
     @extend_schema(responses=answers({204: None}))
     def delete(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
         """Erase a take and its credit. Pay that was already earned stands."""
-        delete_take(own_take(request, speaker_id, uuid))
+        delete_take(_own_take(request, speaker_id, uuid))
         return Response(status=204)
 
 
@@ -217,3 +207,9 @@ class ProgressView(APIView):
     def get(self, request: Request, speaker_id: UUID) -> Response:
         """How far a speaker is toward qualifying."""
         return Response(ProgressSerializer(progress_of(own_speaker(request, speaker_id))).data)
+
+
+def _own_take(request: Request, speaker_id: UUID, uuid: UUID) -> Recording:
+    if take := take_of(own_speaker(request, speaker_id), caller(request), uuid):
+        return take
+    raise Http404("No Recording matches the given query.")

@@ -1,4 +1,4 @@
-"""A campaign as a contributor sees it, in their language where there is a translation."""
+"""Describes a campaign to a contributor, in their language where there is a translation."""
 
 import math
 from typing import Any

@@ -1,4 +1,4 @@
-"""What a speaker is told about each take."""
+"""Tells a speaker how each take stands, and how far they are toward qualifying."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -21,64 +21,10 @@ from qc.rules import qualifies
 REPEAT = _("You spoke about this one twice. Only the longer recording counts.")
 
 
-def _takes(speaker: int, user: int) -> QuerySet[Recording]:
-    """With those of speakers merged into this one, where they are this user's too."""
-    own = speakers_of(user).filter(Q(pk=speaker) | Q(merged_into=speaker))
-    return Recording.objects.filter(speaker__in=own).select_related("stimulus")
-
-
-@prepared
-def _take(speaker: int, user: int, uuid: UUID) -> QuerySet[Recording]:
-    return _takes(speaker, user).filter(uuid=uuid)
-
-
-@prepared
-def _flags(recording: int) -> QuerySet:
-    return Flag.objects.filter(recording=recording).values_list("name", "holds")
-
-
-def take_of(speaker: Speaker, user: User, uuid: UUID) -> Recording | None:
-    return next(iter(_take(speaker.pk, user.pk, uuid)), None)
-
-
-def all_feedback(speaker: Speaker, user: User) -> list[dict[str, Any]]:
-    takes = _takes(speaker.pk, user.pk).prefetch_related("flags", "decisions").order_by("-pk")
-    return [_told(take, {flag.name: flag.holds for flag in take.flags.all()}) for take in takes]
-
-
-def feedback_for(recording: Recording) -> dict[str, Any]:
-    return _told(recording, dict(_flags(recording.pk)))
-
-
-def _told(recording: Recording, flags: dict[str, bool]) -> dict[str, Any]:
-    return {
-        "id": recording.uuid,
-        "stimulus": recording.stimulus,
-        "type": recording.device.get("mimeType", ""),
-        "status": recording.status,
-        "duration_s": seconds(recording.duration_ms),
-        "voiced_s": seconds(recording.voiced_ms),
-        "credited_s": seconds(recording.credited_ms),
-        "flags": [name for name in flags if name not in HIDDEN_FROM_SPEAKER],
-        "message": str(_message(recording, flags)),
-        "received_at": recording.received_at,
-    }
-
-
-def _message(recording: Recording, flags: dict[str, bool]) -> object:
-    if recording.status == Recording.Status.REJECTED:
-        decisions = list(recording.decisions.all())
-        if decisions and decisions[-1].verdict == Decision.Verdict.REJECT:
-            return REASONS[decisions[-1].reason]
-    if recording.status == Recording.Status.ACCEPTED:
-        if recording.voiced_ms and not recording.credited_ms:
-            return REPEAT
-        flags = {name: holds for name, holds in flags.items() if not holds}
-    return next((_(advice) for name, advice in ADVICE.items() if name in flags), "")
-
-
 @dataclass(frozen=True)
 class Progress:
+    """A person's totals, and what happens next once they have qualified."""
+
     recordings: int
     pending: int
     held: int
@@ -90,14 +36,25 @@ class Progress:
     next_step: str
 
 
-@prepared
-def _figures_of_takes(person: int) -> QuerySet:
-    takes = Recording.objects.filter(speaker__in=speakers_who_are(person))
-    return takes.values_list("status", "duration_ms", "credited_ms")
+def take_of(speaker: Speaker, user: User, uuid: UUID) -> Recording | None:
+    """Return the speaker's take with this id, if the user may see it."""
+    return next(iter(_take(speaker.pk, user.pk, uuid)), None)
+
+
+def all_feedback(speaker: Speaker, user: User) -> list[dict[str, Any]]:
+    """Return the feedback on each of the speaker's takes, newest first."""
+    takes = _takes(speaker.pk, user.pk).prefetch_related("flags", "decisions").order_by("-pk")
+    return [_feedback(take, {flag.name: flag.holds for flag in take.flags.all()}) for take in takes]
+
+
+def feedback_for(recording: Recording) -> dict[str, Any]:
+    """Return a take's status, lengths, visible flags and message."""
+    return _feedback(recording, dict(_flags(recording.pk)))
 
 
 def progress_of(speaker: Speaker) -> Progress:
-    takes = _figures_of_takes(speaker.person_id)
+    """Return the progress of a speaker and all who are merged with them."""
+    takes = _take_figures(speaker.person_id)
     statuses = Counter(status for status, _, _ in takes)
     credited_s = sum(credited_ms for _, _, credited_ms in takes) / 1000
     terms = (speaker.merged_into or speaker).terms
@@ -113,3 +70,53 @@ def progress_of(speaker: Speaker) -> Progress:
         is_paid=terms.is_paid,
         next_step=after_qualifying(terms, speaker.campaign.currency) if qualified else "",
     )
+
+
+def _feedback(recording: Recording, flags: dict[str, bool]) -> dict[str, Any]:
+    return {
+        "id": recording.uuid,
+        "stimulus": recording.stimulus,
+        "type": recording.device.get("mimeType", ""),
+        "status": recording.status,
+        "duration_s": seconds(recording.duration_ms),
+        "voiced_s": seconds(recording.voiced_ms),
+        "credited_s": seconds(recording.credited_ms),
+        "flags": [name for name in flags if name not in HIDDEN_FROM_SPEAKER],
+        "message": str(_message(recording, flags)),
+        "received_at": recording.received_at,
+    }
+
+
+def _message(recording: Recording, flags: dict[str, bool]) -> object:
+    """Return why a take did not count or what to try next time, or an empty string."""
+    if recording.status == Recording.Status.REJECTED:
+        decisions = list(recording.decisions.all())
+        if decisions and decisions[-1].verdict == Decision.Verdict.REJECT:
+            return REASONS[decisions[-1].reason]
+    if recording.status == Recording.Status.ACCEPTED:
+        if recording.voiced_ms and not recording.credited_ms:
+            return REPEAT
+        flags = {name: holds for name, holds in flags.items() if not holds}
+    return next((_(advice) for name, advice in ADVICE.items() if name in flags), "")
+
+
+def _takes(speaker: int, user: int) -> QuerySet[Recording]:
+    """Return a speaker's takes, with those of this user's speakers who are merged into them."""
+    own = speakers_of(user).filter(Q(pk=speaker) | Q(merged_into=speaker))
+    return Recording.objects.filter(speaker__in=own).select_related("stimulus")
+
+
+@prepared
+def _take(speaker: int, user: int, uuid: UUID) -> QuerySet[Recording]:
+    return _takes(speaker, user).filter(uuid=uuid)
+
+
+@prepared
+def _flags(recording: int) -> QuerySet:
+    return Flag.objects.filter(recording=recording).values_list("name", "holds")
+
+
+@prepared
+def _take_figures(person: int) -> QuerySet:
+    takes = Recording.objects.filter(speaker__in=speakers_who_are(person))
+    return takes.values_list("status", "duration_ms", "credited_ms")

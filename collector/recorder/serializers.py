@@ -1,3 +1,5 @@
+"""Defines the requests and responses of the speaker's API."""
+
 import json
 import re
 from typing import Any

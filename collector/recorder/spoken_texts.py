@@ -1,4 +1,4 @@
-"""Instructions and consent read aloud, for people who would rather listen."""
+"""Stores instructions and consent read aloud, for people who would rather listen."""
 
 import hashlib
 import io
@@ -13,7 +13,10 @@ from qc.rules import Rules
 
 
 def store_spoken(audio: BinaryIO) -> str:
-    """Keeps a small MP3, which every browser plays, with none of the upload's tags."""
+    """Store the audio as a small MP3, and return its name in storage.
+
+    Every browser plays it, and it has none of the upload's tags.
+    """
     # Imported here so that the web server loads the audio libraries only if it must.
     import av
 

@@ -1,4 +1,7 @@
-"""Store the bytes, then commit the row, then answer: an acknowledged take is kept."""
+"""Receives a take: stores the bytes, then commits the row, and only then answers.
+
+In that order, an acknowledged take is always kept.
+"""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -26,6 +29,8 @@ ROW_BYTES = 200_000
 
 @dataclass(frozen=True)
 class Take:
+    """An upload as the client sent it, with the address that it came from."""
+
     uuid: UUID
     audio: File
     stimulus: int
@@ -35,7 +40,7 @@ class Take:
 
 
 def receive(speaker: Speaker, take: Take) -> tuple[Recording, bool]:
-    """Returns the recording, and whether it is new."""
+    """Store a take once only. Return its recording, and whether that is new."""
     check_size(speaker, take.audio.size)
     recording = Recording(
         uuid=take.uuid,
@@ -65,61 +70,21 @@ def receive(speaker: Speaker, take: Take) -> tuple[Recording, bool]:
 
 
 def check_size(speaker: Speaker, size: int, allowance: int = 0) -> None:
+    """Refuse a size that is over the campaign's limit by more than `allowance`."""
     limit = speaker.campaign.rules.max_bytes
     if limit is not None and size > limit + allowance:
         raise TooLarge("too_large", _("A take can be at most %d MB.") % (limit // 10**6))
 
 
-@prepared
-def _uses_of(uuid: UUID) -> QuerySet:
-    kept, erased = (
-        model.objects.filter(uuid=uuid).values_list("uuid") for model in (Recording, Tombstone)
-    )
-    return kept.union(erased, all=True)
-
-
-@prepared_update
-def _note_take(speaker: int, at: datetime) -> tuple[QuerySet, dict[str, Any]]:
-    return Speaker.objects.filter(pk=speaker, withdrawn_at=None), {"last_take_at": at}
-
-
-@prepared_update
-def _count_take(entry: int) -> tuple[QuerySet, dict[str, Any]]:
-    return PoolEntry.objects.filter(pk=entry), {"recorded": F("recorded") + 1}
-
-
-def _already_received(speaker: Speaker, recording: Recording) -> Recording | None:
-    if not _uses_of(recording.uuid):
-        return None
-    earlier = Recording.objects.filter(uuid=recording.uuid).first()
-    if earlier is None:
-        raise _deleted()
-    same_person = speaker.same_person().filter(pk=earlier.speaker_id or 0).exists()
-    if earlier.sha256 != recording.sha256 or not same_person:
-        raise _id_in_use()
-    return earlier
-
-
-@prepared
-def _withdrawn(speaker: UUID) -> QuerySet:
-    return Speaker.objects.filter(uuid=speaker).exclude(withdrawn_at=None).values_list("pk")
-
-
 def refuse_if_withdrawn(speaker: UUID) -> None:
+    """Raise Gone for a speaker who has withdrawn, as for a deleted take."""
     if _withdrawn(speaker):
         raise _deleted()
 
 
-def _deleted() -> Gone:
-    return Gone("deleted", _("This take was deleted, and cannot be sent again."))
-
-
-def _id_in_use() -> Conflict:
-    return Conflict("different_audio", _("Another take already has this id."))
-
-
 @transaction.atomic
 def _commit(speaker: Speaker, recording: Recording, entry: PoolEntry) -> tuple[Recording, bool]:
+    """Save the recording and queue its check. After a pause or closing, flag it as late."""
     speaker.campaign.lock()
     if not _note_take(speaker.pk, recording.received_at):
         raise _deleted()
@@ -137,3 +102,52 @@ def _commit(speaker: Speaker, recording: Recording, entry: PoolEntry) -> tuple[R
     rates.charge_bytes(speaker.pk, recording.sender, recording.size + ROW_BYTES)
     request_first_check(recording)
     return recording, True
+
+
+def _already_received(speaker: Speaker, recording: Recording) -> Recording | None:
+    """Return the recording if this take is stored already.
+
+    Refuse an id that was deleted, or that belongs to other audio or another person.
+    """
+    if not _uses_of(recording.uuid):
+        return None
+    earlier = Recording.objects.filter(uuid=recording.uuid).first()
+    if earlier is None:
+        raise _deleted()
+    same_person = speaker.same_person().filter(pk=earlier.speaker_id or 0).exists()
+    if earlier.sha256 != recording.sha256 or not same_person:
+        raise _id_in_use()
+    return earlier
+
+
+@prepared
+def _uses_of(uuid: UUID) -> QuerySet:
+    """Return the recordings and tombstones that have this id."""
+    kept, erased = (
+        model.objects.filter(uuid=uuid).values_list("uuid") for model in (Recording, Tombstone)
+    )
+    return kept.union(erased, all=True)
+
+
+@prepared
+def _withdrawn(speaker: UUID) -> QuerySet:
+    return Speaker.objects.filter(uuid=speaker).exclude(withdrawn_at=None).values_list("pk")
+
+
+@prepared_update
+def _note_take(speaker: int, at: datetime) -> tuple[QuerySet, dict[str, Any]]:
+    """Set the time of the speaker's last take. No row changes if they have withdrawn."""
+    return Speaker.objects.filter(pk=speaker, withdrawn_at=None), {"last_take_at": at}
+
+
+@prepared_update
+def _count_take(entry: int) -> tuple[QuerySet, dict[str, Any]]:
+    return PoolEntry.objects.filter(pk=entry), {"recorded": F("recorded") + 1}
+
+
+def _deleted() -> Gone:
+    return Gone("deleted", _("This take was deleted, and cannot be sent again."))
+
+
+def _id_in_use() -> Conflict:
+    return Conflict("different_audio", _("Another take already has this id."))

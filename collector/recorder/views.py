@@ -1,6 +1,6 @@
-"""The recorder is one page, and from there on an ordinary client of the API.
+"""Serves the home page and the recorder, with its manifest, service worker and spoken texts.
 
-What makes the recorder a web app: its manifest, its service worker and its spoken texts.
+The recorder is one page, and from there on an ordinary client of the API.
 """
 
 from typing import Any
@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import timezone, translation
@@ -20,6 +20,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 from django.views.i18n import JSONCatalog
 
+from collector.campaigns.guards import published_campaign
 from collector.campaigns.models import Campaign, Speaker
 from collector.recorder.description import describe
 from collector.recordings.playback import file_response
@@ -32,36 +33,25 @@ LATER_MODULES = "soundcheck people takes leaving pay mydata"
 
 
 @require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    """List the open campaigns that need no invite."""
+    campaigns = Campaign.objects.filter(state=Campaign.State.OPEN, invite_only=False).order_by(
+        "name"
+    )
+    return render(request, "recorder/home.html", {"campaigns": campaigns})
+
+
+@require_safe
 @ensure_csrf_cookie
 @cache_control(no_cache=True, private=True)
 def recorder(request: HttpRequest, slug: str) -> HttpResponse:
-    campaign = get_object_or_404(Campaign.objects.exclude(state=Campaign.State.DRAFT), slug=slug)
+    campaign = published_campaign(slug)
     return render(request, "recorder/page.html", page_context(campaign))
-
-
-def page_context(campaign: Campaign) -> dict[str, Any]:
-    this_year = timezone.localdate().year
-    return {
-        "campaign": describe(campaign),
-        "catalog": _script_catalog(),
-        "modules": [f"recorder/{name}.js" for name in MODULES.split()],
-        "later_modules": [f"recorder/{name}.js" for name in LATER_MODULES.split()],
-        "months": MONTHS,
-        # Every year is listed: a list that stopped at the minimum age would invite a false one.
-        "years": [str(year) for year in range(this_year, this_year - 101, -1)],
-        "genders": Speaker.Gender.choices,
-    }
-
-
-def _script_catalog() -> dict[str, object]:
-    catalog = JSONCatalog()
-    catalog.translation = DjangoTranslation(translation.get_language() or "en", domain="djangojs")
-    return dict(catalog.get_catalog())
 
 
 @require_safe
 def manifest(request: HttpRequest, slug: str) -> HttpResponse:
-    campaign = get_object_or_404(Campaign.objects.exclude(state=Campaign.State.DRAFT), slug=slug)
+    campaign = published_campaign(slug)
     description = {
         "name": campaign.name,
         "short_name": "Batao",
@@ -88,15 +78,30 @@ def service_worker(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def spoken(request: HttpRequest, digest: str) -> HttpResponseBase:
+    """Serve instructions or a consent text read aloud."""
     name = f"spoken/{digest}.mp3"
     if not default_storage.exists(name):
         raise Http404
     return file_response(request, name, "audio/mpeg")
 
 
-@require_safe
-def home(request: HttpRequest) -> HttpResponse:
-    campaigns = Campaign.objects.filter(state=Campaign.State.OPEN, invite_only=False).order_by(
-        "name"
-    )
-    return render(request, "recorder/home.html", {"campaigns": campaigns})
+def page_context(campaign: Campaign) -> dict[str, Any]:
+    """Return what the recorder's template needs, for the page or for a preview of it."""
+    this_year = timezone.localdate().year
+    return {
+        "campaign": describe(campaign),
+        "catalog": _script_catalog(),
+        "modules": [f"recorder/{name}.js" for name in MODULES.split()],
+        "later_modules": [f"recorder/{name}.js" for name in LATER_MODULES.split()],
+        "months": MONTHS,
+        # Every year is listed: a list that stopped at the minimum age would invite a false one.
+        "years": [str(year) for year in range(this_year, this_year - 101, -1)],
+        "genders": Speaker.Gender.choices,
+    }
+
+
+def _script_catalog() -> dict[str, object]:
+    """Return the scripts' translations in the active language."""
+    catalog = JSONCatalog()
+    catalog.translation = DjangoTranslation(translation.get_language() or "en", domain="djangojs")
+    return dict(catalog.get_catalog())

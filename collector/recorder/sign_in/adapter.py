@@ -1,3 +1,5 @@
+"""Adapts allauth's accounts to guests, tokens and installations that send no mail."""
+
 import logging
 from typing import Any
 from urllib.parse import urlencode
@@ -28,12 +30,14 @@ class AccountAdapter(DefaultAccountAdapter):
     }
 
     def login(self, request: HttpRequest, user: User) -> None:
+        """Sign the user in, and remember the browser's guest if it has speakers."""
         before = get_user(request)
         super().login(request, user)
         if isinstance(before, User) and before.is_guest and before.speakers.exists():
             request.session[FORMER_GUEST_KEY] = before.pk
 
     def post_login(self, request: HttpRequest, user: User, **details: Any) -> HttpResponse:
+        """Send a former guest to the page that asks whose their speakers are."""
         response = super().post_login(request, user, **details)
         if FORMER_GUEST_KEY in request.session and "Location" in response:
             response["Location"] = f"{reverse('adopt')}?{urlencode({'next': response['Location']})}"

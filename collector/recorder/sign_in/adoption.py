@@ -24,6 +24,8 @@ class Whose(StrEnum):
 
 @dataclass(frozen=True)
 class Offer:
+    """A guest's speaker to ask about."""
+
     speaker: Speaker
     takes: int
     candidates: list[Speaker]  # The account's speakers, of whom this may be the same person.
@@ -31,12 +33,15 @@ class Offer:
 
 @dataclass(frozen=True)
 class Answer:
+    """The owner's word on who one speaker is, and which candidate to merge them into."""
+
     speaker: UUID
     whose: str
     into: UUID | None = None
 
 
 def offers(guest: User, account: User) -> list[Offer]:
+    """Return an offer for each person among the guest's speakers."""
     people = guest.speakers.exclude(merged_into__user=guest).select_related("campaign")
     return [
         Offer(
@@ -50,7 +55,10 @@ def offers(guest: User, account: User) -> list[Offer]:
 
 @transaction.atomic
 def adopt(guest: User, account: User, answers: Sequence[Answer]) -> None:
-    """All of the answers take effect, or none. Repeating them changes nothing."""
+    """Move the guest's speakers to the account, and merge them, as the answers say.
+
+    All of the answers take effect, or none. Repeating them changes nothing.
+    """
     for campaign in Campaign.objects.filter(speakers__user=guest).distinct().order_by("pk"):
         campaign.lock()
     # Read once, so that a speaker who moves as "someone else" is no candidate for "me".
@@ -65,11 +73,14 @@ def adopt(guest: User, account: User, answers: Sequence[Answer]) -> None:
         speaker = offer.speaker
         Speaker.objects.filter(pk__in=_with_merged(guest, speaker)).update(user=account)
         if answer.whose == Whose.ME and not speaker.merged_into_id:
-            me = _chosen(offer, answer.into) or me_in.setdefault(speaker.campaign_id, speaker)
+            me = _chosen_candidate(offer, answer.into) or me_in.setdefault(
+                speaker.campaign_id, speaker
+            )
             merge(speaker, me)
 
 
 def _with_merged(guest: User, speaker: Speaker) -> list[int]:
+    """Return the ids of a speaker and of the guest's speakers who are merged into them."""
     held = guest.speakers.filter(Q(pk=speaker.pk) | Q(merged_into=speaker))
     return list(held.values_list("pk", flat=True))
 
@@ -80,7 +91,8 @@ def _candidates(account: User, speaker: Speaker) -> list[Speaker]:
     return list(account.speakers.filter(campaign=speaker.campaign, merged_into=None).order_by("pk"))
 
 
-def _chosen(offer: Offer, into: UUID | None) -> Speaker | None:
+def _chosen_candidate(offer: Offer, into: UUID | None) -> Speaker | None:
+    """Return the candidate that `into` names, or the only one. Refuse to guess among several."""
     matching = [one for one in offer.candidates if into in (None, one.uuid)]
     if len(matching) > 1 or (into and not matching):
         raise Refusal("which_speaker", _("Choose which speaker you are."))

@@ -1,4 +1,4 @@
-"""allauth's forms in Batao's words, which are translated with the rest of the pages."""
+"""Rewords allauth's forms in Batao's words, which are translated with the other pages."""
 
 from typing import Any
 
@@ -15,6 +15,8 @@ WORDING = {
 
 
 class PlainWords(forms.Form):
+    """A mixin that sets labels from WORDING, and asks for a new password only once."""
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields.pop("password2", None)

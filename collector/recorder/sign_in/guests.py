@@ -1,4 +1,7 @@
-"""allauth has no guests. It sees a visitor, and the guest's session lasts until sign-in works."""
+"""Hides guests from allauth, which has no notion of them.
+
+It sees an anonymous visitor, and the guest's session lasts until sign-in works.
+"""
 
 from collections.abc import Callable
 
@@ -24,5 +27,5 @@ def hide_guest_from_allauth(get_response: View) -> View:
 
 
 def former_guest(request: HttpRequest) -> User | None:
-    """The guest that this browser was before it signed in, until the person has answered."""
+    """Return the guest that this browser was before signing in, until the person has answered."""
     return User.objects.filter(is_guest=True, pk=request.session.get(FORMER_GUEST_KEY, 0)).first()

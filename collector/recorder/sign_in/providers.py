@@ -1,4 +1,7 @@
-"""Google and Facebook. An account is its provider's id, and never an e-mail address."""
+"""Adapts allauth's sign-in with Google and Facebook.
+
+An account is known by its provider's id, and never by an e-mail address.
+"""
 
 from typing import Any
 from urllib.parse import urlencode
@@ -37,7 +40,7 @@ class ProviderAdapter(DefaultSocialAccountAdapter):
     def on_authentication_error(
         self, request: HttpRequest, provider: Any, extra_context: dict[str, Any], **cause: Any
     ) -> None:
-        """Back to the sign-in page, with its other ways in and its way back."""
+        """Redirect to the sign-in page, which has the other ways in and a way back."""
         state = extra_context.get("state") or {}
         messages.error(request, _("You were not signed in. Nothing has changed."))
         query = urlencode({"next": state.get("next") or "/"})

@@ -1,8 +1,7 @@
-"""The sign-in page, with a safe way back to the recorder.
+"""Serves the pages for signing in, resetting a password and adopting a guest's speakers.
 
-Resetting a password, on an installation that may have no mail server.
-
-After a guest signs in: asks whose each of this browser's speakers is.
+The sign-in page has a safe way back to the recorder. An installation that cannot send mail says
+whom to ask instead.
 """
 
 from typing import Any
@@ -36,21 +35,9 @@ class LoginView(views.LoginView):
         return came_from if came_from.startswith("/c/") else "/"
 
 
-def reset_password(request: HttpRequest) -> HttpResponse:
-    return password_reset(request) if settings.SENDS_MAIL else whom_to_ask(request)
-
-
-def whom_to_ask(request: HttpRequest, status: int = 200) -> HttpResponse:
-    advice = _("We cannot send e-mail now. Ask the organisers, or the person who invited you.")
-    if request.path_info.startswith("/api/"):
-        return APIResponse(request, [{"code": "no_mail", "message": advice}], status=status)
-    campaigns = Campaign.objects.filter(state=Campaign.State.OPEN, invite_only=False)
-    contacts = sorted({campaign.current_consent().contact for campaign in campaigns} - {""})
-    context = {"advice": advice, "contacts": contacts}
-    return render(request, "sign_in/whom_to_ask.html", context, status=status)
-
-
 class WhoseForm(forms.Form):
+    """A form that asks, for each of a guest's speakers, who they are."""
+
     def __init__(self, offers: list[Offer], data: Any) -> None:
         super().__init__(data)
         for offer in offers:
@@ -69,19 +56,25 @@ class WhoseForm(forms.Form):
         ]
 
 
-def _choices(offer: Offer) -> list[tuple[str, str]]:
-    add_to = _("This is me. Add these recordings to %(name)s.")
-    me = [(f"{Whose.ME}:{one.uuid}", add_to % {"name": one.name}) for one in offer.candidates]
-    return [
-        *(me or [(Whose.ME, _("This is me."))]),
-        (Whose.SOMEONE_ELSE, _("Someone else who uses this phone. Keep them in my account.")),
-        (Whose.NOT_MINE, _("Not mine. Leave them out.")),
-    ]
+def reset_password(request: HttpRequest) -> HttpResponse:
+    return password_reset(request) if settings.SENDS_MAIL else whom_to_ask(request)
+
+
+def whom_to_ask(request: HttpRequest, status: int = 200) -> HttpResponse:
+    """Say that mail cannot be sent and whom to ask instead, as a page or as an API error."""
+    advice = _("We cannot send e-mail now. Ask the organisers, or the person who invited you.")
+    if request.path_info.startswith("/api/"):
+        return APIResponse(request, [{"code": "no_mail", "message": advice}], status=status)
+    campaigns = Campaign.objects.filter(state=Campaign.State.OPEN, invite_only=False)
+    contacts = sorted({campaign.current_consent().contact for campaign in campaigns} - {""})
+    context = {"advice": advice, "contacts": contacts}
+    return render(request, "sign_in/whom_to_ask.html", context, status=status)
 
 
 @never_cache
 @account_required
 def adopt(request: HttpRequest) -> HttpResponse:
+    """Ask a guest who has signed in whose each of this browser's speakers is, and move them."""
     guest, account = former_guest(request), visitor(request)
     if guest and (offers := adoption.offers(guest, account)):
         form = WhoseForm(offers, request.POST if request.method == "POST" else None)
@@ -90,3 +83,13 @@ def adopt(request: HttpRequest) -> HttpResponse:
         adoption.adopt(guest, account, form.answers())
     request.session.pop(FORMER_GUEST_KEY, None)
     return HttpResponseRedirect(get_next_redirect_url(request) or "/")
+
+
+def _choices(offer: Offer) -> list[tuple[str, str]]:
+    add_to = _("This is me. Add these recordings to %(name)s.")
+    me = [(f"{Whose.ME}:{one.uuid}", add_to % {"name": one.name}) for one in offer.candidates]
+    return [
+        *(me or [(Whose.ME, _("This is me."))]),
+        (Whose.SOMEONE_ELSE, _("Someone else who uses this phone. Keep them in my account.")),
+        (Whose.NOT_MINE, _("Not mine. Leave them out.")),
+    ]
