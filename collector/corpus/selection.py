@@ -1,4 +1,4 @@
-"""Which recordings a release holds, and why each of the others is left out."""
+"""Selects the recordings that a release holds, and says why each of the others is left out."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,7 +8,6 @@ from django.db.models.functions import Coalesce
 
 from collector.campaigns import questions
 from collector.campaigns.models import Campaign
-from collector.campaigns.questions import answered
 from collector.checks.jobs import DEEP_CHECK
 from collector.checks.models import Turn
 from collector.checks.scheduling import UNDONE
@@ -18,7 +17,6 @@ from collector.jobs.models import Job
 from collector.recordings import decisions
 from collector.recordings.models import Flag, Recording
 from collector.transcripts import held_out
-from collector.transcripts.held_out import gold_sets
 from qc.flags import NEED_REVIEW, ON_RECORDINGS
 
 # Only an import, which has no consent, is covered by its source.
@@ -27,6 +25,8 @@ LICENCE = Coalesce("consent__release_licence", "source__licence", Value(""))
 
 @dataclass(frozen=True)
 class Choice:
+    """The filters that a coordinator sets for a release."""
+
     licence: str = ""  # Empty means the one that covers the most recordings.
     without_flags: list[str] = field(default_factory=list)
     min_quality: float | None = None
@@ -38,12 +38,15 @@ class Choice:
 
 @dataclass(frozen=True)
 class Chosen:
+    """The selected recordings, their licence, and how many each reason left out."""
+
     recordings: QuerySet[Recording]
     licence: str
     left_out: list[tuple[str, int]]
 
 
 def check(campaign: Campaign, choice: Choice) -> None:
+    """Refuse an unknown flag, state, gold set or answer, or a quality out of range."""
     if unknown := set(choice.without_flags) - set(ON_RECORDINGS):
         raise Refusal("invalid", f"“{min(unknown)}” is not a flag. Use {', '.join(ON_RECORDINGS)}.")
     if choice.transcript and choice.transcript not in texts.IN_STATE:
@@ -51,7 +54,7 @@ def check(campaign: Campaign, choice: Choice) -> None:
         raise Refusal("invalid", f"“{choice.transcript}” is not a transcript state. Use {states}.")
     if choice.min_quality is not None and not 1 <= choice.min_quality <= 5:
         raise Refusal("invalid", "Quality is a score from 1 to 5.")
-    if choice.gold and choice.gold not in (names := gold_sets(campaign)):
+    if choice.gold and choice.gold not in (names := held_out.gold_sets(campaign)):
         advice = f"Use {', '.join(names)}." if names else "Draw one under Transcripts."
         raise Refusal("invalid", f"“{choice.gold}” is not a gold set. {advice}")
     known = questions.labels(campaign)
@@ -65,6 +68,7 @@ def check(campaign: Campaign, choice: Choice) -> None:
 
 
 def licences(campaign: Campaign) -> list[str]:
+    """Return the licences that the campaign's consents and sources name."""
     named = {
         *campaign.consent_versions.values_list("release_licence", flat=True),
         *campaign.sources.values_list("licence", flat=True),
@@ -73,7 +77,10 @@ def licences(campaign: Campaign) -> list[str]:
 
 
 def choose(campaign: Campaign, choice: Choice) -> Chosen:
-    """A recording is counted once, under the first reason that applies to it."""
+    """Select the accepted recordings that the choice allows.
+
+    A recording that is left out is counted once, under the first reason that applies to it.
+    """
     by_status = dict(campaign.recordings.values_list("status").annotate(Count("pk")))
     left_out = [
         (reason, by_status.get(status, 0))
@@ -97,14 +104,8 @@ def choose(campaign: Campaign, choice: Choice) -> Chosen:
     return Chosen(kept, licence, [(reason, n) for reason, n in left_out if n > 0])
 
 
-def _awaiting_turns() -> Q:
-    waiting = Job.objects.filter(kind=DEEP_CHECK, subject=OuterRef("pk"), state__in=UNDONE)
-    is_media = Q(source__media_id__gt="") | Q(origin__captions__gt="")
-    heard = Exists(Turn.objects.filter(recording=OuterRef("pk")))
-    return Q(is_media, Exists(waiting), ~heard, ~texts.IN_STATE[texts.VERIFIED], speaker=None)
-
-
 def _conditions(campaign: Campaign, choice: Choice) -> Iterator[tuple[str, Q]]:
+    """Yield each condition for being kept, after the reason to give for those that fail it."""
     yield "from no known speaker or source", Q(speaker__isnull=False) | Q(source__isnull=False)
     if campaign.sources.exists():
         yield "media whose turns have not been found yet", ~_awaiting_turns()
@@ -115,9 +116,9 @@ def _conditions(campaign: Campaign, choice: Choice) -> Iterator[tuple[str, Q]]:
     if not choice.with_unreviewed:
         # Whoever decided a take before its flag was raised did not review that flag.
         since = {"recording": OuterRef("recording"), "made_at__gte": OuterRef("raised_at")}
-        unseen = Flag.objects.filter(~Exists(decisions.standing().filter(**since)))
+        unreviewed = Flag.objects.filter(~Exists(decisions.standing().filter(**since)))
         for name in NEED_REVIEW:
-            flagged = Exists(unseen.filter(name=name, recording=OuterRef("pk")))
+            flagged = Exists(unreviewed.filter(name=name, recording=OuterRef("pk")))
             yield f"flagged {name} and not reviewed", Q(~flagged)
     for name in choice.without_flags:
         on_take = Flag.objects.filter(name=name, recording=OuterRef("pk"))
@@ -130,4 +131,12 @@ def _conditions(campaign: Campaign, choice: Choice) -> Iterator[tuple[str, Q]]:
         yield f"whose transcript is not “{choice.transcript}”", texts.IN_STATE[choice.transcript]
     for key, values in choice.profile.items():
         # The values go unnamed, since the datasheet would give a rare one away.
-        yield f"outside the chosen {key}", answered(key, values)
+        yield f"outside the chosen {key}", questions.answered(key, values)
+
+
+def _awaiting_turns() -> Q:
+    """Match imported media that has no turns and no known speaker, and awaits its deep check."""
+    waiting = Job.objects.filter(kind=DEEP_CHECK, subject=OuterRef("pk"), state__in=UNDONE)
+    is_media = Q(source__media_id__gt="") | Q(origin__captions__gt="")
+    has_turns = Exists(Turn.objects.filter(recording=OuterRef("pk")))
+    return Q(is_media, Exists(waiting), ~has_turns, ~texts.IN_STATE[texts.VERIFIED], speaker=None)

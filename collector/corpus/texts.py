@@ -1,4 +1,4 @@
-"""The one place that says what a recording's text is, and how far it can be trusted."""
+"""Says what a recording's text is and how far it can be trusted. Nothing else decides that."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -23,6 +23,8 @@ IN_STATE = {
 
 @dataclass(frozen=True)
 class Text:
+    """A recording's best text, and the state that says where it came from."""
+
     state: str = NONE
     text: str = ""
     # [start_s, end_s, text], and then the speaker's label where that is known.
@@ -33,6 +35,7 @@ class Text:
 
 
 def texts_of(recording_pks: Collection[int]) -> dict[int, Text]:
+    """Return each recording's verified transcript, or else its draft, or else no text."""
     texts = dict.fromkeys(recording_pks, Text())
     drafts = Draft.objects.filter(recording__in=recording_pks)
     for pk, kind, text, pieces, model in drafts.values_list(
