@@ -1,4 +1,7 @@
-"""The public page's access requests, their expiring links, and the record of downloads."""
+"""Controls who may download a release, and records who did.
+
+Outsiders ask on its public page, and an approved request gets a link that expires.
+"""
 
 from datetime import timedelta
 
@@ -18,6 +21,7 @@ REQUESTS = Allowance("access-requests", 20, DAY)
 
 
 def downloadable(release: Release) -> QuerySet[Archive]:
+    """Return the release's archives that are ready and in storage."""
     return release.archives.filter(state=Archive.State.READY, is_stored=True).order_by("pk")
 
 
@@ -31,12 +35,14 @@ def require_downloadable(archive: Archive) -> None:
 
 
 def datasheet_of(release: Release) -> str:
+    """Return the datasheet of a ready archive, preferring a stored one, or "" if none is."""
     ready = release.archives.filter(state=Archive.State.READY).order_by("-is_stored", "pk")
     return ready.values_list("datasheet", flat=True).first() or ""
 
 
 @transaction.atomic
 def set_public(release: Release, user: User, is_public: bool) -> None:
+    """Open or close the public page of a final release."""
     if release.state != Release.State.FINAL:
         raise Conflict("unfinished", "Only a finished release can have a public page.")
     Release.objects.filter(pk=release.pk).update(is_public=is_public)
@@ -45,13 +51,14 @@ def set_public(release: Release, user: User, is_public: bool) -> None:
 
 
 def ask(release: Release, address: str, name: str, email: str, purpose: str) -> AccessRequest:
+    """Record a request for access, within the daily limit for its network address."""
     REQUESTS.spend(address)
     return release.requests.create(name=name, email=email, purpose=purpose)
 
 
 @transaction.atomic
 def answer(request: AccessRequest, user: User, approved: bool) -> None:
-    """Approving again gives a new link, and refusing ends the old one."""
+    """Approve or refuse a request. Approving again makes a new link; refusing ends the old one."""
     request.state = AccessRequest.State.APPROVED if approved else AccessRequest.State.REFUSED
     request.expires_at = timezone.now() + timedelta(days=LINK_DAYS) if approved else None
     request.save(update_fields=["state", "expires_at"])
@@ -61,6 +68,7 @@ def answer(request: AccessRequest, user: User, approved: bool) -> None:
 
 
 def key_of(request: AccessRequest) -> str | None:
+    """Return the signed key for the request's link, or None unless it has a current approval."""
     if not request.expires_at or request.expires_at <= timezone.now():
         return None
     signed = f"{request.pk} {request.expires_at.timestamp():.6f}"
@@ -68,6 +76,7 @@ def key_of(request: AccessRequest) -> str | None:
 
 
 def request_with(key: str) -> AccessRequest | None:
+    """Return the request that a link's key belongs to, or None if it is wrong or expired."""
     number = key.partition("-")[0]
     if not (number.isascii() and number.isdigit() and len(number) < 18):
         return None
@@ -79,7 +88,10 @@ def request_with(key: str) -> AccessRequest | None:
 def record_download(
     archive: Archive, user: User | None, request: AccessRequest | None, *, resumed: bool
 ) -> None:
-    """Under the lock, so that a withdrawal either stops this download or can see it."""
+    """Record a download, unless it resumes one that began in the last hour.
+
+    It takes the campaign's lock, so that a withdrawal either stops this download or sees it.
+    """
     archive.release.campaign.lock()
     require_downloadable(archive)
     own = archive.downloads.filter(user=user, request=request)
@@ -93,5 +105,5 @@ def downloads(release: Release) -> QuerySet[Download]:
 
 
 def downloads_to_chase(release: Release) -> QuerySet[Download]:
-    """Those of versions that held something since withdrawn."""
+    """Return the downloads of archives that held something since withdrawn."""
     return downloads(release).filter(archive__state=Archive.State.SUPERSEDED)

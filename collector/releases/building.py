@@ -1,12 +1,7 @@
-"""What a coordinator does with releases, from a page or from `batao export`.
+"""Builds a release: freezes the chosen recordings' rows, and writes archives of them.
 
-Copies the chosen recordings' rows into a release, a batch to a transaction.
-
-Takes an archive from waiting to ready. A withdrawal can supersede it at any step.
-
-Every file of an archive, in order: the layout's, the datasheet, and last the checksums.
-
-The jobs that put an archive in storage, and that erase one.
+A job writes an archive to storage as a tar, and `batao export` writes one to a folder. Both take it
+from waiting through building to ready, and a withdrawal can supersede it at any step.
 """
 
 import hashlib
@@ -46,13 +41,212 @@ from collector.releases.snapshot import Snapshot
 from collector.statistics.markdown import for_recordings
 
 BATCH = 500
-Progress = Callable[[int], None]
+PROGRESS_EVERY_S = 0.5
+UNDER_WAY = (Archive.State.WAITING, Archive.State.BUILDING)
+CHECKSUMS, WITHDRAWN = "SHA256SUMS", "withdrawn.txt"
+Progress = Callable[[int], None]  # Takes the number of recordings done.
 
 
-def freeze(release: Release, progress: Progress) -> None:
-    empty(release, progress)  # An earlier try may have been cut short.
+class Superseded(Conflict):
+    """The refusal that stops a build whose archive is no longer under way."""
+
+    def __init__(self) -> None:
+        message = "The release changed while it was being written, as by a withdrawal. Try again."
+        super().__init__("superseded", message)
+
+
+@transaction.atomic
+def start(
+    campaign: Campaign,
+    user: User | None,
+    choice: selection.Choice,
+    layout: str,
+    form: str = "whole",
+    *,
+    audio: str = Archive.Audio.OWNED,
+    stored: bool = True,
+) -> Archive:
+    """Create a release and its first archive. Building that archive freezes the release."""
+    selection.check(campaign, choice)
+    campaign.lock()
+    number = campaign.releases.aggregate(last=Max("number", default=0))["last"] + 1
+    release = campaign.releases.create(number=number, choice=asdict(choice))
+    audit_log.record(campaign, user, audit_log.Kind.CAMPAIGN, f"Started release {number}")
+    return add_archive(release, layout, form, audio=audio, stored=stored)
+
+
+@transaction.atomic
+def add_archive(
+    release: Release,
+    layout: str,
+    form: str,
+    *,
+    audio: str = Archive.Audio.OWNED,
+    stored: bool = True,
+) -> Archive:
+    """Add an archive to a release, and queue its build if it is to be stored."""
+    for kind, name, known in [
+        ("format", layout, [*LAYOUTS]),
+        ("form", form, [*FORMS]),
+        ("choice of audio", audio, Archive.Audio.values),
+    ]:
+        if name not in known:
+            raise Refusal("invalid", f"“{name}” is not a {kind}. Use {', '.join(known)}.")
+    release.campaign.lock()
+    release.refresh_from_db()
+    busy = release.archives.filter(state__in=UNDER_WAY)
+    if release.state == Release.State.FREEZING and busy.exists():
+        raise Conflict("freezing", f"Release {release.number} is still being frozen.")
+    same = release.archives.filter(layout=layout, form=form, audio=audio, is_stored=stored)
+    same.filter(state=Archive.State.FAILED).delete()
+    if stored and same.exclude(state=Archive.State.SUPERSEDED).exists():
+        raise Conflict("exists", f"Release {release.number} has that archive already.")
+    archive = release.archives.create(
+        revision=release.revision, layout=layout, form=form, audio=audio, is_stored=stored
+    )
+    if stored:
+        queue.enqueue(BUILD_ARCHIVE, archive.pk)
+    return archive
+
+
+def discard(release: Release, user: User | None) -> None:
+    """Delete a release that never became final. A final one stays, as someone may hold a copy."""
+    with transaction.atomic():
+        release.campaign.lock()
+        release.refresh_from_db()
+        if release.state == Release.State.FINAL:
+            raise Conflict("final", f"Release {release.number} is final, so it stays.")
+        release.archives.all().delete()
+        Release.objects.filter(pk=release.pk).update(state=Release.State.FREEZING)
+        summary = f"Discarded the unfinished release {release.number}"
+        audit_log.record(release.campaign, user, audit_log.Kind.CAMPAIGN, summary)
+    _clear(release, lambda _done: None)
+    release.delete()
+
+
+def delays(archives: list[Archive]) -> set[str]:
+    """Return the errors that have made these archives' builds wait."""
+    pks = [archive.pk for archive in archives if archive.state in UNDER_WAY]
+    jobs = Job.objects.filter(kind=BUILD_ARCHIVE, subject__in=pks).exclude(error="")
+    return set(jobs.exclude(state=Job.State.RUNNING).values_list("error", flat=True))
+
+
+def write_folder(
+    archive: Archive, folder: Path, on_progress: Progress, *, absolute_paths: bool = False
+) -> None:
+    """Build an archive as a folder, whose files appear only once all are written."""
+    progress = _progress_reporter(archive, on_progress)
+    try:
+        packing.require_empty(folder)
+        with packing.unfinished_folder(folder) as draft:
+            begin(archive, progress)
+            root = f"{folder}/" if absolute_paths else ""
+            packing.write_files(_archive_entries(archive, progress, root), draft)
+            with transaction.atomic():
+                finish(archive)
+                archive.downloads.create()
+                packing.publish(draft, folder, last=CHECKSUMS)
+    except BaseException as error:
+        _fail(archive, str(error) or "The export was interrupted.")
+        raise
+
+
+def build_archive(lease: Lease) -> None:
+    """Build the job's archive into storage, and erase what a stopped build leaves there.
+
+    An outage or a lost lease leaves the archive under way, for another try.
+    """
+    stub = Archive(pk=lease.job.subject)
+    archive = _under_way(stub).select_related("release__campaign").first()
+    try:
+        if archive:
+            _store_tar(archive, lease)
+            return
+    except (Outage, LeaseLost, InterfaceError, OperationalError):
+        raise
+    except Refusal as refusal:
+        _fail(stub, str(refusal))
+    except Exception:
+        if lease.job.attempts >= settings.JOB_MAX_ATTEMPTS:
+            _fail(stub, "The build kept failing. The server's log has the cause.")
+        raise
+    erase_archive(lease)
+
+
+def erase_archive(lease: Lease) -> None:
+    """Delete the stored files of the job's archive, unless it is ready."""
+    pk = lease.job.subject
+    if not Archive.objects.filter(pk=pk, state=Archive.State.READY).exists():
+        files.delete_folder(Archive(pk=pk).folder)
+    lease.finish()
+
+
+def _store_tar(archive: Archive, lease: Lease) -> None:
+    progress = _progress_reporter(archive, lease.extend)
+    begin(archive, progress)
+    files.delete_folder(archive.folder)
+    entries = _archive_entries(archive, progress)
+    tar = Tar(entries, archive.title, int(archive.release.created_at.timestamp()))
+    files.save(archive.stored_name, File(cast(IO[bytes], tar), archive.stored_name))
+    archive.size = tar.length
+    with transaction.atomic():
+        finish(archive)
+        lease.finish()
+
+
+def begin(archive: Archive, progress: Progress) -> None:
+    """Mark the archive as building, after freezing its release if that is not done yet."""
+    if archive.release.state == Release.State.FREEZING:
+        _freeze(archive.release, progress)
+    with transaction.atomic():
+        archive.release.campaign.lock()
+        if not _under_way(archive).update(state=Archive.State.BUILDING, done=0):
+            raise Superseded
+        archive.refresh_from_db()
+        archive.release.refresh_from_db()
+
+
+@transaction.atomic
+def finish(archive: Archive) -> None:
+    """Mark the archive as ready and its release as final."""
+    release = archive.release
+    release.campaign.lock()
+    ready = {"state": Archive.State.READY, "size": archive.size, "datasheet": archive.datasheet}
+    if not _under_way(archive).update(**ready, audio_note=archive.audio_note):
+        raise Superseded
+    archive.state, release.state = Archive.State.READY, Release.State.FINAL
+    release.save(update_fields=["state", "statistics"])
+
+
+def _fail(archive: Archive, cause: str) -> None:
+    _under_way(archive).update(state=Archive.State.FAILED, error=cause)
+
+
+def _progress_reporter(archive: Archive, on_progress: Progress) -> Progress:
+    """Return a callback that stores progress, and stops the build once it is superseded."""
+    shown_at = 0.0
+
+    def progress(done: int) -> None:
+        nonlocal shown_at
+        on_progress(done)
+        if time.monotonic() - shown_at > PROGRESS_EVERY_S:
+            shown_at = time.monotonic()
+            if not _under_way(archive).update(done=done):
+                raise Superseded
+
+    return progress
+
+
+def _under_way(archive: Archive) -> QuerySet[Archive]:
+    """Select the archive's row, as long as it is waiting or building."""
+    return Archive.objects.filter(pk=archive.pk, state__in=UNDER_WAY)
+
+
+def _freeze(release: Release, progress: Progress) -> None:
+    """Copy the chosen recordings' rows into the release, a batch to a transaction."""
+    _clear(release, progress)  # An earlier try may have been cut short.
     chosen = selection.choose(release.campaign, selection.Choice(**release.choice))
-    unheard = count_unfinished(chosen.recordings)
+    unfinished = count_unfinished(chosen.recordings)
     done = 0
     # Eight bytes a recording, where paging would sort all that remain for every batch.
     pks = array("q", chosen.recordings.values_list("pk", flat=True).order_by("pk").iterator())
@@ -73,12 +267,13 @@ def freeze(release: Release, progress: Progress) -> None:
             state=Release.State.FROZEN,
             licence=chosen.licence,
             left_out=chosen.left_out,
-            unheard=unheard,
+            unheard=unfinished,
             **totals,
         )
 
 
-def empty(release: Release, progress: Progress) -> None:
+def _clear(release: Release, progress: Progress) -> None:
+    """Delete the release's items and members."""
     while pks := list(release.items.values_list("pk", flat=True)[: BATCH * 10]):
         Item.objects.filter(pk__in=pks).delete()
         progress(0)
@@ -86,6 +281,7 @@ def empty(release: Release, progress: Progress) -> None:
 
 
 def _add_items(release: Release, pks: list[int]) -> int:
+    """Freeze those of these recordings that are still accepted, and return how many."""
     campaign, contents = release.campaign, contents_of(pks)
     with transaction.atomic():
         campaign.lock()
@@ -115,74 +311,19 @@ def _add_items(release: Release, pks: list[int]) -> int:
     return len(kept)
 
 
-PROGRESS_EVERY_S = 0.5
-UNDER_WAY = (Archive.State.WAITING, Archive.State.BUILDING)
+def _archive_entries(archive: Archive, progress: Progress, root: str = "") -> Iterator[Entry]:
+    """Yield every file of an archive: the layout's, the datasheet, and last the checksums.
 
-
-class Superseded(Conflict):
-    def __init__(self) -> None:
-        message = "The release changed while it was being written, as by a withdrawal. Try again."
-        super().__init__("superseded", message)
-
-
-def under_way(archive: Archive) -> QuerySet[Archive]:
-    return Archive.objects.filter(pk=archive.pk, state__in=UNDER_WAY)
-
-
-def reporter(archive: Archive, also: Callable[[int], None]) -> Callable[[int], None]:
-    shown_at = 0.0
-
-    def progress(done: int) -> None:
-        nonlocal shown_at
-        also(done)
-        if time.monotonic() - shown_at > PROGRESS_EVERY_S:
-            shown_at = time.monotonic()
-            if not under_way(archive).update(done=done):
-                raise Superseded
-
-    return progress
-
-
-def begin(archive: Archive, progress: Callable[[int], None]) -> None:
-    if archive.release.state == Release.State.FREEZING:
-        freeze(archive.release, progress)
-    with transaction.atomic():
-        archive.release.campaign.lock()
-        if not under_way(archive).update(state=Archive.State.BUILDING, done=0):
-            raise Superseded
-        archive.refresh_from_db()
-        archive.release.refresh_from_db()
-
-
-@transaction.atomic
-def finish(archive: Archive) -> None:
-    release = archive.release
-    release.campaign.lock()
-    ready = {"state": Archive.State.READY, "size": archive.size, "datasheet": archive.datasheet}
-    if not under_way(archive).update(**ready, audio_note=archive.audio_note):
-        raise Superseded
-    archive.state, release.state = Archive.State.READY, Release.State.FINAL
-    release.save(update_fields=["state", "statistics"])
-
-
-def fail(archive: Archive, cause: str) -> None:
-    under_way(archive).update(state=Archive.State.FAILED, error=cause)
-
-
-CHECKSUMS, WITHDRAWN = "SHA256SUMS", "withdrawn.txt"
-
-
-def archive_entries(
-    archive: Archive, progress: Callable[[int], None], root: str = ""
-) -> Iterator[Entry]:
-    """Leaves the datasheet on `archive` and the statistics on its release, both unsaved."""
+    It leaves the datasheet on `archive` and the statistics on its release, both unsaved.
+    """
     with Tables() as sums:
-        for entry in _contents(archive, progress, root):
-            yield replace(entry, blocks=_summed(entry, sums))
+        for entry in _content_entries(archive, progress, root):
+            yield replace(entry, blocks=_checksummed(entry, sums))
         yield from sums.entries()
 
 
-def _contents(archive: Archive, progress: Callable[[int], None], root: str) -> Iterator[Entry]:
+def _content_entries(archive: Archive, progress: Progress, root: str) -> Iterator[Entry]:
+    """Yield every file of an archive except the checksums."""
     release = archive.release
     snapshot = Snapshot(archive, progress, root)
     if not snapshot.members:
@@ -206,13 +347,15 @@ def _contents(archive: Archive, progress: Callable[[int], None], root: str) -> I
 
 
 def _statistics(release: Release, tick: Callable[[], None]) -> str:
+    """Return the release's statistics as Markdown, by released questions only."""
     campaign = copy(release.campaign)
     campaign.questions = profiles.released_questions(campaign)
     held = Recording.objects.filter(pk__in=release.items.values("recording"))
     return for_recordings(campaign, held, tick)
 
 
-def _summed(entry: Entry, sums: Tables) -> Iterable[bytes]:
+def _checksummed(entry: Entry, sums: Tables) -> Iterable[bytes]:
+    """Yield the entry's blocks, then check its size and note its checksum."""
     digest, size = hashlib.sha256(), 0
     for block in entry.blocks:
         digest.update(block)
@@ -221,135 +364,3 @@ def _summed(entry: Entry, sums: Tables) -> Iterable[bytes]:
     if size != entry.size:
         raise Unfit(f"{entry.name} came to {size:,} bytes, not {entry.size:,}.")
     sums.write(CHECKSUMS, f"{digest.hexdigest()}  {entry.name}\n")
-
-
-@transaction.atomic
-def start(
-    campaign: Campaign,
-    user: User | None,
-    choice: selection.Choice,
-    layout: str,
-    form: str = "whole",
-    *,
-    audio: str = Archive.Audio.OWNED,
-    stored: bool = True,
-) -> Archive:
-    """A new release and its first archive, whose build freezes it."""
-    selection.check(campaign, choice)
-    campaign.lock()
-    number = campaign.releases.aggregate(last=Max("number", default=0))["last"] + 1
-    release = campaign.releases.create(number=number, choice=asdict(choice))
-    audit_log.record(campaign, user, audit_log.Kind.CAMPAIGN, f"Started release {number}")
-    return add_archive(release, layout, form, audio=audio, stored=stored)
-
-
-@transaction.atomic
-def add_archive(
-    release: Release,
-    layout: str,
-    form: str,
-    *,
-    audio: str = Archive.Audio.OWNED,
-    stored: bool = True,
-) -> Archive:
-    for kind, name, known in [
-        ("format", layout, [*LAYOUTS]),
-        ("form", form, [*FORMS]),
-        ("choice of audio", audio, Archive.Audio.values),
-    ]:
-        if name not in known:
-            raise Refusal("invalid", f"“{name}” is not a {kind}. Use {', '.join(known)}.")
-    release.campaign.lock()
-    release.refresh_from_db()
-    busy = release.archives.filter(state__in=UNDER_WAY)
-    if release.state == Release.State.FREEZING and busy.exists():
-        raise Conflict("freezing", f"Release {release.number} is still being frozen.")
-    same = release.archives.filter(layout=layout, form=form, audio=audio, is_stored=stored)
-    same.filter(state=Archive.State.FAILED).delete()
-    if stored and same.exclude(state=Archive.State.SUPERSEDED).exists():
-        raise Conflict("exists", f"Release {release.number} has that archive already.")
-    archive = release.archives.create(
-        revision=release.revision, layout=layout, form=form, audio=audio, is_stored=stored
-    )
-    if stored:
-        queue.enqueue(BUILD_ARCHIVE, archive.pk)
-    return archive
-
-
-def write_folder(
-    archive: Archive, folder: Path, also: Callable[[int], None], *, absolute_paths: bool = False
-) -> None:
-    progress = reporter(archive, also)
-    try:
-        packing.require_empty(folder)
-        with packing.unfinished_folder(folder) as draft:
-            begin(archive, progress)
-            root = f"{folder}/" if absolute_paths else ""
-            packing.write_files(archive_entries(archive, progress, root), draft)
-            with transaction.atomic():
-                finish(archive)
-                archive.downloads.create()
-                packing.publish(draft, folder, last=CHECKSUMS)
-    except BaseException as error:
-        fail(archive, str(error) or "The export was interrupted.")
-        raise
-
-
-def discard(release: Release, user: User | None) -> None:
-    """Only one that never became final: nobody can hold a copy of that."""
-    with transaction.atomic():
-        release.campaign.lock()
-        release.refresh_from_db()
-        if release.state == Release.State.FINAL:
-            raise Conflict("final", f"Release {release.number} is final, so it stays.")
-        release.archives.all().delete()
-        Release.objects.filter(pk=release.pk).update(state=Release.State.FREEZING)
-        summary = f"Discarded the unfinished release {release.number}"
-        audit_log.record(release.campaign, user, audit_log.Kind.CAMPAIGN, summary)
-    empty(release, lambda _done: None)
-    release.delete()
-
-
-def build_archive(lease: Lease) -> None:
-    stub = Archive(pk=lease.job.subject)
-    archive = under_way(stub).select_related("release__campaign").first()
-    try:
-        if archive:
-            _build(archive, lease)
-            return
-    except (Outage, LeaseLost, InterfaceError, OperationalError):
-        raise
-    except Refusal as refusal:
-        fail(stub, str(refusal))
-    except Exception:
-        if lease.job.attempts >= settings.JOB_MAX_ATTEMPTS:
-            fail(stub, "The build kept failing. The server's log has the cause.")
-        raise
-    erase_archive(lease)
-
-
-def erase_archive(lease: Lease) -> None:
-    pk = lease.job.subject
-    if not Archive.objects.filter(pk=pk, state=Archive.State.READY).exists():
-        files.delete_folder(Archive(pk=pk).folder)
-    lease.finish()
-
-
-def delays(archives: list[Archive]) -> set[str]:
-    """Why builds that are under way have had to wait."""
-    pks = [archive.pk for archive in archives if archive.state in UNDER_WAY]
-    jobs = Job.objects.filter(kind=BUILD_ARCHIVE, subject__in=pks).exclude(error="")
-    return set(jobs.exclude(state=Job.State.RUNNING).values_list("error", flat=True))
-
-
-def _build(archive: Archive, lease: Lease) -> None:
-    progress = reporter(archive, lease.extend)
-    begin(archive, progress)
-    files.delete_folder(archive.folder)
-    entries = archive_entries(archive, progress)
-    tar = Tar(entries, archive.title, int(archive.release.created_at.timestamp()))
-    files.save(archive.stored_name, File(cast(IO[bytes], tar), archive.stored_name))
-    archive.size = tar.length
-    with transaction.atomic():
-        finish(archive)
-        lease.finish()

@@ -1,10 +1,6 @@
-"""One clip of a recording, as every layout sees it.
+"""Cuts a recording into the clips that layouts write, and reads their audio.
 
-How a recording is cut into clips. A clip's text is None where nobody knows its words.
-
-Finds the spans that touch a stretch of a long recording, without reading them all.
-
-Reads working audio a block at a time, and checks it against what was measured.
+Each of the FORMS is one way to cut. A cut's text is None where nobody knows its words.
 """
 
 import wave
@@ -25,9 +21,19 @@ from qc.audio.segmentation import segments as cut_at_pauses
 from qc.audio.wav import RATE, SAMPLE_BYTES
 from qc.rules import Rules
 
+BLOCK = 1 << 20
+Spans = Sequence[Sequence[float]]
+Cut = tuple[float, float, str | None]
+Chunk = tuple[float, float, str, str]  # The last is its speaker's label in the recording.
+PIECE_S = 30.0
+OTHER_VOICES_S = 0.25  # The edges of turns are not exact.
+
 
 class Timeline:
-    """From [start_s, end_s, ...] rows, which may overlap."""
+    """An index that finds the spans in a stretch of a long recording without reading them all.
+
+    Spans are [start_s, end_s, ...] rows, and may overlap.
+    """
 
     def __init__(self, spans: Iterable[list[Any]]) -> None:
         self._spans = sorted(spans, key=lambda span: span[0])
@@ -39,11 +45,9 @@ class Timeline:
         return [span for span in near if span[1] > start]
 
 
-BLOCK = 1 << 20
-Spans = Sequence[Sequence[float]]
-
-
 class Audio:
+    """A recording's working audio, checked against its measured length and read in blocks."""
+
     def __init__(
         self, file: IO[bytes], size: int, label: str, duration_ms: int, silenced: Spans
     ) -> None:
@@ -63,6 +67,7 @@ class Audio:
             raise self._unfit(f"lasts {self.frames / RATE:g} s, not {duration_ms / 1000:g} s")
 
     def blocks(self, first: int, last: int) -> Iterator[bytes]:
+        """Yield the samples from frame `first` up to `last`, with silenced spans as zeros."""
         self._file.seek(self._offset + first * SAMPLE_BYTES)
         for position in range(first * SAMPLE_BYTES, last * SAMPLE_BYTES, BLOCK):
             wanted = min(BLOCK, last * SAMPLE_BYTES - position)
@@ -80,6 +85,7 @@ class Audio:
 
 @contextmanager
 def opened(name: str, recording: str, duration_ms: int, silenced: Spans) -> Iterator[Audio]:
+    """Open the working audio stored under `name`. A missing file stops the release."""
     label = f"{recording} ({name})"
     with ExitStack() as stack:
         try:
@@ -98,6 +104,8 @@ def _unfit(label: str, fault: str) -> Unfit:
 
 @dataclass(frozen=True)
 class Clip:
+    """One clip of a recording, as every layout sees it. `first` and `last` are frames."""
+
     id: str  # Starts with the speaker's, as Kaldi wants.
     recording: str
     speaker: str
@@ -127,7 +135,7 @@ class Clip:
         return self.frames / RATE
 
     def within(self, kind: str) -> list[list[Any]]:
-        """What the clip holds of the recording's spans of this kind, in the clip's time."""
+        """Return the recording's spans of this kind that the clip holds, in the clip's time."""
         offset = self.first / RATE
         moved = (
             [round(max(a - offset, 0), 3), min(round(b - offset, 3), self.duration_s), *rest]
@@ -136,7 +144,10 @@ class Clip:
         return [span for span in moved if span[1] - span[0] >= 0.001]
 
     def row(self) -> dict[str, Any]:
-        """Flat, with no nulls, so that a loader finds the same types in every split."""
+        """Return the clip's metadata for a manifest.
+
+        It is flat and has no nulls, so that a loader finds the same types in every split.
+        """
         own = {
             "id": self.id,
             "recording": self.recording,
@@ -156,36 +167,34 @@ class Clip:
         return own | {f"speaker_{key}": value for key, value in self.profile.items()}
 
 
-Cut = tuple[float, float, str | None]
-Chunk = tuple[float, float, str, str]  # The last is its speaker's label in the recording.
-PIECE_S = 30.0
-OTHER_VOICES_S = 0.25  # The edges of turns are not exact.
-
-
-def whole(content: Content, duration_s: float) -> list[Cut]:
+def _cut_whole(content: Content, duration_s: float) -> list[Cut]:
     return [(0.0, duration_s, None if content["text_state"] == texts.NONE else content["text"])]
 
 
-def segments(content: Content, duration_s: float) -> list[Cut]:
-    """Words have no times of their own, so a cut inside a piece moves to its nearer end."""
-    worded = _worded(content)
-    stretches, cuts = Timeline(_stretches(worded)), set()
+def _cut_segments(content: Content, duration_s: float) -> list[Cut]:
+    """Cut the recording at its segments' edges.
+
+    Words have no times of their own, so a cut inside a piece moves to the piece's nearer end.
+    """
+    worded = _pieces_with_text(content)
+    stretches, cuts = Timeline(_merge_overlaps(worded)), set()
     for cut, _end in content["segments"]:
         [(start, end)] = stretches.touching(cut, cut) or [[cut, cut]]
         cuts.add(start if cut - start < end - cut else end)
     edges = [0.0, *sorted(c for c in cuts if ROUNDING_S < c < duration_s - ROUNDING_S), duration_s]
     if len(edges) == 2:
-        return whole(content, duration_s)
+        return _cut_whole(content, duration_s)
     inside: list[list[Cut]] = [[] for _edge in range(len(edges) + 1)]
     for piece in worded:
         inside[bisect_right(edges, (piece[0] + piece[1]) / 2)].append(piece)
-    return [(*span, _joined(inside[n])) for n, span in enumerate(pairwise(edges), 1)]
+    return [(*span, _joined_text(inside[n])) for n, span in enumerate(pairwise(edges), 1)]
 
 
-def pieces(content: Content, duration_s: float) -> list[Cut]:
+def _cut_pieces(content: Content, duration_s: float) -> list[Cut]:
+    """Cut out each piece with text. One over PIECE_S is split at pauses and loses its text."""
     cuts: list[Cut] = []
     spoken = Timeline(content["speech"])
-    for start, end, text in _worded(content) or whole(content, duration_s):
+    for start, end, text in _pieces_with_text(content) or _cut_whole(content, duration_s):
         if end - start <= PIECE_S + ROUNDING_S:
             cuts.append((start, min(end, start + PIECE_S), text))
             continue
@@ -195,8 +204,11 @@ def pieces(content: Content, duration_s: float) -> list[Cut]:
     return cuts
 
 
-def chunks(content: Content, duration_s: float) -> list[Chunk]:
-    """Pieces that can be trained on as they are. The rest of the recording is left out."""
+def _cut_chunks(content: Content, duration_s: float) -> list[Chunk]:
+    """Cut out the pieces that can be trained on as they are, and leave out the rest.
+
+    Such a piece has text and one voice, lasts at most PIECE_S, and touches no silenced span.
+    """
     worded = [piece for piece in content["pieces"] if piece[2].strip()]
     if not worded and content["text"].strip():
         worded = [[0.0, duration_s, content["text"]]]
@@ -204,11 +216,15 @@ def chunks(content: Content, duration_s: float) -> list[Chunk]:
     turns, silenced = Timeline(content["turns"] or labelled), Timeline(content["silenced"])
     found = []
     for start, end, text, *given in sorted(worded):
-        heard: dict[str, float] = defaultdict(float)
+        seconds_by_voice: dict[str, float] = defaultdict(float)
         for a, b, voice in turns.touching(start, end):
-            heard[voice] += min(b, end) - max(a, start)
-        label = given[0] if given else max(heard, key=heard.__getitem__, default="")
-        is_alone = sum(heard.values()) - heard[label] <= OTHER_VOICES_S
+            seconds_by_voice[voice] += min(b, end) - max(a, start)
+        label = (
+            given[0]
+            if given
+            else max(seconds_by_voice, key=seconds_by_voice.__getitem__, default="")
+        )
+        is_alone = sum(seconds_by_voice.values()) - seconds_by_voice[label] <= OTHER_VOICES_S
         # Captions that run past the end are kept in a last sliver, which holds no speech.
         if (
             is_alone
@@ -219,20 +235,21 @@ def chunks(content: Content, duration_s: float) -> list[Chunk]:
     return found
 
 
-def long(content: Content, duration_s: float) -> list[Cut]:
-    if worded := _worded(content):
-        return [(worded[0][0], max(end for _start, end, _text in worded), _joined(worded))]
-    [(start, end, text)] = whole(content, duration_s)
+def _cut_long(content: Content, duration_s: float) -> list[Cut]:
+    """Cut out one clip from the first piece with text to the last, or else all the speech."""
+    if worded := _pieces_with_text(content):
+        return [(worded[0][0], max(end for _start, end, _text in worded), _joined_text(worded))]
+    [(start, end, text)] = _cut_whole(content, duration_s)
     speech = content["speech"]
     return [(speech[0][0], speech[-1][1], text) if speech else (start, end, text)]
 
 
-def _worded(content: Content) -> list[Cut]:
+def _pieces_with_text(content: Content) -> list[Cut]:
     return sorted((start, end, text) for start, end, text, *_ in content["pieces"] if text.strip())
 
 
-def _stretches(worded: list[Cut]) -> list[list[float]]:
-    """Pieces that overlap cannot be parted, so they count as one."""
+def _merge_overlaps(worded: list[Cut]) -> list[list[float]]:
+    """Merge pieces that overlap into one span, since no cut can part them."""
     merged: list[list[float]] = []
     for start, end, _text in worded:
         if merged and start < merged[-1][1]:
@@ -242,14 +259,14 @@ def _stretches(worded: list[Cut]) -> list[list[float]]:
     return merged
 
 
-def _joined(cuts: list[Cut]) -> str | None:
+def _joined_text(cuts: list[Cut]) -> str | None:
     return " ".join(text for _start, _end, text in cuts if text) or None
 
 
 FORMS: dict[str, tuple[Callable[[Content, float], Sequence[Cut | Chunk]], str]] = {
-    "whole": (whole, "Whole recordings"),
-    "segments": (segments, "Short-form: segments that tile each recording"),
-    "pieces": (pieces, "Short-form: pieces of at most 30 s, for training"),
-    "chunks": (chunks, "Chunks for training: one speaker, at most 30 s, always with text"),
-    "long": (long, "Long-form: from the first labelled piece to the last"),
+    "whole": (_cut_whole, "Whole recordings"),
+    "segments": (_cut_segments, "Short-form: segments that tile each recording"),
+    "pieces": (_cut_pieces, "Short-form: pieces of at most 30 s, for training"),
+    "chunks": (_cut_chunks, "Chunks for training: one speaker, at most 30 s, always with text"),
+    "long": (_cut_long, "Long-form: from the first labelled piece to the last"),
 }

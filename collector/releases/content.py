@@ -1,8 +1,7 @@
-"""What a release keeps of a recording. Nothing else about it can reach an export.
+"""Gathers what a release keeps of a recording, and checks it before an archive is final.
 
-What a release says of where imported audio came from. Never a path on the server.
-
-What must hold of a snapshot before any archive of it is final.
+Nothing else about a recording can reach an export. An import's origin is never given as a path on
+the server.
 """
 
 from collections import defaultdict
@@ -19,8 +18,20 @@ from collector.corpus.texts import IMPORTED, VERIFIED, texts_of
 from collector.recordings.models import Flag, Recording, Segment
 from collector.releases.models import Member
 
+# Models round their times, so a span may end this much after the last sample.
+ROUNDING_S = 0.05
+
+
+class Unfit(Refusal):
+    """The refusal that stops a release whose rows or audio fail a check."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__("unfit", f"The release was stopped: {cause}")
+
 
 class Origin(TypedDict):
+    """What a release says of where imported audio came from."""
+
     source: str  # A video's own id, or Batao's for anything else.
     source_address: str
     domain: str
@@ -30,34 +41,9 @@ class Origin(TypedDict):
 RECORDED_HERE = Origin(source="", source_address="", domain="", captions="")
 
 
-def origins_of(pks: Collection[int]) -> dict[int, Origin]:
-    rows = Recording.objects.filter(pk__in=pks, source__isnull=False).values_list(
-        "pk", "source", "source__media_id", "source__address", "origin__domain", "origin__captions"
-    )
-    return {
-        pk: Origin(
-            source=source_id(source, media_id, address),
-            source_address=public_address(address),
-            domain=domain or "",
-            captions=captions or "",
-        )
-        for pk, source, media_id, address, domain, captions in rows
-    }
-
-
-def source_id(pk: int, media_id: str, address: str) -> str:
-    """A local file's id can be its name, so only an id that has an address goes out."""
-    return " ".join(media_id.split()) if media_id and public_address(address) else f"source-{pk}"
-
-
-def public_address(address: str) -> str:
-    parts = urlsplit(address)
-    if parts.scheme not in ("http", "https"):
-        return ""
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()  # No password.
-
-
 class Content(TypedDict):
+    """All that a release keeps of one recording, as stored in `Item.content`."""
+
     audio: str  # Its name in storage, which is never exported.
     text: str
     text_state: str
@@ -77,9 +63,9 @@ class Content(TypedDict):
 
 def contents_of(pks: Collection[int]) -> dict[int, Content]:
     texts = texts_of(pks)
-    segments = _grouped(Segment.objects.filter(recording__in=pks), "start_s", "end_s")
-    turns = _grouped(Turn.objects.filter(recording__in=pks), "start_s", "end_s", "label")
-    flags = _grouped(Flag.objects.filter(recording__in=pks), "name")
+    segments = _by_recording(Segment.objects.filter(recording__in=pks), "start_s", "end_s")
+    turns = _by_recording(Turn.objects.filter(recording__in=pks), "start_s", "end_s", "label")
+    flags = _by_recording(Flag.objects.filter(recording__in=pks), "name")
     rows = Recording.objects.filter(pk__in=pks).values_list(
         "pk",
         "uuid",
@@ -120,39 +106,40 @@ def contents_of(pks: Collection[int]) -> dict[int, Content]:
     return contents
 
 
-def _number_labels(content: Content) -> None:
-    """Labels that came with a collection can be its speakers' ids or names."""
-    numbers: dict[str, str] = {}
-
-    def number(label: object) -> str:
-        return numbers.setdefault(str(label), str(len(numbers)))
-
-    content["turns"] = [[start, end, number(label)] for start, end, label in content["turns"]]
-    content["pieces"] = [[*piece[:3], *map(number, piece[3:])] for piece in content["pieces"]]
-
-
-def _grouped(rows: QuerySet[Any], *fields: str) -> dict[int, list[list[Any]]]:
-    grouped = defaultdict(list)
-    for recording, *values in sorted(rows.order_by().values_list("recording", *fields)):
-        grouped[recording].append(values)
-    return grouped
+def origins_of(pks: Collection[int]) -> dict[int, Origin]:
+    """Return the origin of each of these recordings that was imported."""
+    rows = Recording.objects.filter(pk__in=pks, source__isnull=False).values_list(
+        "pk", "source", "source__media_id", "source__address", "origin__domain", "origin__captions"
+    )
+    return {
+        pk: Origin(
+            source=source_id(source, media_id, address),
+            source_address=public_address(address),
+            domain=domain or "",
+            captions=captions or "",
+        )
+        for pk, source, media_id, address, domain, captions in rows
+    }
 
 
-def _without_folder(model: str) -> str:
-    """A model on the server's disk is named by a path, which can hold somebody's name."""
-    return PurePosixPath(model).name if model.startswith(("/", "~", ".")) else model
+def source_id(pk: int, media_id: str, address: str) -> str:
+    """Return the id that a release gives a source.
+
+    A local file's id can be its name, so a source's own id goes out only with a public address.
+    """
+    return " ".join(media_id.split()) if media_id and public_address(address) else f"source-{pk}"
 
 
-# Models round their times, so a span may end this much after the last sample.
-ROUNDING_S = 0.05
-
-
-class Unfit(Refusal):
-    def __init__(self, cause: str) -> None:
-        super().__init__("unfit", f"The release was stopped: {cause}")
+def public_address(address: str) -> str:
+    """Return a web address without its user and password, or "" for any other address."""
+    parts = urlsplit(address)
+    if parts.scheme not in ("http", "https"):
+        return ""
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
 
 
 def check_splits(members: Iterable[Member]) -> None:
+    """Stop the release if one person is in two splits."""
     first_of: dict[int, Member] = {}
     for member in members:
         first = first_of.setdefault(member.person, member)
@@ -164,6 +151,7 @@ def check_splits(members: Iterable[Member]) -> None:
 
 
 def check_spans(name: str, content: Content, duration_s: float) -> None:
+    """Stop the release if a segment, piece or turn is inverted, past the end or repeated."""
     kinds = {"segment": content["segments"], "piece": content["pieces"], "turn": content["turns"]}
     for kind, spans in kinds.items():
         seen = set()
@@ -180,3 +168,26 @@ def check_spans(name: str, content: Content, duration_s: float) -> None:
                 seen.add(key)
                 continue
             raise Unfit(f"the {kind} from {start:g} to {end:g} s of {name} {fault}.")
+
+
+def _number_labels(content: Content) -> None:
+    """Replace speaker labels with numbers, as a collection's own can be ids or names."""
+    numbers: dict[str, str] = {}
+
+    def number(label: object) -> str:
+        return numbers.setdefault(str(label), str(len(numbers)))
+
+    content["turns"] = [[start, end, number(label)] for start, end, label in content["turns"]]
+    content["pieces"] = [[*piece[:3], *map(number, piece[3:])] for piece in content["pieces"]]
+
+
+def _by_recording(rows: QuerySet[Any], *fields: str) -> dict[int, list[list[Any]]]:
+    grouped = defaultdict(list)
+    for recording, *values in sorted(rows.order_by().values_list("recording", *fields)):
+        grouped[recording].append(values)
+    return grouped
+
+
+def _without_folder(model: str) -> str:
+    """Drop the folders from a local model's path, since they can hold somebody's name."""
+    return PurePosixPath(model).name if model.startswith(("/", "~", ".")) else model

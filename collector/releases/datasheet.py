@@ -1,8 +1,7 @@
-"""A release's README: what it holds, under what licence, and what was left out.
+"""Writes a release's README, and parses it again for the release's pages.
 
-Where an archive's imported audio came from, and whose audio it holds.
-
-The little Markdown that a datasheet uses, as blocks for a template to escape and show.
+It says what the release holds, under what licence, where imported audio came from, whose audio is
+included, and what was left out.
 """
 
 import re
@@ -22,52 +21,25 @@ from collector.statistics.markdown import escaped
 from qc.audio.wav import RATE
 
 SOURCES = "sources.jsonl"
-FIELDS = ("", "__media_id", "__address", "__channel", "__licence", "__legal_basis", "__is_owned")
-
-
-def sources_of(release: Release) -> Iterator[dict[str, Any]]:
-    """Without their names and keys, which can be a path on the server."""
-    rows = release.items.filter(recording__source__isnull=False).order_by("recording__source")
-    totals = rows.values_list(*(f"recording__source{field}" for field in FIELDS)).annotate(
-        Count("pk"), Sum("duration_ms")
-    )
-    for pk, media_id, address, channel, licence, basis, is_owned, recordings, ms in totals:
-        address = content.public_address(address)
-        yield {
-            "source": content.source_id(pk, media_id, address),
-            "source_address": address,
-            "channel": channel if address else "",
-            "licence": licence,
-            "basis": basis,
-            "owned": is_owned,
-            "recordings": recordings,
-            "duration_s": ms / 1000,
-        }
-
-
-def audio_note(archive: Archive, snapshot: Snapshot) -> str:
-    """Empty if it has every recording's audio and the lab owns it all. Read the clips first."""
-    counts = snapshot.recordings
-    if shared := counts["unowned", True]:
-        return (
-            "Recordings that the lab does not own, with their audio included at the "
-            f"coordinator's request: {shared:,}."
-        )
-    if archive.layout == "turns" or counts.total() == counts["owned", True]:
-        return ""
-    why = "as asked" if archive.audio == Archive.Audio.NONE else "since the lab does not own them"
-    return (
-        f"Recordings with audio: {counts['owned', True]:,}. Without audio, {why}: "
-        f"{counts.total() - counts['owned', True]:,}. Their ids, annotations and any address to "
-        f"fetch them from are in {'clips.jsonl' if archive.layout == 'sstt' else WITHOUT_AUDIO}."
-    )
-
-
+SOURCE_FIELDS = (
+    "",
+    "__media_id",
+    "__address",
+    "__channel",
+    "__licence",
+    "__legal_basis",
+    "__is_owned",
+)
 MOST_SOURCES = 20
+CELL_EDGE = re.compile(r"(?<!\\)\|")
+ESCAPED = re.compile(r"\\([^\w\s]|_)")
 
 
 def write(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int) -> str:
-    """Call it once the clips have been read, since it reports what was really written."""
+    """Return an archive's datasheet as Markdown.
+
+    Call it once the clips have been read, since it reports what was really written.
+    """
     release, campaign = snapshot.release, snapshot.release.campaign
     speakers = Counter(member.split for member in snapshot.members if member.voice.speaker_id)
     splits = [
@@ -93,8 +65,8 @@ def write(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int)
         "Splits are balanced by gender and native language, and speakers stay where earlier "
         "releases put them. An imported speaker keeps the split that they came with. "
         "A gold set's speakers and sources are never in train.",
-        _speakerless(snapshot),
-        _moves(snapshot),
+        _speakerless_note(snapshot),
+        _moves_note(snapshot),
         "## Transcripts",
         _table(["State", "Model", "Clips"], texts) if texts else "This archive has no text.",
         "A machine draft is a model's output that no person has checked. It is not a verified "
@@ -105,7 +77,7 @@ def write(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int)
         "## Speakers",
         "Speakers are pseudonyms, with their age band on joining. A profile value held by fewer "
         f"than {profiles.SMALLEST_GROUP} of them reads `{profiles.GENERALISED}`.",
-        _sources(release),
+        _sources_section(release),
         "## Left out",
         _table(["Reason", "Recordings"], release.left_out) if release.left_out else "Nothing.",
         *filter(None, [release.caution]),
@@ -118,7 +90,69 @@ def write(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int)
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _speakerless(snapshot: Snapshot) -> str:
+def audio_note(archive: Archive, snapshot: Snapshot) -> str:
+    """Say whose audio the archive holds and whose it leaves out.
+
+    The note is empty if it has every recording's audio and the lab owns it all. Call it once the
+    clips have been read.
+    """
+    counts = snapshot.recordings
+    if shared := counts["unowned", True]:
+        return (
+            "Recordings that the lab does not own, with their audio included at the "
+            f"coordinator's request: {shared:,}."
+        )
+    if archive.layout == "turns" or counts.total() == counts["owned", True]:
+        return ""
+    why = "as asked" if archive.audio == Archive.Audio.NONE else "since the lab does not own them"
+    return (
+        f"Recordings with audio: {counts['owned', True]:,}. Without audio, {why}: "
+        f"{counts.total() - counts['owned', True]:,}. Their ids, annotations and any address to "
+        f"fetch them from are in {'clips.jsonl' if archive.layout == 'sstt' else WITHOUT_AUDIO}."
+    )
+
+
+def sources_of(release: Release) -> Iterator[dict[str, Any]]:
+    """Yield a row for each source in the release.
+
+    Their names and keys are left out, since those can be a path on the server.
+    """
+    rows = release.items.filter(recording__source__isnull=False).order_by("recording__source")
+    totals = rows.values_list(*(f"recording__source{field}" for field in SOURCE_FIELDS)).annotate(
+        Count("pk"), Sum("duration_ms")
+    )
+    for pk, media_id, address, channel, licence, basis, is_owned, recordings, ms in totals:
+        address = content.public_address(address)
+        yield {
+            "source": content.source_id(pk, media_id, address),
+            "source_address": address,
+            "channel": channel if address else "",
+            "licence": licence,
+            "basis": basis,
+            "owned": is_owned,
+            "recordings": recordings,
+            "duration_s": ms / 1000,
+        }
+
+
+def blocks(markdown: str) -> list[dict[str, Any]]:
+    """Parse the little Markdown that a datasheet uses into blocks for a template to escape."""
+    found: list[dict[str, Any]] = []
+    for kind, group in groupby(markdown.splitlines(), _line_kind):
+        lines = list(group)
+        if kind == "table":
+            head, _rule, *rows = (_cells(line) for line in lines)
+            found.append({"head": head, "rows": rows})
+        elif kind == "heading":
+            # The page has its own title.
+            for marks, _, text in (line.partition(" ") for line in lines if line[:2] != "# "):
+                found.append({"heading": _unescaped(text), "minor": len(marks) > 2})
+        elif kind == "text":
+            found.append({"parts": _unescaped(" ".join(lines)).split("`")})
+    return found
+
+
+def _speakerless_note(snapshot: Snapshot) -> str:
     if not (sources := sum(not member.voice.speaker_id for member in snapshot.members)):
         return ""
     return (
@@ -130,7 +164,20 @@ def _speakerless(snapshot: Snapshot) -> str:
     )
 
 
-def _sources(release: Release) -> str:
+def _moves_note(snapshot: Snapshot) -> str:
+    moved = [(m.voice.pseudonym, m.moved_from, m.split) for m in snapshot.members if m.moved_from]
+    if not moved:
+        return ""
+    return (
+        "These speakers were moved, because the same person was found in two splits: to train, "
+        "or to test if that person is in a gold set. "
+        "Scores on the earlier releases' dev and test sets may be too good.\n\n"
+        + _table(["Speaker", "Was in", "Is in"], moved)
+    )
+
+
+def _sources_section(release: Release) -> str:
+    """Return the section on sources. Too many to name are grouped by their terms."""
     sources = list(sources_of(release))
     groups: dict[tuple[str, ...], list[Any]] = {}
     for each in sources:
@@ -154,18 +201,6 @@ def _sources(release: Release) -> str:
     return f"## Sources\n\n`{SOURCES}` lists all {len(sources):,}.\n\n{table}"
 
 
-def _moves(snapshot: Snapshot) -> str:
-    moved = [(m.voice.pseudonym, m.moved_from, m.split) for m in snapshot.members if m.moved_from]
-    if not moved:
-        return ""
-    return (
-        "These speakers were moved, because the same person was found in two splits: to train, "
-        "or to test if that person is in a gold set. "
-        "Scores on the earlier releases' dev and test sets may be too good.\n\n"
-        + _table(["Speaker", "Was in", "Is in"], moved)
-    )
-
-
 def _one_cell(text: str) -> str:
     return " ".join(text.split()).replace("|", "\\|")
 
@@ -182,33 +217,13 @@ def _table(
     return "\n".join(f"| {' | '.join(map(cell, line))} |" for line in lines)
 
 
-CELL_EDGE = re.compile(r"(?<!\\)\|")
-ESCAPED = re.compile(r"\\([^\w\s]|_)")
-
-
-def blocks(markdown: str) -> list[dict[str, Any]]:
-    found: list[dict[str, Any]] = []
-    for kind, group in groupby(markdown.splitlines(), _kind):
-        lines = list(group)
-        if kind == "table":
-            head, _rule, *rows = (_cells(line) for line in lines)
-            found.append({"head": head, "rows": rows})
-        elif kind == "heading":
-            # The page has its own title.
-            for marks, _, text in (line.partition(" ") for line in lines if line[:2] != "# "):
-                found.append({"heading": _plain(text), "minor": len(marks) > 2})
-        elif kind == "text":
-            found.append({"parts": _plain(" ".join(lines)).split("`")})
-    return found
-
-
-def _kind(line: str) -> str:
+def _line_kind(line: str) -> str:
     return {"|": "table", "#": "heading", "": "gap"}.get(line[:1], "text")
 
 
 def _cells(line: str) -> list[str]:
-    return [_plain(cell.strip()) for cell in CELL_EDGE.split(line)[1:-1]]
+    return [_unescaped(cell.strip()) for cell in CELL_EDGE.split(line)[1:-1]]
 
 
-def _plain(text: str) -> str:
+def _unescaped(text: str) -> str:
     return ESCAPED.sub(r"\1", text)

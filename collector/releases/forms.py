@@ -1,3 +1,5 @@
+"""Defines the forms for making a release, adding an archive and asking for access."""
+
 from typing import Any
 
 from django import forms
@@ -22,6 +24,8 @@ class ArchiveForm(forms.Form):
 
 
 class ChoiceForm(forms.Form):
+    """The filters that choose a release's recordings."""
+
     transcript = forms.ChoiceField(
         required=False, choices=[("", "Any"), *((s, s.capitalize()) for s in texts.IN_STATE)]
     )
@@ -77,6 +81,8 @@ class ChoiceForm(forms.Form):
 
 
 class RequestForm(forms.Form):
+    """An outsider's request for access, on the public page."""
+
     name = forms.CharField(label="Your name", max_length=120)
     email = forms.EmailField(label="E-mail", max_length=254)
     purpose = forms.CharField(

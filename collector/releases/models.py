@@ -1,4 +1,4 @@
-"""Releases: what each froze, the archives built from it, and who fetched them."""
+"""Stores releases: what each froze, the archives built from it, and who fetched them."""
 
 import secrets
 
@@ -16,6 +16,8 @@ def new_pseudonym() -> str:
 
 
 class Release(models.Model):
+    """A frozen, versioned snapshot of a campaign's corpus."""
+
     class State(models.TextChoices):
         FREEZING = "freezing"
         FROZEN = "frozen"
@@ -48,6 +50,7 @@ class Release(models.Model):
 
     @property
     def caution(self) -> str:
+        """A warning about deep checks that were unfinished at freezing, or ""."""
         if not self.unheard:
             return ""
         return (
@@ -152,6 +155,8 @@ class Archive(models.Model):
 
 
 class AccessRequest(models.Model):
+    """An outsider's request to download a release."""
+
     class State(models.TextChoices):
         OPEN = "open"
         APPROVED = "approved"
@@ -167,7 +172,7 @@ class AccessRequest(models.Model):
 
 
 class Download(models.Model):
-    """By a coordinator, by an approved request or, with neither, by `batao export`."""
+    """A download by a coordinator, by an approved request or, with neither, by `batao export`."""
 
     archive = models.ForeignKey(Archive, models.CASCADE, related_name="downloads")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")

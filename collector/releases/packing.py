@@ -1,6 +1,6 @@
-"""The files of an archive, as streams. Each must be read before the next is asked for.
+"""Packs a stream of files into a folder or a tar, which appears only when it is whole.
 
-Turns a stream of entries into a folder or a tar, which appears only when it is whole.
+Each file is an Entry, whose blocks must be read before the next entry is asked for.
 """
 
 import gzip
@@ -22,6 +22,8 @@ from qc.audio.wav import SAMPLE_BYTES, wav_header
 
 @dataclass(frozen=True)
 class Entry:
+    """One file of an archive, as a stream of blocks."""
+
     name: str
     size: int
     blocks: Iterable[bytes]
@@ -45,7 +47,7 @@ def file_entry(name: str, file: IO[bytes]) -> Entry:
 
 
 def as_json(value: Any) -> str:
-    """One line even to `str.splitlines`, which also breaks at these three."""
+    """Return JSON that is one line even to `str.splitlines`, which knows more line breaks."""
     text = json.dumps(value, ensure_ascii=False)
     for separator in "\x85\u2028\u2029":
         text = text.replace(separator, f"\\u{ord(separator):04x}")
@@ -74,6 +76,7 @@ class Tables(ExitStack):
         self.line(name, as_json(value))
 
     def entries(self) -> Iterator[Entry]:
+        """Finish each manifest and yield it as a file."""
         for name, file in self._files.items():
             if name in self._zips:
                 self._zips[name].close()
@@ -81,13 +84,14 @@ class Tables(ExitStack):
 
 
 def require_empty(folder: Path, besides: Path | None = None) -> None:
+    """Refuse a path that is a file, or a folder that holds anything but `besides`."""
     if folder.exists() and (not folder.is_dir() or any(p != besides for p in folder.iterdir())):
         raise Refusal("not_empty", f"{folder} is in use. Name a new or an empty folder.")
 
 
 @contextmanager
 def unfinished_folder(folder: Path) -> Iterator[Path]:
-    """A hidden draft on the same disk, removed on the way out unless it has been published."""
+    """Yield a hidden draft folder on the same disk, and remove it unless it is published."""
     # A folder that exists cannot be replaced: it may be a mount, or somebody's current directory.
     home = folder if folder.exists() else folder.parent
     home.mkdir(parents=True, exist_ok=True)
@@ -97,6 +101,7 @@ def unfinished_folder(folder: Path) -> Iterator[Path]:
 
 
 def publish(draft: Path, folder: Path, last: str) -> None:
+    """Move the draft's files into `folder`, ending with the one named `last`."""
     require_empty(folder, besides=draft.parent)
     if not folder.exists():
         draft.rename(folder)
@@ -116,7 +121,7 @@ def write_files(entries: Iterable[Entry], folder: Path) -> None:
 
 
 class Tar(io.RawIOBase):
-    """Made as it is read, so storage gets it with no copy on the side.
+    """A tar that is made as it is read, so that storage gets it with no copy on the side.
 
     `tarfile` and `zipfile` would keep a record of every member in memory.
     """

@@ -1,4 +1,4 @@
-"""What a release says of a speaker: an age band, and only answers that enough others share."""
+"""Decides what a release says of a speaker: an age band, and answers that enough others share."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -13,16 +13,18 @@ Profile = dict[str, str]
 
 
 def released_questions(campaign: Campaign) -> list[dict[str, Any]]:
-    """A typed answer can hold anything, a name included, so only choices are released."""
+    """Return the questions with choices. A typed answer can hold anything, even a name."""
     return [question for question in campaign.questions if question["choices"]]
 
 
 def keys(campaign: Campaign) -> list[str]:
+    """Return the keys of a released profile, in order."""
     asked = [question["key"] for question in released_questions(campaign)]
     return list(dict.fromkeys(["gender", "age_band", *asked]))
 
 
 def profile_of(campaign: Campaign, speaker: Speaker) -> Profile:
+    """Return the speaker's gender, age band, and those answers that are among the choices."""
     offered = {
         question["key"]: speaker.answers[question["key"]]
         for question in campaign.questions
@@ -32,6 +34,7 @@ def profile_of(campaign: Campaign, speaker: Speaker) -> Profile:
 
 
 def generalised(profiles: Mapping[int, Profile], wanted: list[str]) -> dict[int, Profile]:
+    """Return the profiles with each value that too few speakers hold replaced."""
     held = Counter(pair for profile in profiles.values() for pair in profile.items())
 
     def shown(profile: Profile, key: str) -> str:
@@ -43,7 +46,10 @@ def generalised(profiles: Mapping[int, Profile], wanted: list[str]) -> dict[int,
 
 
 def _age_band(speaker: Speaker, on: date) -> str:
-    """On joining: a band that changed between two releases would date a birthday."""
+    """Return the speaker's decade of age on a date.
+
+    Pass the day of joining: a band that changed between two releases would date a birthday.
+    """
     if speaker.birth_year is None:
         return speaker.age_band or UNKNOWN
     age = on.year - speaker.birth_year - (on.month < (speaker.birth_month or 1))

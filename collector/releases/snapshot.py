@@ -1,4 +1,4 @@
-"""A frozen release as layouts read it: verified clips, one recording in memory at a time."""
+"""Reads a frozen release for a layout, as checked clips, one recording in memory at a time."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -6,9 +6,9 @@ from contextlib import nullcontext
 
 from collector.corpus import texts
 from collector.recordings.models import public_id
-from collector.releases import clips, content, profiles
+from collector.releases import clips, profiles
 from collector.releases.clips import FORMS, Clip, Timeline
-from collector.releases.content import Content, Unfit, check_spans
+from collector.releases.content import Content, Unfit, check_spans, check_splits
 from collector.releases.models import Archive, Member
 from collector.releases.packing import Tables
 from qc.audio.wav import RATE
@@ -18,6 +18,8 @@ WITHOUT_AUDIO = "without_audio.jsonl"
 
 
 class Snapshot:
+    """The clips of one archive, and running counts of them for its datasheet."""
+
     def __init__(self, archive: Archive, progress: Callable[[int], None], root: str = "") -> None:
         self.release = release = archive.release
         self.form, self.audio, self._progress = archive.form, archive.audio, progress
@@ -25,7 +27,7 @@ class Snapshot:
         self.language = release.campaign.language
         present = release.members.filter(voice__in=release.items.values("voice"))
         self.members = sorted(present.select_related("voice"), key=lambda m: m.voice.pseudonym)
-        content.check_splits(self.members)
+        check_splits(self.members)
         # Counted now, since a withdrawal can make a group too small.
         self.profiles = profiles.generalised(
             {member.pk: member.profile for member in self.members}, profiles.keys(release.campaign)
@@ -37,7 +39,10 @@ class Snapshot:
         self.undivided = 0  # Recordings with no known speaker and no turns.
 
     def clips(self, tables: Tables) -> Iterator[Clip]:
-        """Those with audio. The rest are listed apart, so that no manifest names a missing file."""
+        """Yield the clips that have audio.
+
+        The rest are listed in WITHOUT_AUDIO, so that no manifest names a missing file.
+        """
         for clip in self.every_clip():
             if clip.sound:
                 yield clip
@@ -45,7 +50,7 @@ class Snapshot:
                 tables.json_line(WITHOUT_AUDIO, clip.row())
 
     def every_clip(self, with_audio: bool = True) -> Iterator[Clip]:
-        """In the order of their ids."""
+        """Yield all clips, with audio or not, in the order of their ids."""
         done = 0
         for member in self.members:
             items = self.release.items.filter(voice=member.voice_id).order_by("recording_id")
@@ -61,6 +66,7 @@ class Snapshot:
     def _clips(
         self, member: Member, name: str, length_ms: int, content: Content, with_audio: bool
     ) -> Iterator[Clip]:
+        """Check one recording, cut it, and count and yield its clips."""
         speaker, has_speaker = member.voice.pseudonym, bool(member.voice.speaker_id)
         is_unowned = content.get("unowned", False)
         with_audio &= self.audio == "all" or (self.audio == "owned" and not is_unowned)
@@ -101,7 +107,7 @@ class Snapshot:
 
 
 def _timelines(content: Content, speaker: str) -> dict[str, Timeline]:
-    # Where nobody listened for other voices, all the speech is a known speaker's.
+    # Where no turns were found, all the speech is a known speaker's.
     undivided = [[start, end, speaker] for start, end in content["speech"] if speaker]
     return {
         "segments": Timeline(content["segments"]),

@@ -1,9 +1,4 @@
-"""A coordinator's releases: making one, and all that happens to it afterwards.
-
-A release's public page, and the page that an approved request's link opens.
-
-Hands out an archive, and records who took it.
-"""
+"""Serves a coordinator's release pages, a release's public page, and the downloads."""
 
 from collections.abc import Iterator
 from typing import cast
@@ -33,10 +28,12 @@ from collector.releases.forms import ArchiveForm, ChoiceForm, RequestForm
 from collector.releases.models import AccessRequest, Archive, Release
 
 SHOWN = 100
+CHECK_EVERY_BLOCKS = 64
 
 
 @needs(Role.Kind.COORDINATOR)
 def releases(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """List the campaign's releases, and start a new one."""
     data = request.POST if request.method == "POST" else None
     archive_form, choice_form = ArchiveForm(data), ChoiceForm(campaign, data)
     if archive_form.is_valid() and choice_form.is_valid():
@@ -44,8 +41,8 @@ def releases(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             choice, shape = choice_form.choice(), archive_form.cleaned_data
             archive = building.start(campaign, visitor(request), choice, **shape)
             return redirect("release", campaign.slug, archive.release.number)
-    asking = Count("requests", filter=Q(requests__state=AccessRequest.State.OPEN))
-    listed = campaign.releases.annotate(asking=asking).order_by("-number")
+    open_requests = Count("requests", filter=Q(requests__state=AccessRequest.State.OPEN))
+    listed = campaign.releases.annotate(open_requests=open_requests).order_by("-number")
     context = {
         "campaign": campaign,
         "page": page_of(request, listed, 20),
@@ -59,6 +56,7 @@ def releases(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @require_safe
 @needs(Role.Kind.COORDINATOR)
 def release(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
+    """Show one release with its archives, requests, downloads and datasheet."""
     shown = get_object_or_404(campaign.releases, number=number)
     current = shown.archives.filter(is_stored=True).exclude(state=Archive.State.SUPERSEDED)
     archives = list(current.order_by("pk"))
@@ -75,7 +73,7 @@ def release(request: HttpRequest, campaign: Campaign, number: int) -> HttpRespon
         "videos": shown.withdrawn.exclude(media_id="").order_by("-pk")[:SHOWN],
         "to_chase": access.downloads_to_chase(shown),
         "page": page_of(request, access.downloads(shown), 20),
-        "requests": [(one, _link(request, one)) for one in requests],
+        "requests": [(one, _granted_link(request, one)) for one in requests],
         "datasheet": blocks(access.datasheet_of(shown)),
     }
     response = render(request, "releases/release.html", context)
@@ -87,6 +85,7 @@ def release(request: HttpRequest, campaign: Campaign, number: int) -> HttpRespon
 @require_POST
 @needs(Role.Kind.COORDINATOR)
 def change(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
+    """Do what a button on the release's page asks."""
     changed, user = get_object_or_404(campaign.releases, number=number), visitor(request)
     action, _, pk = request.POST.get("action", "").partition(":")
     with reporting(request):
@@ -108,20 +107,16 @@ def change(request: HttpRequest, campaign: Campaign, number: int) -> HttpRespons
     return redirect("release", campaign.slug, number)
 
 
-def _link(request: HttpRequest, asked: AccessRequest) -> str:
-    key = access.key_of(asked)
-    return absolute(request, reverse("granted", args=[key])) if key else ""
-
-
 @never_cache
 @translation.override("en")
 def datasheet(request: HttpRequest, slug: str, number: int) -> HttpResponse:
+    """Show a public release's datasheet, and take requests for access."""
     release = get_object_or_404(Release, campaign__slug=slug, number=number, is_public=True)
     form = RequestForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         with reporting(request, "Your request was sent. A coordinator will write to you."):
-            asked = {key: form.cleaned_data[key] for key in ("name", "email", "purpose")}
-            access.ask(release, address_of(request), **asked)
+            fields = {key: form.cleaned_data[key] for key in ("name", "email", "purpose")}
+            access.ask(release, address_of(request), **fields)
         # To the top, where the answer shows: a browser keeps the form's anchor otherwise.
         return redirect(f"{request.path}#top")
     context = {"release": release, "form": form, "datasheet": blocks(access.datasheet_of(release))}
@@ -132,21 +127,11 @@ def datasheet(request: HttpRequest, slug: str, number: int) -> HttpResponse:
 @never_cache
 @translation.override("en")
 def granted(request: HttpRequest, key: str) -> HttpResponse:
-    if not (asked := access.request_with(key)):
-        return expired(request)
-    context = {"asked": asked, "key": key, "archives": access.downloadable(asked.release)}
+    """List the archives that an approved request's link may download."""
+    if not (approved := access.request_with(key)):
+        return _expired_page(request)
+    context = {"asked": approved, "key": key, "archives": access.downloadable(approved.release)}
     return render(request, "releases/granted.html", context)
-
-
-def expired(request: HttpRequest) -> HttpResponse:
-    context = {
-        "heading": "This link does not work",
-        "text": "It may have expired. Ask the coordinator for a new one.",
-    }
-    return render(request, "message.html", context, status=404)
-
-
-CHECK_EVERY_BLOCKS = 64
 
 
 @require_safe
@@ -155,7 +140,7 @@ def for_coordinator(
     request: HttpRequest, campaign: Campaign, number: int, archive_id: int
 ) -> HttpResponseBase:
     release = get_object_or_404(campaign.releases, number=number)
-    return _send(
+    return _send_archive(
         request, get_object_or_404(release.archives, pk=archive_id), visitor(request), None
     )
 
@@ -163,24 +148,40 @@ def for_coordinator(
 @require_safe
 @never_cache
 def for_request(request: HttpRequest, key: str, archive_id: int) -> HttpResponseBase:
-    if not (granted := access.request_with(key)):
-        return expired(request)
-    return _send(request, get_object_or_404(granted.release.archives, pk=archive_id), None, granted)
+    if not (approved := access.request_with(key)):
+        return _expired_page(request)
+    return _send_archive(
+        request, get_object_or_404(approved.release.archives, pk=archive_id), None, approved
+    )
 
 
-def _send(
-    request: HttpRequest, archive: Archive, user: User | None, granted: AccessRequest | None
+def _granted_link(request: HttpRequest, access_request: AccessRequest) -> str:
+    key = access.key_of(access_request)
+    return absolute(request, reverse("granted", args=[key])) if key else ""
+
+
+def _expired_page(request: HttpRequest) -> HttpResponse:
+    context = {
+        "heading": "This link does not work",
+        "text": "It may have expired. Ask the coordinator for a new one.",
+    }
+    return render(request, "message.html", context, status=404)
+
+
+def _send_archive(
+    request: HttpRequest, archive: Archive, user: User | None, approved: AccessRequest | None
 ) -> HttpResponseBase:
+    """Stream an archive, and record who took it."""
     try:
         access.require_downloadable(archive)
         response = file_response(
             request, archive.stored_name, "application/x-tar", f"{archive.title}.tar"
         )
         if request.method == "GET" and response.status_code < 400:
-            access.record_download(archive, user, granted, resumed="Range" in request.headers)
+            access.record_download(archive, user, approved, resumed="Range" in request.headers)
         if isinstance(response, StreamingHttpResponse):
-            blocks = cast(Iterator[bytes], response.streaming_content)
-            response.streaming_content = _until_withdrawn(archive, blocks)
+            content = cast(Iterator[bytes], response.streaming_content)
+            response.streaming_content = _until_withdrawn(archive, content)
     except Refusal as refusal:
         context = {"heading": "No download", "text": str(refusal)}
         return render(request, "message.html", context, status=refusal.status)
@@ -189,9 +190,12 @@ def _send(
     return response
 
 
-def _until_withdrawn(archive: Archive, blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """A download can last hours, and an open file outlives its deletion."""
-    for number, block in enumerate(blocks):
+def _until_withdrawn(archive: Archive, content: Iterator[bytes]) -> Iterator[bytes]:
+    """Yield blocks until the archive is withdrawn.
+
+    A download can last hours, and an open file outlives its deletion.
+    """
+    for number, block in enumerate(content):
         if number % CHECK_EVERY_BLOCKS == 0 and not access.is_downloadable(archive):
             return
         yield block

@@ -17,6 +17,7 @@ from collector.releases.models import Archive, Item, Member, Release, Withdrawn
 
 
 def take_out(campaign: Campaign, recording_pks: Iterable[int]) -> None:
+    """Remove these recordings from every release. A final release lists them as withdrawn."""
     items = Item.objects.filter(recording__in=list(recording_pks))
     for release in campaign.releases.filter(pk__in=items.values("release")):
         lost = dict(items.filter(release=release).values_list("recording", "duration_ms"))
@@ -36,7 +37,10 @@ def take_out(campaign: Campaign, recording_pks: Iterable[int]) -> None:
 
 
 def silence(recording_pk: int, spans: list[list[float]]) -> None:
-    """Personal information was found. The frozen text goes too, since it may spell it out."""
+    """Silence newly marked personal spans in every release that holds the recording.
+
+    Its frozen text goes too, since that may spell them out.
+    """
     for item in Item.objects.filter(recording=recording_pk).select_related("release"):
         if new := [span for span in spans if span not in item.content["silenced"]]:
             item.content |= {"text": "", "pieces": [], "text_state": texts.NONE, "text_model": ""}
@@ -46,7 +50,7 @@ def silence(recording_pk: int, spans: list[list[float]]) -> None:
 
 
 def disown(source: Source) -> None:
-    """The lab turns out not to own this audio, so frozen releases stop shipping it."""
+    """Mark a source's audio as not the lab's own, so that frozen releases stop shipping it."""
     items = Item.objects.filter(recording__source=source, content__unowned=False)
     releases = list(Release.objects.filter(pk__in=items.values("release")))
     while batch := list(items.all()[:500]):
@@ -58,6 +62,7 @@ def disown(source: Source) -> None:
 
 
 def forget_speaker(speaker: Speaker) -> None:
+    """Erase the speaker's profile from every release."""
     members = Member.objects.filter(voice__speaker=speaker)
     for member in members.exclude(profile={}).select_related("release"):
         # Takes of theirs that stay in a release go out again without the profile.
@@ -67,7 +72,10 @@ def forget_speaker(speaker: Speaker) -> None:
 
 
 def _revise(release: Release) -> None:
-    """A running build finds its row superseded, stops, and erases what it wrote."""
+    """Supersede the release's archives, and queue the stored ones to be erased and rebuilt.
+
+    A running build finds its row superseded, stops, and erases what it wrote.
+    """
     states = Archive.State
     stale = list(release.archives.filter(state__in=[states.BUILDING, states.READY]))
     # Takes withdrawn one after another share a revision that nobody has begun to build.

@@ -1,4 +1,8 @@
-"""A layout's `write` yields its audio files and fills its tables. `USE` goes in the datasheet."""
+"""Lists the layouts that an archive can have.
+
+Each is a module. Its `write` yields the audio files and fills the tables, and its `USE` goes in the
+datasheet.
+"""
 
 from collector.releases.layouts import (
     commonvoice,

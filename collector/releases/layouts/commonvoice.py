@@ -1,7 +1,4 @@
-"""Common Voice's layout for spontaneous speech.
-
-A clip as an MP3 with no tags, decoded again to prove its length.
-"""
+"""Writes Common Voice's layout for spontaneous speech: MP3 files and one TSV."""
 
 import tempfile
 from collections.abc import Iterator
@@ -16,30 +13,7 @@ from collector.releases.packing import Entry, Tables, file_entry
 from collector.releases.snapshot import Snapshot
 from qc.audio.wav import RATE, SAMPLE_BYTES
 
-FRAME = 576  # Samples in an MP3 frame at this rate.
-
-
-def encode(clip: Clip, file: IO[bytes]) -> None:
-    # Imported here so that the web server never loads the audio libraries.
-    import av
-
-    with av.open(file, "w", format="mp3", options={"id3v2_version": "0"}) as container:
-        stream = container.add_stream("mp3", rate=RATE, layout="mono", bit_rate=64_000)
-        position = 0
-        for block in clip.audio.blocks(clip.first, clip.last):
-            frame = av.AudioFrame("s16", "mono", len(block) // SAMPLE_BYTES)
-            frame.planes[0].update(block)
-            frame.rate, frame.pts = RATE, position
-            position += frame.samples
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode(None))
-    file.seek(0)
-    with av.open(file, "r", format="mp3") as written:
-        decoded = sum(frame.samples for frame in written.decode(audio=0))
-    if abs(decoded - clip.frames) > FRAME:
-        raise Unfit(f"the MP3 of {clip.id} lasts {decoded / RATE:g} s, not {clip.duration_s:g} s.")
-
-
+MP3_FRAME = 576  # Samples in an MP3 frame at this rate.
 USE = (
     "Read `ss-corpus-LOCALE.tsv` with quoting off, as Common Voice's own. In it, each run of "
     "white space is one space, and a machine's text has no votes and the tag `machine-draft`. "
@@ -71,13 +45,35 @@ def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
     for number, clip in enumerate(snapshot.clips(tables)):
         name = f"spontaneous-speech-{locale}-{clip.id}.mp3"
         with tempfile.TemporaryFile() as file:
-            encode(clip, file)
+            _encode_mp3(clip, file)
             yield file_entry(f"audios/{name}", file)
         row = _row(clip, name, snapshot.release.campaign.language_name)
         if number == 0:
             tables.line(table, "\t".join(row))
         tables.line(table, "\t".join(map(_cell, row.values())))
         tables.json_line("clips.jsonl", {"file": f"audios/{name}"} | clip.row())
+
+
+def _encode_mp3(clip: Clip, file: IO[bytes]) -> None:
+    """Write the clip as an MP3 with no tags, and decode it again to prove its length."""
+    # Imported here so that the web server never loads the audio libraries.
+    import av
+
+    with av.open(file, "w", format="mp3", options={"id3v2_version": "0"}) as container:
+        stream = container.add_stream("mp3", rate=RATE, layout="mono", bit_rate=64_000)
+        position = 0
+        for block in clip.audio.blocks(clip.first, clip.last):
+            frame = av.AudioFrame("s16", "mono", len(block) // SAMPLE_BYTES)
+            frame.planes[0].update(block)
+            frame.rate, frame.pts = RATE, position
+            position += frame.samples
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+    file.seek(0)
+    with av.open(file, "r", format="mp3") as written:
+        decoded = sum(frame.samples for frame in written.decode(audio=0))
+    if abs(decoded - clip.frames) > MP3_FRAME:
+        raise Unfit(f"the MP3 of {clip.id} lasts {decoded / RATE:g} s, not {clip.duration_s:g} s.")
 
 
 def _row(clip: Clip, name: str, language: str) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""An AudioFolder for Hugging Face's `datasets`."""
+"""Writes an AudioFolder for Hugging Face's `datasets`."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A Kaldi data directory for each split. Clips come sorted, as Kaldi needs its tables."""
+"""Writes a Kaldi data directory for each split. Clips come sorted, as Kaldi needs its tables."""
 
 from collections.abc import Iterator
 from itertools import groupby

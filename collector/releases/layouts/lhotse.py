@@ -1,4 +1,4 @@
-"""Lhotse's recording and supervision manifests."""
+"""Writes Lhotse's recording and supervision manifests."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""NVIDIA NeMo's manifests, in JSON lines."""
+"""Writes NVIDIA NeMo's manifests, in JSON lines."""
 
 from collections.abc import Iterator
 

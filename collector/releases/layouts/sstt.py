@@ -1,4 +1,4 @@
-"""Speaker, speech, transcript and timestamps, as Lipi-Ghor ships, with RTTM."""
+"""Writes speaker, speech, transcript and timestamps, as Lipi-Ghor ships, with RTTM."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -30,6 +30,7 @@ def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
 
 
 def _segments(clip: Clip, turns: list[list[Any]]) -> list[dict[str, Any]]:
+    """Return the clip's timed text by speaker, or its bare turns if it has no text."""
     if clip.text_state == texts.NONE:
         spans = [(label, start, end, "") for start, end, label in turns]
     elif clip.label:

@@ -1,4 +1,4 @@
-"""Who spoke when, with no text and no audio: Lipi-Ghor's raw diarization."""
+"""Writes who spoke when, with no text and no audio, like Lipi-Ghor's raw diarization."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""WAV files and one JSON metadata file, as SPIRE-SIES ships."""
+"""Writes WAV files and one JSON metadata file, as SPIRE-SIES ships."""
 
 from collections.abc import Iterator
 
