@@ -17,7 +17,7 @@ NOT_IN_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 
 
 def svg(table: Table) -> str:
-    """Empty where the table has no chart, or nothing to draw."""
+    """Draw the table's chart. Return "" if it has none, or nothing to draw."""
     largest = max((row[column] or 0 for row in table.rows for column in table.plotted), default=0)
     if not largest:
         return ""
@@ -27,7 +27,7 @@ def svg(table: Table) -> str:
     for place, (column, colour) in enumerate(zip(table.plotted, COLOURS, strict=False)):
         _add(root, "rect", x=8 + 170 * place, y=6, width=12, height=12, fill=colour)
         _add(root, "text", table.columns[column], x=26 + 170 * place, y=16)
-    height = (_bars if table.chart == "bars" else _histogram)(root, table, largest)
+    height = (_draw_bars if table.chart == "bars" else _draw_histogram)(root, table, largest)
     root.attrib |= {
         "viewBox": f"0 0 {WIDTH} {height}",
         "font-family": "system-ui, sans-serif",
@@ -36,7 +36,8 @@ def svg(table: Table) -> str:
     return mark_safe(tostring(root, encoding="unicode"))  # ElementTree has escaped all text.
 
 
-def _bars(root: Element, table: Table, largest: float) -> int:
+def _draw_bars(root: Element, table: Table, largest: float) -> int:
+    """Draw a horizontal bar for each value, and return the chart's height."""
     labels = [Truncator(row[0]).chars(LONGEST_LABEL) for row in table.rows]
     left, y = 24 + 6.8 * max(map(len, labels)), TOP
     for label, row in zip(labels, table.rows, strict=True):
@@ -52,8 +53,9 @@ def _bars(root: Element, table: Table, largest: float) -> int:
     return y
 
 
-def _histogram(root: Element, table: Table, largest: float) -> int:
-    left, floor, step = 60, TOP + 200, _step(largest)
+def _draw_histogram(root: Element, table: Table, largest: float) -> int:
+    """Draw a column for each range, and return the chart's height."""
+    left, floor, step = 60, TOP + 200, _grid_step(largest)
     steps, slot = math.ceil(largest / step), (WIDTH - 68) / len(table.rows)
     for line in range(steps + 1):
         y = floor - 200 * line / steps
@@ -73,8 +75,8 @@ def _histogram(root: Element, table: Table, largest: float) -> int:
     return floor + 44
 
 
-def _step(largest: float) -> int:
-    """A round number that reaches the largest value in five steps or fewer."""
+def _grid_step(largest: float) -> int:
+    """Return a round number that reaches the largest value in five steps or fewer."""
     power = 10 ** max(math.floor(math.log10(largest / 5)), 0)
     return next(power * each for each in (1, 2, 5, 10) if power * each * 5 >= largest)
 

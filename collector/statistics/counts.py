@@ -1,12 +1,7 @@
-"""One pass over a set of recordings, for the whole and for every row of every breakdown.
+"""Counts a set of recordings in one pass, for the whole and for every row of every breakdown.
 
-Reads recordings with all that was found in them, a batch at a time.
-
-Running totals over takes. They add up, so one pass serves every breakdown.
-
-Who used each word. A bit for each breakdown row takes far less room than a set of words each.
-
-Who spoke, and the row that each person falls in for each profile question.
+Recordings are read a batch at a time, each person's together. Their tallies add up, which is why
+one pass serves every breakdown.
 """
 
 import unicodedata
@@ -28,11 +23,21 @@ from collector.recordings.models import Flag, Recording, Segment
 from qc.speech.keywords import folded, words
 
 BATCH = 2000
-IMPORTED = ("source", "origin__domain", "origin__captions")
+ORIGIN_FIELDS = ("source", "origin__domain", "origin__captions")
 PERSON = Coalesce("speaker__merged_into", "speaker")
+# Japanese is written in all of these at once.
+ONE_SCRIPT = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "IDEOGRAPHIC": "CJK"}
+OTHER = "Other"
+NOT_GIVEN = "Not given"
+# A question that takes free text can have as many answers as speakers.
+MOST_ROWS = 40
+ROW_COUNTERS = ("stimuli", "estimated_gender", "scripts", "voices", "turn_s")  # Kept by row.
+Row = tuple[str, str]  # A question's key and a row's label.
 
 
 class Drafted(NamedTuple):
+    """The fields of a recording's draft that are counted."""
+
     text: str
     pieces: list[Any]
     caption_overlap: float | None
@@ -41,6 +46,8 @@ class Drafted(NamedTuple):
 
 
 class Take(NamedTuple):
+    """One recording, with all that the checks found in it."""
+
     person: int | None
     stimulus: int | None
     duration_ms: int
@@ -48,77 +55,30 @@ class Take(NamedTuple):
     segments: list[tuple[float, float]]
     turns: list[tuple[float, float, str]]
     draft: Drafted | None
-    heard_as: str
+    estimated_gender: str
     off_topic: bool
     source: int | None
     domain: str
     captions: str
 
 
-def in_order(recordings: QuerySet[Recording]) -> tuple[Sequence[int], set[int]]:
-    """The recordings' ids, with each person's together, and those people."""
-    ids, persons = array("q"), set()
-    rows = recordings.annotate(person=PERSON).order_by("person", "source", "pk")
-    for pk, person in rows.values_list("pk", "person").iterator(BATCH):
-        ids.append(pk)
-        persons.add(person)
-    return ids, persons - {None}
+class Person(NamedTuple):
+    """A speaker's age on joining, and the row that they fall in for each profile question."""
 
-
-def read(ids: Sequence[int], progress: Callable[[], None]) -> Iterator[Take]:
-    """No cursor stays open between batches, so `progress` may write to the database."""
-    for batch in batches(ids, BATCH):
-        progress()
-        yield from _batch(batch)
-
-
-def _batch(ids: list[int]) -> list[Take]:
-    segments = _by_recording(Segment.objects.all(), ids, "start_s", "end_s")
-    turns = _by_recording(Turn.objects.all(), ids, "start_s", "end_s", "label")
-    impersonal = Draft.objects.filter(recording__transcript__personal__isnull=True)
-    drafts = _by_recording(impersonal, ids, *Drafted._fields)
-    heard = _by_recording(Estimate.objects.all(), ids, "gender")
-    flags = _by_recording(Flag.objects.all(), ids, "name")
-    rows = Recording.objects.filter(pk__in=ids).annotate(person=PERSON)
-    own = rows.values_list("pk", "person", "stimulus", "duration_ms", "voiced_ms", *IMPORTED)
-    found = {
-        pk: Take(
-            person,
-            stimulus,
-            duration_ms or 0,
-            voiced_ms or 0,
-            segments[pk],
-            sorted(turns[pk]),
-            Drafted(*drafts[pk][0]) if drafts[pk] else None,
-            heard[pk][0][0] if heard[pk] else "",
-            ("off_topic",) in flags[pk],
-            source,
-            domain or "",
-            captions or "",
-        )
-        for pk, person, stimulus, duration_ms, voiced_ms, source, domain, captions in own
-    }
-    return [found[pk] for pk in ids if pk in found]  # One can be deleted meanwhile.
-
-
-def _by_recording(rows: QuerySet[Any], ids: list[int], *fields: str) -> dict[int, list[Any]]:
-    grouped = defaultdict(list)
-    for row in rows.filter(recording__in=ids).order_by().values_list("recording", *fields):
-        grouped[row[0]].append(row[1:])
-    return grouped
-
-
-# Japanese is written in all of these at once.
-ONE_SCRIPT = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "IDEOGRAPHIC": "CJK"}
+    age: int | None
+    rows: dict[str, str]  # By the question's key.
 
 
 class Tally:
+    """Running totals over takes."""
+
     def __init__(self) -> None:
         self.sums: dict[str, float] = defaultdict(int)
         # How often each value was seen. Values are rounded, so that these stay small.
         self.seen: dict[str, Counter[Any]] = defaultdict(Counter)
 
     def absorb(self, other: "Tally", only: tuple[str, ...] = ()) -> None:
+        """Add another tally's sums and its counters, or `only` the named counters."""
         for name, value in other.sums.items():
             self.sums[name] += value
         for name in only or other.seen:
@@ -130,7 +90,7 @@ class Tally:
         sums["ms"] += take.duration_ms
         sums["voiced_ms"] += take.voiced_ms
         seen["stimuli"][take.stimulus] += 1
-        seen["heard_as"][take.heard_as] += 1
+        seen["estimated_gender"][take.estimated_gender] += 1
         seen["recording_s"][int(seconds)] += 1
         for start, end in take.segments or [(0, seconds)]:
             seen["segment_s"][int(round(end - start, 3))] += 1
@@ -159,7 +119,7 @@ class Tally:
         self.sums["words"] += len(said)
         self.seen["words"].update(said)
         for text in [piece[2] for piece in draft.pieces] or [draft.text]:
-            if used := frozenset(filter(None, map(script, set(text)))):
+            if used := frozenset(filter(None, map(_script_of, set(text)))):
                 self.seen["scripts"][used] += 1
 
     def _add_topic(self, draft: Drafted, off_topic: bool) -> None:
@@ -175,17 +135,99 @@ class Tally:
                 sums[name] += value
 
 
-def spoken_s(turns: list[tuple[float, float, str]]) -> float:
-    """The time that at least one of these sorted turns covers."""
-    total = reach = 0.0
-    for start, end, _label in turns:
-        total += max(end - max(start, reach), 0)
-        reach = max(reach, end)
-    return total
+class Vocabulary:
+    """A record of who used each word.
+
+    A bit for each breakdown row takes far less room than a set of words for each.
+    """
+
+    def __init__(self) -> None:
+        self.speaker_counts: Counter[str] = Counter()  # How many people said each word.
+        self._bits: dict[Row, int] = {}
+        self._rows_of: dict[str, int] = defaultdict(int)
+
+    def add_person(self, words: Collection[str], rows: Iterable[Row]) -> None:
+        theirs = sum(self._bits.setdefault(row, 1 << len(self._bits)) for row in rows)
+        self.speaker_counts.update(words)
+        for word in words:
+            self._rows_of[word] |= theirs
+
+    def by_row(self, key: str) -> dict[str, tuple[int, int]]:
+        """Count each row's distinct words, and those that no other row of the question has."""
+        bits = {label: bit for (asked, label), bit in self._bits.items() if asked == key}
+        every = sum(bits.values())
+        uses = Counter(rows & every for rows in self._rows_of.values())
+        return {
+            label: (sum(count for rows, count in uses.items() if rows & bit), uses[bit])
+            for label, bit in bits.items()
+        }
+
+
+@dataclass
+class Counts:
+    """The tallies for the whole set, by profile answer, and by an import's origin."""
+
+    questions: dict[str, str]
+    pictures: dict[int, str]  # The category of each picture in the pool.
+    fewest: int  # No mean age is given for fewer people.
+    whole: Tally = field(default_factory=Tally)
+    rows: dict[str, dict[str, Tally]] = field(
+        default_factory=lambda: defaultdict(lambda: defaultdict(Tally))
+    )
+    origins: dict[str, dict[str, Tally]] = field(  # By "domain" and by "captions".
+        default_factory=lambda: defaultdict(lambda: defaultdict(Tally))
+    )
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+
+
+def count(
+    campaign: Campaign,
+    recordings: QuerySet[Recording],
+    fewest: int = 1,
+    progress: Callable[[], None] = lambda: None,
+) -> Counts:
+    """Tally the recordings. An answer that fewer than `fewest` people gave counts as Other."""
+    ids, persons = _ids_by_person(recordings)
+    profiles = _people(campaign, persons, fewest)
+    pictures = campaign.pool.filter(stimulus__kind="picture")
+    categories = dict(pictures.values_list("stimulus", "stimulus__category"))
+    counts = Counts(questions(campaign), categories, fewest)
+    for (person_id, _source), theirs in groupby(_read_takes(ids, progress), _person_or_source):
+        own, person = Tally(), profiles.get(person_id or 0)
+        for take in theirs:
+            if take.domain or take.captions:
+                own.absorb(_add_to_origins(counts, take))
+            else:
+                own.add(take)
+        if person:
+            own.sums["speakers"] = 1
+            if person.age is not None:
+                own.sums.update(aged=1, years=person.age)
+        counts.whole.absorb(own)
+        rows = person.rows if person else dict.fromkeys(counts.questions, NOT_GIVEN)
+        counts.vocabulary.add_person(own.seen["words"].keys(), rows.items())
+        for key, row in rows.items():
+            counts.rows[key][row].absorb(own, ROW_COUNTERS)
+    return counts
+
+
+def questions(campaign: Campaign) -> dict[str, str]:
+    """Return the label of each question that figures are broken down by, gender first."""
+    return {"gender": "Gender"} | {each["key"]: each["label"] for each in campaign.questions}
+
+
+def quantile(seen: Counter[Any], share: float = 0.5) -> float | None:
+    """Return the value at this share of those counted, or the midpoint if it falls between two."""
+    wanted, passed, values = share * seen.total(), 0, sorted(seen)
+    for value, following in pairwise(values + values[-1:]):
+        passed += seen[value]
+        if passed >= wanted:
+            return round((value + following) / 2, 3) if passed == wanted else value
+    return None
 
 
 def overlap(turns: list[tuple[float, float, str]]) -> float:
-    """Of the time when anyone speaks, the share when several do."""
+    """Return the share of speaking time in which several people speak at once."""
     edges = sorted(
         edge for start, end, label in turns for edge in ((start, 1, label), (end, -1, label))
     )
@@ -199,69 +241,18 @@ def overlap(turns: list[tuple[float, float, str]]) -> float:
     return shared / spoken if spoken else 0.0
 
 
-@lru_cache(maxsize=20_000)
-def script(character: str) -> str:
-    """Empty for digits, marks and punctuation."""
-    letter = unicodedata.normalize("NFKC", character)[0]
-    if unicodedata.category(letter) not in ("Lu", "Ll", "Lo"):
-        return ""
-    name = unicodedata.name(letter, "").partition(" ")[0]
-    return ONE_SCRIPT.get(name, name)
+def _ids_by_person(recordings: QuerySet[Recording]) -> tuple[Sequence[int], set[int]]:
+    """Return the recordings' ids, with each person's together, and those people's ids."""
+    ids, persons = array("q"), set()
+    rows = recordings.annotate(person=PERSON).order_by("person", "source", "pk")
+    for pk, person in rows.values_list("pk", "person").iterator(BATCH):
+        ids.append(pk)
+        persons.add(person)
+    return ids, persons - {None}
 
 
-def quantile(seen: Counter[Any], share: float = 0.5) -> float | None:
-    """Halfway between two values where the share falls exactly between them."""
-    wanted, passed, values = share * seen.total(), 0, sorted(seen)
-    for value, following in pairwise(values + values[-1:]):
-        passed += seen[value]
-        if passed >= wanted:
-            return round((value + following) / 2, 3) if passed == wanted else value
-    return None
-
-
-Row = tuple[str, str]  # A question's key and a row's label.
-
-
-class Vocabulary:
-    def __init__(self) -> None:
-        self.sayers: Counter[str] = Counter()  # How many people said each word.
-        self._bits: dict[Row, int] = {}
-        self._rows_of: dict[str, int] = defaultdict(int)
-
-    def add_person(self, words: Collection[str], rows: Iterable[Row]) -> None:
-        theirs = sum(self._bits.setdefault(row, 1 << len(self._bits)) for row in rows)
-        self.sayers.update(words)
-        for word in words:
-            self._rows_of[word] |= theirs
-
-    def by_row(self, key: str) -> dict[str, tuple[int, int]]:
-        """For each row of a question: its distinct words, and those that no other row has."""
-        bits = {label: bit for (asked, label), bit in self._bits.items() if asked == key}
-        every = sum(bits.values())
-        uses = Counter(rows & every for rows in self._rows_of.values())
-        return {
-            label: (sum(count for rows, count in uses.items() if rows & bit), uses[bit])
-            for label, bit in bits.items()
-        }
-
-
-OTHER = "Other"
-NOT_GIVEN = "Not given"
-# A question that takes free text can have as many answers as speakers.
-MOST_ROWS = 40
-
-
-class Person(NamedTuple):
-    age: int | None
-    rows: dict[str, str]  # By the question's key.
-
-
-def questions(campaign: Campaign) -> dict[str, str]:
-    return {"gender": "Gender"} | {each["key"]: each["label"] for each in campaign.questions}
-
-
-def people(campaign: Campaign, wanted: Collection[int], fewest: int) -> dict[int, Person]:
-    """An answer that fewer than `fewest` of these people gave counts as Other."""
+def _people(campaign: Campaign, wanted: Collection[int], fewest: int) -> dict[int, Person]:
+    """Return the wanted speakers' ages and rows, with rare answers folded into Other."""
     labels = {("gender", value): value.capitalize() for value in Speaker.Gender.values} | {
         (question["key"], choice["value"]): choice["label"]
         for question in campaign.questions
@@ -286,64 +277,79 @@ def people(campaign: Campaign, wanted: Collection[int], fewest: int) -> dict[int
     return found
 
 
-BROKEN_DOWN = ("stimuli", "heard_as", "scripts", "voices", "turn_s")
+def _read_takes(ids: Sequence[int], progress: Callable[[], None]) -> Iterator[Take]:
+    """Yield the takes in order. No cursor stays open between batches, so `progress` may write."""
+    for batch in batches(ids, BATCH):
+        progress()
+        yield from _read_batch(batch)
 
 
-@dataclass
-class Counts:
-    questions: dict[str, str]
-    pictures: dict[int, str]  # The category of each picture in the pool.
-    fewest: int  # No mean age is given for fewer people.
-    whole: Tally = field(default_factory=Tally)
-    rows: dict[str, dict[str, Tally]] = field(
-        default_factory=lambda: defaultdict(lambda: defaultdict(Tally))
-    )
-    origins: dict[str, dict[str, Tally]] = field(  # By "domain" and by "captions".
-        default_factory=lambda: defaultdict(lambda: defaultdict(Tally))
-    )
-    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+def _read_batch(ids: list[int]) -> list[Take]:
+    segments = _by_recording(Segment.objects.all(), ids, "start_s", "end_s")
+    turns = _by_recording(Turn.objects.all(), ids, "start_s", "end_s", "label")
+    impersonal = Draft.objects.filter(recording__transcript__personal__isnull=True)
+    drafts = _by_recording(impersonal, ids, *Drafted._fields)
+    genders = _by_recording(Estimate.objects.all(), ids, "gender")
+    flags = _by_recording(Flag.objects.all(), ids, "name")
+    rows = Recording.objects.filter(pk__in=ids).annotate(person=PERSON)
+    own = rows.values_list("pk", "person", "stimulus", "duration_ms", "voiced_ms", *ORIGIN_FIELDS)
+    found = {
+        pk: Take(
+            person,
+            stimulus,
+            duration_ms or 0,
+            voiced_ms or 0,
+            segments[pk],
+            sorted(turns[pk]),
+            Drafted(*drafts[pk][0]) if drafts[pk] else None,
+            genders[pk][0][0] if genders[pk] else "",
+            ("off_topic",) in flags[pk],
+            source,
+            domain or "",
+            captions or "",
+        )
+        for pk, person, stimulus, duration_ms, voiced_ms, source, domain, captions in own
+    }
+    return [found[pk] for pk in ids if pk in found]  # One can be deleted meanwhile.
 
 
-def count(
-    campaign: Campaign,
-    recordings: QuerySet[Recording],
-    fewest: int = 1,
-    progress: Callable[[], None] = lambda: None,
-) -> Counts:
-    ids, persons = in_order(recordings)
-    profiles = people(campaign, persons, fewest)
-    pictures = campaign.pool.filter(stimulus__kind="picture")
-    categories = dict(pictures.values_list("stimulus", "stimulus__category"))
-    counts = Counts(questions(campaign), categories, fewest)
-    for (person_id, _source), theirs in groupby(read(ids, progress), _whose):
-        own, person = Tally(), profiles.get(person_id or 0)
-        for take in theirs:
-            if take.domain or take.captions:
-                own.absorb(_add_to_origins(counts, take))
-            else:
-                own.add(take)
-        if person:
-            own.sums["speakers"] = 1
-            if person.age is not None:
-                own.sums.update(aged=1, years=person.age)
-        counts.whole.absorb(own)
-        rows = person.rows if person else dict.fromkeys(counts.questions, NOT_GIVEN)
-        counts.vocabulary.add_person(own.seen["words"].keys(), rows.items())
-        for key, row in rows.items():
-            counts.rows[key][row].absorb(own, BROKEN_DOWN)
-    return counts
+def _by_recording(rows: QuerySet[Any], ids: list[int], *fields: str) -> dict[int, list[Any]]:
+    grouped = defaultdict(list)
+    for row in rows.filter(recording__in=ids).order_by().values_list("recording", *fields):
+        grouped[row[0]].append(row[1:])
+    return grouped
 
 
-def _whose(take: Take) -> tuple[int | None, int | None]:
-    """Two sources with no known speaker are not one person."""
+def _person_or_source(take: Take) -> tuple[int | None, int | None]:
+    """Return the key that groups takes. Two sources with no known speaker stay apart."""
     return take.person, None if take.person else take.source
 
 
 def _add_to_origins(counts: Counts, take: Take) -> Tally:
+    """Add an imported take to the rows for its domain and captions, and return its tally."""
     (one := Tally()).add(take)
     if take.turns and take.duration_ms:
-        one.sums["speech_ratios"] = min(spoken_s(take.turns) * 1000 / take.duration_ms, 1)
+        one.sums["speech_ratios"] = min(_spoken_s(take.turns) * 1000 / take.duration_ms, 1)
     rows = {"domain": take.domain or NOT_GIVEN, "captions": take.captions.title() or "None"}
     for key, row in rows.items():
         counts.origins[key][row].absorb(one, ("voices", "turn_s"))
     return one
+
+
+def _spoken_s(turns: list[tuple[float, float, str]]) -> float:
+    """Return the time that at least one of these sorted turns covers."""
+    total = reach = 0.0
+    for start, end, _label in turns:
+        total += max(end - max(start, reach), 0)
+        reach = max(reach, end)
+    return total
+
+
+@lru_cache(maxsize=20_000)
+def _script_of(character: str) -> str:
+    """Return a letter's script, or "" for digits, marks and punctuation."""
+    letter = unicodedata.normalize("NFKC", character)[0]
+    if unicodedata.category(letter) not in ("Lu", "Ll", "Lo"):
+        return ""
+    name = unicodedata.name(letter, "").partition(" ")[0]
+    return ONE_SCRIPT.get(name, name)

@@ -1,4 +1,4 @@
-"""What became of every upload, on its way into a release."""
+"""Counts what became of every upload on its way into a release."""
 
 from collections import Counter
 
@@ -12,6 +12,7 @@ from collector.statistics.tables import Table, percent
 
 
 def table(campaign: Campaign) -> Table:
+    """Return the funnel: how many recordings each reason lost, and how many were left."""
     chosen = choose(campaign, Choice())
     # By relation, since releases import statistics for their datasheets.
     final = Exists(campaign.releases.filter(state="final", items__recording=OuterRef("pk")))
@@ -37,6 +38,7 @@ def table(campaign: Campaign) -> Table:
 
 
 def _rejections(campaign: Campaign) -> list[tuple[str, int]]:
+    """Count rejected recordings: the unreadable ones, then by the reviewer's reason."""
     rejected = campaign.recordings.filter(status=Recording.Status.REJECTED)
     unreadable = rejected.filter(checked_at__isnull=False, voiced_ms=None)
     decided = decisions.standing().filter(

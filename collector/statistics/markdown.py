@@ -1,4 +1,4 @@
-"""Statistics that are safe to publish, for a release's datasheet."""
+"""Writes statistics that are safe to publish, as Markdown for a release's datasheet."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -25,10 +25,18 @@ def for_recordings(
     recordings: QuerySet[Recording],
     progress: Callable[[], None] = lambda: None,
 ) -> str:
-    """Tables under third-level headings. A job passes its lease's `extend` as `progress`."""
+    """Count the recordings, and return their tables under third-level headings.
+
+    A job passes its lease's `extend` as `progress`.
+    """
     counts = count(campaign, recordings, FEWEST_SPEAKERS, progress)
     sections = [_section(table) for table in report.tables(counts) if table.rows]
     return "\n\n".join([FOLDING, *sections]) + "\n"
+
+
+def escaped(text: str) -> str:
+    """Return the text on one line, with nothing that Markdown would read as markup or a link."""
+    return SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
 
 
 def _section(table: Table) -> str:
@@ -39,7 +47,3 @@ def _section(table: Table) -> str:
 
 def _line(cells: Iterable[str]) -> str:
     return f"| {' | '.join(map(escaped, cells))} |"
-
-
-def escaped(text: str) -> str:
-    return SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))

@@ -1,3 +1,5 @@
+"""Stores the statistics of campaigns that are too large to count on the spot."""
+
 from django.db import models
 
 from collector.campaigns.models import Campaign

@@ -1,16 +1,8 @@
-"""Every table about a set of recordings, in the order of showing.
+"""Builds every table about a set of recordings from their counts.
 
-Speakers and their speech, by each profile question.
-
-How silence, durations and voices are spread.
-
-What was said: words, and how they bear on the pictures.
-
-Imported media by domain and by kind of captions, as in Lipi-Ghor's tables 3 and 4.
-
-How well the recordings cover the pool's pictures.
-
-What the voice models heard: gender, and who spoke when.
+The tables cover speakers and their speech by each profile question, imported media, the spread of
+silence and durations, the pool's pictures, words and topic, and what the voice models found:
+gender, and who spoke when.
 """
 
 import math
@@ -23,74 +15,54 @@ from typing import Any
 from collector.statistics.counts import MOST_ROWS, NOT_GIVEN, OTHER, Counts, Tally, quantile
 from collector.statistics.tables import Table, percent, ratio
 
-DRAFTS = (
+DRAFTS_NOTE = (
     "Word figures come from machine drafts, imported text and captions, not verified transcripts."
 )
+RANGES_NOTE = "A range includes its lower end."
+MEDIA_HEADINGS = {"domain": "Domain", "captions": "Captions"}
+MEDIA_NOTE = (
+    "Imports that came with a domain or captions. Speakers is the median for a recording. Speech "
+    "ratio is the mean share of a recording that its turns cover."
+)
+GENDERS = ("female", "male")
 
 
-def words_per_minute(tally: Tally) -> float | None:
-    return ratio(tally.sums["words"], tally.sums["drafted_ms"] / 60_000, 1)
-
-
-def main_script(tally: Tally) -> str:
-    pieces: Counter[str] = Counter()
-    for scripts, count in tally.seen["scripts"].items():
-        pieces.update(dict.fromkeys(scripts, count))
-    return max(sorted(pieces), key=pieces.__getitem__, default="")
-
-
-def code_switched(tally: Tally, script: str) -> float | None:
-    pieces = tally.seen["scripts"]
-    return percent(pieces.total() - pieces[frozenset([script])], pieces.total(), 3)
-
-
-def words(counts: Counts) -> Table:
-    whole, said = counts.whole, counts.whole.seen["words"]
-    unshared = sum(count for word, count in said.items() if counts.vocabulary.sayers[word] == 1)
-    unknown = percent(unshared, said.total(), 2) if whole.sums["speakers"] > 1 else None
-    rows: list[list[object]] = [
-        ["Recordings with a draft", whole.sums["drafts"]],
-        ["Words", said.total()],
-        ["Words a minute", words_per_minute(whole)],
-        ["Vocabulary", len(said)],
-        ["Out of vocabulary (%)", unknown],
-        ["Code-switched (%)", code_switched(whole, main_script(whole))],
+def tables(counts: Counts) -> list[Table]:
+    """Return every table, in the order of showing."""
+    return [
+        _totals_table(counts),
+        _gender_table(counts),
+        *(_amounts_table(counts, key) for key in counts.questions),
+        *(_speech_table(counts, key) for key in counts.questions),
+        *(_media_table(counts, key) for key in counts.origins),
+        _silence_table(counts),
+        _durations_table(counts),
+        _categories_table(counts),
+        _coverage_table(counts),
+        _words_table(counts),
+        _topic_table(counts),
+        *_gender_check_tables(counts),
+        _conversation_table(counts),
+        _voices_table(counts),
+        _turns_table(counts),
     ]
-    note = (
-        f"{DRAFTS} Minutes include pauses. Out of vocabulary: spoken words that no other speaker "
-        "used. Code-switched: pieces of a draft with a letter outside the corpus's main script."
-    )
-    return Table("words", "Words", ["Figure", "Value"], rows if said else [], note)
 
 
-def topic(counts: Counts) -> Table:
+def _totals_table(counts: Counts) -> Table:
     sums = counts.whole.sums
     rows: list[list[object]] = [
-        ["Recordings judged", sums["judged"]],
-        ["On topic (%)", percent(sums["on_topic"], sums["judged"])],
-        ["With either overlap above zero (%)", percent(sums["overlapping"], sums["judged"])],
-        ["Recordings with both overlaps", sums["pairs"]],
-        ["Correlation of the two overlaps", _correlation(sums)],
+        ["Recordings", sums["recordings"]],
+        ["Speakers", sums["speakers"]],
+        ["Hours", ratio(sums["ms"], 3_600_000)],
+        ["Voiced hours", ratio(sums["voiced_ms"], 3_600_000)],
+        ["Pictures described", len(counts.whole.seen["stimuli"].keys() & counts.pictures.keys())],
     ]
-    note = (
-        "From machine drafts. On topic: not flagged as off topic. A draft's overlaps are with its "
-        "picture's captions and with the words that others most often said about it."
-    )
-    return Table("topic", "Topic", ["Figure", "Value"], rows if sums["judged"] else [], note)
+    return Table("totals", "Totals", ["Figure", "Value"], rows, "Merged speakers count as one.")
 
 
-def _correlation(sums: dict[str, float]) -> float | None:
-    """Pearson's. An overlap that never varies has none."""
-    n, x, y = sums["pairs"], sums["x"], sums["y"]
-    spreads = n * sums["xx"] - x * x, n * sums["yy"] - y * y
-    if min(spreads) <= 1e-9 * n * n:
-        return None
-    return round((n * sums["xy"] - x * y) / math.sqrt(spreads[0] * spreads[1]), 2)
-
-
-def gender(counts: Counts) -> Table:
+def _gender_table(counts: Counts) -> Table:
     whole, rows = counts.whole.sums, []
-    for label, tally in _ordered(counts, "gender"):
+    for label, tally in _ordered_rows(counts, "gender"):
         takes, speakers = tally.sums["recordings"], tally.sums["speakers"]
         shares = percent(takes, whole["recordings"], 3), percent(speakers, whole["speakers"], 3)
         rows.append([label, takes, shares[0], speakers, shares[1]])
@@ -98,9 +70,10 @@ def gender(counts: Counts) -> Table:
     return Table("gender", "Gender", columns, rows, "As speakers gave it.", "bars", [2, 4])
 
 
-def amounts(counts: Counts, key: str) -> Table:
+def _amounts_table(counts: Counts, key: str) -> Table:
+    """Tabulate how much was recorded, by the answers to one question."""
     rows = []
-    for label, tally in _ordered(counts, key):
+    for label, tally in _ordered_rows(counts, key):
         sums, minutes = tally.sums, tally.sums["ms"] / 60_000
         rows.append(
             [
@@ -127,21 +100,22 @@ def amounts(counts: Counts, key: str) -> Table:
     return Table(f"by-{key}", f"{question}: recordings", columns, rows, note, "bars", [4], key)
 
 
-def speech(counts: Counts, key: str) -> Table:
+def _speech_table(counts: Counts, key: str) -> Table:
+    """Tabulate words, topic and turns, by the answers to one question."""
     vocabularies, rows = counts.vocabulary.by_row(key), []
     several = sum(distinct > 0 for distinct, _ in vocabularies.values()) > 1
-    script = main_script(counts.whole)
-    for label, tally in _ordered(counts, key):
+    script = _main_script(counts.whole)
+    for label, tally in _ordered_rows(counts, key):
         sums, (distinct, alone) = tally.sums, vocabularies[label]
         if not (sums["drafts"] or sums["with_turns"]):
             continue
         rows.append(
             [
                 label,
-                words_per_minute(tally),
+                _words_per_minute(tally),
                 distinct,
                 percent(alone, distinct) if several else None,
-                code_switched(tally, script),
+                _code_switched(tally, script),
                 percent(sums["on_topic"], sums["judged"]),
                 percent(tally.seen["voices"][1], sums["with_turns"]),
                 ratio(sums["turn_rates"], sums["with_turns"], 1),
@@ -151,84 +125,18 @@ def speech(counts: Counts, key: str) -> Table:
     question = counts.questions[key]
     columns = [question, "Words a minute", "Vocabulary", "OOV %", "Code-switched %", "On topic %"]
     columns += ["One voice %", "Turns a minute", "Median turn (s)"]
-    note = f"{DRAFTS} OOV is the share of a row's vocabulary that no other row has."
+    note = f"{DRAFTS_NOTE} OOV is the share of a row's vocabulary that no other row has."
     return Table(f"speech-by-{key}", f"{question}: speech", columns, rows, note, question=key)
 
 
-def _mean_age(tally: Tally, fewest: int) -> int | None:
-    """In whole years: two finer means could be subtracted to give one person's age."""
-    aged = tally.sums["aged"]
-    return round(tally.sums["years"] / aged) if aged >= fewest else None
-
-
-def _ordered(counts: Counts, key: str) -> list[tuple[str, Tally]]:
-    return sorted(
-        counts.rows[key].items(),
-        key=lambda row: (row[0] in (OTHER, NOT_GIVEN), -row[1].sums["ms"], row[0]),
-    )
-
-
-EDGES = "A range includes its lower end."
-
-
-def binned(edges: Sequence[float], *series: Counter[Any], top: str = "+") -> list[list[Any]]:
-    """A row for each range and a column for each series. The last range has no upper end."""
-    labels = [f"{low}–{high}" for low, high in pairwise(edges)] + [f"{edges[-1]}{top}"]
-    rows: list[list[Any]] = [[label] + [0] * len(series) for label in labels]
-    for column, seen in enumerate(series, 1):
-        for value, count in seen.items():
-            rows[max(bisect_right(edges, value) - 1, 0)][column] += count
-    return rows if any(series) else []
-
-
-def whole_numbers(edges: Sequence[int], seen: Counter[int]) -> list[list[Any]]:
-    rows = binned(edges, seen)
-    for row, (low, high) in zip(rows, pairwise(edges), strict=False):
-        row[0] = str(low) if high == low + 1 else f"{low}–{high - 1}"
-    return rows
-
-
-def silence(counts: Counts) -> Table:
-    rows = binned(range(0, 100, 5), counts.whole.seen["silence"], top="–100")
-    note = f"The share of a recording in which no speech was measured. {EDGES}"
-    return Table("silence", "Silence", ["Silence (%)", "Recordings"], rows, note, "histogram", [1])
-
-
-def durations(counts: Counts) -> Table:
-    seen = counts.whole.seen
-    rows = binned(range(0, 130, 10), seen["recording_s"], seen["segment_s"])
-    columns = ["Seconds", "Before (recordings)", "After (segments)"]
-    title = "Duration before and after segmentation"
-    note = f"A recording that was not cut is one segment. {EDGES}"
-    return Table("durations", title, columns, rows, note, "histogram", [1, 2])
-
-
-def voices(counts: Counts) -> Table:
-    rows = whole_numbers((1, 2, 3, 4, 5, 10), counts.whole.seen["voices"])
-    columns, note = ["Speakers", "Recordings"], "As a machine heard them."
-    return Table("voices", "Speakers per recording", columns, rows, note, "histogram", [1])
-
-
-def turns(counts: Counts) -> Table:
-    rows = binned((0, 0.5, 1, 2, 5, 10, 20, 30, 60), counts.whole.seen["turn_s"])
-    note = f"Segments that a machine gave to one speaker. {EDGES}"
-    return Table("turns", "Turn durations", ["Seconds", "Turns"], rows, note, "histogram", [1])
-
-
-HEADINGS = {"domain": "Domain", "captions": "Captions"}
-NOTE = (
-    "Imports that came with a domain or captions. Speakers is the median for a recording. Speech "
-    "ratio is the mean share of a recording that its turns cover."
-)
-
-
-def table(counts: Counts, key: str) -> Table:
+def _media_table(counts: Counts, key: str) -> Table:
+    """Tabulate imports by "domain" or by "captions", as in Lipi-Ghor's tables 3 and 4."""
     rows = [
         [
             label,
             ratio(tally.sums["ms"], 3_600_000),
             tally.sums["recordings"],
-            words_per_minute(tally),
+            _words_per_minute(tally),
             quantile(tally.seen["voices"]),
             percent(tally.seen["voices"][1], tally.sums["with_turns"]),
             ratio(tally.sums["turn_rates"], tally.sums["with_turns"], 1),
@@ -239,12 +147,34 @@ def table(counts: Counts, key: str) -> Table:
             counts.origins[key].items(), key=lambda row: (-row[1].sums["ms"], row[0])
         )
     ]
-    columns = [HEADINGS[key], "Hours", "Recordings", "Words a minute", "Speakers", "One voice %"]
+    columns = [
+        MEDIA_HEADINGS[key],
+        "Hours",
+        "Recordings",
+        "Words a minute",
+        "Speakers",
+        "One voice %",
+    ]
     columns += ["Turns a minute", "Speech ratio", "Median turn (s)"]
-    return Table(f"media-{key}", f"By {HEADINGS[key].lower()}", columns, rows, NOTE)
+    return Table(f"media-{key}", f"By {MEDIA_HEADINGS[key].lower()}", columns, rows, MEDIA_NOTE)
 
 
-def categories(counts: Counts) -> Table:
+def _silence_table(counts: Counts) -> Table:
+    rows = _binned(range(0, 100, 5), counts.whole.seen["silence"], top="–100")
+    note = f"The share of a recording in which no speech was measured. {RANGES_NOTE}"
+    return Table("silence", "Silence", ["Silence (%)", "Recordings"], rows, note, "histogram", [1])
+
+
+def _durations_table(counts: Counts) -> Table:
+    seen = counts.whole.seen
+    rows = _binned(range(0, 130, 10), seen["recording_s"], seen["segment_s"])
+    columns = ["Seconds", "Before (recordings)", "After (segments)"]
+    title = "Duration before and after segmentation"
+    note = f"A recording that was not cut is one segment. {RANGES_NOTE}"
+    return Table("durations", title, columns, rows, note, "histogram", [1, 2])
+
+
+def _categories_table(counts: Counts) -> Table:
     largest = dict(Counter(counts.pictures.values()).most_common(MOST_ROWS))
     takes = defaultdict(list)
     for picture, category in counts.pictures.items():
@@ -259,33 +189,68 @@ def categories(counts: Counts) -> Table:
     return Table("categories", "Picture categories", columns, rows, note, "bars", [1, 2])
 
 
-def coverage(counts: Counts) -> Table:
+def _coverage_table(counts: Counts) -> Table:
     takes = Counter(counts.whole.seen["stimuli"][picture] for picture in counts.pictures)
-    rows = whole_numbers((0, 1, 2, 5, 10, 20, 50, 100, 500), takes)
+    rows = _binned_integers((0, 1, 2, 5, 10, 20, 50, 100, 500), takes)
     columns, note = ["Recordings", "Pictures"], "How many pictures were described how often."
     return Table("coverage", "Recordings per picture", columns, rows, note, "histogram", [1])
 
 
-GENDERS = ("female", "male")
+def _words_table(counts: Counts) -> Table:
+    whole, said = counts.whole, counts.whole.seen["words"]
+    unshared = sum(
+        count for word, count in said.items() if counts.vocabulary.speaker_counts[word] == 1
+    )
+    unknown = percent(unshared, said.total(), 2) if whole.sums["speakers"] > 1 else None
+    rows: list[list[object]] = [
+        ["Recordings with a draft", whole.sums["drafts"]],
+        ["Words", said.total()],
+        ["Words a minute", _words_per_minute(whole)],
+        ["Vocabulary", len(said)],
+        ["Out of vocabulary (%)", unknown],
+        ["Code-switched (%)", _code_switched(whole, _main_script(whole))],
+    ]
+    note = (
+        f"{DRAFTS_NOTE} Minutes include pauses. Out of vocabulary: spoken words that no other "
+        "speaker used. Code-switched: pieces of a draft with a letter outside the corpus's main "
+        "script."
+    )
+    return Table("words", "Words", ["Figure", "Value"], rows if said else [], note)
 
 
-def gender_check(counts: Counts) -> list[Table]:
-    """The confusion matrix, and its scores."""
+def _topic_table(counts: Counts) -> Table:
+    sums = counts.whole.sums
+    rows: list[list[object]] = [
+        ["Recordings judged", sums["judged"]],
+        ["On topic (%)", percent(sums["on_topic"], sums["judged"])],
+        ["With either overlap above zero (%)", percent(sums["overlapping"], sums["judged"])],
+        ["Recordings with both overlaps", sums["pairs"]],
+        ["Correlation of the two overlaps", _correlation(sums)],
+    ]
+    note = (
+        "From machine drafts. On topic: not flagged as off topic. A draft's overlaps are with its "
+        "picture's captions and with the words that others most often said about it."
+    )
+    return Table("topic", "Topic", ["Figure", "Value"], rows if sums["judged"] else [], note)
+
+
+def _gender_check_tables(counts: Counts) -> list[Table]:
+    """Return the confusion matrix of given and estimated gender, and its scores."""
     by_gender = counts.rows["gender"]
-    heard = {
-        said: by_gender[said.capitalize()].seen["heard_as"]
+    rows = {
+        said: by_gender[said.capitalize()].seen["estimated_gender"]
         for said in GENDERS
         if said.capitalize() in by_gender
     }
-    given = {said: sum(row[each] for each in GENDERS) for said, row in heard.items()}
-    total, agreed = sum(given.values()), sum(row[said] for said, row in heard.items())
+    given = {said: sum(row[each] for each in GENDERS) for said, row in rows.items()}
+    total, agreed = sum(given.values()), sum(row[said] for said, row in rows.items())
     f1 = {
-        said: 2 * heard[said][said] / (count + sum(row[said] for row in heard.values()))
+        said: 2 * rows[said][said] / (count + sum(row[said] for row in rows.values()))
         for said, count in given.items()
         if count
     }
     matrix = [
-        [said.capitalize(), heard[said]["female"], heard[said]["male"], percent(score, 1, 3)]
+        [said.capitalize(), rows[said]["female"], rows[said]["male"], percent(score, 1, 3)]
         for said, score in f1.items()
     ]
     scores: list[list[object]] = [
@@ -305,19 +270,19 @@ def gender_check(counts: Counts) -> list[Table]:
     ]
 
 
-def conversation(counts: Counts) -> Table:
+def _conversation_table(counts: Counts) -> Table:
     sums, seen = counts.whole.sums, counts.whole.seen
-    voices, turns, heard = seen["voices"], seen["turn_s"], sums["with_turns"]
+    voices, turns, with_turns = seen["voices"], seen["turn_s"], sums["with_turns"]
     crowded = sum(count for number, count in voices.items() if number >= 10)
     short = sum(count for seconds, count in turns.items() if seconds < 2)
     rows: list[list[object]] = [
-        ["Recordings with turns", heard],
+        ["Recordings with turns", with_turns],
         ["Speakers per recording, median", quantile(voices)],
         ["Speakers per recording, lower quartile", quantile(voices, 0.25)],
         ["Speakers per recording, upper quartile", quantile(voices, 0.75)],
-        ["With one speaker (%)", percent(voices[1], heard)],
-        ["With ten or more (%)", percent(crowded, heard)],
-        ["Turns a minute, mean", ratio(sums["turn_rates"], heard, 1)],
+        ["With one speaker (%)", percent(voices[1], with_turns)],
+        ["With ten or more (%)", percent(crowded, with_turns)],
+        ["Turns a minute, mean", ratio(sums["turn_rates"], with_turns, 1)],
         ["Overlap, median (%)", quantile(seen["overlap"])],
         ["Turn duration, median (s)", quantile(turns)],
         ["Turns under 2 s (%)", percent(short, turns.total())],
@@ -326,36 +291,80 @@ def conversation(counts: Counts) -> Table:
         "As a machine heard it. Turns a minute counts changes of speaker. Overlap is the share of "
         "a recording's speech in which several people speak at once."
     )
-    return Table("conversation", "Conversation", ["Figure", "Value"], rows if heard else [], note)
+    return Table(
+        "conversation", "Conversation", ["Figure", "Value"], rows if with_turns else [], note
+    )
 
 
-def tables(counts: Counts) -> list[Table]:
-    return [
-        _totals(counts),
-        gender(counts),
-        *(amounts(counts, key) for key in counts.questions),
-        *(speech(counts, key) for key in counts.questions),
-        *(table(counts, key) for key in counts.origins),
-        silence(counts),
-        durations(counts),
-        categories(counts),
-        coverage(counts),
-        words(counts),
-        topic(counts),
-        *gender_check(counts),
-        conversation(counts),
-        voices(counts),
-        turns(counts),
-    ]
+def _voices_table(counts: Counts) -> Table:
+    rows = _binned_integers((1, 2, 3, 4, 5, 10), counts.whole.seen["voices"])
+    columns, note = ["Speakers", "Recordings"], "As a machine heard them."
+    return Table("voices", "Speakers per recording", columns, rows, note, "histogram", [1])
 
 
-def _totals(counts: Counts) -> Table:
-    sums = counts.whole.sums
-    rows: list[list[object]] = [
-        ["Recordings", sums["recordings"]],
-        ["Speakers", sums["speakers"]],
-        ["Hours", ratio(sums["ms"], 3_600_000)],
-        ["Voiced hours", ratio(sums["voiced_ms"], 3_600_000)],
-        ["Pictures described", len(counts.whole.seen["stimuli"].keys() & counts.pictures.keys())],
-    ]
-    return Table("totals", "Totals", ["Figure", "Value"], rows, "Merged speakers count as one.")
+def _turns_table(counts: Counts) -> Table:
+    rows = _binned((0, 0.5, 1, 2, 5, 10, 20, 30, 60), counts.whole.seen["turn_s"])
+    note = f"Segments that a machine gave to one speaker. {RANGES_NOTE}"
+    return Table("turns", "Turn durations", ["Seconds", "Turns"], rows, note, "histogram", [1])
+
+
+def _ordered_rows(counts: Counts, key: str) -> list[tuple[str, Tally]]:
+    """Return a question's rows, most audio first, with Other and Not given last."""
+    return sorted(
+        counts.rows[key].items(),
+        key=lambda row: (row[0] in (OTHER, NOT_GIVEN), -row[1].sums["ms"], row[0]),
+    )
+
+
+def _mean_age(tally: Tally, fewest: int) -> int | None:
+    """Return the mean age, or None for fewer than `fewest` people.
+
+    It is in whole years, since two finer means could be subtracted to give one person's age.
+    """
+    aged = tally.sums["aged"]
+    return round(tally.sums["years"] / aged) if aged >= fewest else None
+
+
+def _words_per_minute(tally: Tally) -> float | None:
+    return ratio(tally.sums["words"], tally.sums["drafted_ms"] / 60_000, 1)
+
+
+def _main_script(tally: Tally) -> str:
+    """Return the script that the most pieces use."""
+    pieces: Counter[str] = Counter()
+    for scripts, count in tally.seen["scripts"].items():
+        pieces.update(dict.fromkeys(scripts, count))
+    return max(sorted(pieces), key=pieces.__getitem__, default="")
+
+
+def _code_switched(tally: Tally, script: str) -> float | None:
+    """Return the percentage of pieces with a letter outside this script."""
+    pieces = tally.seen["scripts"]
+    return percent(pieces.total() - pieces[frozenset([script])], pieces.total(), 3)
+
+
+def _correlation(sums: dict[str, float]) -> float | None:
+    """Return Pearson's correlation of the two overlaps, or None if either never varies."""
+    n, x, y = sums["pairs"], sums["x"], sums["y"]
+    spreads = n * sums["xx"] - x * x, n * sums["yy"] - y * y
+    if min(spreads) <= 1e-9 * n * n:
+        return None
+    return round((n * sums["xy"] - x * y) / math.sqrt(spreads[0] * spreads[1]), 2)
+
+
+def _binned(edges: Sequence[float], *series: Counter[Any], top: str = "+") -> list[list[Any]]:
+    """Return a row for each range, with a column for each series. The last range is open."""
+    labels = [f"{low}–{high}" for low, high in pairwise(edges)] + [f"{edges[-1]}{top}"]
+    rows: list[list[Any]] = [[label] + [0] * len(series) for label in labels]
+    for column, seen in enumerate(series, 1):
+        for value, count in seen.items():
+            rows[max(bisect_right(edges, value) - 1, 0)][column] += count
+    return rows if any(series) else []
+
+
+def _binned_integers(edges: Sequence[int], seen: Counter[int]) -> list[list[Any]]:
+    """Return rows as `_binned` does, with labels that include both ends of each range."""
+    rows = _binned(edges, seen)
+    for row, (low, high) in zip(rows, pairwise(edges), strict=False):
+        row[0] = str(low) if high == low + 1 else f"{low}–{high - 1}"
+    return rows

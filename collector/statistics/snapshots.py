@@ -1,4 +1,7 @@
-"""A small campaign is counted on the spot. A large one is counted in the slow lane, and stored."""
+"""Supplies a campaign's statistics.
+
+A small campaign is counted on the spot. A large one is counted in the slow lane, and stored.
+"""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -24,6 +27,8 @@ STALE_AFTER = timedelta(minutes=15)
 
 
 class Figures(NamedTuple):
+    """A campaign's tables, and how the count behind them stands."""
+
     tables: list[Table]  # Empty until a large campaign's first count ends.
     counted_at: datetime | None = None  # Only for stored figures.
     is_counting: bool = False
@@ -31,7 +36,7 @@ class Figures(NamedTuple):
 
 
 def current(campaign: Campaign) -> Figures:
-    """Asks for a new count if the stored one is missing or stale."""
+    """Return the campaign's figures, and queue a count if the stored one is missing or stale."""
     if not campaign.recordings.all()[COUNTED_AT_ONCE:].exists():
         return Figures(_count(campaign))
     # The jobs first: one that ends between the two reads then still leaves its figures.
@@ -47,11 +52,13 @@ def current(campaign: Campaign) -> Figures:
 
 @transaction.atomic
 def ask(campaign: Campaign) -> None:
+    """Queue a count of the campaign."""
     campaign.lock()
     queue.enqueue_next(STATISTICS, campaign.pk)
 
 
 def work_on(lease: Lease) -> None:
+    """Count the job's campaign and store its tables."""
     campaign, started = Campaign.objects.get(pk=lease.job.subject), timezone.now()
     tables = [asdict(table) for table in _count(campaign, lease.extend)]
     with transaction.atomic():
@@ -61,6 +68,7 @@ def work_on(lease: Lease) -> None:
 
 
 def forget(campaign: Campaign) -> None:
+    """Delete the stored tables and any count under way, after a withdrawal."""
     # A count under way may have read the person already. Without its job it stores nothing.
     _jobs(campaign).delete()
     Snapshot.objects.filter(campaign=campaign).delete()

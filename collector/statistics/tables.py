@@ -1,4 +1,4 @@
-"""The one shape that pages, spreadsheets, charts and datasheets are all made from."""
+"""Defines the one table that pages, spreadsheets, charts and datasheets are all made from."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,7 +8,7 @@ Cell = str | float | None
 
 @dataclass
 class Table:
-    """A row starts with its label. `None` is a figure that there was nothing to count for."""
+    """A table of figures, whose rows start with a label. A figure with nothing to count is None."""
 
     key: str
     title: str
@@ -33,10 +33,10 @@ def shown(cell: Cell) -> str:
 
 
 def shown_rows(table: Table) -> list[list[str]]:
-    """With a column's decimal points in line, unless each row is a different kind of figure."""
+    """Format every cell, lining up decimal points unless each row is another kind of figure."""
     if table.columns[0] == "Figure":
         return [[shown(cell) for cell in row] for row in table.rows]
-    places = [max(map(_places, column)) for column in zip(*table.rows, strict=True)]
+    places = [max(map(_decimal_places, column)) for column in zip(*table.rows, strict=True)]
     return [
         [
             f"{cell:,.{digits}f}" if isinstance(cell, float) else shown(cell)
@@ -46,5 +46,5 @@ def shown_rows(table: Table) -> list[list[str]]:
     ]
 
 
-def _places(cell: Cell) -> int:
+def _decimal_places(cell: Cell) -> int:
     return len(f"{cell:f}".rstrip("0").partition(".")[2]) if isinstance(cell, float) else 0

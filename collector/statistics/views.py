@@ -1,7 +1,4 @@
-"""The Statistics tab.
-
-Each table as CSV and each chart as SVG, singly or all in one ZIP.
-"""
+"""Serves the Statistics tab, and its tables as CSV and charts as SVG, singly or in one ZIP."""
 
 import csv
 import io
@@ -21,10 +18,9 @@ from collector.payouts.bank_files import CSV
 from collector.statistics import charts, counts, snapshots
 from collector.statistics.tables import Table, shown_rows
 
-coordinator = needs(Role.Kind.COORDINATOR)
 MEDIA = "Imported media"
 # Each section's lines, and the tables that share a line.
-LINES = {
+SECTIONS = {
     "From upload to release": [["funnel"]],
     "Speakers": [["gender"], ["gender-matrix", "gender-scores"]],
     "By profile": [["by-{}"], ["speech-by-{}"]],
@@ -34,10 +30,11 @@ LINES = {
     "Words and topic": [["words", "topic"]],
     "Turns": [["conversation", "turns"], ["voices"]],
 }
+CONTENT_TYPES = {"csv": CSV, "svg": "image/svg+xml", "zip": "application/zip"}
 
 
 @require_safe
-@coordinator
+@needs(Role.Kind.COORDINATOR)
 def show(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     figures, questions = snapshots.current(campaign), counts.questions(campaign)
     by = next(k for k in (request.GET.get("by"), "native_language", "gender") if k in questions)
@@ -46,7 +43,7 @@ def show(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         title: [
             [_card(tables[k]) for key in line if (k := key.format(by)) in tables] for line in lines
         ]
-        for title, lines in LINES.items()
+        for title, lines in SECTIONS.items()
         if title != MEDIA or "media-domain" in tables
     }
     context = {
@@ -64,35 +61,16 @@ def show(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 @require_POST
-@coordinator
+@needs(Role.Kind.COORDINATOR)
 def count_again(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     snapshots.ask(campaign)
     return redirect("statistics", campaign.slug)
 
 
-def _card(table: Table) -> dict[str, Any]:
-    return {"table": table, "rows": shown_rows(table), "chart": charts.svg(table)}
-
-
-TYPES = {"csv": CSV, "svg": "image/svg+xml", "zip": "application/zip"}
-
-
-def as_csv(table: Table) -> str:
-    # The byte-order mark makes Excel read it as UTF-8.
-    sheet = io.StringIO()
-    csv.writer(sheet).writerows(
-        [as_constant(cell) if isinstance(cell, str) else cell for cell in row]
-        for row in (table.columns, *table.rows)
-    )
-    return "\ufeff" + sheet.getvalue()
-
-
-WRITERS: dict[str, Callable[[Table], str]] = {"csv": as_csv, "svg": charts.svg}
-
-
 @require_safe
 @needs(Role.Kind.COORDINATOR)
 def download(request: HttpRequest, campaign: Campaign) -> HttpResponseBase:
+    """Send the table or chart that `?file=` names, or all of them in a ZIP."""
     tables = snapshots.current(campaign).tables
     if not tables:
         return redirect("statistics", campaign.slug)
@@ -109,8 +87,12 @@ def download(request: HttpRequest, campaign: Campaign) -> HttpResponseBase:
         io.BytesIO(content),
         as_attachment=True,
         filename=f"{campaign.slug}-{name}",
-        content_type=TYPES[kind],
+        content_type=CONTENT_TYPES[kind],
     )
+
+
+def _card(table: Table) -> dict[str, Any]:
+    return {"table": table, "rows": shown_rows(table), "chart": charts.svg(table)}
 
 
 def _zipped(tables: list[Table]) -> bytes:
@@ -121,3 +103,16 @@ def _zipped(tables: list[Table]) -> bytes:
                 if text := write(table):
                     archive.writestr(f"{table.key}.{kind}", text)
     return packed.getvalue()
+
+
+def _as_csv(table: Table) -> str:
+    # The byte-order mark makes Excel read it as UTF-8.
+    sheet = io.StringIO()
+    csv.writer(sheet).writerows(
+        [as_constant(cell) if isinstance(cell, str) else cell for cell in row]
+        for row in (table.columns, *table.rows)
+    )
+    return "\ufeff" + sheet.getvalue()
+
+
+WRITERS: dict[str, Callable[[Table], str]] = {"csv": _as_csv, "svg": charts.svg}
