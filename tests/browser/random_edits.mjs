@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
 
 const load = (name) => import(pathToFileURL(`${process.argv[2]}/${name}.js`));
-const [edits, restoring, { History }, { Refused }] = await Promise.all(["edits", "restoring", "history", "segments"].map(load));
+const [edits, draft, { History }, { Refused }] = await Promise.all(["edits", "draft", "history", "segments"].map(load));
 
 let state = 8;
 const below = (n) => Math.floor(((state = (state * 48271) % 2147483647) / 2147483647) * n);
@@ -35,13 +35,13 @@ for (let round = 0; round < 120; round++) {
     const before = history.doc, segment = one(before.segments), name = one(Object.keys({ ...(segment && onSegment), ...onDocument }));
     let doc;
     try {
-      doc = (edits[name] ?? restoring[name])(before, ...(name in onSegment ? [segment, ...onSegment[name](segment)] : onDocument[name]()));
+      doc = (edits[name] ?? draft[name])(before, ...(name in onSegment ? [segment, ...onSegment[name](segment)] : onDocument[name]()));
     } catch (error) {
       if (error instanceof Refused) continue;
       throw error;
     }
     if (doc === before) continue;
-    if (name in restoring) assert.deepEqual(secrets(doc), secrets(before));
+    if (name in draft) assert.deepEqual(secrets(doc), secrets(before));
     if (["merge", "moveEdge", "restoreTurns"].includes(name)) assert.deepEqual(letters(doc), letters(before));
     history.push(frozen(doc));
     seen.push(history.doc);

@@ -3,7 +3,7 @@ import { askForNote, pick } from "./dialogs.js";
 import * as edits from "./edits.js";
 import { $, say } from "./page.js";
 import { player } from "./player.js";
-import { restoreText, restoreTurns } from "./restoring.js";
+import { restoreText, restoreTurns } from "./draft.js";
 import { box } from "./rows.js";
 import { freshId, insist } from "./segments.js";
 import { attempt, session } from "./session.js";

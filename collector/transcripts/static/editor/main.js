@@ -1,14 +1,14 @@
 import { address, call } from "./api.js";
-import { showJob } from "./beside.js";
+import { showJob } from "./panels.js";
 import { FIRST_HINT } from "./keys.js";
-import { offer } from "./overtaken.js";
+import { offer } from "./conflicts.js";
 import { $, say } from "./page.js";
 import { player } from "./player.js";
-import "./pointing.js";
-import { Saver } from "./saving.js";
+import "./mouse.js";
+import { Saver } from "./saver.js";
 import { session } from "./session.js";
 import { timeline } from "./timeline.js";
-import "./typing.js";
+import "./inputs.js";
 import { copiesOf } from "./unsent.js";
 
 const RETRY_MS = 3000;

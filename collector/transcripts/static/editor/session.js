@@ -1,5 +1,5 @@
 // The transcript that is open, and the one path by which it changes.
-import { showDocument } from "./beside.js";
+import { showDocument } from "./panels.js";
 import { History } from "./history.js";
 import { $, say } from "./page.js";
 import { player } from "./player.js";

@@ -1,3 +1,4 @@
+// The text boxes: a segment's text, and the speakers' names.
 import { run } from "./commands.js";
 import { renameSpeaker, setText } from "./edits.js";
 import { $ } from "./page.js";
