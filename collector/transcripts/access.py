@@ -1,4 +1,4 @@
-"""Which transcripts one person may see, change and check."""
+"""Decides which transcripts one person may see, change and check."""
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
@@ -11,6 +11,7 @@ EDIT, CHECK, READ = "edit", "check", "read"
 
 
 def visible(reviewer: Reviewer) -> QuerySet[Transcript]:
+    """Return the transcripts that this person may open."""
     transcripts = reviewer.campaign.transcripts.exclude(recording__speaker__in=reviewer.unheard)
     if reviewer.coordinates:
         return transcripts
@@ -19,6 +20,7 @@ def visible(reviewer: Reviewer) -> QuerySet[Transcript]:
 
 
 def mode(transcript: Transcript, reviewer: Reviewer) -> str:
+    """Return whether this person may EDIT, CHECK or only READ the transcript."""
     if transcript.recording.speaker_id in reviewer.barred:
         return READ
     own = transcript.transcriber_id == reviewer.user.pk
@@ -26,18 +28,21 @@ def mode(transcript: Transcript, reviewer: Reviewer) -> str:
         return EDIT if own else READ
     if transcript.state != State.SUBMITTED or own:
         return READ
-    return READ if _written(reviewer, transcript.pk).exists() else CHECK
+    return READ if _written_by(reviewer, transcript.pk).exists() else CHECK
 
 
 def to_edit(reviewer: Reviewer) -> QuerySet[Transcript]:
-    """Those that came back go first."""
+    """Return this person's unfinished transcripts, with those that were returned first."""
     own = _workable(reviewer).filter(transcriber=reviewer.user, state__in=IN_HAND)
     return own.order_by("-state", "batch", "pk")
 
 
 def to_check(reviewer: Reviewer) -> QuerySet[Transcript]:
-    """Once someone has begun to check one, it is offered to nobody else."""
-    others = _workable(reviewer).exclude(Exists(_written(reviewer, OuterRef("pk"))))
+    """Return the submitted transcripts that this person may check.
+
+    Once someone has begun to check one, it is offered to nobody else.
+    """
+    others = _workable(reviewer).exclude(Exists(_written_by(reviewer, OuterRef("pk"))))
     waiting = others.filter(state=State.SUBMITTED).exclude(transcriber=reviewer.user)
     return waiting.filter(Q(checker=None) | Q(checker=reviewer.user)).order_by("batch", "pk")
 
@@ -46,8 +51,11 @@ def _workable(reviewer: Reviewer) -> QuerySet[Transcript]:
     return reviewer.campaign.transcripts.exclude(recording__speaker__in=reviewer.barred)
 
 
-def _written(reviewer: Reviewer, transcript: int | OuterRef) -> QuerySet[Revision]:
-    """Whoever once worked on a transcript is never its second person, whoever holds it now."""
+def _written_by(reviewer: Reviewer, transcript: int | OuterRef) -> QuerySet[Revision]:
+    """Return the revisions that this person made as a transcriber.
+
+    Whoever once worked on a transcript never checks it, whoever holds it now.
+    """
     # The sum keeps SQLite from walking all that this person ever wrote.
     revisions = Revision.objects.alias(by=F("author") + 0).filter(transcript=transcript)
     return revisions.filter(by=reviewer.user.pk, is_check=False)

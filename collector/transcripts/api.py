@@ -1,3 +1,5 @@
+"""Serves the editor's API: a person's work, a transcript, and its audio, video and waveform."""
+
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -18,6 +20,7 @@ from collector.transcripts import access, editing, waveforms
 from collector.transcripts.models import Transcript
 
 DOCUMENT = "{speakers: [name], segments: [{id, start, end, speaker, text, reviewed, personal}]}"
+LISTED = 100
 
 
 class HistorySerializer(serializers.Serializer):
@@ -67,20 +70,17 @@ class WorkSerializer(serializers.Serializer):
     to_check = serializers.ListField(child=serializers.UUIDField())
 
 
-LISTED = 100
-
-
 class DocumentParser(SmallJSONParser):
     max_bytes = 8_000_000
 
 
-class DeskView(ReviewerView):
+class TranscriptBaseView(ReviewerView):
     def transcript(self, uuid: UUID) -> Transcript:
         found = access.visible(self.reviewer).select_related("recording")
         return get_object_or_404(found.defer("document", "baseline"), recording__uuid=uuid)
 
 
-class WorkView(DeskView):
+class WorkView(TranscriptBaseView):
     @extend_schema(operation_id="transcripts_work", responses=answers({200: WorkSerializer}))
     def get(self, request: Request, slug: str) -> Response:
         """Your next transcripts: up to 100 to edit, and 100 to check."""
@@ -94,7 +94,7 @@ class WorkView(DeskView):
         )
 
 
-class OpenTranscriptView(DeskView):
+class OpenTranscriptView(TranscriptBaseView):
     """Reads a transcript. `privacy` adds saving, since a personal mark recalls releases."""
 
     @extend_schema(responses=answers({200: TranscriptSerializer}))
@@ -104,21 +104,21 @@ class OpenTranscriptView(DeskView):
         return Response(TranscriptSerializer(opened).data)
 
 
-class AudioView(AnyMediaView, DeskView):
+class AudioView(AnyMediaView, TranscriptBaseView):
     @extend_schema(responses=file_answers("audio/wav"))
     def get(self, request: Request, slug: str, uuid: UUID) -> HttpResponseBase:
         """The working copy, with Range support."""
         return working_copy(request, self.transcript(uuid).recording)
 
 
-class VideoView(AnyMediaView, DeskView):
+class VideoView(AnyMediaView, TranscriptBaseView):
     @extend_schema(responses=file_answers("video/*"))
     def get(self, request: Request, slug: str, uuid: UUID) -> HttpResponseBase:
         """An imported video as it came, with Range support. 409 if the recording has none."""
         return video(request, self.transcript(uuid).recording)
 
 
-class WaveformView(AnyMediaView, DeskView):
+class WaveformView(AnyMediaView, TranscriptBaseView):
     @extend_schema(responses=answers({(200, "application/octet-stream"): bytes}))
     def get(self, request: Request, slug: str, uuid: UUID) -> HttpResponse:
         """One byte for each 10 ms: its peak, from 0 to 255."""

@@ -1,4 +1,7 @@
-"""What a person edits: a roster of speakers, and timed segments. Times are whole milliseconds."""
+"""Validates and reads the document that a person edits: speakers, and timed segments.
+
+Times in a document are whole milliseconds.
+"""
 
 from typing import Any, TypedDict, cast
 
@@ -25,7 +28,10 @@ class Document(TypedDict):
 
 
 def checked(sent: Any, duration_ms: int) -> Document:
-    """In order of time. Segments may overlap, as people do."""
+    """Return a client's document, cleaned and in order of time, or refuse it.
+
+    Segments may overlap, as people do.
+    """
     if not isinstance(sent, dict) or not all(
         isinstance(sent.get(part), list) for part in Document.__annotations__
     ):
@@ -44,7 +50,38 @@ def checked(sent: Any, duration_ms: int) -> Document:
     return Document(speakers=list(map(_printable, speakers)), segments=sorted(clean, key=_place))
 
 
+def pieces(document: Document) -> list[list[Any]]:
+    """Return [start_s, end_s, text, label] rows, as the rest of Batao reads text.
+
+    The words of a personal segment are replaced with PERSONAL.
+    """
+    return [
+        [
+            each["start"] / 1000,
+            each["end"] / 1000,
+            PERSONAL if each["personal"] else " ".join(each["text"].split()),
+            str(each["speaker"]),
+        ]
+        for each in document["segments"]
+    ]
+
+
+def turns(document: Document) -> list[list[Any]]:
+    return [[start, end, label] for start, end, _text, label in pieces(document)]
+
+
+def text_of(document: Document) -> str:
+    return " ".join(text for _start, _end, text, _label in pieces(document) if text)
+
+
+def personal_spans(document: Document) -> list[list[float]]:
+    """Return [start_s, end_s] for each segment that is marked as personal."""
+    marked = (each for each in document["segments"] if each["personal"])
+    return [[each["start"] / 1000, each["end"] / 1000] for each in marked]
+
+
 def _fault(segment: Any, duration_ms: int, speakers: int, seen: set[object]) -> str:
+    """Return what is wrong with a segment, or "". A sound one is added to `seen`."""
     fields = Segment.__annotations__
     if not isinstance(segment, dict) or {k: type(v) for k, v in segment.items()} != fields:
         return "must have " + ", ".join(f"{k} ({kind.__name__})" for k, kind in fields.items())
@@ -75,29 +112,3 @@ def _printable(text: str) -> str:
 
 def _invalid(message: str) -> Refusal:
     return Refusal("invalid_document", message)
-
-
-def pieces(document: Document) -> list[list[Any]]:
-    """[start_s, end_s, text, label], as the rest of Batao reads text. Personal words are gone."""
-    return [
-        [
-            each["start"] / 1000,
-            each["end"] / 1000,
-            PERSONAL if each["personal"] else " ".join(each["text"].split()),
-            str(each["speaker"]),
-        ]
-        for each in document["segments"]
-    ]
-
-
-def turns(document: Document) -> list[list[Any]]:
-    return [[start, end, label] for start, end, _text, label in pieces(document)]
-
-
-def text_of(document: Document) -> str:
-    return " ".join(text for _start, _end, text, _label in pieces(document) if text)
-
-
-def personal_spans(document: Document) -> list[list[float]]:
-    marked = (each for each in document["segments"] if each["personal"])
-    return [[each["start"] / 1000, each["end"] / 1000] for each in marked]

@@ -1,6 +1,6 @@
-"""Opens, saves and passes on a transcript. A change counts only on top of the latest version.
+"""Opens, saves, submits and checks a transcript.
 
-All that the editor needs to show one transcript.
+A change counts only if it was made on the latest version.
 """
 
 from dataclasses import dataclass
@@ -30,10 +30,13 @@ LEADS_TO: dict[str, str] = {
     Action.APPROVE: State.VERIFIED,
     Action.RETURN: State.RETURNED,
 }
+HISTORY_SHOWN = 30
 
 
 @dataclass(frozen=True)
 class Change:
+    """One save from the editor."""
+
     id: UUID
     version: int  # The one that it was made on.
     document: Any
@@ -42,96 +45,8 @@ class Change:
     active_ms: int = 0
 
 
-def begin(transcript: Transcript) -> None:
-    """Fixes the draft that work begins from. Until the first save, an empty one can give way."""
-    if (transcript.baseline and transcript.baseline["model"]) or transcript.revisions.exists():
-        return
-    baseline = drafts.baseline_of(transcript.recording)
-    if baseline != transcript.baseline:
-        # A tab that has the empty one open must not save over the new one unawares.
-        fields = {"baseline": baseline, "document": baseline["document"]}
-        unchanged = Transcript.objects.filter(pk=transcript.pk, version=transcript.version)
-        unchanged.update(**fields, version=transcript.version + (transcript.baseline is not None))
-        transcript.refresh_from_db()
-
-
-@transaction.atomic
-def apply(pk: int, reviewer: Reviewer, change: Change) -> Transcript:
-    transcript = Transcript.objects.select_for_update().filter(pk=pk).first()
-    if transcript is None:
-        raise Gone("deleted", "This recording has been withdrawn.")
-    if transcript.last_change == change.id:
-        return transcript
-    if transcript.version != change.version or transcript.baseline is None:
-        raise Conflict(
-            "changed_elsewhere", "This transcript was changed in another tab, or by someone else."
-        )
-    mode = access.mode(transcript, reviewer)
-    if change.action not in ALLOWED.get(mode, ()):
-        raise NotAllowed("not_yours", _why_not(transcript, reviewer, mode))
-    document = documents.checked(change.document, transcript.recording.duration_ms or 0)
-    _require_ready(document, change)
-    _record(transcript, reviewer, change, document, is_check=mode == access.CHECK)
-    if mode == access.CHECK:
-        transcript.checker = reviewer.user
-    transcript.state = LEADS_TO.get(change.action, transcript.state)
-    transcript.document, transcript.personal = document, documents.personal_spans(document) or None
-    transcript.version, transcript.last_change = change.version + 1, change.id
-    transcript.changed_at = timezone.now()
-    changed = ["checker", "state", "document", "personal", "version", "last_change", "changed_at"]
-    transcript.save(update_fields=changed)
-    return transcript
-
-
-def _why_not(transcript: Transcript, reviewer: Reviewer, mode: str) -> str:
-    if transcript.state == State.VERIFIED:
-        return "This transcript is verified. A coordinator can reopen it."
-    if transcript.recording.speaker_id in reviewer.barred:
-        return "This is your own voice, so someone else must work on it."
-    if transcript.state == State.SUBMITTED:
-        return "This transcript has been submitted, and a second person must check it."
-    return (
-        "Submit it first." if mode == access.EDIT else "Someone else is working on this transcript."
-    )
-
-
-def _require_ready(document: Document, change: Change) -> None:
-    if change.action == Action.RETURN and not change.note.strip():
-        raise Refusal("no_note", "Say what needs to change before you return it.")
-    unreviewed = sum(not segment["reviewed"] for segment in document["segments"])
-    if unreviewed and change.action in (Action.SUBMIT, Action.APPROVE):
-        raise Refusal("unreviewed", f"Review every segment first. Still to do: {unreviewed:,}.")
-
-
-def _record(
-    transcript: Transcript, reviewer: Reviewer, change: Change, document: Document, is_check: bool
-) -> None:
-    now, action = timezone.now(), change.action
-    revision = Revision(transcript=transcript, author=reviewer.user, is_check=is_check)
-    last = transcript.revisions.defer("document").last()
-    if action == Action.EDIT and last and last.started_at > now - SITTING:
-        revision = last if (last.action, last.author_id) == (action, reviewer.user.pk) else revision
-    if action == Action.SUBMIT:
-        drafted = cast(drafts.Baseline, transcript.baseline)["document"]
-        revision.words, revision.word_edits = _edits(drafted, document)
-    if action == Action.APPROVE:
-        submitted = transcript.revisions.filter(action=Action.SUBMIT).latest("pk").document
-        revision.words, revision.word_edits = _edits(submitted, document)
-        if documents.pieces(submitted) != documents.pieces(document):
-            action = Action.CORRECT
-    revision.action, revision.document, revision.note = action, document, change.note
-    revision.active_ms, revision.saved_at = revision.active_ms + change.active_ms, now
-    revision.save()
-
-
-def _edits(before: Document, after: Document) -> tuple[int, int]:
-    return word_edits(documents.text_of(after), documents.text_of(before))
-
-
-HISTORY = 30
-
-
 def opened(transcript: Transcript, reviewer: Reviewer, video_path: str) -> dict[str, Any]:
+    """Return all that the editor needs to show a transcript, setting its baseline if need be."""
     begin(transcript)
     recording, mode = transcript.recording, access.mode(transcript, reviewer)
     rules = guidelines.current(reviewer.campaign)
@@ -159,7 +74,97 @@ def opened(transcript: Transcript, reviewer: Reviewer, video_path: str) -> dict[
                 "at": each.saved_at,
                 "note": each.note,
             }
-            for each in revisions[:HISTORY]
+            for each in revisions[:HISTORY_SHOWN]
         ],
         "next": queue.exclude(pk=transcript.pk).values_list("recording__uuid", flat=True).first(),
     }
+
+
+def begin(transcript: Transcript) -> None:
+    """Set the draft that work begins from. Until the first save, an empty one can be replaced."""
+    if (transcript.baseline and transcript.baseline["model"]) or transcript.revisions.exists():
+        return
+    baseline = drafts.baseline_of(transcript.recording)
+    if baseline != transcript.baseline:
+        # A tab that has the empty one open must not save over the new one unawares.
+        fields = {"baseline": baseline, "document": baseline["document"]}
+        unchanged = Transcript.objects.filter(pk=transcript.pk, version=transcript.version)
+        unchanged.update(**fields, version=transcript.version + (transcript.baseline is not None))
+        transcript.refresh_from_db()
+
+
+@transaction.atomic
+def apply(pk: int, reviewer: Reviewer, change: Change) -> Transcript:
+    """Save a change and move the transcript to its next state. Repeating one changes nothing."""
+    transcript = Transcript.objects.select_for_update().filter(pk=pk).first()
+    if transcript is None:
+        raise Gone("deleted", "This recording has been withdrawn.")
+    if transcript.last_change == change.id:
+        return transcript
+    if transcript.version != change.version or transcript.baseline is None:
+        raise Conflict(
+            "changed_elsewhere", "This transcript was changed in another tab, or by someone else."
+        )
+    mode = access.mode(transcript, reviewer)
+    if change.action not in ALLOWED.get(mode, ()):
+        raise NotAllowed("not_yours", _refusal_message(transcript, reviewer, mode))
+    document = documents.checked(change.document, transcript.recording.duration_ms or 0)
+    _require_ready(document, change)
+    _record_revision(transcript, reviewer, change, document, is_check=mode == access.CHECK)
+    if mode == access.CHECK:
+        transcript.checker = reviewer.user
+    transcript.state = LEADS_TO.get(change.action, transcript.state)
+    transcript.document, transcript.personal = document, documents.personal_spans(document) or None
+    transcript.version, transcript.last_change = change.version + 1, change.id
+    transcript.changed_at = timezone.now()
+    changed = ["checker", "state", "document", "personal", "version", "last_change", "changed_at"]
+    transcript.save(update_fields=changed)
+    return transcript
+
+
+def _refusal_message(transcript: Transcript, reviewer: Reviewer, mode: str) -> str:
+    if transcript.state == State.VERIFIED:
+        return "This transcript is verified. A coordinator can reopen it."
+    if transcript.recording.speaker_id in reviewer.barred:
+        return "This is your own voice, so someone else must work on it."
+    if transcript.state == State.SUBMITTED:
+        return "This transcript has been submitted, and a second person must check it."
+    return (
+        "Submit it first." if mode == access.EDIT else "Someone else is working on this transcript."
+    )
+
+
+def _require_ready(document: Document, change: Change) -> None:
+    """Refuse a return with no note, and a submission or approval with unreviewed segments."""
+    if change.action == Action.RETURN and not change.note.strip():
+        raise Refusal("no_note", "Say what needs to change before you return it.")
+    unreviewed = sum(not segment["reviewed"] for segment in document["segments"])
+    if unreviewed and change.action in (Action.SUBMIT, Action.APPROVE):
+        raise Refusal("unreviewed", f"Review every segment first. Still to do: {unreviewed:,}.")
+
+
+def _record_revision(
+    transcript: Transcript, reviewer: Reviewer, change: Change, document: Document, is_check: bool
+) -> None:
+    """Store the change as a revision. One person's edits within a SITTING share one."""
+    now, action = timezone.now(), change.action
+    revision = Revision(transcript=transcript, author=reviewer.user, is_check=is_check)
+    last = transcript.revisions.defer("document").last()
+    if action == Action.EDIT and last and last.started_at > now - SITTING:
+        revision = last if (last.action, last.author_id) == (action, reviewer.user.pk) else revision
+    if action == Action.SUBMIT:
+        drafted = cast(drafts.Baseline, transcript.baseline)["document"]
+        revision.words, revision.word_edits = _word_edits(drafted, document)
+    if action == Action.APPROVE:
+        submitted = transcript.revisions.filter(action=Action.SUBMIT).latest("pk").document
+        revision.words, revision.word_edits = _word_edits(submitted, document)
+        if documents.pieces(submitted) != documents.pieces(document):
+            action = Action.CORRECT
+    revision.action, revision.document, revision.note = action, document, change.note
+    revision.active_ms, revision.saved_at = revision.active_ms + change.active_ms, now
+    revision.save()
+
+
+def _word_edits(before: Document, after: Document) -> tuple[int, int]:
+    """Return the number of words in `after`, and how many edits they are from `before`."""
+    return word_edits(documents.text_of(after), documents.text_of(before))

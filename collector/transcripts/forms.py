@@ -1,3 +1,5 @@
+"""Defines the forms for guidelines, gold sets, and handing out, finding and moving work."""
+
 from typing import Any
 
 from django import forms
@@ -9,7 +11,7 @@ from collector.campaigns.models import Campaign
 from collector.transcripts import batches, strata
 from collector.transcripts.models import GoldSet, Transcript
 
-MOST = 2000
+MAX_AMOUNT = 2000
 
 
 class GuidelinesForm(forms.Form):
@@ -44,7 +46,7 @@ class HandOutForm(forms.Form):
                 widget=forms.CheckboxSelectMultiple,
             ),
             "amount": forms.IntegerField(
-                label="For each person", initial=20, min_value=1, max_value=MOST
+                label="For each person", initial=20, min_value=1, max_value=MAX_AMOUNT
             ),
             "unit": forms.ChoiceField(
                 label="Counted in",
@@ -62,6 +64,7 @@ class HandOutForm(forms.Form):
         }
 
     def conditions(self) -> list[Q]:
+        """Return the filters on recordings to pass to `batches.hand_out`."""
         gold, (key, _, value) = (
             self.cleaned_data["gold"],
             self.cleaned_data["answer"].partition("="),
@@ -73,6 +76,8 @@ class HandOutForm(forms.Form):
 
 
 class FilterForm(forms.Form):
+    """The filters on the list of transcripts."""
+
     state = forms.ChoiceField(required=False, choices=[("", "Any"), *Transcript.State.choices])
 
     def __init__(self, campaign: Campaign, data: Any) -> None:
@@ -89,6 +94,7 @@ class FilterForm(forms.Form):
             self.fields[name] = forms.ModelChoiceField(rows, required=False, empty_label="Any")
 
     def chosen(self) -> dict[str, Any]:
+        """Return the filters that are set, as lookups."""
         names = ("state", "batch", "transcriber", "checker")
         return {name: value for name in names if (value := self.cleaned_data.get(name))}
 
@@ -104,7 +110,7 @@ class FilterForm(forms.Form):
 
 
 class MoveForm(FilterForm):
-    """Acts on one transcript, or on all that the list's filter finds."""
+    """A move of one transcript, or of all that the list's filters find."""
 
     action = forms.ChoiceField(choices=[("reassign", "Reassign"), ("release", "Release")])
 
@@ -151,4 +157,5 @@ class GoldForm(forms.Form):
         by.choices = list(strata.dimensions(campaign).items())
 
     def plan(self) -> GoldSet:
+        """Return the unsaved gold set that the form describes."""
         return GoldSet(campaign=self.campaign, **self.cleaned_data)

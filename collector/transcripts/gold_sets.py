@@ -1,6 +1,6 @@
 """Draws a gold set from people who were never in train, and says what that costs.
 
-A seeded, stratified sample. Plain functions, with no database.
+The sample is seeded and stratified. `stratum_quotas` and `pick` do that with no database.
 """
 
 import hashlib
@@ -23,11 +23,121 @@ from collector.recordings.models import Recording
 from collector.transcripts import held_out, strata
 from collector.transcripts.models import GoldClip, GoldSet
 
-Held = TypeVar("Held")
+BATCH = 30_000
+USUAL_PERCENT = 100 * (held_out.SHARES["dev"] + held_out.SHARES["test"])
+Held = TypeVar("Held")  # What `pick` is given for a speaker, to find their clips by.
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The recordings that a gold set would hold, and how they were shared among its groups."""
+
+    pks: list[int]
+    strata: list[tuple[str, int, int]]  # Group, recordings that could be drawn, and those drawn.
+    per_speaker: int
+    campaign_ms: int
+
+
+@dataclass(frozen=True)
+class Cost:
+    """All that a gold set keeps out of train: its clips, and the rest of their speakers' audio."""
+
+    speakers: int
+    sources: int
+    ms: int
+
+
+def sample(plan: GoldSet) -> Sample:
+    """Return what an unsaved gold set would hold.
+
+    Unless it sets `per_speaker`, it aims at the share of people that the test split gets.
+    """
+    campaign = plan.campaign
+    if unknown := set(plan.by) - strata.dimensions(campaign).keys():
+        raise Refusal("invalid", f"“{min(unknown)}” is not a profile question with choices.")
+    accepted = campaign.recordings.filter(status=Recording.Status.ACCEPTED)
+    known = accepted.exclude(speaker=None, source=None)
+    # Recordings that share all of these are in one stratum, so the first can stand for the rest.
+    alike = ["speaker", "source", *strata.own_fields(plan.by)]
+    figures = Min("pk"), Count("pk"), Sum("duration_ms")
+    every = list(known.values_list(*alike).annotate(*figures).order_by())
+    trained = _trained_on(campaign, [first for *_, first, _count, _ms in every])
+    kinds = [(*kind, first, count) for *kind, first, count, _ms in every if first not in trained]
+    if not kinds:
+        raise Refusal("too_few", "No accepted recording is by someone who was never in train.")
+    group_of = _group_labels(plan, [first for *_, first, _count in kinds])
+    person_of = voice_groups.people(voice_groups.links(campaign))
+    sizes: Counter[str] = Counter()
+    groups: dict[str, dict[str, list[tuple]]] = defaultdict(lambda: defaultdict(list))
+    for *kind, first, count in kinds:
+        person = f"p{person_of.get(kind[0], kind[0])}" if kind[0] else f"s{kind[1]}"
+        sizes[group_of[first]] += count
+        groups[group_of[first]][person].append(tuple(kind))
+    sizes = Counter(dict(sorted(sizes.items())))
+    quotas = stratum_quotas(sizes, plan.size, plan.minimum)
+    people = len({kind[:2] for kind in every})
+    each = plan.per_speaker or math.ceil(plan.size / max(people * held_out.SHARES["test"], 1))
+
+    def clips_of(kinds: list[tuple]) -> list[int]:
+        speakers = [kind[0] for kind in kinds if kind[0]]
+        theirs = Q(speaker__in=speakers) if speakers else Q(source=kinds[0][1])
+        found = Recording.objects.filter(theirs, status=Recording.Status.ACCEPTED)
+        return [row[0] for row in found.values_list("pk", *alike) if row[1:] in kinds]
+
+    pks = [
+        pk
+        for group, wanted in quotas.items()
+        for pk in pick(groups[group], clips_of, wanted, each, plan.seed)
+    ]
+    table = [(group, n, quotas[group]) for group, n in sizes.items()]
+    return Sample(sorted(pks), table, each, sum(ms or 0 for *_, ms in every))
+
+
+def draw(plan: GoldSet, by: User | None) -> GoldSet:
+    """Sample a gold set and save it. Refuse if a release or a withdrawal changed it meanwhile."""
+    campaign, drawn = plan.campaign, sample(plan)
+    with transaction.atomic():
+        campaign.lock()
+        if campaign.gold_sets.filter(name=plan.name).exists():
+            raise Conflict("exists", f"There is already a gold set called “{plan.name}”.")
+        still = Recording.objects.filter(pk__in=drawn.pks).exclude(held_out.trained_on(campaign))
+        if still.count() != len(drawn.pks):
+            raise Conflict("changed", "A release or a withdrawal changed the sample. Draw again.")
+        plan.strata, plan.per_speaker = drawn.strata, drawn.per_speaker
+        plan.save()
+        GoldClip.objects.bulk_create(GoldClip(gold_set=plan, recording_id=pk) for pk in drawn.pks)
+        summary = f"Drew the gold set {plan.name}: {plan.size:,} recordings, seed {plan.seed}."
+        audit_log.record(campaign, by, audit_log.Kind.CAMPAIGN, summary)
+    return plan
+
+
+def cost(campaign: Campaign, clips: QuerySet[Recording]) -> Cost:
+    """Count the speakers, sources and audio that these clips keep out of train."""
+    kept = Recording.objects.filter(held_out.of_the_same_people(campaign, clips))
+    accepted = Q(status=Recording.Status.ACCEPTED)
+    return Cost(
+        **kept.aggregate(
+            speakers=Count("speaker", distinct=True),
+            sources=Count("source", distinct=True, filter=Q(speaker=None)),
+            ms=Sum("duration_ms", filter=accepted, default=0),
+        )
+    )
+
+
+def recordings_of(gold_set: GoldSet) -> QuerySet[Recording]:
+    return Recording.objects.filter(gold_clips__gold_set=gold_set)
+
+
+def tainted(gold_set: GoldSet) -> QuerySet[Recording]:
+    """Return the clips whose speaker has since been linked to someone who was in train."""
+    return recordings_of(gold_set).filter(held_out.trained_on(gold_set.campaign))
 
 
 def stratum_quotas(sizes: Mapping[str, int], wanted: int, minimum: int) -> dict[str, int]:
-    """In proportion, except that each group gets `minimum`, or all that it has."""
+    """Share `wanted` among the groups in proportion to their sizes.
+
+    Each group gets at least `minimum`, or all that it has.
+    """
     if wanted > (available := sum(sizes.values())):
         raise Refusal("too_few", f"Only {available:,} recordings can go into a gold set.")
     given = {group: min(minimum, size) for group, size in sizes.items()}
@@ -57,7 +167,7 @@ def pick(
     each: int,
     seed: int,
 ) -> list[int]:
-    """`each` clips from one speaker after another, and round again if that is too few."""
+    """Take `each` clips from one speaker after another, and go round again if that is too few."""
 
     def lot(name: object) -> bytes:  # Unlike a shuffle, the same in any order and any Python.
         return hashlib.sha256(f"{seed}:{name}".encode()).digest()
@@ -73,81 +183,15 @@ def pick(
     return [*picked, *(clip for _turn, _place, clip in sorted(later))][:wanted]
 
 
-BATCH = 30_000
-USUAL_PERCENT = 100 * (held_out.SHARES["dev"] + held_out.SHARES["test"])
-
-
-@dataclass(frozen=True)
-class Sample:
-    pks: list[int]
-    strata: list[tuple[str, int, int]]  # Group, recordings that could be drawn, and those drawn.
-    per_speaker: int
-    campaign_ms: int
-
-
-@dataclass(frozen=True)
-class Cost:
-    """All that is kept out of train: not only the clips, but the rest of their speakers' audio."""
-
-    speakers: int
-    sources: int
-    ms: int
-
-
-def sample(plan: GoldSet) -> Sample:
-    """What an unsaved gold set would hold. By default it fits test's share of people."""
-    campaign = plan.campaign
-    if unknown := set(plan.by) - strata.dimensions(campaign).keys():
-        raise Refusal("invalid", f"“{min(unknown)}” is not a profile question with choices.")
-    known = _accepted(campaign).exclude(speaker=None, source=None)
-    # Recordings that share all of these are in one stratum, so the first can stand for the rest.
-    alike = ["speaker", "source", *strata.own_fields(plan.by)]
-    figures = Min("pk"), Count("pk"), Sum("duration_ms")
-    every = list(known.values_list(*alike).annotate(*figures).order_by())
-    trained = _trained(campaign, [first for *_, first, _count, _ms in every])
-    kinds = [(*kind, first, count) for *kind, first, count, _ms in every if first not in trained]
-    if not kinds:
-        raise Refusal("too_few", "No accepted recording is by someone who was never in train.")
-    group_of = _groups(plan, [first for *_, first, _count in kinds])
-    person_of = voice_groups.people(voice_groups.links(campaign))
-    sizes: Counter[str] = Counter()
-    groups: dict[str, dict[str, list[tuple]]] = defaultdict(lambda: defaultdict(list))
-    for *kind, first, count in kinds:
-        person = f"p{person_of.get(kind[0], kind[0])}" if kind[0] else f"s{kind[1]}"
-        sizes[group_of[first]] += count
-        groups[group_of[first]][person].append(tuple(kind))
-    sizes = Counter(dict(sorted(sizes.items())))
-    quotas = stratum_quotas(sizes, plan.size, plan.minimum)
-    people = len({kind[:2] for kind in every})
-    each = plan.per_speaker or math.ceil(plan.size / max(people * held_out.SHARES["test"], 1))
-
-    def clips_of(kinds: list[tuple]) -> list[int]:
-        speakers = [kind[0] for kind in kinds if kind[0]]
-        theirs = Q(speaker__in=speakers) if speakers else Q(source=kinds[0][1])
-        accepted = Recording.objects.filter(theirs, status=Recording.Status.ACCEPTED)
-        return [row[0] for row in accepted.values_list("pk", *alike) if row[1:] in kinds]
-
-    pks = [
-        pk
-        for group, wanted in quotas.items()
-        for pk in pick(groups[group], clips_of, wanted, each, plan.seed)
-    ]
-    table = [(group, n, quotas[group]) for group, n in sizes.items()]
-    return Sample(sorted(pks), table, each, sum(ms or 0 for *_, ms in every))
-
-
-def _in_batches(pks: list[int]) -> Iterator[QuerySet[Recording]]:
-    for start in range(0, len(pks), BATCH):
-        yield Recording.objects.filter(pk__in=pks[start : start + BATCH])
-
-
-def _trained(campaign: Campaign, pks: list[int]) -> set[int]:
+def _trained_on(campaign: Campaign, pks: list[int]) -> set[int]:
+    """Return those of these recordings whose speaker or source was ever in train."""
     # By exclusion: given both lists to match, SQLite tries every pair of them.
     others = [some.exclude(held_out.trained_on(campaign)) for some in _in_batches(pks)]
     return set(pks).difference(*(some.values_list("pk", flat=True) for some in others))
 
 
-def _groups(plan: GoldSet, pks: list[int]) -> dict[int, str]:
+def _group_labels(plan: GoldSet, pks: list[int]) -> dict[int, str]:
+    """Return each recording's stratum: its answers to the plan's questions, joined."""
     groups = dict.fromkeys(pks, strata.UNKNOWN if plan.by else "Everyone")
     for some in _in_batches(pks):
         answers = [strata.groups_of(plan.campaign, some, key) for key in sorted(plan.by)]
@@ -156,43 +200,6 @@ def _groups(plan: GoldSet, pks: list[int]) -> dict[int, str]:
     return groups
 
 
-def draw(plan: GoldSet, by: User | None) -> GoldSet:
-    campaign, drawn = plan.campaign, sample(plan)
-    with transaction.atomic():
-        campaign.lock()
-        if campaign.gold_sets.filter(name=plan.name).exists():
-            raise Conflict("exists", f"There is already a gold set called “{plan.name}”.")
-        still = Recording.objects.filter(pk__in=drawn.pks).exclude(held_out.trained_on(campaign))
-        if still.count() != len(drawn.pks):
-            raise Conflict("changed", "A release or a withdrawal changed the sample. Draw again.")
-        plan.strata, plan.per_speaker = drawn.strata, drawn.per_speaker
-        plan.save()
-        GoldClip.objects.bulk_create(GoldClip(gold_set=plan, recording_id=pk) for pk in drawn.pks)
-        summary = f"Drew the gold set {plan.name}: {plan.size:,} recordings, seed {plan.seed}."
-        audit_log.record(campaign, by, audit_log.Kind.CAMPAIGN, summary)
-    return plan
-
-
-def cost(campaign: Campaign, clips: QuerySet[Recording]) -> Cost:
-    kept = Recording.objects.filter(held_out.of_the_same_people(campaign, clips))
-    accepted = Q(status=Recording.Status.ACCEPTED)
-    return Cost(
-        **kept.aggregate(
-            speakers=Count("speaker", distinct=True),
-            sources=Count("source", distinct=True, filter=Q(speaker=None)),
-            ms=Sum("duration_ms", filter=accepted, default=0),
-        )
-    )
-
-
-def recordings_of(gold_set: GoldSet) -> QuerySet[Recording]:
-    return Recording.objects.filter(gold_clips__gold_set=gold_set)
-
-
-def tainted(gold_set: GoldSet) -> QuerySet[Recording]:
-    """Clips whose speaker has since been linked to someone who was in train."""
-    return recordings_of(gold_set).filter(held_out.trained_on(gold_set.campaign))
-
-
-def _accepted(campaign: Campaign) -> QuerySet[Recording]:
-    return campaign.recordings.filter(status=Recording.Status.ACCEPTED)
+def _in_batches(pks: list[int]) -> Iterator[QuerySet[Recording]]:
+    for start in range(0, len(pks), BATCH):
+        yield Recording.objects.filter(pk__in=pks[start : start + BATCH])

@@ -1,4 +1,4 @@
-"""What transcribers are asked to do."""
+"""Keeps a campaign's guidelines and tags for transcribers."""
 
 import re
 
@@ -24,13 +24,14 @@ DEFAULT_TAGS = ["noise", "unclear", "laugh", "cough", "music", "foreign"]
 
 
 def current(campaign: Campaign) -> Guidelines:
+    """Return the latest guidelines, or the default ones, unsaved."""
     written = campaign.guidelines.order_by("pk").last()
     return written or Guidelines(campaign=campaign, text=DEFAULT_TEXT, tags=DEFAULT_TAGS)
 
 
 @transaction.atomic
 def write(campaign: Campaign, author: User, text: str, tags: str) -> Guidelines:
-    """`tags` is as typed: with commas or brackets between them."""
+    """Save new guidelines. `tags` is as typed, with commas or brackets between them."""
     typed = (one_line(tag).replace(" ", "_") for tag in re.split(r"[,،;\[\]\n]", tags))
     names = list(dict.fromkeys(filter(None, typed)))
     if len(names) > MAX_TAGS or any(len(name) > MAX_TAG for name in names):

@@ -1,4 +1,7 @@
-"""Who is one person, who has been in train, and whom a gold set keeps out of it."""
+"""Finds who has been in train, and whom a gold set keeps out of it.
+
+Linked speakers count as one person.
+"""
 
 from collections.abc import Iterable
 from typing import Any
@@ -9,41 +12,45 @@ from collector.campaigns.models import Campaign
 from collector.checks.voice_groups import links, people
 from collector.transcripts.models import GoldClip
 
+SHARES = {"train": 0.8, "dev": 0.1, "test": 0.1}  # Of people, in each split.
+
 
 def trained_on(campaign: Campaign) -> Q:
-    """Recordings of anyone whom a release has ever put in train."""
+    """Match the recordings of anyone whom a release has ever put in train."""
     return of_the_same_people(
         campaign, campaign.voices.filter(Q(split="train") | Q(moved_from="train"))
     )
 
 
 def of_the_same_people(campaign: Campaign, rows: QuerySet[Any]) -> Q:
-    """Recordings by the speakers of `rows`, by those linked to them, or from their sources."""
+    """Match recordings by the speakers of `rows` or those linked to them.
+
+    For a row with no speaker, match its source's recordings that have none either.
+    """
     speakers = rows.exclude(speaker=None).values_list("speaker", flat=True)
     sources = rows.filter(speaker=None).exclude(source=None).values("source")
     linked = _linked_to(campaign, speakers.all())
     return Q(speaker__in=speakers) | Q(speaker__in=linked) | Q(speaker=None, source__in=sources)
 
 
-def _linked_to(campaign: Campaign, speakers: Iterable[int]) -> list[int]:
-    person_of = people(links(campaign))
-    wanted = {person_of[pk] for pk in speakers if pk in person_of}
-    return [pk for pk, person in person_of.items() if person in wanted]
+def gold_sets(campaign: Campaign) -> list[str]:
+    return sorted(campaign.gold_sets.values_list("name", flat=True))
 
 
 def gold_sources(campaign: Campaign) -> set[int]:
+    """Return the ids of sources that have a recording with no speaker in a gold set."""
     imported = GoldClip.objects.filter(gold_set__campaign=campaign, recording__speaker=None)
     return set(imported.values_list("recording__source", flat=True))
 
 
 def gold_voices(campaign: Campaign) -> set[int]:
+    """Return the ids of the voices whose speaker or source is in a gold set."""
     speakers = GoldClip.objects.filter(gold_set__campaign=campaign).values("recording__speaker")
     gold = Q(speaker__in=speakers) | Q(source__in=gold_sources(campaign))
     return set(campaign.voices.filter(gold).values_list("pk", flat=True))
 
 
-SHARES = {"train": 0.8, "dev": 0.1, "test": 0.1}
-
-
-def gold_sets(campaign: Campaign) -> list[str]:
-    return sorted(campaign.gold_sets.values_list("name", flat=True))
+def _linked_to(campaign: Campaign, speakers: Iterable[int]) -> list[int]:
+    person_of = people(links(campaign))
+    wanted = {person_of[pk] for pk in speakers if pk in person_of}
+    return [pk for pk, person in person_of.items() if person in wanted]

@@ -1,4 +1,7 @@
-"""People's transcripts. They are apart from the machine's drafts, so no model can overwrite one."""
+"""Stores people's transcripts, with their revisions, batches, gold sets and guidelines.
+
+They are kept apart from the machine's drafts, so that no model can overwrite one.
+"""
 
 from django.conf import settings
 from django.db import models
@@ -11,7 +14,7 @@ USER = settings.AUTH_USER_MODEL
 
 
 class Guidelines(models.Model):
-    """Never edited: a change is a new row."""
+    """One version of the guidelines for transcribers. A change is a new row, never an edit."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="guidelines")
     text = models.TextField()
@@ -21,6 +24,8 @@ class Guidelines(models.Model):
 
 
 class GoldSet(models.Model):
+    """A sample of recordings for scoring, whose speakers are kept out of train."""
+
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="gold_sets")
     name = models.SlugField(max_length=50)
     seed = models.PositiveIntegerField()
@@ -58,6 +63,8 @@ class Batch(models.Model):
 
 
 class Transcript(models.Model):
+    """A recording's text, as one person writes it and a second checks it."""
+
     class State(models.TextChoices):
         ASSIGNED = "assigned"
         SUBMITTED = "submitted"
@@ -122,5 +129,7 @@ class Revision(models.Model):
 
 
 class Waveform(models.Model):
+    """A recording's peaks for the editor: one byte for each 10 ms."""
+
     recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
     peaks = models.BinaryField()

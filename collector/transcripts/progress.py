@@ -1,4 +1,4 @@
-"""How far the transcripts are, and how each person is getting on."""
+"""Counts how far the transcripts are, and how each person is getting on."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -18,12 +18,16 @@ RECENT = 100
 
 @dataclass(frozen=True)
 class Pace:
+    """Minutes of audio finished in an hour of work, and the percentage of words edited."""
+
     minutes_an_hour: float | None = None
     edit_percent: float | None = None
 
 
 @dataclass
 class Person:
+    """One person's work as a transcriber and as a checker."""
+
     user: User
     has_role: bool
     written: Counter[str]  # By state.
@@ -59,7 +63,10 @@ def verified_ms(campaign: Campaign) -> int:
 
 
 def standing(campaign: Campaign) -> tuple[Counter[str], list[Person]]:
-    """Counts by state, in which work with no holder is "taken_back", and everyone who has any."""
+    """Return the count of transcripts by state, and the progress of everyone who has any.
+
+    Work with no holder counts under "taken_back".
+    """
     states: Counter[str] = Counter()
     written: dict[int, Counter[str]] = defaultdict(Counter)
     checked: dict[int, Counter[str]] = defaultdict(Counter)
@@ -70,6 +77,19 @@ def standing(campaign: Campaign) -> tuple[Counter[str], list[Person]]:
         checked[checker][state] += count
     users = User.objects.filter(pk__in=[*written, *checked]).order_by("name", "email")
     return states, [_person(campaign, each, written[each.pk], checked[each.pk]) for each in users]
+
+
+def of_batches(batches: list[Batch], transcripts: QuerySet[Transcript]) -> list[BatchProgress]:
+    """Return the progress of each batch, counting only these transcripts."""
+    found = {batch.pk: BatchProgress(batch) for batch in batches}
+    rows = transcripts.filter(batch__in=found).values_list("batch", "state", "transcriber")
+    counted = list(rows.annotate(Count("pk"), ms=Sum("recording__duration_ms", default=0)))
+    users = User.objects.in_bulk({row[2] for row in counted} - {None})
+    for batch, state, holder, count, ms in counted:
+        found[batch].states[state] += count
+        found[batch].ms += ms
+        found[batch].holders.add(str(users.get(holder, "Taken back")))
+    return list(found.values())
 
 
 def _person(campaign: Campaign, user: User, written: Counter[str], checked: Counter[str]) -> Person:
@@ -83,13 +103,16 @@ def _person(campaign: Campaign, user: User, written: Counter[str], checked: Coun
         written,
         checked,
         barred.count(),
-        pace(campaign, user, [Action.SUBMIT]),
-        pace(campaign, user, [Action.APPROVE, Action.CORRECT]),
+        _pace(campaign, user, [Action.SUBMIT]),
+        _pace(campaign, user, [Action.APPROVE, Action.CORRECT]),
     )
 
 
-def pace(campaign: Campaign, user: User, actions: list[str]) -> Pace:
-    """Over the latest that they finished. One that came back counts once, with all of its time."""
+def _pace(campaign: Campaign, user: User, actions: list[str]) -> Pace:
+    """Measure a person's pace over the latest transcripts that they finished with these actions.
+
+    One that was returned counts once, with all of its time.
+    """
     same = Q(transcript=OuterRef("transcript"), is_check=OuterRef("is_check"))
     sittings = Revision.objects.filter(same).values("transcript").order_by()
     spent = sittings.annotate(ms=Sum("active_ms", filter=Q(author=user))).values("ms")
@@ -105,15 +128,3 @@ def pace(campaign: Campaign, user: User, actions: list[str]) -> Pace:
     return Pace(
         60 * audio_ms / work_ms if work_ms else None, 100 * edits / words if words else None
     )
-
-
-def of_batches(batches: list[Batch], transcripts: QuerySet[Transcript]) -> list[BatchProgress]:
-    found = {batch.pk: BatchProgress(batch) for batch in batches}
-    rows = transcripts.filter(batch__in=found).values_list("batch", "state", "transcriber")
-    counted = list(rows.annotate(Count("pk"), ms=Sum("recording__duration_ms", default=0)))
-    users = User.objects.in_bulk({row[2] for row in counted} - {None})
-    for batch, state, holder, count, ms in counted:
-        found[batch].states[state] += count
-        found[batch].ms += ms
-        found[batch].holders.add(str(users.get(holder, "Taken back")))
-    return list(found.values())

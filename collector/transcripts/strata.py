@@ -1,4 +1,4 @@
-"""The ways to group a campaign's recordings, for sampling and for scoring."""
+"""Groups a campaign's recordings by profile answer or origin, for sampling and for scoring."""
 
 from django.db.models import QuerySet
 
@@ -11,19 +11,22 @@ ORIGINS = {"media-domain": ("Domain", "domain"), "media-captions": ("Captions", 
 
 
 def dimensions(campaign: Campaign) -> dict[str, str]:
-    """Only questions with choices: a typed answer can name a person."""
+    """Return the label of each key that recordings can be grouped by.
+
+    Only questions with choices count, since a typed answer can name a person.
+    """
     asked = {each["key"]: each["label"] for each in campaign.questions if each["choices"]}
     imported = {key: label for key, (label, _field) in ORIGINS.items() if campaign.sources.exists()}
     return {"gender": "Gender"} | asked | imported
 
 
 def own_fields(keys: list[str]) -> list[str]:
-    """What, besides its speaker, decides a recording's groups."""
+    """Return the fields, besides its speaker, that decide a recording's groups for these keys."""
     return [f"origin__{ORIGINS[key][1]}" for key in keys if key in ORIGINS]
 
 
 def groups_of(campaign: Campaign, recordings: QuerySet[Recording], key: str) -> dict[int, str]:
-    """Each recording's group. A merged speaker has the profile of the one they were merged into."""
+    """Return each recording's group. A merged speaker has the surviving speaker's profile."""
     if key in ORIGINS:
         origins = recordings.values_list("pk", f"origin__{ORIGINS[key][1]}")
         return {pk: group or UNKNOWN for pk, group in origins.iterator()}

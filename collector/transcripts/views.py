@@ -1,13 +1,4 @@
-"""One person's transcripts: what to do next, and what came back.
-
-A coordinator hands out transcripts, follows them, and moves them.
-
-Every transcript, and what has happened to one.
-
-Gold sets: a preview, the draw, and how one stands.
-
-The editor's frame. Its scripts get everything else from the API.
-"""
+"""Serves the transcript pages: a person's work, a coordinator's tools, gold sets and the editor."""
 
 import secrets
 from typing import Any
@@ -46,6 +37,7 @@ SHOWN = 20
 @require_safe
 @needs(Role.Kind.REVIEWER)
 def work(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Show one person what to do next, and what was returned to them."""
     reviewer = Reviewer(campaign, visitor(request))
     to_edit, to_check = access.to_edit(reviewer), access.to_check(reviewer)
     own = reviewer.user.transcripts.all()
@@ -53,7 +45,7 @@ def work(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     returned = to_edit.filter(state=Transcript.State.RETURNED).annotate(
         note=Subquery(returns.order_by("-pk").values("note")[:1])
     )
-    batches = campaign.transcript_batches.filter(pk__in=own.values("batch")).order_by("-pk")
+    own_batches = campaign.transcript_batches.filter(pk__in=own.values("batch")).order_by("-pk")
     context = {
         "campaign": campaign,
         "coordinates": reviewer.coordinates,
@@ -62,15 +54,30 @@ def work(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         "next_edit": to_edit.values_list("recording__uuid", flat=True).first(),
         "next_check": to_check.values_list("recording__uuid", flat=True).first(),
         "returned": returned.select_related("recording").defer("document", "baseline")[:SHOWN],
-        "batches": progress.of_batches(list(batches[:SHOWN]), own),
+        "batches": progress.of_batches(list(own_batches[:SHOWN]), own),
         "guidelines": guidelines.current(campaign),
     }
     return render(request, "transcripts/work.html", context)
 
 
+@needs(Role.Kind.REVIEWER)
+@ensure_csrf_cookie
+def editor(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpResponse:
+    """Serve the editor's frame. Its scripts get everything else from the API."""
+    visible = access.visible(Reviewer(campaign, visitor(request)))
+    get_object_or_404(visible.only("campaign"), recording__uuid=uuid)
+    nonce = secrets.token_urlsafe()  # For the one <style> that wavesurfer.js makes.
+    context = {"campaign": campaign, "uuid": uuid, "nonce": nonce}
+    response = render(request, "editor/page.html", context)
+    policy = POLICY.format(bucket=store().link_origin())
+    response["Content-Security-Policy"] = f"{policy}; style-src 'self' 'nonce-{nonce}'"
+    return response
+
+
 @require_safe
 @needs(Role.Kind.COORDINATOR)
 def overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Show a coordinator the progress of the campaign, each person and each batch."""
     states, people = progress.standing(campaign)
     page = page_of(request, campaign.transcript_batches.order_by("-pk"), 20)
     context = {
@@ -103,6 +110,7 @@ def hand_out(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @require_POST
 @needs(Role.Kind.COORDINATOR)
 def move(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Reassign transcripts, or release their checks."""
     by = Reviewer(campaign, visitor(request))
     form = MoveForm(campaign, by.user, request.POST)
     with reporting(request):
@@ -135,6 +143,7 @@ def write_guidelines(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @require_safe
 @needs(Role.Kind.COORDINATOR)
 def transcripts(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """List the transcripts that match the filters."""
     form = FilterForm(campaign, request.GET)
     found = form.transcripts() if form.is_valid() else Transcript.objects.none()
     page = page_of(request, found.order_by("-pk").values_list("pk", flat=True))
@@ -153,6 +162,7 @@ def transcripts(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 @needs(Role.Kind.COORDINATOR)
 def history(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpResponse:
+    """Show a transcript's revisions, and reopen a verified one."""
     found = campaign.transcripts.defer("document", "baseline")
     transcript, user = get_object_or_404(found, recording__uuid=uuid), visitor(request)
     form = ReopenForm(request.POST if request.method == "POST" else None)
@@ -175,6 +185,7 @@ def history(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpRespons
 
 @needs(Role.Kind.COORDINATOR)
 def gold_sets_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """List the gold sets, and preview or draw a new one."""
     form = GoldForm(campaign, request.POST if request.method == "POST" else None)
     verified = Q(clips__recording__transcript__state=Transcript.State.VERIFIED)
     counts = {"held": Count("clips"), "verified": Count("clips", filter=verified)}
@@ -201,6 +212,7 @@ def gold_sets_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @require_safe
 @needs(Role.Kind.COORDINATOR)
 def gold_set_page(request: HttpRequest, campaign: Campaign, gold_id: int) -> HttpResponse:
+    """Show how far a gold set is transcribed, and what it keeps out of train."""
     shown = get_object_or_404(campaign.gold_sets, pk=gold_id)
     clips, labels = gold_sets.recordings_of(shown), strata.dimensions(campaign)
     tainted = list(gold_sets.tainted(shown).select_related("speaker"))
@@ -218,16 +230,3 @@ def gold_set_page(request: HttpRequest, campaign: Campaign, gold_id: int) -> Htt
         "tainted_speakers": sorted({str(each.speaker or "an import") for each in tainted}),
     }
     return render(request, "transcripts/gold_set.html", context)
-
-
-@needs(Role.Kind.REVIEWER)
-@ensure_csrf_cookie
-def editor(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpResponse:
-    visible = access.visible(Reviewer(campaign, visitor(request)))
-    get_object_or_404(visible.only("campaign"), recording__uuid=uuid)
-    nonce = secrets.token_urlsafe()  # For the one <style> that wavesurfer.js makes.
-    context = {"campaign": campaign, "uuid": uuid, "nonce": nonce}
-    response = render(request, "editor/page.html", context)
-    policy = POLICY.format(bucket=store().link_origin())
-    response["Content-Security-Policy"] = f"{policy}; style-src 'self' 'nonce-{nonce}'"
-    return response

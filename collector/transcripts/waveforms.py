@@ -1,4 +1,4 @@
-"""The editor's picture of a recording: its loudest sample in each 10 ms, as one byte."""
+"""Measures a recording's waveform for the editor: its loudest sample in each 10 ms, as a byte."""
 
 import numpy as np
 from django.db import IntegrityError, transaction
@@ -13,6 +13,7 @@ SAMPLES_A_PEAK = 160
 
 
 def peaks_of(recording: Recording) -> bytes:
+    """Return the recording's peaks, measuring and storing them on first use."""
     if kept := Waveform.objects.filter(pk=recording.pk).first():
         return bytes(kept.peaks)
     peaks = _measure(recording)
@@ -25,7 +26,7 @@ def peaks_of(recording: Recording) -> bytes:
 
 
 def draw_ahead(lease: Lease) -> None:
-    """For long recordings, when they are handed out."""
+    """Store the peaks of the job's recording, so that a long one opens without a wait."""
     if recording := Recording.objects.filter(pk=lease.job.subject).first():
         peaks_of(recording)
     lease.finish()

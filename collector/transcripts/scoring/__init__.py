@@ -1,1 +1,1 @@
-"""How well systems do against verified transcripts."""
+"""Scores recognisers against verified transcripts."""

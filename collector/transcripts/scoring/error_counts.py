@@ -1,6 +1,6 @@
-"""Counts each clip's errors once for each version of its transcript.
+"""Counts a system's errors on each clip, and marks them in the text of its worst clips.
 
-A system's worst clips. Words are read afresh, so a withdrawal or a new mark holds at once.
+A clip is counted once for each version of its transcript.
 """
 
 from collections.abc import Callable, Iterator
@@ -21,11 +21,73 @@ from qc.scoring.diarization import turn_errors
 from qc.scoring.edits import Counts, count, differences, rate, word_edits
 
 DRAFT, PAGE = "Draft", 200
+MAX_RUNS, MAX_RUN = 60, 400  # Shown of a long recording; a run's limit is in characters.
 
 
 def draft_of(campaign: Campaign) -> System:
+    """Return the system that stands for the campaign's drafts, creating it if need be."""
     fields = {"kind": System.Kind.DRAFT, "version": 1}
     return campaign.systems.get_or_create(name=DRAFT, defaults=fields)[0]
+
+
+def of_texts(transcripts: Transcripts, texts: dict[int, str]) -> dict[int, Counts]:
+    """Count the errors of these texts against their transcripts, and store nothing."""
+    rows = (row for page in _pages(transcripts, "document") for row in page)
+    return {pk: count(*comparable(document, texts[pk])) for pk, document in rows if pk in texts}
+
+
+def recount(
+    system: System, transcripts: Transcripts, progress: Callable[[], None] = lambda: None
+) -> None:
+    """Count and store the system's errors for each transcript that has no current score."""
+    fresh = system.scores.filter(transcript=OuterRef("pk"), version=OuterRef("version"))
+    stale = transcripts.filter(~Exists(fresh))
+    if system.kind != System.Kind.DRAFT:
+        stale = stale.filter(pk__in=system.outputs.values("recording"))
+    for page in _pages(stale, "version", "document", "baseline"):
+        progress()
+        pks = [row[0] for row in page]
+        texts = dict(system.outputs.filter(recording__in=pks).values_list("recording", "text"))
+        scores = []
+        for pk, version, document, baseline in page:
+            score = Score(system=system, transcript_id=pk, version=version)
+            if system.kind == System.Kind.DRAFT and baseline["model"]:
+                texts[pk] = _drafted_text(baseline)
+            if system.kind == System.Kind.DRAFT and baseline["turns"]:
+                # As the editor showed them, or an untouched transcript would count as wrong.
+                shown = documents.turns(baseline["document"])
+                score.turns = turn_errors(documents.turns(document), shown)
+            if pk in texts:
+                score.counts = count(*comparable(document, texts[pk]))
+            scores.append(score)
+        _store(system, scores, pks)
+
+
+def marked(system: System, pks: list[int]) -> list[dict[str, Any]]:
+    """Return these clips with the runs of words in which the system differs from the transcript.
+
+    The words are read afresh, so that a withdrawal or a new personal mark holds at once.
+    """
+    shown = references.verified(system.campaign, None).filter(pk__in=pks, personal__isnull=True)
+    rows: Any = shown.values_list("pk", "recording__uuid", "document", "baseline")
+    texts = dict(system.outputs.filter(recording__in=pks).values_list("recording", "text"))
+    clips = []
+    for pk, uuid, document, baseline in sorted(rows, key=lambda row: pks.index(row[0])):
+        text = _drafted_text(baseline) if system.kind == System.Kind.DRAFT else texts[pk]
+        pair = comparable(document, text)
+        (words, errors), runs = word_edits(*pair), differences(*pair)
+        clips.append(
+            {
+                "id": public_id(pk),
+                "uuid": uuid,
+                "words": words,
+                "errors": errors,
+                "wer": rate(errors, words),
+                "runs": [(_shortened(a), _shortened(b), a == b) for a, b in runs[:MAX_RUNS]],
+                "is_cut": len(runs) > MAX_RUNS,
+            }
+        )
+    return clips
 
 
 def _pages(transcripts: Transcripts, *fields: str) -> Iterator[list[Any]]:
@@ -35,39 +97,8 @@ def _pages(transcripts: Transcripts, *fields: str) -> Iterator[list[Any]]:
         yield list(page.values_list("pk", *fields))
 
 
-def of_texts(transcripts: Transcripts, texts: dict[int, str]) -> dict[int, Counts]:
-    rows = (row for page in _pages(transcripts, "document") for row in page)
-    return {pk: count(*comparable(document, texts[pk])) for pk, document in rows if pk in texts}
-
-
-def drafted_text(baseline: Baseline) -> str:
+def _drafted_text(baseline: Baseline) -> str:
     return documents.text_of(baseline["document"])
-
-
-def recount(
-    system: System, transcripts: Transcripts, beat: Callable[[], None] = lambda: None
-) -> None:
-    fresh = system.scores.filter(transcript=OuterRef("pk"), version=OuterRef("version"))
-    stale = transcripts.filter(~Exists(fresh))
-    if system.kind != System.Kind.DRAFT:
-        stale = stale.filter(pk__in=system.outputs.values("recording"))
-    for page in _pages(stale, "version", "document", "baseline"):
-        beat()
-        pks = [row[0] for row in page]
-        texts = dict(system.outputs.filter(recording__in=pks).values_list("recording", "text"))
-        scores = []
-        for pk, version, document, baseline in page:
-            score = Score(system=system, transcript_id=pk, version=version)
-            if system.kind == System.Kind.DRAFT and baseline["model"]:
-                texts[pk] = drafted_text(baseline)
-            if system.kind == System.Kind.DRAFT and baseline["turns"]:
-                # As the editor showed them, or an untouched transcript would count as wrong.
-                shown = documents.turns(baseline["document"])
-                score.turns = turn_errors(documents.turns(document), shown)
-            if pk in texts:
-                score.counts = count(*comparable(document, texts[pk]))
-            scores.append(score)
-        _store(system, scores, pks)
 
 
 @transaction.atomic
@@ -79,31 +110,5 @@ def _store(system: System, scores: list[Score], pks: list[int]) -> None:
         Score.objects.bulk_create(score for score in scores if score.transcript_id in present)
 
 
-MAX_RUNS, MAX_RUN = 60, 400  # Shown of a long recording; a run's limit is in characters.
-
-
-def marked(system: System, pks: list[int]) -> list[dict[str, Any]]:
-    shown = references.verified(system.campaign, None).filter(pk__in=pks, personal__isnull=True)
-    rows: Any = shown.values_list("pk", "recording__uuid", "document", "baseline")
-    texts = dict(system.outputs.filter(recording__in=pks).values_list("recording", "text"))
-    clips = []
-    for pk, uuid, document, baseline in sorted(rows, key=lambda row: pks.index(row[0])):
-        text = drafted_text(baseline) if system.kind == system.Kind.DRAFT else texts[pk]
-        pair = references.comparable(document, text)
-        (words, errors), runs = word_edits(*pair), differences(*pair)
-        clips.append(
-            {
-                "id": public_id(pk),
-                "uuid": uuid,
-                "words": words,
-                "errors": errors,
-                "wer": rate(errors, words),
-                "runs": [(_short(a), _short(b), a == b) for a, b in runs[:MAX_RUNS]],
-                "is_cut": len(runs) > MAX_RUNS,
-            }
-        )
-    return clips
-
-
-def _short(words: str) -> str:
+def _shortened(words: str) -> str:
     return words if len(words) <= MAX_RUN else words[:MAX_RUN].rsplit(" ", 1)[0] + " …"

@@ -21,6 +21,8 @@ DURATION, WORST = "duration", 10
 
 
 class Column(NamedTuple):
+    """One system's error counts."""
+
     name: str
     model: str
     counts: Mapping[int, Sequence[int]]  # edits.Counts, by recording.
@@ -34,10 +36,12 @@ class Clip(NamedTuple):
 
 
 def groupings(campaign: Campaign) -> dict[str, str]:
+    """Return the label of each key that scores can be broken down by."""
     return {DURATION: "Duration"} | strata.dimensions(campaign)
 
 
 def stored(system: System, transcripts: Transcripts) -> Column:
+    """Return the system's stored counts for these transcripts."""
     scores = system.scores.filter(transcript__in=transcripts, counts__isnull=False)
     counts: Any = dict(scores.values_list("transcript", "counts").iterator())
     return Column(system.name, system.model or system.name, counts)
@@ -46,7 +50,10 @@ def stored(system: System, transcripts: Transcripts) -> Column:
 def of(
     campaign: Campaign, transcripts: Transcripts, columns: list[Column], by: Iterable[str]
 ) -> dict[str, Any]:
-    """The first column is the draft. Unless it drafted every shared clip, it can't be compared."""
+    """Return each system's error rates, overall and by each key in `by`.
+
+    The first column is the draft. It is left out unless it drafted every shared clip.
+    """
     clips = _clips(transcripts)
     draft, *others = columns
     pks = sorted(set(clips).intersection(*(each.counts for each in others or [draft])))
@@ -63,10 +70,10 @@ def of(
         "hours": sum(clips[pk].duration_ms for pk in pks) / 3_600_000,
         "with_personal": sum(clips[pk].has_personal for pk in pks),
         "undrafted": undrafted,
-        "systems": [_about(each, pks, clips) for each in columns],
+        "systems": [_system_summary(each, pks, clips) for each in columns],
         "overall": _row("All", speakers, counts) if pks else None,
         "by": grouped,
-        "turns": _turns(campaign, transcripts, clips),
+        "turns": _turn_figures(campaign, transcripts, clips),
     }
 
 
@@ -75,18 +82,19 @@ def _clips(transcripts: Transcripts) -> dict[int, Clip]:
     fields = ("pk", *(f"recording__{name}" for name in own), "baseline__model", "personal")
     # A recording with no speaker stands for a speaker of its own.
     return {
-        pk: Clip(merged or speaker or -pk, ms or 0, _last_name(str(model or "")), bool(personal))
+        pk: Clip(merged or speaker or -pk, ms or 0, _model_name(str(model or "")), bool(personal))
         for pk, merged, speaker, ms, model, personal in transcripts.values_list(*fields).iterator()
     }
 
 
-def _last_name(model: str) -> str:
-    """The same for a hub name, a folder and a file that is named after either."""
+def _model_name(model: str) -> str:
+    """Return a name that is the same for a hub name, a folder and a file named after either."""
     return PurePosixPath(model).name.casefold()
 
 
-def _about(column: Column, pks: list[int], clips: dict[int, Clip]) -> dict[str, Any]:
-    counts, model = column.counts, _last_name(column.model)
+def _system_summary(column: Column, pks: list[int], clips: dict[int, Clip]) -> dict[str, Any]:
+    """Return how many clips a system lacks, how many it drafted, and its worst ones."""
+    counts, model = column.counts, _model_name(column.model)
     # Alignment is a guess at which of a system's words are the personal ones: too weak to show.
     shown = (pk for pk in pks if counts[pk][1] and not clips[pk].has_personal)
     return {
@@ -98,7 +106,7 @@ def _about(column: Column, pks: list[int], clips: dict[int, Clip]) -> dict[str, 
 
 
 def _row(name: str, speakers: NDArray, counts: NDArray) -> dict[str, Any]:
-    """`counts` is clips by systems by edits.Counts."""
+    """Return one group's rates and intervals. `counts` is clips by systems by edits.Counts."""
     errors, totals = (counts[:, :, first::2].reshape(len(counts), -1) for first in (1, 0))
     rates = list(map(rate, errors.sum(axis=0).tolist(), totals.sum(axis=0).tolist()))
     bounds = intervals(speakers, errors, totals)
@@ -112,6 +120,7 @@ def _row(name: str, speakers: NDArray, counts: NDArray) -> dict[str, Any]:
 
 
 def _quartiles(pks: list[int], clips: dict[int, Clip]) -> dict[str, Any]:
+    """Return the places in `pks` of the clips in each quartile of duration."""
     seconds = np.array([clips[pk].duration_ms for pk in pks]) / 1000
     quarter = np.searchsorted(np.percentile(seconds, [25, 50, 75]), seconds)
     places = {n + 1: np.flatnonzero(quarter == n) for n in np.unique(quarter)}
@@ -122,6 +131,7 @@ def _quartiles(pks: list[int], clips: dict[int, Clip]) -> dict[str, Any]:
 
 
 def _groups(campaign: Campaign, pks: list[int], key: str) -> dict[str, Any]:
+    """Return the places in `pks` of the clips in each group."""
     groups = strata.groups_of(campaign, campaign.recordings.filter(transcript__isnull=False), key)
     places = defaultdict(list)
     for place, pk in enumerate(pks):
@@ -129,7 +139,8 @@ def _groups(campaign: Campaign, pks: list[int], key: str) -> dict[str, Any]:
     return dict(sorted(places.items()))
 
 
-def _turns(campaign: Campaign, transcripts: Transcripts, clips: dict[int, Clip]) -> Any:
+def _turn_figures(campaign: Campaign, transcripts: Transcripts, clips: dict[int, Clip]) -> Any:
+    """Return the diarization error of the drafts' turns, or None if none was scored."""
     scores = Score.objects.filter(system__campaign=campaign, system__kind=System.Kind.DRAFT)
     found = scores.filter(transcript__in=transcripts, turns__isnull=False)
     rows = {pk: turns for pk, turns in found.values_list("transcript", "turns") if pk in clips}

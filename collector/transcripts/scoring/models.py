@@ -1,3 +1,5 @@
+"""Stores the systems that a campaign compares, their texts, and their scores."""
+
 from django.db import models
 
 from collector.campaigns.models import Campaign
@@ -6,6 +8,8 @@ from collector.transcripts.models import GoldSet, Transcript
 
 
 class System(models.Model):
+    """A source of text to score: the drafts, an uploaded file, or a Whisper model."""
+
     class Kind(models.TextChoices):
         DRAFT = "draft"  # What each transcript began from.
         FILE = "file"
@@ -15,7 +19,7 @@ class System(models.Model):
     name = models.CharField(max_length=260)
     kind = models.CharField(max_length=10, choices=Kind)
     model = models.CharField(max_length=200, blank=True)
-    gold_set = models.ForeignKey(GoldSet, models.CASCADE, null=True)  # All that Whisper hears.
+    gold_set = models.ForeignKey(GoldSet, models.CASCADE, null=True)  # Whisper runs only on it.
     # Rises whenever its texts are complete. At 0 it is not scored yet.
     version = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
@@ -26,6 +30,8 @@ class System(models.Model):
 
 
 class Output(models.Model):
+    """One system's text for one recording."""
+
     system = models.ForeignKey(System, models.CASCADE, related_name="outputs")
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="system_outputs")
     text = models.TextField()
@@ -35,7 +41,7 @@ class Output(models.Model):
 
 
 class Score(models.Model):
-    """One system against one version of a transcript."""
+    """One system's errors against one version of a transcript."""
 
     system = models.ForeignKey(System, models.CASCADE, related_name="scores")
     transcript = models.ForeignKey(Transcript, models.CASCADE, related_name="scores")

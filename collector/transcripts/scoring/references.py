@@ -1,6 +1,6 @@
-"""The verified text that systems are scored against.
+"""Finds the verified text to score against, and matches a system's lines to it.
 
-Matches the lines of a system's file to recordings, by the ids that releases give them.
+Lines are matched by the ids that releases give recordings.
 """
 
 import re
@@ -19,9 +19,12 @@ from qc.scoring.gaps import outside_gaps
 from qc.scoring.normalisation import normalise
 
 Transcripts = QuerySet[Transcript]
+# r000000012, or a clip of it: s1f2e3d4c5b6a-r000000012-0003. A folder and an extension may stay.
+_ID = re.compile(r"(?:.*[-/\\])?r([0-9]{9,18})(?:-([0-9]{4,9}))?(?:\.\w+)?")
 
 
 def gold_named(campaign: Campaign, name: str) -> GoldSet | None:
+    """Return the gold set with this name, or None for no name. Refuse an unknown one."""
     known = {each.name: each for each in campaign.gold_sets.order_by("name")}
     if name and name not in known:
         others = ", ".join(known) or "none"
@@ -32,6 +35,7 @@ def gold_named(campaign: Campaign, name: str) -> GoldSet | None:
 
 
 def verified(campaign: Campaign, gold_set: GoldSet | None) -> Transcripts:
+    """Return the verified transcripts of the campaign, or of one gold set."""
     found = campaign.transcripts.filter(state=Transcript.State.VERIFIED)
     if gold_set is None:
         return found
@@ -41,7 +45,7 @@ def verified(campaign: Campaign, gold_set: GoldSet | None) -> Transcripts:
 
 
 def comparable(document: Document, hypothesis: str) -> tuple[str, str]:
-    """Both sides normalised, and without the personal segments."""
+    """Return the reference and the hypothesis, normalised and without the personal segments."""
     runs: list[list[str]] = [[]]
     for segment in document["segments"]:
         if segment["personal"]:
@@ -52,12 +56,11 @@ def comparable(document: Document, hypothesis: str) -> tuple[str, str]:
     return " ".join(filter(None, parts)), outside_gaps(parts, normalise(hypothesis))
 
 
-# r000000012, or a clip of it: s1f2e3d4c5b6a-r000000012-0003. A folder and an extension may stay.
-_ID = re.compile(r"(?:.*[-/\\])?r([0-9]{9,18})(?:-([0-9]{4,9}))?(?:\.\w+)?")
-
-
 def by_recording(name: str, text: str, wanted: Container[int]) -> tuple[dict[int, str], list[str]]:
-    """Each wanted recording's text, with its clips joined in order; and the other ids."""
+    """Parse a file of "id text" lines into each wanted recording's text, and the other ids.
+
+    The lines for a recording's clips are joined in order.
+    """
     if formats.is_rttm(name, text):
         raise Refusal("invalid", f'{name} is RTTM. A campaign scores lines of "id text".')
     clips: dict[int, dict[int, str]] = defaultdict(dict)

@@ -1,4 +1,4 @@
-"""Keeps the page's figures, and counts again when what they rest on has changed."""
+"""Keeps the Scores page's figures, and counts again when what they rest on has changed."""
 
 from collections.abc import Callable
 
@@ -22,7 +22,10 @@ AT_ONCE_CLIPS, AT_ONCE_MS = 200, 3_600_000  # Any more is counted by a worker.
 def current(
     campaign: Campaign, gold_set: GoldSet | None, systems: list[System]
 ) -> tuple[Report, bool]:
-    """The latest figures, and whether newer ones are being counted. The draft comes first."""
+    """Return the latest report, and whether a newer one is being counted.
+
+    The draft must be the first of `systems`.
+    """
     choice = f"{gold_set.pk if gold_set else ''}:{','.join(str(each.pk) for each in systems)}"
     report, _ = campaign.score_reports.get_or_create(choice=choice, gold_set=gold_set)
     if report.stamp == _stamp(report, systems):
@@ -44,12 +47,14 @@ def current(
 
 
 def work_on(lease: Lease) -> None:
+    """Count the job's report."""
     if report := Report.objects.filter(pk=lease.job.subject).first():
         _count(report, lease.extend)
     lease.finish()
 
 
 def _stamp(report: Report, systems: list[System]) -> str:
+    """Return a string that changes when anything that the report rests on does."""
     campaign = report.campaign
     verified = references.verified(campaign, report.gold_set)
     state = verified.aggregate(Count("version"), Sum("version"))
@@ -59,13 +64,14 @@ def _stamp(report: Report, systems: list[System]) -> str:
     return f"{list(state.values())} {versions} {merged} {list(figures.groupings(campaign))} {day}"
 
 
-def _count(report: Report, beat: Callable[[], None]) -> None:
+def _count(report: Report, progress: Callable[[], None]) -> None:
+    """Store the report's figures, and queue each model that has recordings left to transcribe."""
     campaign, pks = report.campaign, report.choice.partition(":")[2].split(",")
     systems = list(campaign.systems.filter(pk__in=pks))
     report.stamp = _stamp(report, systems)  # First, so that a change meanwhile is not missed.
     verified = references.verified(campaign, report.gold_set)
     for system in systems:
-        error_counts.recount(system, verified, beat)
+        error_counts.recount(system, verified, progress)
         if system.model and not system.error and unheard(system).exists():
             ask(system)
     columns = [figures.stored(system, verified) for system in systems]

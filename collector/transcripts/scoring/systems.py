@@ -1,6 +1,6 @@
-"""Adds and removes the systems that a campaign compares.
+"""Adds and removes the systems that a campaign compares, and runs those that are models.
 
-Has a Whisper model transcribe the verified recordings, a batch to a job.
+A Whisper model transcribes the verified recordings, a batch to a job.
 """
 
 from collections.abc import Callable
@@ -30,31 +30,64 @@ from qc.speech.whisper.store import HUB_NAME
 from qc.weights import ModelUnavailable
 
 BATCH = 8
+MAX_SYSTEMS, MAX_BYTES = 12, 60 * 10**6
 
 
-def hear(
-    campaign: Campaign, model: str, pks: list[int], beat: Callable[[], None]
-) -> dict[int, str]:
-    recordings = list(campaign.recordings.filter(pk__in=pks).select_related("measurement"))
-    clips, language = [clip_of(each) for each in recordings], campaign.language
-    heard = in_the_background(lambda progress: transcribe(clips, model, language, progress), beat)
-    return {each.pk: said.text for each, said in zip(recordings, heard, strict=True)}
+def add_file(campaign: Campaign, user: User, name: str, data: bytes) -> tuple[int, list[str]]:
+    """Add a system from a file of "id text" lines.
+
+    Return how many recordings it has text for, and the ids that were not kept.
+    """
+    handed_out = campaign.transcripts.values_list("pk", flat=True)
+    try:
+        texts, others = references.by_recording(
+            "The file", decode("The file", data), set(handed_out)
+        )
+    except (InputError, Unreadable) as error:
+        raise Refusal("invalid", str(error)) from error
+    with transaction.atomic():
+        system = _add(campaign, user, name, kind=System.Kind.FILE, version=1)
+        kept = texts.keys() & set(handed_out.all())  # Again, now that nothing can be withdrawn.
+        made = (Output(system=system, recording_id=pk, text=texts[pk]) for pk in kept)
+        Output.objects.bulk_create(made, batch_size=1000)
+    return len(kept), others
 
 
-def unheard(system: System) -> references.Transcripts:
-    wanted = references.verified(system.campaign, system.gold_set)
-    return wanted.exclude(pk__in=system.outputs.values("recording"))
+@transaction.atomic
+def add_model(campaign: Campaign, user: User, model: str, gold_set: GoldSet | None) -> None:
+    """Add a Whisper model by its hub name, and queue it to transcribe."""
+    # A relative path can look like a hub name, and the loader would take the folder.
+    if not HUB_NAME.fullmatch(model) or Path(model).is_dir():
+        raise Refusal("invalid", "Give a hub name, such as openai/whisper-small.")
+    name = f"{model} on {gold_set.name}" if gold_set else model
+    fields = {"kind": System.Kind.WHISPER, "model": model, "gold_set": gold_set}
+    ask(_add(campaign, user, name, **fields))
+
+
+@transaction.atomic
+def remove(system: System, user: User) -> None:
+    campaign = system.campaign
+    campaign.lock()
+    campaign.score_reports.all().delete()
+    audit_log.record(
+        campaign, user, audit_log.Kind.CAMPAIGN, f'Removed the system "{system.name}".'
+    )
+    system.delete()
 
 
 @transaction.atomic
 def ask(system: System) -> None:
+    """Queue the model's next batch, and clear its last error."""
     system.campaign.lock()
     System.objects.filter(pk=system.pk).update(error="")
     queue.enqueue_next(SCORE_MODEL, system.pk)
 
 
 def work_on(lease: Lease) -> None:
-    """Each batch joins the back of the queue, so new takes are checked in between."""
+    """Transcribe one batch for the job's system, and queue the next.
+
+    Each batch joins the back of the queue, so that new takes are checked in between.
+    """
     found = System.objects.filter(pk=lease.job.subject)
     if not (system := found.first()):
         return lease.abandon()
@@ -78,34 +111,20 @@ def work_on(lease: Lease) -> None:
             found.update(version=F("version") + 1)
 
 
-MAX_SYSTEMS, MAX_BYTES = 12, 60 * 10**6
+def hear(
+    campaign: Campaign, model: str, pks: list[int], progress: Callable[[], None]
+) -> dict[int, str]:
+    """Return the model's text for each recording, calling `progress` while it works."""
+    recordings = list(campaign.recordings.filter(pk__in=pks).select_related("measurement"))
+    clips, language = [clip_of(each) for each in recordings], campaign.language
+    results = in_the_background(lambda tick: transcribe(clips, model, language, tick), progress)
+    return {each.pk: result.text for each, result in zip(recordings, results, strict=True)}
 
 
-def add_file(campaign: Campaign, user: User, name: str, data: bytes) -> tuple[int, list[str]]:
-    """How many recordings it has text for, and the ids that were not kept."""
-    handed_out = campaign.transcripts.values_list("pk", flat=True)
-    try:
-        texts, others = references.by_recording(
-            "The file", decode("The file", data), set(handed_out)
-        )
-    except (InputError, Unreadable) as error:
-        raise Refusal("invalid", str(error)) from error
-    with transaction.atomic():
-        system = _add(campaign, user, name, kind=System.Kind.FILE, version=1)
-        kept = texts.keys() & set(handed_out.all())  # Again, now that nothing can be withdrawn.
-        made = (Output(system=system, recording_id=pk, text=texts[pk]) for pk in kept)
-        Output.objects.bulk_create(made, batch_size=1000)
-    return len(kept), others
-
-
-@transaction.atomic
-def add_model(campaign: Campaign, user: User, model: str, gold_set: GoldSet | None) -> None:
-    # A relative path can look like a hub name, and the loader would take the folder.
-    if not HUB_NAME.fullmatch(model) or Path(model).is_dir():
-        raise Refusal("invalid", "Give a hub name, such as openai/whisper-small.")
-    name = f"{model} on {gold_set.name}" if gold_set else model
-    fields = {"kind": System.Kind.WHISPER, "model": model, "gold_set": gold_set}
-    ask(_add(campaign, user, name, **fields))
+def unheard(system: System) -> references.Transcripts:
+    """Return the verified transcripts that the system has no text for yet."""
+    wanted = references.verified(system.campaign, system.gold_set)
+    return wanted.exclude(pk__in=system.outputs.values("recording"))
 
 
 def _add(campaign: Campaign, user: User, name: str, **fields: Any) -> System:
@@ -119,14 +138,3 @@ def _add(campaign: Campaign, user: User, name: str, **fields: Any) -> System:
         campaign, user, audit_log.Kind.CAMPAIGN, f'Added the system "{name}" for scoring.'
     )
     return campaign.systems.create(name=name, **fields)
-
-
-@transaction.atomic
-def remove(system: System, user: User) -> None:
-    campaign = system.campaign
-    campaign.lock()
-    campaign.score_reports.all().delete()
-    audit_log.record(
-        campaign, user, audit_log.Kind.CAMPAIGN, f'Removed the system "{system.name}".'
-    )
-    system.delete()

@@ -1,7 +1,4 @@
-"""The Scores page.
-
-Adding a system to the Scores page, and taking one away.
-"""
+"""Serves the Scores page, and adds and removes its systems."""
 
 from pathlib import PurePosixPath
 from typing import Any
@@ -18,6 +15,8 @@ from collector.core.views import reporting, visitor
 from collector.transcripts.scoring import error_counts, figures, references, reports, systems
 from collector.transcripts.scoring.models import System
 from qc.files.text import one_line
+
+MAX_NAME = 200
 
 
 @needs(Role.Kind.COORDINATOR)
@@ -50,28 +49,8 @@ def scores(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     }
     if report.figures and report.figures["overall"]:
         context["groups"] = report.figures["by"].get(by, [])
-        context |= _worst(report.figures, [draft, *ticked], asked.get("worst", ""))
+        context |= _worst_context(report.figures, [draft, *ticked], asked.get("worst", ""))
     return render(request, "scores/page.html", context)
-
-
-def _worst(counted: dict[str, Any], systems: list[System], asked: str) -> dict[str, Any]:
-    pks = {each["name"]: each["worst"] for each in counted["systems"]}
-    scored = [each for each in systems if each.name in pks]
-    system = next((each for each in scored if str(each.pk) == asked), scored[-1])
-    return {
-        "scored": scored,
-        "worst_of": system,
-        "worst": error_counts.marked(system, pks[system.name]),
-    }
-
-
-MAX_NAME = 200
-
-
-def _typed(request: HttpRequest, field: str) -> str:
-    if len(text := one_line(request.POST.get(field, ""))) > MAX_NAME:
-        raise Refusal("invalid", f"A name has at most {MAX_NAME} characters.")
-    return text
 
 
 @needs(Role.Kind.COORDINATOR)
@@ -82,7 +61,7 @@ def add_file(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             raise Refusal("invalid", "Choose a file.")
         if (files[0].size or 0) > systems.MAX_BYTES:
             raise TooLarge("too_large", f"The file is over {systems.MAX_BYTES // 10**6} MB.")
-        name = _typed(request, "name") or one_line(PurePosixPath(files[0].name or "").stem)
+        name = _typed_name(request, "name") or one_line(PurePosixPath(files[0].name or "").stem)
         kept, others = systems.add_file(campaign, visitor(request), name, files[0].read())
         messages.success(request, f"Added {name}. Recordings with text: {kept:,}.")
         if others:
@@ -96,14 +75,15 @@ def add_file(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @require_POST
 def add_model(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     with reporting(request, "The model is scored once it has heard every recording."):
-        gold_set = references.gold_named(campaign, _typed(request, "gold"))
-        systems.add_model(campaign, visitor(request), _typed(request, "model"), gold_set)
+        gold_set = references.gold_named(campaign, _typed_name(request, "gold"))
+        systems.add_model(campaign, visitor(request), _typed_name(request, "model"), gold_set)
     return redirect("scores", campaign.slug)
 
 
 @needs(Role.Kind.COORDINATOR)
 @require_POST
 def change(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Remove a system, or run a model again."""
     added = {str(each.pk): each for each in campaign.systems.exclude(kind=System.Kind.DRAFT)}
     with reporting(request):
         if system := added.get(request.POST.get("remove", "")):
@@ -114,3 +94,22 @@ def change(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         else:
             raise Gone("deleted", "That system has been removed.")
     return redirect("scores", campaign.slug)
+
+
+def _worst_context(counted: dict[str, Any], compared: list[System], asked: str) -> dict[str, Any]:
+    """Return the context for the worst clips of the system asked for, or of the last one."""
+    pks = {each["name"]: each["worst"] for each in counted["systems"]}
+    scored = [each for each in compared if each.name in pks]
+    system = next((each for each in scored if str(each.pk) == asked), scored[-1])
+    return {
+        "scored": scored,
+        "worst_of": system,
+        "worst": error_counts.marked(system, pks[system.name]),
+    }
+
+
+def _typed_name(request: HttpRequest, field: str) -> str:
+    """Return a posted name on one line. Refuse one that is too long."""
+    if len(text := one_line(request.POST.get(field, ""))) > MAX_NAME:
+        raise Refusal("invalid", f"A name has at most {MAX_NAME} characters.")
+    return text
