@@ -1,3 +1,5 @@
+"""Configures the accounts app, and connects its hook for two-factor sign-in."""
+
 from django.apps import AppConfig
 
 

@@ -1,4 +1,4 @@
-"""Codes that people read aloud, copy onto paper and type on a phone."""
+"""Makes and reads the codes that people say aloud, copy onto paper and type on a phone."""
 
 import secrets
 import unicodedata
@@ -13,10 +13,11 @@ def new_code(length: int) -> str:
 
 
 def normalise(text: str) -> str:
-    """Drops case, spaces and punctuation, and reads the digits of any script."""
+    """Drop case, spaces and punctuation, and turn the digits of any script into ASCII."""
     characters = unicodedata.normalize("NFKC", text).upper()
     return "".join(str(unicodedata.decimal(c, c)) for c in characters if c.isalnum())
 
 
 def grouped(code: str) -> str:
+    """Return the code as it is shown, such as ABCD-EFGH."""
     return "-".join(code[start : start + GROUP] for start in range(0, len(code), GROUP))

@@ -1,3 +1,5 @@
+"""Defines users, their bearer tokens and guests' recovery codes."""
+
 from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -36,6 +38,7 @@ class User(AbstractBaseUser, PermissionsMixin):
         return self.name or self.email or f"User {self.pk}"
 
     def save(self, *args: Any, **kwargs: Any) -> None:
+        """Save the user. A new password revokes all their tokens."""
         # Null, not "", so that many users can lack an address.
         self.email = self.email.lower() if self.email else None
         # Django sets `_password` for a new password, but not when it only strengthens a hash.
@@ -45,17 +48,18 @@ class User(AbstractBaseUser, PermissionsMixin):
             self.tokens.all().delete()
 
     def sign_out_everywhere(self, except_token: str = "") -> None:
+        """End every session, and revoke every token but the one whose digest is given."""
         self.sign_outs += 1
         self.save(update_fields=["sign_outs"])
         self.tokens.exclude(digest=except_token).delete()
 
     def get_session_auth_hash(self) -> str:
-        """Django ends each session that was opened under another value of this."""
+        """Return a hash that changes on signing out everywhere, so Django ends older sessions."""
         return f"{super().get_session_auth_hash()}{self.sign_outs or ''}"
 
 
 class Token(models.Model):
-    """Only a digest is kept, so a copy of the database signs nobody in."""
+    """A bearer token. Only its digest is kept, so a copy of the database signs nobody in."""
 
     class Purpose(models.TextChoices):
         SPEAKER = "speaker"  # Handed to the recorder: reaches the user's speakers and no more.
@@ -68,5 +72,7 @@ class Token(models.Model):
 
 
 class RecoveryCode(models.Model):
+    """The digest of the code that signs a guest in on another phone."""
+
     user = models.OneToOneField(User, models.CASCADE, related_name="recovery_code")
     digest = models.CharField(max_length=64, unique=True)

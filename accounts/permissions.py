@@ -1,3 +1,5 @@
+"""Limits an API view to signed-in accounts."""
+
 from django.utils.translation import gettext_lazy as _
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
@@ -7,7 +9,7 @@ from accounts.models import Token, User
 
 
 class IsAccount(BasePermission):
-    """An account's cookie, or its token from an app's sign-in. Never a recorder's token."""
+    """Permission for an account's cookie or app token, but never a guest or a recorder's token."""
 
     message = _("Sign in first.")
 

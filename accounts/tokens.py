@@ -1,4 +1,4 @@
-"""Gives a native app a bearer token when it signs in through allauth's headless API."""
+"""Issues, finds and revokes bearer tokens, for the recorder and for native apps."""
 
 import hashlib
 import secrets
@@ -9,33 +9,12 @@ from django.http import HttpRequest
 
 from accounts.models import Token, User
 
-
-def digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()
-
-
-def issue(user: User, purpose: str = Token.Purpose.SPEAKER) -> str:
-    secret = secrets.token_urlsafe(32)
-    Token.objects.create(user=user, purpose=purpose, digest=digest(secret))
-    return secret
-
-
-def valid(hashed: str) -> QuerySet[Token]:
-    return Token.objects.select_related("user").filter(user__is_active=True, digest=hashed)
-
-
-def find(secret: str) -> Token | None:
-    return valid(digest(secret)).first()
-
-
-def revoke(secret: str) -> None:
-    Token.objects.filter(digest=digest(secret)).delete()
-
-
-DIGEST_KEY = "app_token_digest"
+DIGEST_KEY = "app_token_digest"  # Where a session keeps the digest of its app's token.
 
 
 class AppTokens(SessionTokenStrategy):
+    """The strategy that gives an app a token when it signs in through allauth's headless API."""
+
     def create_access_token(self, request: HttpRequest) -> str:
         assert isinstance(request.user, User)
         # allauth may build several responses to one sign-in; only the last one's token is sent.
@@ -45,5 +24,30 @@ class AppTokens(SessionTokenStrategy):
         return secret
 
 
+def issue(user: User, purpose: str = Token.Purpose.SPEAKER) -> str:
+    """Create a token and return its secret, which is not stored."""
+    secret = secrets.token_urlsafe(32)
+    Token.objects.create(user=user, purpose=purpose, digest=digest(secret))
+    return secret
+
+
+def find(secret: str) -> Token | None:
+    return valid(digest(secret)).first()
+
+
+def valid(hashed: str) -> QuerySet[Token]:
+    """Return the query for the token with this digest, if its user is active."""
+    return Token.objects.select_related("user").filter(user__is_active=True, digest=hashed)
+
+
+def revoke(secret: str) -> None:
+    Token.objects.filter(digest=digest(secret)).delete()
+
+
 def revoke_for_session(request: HttpRequest) -> None:
+    """Revoke the app token that was issued in this session, if there is one."""
     Token.objects.filter(digest=request.session.get(DIGEST_KEY, "")).delete()
+
+
+def digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()

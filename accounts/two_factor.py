@@ -1,4 +1,4 @@
-"""Two-factor sign-in: what Batao adds to allauth's."""
+"""Extends allauth's two-factor sign-in: encrypts its secrets, and ends older sessions."""
 
 import base64
 from typing import Any
@@ -17,6 +17,8 @@ from accounts.tokens import DIGEST_KEY
 
 
 class TwoFactorAdapter(DefaultMFAAdapter):
+    """allauth's adapter, with secrets encrypted under the server's secret key."""
+
     error_messages = DefaultMFAAdapter.error_messages | {
         "incorrect_code": "That code is not right, or has been used. Try the next one."
     }
@@ -35,26 +37,32 @@ class TwoFactorAdapter(DefaultMFAAdapter):
             ) from None
 
 
-def _cipher() -> Fernet:
-    key = salted_hmac("two-factor secrets", "", algorithm="sha256").digest()
-    return Fernet(base64.urlsafe_b64encode(key))
-
-
 def after_adding(request: HttpRequest, user: User, authenticator: Authenticator, **_: Any) -> None:
-    """Sign-ins from before were made with no code, so only the one that turned it on is kept."""
+    """Sign the user out everywhere else when they turn on two-factor sign-in.
+
+    Those other sessions were opened without a code.
+    """
     if authenticator.type == Authenticator.Type.TOTP:
         user.sign_out_everywhere(except_token=request.session.get(DIGEST_KEY, ""))
         request.session[HASH_SESSION_KEY] = user.get_session_auth_hash()
 
 
 def protected_accounts(email: str) -> QuerySet[User]:
-    """The address of a Google or Facebook account is only in its provider's record."""
+    """Return the accounts with this address that have two-factor sign-in.
+
+    The address of a Google or Facebook account is only in its provider's record.
+    """
     known_by = Q(email=email.lower()) | Q(socialaccount__extra_data__email__iexact=email)
     protected = Authenticator.objects.values("user")
     return User.objects.filter(known_by, pk__in=protected).distinct().order_by("pk")
 
 
 def switch_off(user: User) -> None:
-    """The lost phone may still be signed in."""
+    """Remove the user's authenticators and end their sessions, as a lost phone may hold one."""
     user.sign_out_everywhere()
     Authenticator.objects.filter(user=user).delete()
+
+
+def _cipher() -> Fernet:
+    key = salted_hmac("two-factor secrets", "", algorithm="sha256").digest()
+    return Fernet(base64.urlsafe_b64encode(key))
