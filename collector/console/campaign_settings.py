@@ -1,11 +1,4 @@
-"""The steps of setting up a campaign. The same pages are its settings afterwards.
-
-The settings pages.
-
-Thresholds. Once there are recordings, a change shows its effect before it applies.
-
-Where a coordinator uploads the instructions and the consent, read aloud.
-"""
+"""Serves the steps of setting up a campaign. The same pages are its settings afterwards."""
 
 from dataclasses import asdict
 from typing import Any
@@ -23,14 +16,6 @@ from collector.campaigns.guards import needs
 from collector.campaigns.models import Campaign, Role, RuleChange
 from collector.checks import rule_changes
 from collector.console import forms
-from collector.console.forms import (
-    ChecksForm,
-    QuestionForms,
-    QuotaForms,
-    RulesForm,
-    SpokenForm,
-    kept_rows,
-)
 from collector.core.refusals import Refusal
 from collector.core.views import reporting, visitor
 from collector.recorder.spoken_texts import store_spoken
@@ -51,46 +36,19 @@ STEPS = {
 }
 
 
-def _following(step: str) -> str:
-    names = list(STEPS)
-    return names[min(names.index(step) + 1, len(names) - 1)]
-
-
-def show_step(
-    request: HttpRequest, campaign: Campaign, step: str, template: str, **context: Any
-) -> HttpResponse:
-    frame = {
-        "campaign": campaign,
-        "steps": STEPS,
-        "step": step,
-        "step_name": STEPS[step],
-        "next_step": _following(step),
-        "is_draft": campaign.state == Campaign.State.DRAFT,
-    }
-    return render(request, f"console/settings/{template}.html", frame | context)
-
-
-def saved(request: HttpRequest, campaign: Campaign, step: str) -> HttpResponse:
-    if campaign.state == Campaign.State.DRAFT and "stay" not in request.POST:
-        return redirect(_following(step), campaign.slug)
-    messages.success(request, "Saved.")
-    return redirect(step, campaign.slug)
-
-
-coordinator = needs(Role.Kind.COORDINATOR)
-
-
-@coordinator
+@needs(Role.Kind.COORDINATOR)
 def basics(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Edit the campaign's name, language, eligibility and instructions."""
     form = forms.BasicsForm(request.POST or None, initial=model_to_dict(campaign))
     if form.is_valid():
         configuration.change(campaign, visitor(request), **form.cleaned_data)
-        return saved(request, campaign, "step-basics")
+        return _redirect_after_save(request, campaign, "step-basics")
     return show_step(request, campaign, "step-basics", "form", form=form)
 
 
-@coordinator
+@needs(Role.Kind.COORDINATOR)
 def profile(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Edit the profile questions, or replace them with the ready-made set for India."""
     if "india" in request.POST:
         configuration.change(campaign, visitor(request), questions=india.questions())
         return redirect("step-profile", campaign.slug)
@@ -98,29 +56,88 @@ def profile(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         question | {"choices": "\n".join(choice["label"] for choice in question["choices"])}
         for question in campaign.questions
     ]
-    rows = QuestionForms(request.POST or None, initial=initial)
+    rows = forms.QuestionForms(request.POST or None, initial=initial)
     if rows.is_valid():
-        built = questions.build(kept_rows(rows), campaign.questions)
+        built = questions.build(forms.kept_rows(rows), campaign.questions)
         configuration.change(campaign, visitor(request), questions=built)
-        return saved(request, campaign, "step-profile")
+        return _redirect_after_save(request, campaign, "step-profile")
     return show_step(request, campaign, "step-profile", "profile", rows=rows)
 
 
-@coordinator
+@needs(Role.Kind.COORDINATOR)
 def consent(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Edit the consent text and what it allows."""
     current = campaign.current_consent()
     initial = model_to_dict(current) | {"text": current.text or CONSENT_DRAFT}
     form = forms.ConsentForm(request.POST or None, initial=initial)
     if form.is_valid():
         configuration.change_consent(campaign, visitor(request), **form.cleaned_data)
-        return saved(request, campaign, "step-consent")
+        return _redirect_after_save(request, campaign, "step-consent")
     warning = f"This is version {current.version}. Any change makes a new version, and every "
     warning += "speaker is asked to agree again."
     return show_step(request, campaign, "step-consent", "form", form=form, once_open=warning)
 
 
-@coordinator
+@needs(Role.Kind.COORDINATOR)
+def rules(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Edit the thresholds. Once there are recordings, show a change's effect before it applies."""
+    current = asdict(campaign.rules)
+    form = forms.RulesForm(request.POST or None, initial=current)
+    if not form.is_valid():
+        warning = "You will see what a change does to the recordings before it applies."
+        return show_step(request, campaign, "step-rules", "form", form=form, once_open=warning)
+    changes = {name: value for name, value in form.cleaned_data.items() if value != current[name]}
+    if changes and campaign.recordings.exists():
+        change = rule_changes.propose(campaign, changes, visitor(request))
+        return redirect("rule-change", campaign.slug, change.pk)
+    if changes:
+        rule_changes.apply(campaign, changes, visitor(request))
+    return _redirect_after_save(request, campaign, "step-rules")
+
+
+@needs(Role.Kind.COORDINATOR)
+def rule_change(request: HttpRequest, campaign: Campaign, change_id: int) -> HttpResponse:
+    """Show what a proposed change of rules would do, and confirm it on POST."""
+    change = get_object_or_404(campaign.rule_changes, pk=change_id)
+    if request.method == "POST":
+        with reporting(request):
+            rule_changes.confirm(change, visitor(request))
+        return redirect("rule-change", campaign.slug, change.pk)
+    moves = [
+        (forms.RulesForm.base_fields[name].label, change.before.get(name), value)
+        for name, value in change.changes.items()
+    ]
+    working = change.state in (RuleChange.State.PREVIEWING, RuleChange.State.APPLYING)
+    credit_minutes = (change.effect or {}).get("credited_ms", 0) / 60_000
+    context = {"change": change, "moves": moves, "working": working, "minutes": credit_minutes}
+    response = show_step(request, campaign, "step-rules", "rule_change", **context)
+    if working:
+        response["Refresh"] = "1"
+    return response
+
+
+@needs(Role.Kind.COORDINATOR)
+def choose(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Choose which deep checks run, and their models."""
+    initial = {
+        "checks": [name for name in DEEP_CHECKS if name not in campaign.checks_off],
+        "whisper_model": campaign.whisper_model,
+        "voice_model": campaign.voice_model,
+    }
+    form = forms.ChecksForm(request.POST if request.method == "POST" else None, initial=initial)
+    if form.is_valid():
+        wanted = form.cleaned_data.pop("checks")
+        off = [name for name in DEEP_CHECKS if name not in wanted]
+        configuration.change(campaign, visitor(request), checks_off=off, **form.cleaned_data)
+        return _redirect_after_save(request, campaign, "step-checks")
+    warning = "Changes are for new takes. To apply them to earlier ones, run the checks again "
+    warning += "from the Checks page."
+    return show_step(request, campaign, "step-checks", "form", form=form, once_open=warning)
+
+
+@needs(Role.Kind.COORDINATOR)
 def rates(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Edit the pay rates, the currency and the budget."""
     initial = model_to_dict(campaign) | model_to_dict(campaign.current_terms())
     form = forms.RatesForm(request.POST or None, initial=initial)
     if form.is_valid():
@@ -130,32 +147,50 @@ def rates(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             with transaction.atomic():
                 configuration.change(campaign, visitor(request), **own)
                 configuration.change_terms(campaign, visitor(request), **terms)
-            return saved(request, campaign, "step-rates")
+            return _redirect_after_save(request, campaign, "step-rates")
         except Refusal as refusal:
             form.add_error(None, str(refusal))
     warning = "New rates are for those who join from now on. Everyone else keeps their own."
     return show_step(request, campaign, "step-rates", "form", form=form, once_open=warning)
 
 
-@coordinator
+@needs(Role.Kind.COORDINATOR)
 def targets(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Edit the target hours, the shares to review, and the quotas."""
     groups = {f"{key}:{value}": label for (key, value), label in questions.labels(campaign).items()}
     initial = [quota | {"group": f"{quota['key']}:{quota['value']}"} for quota in campaign.quotas]
     form = forms.TargetsForm(request.POST or None, initial=model_to_dict(campaign))
-    rows = QuotaForms(request.POST or None, initial=initial, form_kwargs={"groups": groups})
+    rows = forms.QuotaForms(request.POST or None, initial=initial, form_kwargs={"groups": groups})
     if form.is_valid() and rows.is_valid():
-        limits = {row["group"]: row["speakers"] for row in kept_rows(rows)}
+        limits = {row["group"]: row["speakers"] for row in forms.kept_rows(rows)}
         quotas = [
             dict(zip(("key", "value"), group.split(":", 1), strict=True), speakers=speakers)
             for group, speakers in limits.items()
         ]
         configuration.change(campaign, visitor(request), quotas=quotas, **form.cleaned_data)
-        return saved(request, campaign, "step-targets")
+        return _redirect_after_save(request, campaign, "step-targets")
     return show_step(request, campaign, "step-targets", "targets", form=form, rows=rows)
 
 
-@coordinator
+@needs(Role.Kind.COORDINATOR)
+def spoken(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Upload or remove the audio of the instructions or the consent, read aloud."""
+    holders = {"instructions": campaign, "consent": campaign.current_consent()}
+    if request.method != "POST":
+        return show_step(request, campaign, "spoken-texts", "spoken", holders=holders)
+    form = forms.SpokenForm(request.POST, request.FILES)
+    with reporting(request, "Saved."):
+        if not form.is_valid():
+            raise Refusal("invalid", "That file is empty.")
+        holder, audio = holders[form.cleaned_data["text"]], form.cleaned_data["audio"]
+        holder.spoken = store_spoken(audio.file) if audio else ""  # type: ignore[attr-defined]
+        holder.save(update_fields=["spoken"])
+    return redirect("spoken-texts", campaign.slug)
+
+
+@needs(Role.Kind.COORDINATOR)
 def opening(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Show what the campaign lacks before it can open, and change its state on POST."""
     if request.method != "POST":
         unready = configuration.unready(campaign)
         return show_step(request, campaign, "step-open", "open", unready=unready)
@@ -171,81 +206,40 @@ def opening(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return redirect("step-open", campaign.slug)
 
 
-@needs(Role.Kind.COORDINATOR)
-def rules(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    current = asdict(campaign.rules)
-    form = RulesForm(request.POST or None, initial=current)
-    if not form.is_valid():
-        warning = "You will see what a change does to the recordings before it applies."
-        return show_step(request, campaign, "step-rules", "form", form=form, once_open=warning)
-    changes = {name: value for name, value in form.cleaned_data.items() if value != current[name]}
-    if changes and campaign.recordings.exists():
-        change = rule_changes.propose(campaign, changes, visitor(request))
-        return redirect("rule-change", campaign.slug, change.pk)
-    if changes:
-        rule_changes.apply(campaign, changes, visitor(request))
-    return saved(request, campaign, "step-rules")
-
-
-@needs(Role.Kind.COORDINATOR)
-def rule_change(request: HttpRequest, campaign: Campaign, change_id: int) -> HttpResponse:
-    change = get_object_or_404(campaign.rule_changes, pk=change_id)
-    if request.method == "POST":
-        with reporting(request):
-            rule_changes.confirm(change, visitor(request))
-        return redirect("rule-change", campaign.slug, change.pk)
-    moves = [
-        (RulesForm.base_fields[name].label, change.before.get(name), value)
-        for name, value in change.changes.items()
-    ]
-    working = change.state in (RuleChange.State.PREVIEWING, RuleChange.State.APPLYING)
-    credit_minutes = (change.effect or {}).get("credited_ms", 0) / 60_000
-    context = {"change": change, "moves": moves, "working": working, "minutes": credit_minutes}
-    response = show_step(request, campaign, "step-rules", "rule_change", **context)
-    if working:
-        response["Refresh"] = "1"
-    return response
-
-
-@needs(Role.Kind.COORDINATOR)
-def choose(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    initial = {
-        "checks": [name for name in DEEP_CHECKS if name not in campaign.checks_off],
-        "whisper_model": campaign.whisper_model,
-        "voice_model": campaign.voice_model,
-    }
-    form = ChecksForm(request.POST if request.method == "POST" else None, initial=initial)
-    if form.is_valid():
-        wanted = form.cleaned_data.pop("checks")
-        off = [name for name in DEEP_CHECKS if name not in wanted]
-        configuration.change(campaign, visitor(request), checks_off=off, **form.cleaned_data)
-        return saved(request, campaign, "step-checks")
-    warning = "Changes are for new takes. To apply them to earlier ones, run the checks again "
-    warning += "from the Checks page."
-    return show_step(request, campaign, "step-checks", "form", form=form, once_open=warning)
-
-
-@needs(Role.Kind.COORDINATOR)
-def spoken(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    holders = {"instructions": campaign, "consent": campaign.current_consent()}
-    if request.method != "POST":
-        return show_step(request, campaign, "spoken-texts", "spoken", holders=holders)
-    form = SpokenForm(request.POST, request.FILES)
-    with reporting(request, "Saved."):
-        if not form.is_valid():
-            raise Refusal("invalid", "That file is empty.")
-        holder, audio = holders[form.cleaned_data["text"]], form.cleaned_data["audio"]
-        holder.spoken = store_spoken(audio.file) if audio else ""  # type: ignore[attr-defined]
-        holder.save(update_fields=["spoken"])
-    return redirect("spoken-texts", campaign.slug)
-
-
 @require_safe
 @needs(Role.Kind.COORDINATOR)
 def preview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    """The recorder's own screens, with a script that turns the pages and stores nothing."""
+    """Show the recorder's own screens, with a script that turns the pages and stores nothing."""
     entries = campaign.pool.filter(retired=False).select_related("stimulus").order_by("?")[:20]
     context = page_context(campaign)
     context["campaign"]["has_room"] = True
     context["stimuli"] = [{"url": e.stimulus.url, "text": e.stimulus.text} for e in entries]
     return render(request, "console/preview.html", context)
+
+
+def show_step(
+    request: HttpRequest, campaign: Campaign, step: str, template: str, **context: Any
+) -> HttpResponse:
+    """Render a settings page inside the list of steps."""
+    frame = {
+        "campaign": campaign,
+        "steps": STEPS,
+        "step": step,
+        "step_name": STEPS[step],
+        "next_step": _next_step(step),
+        "is_draft": campaign.state == Campaign.State.DRAFT,
+    }
+    return render(request, f"console/settings/{template}.html", frame | context)
+
+
+def _redirect_after_save(request: HttpRequest, campaign: Campaign, step: str) -> HttpResponse:
+    """Go on to the next step while the campaign is a draft. Otherwise stay on this one."""
+    if campaign.state == Campaign.State.DRAFT and "stay" not in request.POST:
+        return redirect(_next_step(step), campaign.slug)
+    messages.success(request, "Saved.")
+    return redirect(step, campaign.slug)
+
+
+def _next_step(step: str) -> str:
+    names = list(STEPS)
+    return names[min(names.index(step) + 1, len(names) - 1)]

@@ -1,14 +1,16 @@
-"""The fields of each step in setting up a campaign.
+"""Defines the forms that create the first account, and that create and set up a campaign.
 
-Profile questions and quotas: lists that a coordinator edits a row at a time.
+Profile questions and quotas are formsets, which a coordinator edits a row at a time.
 """
 
 from decimal import Decimal
 from typing import Any
 
 from django import forms
+from django.contrib.auth.password_validation import validate_password
 from django.core.validators import RegexValidator
 
+from accounts.models import User
 from collector.campaigns.models import Campaign
 from qc.flags import DEEP_CHECKS
 
@@ -16,6 +18,8 @@ RESERVED_SLUGS = ("new", "starter", "demo", "sample")
 
 
 class LongText(forms.CharField):
+    """A text area whose line endings are always LF."""
+
     def __init__(self, label: str, rows: int, **options: Any) -> None:
         widget = forms.Textarea({"rows": rows, "dir": "auto"})
         super().__init__(label=label, max_length=20_000, widget=widget, **options)
@@ -25,12 +29,37 @@ class LongText(forms.CharField):
         return (super().to_python(value) or "").replace("\r\n", "\n")
 
 
-def money(label: str, help_text: str = "") -> forms.DecimalField:
+def _money_field(label: str, help_text: str = "") -> forms.DecimalField:
     limits = {"min_value": Decimal(0), "max_digits": 11, "decimal_places": 2}
     return forms.DecimalField(label=label, help_text=help_text, **limits)  # type: ignore[arg-type]
 
 
+def _formset(form: type[forms.Form], max_rows: int) -> type[forms.BaseFormSet]:
+    return forms.formset_factory(
+        form, extra=1, can_delete=True, can_delete_extra=False, max_num=max_rows, validate_max=True
+    )
+
+
+class NewAccountForm(forms.Form):
+    name = forms.CharField(label="Your name", max_length=120)
+    email = forms.EmailField(label="E-mail", max_length=254, help_text="You sign in with this.")
+    password = forms.CharField(
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        validators=[validate_password],
+        help_text="At least 8 characters.",
+    )
+
+    def clean_email(self) -> str:
+        email = self.cleaned_data["email"].lower()
+        if User.objects.filter(email=email).exists():
+            raise forms.ValidationError("An account already has this address.")
+        return email
+
+
 class NamingForm(forms.Form):
+    """The fields that a new campaign and the Basics step share."""
+
     name = forms.CharField(max_length=120, help_text="Speakers see this.")
     language_name = forms.CharField(
         label="Language to speak", max_length=60, help_text="Its English name, such as Marathi."
@@ -68,6 +97,27 @@ class BasicsForm(NamingForm):
     instructions = LongText(
         "Instructions", 7, help_text="One on each line, shown under the picture."
     )
+
+
+class QuestionForm(forms.Form):
+    key = forms.RegexField(r"^\w+\Z", required=False, widget=forms.HiddenInput)
+    label = forms.CharField(label="Question", max_length=200)
+    choices = LongText(
+        "Choices",
+        4,
+        required=False,
+        help_text="One on each line. With none, people type an answer.",
+    )
+    required = forms.BooleanField(label="Must be answered", required=False)
+
+    def clean_choices(self) -> list[str]:
+        choices = [line.strip() for line in self.cleaned_data["choices"].splitlines()]
+        if any(len(choice) > 200 for choice in choices):
+            raise forms.ValidationError("A choice can be at most 200 characters.")
+        return [choice for choice in choices if choice]
+
+
+QuestionForms = _formset(QuestionForm, 30)
 
 
 class ConsentForm(forms.Form):
@@ -128,6 +178,26 @@ class RulesForm(forms.Form):
     )
 
 
+class ChecksForm(forms.Form):
+    checks = forms.MultipleChoiceField(
+        label="Run these checks",
+        choices=list(DEEP_CHECKS.items()),
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text="The three after transcripts need them. Comparing voices and estimating gender "
+        "run only where the speaker's consent allows it.",
+    )
+    whisper_model = forms.CharField(
+        max_length=200,
+        required=False,
+        help_text="A hub name such as openai/whisper-base, or a folder on the workers. "
+        "Empty uses the default.",
+    )
+    voice_model = forms.CharField(
+        max_length=200, required=False, help_text="An ONNX speaker model. Empty uses the default."
+    )
+
+
 class RatesForm(forms.Form):
     CAMPAIGN_FIELDS = ("currency", "budget")
 
@@ -137,13 +207,17 @@ class RatesForm(forms.Form):
     currency = forms.RegexField(
         r"^[A-Za-z]{3}\Z", strip=True, error_messages={"invalid": "Use a code such as INR."}
     )
-    qualifying_pay = money("Pay on qualifying", "Leave every sum at 0 for an unpaid campaign.")
-    extra_minute_pay = money("Pay for each extra minute")
-    extra_pay_cap = money("Most extra pay for one speaker")
+    qualifying_pay = _money_field(
+        "Pay on qualifying", "Leave every sum at 0 for an unpaid campaign."
+    )
+    extra_minute_pay = _money_field("Pay for each extra minute")
+    extra_pay_cap = _money_field("Most extra pay for one speaker")
     team_size = forms.IntegerField(label="Speakers in a full team", min_value=1, max_value=10_000)
-    volunteer_fee = money("Volunteer's fee for each qualified speaker")
-    team_bonus = money("Volunteer's bonus for a full team")
-    budget = money("Budget", "Once it is spoken for, newcomers are turned away. 0 sets no limit.")
+    volunteer_fee = _money_field("Volunteer's fee for each qualified speaker")
+    team_bonus = _money_field("Volunteer's bonus for a full team")
+    budget = _money_field(
+        "Budget", "Once it is spoken for, newcomers are turned away. 0 sets no limit."
+    )
     waits_for_team = forms.BooleanField(
         label="Pay speakers only once their whole team has qualified", required=False
     )
@@ -171,24 +245,6 @@ class TargetsForm(forms.Form):
     )
 
 
-class QuestionForm(forms.Form):
-    key = forms.RegexField(r"^\w+\Z", required=False, widget=forms.HiddenInput)
-    label = forms.CharField(label="Question", max_length=200)
-    choices = LongText(
-        "Choices",
-        4,
-        required=False,
-        help_text="One on each line. With none, people type an answer.",
-    )
-    required = forms.BooleanField(label="Must be answered", required=False)
-
-    def clean_choices(self) -> list[str]:
-        choices = [line.strip() for line in self.cleaned_data["choices"].splitlines()]
-        if any(len(choice) > 200 for choice in choices):
-            raise forms.ValidationError("A choice can be at most 200 characters.")
-        return [choice for choice in choices if choice]
-
-
 class QuotaForm(forms.Form):
     group = forms.ChoiceField()
     speakers = forms.IntegerField(label="Most speakers", min_value=0, max_value=10**6)
@@ -198,40 +254,14 @@ class QuotaForm(forms.Form):
         self.fields["group"].choices = [("", "Choose"), *groups.items()]  # type: ignore[attr-defined]
 
 
-def _list_of(form: type[forms.Form], most: int) -> type[forms.BaseFormSet]:
-    return forms.formset_factory(
-        form, extra=1, can_delete=True, can_delete_extra=False, max_num=most, validate_max=True
-    )
-
-
-QuestionForms = _list_of(QuestionForm, 30)
-QuotaForms = _list_of(QuotaForm, 100)
-
-
-def kept_rows(rows: forms.BaseFormSet) -> list[dict[str, Any]]:
-    return [row.cleaned_data for row in rows if row.cleaned_data and row not in rows.deleted_forms]
-
-
-class ChecksForm(forms.Form):
-    checks = forms.MultipleChoiceField(
-        label="Run these checks",
-        choices=list(DEEP_CHECKS.items()),
-        widget=forms.CheckboxSelectMultiple,
-        required=False,
-        help_text="The three after transcripts need them. Comparing voices and estimating gender "
-        "run only where the speaker's consent allows it.",
-    )
-    whisper_model = forms.CharField(
-        max_length=200,
-        required=False,
-        help_text="A hub name such as openai/whisper-base, or a folder on the workers. "
-        "Empty uses the default.",
-    )
-    voice_model = forms.CharField(
-        max_length=200, required=False, help_text="An ONNX speaker model. Empty uses the default."
-    )
+QuotaForms = _formset(QuotaForm, 100)
 
 
 class SpokenForm(forms.Form):
     text = forms.ChoiceField(choices=[("instructions", ""), ("consent", "")])
     audio = forms.FileField(required=False)
+
+
+def kept_rows(rows: forms.BaseFormSet) -> list[dict[str, Any]]:
+    """Return the cleaned data of the rows that are filled in and not deleted."""
+    return [row.cleaned_data for row in rows if row.cleaned_data and row not in rows.deleted_forms]

@@ -1,16 +1,12 @@
-"""An account's first page, a new campaign, and a campaign's home page.
+"""Serves the first-run page, the list of campaigns, and a campaign's home page and log.
 
-How a campaign stands, and what needs a coordinator's attention.
-
-The page behind the one-time link that `batao serve` prints.
+The home page shows how the campaign stands, and what needs a coordinator's attention.
 """
 
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from django import forms
 from django.contrib.auth import login
-from django.contrib.auth.password_validation import validate_password
 from django.db import transaction
 from django.db.models import Count, Q, Sum
 from django.http import Http404, HttpRequest, HttpResponse
@@ -19,7 +15,6 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from accounts import first_coordinator
-from accounts.models import User
 from collector.campaigns import audit_log, capacity, questions
 from collector.campaigns.configuration import create_campaign
 from collector.campaigns.guards import needs
@@ -27,7 +22,7 @@ from collector.campaigns.models import Campaign, Role
 from collector.campaigns.roles import campaigns_of, may_create_campaigns
 from collector.checks import scheduling, voice_groups
 from collector.checks.scheduling import stuck_checks
-from collector.console.forms import NewCampaignForm
+from collector.console.forms import NewAccountForm, NewCampaignForm
 from collector.core.views import staff_page, visitor
 from collector.payouts.statements import money_owed
 from collector.recordings import speaker_flags
@@ -38,9 +33,14 @@ HELD_TOO_LONG = timedelta(days=2)
 UNCHECKED_TOO_LONG = timedelta(minutes=5)
 Status = Recording.Status
 
+# Without comparing voices, one person can be paid as many.
+INITIAL_CONSENT = {"text": "", "allows_voice_comparison": True}
+
 
 @dataclass(frozen=True)
 class Overview:
+    """The figures on a campaign's home page."""
+
     hours: float
     hours_this_week: float
     target_met_on: date | None
@@ -57,6 +57,7 @@ class Overview:
 
 
 def overview(campaign: Campaign) -> Overview:
+    """Count a campaign's hours and speakers, and the things that need attention."""
     now = timezone.now()
     week_ago = now - timedelta(days=7)
     people = campaign.speakers.filter(
@@ -91,6 +92,10 @@ def overview(campaign: Campaign) -> Overview:
 
 
 def _target_met_on(campaign: Campaign, hours: float, this_week: float) -> date | None:
+    """Estimate when the target will be met, at this week's pace.
+
+    Return None if it is met already, or would take ten years or more.
+    """
     if not this_week or hours >= campaign.target_hours:
         return None
     days_so_far = min(7, max(1, (timezone.now() - campaign.created_at).days))
@@ -98,22 +103,30 @@ def _target_met_on(campaign: Campaign, hours: float, this_week: float) -> date |
     return timezone.localdate() + timedelta(days=round(days)) if days < 3650 else None
 
 
-Kind = Role.Kind
-# Without comparing voices, one person can be paid as many.
-UNWRITTEN = {"text": "", "allows_voice_comparison": True}
+def setup(request: HttpRequest, key: str) -> HttpResponse:
+    """Create the first coordinator, behind the one-time link that `batao serve` prints."""
+    if not first_coordinator.key_is_valid(key):
+        spent = {"heading": "This link no longer works", "text": "It can be used only once."}
+        return render(request, "message.html", spent, status=404)
+    form = NewAccountForm(request.POST or None)
+    if form.is_valid() and (user := first_coordinator.create(key, **form.cleaned_data)):
+        login(request, user)
+        return redirect("console")
+    return render(request, "console/setup.html", {"form": form})
 
 
 @require_safe
 @staff_page
 def campaigns(request: HttpRequest) -> HttpResponse:
+    """List the campaigns that the user runs or reviews, and their teams."""
     user = visitor(request)
-    running = campaigns_of(user, Kind.COORDINATOR).order_by("-pk")
+    running = campaigns_of(user, Role.Kind.COORDINATOR).order_by("-pk")
     context = {
         "running": running,
-        "reviewing": campaigns_of(user, Kind.REVIEWER).exclude(pk__in=running),
-        "teams": user.teams.filter(campaign__in=campaigns_of(user, Kind.VOLUNTEER)).select_related(
-            "campaign"
-        ),
+        "reviewing": campaigns_of(user, Role.Kind.REVIEWER).exclude(pk__in=running),
+        "teams": user.teams.filter(
+            campaign__in=campaigns_of(user, Role.Kind.VOLUNTEER)
+        ).select_related("campaign"),
         "may_create": may_create_campaigns(user),
     }
     return render(request, "console/campaigns.html", context)
@@ -121,6 +134,7 @@ def campaigns(request: HttpRequest) -> HttpResponse:
 
 @staff_page
 def new_campaign(request: HttpRequest) -> HttpResponse:
+    """Create a campaign, with the user as its coordinator."""
     user = visitor(request)
     if not may_create_campaigns(user):
         raise Http404
@@ -130,14 +144,14 @@ def new_campaign(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "console/new_campaign.html", {"form": form})
     with transaction.atomic():
-        campaign = create_campaign(consent=UNWRITTEN, **form.cleaned_data)
-        campaign.roles.create(user=user, kind=Kind.COORDINATOR)
+        campaign = create_campaign(consent=INITIAL_CONSENT, **form.cleaned_data)
+        campaign.roles.create(user=user, kind=Role.Kind.COORDINATOR)
         audit_log.record(campaign, user, audit_log.Kind.CAMPAIGN, "Created the campaign")
     return redirect("step-pool", campaign.slug)
 
 
 @require_safe
-@needs(Kind.COORDINATOR)
+@needs(Role.Kind.COORDINATOR)
 def home(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     labels = questions.labels(campaign)
     context = {
@@ -145,37 +159,9 @@ def home(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         "now": overview(campaign),
         "deep": scheduling.backlog(campaign),
         "voice_groups": len(voice_groups.open_groups(campaign)),
-        "doubted": len(set(speaker_flags.doubted(campaign))),
+        "flagged_speakers": len(set(speaker_flags.doubted(campaign))),
         "pay": money_owed(campaign),
         "spoken_for": capacity.spoken_for(campaign) if campaign.budget else None,
         "quotas": [(labels.get((q.key, q.value), q.value), q) for q in capacity.quotas(campaign)],
     }
     return render(request, "console/home.html", context)
-
-
-class NewAccountForm(forms.Form):
-    name = forms.CharField(label="Your name", max_length=120)
-    email = forms.EmailField(label="E-mail", max_length=254, help_text="You sign in with this.")
-    password = forms.CharField(
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-        validators=[validate_password],
-        help_text="At least 8 characters.",
-    )
-
-    def clean_email(self) -> str:
-        email = self.cleaned_data["email"].lower()
-        if User.objects.filter(email=email).exists():
-            raise forms.ValidationError("An account already has this address.")
-        return email
-
-
-def setup(request: HttpRequest, key: str) -> HttpResponse:
-    if not first_coordinator.key_is_valid(key):
-        spent = {"heading": "This link no longer works", "text": "It can be used only once."}
-        return render(request, "message.html", spent, status=404)
-    form = NewAccountForm(request.POST or None)
-    if form.is_valid() and (user := first_coordinator.create(key, **form.cleaned_data)):
-        login(request, user)
-        return redirect("console")
-    return render(request, "console/setup.html", {"form": form})

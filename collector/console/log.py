@@ -10,6 +10,7 @@ from collector.core.paging import page_of
 @require_safe
 @needs(Role.Kind.COORDINATOR)
 def log(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """List the campaign's audit log, newest first, optionally of one kind."""
     entries, kind = campaign.audit.select_related("user").order_by("-pk"), request.GET.get("kind")
     if kind in AuditEntry.Kind.values:
         entries = entries.filter(kind=kind)

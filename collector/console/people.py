@@ -1,9 +1,4 @@
-"""The coordinator's page of teams, staff and invitations.
-
-What a coordinator does with the links of invitations.
-
-The page behind an invitation's link. Only its button changes anything.
-"""
+"""Serves the page of teams, staff and invitations, and the page behind an invitation's link."""
 
 import csv
 from typing import Any
@@ -30,6 +25,8 @@ from collector.payouts.team_progress import with_counts
 
 ROLES = list(reversed(Role.Kind.choices))
 
+INVITATIONS_A_PAGE = 50
+
 
 class InviteForm(forms.Form):
     name = forms.CharField(label="Name", max_length=120, widget=forms.TextInput({"dir": "auto"}))
@@ -48,15 +45,13 @@ class SheetForm(forms.Form):
     default_role = forms.ChoiceField(label="Where the sheet does not say, invite as", choices=ROLES)
 
 
-INVITATIONS_A_PAGE = 50
-
-
 @needs(Role.Kind.COORDINATOR)
 def people(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """List the teams, staff and invitations. On POST, invite one person or a sheet of them."""
     if request.method != "POST":
-        return _page(request, campaign)
+        return _render_people(request, campaign)
     if "default_role" in request.POST:
-        return _invite_many(request, campaign)
+        return _invite_from_sheet(request, campaign)
     return _invite_one(request, campaign)
 
 
@@ -71,6 +66,64 @@ def remove_role(request: HttpRequest, campaign: Campaign, role_id: int) -> HttpR
     return redirect("console")
 
 
+@needs(Role.Kind.COORDINATOR)
+@require_POST
+def revoke(request: HttpRequest, campaign: Campaign, invitation_id: int) -> HttpResponse:
+    invitation = get_object_or_404(campaign.invitations, pk=invitation_id)
+    with reporting(request, f"The link for {invitation.name} no longer works."):
+        invitations.revoke(invitation, visitor(request))
+    return redirect("people", campaign.slug)
+
+
+@needs(Role.Kind.COORDINATOR)
+@require_POST
+def renew(request: HttpRequest, campaign: Campaign, invitation_id: int) -> HttpResponse:
+    """Give an invitation a new link."""
+    invitation = get_object_or_404(campaign.invitations, pk=invitation_id)
+    with reporting(request, f"{invitation.name} has a new link. Send it to them from below."):
+        invitations.renew(invitation, visitor(request))
+    return redirect("people", campaign.slug)
+
+
+@needs(Role.Kind.COORDINATOR)
+def download(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Return the working invitation links as a CSV file, and log the download."""
+    rows = [
+        (each.name, each.kind, each.email, each.phone, link)
+        for each in invitations.unaccepted(campaign).order_by("pk")
+        if (link := working_link(request, each))
+    ]
+    summary = f"Downloaded the open invitation links ({len(rows)})."
+    audit_log.record(campaign, visitor(request), audit_log.Kind.PEOPLE, summary)
+    disposition = f'attachment; filename="{campaign.slug}-invitations.csv"'
+    response = HttpResponse("\ufeff", CSV, headers={"Content-Disposition": disposition})
+    writer = csv.writer(response)
+    writer.writerow(["name", "role", "email", "phone", "link"])
+    writer.writerows(map(as_constant, row) for row in rows)
+    return response
+
+
+@never_cache
+def invitation(request: HttpRequest, key: str) -> HttpResponse:
+    """Show the invitation behind a link, and accept it on POST. Opening it changes nothing."""
+    translation.activate("en")
+    user = request.user
+    account = user if isinstance(user, User) and not user.is_guest else None
+    try:
+        if request.method == "POST" and account:
+            found = invitations.accept(key, account)
+        else:
+            found = invitations.usable(key, account)
+    except Refusal as refusal:
+        context = {"why": refusal, "account": account}
+        return render(request, "console/people/refused.html", context, status=refusal.status)
+    if found.accepted_by_id:
+        return _redirect_after_accepting(found)
+    terms, currency = found.campaign.current_terms(), found.campaign.currency
+    shown = {"invitation": found, "account": account, "terms": terms, "currency": currency}
+    return render(request, "console/people/invitation.html", shown)
+
+
 def _invite_one(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     form = InviteForm(request.POST)
     if form.is_valid():
@@ -83,10 +136,10 @@ def _invite_one(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             news = "is invited" if is_new else "was invited already"
             messages.success(request, f"{person.name} {news}. Send them their link from below.")
             return redirect("people", campaign.slug)
-    return _page(request, campaign, invite_form=form)
+    return _render_people(request, campaign, invite_form=form)
 
 
-def _invite_many(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+def _invite_from_sheet(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     form, outcome = SheetForm(request.POST, request.FILES), None
     if form.is_valid():
         sheet, role = form.cleaned_data["sheet"], form.cleaned_data["default_role"]
@@ -97,10 +150,10 @@ def _invite_many(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         except Refusal as refusal:
             form.add_error(None, str(refusal))
     # Not a redirect: the report can be long, and sending the sheet again changes nothing.
-    return _page(request, campaign, sheet_form=form, outcome=outcome)
+    return _render_people(request, campaign, sheet_form=form, outcome=outcome)
 
 
-def _page(request: HttpRequest, campaign: Campaign, **shown: Any) -> HttpResponse:
+def _render_people(request: HttpRequest, campaign: Campaign, **shown: Any) -> HttpResponse:
     page = page_of(request, invitations.unaccepted(campaign), INVITATIONS_A_PAGE)
     volunteers = campaign.roles.filter(kind=Role.Kind.VOLUNTEER)
     role_ids: dict[int | None, int] = dict(volunteers.values_list("user", "pk"))
@@ -119,62 +172,7 @@ def _page(request: HttpRequest, campaign: Campaign, **shown: Any) -> HttpRespons
     return render(request, "console/people/people.html", context | shown)
 
 
-@needs(Role.Kind.COORDINATOR)
-@require_POST
-def revoke(request: HttpRequest, campaign: Campaign, invitation_id: int) -> HttpResponse:
-    invitation = get_object_or_404(campaign.invitations, pk=invitation_id)
-    with reporting(request, f"The link for {invitation.name} no longer works."):
-        invitations.revoke(invitation, visitor(request))
-    return redirect("people", campaign.slug)
-
-
-@needs(Role.Kind.COORDINATOR)
-@require_POST
-def renew(request: HttpRequest, campaign: Campaign, invitation_id: int) -> HttpResponse:
-    invitation = get_object_or_404(campaign.invitations, pk=invitation_id)
-    with reporting(request, f"{invitation.name} has a new link. Send it to them from below."):
-        invitations.renew(invitation, visitor(request))
-    return redirect("people", campaign.slug)
-
-
-@needs(Role.Kind.COORDINATOR)
-def download(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    rows = [
-        (each.name, each.kind, each.email, each.phone, link)
-        for each in invitations.unaccepted(campaign).order_by("pk")
-        if (link := working_link(request, each))
-    ]
-    summary = f"Downloaded the open invitation links ({len(rows)})."
-    audit_log.record(campaign, visitor(request), audit_log.Kind.PEOPLE, summary)
-    disposition = f'attachment; filename="{campaign.slug}-invitations.csv"'
-    response = HttpResponse("\ufeff", CSV, headers={"Content-Disposition": disposition})
-    writer = csv.writer(response)
-    writer.writerow(["name", "role", "email", "phone", "link"])
-    writer.writerows(map(as_constant, row) for row in rows)
-    return response
-
-
-@never_cache
-def invitation(request: HttpRequest, key: str) -> HttpResponse:
-    translation.activate("en")
-    user = request.user
-    account = user if isinstance(user, User) and not user.is_guest else None
-    try:
-        if request.method == "POST" and account:
-            found = invitations.accept(key, account)
-        else:
-            found = invitations.usable(key, account)
-    except Refusal as refusal:
-        context = {"why": refusal, "account": account}
-        return render(request, "console/people/refused.html", context, status=refusal.status)
-    if found.accepted_by_id:
-        return _way_in(found)
-    terms, currency = found.campaign.current_terms(), found.campaign.currency
-    shown = {"invitation": found, "account": account, "terms": terms, "currency": currency}
-    return render(request, "console/people/invitation.html", shown)
-
-
-def _way_in(accepted: Invitation) -> HttpResponse:
+def _redirect_after_accepting(accepted: Invitation) -> HttpResponse:
     if team := roles.team_of(accepted):
         return redirect("team", accepted.campaign.slug, team.pk)
     return redirect("console")

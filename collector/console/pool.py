@@ -1,4 +1,4 @@
-"""Browsing the pool, and adding to it."""
+"""Serves the pages that browse a campaign's pool, add to it and retire its stimuli."""
 
 from django import forms
 from django.db.models import Count, Q
@@ -18,6 +18,7 @@ from stimuli.starter import install_starter_pool
 
 # Just under the web server's limit on a request.
 MAX_UPLOAD_BYTES = 10**9
+# Each view's label, filter and order.
 VIEWS = {
     "fewest": ("Fewest recordings", Q(retired=False), "recorded"),
     "most": ("Most recordings", Q(retired=False), "-recorded"),
@@ -63,6 +64,7 @@ def browse(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @require_POST
 @needs(Role.Kind.COORDINATOR)
 def retire(request: HttpRequest, campaign: Campaign, entry_id: int) -> HttpResponse:
+    """Retire a stimulus from the pool, or restore it."""
     retired = "restore" not in request.POST
     with reporting(request, "Retired. Its recordings stay." if retired else "Restored."):
         set_retired(get_object_or_404(campaign.pool, pk=entry_id), retired, visitor(request))
@@ -71,6 +73,7 @@ def retire(request: HttpRequest, campaign: Campaign, entry_id: int) -> HttpRespo
 
 @needs(Role.Kind.COORDINATOR)
 def add(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Serve the settings step that adds the starter pool, or starts the import of an upload."""
     if "starter" in request.POST:
         with reporting(request, "The starter pool was added."):
             add_pool(campaign, install_starter_pool())

@@ -1,4 +1,4 @@
-"""Finding a speaker, hearing their takes, and acting on them."""
+"""Serves the pages that find a speaker, play their takes and act on them."""
 
 import re
 
@@ -30,24 +30,11 @@ STANDINGS = {
 }
 
 
-def _number(text: str) -> int:
-    """The number in a pseudonym or an id, else 0, which no row has."""
-    found = re.fullmatch(r"[Ss]?([0-9]{1,15})", text.strip())
-    return int(found[1]) if found else 0
-
-
-def _matching(campaign: Campaign, words: str, team: str, standing: str) -> QuerySet[Speaker]:
-    speakers = campaign.speakers.filter(STANDINGS.get(standing, Q()))
-    for word in words.replace("\0", "").split()[:5]:
-        speakers = speakers.filter(Q(name__icontains=word) | Q(pk=_number(word)))
-    return speakers.filter(team=_number(team) or None) if team else speakers
-
-
 @require_safe
 @needs(Role.Kind.COORDINATOR)
 def search(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     asked = {name: request.GET.get(name, "")[:200] for name in ("words", "team", "standing")}
-    speakers = _matching(campaign, **asked).select_related("team", "terms").order_by("-pk")
+    speakers = _filter_speakers(campaign, **asked).select_related("team", "terms").order_by("-pk")
     context = {
         "campaign": campaign,
         "page": page_of(request, speakers),
@@ -86,6 +73,7 @@ def detail(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpRes
 @require_POST
 @needs(Role.Kind.COORDINATOR)
 def act(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpResponseBase:
+    """Carry out the action that a button on the speaker's page names."""
     speaker = get_object_or_404(campaign.speakers, pk=speaker_id)
     user, given = visitor(request), request.POST
     if given.get("action") == "download":
@@ -93,7 +81,7 @@ def act(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpRespon
     with reporting(request, "Done."):
         match given.get("action"):
             case "move":
-                wanted = _number(given.get("team", ""))
+                wanted = _parse_id(given.get("team", ""))
                 speaker_actions.move(
                     speaker, get_object_or_404(campaign.teams, pk=wanted) if wanted else None, user
                 )
@@ -102,7 +90,7 @@ def act(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpRespon
             case "reject":
                 speaker_actions.pause_and_reject(speaker, given.get("reason", ""), user)
             case "merge":
-                into = campaign.speakers.filter(pk=_number(given.get("into", ""))).first()
+                into = campaign.speakers.filter(pk=_parse_id(given.get("into", ""))).first()
                 if into is None:
                     raise Refusal(
                         "invalid", "No speaker here has that pseudonym. It looks like S00012."
@@ -116,10 +104,23 @@ def act(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpRespon
                 withdrawal.withdraw(speaker, campaign.speakers.all(), user)
             case "erase":
                 takes = Recording.objects.filter(speaker__in=speaker.same_person())
-                take = get_object_or_404(takes, pk=_number(given.get("take", "")))
+                take = get_object_or_404(takes, pk=_parse_id(given.get("take", "")))
                 withdrawal.withdraw_take(take, user)
             case "refuse":
                 erasures.refuse(speaker, user)
             case _:
                 raise Refusal("invalid", "Choose what to do.")
     return redirect("speaker", campaign.slug, speaker.pk)
+
+
+def _filter_speakers(campaign: Campaign, words: str, team: str, standing: str) -> QuerySet[Speaker]:
+    speakers = campaign.speakers.filter(STANDINGS.get(standing, Q()))
+    for word in words.replace("\0", "").split()[:5]:
+        speakers = speakers.filter(Q(name__icontains=word) | Q(pk=_parse_id(word)))
+    return speakers.filter(team=_parse_id(team) or None) if team else speakers
+
+
+def _parse_id(text: str) -> int:
+    """Return the number in a pseudonym or an id, or else 0, which no row has."""
+    found = re.fullmatch(r"[Ss]?([0-9]{1,15})", text.strip())
+    return int(found[1]) if found else 0
