@@ -2,4 +2,4 @@
 
 
 class InputError(Exception):
-    """The input as a whole cannot be used. The message is for the person who supplied it."""
+    """An input that cannot be used at all. The message is for the person who supplied it."""

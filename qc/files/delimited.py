@@ -13,11 +13,13 @@ Record = tuple[int, list[str], str | None]
 
 
 def possible_separators(lines: Sequence[str]) -> Sequence[str]:
+    """Return the separator that a first line such as "sep=;" declares, or else all usual ones."""
     declared = _DECLARATION.match(lines[0]) if lines else None
     return (declared[1],) if declared else SEPARATORS
 
 
 def records(lines: Sequence[str], separator: str) -> Iterator[Record]:
+    """Yield each record. A quoted cell can run over several lines."""
     index = 0
     while index < len(lines):
         line = lines[index]
@@ -30,15 +32,15 @@ def records(lines: Sequence[str], separator: str) -> Iterator[Record]:
         try:
             cells = next(reader)
         except csv.Error:
-            yield _as_typed(index + 1, line, separator)
+            yield _split_malformed(index + 1, line, separator)
             index += 1
         else:
             yield index + 1, cells, None
             index += reader.line_num
 
 
-def _as_typed(number: int, line: str, separator: str) -> Record:
-    """A line that breaks CSV's rules. Its quotes are text, unless one may hide a separator."""
+def _split_malformed(number: int, line: str, separator: str) -> Record:
+    """Split a line that breaks CSV's rules. Quotes are text, unless one may hide a separator."""
     cells = line.rstrip("\r\n").split(separator)
     if separator in ",;" and any(cell.count('"') % 2 for cell in cells):
         return number, cells, "a quotation mark is not closed, or has text after it"

@@ -1,6 +1,7 @@
-"""Reads a CSV, TSV or xlsx table as people save it. Cells stay text, leading zeros and all.
+"""Reads a CSV, TSV or xlsx table as people save it.
 
-Recognises a sheet's header row by the columns that the caller wants.
+The header row is found by the columns that the caller wants. Cells stay text, leading zeros and
+all.
 """
 
 import re
@@ -14,8 +15,16 @@ from qc.files import InputError, delimited, xlsx
 from qc.files.delimited import Record
 from qc.files.text import decode, lines_of
 
+__all__ = ["Column", "InputError", "Row", "read_sheet"]
+
+MAX_BYTES = 64_000_000
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 1_000
+HEADER_WITHIN = 30
 _PUNCTUATION = re.compile(r"[\s_\-.,:;*?!/()\[\]'\"#\ufeff\u200b]+")
 _NUMBERING = re.compile(r" ?\d+$")
+
+Positions = dict[str, list[int]]  # The indexes of each column's cells, by its key.
 
 
 @dataclass(frozen=True)
@@ -30,65 +39,10 @@ class Column:
     prose: bool = False  # If it comes last, separators typed in it without quotes are text.
 
 
-Positions = dict[str, list[int]]
-
-
-def locate(cells: Sequence[str], columns: Sequence[Column]) -> Positions | None:
-    """Where each column is if this row is the header; None if a required one is not in it."""
-    free = {index: _plain(cell) for index, cell in enumerate(cells) if cell.strip()}
-    positions: Positions = {}
-    # Whole headers are claimed first, so that a keyword cannot take another column's header.
-    for match in (_by_alias, _by_keyword):
-        for column in columns:
-            if column.key not in positions and (found := match(column, free)):
-                positions[column.key] = found
-                free = {index: header for index, header in free.items() if index not in found}
-    complete = all(column.key in positions for column in columns if column.required)
-    return positions if positions and complete else None
-
-
-def refuse_ambiguity(
-    name: str, header: Sequence[str], columns: Sequence[Column], positions: Positions
-) -> None:
-    for column in columns:
-        found = positions.get(column.key, [])
-        if len(found) > 1 and not column.repeats:
-            headers = " and ".join(f'"{header[index].strip()}"' for index in found)
-            raise InputError(
-                f"{name}: the columns {headers} could each be the {column.key}. "
-                f'Head only the right one "{column.key}".'
-            )
-
-
-def _by_alias(column: Column, headers: dict[int, str]) -> list[int]:
-    if column.repeats:
-        headers = {index: _NUMBERING.sub("", header) for index, header in headers.items()}
-    for alias in (column.key, *column.aliases):
-        wanted = _plain(alias).replace(" ", "")
-        if found := [i for i, header in headers.items() if header.replace(" ", "") == wanted]:
-            return found
-    return []
-
-
-def _by_keyword(column: Column, headers: dict[int, str]) -> list[int]:
-    words = [f" {_plain(keyword)} " for keyword in column.keywords]
-    return [i for i, header in headers.items() if any(word in f" {header} " for word in words)]
-
-
-def _plain(header: str) -> str:
-    return _PUNCTUATION.sub(" ", header).strip().casefold()
-
-
-__all__ = ["Column", "InputError", "Row", "read_sheet"]
-
-MAX_BYTES = 64_000_000
-MAX_ROWS = 1_000_000
-MAX_COLUMNS = 1_000
-HEADER_WITHIN = 30
-
-
 @dataclass(slots=True)
 class Row:
+    """A row below the header, whose cells are looked up by a column's key."""
+
     line: int
     cells: list[str]  # Every cell as it was found, wanted or not.
     positions: Positions
@@ -96,12 +50,12 @@ class Row:
     header: Sequence[str] = ()
 
     def __getitem__(self, key: str) -> str:
-        """The column's text without outer spaces; empty if the cell or the column is absent."""
+        """Return the column's text, stripped, or "" if the cell or the column is absent."""
         found = self.positions.get(key)
         return self.cells[found[0]].strip() if found and found[0] < len(self.cells) else ""
 
     def every(self, key: str) -> list[str]:
-        """The filled cells of a column that repeats."""
+        """Return the filled cells of a column that repeats."""
         cells, found = self.cells, self.positions.get(key, ())
         return [text for i in found if i < len(cells) and (text := cells[i].strip())]
 
@@ -127,11 +81,11 @@ def read_sheet(
     max_bytes: int = MAX_BYTES,
     max_rows: int = MAX_ROWS,
 ) -> list[Row]:
-    """The filled rows below the header. Raises InputError if the file as a whole is unusable."""
+    """Return the filled rows below the header. Raise InputError if the whole file is unusable."""
     data = source if isinstance(source, bytes) else source.read(max_bytes + 1)
     if len(data) > max_bytes:
         raise InputError(f"{name} is larger than {max_bytes / 10**6:g} MB.")
-    header = _find_header(name, _tables(name, data, max_rows), columns)
+    header = _find_header(name, _candidate_tables(name, data, max_rows), columns)
     refuse_ambiguity(name, header.cells, columns, header.positions)
     rows = list(islice(_rows(header, columns), max_rows + 1))
     if len(rows) > max_rows:
@@ -139,8 +93,36 @@ def read_sheet(
     return rows
 
 
-def _tables(name: str, data: bytes, max_rows: int) -> list[_Table]:
-    """Each way to see the file as a table: a workbook's sheets, or text cut at each separator."""
+def locate(cells: Sequence[str], columns: Sequence[Column]) -> Positions | None:
+    """Return where each column is in a header row, or None if the row lacks a required one."""
+    free = {index: _normalise(cell) for index, cell in enumerate(cells) if cell.strip()}
+    positions: Positions = {}
+    # Whole headers are claimed first, so that a keyword cannot take another column's header.
+    for match in (_by_alias, _by_keyword):
+        for column in columns:
+            if column.key not in positions and (found := match(column, free)):
+                positions[column.key] = found
+                free = {index: header for index, header in free.items() if index not in found}
+    complete = all(column.key in positions for column in columns if column.required)
+    return positions if positions and complete else None
+
+
+def refuse_ambiguity(
+    name: str, header: Sequence[str], columns: Sequence[Column], positions: Positions
+) -> None:
+    """Raise InputError if several headers fit a column that does not repeat."""
+    for column in columns:
+        found = positions.get(column.key, [])
+        if len(found) > 1 and not column.repeats:
+            headers = " and ".join(f'"{header[index].strip()}"' for index in found)
+            raise InputError(
+                f"{name}: the columns {headers} could each be the {column.key}. "
+                f'Head only the right one "{column.key}".'
+            )
+
+
+def _candidate_tables(name: str, data: bytes, max_rows: int) -> list[_Table]:
+    """Return each way to read the file: a workbook's sheets, or text cut at each separator."""
     if name.lower().endswith((".xls", ".ods", ".numbers")):
         raise InputError(f'{name} cannot be read. Save it as xlsx or "CSV UTF-8".')
     if name.lower().endswith(".xlsx"):
@@ -166,10 +148,11 @@ def _find_header(name: str, tables: list[_Table], columns: Sequence[Column]) -> 
     if len(titles := sorted({header.table.title for header in found})) > 1:
         raise InputError(f"{name} has several sheets that fit ({', '.join(titles)}). Keep one.")
     # A title, or a line cut at the wrong separator, can fit too, but never better.
-    return max(found, key=_likeness)
+    return max(found, key=_header_score)
 
 
-def _likeness(header: _Header) -> tuple[int, bool, int, int]:
+def _header_score(header: _Header) -> tuple[int, bool, int, int]:
+    """Rank a possible header: most wanted columns, then several cells, then earliest, widest."""
     filled = sum(bool(cell.strip()) for cell in header.cells)
     return len(header.positions), filled > 1, -header.line, len(header.cells)
 
@@ -188,3 +171,22 @@ def _rows(header: _Header, columns: Sequence[Column]) -> Iterator[Row]:
             else:
                 problem = problem or f"it has {len(cells)} cells, but the header has {width}"
         yield Row(line, cells, positions, problem, header.cells)
+
+
+def _by_alias(column: Column, headers: dict[int, str]) -> list[int]:
+    if column.repeats:
+        headers = {index: _NUMBERING.sub("", header) for index, header in headers.items()}
+    for alias in (column.key, *column.aliases):
+        wanted = _normalise(alias).replace(" ", "")
+        if found := [i for i, header in headers.items() if header.replace(" ", "") == wanted]:
+            return found
+    return []
+
+
+def _by_keyword(column: Column, headers: dict[int, str]) -> list[int]:
+    words = [f" {_normalise(keyword)} " for keyword in column.keywords]
+    return [i for i, header in headers.items() if any(word in f" {header} " for word in words)]
+
+
+def _normalise(header: str) -> str:
+    return _PUNCTUATION.sub(" ", header).strip().casefold()

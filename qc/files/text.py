@@ -1,4 +1,4 @@
-"""Text from files that people supply."""
+"""Decodes and cleans the text of files that people supply."""
 
 import re
 import unicodedata
@@ -14,6 +14,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
 def decode(name: str, data: bytes) -> str:
+    """Decode UTF-8. Raise InputError for another encoding, or too many lines or values."""
     # Each line, cell or JSON value will be an object, many times the size of its few bytes.
     if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
         raise InputError(f"{name} has more than {MAX_LINES:,} lines.")
@@ -28,15 +29,16 @@ def decode(name: str, data: bytes) -> str:
 
 
 def lines_of(text: str) -> list[str]:
-    """Lines with their endings, counted as an editor counts them (str.splitlines cuts at more)."""
+    """Split text into lines with their endings, as an editor does. str.splitlines cuts at more."""
     return _LINE.findall(text)
 
 
 def one_line(text: str) -> str:
+    """Return the text in NFC, with single spaces and no control characters or colour codes."""
     text = UNPRINTABLE.sub(" ", _COLOUR_CODE.sub("", text))
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def category_name(text: str) -> str:
-    """One spelling for "Food", "food." and "FOOD"."""
+    """Return one spelling for "Food", "food." and "FOOD"."""
     return one_line(unicodedata.normalize("NFKC", text)).casefold().rstrip(". ")[:100]

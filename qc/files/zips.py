@@ -8,8 +8,19 @@ from qc.files import InputError
 MAX_ENTRY_BYTES = 250  # On average, with the member's name.
 
 
-class _Watched:
-    """zipfile reads its whole directory at once, and then makes an object of each entry."""
+def open_zip(file: IO[bytes], max_members: int, refusal: str) -> zipfile.ZipFile:
+    """Open a zip. Raise InputError with the text `refusal` if it lists too many members."""
+    limited: Any = _LimitedReader(file, max_members, refusal)
+    archive = zipfile.ZipFile(limited)
+    archive.fp = file
+    return archive
+
+
+class _LimitedReader:
+    """A file that refuses to read an oversized zip directory.
+
+    zipfile reads its whole directory at once, and then makes an object of each entry.
+    """
 
     def __init__(self, file: IO[bytes], max_members: int, refusal: str) -> None:
         self.file, self.max_members, self.refusal = file, max_members, refusal
@@ -22,10 +33,3 @@ class _Watched:
         if data.count(b"PK\1\2") > self.max_members:
             raise InputError(self.refusal)
         return data
-
-
-def open_zip(file: IO[bytes], max_members: int, refusal: str) -> zipfile.ZipFile:
-    watched: Any = _Watched(file, max_members, refusal)
-    archive = zipfile.ZipFile(watched)
-    archive.fp = file
-    return archive
