@@ -1,0 +1,1 @@
+"""Imports, stores and serves the pictures and questions that speakers talk about."""

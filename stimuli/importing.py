@@ -1,4 +1,4 @@
-"""The way into a pool, for the command line and for workers. It prints nothing."""
+"""Imports pictures or questions into a pool, for the command line and workers. Prints nothing."""
 
 from collections.abc import Callable
 from pathlib import Path

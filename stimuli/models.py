@@ -1,4 +1,4 @@
-"""What speakers talk about: pictures and questions, gathered in pools."""
+"""Defines what speakers talk about: pictures and questions, gathered in pools."""
 
 from django.db import models
 
@@ -44,5 +44,5 @@ class Stimulus(models.Model):
 
     @property
     def url(self) -> str | None:
-        """Where a phone fetches the picture: a hash of its content, which gives nothing away."""
+        """The picture's address, named by a hash of its content so that it gives nothing away."""
         return f"/{self.rendition}" if self.rendition else None

@@ -1,6 +1,7 @@
 """Adds a folder's or zip's pictures to a pool.
 
-Reads, renders and stores pictures on every core, without touching the database.
+Threads read, render and store the pictures on every core. Only the calling thread uses the
+database.
 """
 
 import hashlib
@@ -24,56 +25,18 @@ from stimuli.report import ImportReport, Problem
 from stimuli.sampling import Subject, shuffled, subject_of, varied_order
 from stimuli.sources import SourceFile, open_source
 
+BATCH = 200  # Rows to a transaction: SQLite has one writer, and uploads are waiting for it.
+_UNREADABLE = (".heic", ".heif", ".svg", ".pdf", ".dng", ".cr2", ".nef", ".psd", ".jxl")
 
-class Prepared(NamedTuple):
+
+class _Prepared(NamedTuple):
+    """A picture that has been hashed and, if it is new, rendered and stored."""
+
     name: str
     digest: str
     rendition: str = ""  # Empty if the pool has this picture already.
     width: int = 0
     height: int = 0
-
-
-def prepare_all(
-    pictures: Iterable[list[SourceFile]], digest_by_name: Mapping[str, str]
-) -> Iterator[Prepared | Problem]:
-    """One result for each list of same-named files, in order."""
-    known = set(digest_by_name.values())
-    # Threads, as a Celery worker may not start processes. The spare ones wait on storage.
-    threads = (os.cpu_count() or 1) + 2
-    with ThreadPoolExecutor(threads) as executor:
-        running: deque[Future[Prepared | Problem]] = deque()
-        for copies in pictures:
-            running.append(executor.submit(_prepare, copies, digest_by_name, known))
-            if len(running) > 4 * threads:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
-
-
-def _prepare(
-    copies: list[SourceFile], digest_by_name: Mapping[str, str], known: Container[str]
-) -> Prepared | Problem:
-    file, name = copies[0], copies[0].name
-    try:
-        data = file.read()
-        # Kaggle's zip holds each picture twice, which is harmless. Two pictures with one name
-        # would share captions and a name in releases.
-        if rival := next((other for other in copies[1:] if other.read() != data), None):
-            return Problem(file.path, f"{rival.path} differs but has the same name; rename one")
-        digest = hashlib.sha256(data).hexdigest()
-        if digest_by_name.get(name, digest) != digest:
-            return Problem(file.path, "the pool has a different picture of this name; rename it")
-        if digest in known:
-            return Prepared(name, digest)
-        rendition = render(data)
-    except (InputError, BadPictureError) as error:
-        return Problem(file.path, str(error))
-    stored_as = default_storage.save(rendition.storage_name, ContentFile(rendition.jpeg))
-    return Prepared(name, digest, stored_as, rendition.width, rendition.height)
-
-
-BATCH = 200  # Rows to a transaction: SQLite has one writer, and uploads are waiting for it.
-_UNREADABLE = (".heic", ".heif", ".svg", ".pdf", ".dng", ".cr2", ".nef", ".psd", ".jxl")
 
 
 def import_pictures(
@@ -83,9 +46,10 @@ def import_pictures(
     sample: int | None,
     progress: Callable[[int, int], None],
 ) -> ImportReport:
+    """Add the pictures that the pool lacks: all of them, or enough to fill a varied sample."""
     report = ImportReport()
     with open_source(source, report.problems) as files:
-        pictures = _by_name(source, files, report.problems)
+        pictures = _pictures_by_name(source, files, report.problems)
         index = captions_for(pictures, files, captions, report.problems)
         report.captions_from = index.origin
         writer = _PoolWriter(pool, index, report)
@@ -98,11 +62,11 @@ def import_pictures(
         progress(done, total)
         names = list(islice(queue, total))
         while names:
-            for result in prepare_all((pictures[name] for name in names), writer.digest_by_name):
+            for result in _prepare_all((pictures[name] for name in names), writer.digest_by_name):
                 if isinstance(result, Problem):
                     report.problems.append(result)
                 else:
-                    writer.take(result)
+                    writer.add(result)
                 progress(done := min(done + 1, total), total)
             # A further round replaces the members of a sample that were bad or were copies.
             names = list(islice(queue, max(0, wanted - len(writer.seen))))
@@ -111,7 +75,10 @@ def import_pictures(
 
 
 def sample_order(names: Collection[str], index: CaptionIndex) -> list[str]:
-    """Pictures without captions come last, since speech cannot be checked against them."""
+    """Order pictures for a varied sample.
+
+    Those without captions come last, since speech cannot be checked against them.
+    """
     subjects = {name: _subject(name, index) for name in names if index.key_of(name)}
     return varied_order(subjects) + shuffled(name for name in names if name not in subjects)
 
@@ -121,7 +88,7 @@ def _subject(name: str, index: CaptionIndex) -> Subject:
     return Subject(index.category(name) or category, topic)
 
 
-def _by_name(
+def _pictures_by_name(
     source: Path, files: list[SourceFile], problems: list[Problem]
 ) -> dict[str, list[SourceFile]]:
     pictures: dict[str, list[SourceFile]] = {}
@@ -136,7 +103,48 @@ def _by_name(
     return pictures
 
 
+def _prepare_all(
+    pictures: Iterable[list[SourceFile]], digest_by_name: Mapping[str, str]
+) -> Iterator[_Prepared | Problem]:
+    """Yield one result for each list of same-named files, in order."""
+    known = set(digest_by_name.values())
+    # Threads, as a Celery worker may not start processes. The spare ones wait on storage.
+    threads = (os.cpu_count() or 1) + 2
+    with ThreadPoolExecutor(threads) as executor:
+        running: deque[Future[_Prepared | Problem]] = deque()
+        for copies in pictures:
+            running.append(executor.submit(_prepare, copies, digest_by_name, known))
+            if len(running) > 4 * threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+def _prepare(
+    copies: list[SourceFile], digest_by_name: Mapping[str, str], known: Container[str]
+) -> _Prepared | Problem:
+    file, name = copies[0], copies[0].name
+    try:
+        data = file.read()
+        # Kaggle's zip holds each picture twice, which is harmless. Two pictures with one name
+        # would share captions and a name in releases.
+        if rival := next((other for other in copies[1:] if other.read() != data), None):
+            return Problem(file.path, f"{rival.path} differs but has the same name; rename one")
+        digest = hashlib.sha256(data).hexdigest()
+        if digest_by_name.get(name, digest) != digest:
+            return Problem(file.path, "the pool has a different picture of this name; rename it")
+        if digest in known:
+            return _Prepared(name, digest)
+        rendition = render(data)
+    except (InputError, BadPictureError) as error:
+        return Problem(file.path, str(error))
+    stored_as = default_storage.save(rendition.storage_name, ContentFile(rendition.jpeg))
+    return _Prepared(name, digest, stored_as, rendition.width, rendition.height)
+
+
 class _PoolWriter:
+    """A writer of a pool's rows in batches, which also keeps the report's counts."""
+
     def __init__(self, pool: Pool, index: CaptionIndex, report: ImportReport) -> None:
         self.pool, self.index, self.report = pool, index, report
         rows = pool.stimuli.filter(kind=Stimulus.Kind.PICTURE)
@@ -146,15 +154,16 @@ class _PoolWriter:
         self.new: list[Stimulus] = []
         self.changed: list[Stimulus] = []
 
-    def take(self, picture: Prepared) -> None:
+    def add(self, picture: _Prepared) -> None:
+        """Queue a new picture's row, or give captions to an existing row that has none."""
         if row := self.by_digest.get(picture.digest):
             self.report.already_there += 1
-            if not row.captions and self._describe(row, picture.name):
+            if not row.captions and self._set_captions(row, picture.name):
                 self.report.newly_captioned += 1
                 self.changed.append(row)
         else:
             row = Stimulus(pool=self.pool, kind=Stimulus.Kind.PICTURE, **picture._asdict())
-            self._describe(row, picture.name)
+            self._set_captions(row, picture.name)
             self.by_digest[picture.digest] = row
             self.report.added += 1
             self.new.append(row)
@@ -172,7 +181,8 @@ class _PoolWriter:
                 stored.update(captions=row.captions, category=row.category)
         self.new, self.changed = [], []
 
-    def _describe(self, row: Stimulus, name: str) -> bool:
+    def _set_captions(self, row: Stimulus, name: str) -> bool:
+        """Set the row's captions and category. Return whether it has captions."""
         row.captions = self.index.captions(name)
         if self.index.key_of(name) or not row.category:
             row.category = _subject(name, self.index).category

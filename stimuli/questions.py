@@ -25,9 +25,10 @@ _NAMES_A_PICTURE = re.compile(r"\S\.(?:jpe?g|png|webp)\b", re.IGNORECASE)
 
 
 def import_questions(file: SourceFile, pool: Pool, sample: int | None) -> ImportReport:
+    """Add the questions that the pool lacks: all of them, or enough to fill a varied sample."""
     report = ImportReport()
     questions: dict[str, Stimulus] = {}
-    for line, text, category, problem in _entries(file):
+    for line, text, category, problem in _read_questions(file):
         text = _LIST_MARK.sub("", one_line(text))
         if problem := problem or _fault(text):
             report.problems.append(Problem(f"{file.path} line {line}", problem))
@@ -59,7 +60,8 @@ def import_questions(file: SourceFile, pool: Pool, sample: int | None) -> Import
     return report
 
 
-def _entries(file: SourceFile) -> Iterator[tuple[int, str, str, str | None]]:
+def _read_questions(file: SourceFile) -> Iterator[tuple[int, str, str, str | None]]:
+    """Yield the line number, text, category and problem of each row of a sheet or plain list."""
     data = file.read()
     if file.suffix != ".txt" or _HEADED.match(decode(file.path, data)):
         for row in read_sheet(file.path, data, COLUMNS, max_rows=MAX_QUESTIONS):
@@ -75,6 +77,7 @@ def _entries(file: SourceFile) -> Iterator[tuple[int, str, str, str | None]]:
 
 
 def _fault(text: str) -> str | None:
+    """Return why the text cannot be a question, or None."""
     if not any(character.isalpha() for character in text):
         return "it has no question"
     if len(text) > MAX_LENGTH:

@@ -20,7 +20,7 @@ MAX_OTHER_PIXELS = 25_000_000
 # These limits are tighter than the one that Pillow would print a warning about.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
-_TURNS = {
+_ORIENTATIONS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
     4: Image.Transpose.FLIP_TOP_BOTTOM,
@@ -32,7 +32,7 @@ _TURNS = {
 
 
 class BadPictureError(Exception):
-    pass
+    """A file that cannot be used as a picture. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ class Rendition:
 
 
 def render(data: bytes) -> Rendition:
+    """Make a JPEG at the best quality that fits TARGET_BYTES, or else at the lowest."""
     try:
         picture = _decode(data)
     except BadPictureError:
@@ -65,33 +66,37 @@ def render(data: bytes) -> Rendition:
 
 
 def _decode(data: bytes) -> Image.Image:
+    """Decode a picture, and make it small, upright and sRGB."""
     picture: Image.Image = Image.open(io.BytesIO(data), formats=FORMATS)
     limit = MAX_JPEG_PIXELS if picture.format in ("JPEG", "MPO") else MAX_OTHER_PIXELS
     if picture.width * picture.height > limit:
         raise BadPictureError(f"it has too many pixels (over {limit // 10**6} million)")
     profile = picture.info.get("icc_profile")
-    to_srgb = _transform(profile, "CMYK" if picture.mode == "CMYK" else "RGB") if profile else None
+    to_srgb = (
+        _srgb_transform(profile, "CMYK" if picture.mode == "CMYK" else "RGB") if profile else None
+    )
     # A JFIF file is YCbCr, as the rendition will be: no need to convert every pixel and back.
     mode = "YCbCr" if "jfif" in picture.info and not to_srgb else None
-    picture.draft(mode, _fitted(picture.size))
+    picture.draft(mode, _fitted_size(picture.size))
     picture.load()
-    turn = _TURNS.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
-    picture = _opaque(picture)
-    if picture.size != (size := _fitted(picture.size)):
+    transpose_by = _ORIENTATIONS.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
+    picture = _flatten(picture)
+    if picture.size != (size := _fitted_size(picture.size)):
         picture = picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
     if to_srgb and picture.mode == to_srgb.input_mode:
         picture = to_srgb.apply(picture)
     if picture.mode not in ("RGB", "YCbCr"):
         picture = picture.convert("RGB")
-    return picture if turn is None else picture.transpose(turn)
+    return picture if transpose_by is None else picture.transpose(transpose_by)
 
 
-def _fitted(size: tuple[int, int]) -> tuple[int, int]:
+def _fitted_size(size: tuple[int, int]) -> tuple[int, int]:
     scale = min(1, LONGEST_SIDE / max(size))
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
-def _opaque(picture: Image.Image) -> Image.Image:
+def _flatten(picture: Image.Image) -> Image.Image:
+    """Return the picture in an 8-bit mode, with any transparency laid over white."""
     if picture.mode.startswith("I;16"):  # Converting would clip 16-bit greys, not scale them.
         return picture.convert("I").point(lambda grey: grey / 257).convert("L")
     if picture.has_transparency_data:
@@ -103,8 +108,8 @@ def _opaque(picture: Image.Image) -> Image.Image:
 
 
 @lru_cache(maxsize=16)
-def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """None if the colours are sRGB already, or the profile is one that browsers also ignore."""
+def _srgb_transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    """Return the transform to sRGB, or None if the profile is sRGB or one that browsers ignore."""
     try:
         source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
         if ImageCms.getProfileDescription(source).startswith("sRGB"):

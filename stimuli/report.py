@@ -1,4 +1,4 @@
-"""What an import tells the person who started it."""
+"""Defines the report that an import gives to the person who started it."""
 
 from dataclasses import dataclass, field
 

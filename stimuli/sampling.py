@@ -1,6 +1,6 @@
-"""Orders pictures so that the first N, for any N, are a varied sample.
+"""Orders stimuli so that the first N, for any N, are a varied sample.
 
-Tells a picture's subject from the words of its English captions.
+A stimulus's subject is told from the words of its English captions or question.
 """
 
 import hashlib
@@ -47,14 +47,6 @@ _CATEGORIES = {
 _WEIGHTS = {"people": 1, "children": 12, "streets": 30}
 _SPECIFIC = 100
 _UNPUNCTUATED = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
-
-
-class Subject(NamedTuple):
-    category: str
-    topic: str  # The word that counted most: "dog" within "animals".
-
-
-UNKNOWN = Subject("other", "")
 _WORDS = {
     form.encode(): (category, word, _WEIGHTS.get(category, _SPECIFIC))
     for category, words in _CATEGORIES.items()
@@ -63,7 +55,28 @@ _WORDS = {
 } | {b"hotdog": ("food", "hot dog", _SPECIFIC), b"hotdogs": ("food", "hot dog", _SPECIFIC)}
 
 
+class Subject(NamedTuple):
+    category: str
+    topic: str  # The word that counted most: "dog" within "animals".
+
+
+UNKNOWN = Subject("other", "")
+
+
+def varied_order(subjects: Mapping[str, Subject]) -> list[str]:
+    """Order names so that categories take turns, and so do the topics within each.
+
+    The order is the same on every machine.
+    """
+    groups: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for name in shuffled(subjects):
+        category, topic = subjects[name]
+        groups[category][topic].append(name)
+    return _interleave(_interleave(topics.values()) for topics in groups.values())
+
+
 def subject_of(captions: Sequence[str]) -> Subject:
+    """Return the category whose words weigh most in the captions, and its commonest word."""
     # As bytes, since a sample reads two million words and these calls are twice as quick.
     text = " ".join(captions).encode(errors="ignore").lower().replace(b"hot dog", b"hotdog")
     scores: dict[str, int] = {}
@@ -78,19 +91,10 @@ def subject_of(captions: Sequence[str]) -> Subject:
     return Subject(best, max(dict.fromkeys(topics[best]), key=topics[best].count))
 
 
-def varied_order(subjects: Mapping[str, Subject]) -> list[str]:
-    """Categories take turns, and so do the topics within each. The same on every machine."""
-    groups: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for name in shuffled(subjects):
-        category, topic = subjects[name]
-        groups[category][topic].append(name)
-    return _in_turns(_in_turns(topics.values()) for topics in groups.values())
-
-
 def shuffled(names: Iterable[str]) -> list[str]:
-    """Neighbouring file names tend to be from one photographer and one day."""
+    """Shuffle names repeatably, as neighbouring files tend to share a photographer and a day."""
     return sorted(names, key=lambda name: hashlib.blake2s(name.encode()).digest())
 
 
-def _in_turns(queues: Iterable[list[str]]) -> list[str]:
+def _interleave(queues: Iterable[list[str]]) -> list[str]:
     return [name for name in chain.from_iterable(zip_longest(*queues)) if name is not None]

@@ -26,6 +26,8 @@ _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 @dataclass(frozen=True)
 class SourceFile:
+    """A file in a folder or zip, which is opened only when it is read."""
+
     path: str  # Within the source, with forward slashes.
     size: int
     opener: Callable[[], IO[bytes]]
@@ -56,48 +58,24 @@ class SourceFile:
 
 @contextmanager
 def open_source(source: Path, problems: list[Problem]) -> Iterator[list[SourceFile]]:
-    """The source's files in order of path, readable until the block ends."""
+    """Yield the source's files in order of path. They are readable until the block ends."""
     if source.is_dir():
-        yield _listed(source, _walk(source.resolve(), problems), problems)
+        yield _checked_files(source, _folder_files(source.resolve(), problems), problems)
         return
     with ExitStack() as opened:
         try:
             # A zip also lists its folders, and one from a Mac has a hidden twin of each file.
             file = opened.enter_context(source.open("rb"))
-            archive = open_zip(file, 2 * MAX_FILES, _too_many(source))
+            archive = open_zip(file, 2 * MAX_FILES, _too_many_message(source))
         except _DAMAGE as error:
             raise InputError(f"{source.name} is not a readable zip. Is it complete?") from error
         unpacked = sum(member.file_size for member in archive.infolist())
         if unpacked > max(MAX_FILE_BYTES, MAX_EXPANSION * source.stat().st_size):
             raise InputError(f"{source.name} unpacks to over {MAX_EXPANSION} times its size.")
-        yield _listed(source, _members(archive, problems), problems)
+        yield _checked_files(source, _zip_files(archive, problems), problems)
 
 
-def _listed(source: Path, found: Iterator[SourceFile], problems: list[Problem]) -> list[SourceFile]:
-    files = []
-    for count, file in enumerate(found, 1):
-        if count > MAX_FILES:
-            raise InputError(_too_many(source))
-        if UNPRINTABLE.search(file.path) or len(file.name) > 255:
-            problems.append(Problem(ascii(file.path), "its name is unprintable or too long"))
-        else:
-            files.append(file)
-    return sorted(files, key=lambda file: file.path)
-
-
-def _too_many(source: Path) -> str:
-    return f"{source.name} holds more than {MAX_FILES:,} files."
-
-
-def _open_binary(path: Path | str) -> IO[bytes]:
-    return Path(path).open("rb")
-
-
-def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in _CLUTTER
-
-
-def _walk(root: Path, problems: list[Problem]) -> Iterator[SourceFile]:
+def _folder_files(root: Path, problems: list[Problem]) -> Iterator[SourceFile]:
     folders = [""]
     while folders:
         folder = folders.pop()
@@ -118,7 +96,7 @@ def _walk(root: Path, problems: list[Problem]) -> Iterator[SourceFile]:
                 problems.append(Problem(path, "it is not an ordinary file"))
 
 
-def _members(archive: zipfile.ZipFile, problems: list[Problem]) -> Iterator[SourceFile]:
+def _zip_files(archive: zipfile.ZipFile, problems: list[Problem]) -> Iterator[SourceFile]:
     for member in archive.infolist():
         path = member.filename.replace("\\", "/")
         parts = [part for part in path.split("/") if part != "."]
@@ -135,3 +113,30 @@ def _members(archive: zipfile.ZipFile, problems: list[Problem]) -> Iterator[Sour
             problems.append(Problem(path, "zip it again with ordinary (deflate) compression"))
         else:
             yield SourceFile("/".join(parts), member.file_size, partial(archive.open, member))
+
+
+def _checked_files(
+    source: Path, found: Iterator[SourceFile], problems: list[Problem]
+) -> list[SourceFile]:
+    """Sort the files, leave out those with unusable names, and refuse too many."""
+    files = []
+    for count, file in enumerate(found, 1):
+        if count > MAX_FILES:
+            raise InputError(_too_many_message(source))
+        if UNPRINTABLE.search(file.path) or len(file.name) > 255:
+            problems.append(Problem(ascii(file.path), "its name is unprintable or too long"))
+        else:
+            files.append(file)
+    return sorted(files, key=lambda file: file.path)
+
+
+def _too_many_message(source: Path) -> str:
+    return f"{source.name} holds more than {MAX_FILES:,} files."
+
+
+def _open_binary(path: Path | str) -> IO[bytes]:
+    return Path(path).open("rb")
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in _CLUTTER

@@ -1,3 +1,5 @@
+"""Routes the pictures' renditions."""
+
 from django.urls import re_path
 
 from stimuli import views

@@ -1,4 +1,4 @@
-"""The pool that ships with Batao, so that a new installation has something to talk about."""
+"""Installs the pool that ships with Batao, so that a new installation has stimuli."""
 
 from pathlib import Path
 
