@@ -1,6 +1,7 @@
-"""Commits what a bulk import measured, a batch at a time, as the fast lane would have.
+"""Measures a collection's audio on every core, and commits it a batch at a time.
 
-The part of a bulk import that runs on every core: decode, measure, store. No database.
+Worker processes decode, measure and store the files, without the database. The main process then
+commits the rows and judges them as the fast lane would have.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -28,9 +29,14 @@ from qc.rules import Rules
 
 WRITERS = 4  # Flushing a file is mostly waiting, so it goes on beside the next file's check.
 
+# A batch holds the campaign's lock, which uploads wait for.
+RECORDINGS_A_BATCH, SECONDS_A_BATCH = 100, 1200
+
 
 @dataclass(frozen=True)
-class Heard:
+class MeasuredItem:
+    """An item whose audio has been decoded and, except on a dry run, analysed and stored."""
+
     item: Item
     duration_s: float
     # A dry run has neither.
@@ -38,76 +44,44 @@ class Heard:
     analysis: Analysis | None = None
 
 
-def rehearse(task: Task) -> list[Heard | Problem]:
-    return list(_each(task, lambda _, item, samples: Heard(item, len(samples) / RATE)))
+def measure(task: Task, rules: Rules) -> list[MeasuredItem | Problem]:
+    """Analyse a task's items and store their audio, returning only once every file is durable.
 
-
-def measure(task: Task, rules: Rules) -> list[Heard | Problem]:
-    """Returns only once every file is durable. A storage outage is raised as an OSError."""
+    A storage outage is raised as an OSError.
+    """
     saves: list[Future[None]] = []
 
-    def hear(uuid: UUID, item: Item, samples: Samples) -> Heard:
+    def measure_item(uuid: UUID, item: Item, samples: Samples) -> MeasuredItem:
         analysis = analyse_samples(samples, rules)
         if originals.is_whole(item):
             with originals.opened(item) as original:
                 recording = originals.recording_of(uuid, original)
         else:
             recording = originals.recording_of(uuid, originals.as_file(samples))
-        saves.append(writers.submit(_save, recording, item, samples))
-        light = replace(analysis, samples=samples[:0].copy())
-        return Heard(item, analysis.measurements.duration_s, recording, light)
+        saves.append(writers.submit(_save_files, recording, item, samples))
+        without_samples = replace(analysis, samples=samples[:0].copy())
+        return MeasuredItem(item, analysis.measurements.duration_s, recording, without_samples)
 
     with ThreadPoolExecutor(WRITERS) as writers:
-        heard = list(_each(task, hear))
+        results = list(_measure_each(task, measure_item))
     try:
         for save in saves:
             save.result()
     except Outage as outage:  # It cannot be sent between processes.
         raise OSError(str(outage)) from outage
-    return heard
+    return results
 
 
-def _save(recording: Recording, item: Item, samples: Samples) -> None:
-    working = originals.as_file(samples)
-    files.save(recording.working_name, working)
-    if originals.is_whole(item):
-        with item.path.open("rb") as file:
-            files.save(recording.original_name, File(file))
-    else:
-        files.save(recording.original_name, working)
+def rehearse(task: Task) -> list[MeasuredItem | Problem]:
+    """Decode a task's items only to find their lengths, for a dry run."""
+    return list(
+        _measure_each(task, lambda _, item, samples: MeasuredItem(item, len(samples) / RATE))
+    )
 
 
-def _each(task: Task, hear: Callable[[UUID, Item, Samples], Heard]) -> Iterator[Heard | Problem]:
-    for of_one_file in task:
-        try:
-            samples = originals.decoded(of_one_file[0][1].path)
-        except Exception as error:  # One file must not stop the others.
-            yield from (_problem(wanted, error) for wanted in of_one_file)
-            continue
-        for uuid, item in of_one_file:
-            try:
-                yield hear(uuid, item, originals.cut(samples, item))
-            except Exception as error:
-                yield _problem((uuid, item), error)
-
-
-def _problem(wanted: Wanted, error: Exception) -> Problem:
-    key, name = wanted[1].key, wanted[1].path.name
-    if isinstance(error, Refused):
-        cause = str(error)
-    elif isinstance(error, OSError):
-        cause = f"Cannot read the file: {error.strerror or error}"
-    else:
-        cause = f"Cannot check the file: {error!r}"
-    return Problem(key if name in key else f"{key} ({name})", cause)
-
-
-# A batch holds the campaign's lock, which uploads wait for.
-RECORDINGS_A_BATCH, SECONDS_A_BATCH = 100, 1200
-
-
-def take_in(source: Source, outcomes: Iterable[Heard | Problem], summary: Summary) -> None:
-    batch: list[Heard] = []
+def take_in(source: Source, outcomes: Iterable[MeasuredItem | Problem], summary: Summary) -> None:
+    """Commit the measured items in batches, and count every outcome in the summary."""
+    batch: list[MeasuredItem] = []
     for outcome in outcomes:
         if isinstance(outcome, Problem):
             summary.problems.append(outcome)
@@ -123,13 +97,52 @@ def take_in(source: Source, outcomes: Iterable[Heard | Problem], summary: Summar
         _commit(source, batch, summary)
 
 
-def _commit(source: Source, batch: list[Heard], summary: Summary) -> None:
+def _measure_each(
+    task: Task, measure_item: Callable[[UUID, Item, Samples], MeasuredItem]
+) -> Iterator[MeasuredItem | Problem]:
+    """Decode each file once, and yield a result or a Problem for each of its items."""
+    for of_one_file in task:
+        try:
+            samples = originals.decoded(of_one_file[0][1].path)
+        except Exception as error:  # One file must not stop the others.
+            yield from (_problem(wanted, error) for wanted in of_one_file)
+            continue
+        for uuid, item in of_one_file:
+            try:
+                yield measure_item(uuid, item, originals.cut(samples, item))
+            except Exception as error:
+                yield _problem((uuid, item), error)
+
+
+def _problem(wanted: Wanted, error: Exception) -> Problem:
+    key, name = wanted[1].key, wanted[1].path.name
+    if isinstance(error, Refused):
+        cause = str(error)
+    elif isinstance(error, OSError):
+        cause = f"Cannot read the file: {error.strerror or error}"
+    else:
+        cause = f"Cannot check the file: {error!r}"
+    return Problem(key if name in key else f"{key} ({name})", cause)
+
+
+def _save_files(recording: Recording, item: Item, samples: Samples) -> None:
+    working = originals.as_file(samples)
+    files.save(recording.working_name, working)
+    if originals.is_whole(item):
+        with item.path.open("rb") as file:
+            files.save(recording.original_name, File(file))
+    else:
+        files.save(recording.original_name, working)
+
+
+def _commit(source: Source, batch: list[MeasuredItem], summary: Summary) -> None:
+    """Add and judge a batch under the campaign's lock, and delete the files of any not added."""
     campaign, now = source.campaign, timezone.now()
     measured = [(it.recording, it.analysis) for it in batch if it.recording and it.analysis]
     arrivals = []
-    for heard, (recording, analysis) in zip(batch, measured, strict=True):
+    for result, (recording, analysis) in zip(batch, measured, strict=True):
         vars(recording).update(fast_lane.lengths_of(analysis), checked_at=now)
-        arrivals.append(Arrival(heard.item, recording, heard.duration_s))
+        arrivals.append(Arrival(result.item, recording, result.duration_s))
     search = fingerprint_index.Search(
         campaign.pk, [(it, found.fingerprint) for it, found in measured]
     )
@@ -138,9 +151,9 @@ def _commit(source: Source, batch: list[Heard], summary: Summary) -> None:
         intake.add(source, arrivals)
         added = [(recording, analysis) for recording, analysis in measured if recording.pk]
         fast_lane.judge(campaign, added, search)
-    for heard, (recording, _) in zip(batch, measured, strict=True):
+    for result, (recording, _) in zip(batch, measured, strict=True):
         if recording.pk:
-            _count(heard, summary)
+            _count(result, summary)
         else:  # Withdrawn meanwhile, or added by another run.
             intake.drop_files(recording)
     ours = Recording.objects.filter(pk__in=[recording.pk for recording, _ in added])
@@ -148,8 +161,8 @@ def _commit(source: Source, batch: list[Heard], summary: Summary) -> None:
     files.require_free_space()
 
 
-def _count(heard: Heard, summary: Summary) -> None:
-    item = heard.item
+def _count(result: MeasuredItem, summary: Summary) -> None:
+    item = result.item
     summary.added += 1
-    summary.seconds += heard.duration_s
+    summary.seconds += result.duration_s
     summary.with_text += bool(one_line(item.text or "") or item.pieces or item.words)

@@ -1,4 +1,7 @@
-"""Ids that are the same on every run, so that a row or a tombstone shows what was taken in."""
+"""Derives the ids of imported recordings and speakers, and finds those that were erased.
+
+An id is the same on every run, so a row or a tombstone shows what was taken in before.
+"""
 
 import json
 import re
@@ -19,24 +22,23 @@ def recording_id(source: Source, item: Item) -> UUID:
     return _id(source, "recording", item.key)
 
 
-def person_of(item: Item) -> Person | None:
-    """A split belongs to a voice, so held-out audio that names nobody gets a stand-in."""
-    if item.speaker is None and item.split in HELD_OUT:
-        return Person(f"(unnamed, in {item.split})")
-    return item.speaker
-
-
 def speaker_id(source: Source, item: Item) -> UUID | None:
     person = person_of(item)
     return _id(source, "speaker", person.key) if person else None
 
 
-def _id(source: Source, kind: str, key: str) -> UUID:
-    return uuid5(NAMESPACE, json.dumps([source.campaign_id, source.key or source.pk, kind, key]))
+def person_of(item: Item) -> Person | None:
+    """Return the item's speaker.
+
+    A split belongs to a voice, so held-out audio that names nobody gets a stand-in.
+    """
+    if item.speaker is None and item.split in HELD_OUT:
+        return Person(f"(unnamed, in {item.split})")
+    return item.speaker
 
 
 def erased(ids: Collection[UUID | None]) -> set[UUID]:
-    """Those that name a deleted recording or a withdrawn speaker."""
+    """Return the ids that name a deleted recording or a withdrawn speaker."""
     wanted = set(filter(None, ids))
     deleted = Tombstone.objects.filter(uuid__in=wanted).values_list("uuid", flat=True)
     withdrawn = Speaker.objects.filter(uuid__in=wanted, withdrawn_at__isnull=False)
@@ -44,10 +46,14 @@ def erased(ids: Collection[UUID | None]) -> set[UUID]:
 
 
 def withdrawn_since_release(keys: Collection[str]) -> set[str]:
-    """Clips of this installation's own releases whose recordings have been erased since."""
+    """Return the keys of this installation's released clips whose recordings were since erased."""
     clips = [found for key in keys if (found := RELEASED_CLIP.fullmatch(key))]
     voices = Voice.objects.filter(pseudonym__in={clip[1] for clip in clips})
     ours = set(voices.values_list("pseudonym", flat=True))
     kept = Recording.objects.filter(pk__in={int(clip[2]) for clip in clips})
     still_here = set(kept.values_list("pk", flat=True))
     return {clip[0] for clip in clips if clip[1] in ours and int(clip[2]) not in still_here}
+
+
+def _id(source: Source, kind: str, key: str) -> UUID:
+    return uuid5(NAMESPACE, json.dumps([source.campaign_id, source.key or source.pk, kind, key]))

@@ -1,8 +1,8 @@
-"""Takes in one item: stores its bytes, then commits its rows, and leaves the check to a worker.
+"""Creates the rows of imported recordings, with their speakers, text and turns.
 
-Makes the rows of imported recordings, in the same few queries however many there are.
-
-Stores the text and turns that came with imports, in a form that no release stops on.
+`queue_item` takes in one item: it stores the bytes, then commits the rows, and leaves the check to
+a worker. `add_recordings` makes the rows for it and for bulk imports, in the same few queries
+however many there are. Text and turns are cleaned, so that no release stops on them.
 """
 
 import math
@@ -27,7 +27,7 @@ from collector.releases.models import Voice
 from collector.transcripts.held_out import SHARES
 from qc.files.text import one_line
 
-GIVEN = "imported"  # Stands where a model's name would.
+IMPORTED_MODEL = "imported"  # Stands where a model's name would.
 
 
 @dataclass(frozen=True)
@@ -39,23 +39,141 @@ class Arrival:
     duration_s: float = math.inf  # Until it is decoded.
 
 
-def store(arrivals: list[Arrival]) -> None:
+def queue_item(source: Source, item: Item) -> Recording:
+    """Store an item and queue its check, once for each key of a source.
+
+    Raise Gone if it was deleted or withdrawn, or its source was removed.
+    """
+    uuid = identity.recording_id(source, item)
+    stored = Recording.objects.filter(uuid=uuid)
+    if earlier := stored.first():
+        return earlier
+    refuse_if_removed(source)
+    # The mark outlives a restore of a backup from before the import.
+    if identity.erased([uuid, identity.speaker_id(source, item)]) or erasure_marks.is_marked(uuid):
+        raise _erased_error()
+    files.require_free_space()
+    with originals.opened(item) as original:
+        recording = originals.recording_of(uuid, original)
+        files.save(recording.original_name, original)
+    added = None
+    try:
+        with transaction.atomic():
+            source.campaign.lock()
+            if added := add(source, [Arrival(item, recording)]):
+                request_first_check(recording)
+    finally:
+        if not added:
+            drop_files(recording)
+    if kept := stored.first():
+        return kept
+    raise _erased_error()
+
+
+def add(source: Source, arrivals: list[Arrival]) -> list[Arrival]:
+    """Create and return the recordings that are not there already and were never erased.
+
+    The caller holds the campaign's lock.
+    """
+    refuse_if_removed(source)
+    ids = [each.recording.uuid for each in arrivals]
+    speaker_ids = {each.recording.uuid: identity.speaker_id(source, each.item) for each in arrivals}
+    barred = identity.erased([*ids, *speaker_ids.values()])
+    barred.update(Recording.objects.filter(uuid__in=ids).values_list("uuid", flat=True))
+    new = [
+        it for it in arrivals if not {it.recording.uuid, speaker_ids[it.recording.uuid]} & barred
+    ]
+    speakers = _get_or_create_speakers(
+        source, {who: it.item for it in new[::-1] if (who := speaker_ids[it.recording.uuid])}
+    )
+    now = timezone.now()  # After every take that is already here, so none of them is the copy.
+    for recording in (each.recording for each in new):
+        recording.campaign, recording.source, recording.received_at = source.campaign, source, now
+        recording.speaker_id = speakers.get(speaker_ids[recording.uuid])
+    Recording.objects.bulk_create(each.recording for each in new)
+    _store_annotations(new)
+    return new
+
+
+def refuse_if_removed(source: Source) -> None:
+    if Source.objects.filter(pk=source.pk, removed_at__isnull=False).exists():
+        raise Gone("removed", f'"{source.name}" was removed, so it is never taken in again.')
+
+
+def drop_files(recording: Recording) -> None:
+    """Delete the stored files of a recording that was not added.
+
+    Another run may have added it meanwhile, and then that run's files stay.
+    """
+    kept = Recording.objects.filter(uuid=recording.uuid).first()
+    if kept is None:
+        files.delete(recording.working_name)
+    if kept is None or kept.sha256 != recording.sha256:
+        files.delete(recording.original_name)
+
+
+def _erased_error() -> Gone:
+    return Gone("deleted", "It was deleted or withdrawn, so it is not taken in again.")
+
+
+def _get_or_create_speakers(source: Source, items: dict[UUID, Item]) -> dict[UUID | None, int]:
+    """Return each speaker's primary key by UUID, creating the new ones with their splits."""
+    known: dict[UUID | None, int] = dict(
+        Speaker.objects.filter(uuid__in=items).values_list("uuid", "pk")
+    )
+    if missing := [uuid for uuid in reversed(items) if uuid not in known]:
+        terms = source.campaign.current_terms().pk
+        made = Speaker.objects.bulk_create(
+            _new_speaker(source, it, items[it], terms) for it in missing
+        )
+        known |= {speaker.uuid: speaker.pk for speaker in made}
+        Voice.objects.bulk_create(
+            Voice(campaign=source.campaign, speaker=speaker, split=items[speaker.uuid].split)
+            for speaker in made
+            if items[speaker.uuid].split in SHARES
+        )
+    return known
+
+
+def _new_speaker(source: Source, uuid: UUID, item: Item, terms: int) -> Speaker:
+    person = identity.person_of(item)
+    assert person is not None
+    shown = one_line(person.key)[:240]
+    # Two ids must not become one by being cleaned or cut.
+    key = shown if shown == person.key else f"{shown} {uuid.hex}"
+    return Speaker(
+        uuid=uuid,
+        campaign=source.campaign,
+        terms_id=terms,
+        imported_as=f"{source.pk}:{key}",
+        gender=person.gender,
+        age_band=person.age_band,
+        answers=profiles.match(source.campaign.questions, person.answers).answers,
+    )
+
+
+def _store_annotations(arrivals: list[Arrival]) -> None:
+    """Create each recording's origin, and the draft and turns that came with it."""
     origins, drafts, turns = [], [], []
     for each in arrivals:
-        item, recording, labels = each.item, each.recording, _labels(each.item)
-        words = imports.within(_worded(item.words, labels), each.duration_s)
-        pieces = _worded(item.pieces, labels)
+        item, recording, labels = each.item, each.recording, _number_labels(each.item)
+        words = imports.within(_clean_text_spans(item.words, labels), each.duration_s)
+        pieces = _clean_text_spans(item.pieces, labels)
         if text := one_line(item.text or "") or " ".join(piece[2] for piece in pieces):
             if math.isfinite(each.duration_s):
                 pieces = imports.pieces_within(text, pieces, each.duration_s)
             drafts.append(
                 Draft(
-                    recording=recording, kind=item.text_state, model=GIVEN, text=text, pieces=pieces
+                    recording=recording,
+                    kind=item.text_state,
+                    model=IMPORTED_MODEL,
+                    text=text,
+                    pieces=pieces,
                 )
             )
-        given = [[start, end, labels[label]] for start, end, label in _timed(item.turns)]
+        given = [[start, end, labels[label]] for start, end, label in _finite_spans(item.turns)]
         turns += [
-            Turn(recording=recording, model=GIVEN, start_s=start, end_s=end, label=label)
+            Turn(recording=recording, model=IMPORTED_MODEL, start_s=start, end_s=end, label=label)
             for start, end, label in imports.turns_within(given, each.duration_s)
         ]
         origins.append(
@@ -75,119 +193,26 @@ def store(arrivals: list[Arrival]) -> None:
     Turn.objects.bulk_create(turns)
 
 
-def _labels(item: Item) -> dict[object, str]:
-    """Numbered as the deep lane's are: a given label can be a name, and labels are released."""
-    said = [(piece[0], piece[3]) for piece in item.pieces if len(piece) > 3]
-    heard = sorted([*((turn[0], turn[2]) for turn in item.turns), *said], key=lambda it: it[0])
-    return {given: str(n) for n, given in enumerate(dict.fromkeys(it[1] for it in heard))}
+def _number_labels(item: Item) -> dict[object, str]:
+    """Number the item's speaker labels in order of first speech, as the deep lane does.
+
+    A given label can be a name, and labels are released.
+    """
+    from_pieces = [(piece[0], piece[3]) for piece in item.pieces if len(piece) > 3]
+    starts = sorted(
+        [*((turn[0], turn[2]) for turn in item.turns), *from_pieces], key=lambda it: it[0]
+    )
+    return {given: str(n) for n, given in enumerate(dict.fromkeys(it[1] for it in starts))}
 
 
-def _timed(spans: Spans) -> Spans:
-    return [span for span in spans if math.isfinite(span[0] + span[1])]
-
-
-def _worded(spans: Spans, labels: dict[object, str]) -> Spans:
+def _clean_text_spans(spans: Spans, labels: dict[object, str]) -> Spans:
+    """Return the spans that have finite times and text, cleaned and with numbered labels."""
     return [
         [start, end, text, *(labels[each] for each in label)]
-        for start, end, written, *label in _timed(spans)
+        for start, end, written, *label in _finite_spans(spans)
         if (text := one_line(written))
     ]
 
 
-def add(source: Source, arrivals: list[Arrival]) -> list[Arrival]:
-    """Under the campaign's lock. Returns those added: not there already, and never erased."""
-    refuse_if_removed(source)
-    ids = [each.recording.uuid for each in arrivals]
-    whose = {each.recording.uuid: identity.speaker_id(source, each.item) for each in arrivals}
-    barred = identity.erased([*ids, *whose.values()])
-    barred.update(Recording.objects.filter(uuid__in=ids).values_list("uuid", flat=True))
-    new = [it for it in arrivals if not {it.recording.uuid, whose[it.recording.uuid]} & barred]
-    speakers = _speakers(
-        source, {who: it.item for it in new[::-1] if (who := whose[it.recording.uuid])}
-    )
-    now = timezone.now()  # After every take that is already here, so none of them is the copy.
-    for recording in (each.recording for each in new):
-        recording.campaign, recording.source, recording.received_at = source.campaign, source, now
-        recording.speaker_id = speakers.get(whose[recording.uuid])
-    Recording.objects.bulk_create(each.recording for each in new)
-    store(new)
-    return new
-
-
-def refuse_if_removed(source: Source) -> None:
-    if Source.objects.filter(pk=source.pk, removed_at__isnull=False).exists():
-        raise Gone("removed", f'"{source.name}" was removed, so it is never taken in again.')
-
-
-def drop_files(recording: Recording) -> None:
-    """Of one that was not added. Another run may have added it, and then they are that one's."""
-    kept = Recording.objects.filter(uuid=recording.uuid).first()
-    if kept is None:
-        files.delete(recording.working_name)
-    if kept is None or kept.sha256 != recording.sha256:
-        files.delete(recording.original_name)
-
-
-def _speakers(source: Source, items: dict[UUID, Item]) -> dict[UUID | None, int]:
-    known: dict[UUID | None, int] = dict(
-        Speaker.objects.filter(uuid__in=items).values_list("uuid", "pk")
-    )
-    if missing := [uuid for uuid in reversed(items) if uuid not in known]:
-        terms = source.campaign.current_terms().pk
-        made = Speaker.objects.bulk_create(_speaker(source, it, items[it], terms) for it in missing)
-        known |= {speaker.uuid: speaker.pk for speaker in made}
-        Voice.objects.bulk_create(
-            Voice(campaign=source.campaign, speaker=speaker, split=items[speaker.uuid].split)
-            for speaker in made
-            if items[speaker.uuid].split in SHARES
-        )
-    return known
-
-
-def _speaker(source: Source, uuid: UUID, item: Item, terms: int) -> Speaker:
-    person = identity.person_of(item)
-    assert person is not None
-    shown = one_line(person.key)[:240]
-    # Two ids must not become one by being cleaned or cut.
-    key = shown if shown == person.key else f"{shown} {uuid.hex}"
-    return Speaker(
-        uuid=uuid,
-        campaign=source.campaign,
-        terms_id=terms,
-        imported_as=f"{source.pk}:{key}",
-        gender=person.gender,
-        age_band=person.age_band,
-        answers=profiles.match(source.campaign.questions, person.answers).answers,
-    )
-
-
-def queue_item(source: Source, item: Item) -> Recording:
-    """Once for each key of a source. Raises Gone for what was deleted, withdrawn or removed."""
-    uuid = identity.recording_id(source, item)
-    stored = Recording.objects.filter(uuid=uuid)
-    if earlier := stored.first():
-        return earlier
-    refuse_if_removed(source)
-    # The mark outlives a restore of a backup from before the import.
-    if identity.erased([uuid, identity.speaker_id(source, item)]) or erasure_marks.is_marked(uuid):
-        raise _erased()
-    files.require_free_space()
-    with originals.opened(item) as original:
-        recording = originals.recording_of(uuid, original)
-        files.save(recording.original_name, original)
-    added = None
-    try:
-        with transaction.atomic():
-            source.campaign.lock()
-            if added := add(source, [Arrival(item, recording)]):
-                request_first_check(recording)
-    finally:
-        if not added:
-            drop_files(recording)
-    if kept := stored.first():
-        return kept
-    raise _erased()
-
-
-def _erased() -> Gone:
-    return Gone("deleted", "It was deleted or withdrawn, so it is not taken in again.")
+def _finite_spans(spans: Spans) -> Spans:
+    return [span for span in spans if math.isfinite(span[0] + span[1])]

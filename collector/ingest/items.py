@@ -1,4 +1,4 @@
-"""What every reader gives, whatever the layout. No database is involved."""
+"""Defines what every reader of a collection yields, whatever the layout. Uses no database."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,6 +7,8 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Person:
+    """A speaker as the collection describes them."""
+
     key: str  # Their id in the collection.
     gender: str = "undisclosed"  # One of Speaker.Gender's values.
     age_band: str = ""  # Like "20-29".
@@ -15,6 +17,8 @@ class Person:
 
 @dataclass(frozen=True)
 class Item:
+    """One recording to import: a file or a span of one, with what is known about it."""
+
     key: str  # Unique in its source, and the same on every run.
     path: Path  # Already known to be inside the collection.
     span: tuple[float, float | None] | None = None  # Seconds of the file; None is its end.
@@ -33,7 +37,7 @@ class Item:
 
 @dataclass(frozen=True)
 class Problem:
-    """One row or file that is passed over. It stops nothing else."""
+    """A row or file that is left out, and why. It stops nothing else."""
 
     where: str
     cause: str

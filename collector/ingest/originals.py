@@ -1,4 +1,4 @@
-"""What is kept as an item's original: its file, or its span of the decoded file."""
+"""Provides the audio that is kept as an item's original: its file, or its span as a WAV."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,20 +18,24 @@ from qc.rules import Rules
 
 
 def is_whole(item: Item) -> bool:
+    """Return whether the item is its whole file, and not a span of it."""
     return item.span in (None, (0, None))
 
 
 @contextmanager
 def opened(item: Item) -> Iterator[File]:
+    """Open the item's file, or a WAV of its span."""
     with item.path.open("rb") as file:
         yield File(file) if is_whole(item) else as_file(cut(decoded(item.path), item))
 
 
 def decoded(path: Path) -> Samples:
+    """Decode a whole file, with no limit on its size or length."""
     return decode(path, Rules().unlimited())
 
 
 def cut(samples: Samples, item: Item) -> Samples:
+    """Return the item's span of its file's samples. Raise Refused if that is empty."""
     start_s, end_s = item.span or (0, None)
     length_s = len(samples) / RATE
     start, end = (
@@ -49,4 +53,5 @@ def as_file(samples: Samples) -> File:
 
 
 def recording_of(uuid: UUID, original: File) -> Recording:
+    """Return an unsaved recording with the original's hash and size."""
     return Recording(uuid=uuid, sha256=files.sha256(original), size=original.size)

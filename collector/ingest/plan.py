@@ -17,12 +17,14 @@ PAGE = 500
 # Small enough to keep every core busy to the end, and large enough to cost little to hand over.
 FILES_A_TASK, BYTES_A_TASK = 25, 4_000_000
 
-Wanted = tuple[UUID, Item]
+Wanted = tuple[UUID, Item]  # An item to take in, with its recording's id.
 Task = list[list[Wanted]]  # The items of each of a few files.
 
 
 @dataclass
 class Summary:
+    """The counts and problems of one import, filled in as it goes."""
+
     found: int = 0
     added: int = 0
     seconds: float = 0
@@ -37,13 +39,16 @@ class Summary:
 
 
 def plan(source: Source, items: list[Item], summary: Summary) -> list[Task]:
+    """Group the new items into tasks for the workers, and count the rest in the summary."""
     summary.found = len(items)
-    wanted = list(_new(source, _one_split_each(list(_distinct(items, summary)), summary), summary))
+    wanted = list(
+        _new_items(source, _one_split_each(list(_distinct(items, summary)), summary), summary)
+    )
     people = {item.speaker.key: item.speaker for _, item in reversed(wanted) if item.speaker}
     summary.speakers = len(people)
     matches = (profiles.match(source.campaign.questions, it.answers) for it in people.values())
     summary.unmatched = dict(Counter(what for it in matches for what in it.unmatched).most_common())
-    return list(_tasks(wanted))
+    return list(_group_into_tasks(wanted))
 
 
 def _distinct(items: list[Item], summary: Summary) -> Iterator[Item]:
@@ -57,7 +62,7 @@ def _distinct(items: list[Item], summary: Summary) -> Iterator[Item]:
 
 
 def _one_split_each(items: list[Item], summary: Summary) -> list[Item]:
-    """As in releases, a voice that was heard in two splits can only be trained on."""
+    """Give each speaker one split. As in releases, a voice in two can only be trained on."""
     given = defaultdict(set)
     for item in items:
         if item.speaker and item.split in SHARES:
@@ -72,17 +77,18 @@ def _one_split_each(items: list[Item], summary: Summary) -> list[Item]:
     ]
 
 
-def _new(source: Source, items: list[Item], summary: Summary) -> Iterator[Wanted]:
+def _new_items(source: Source, items: list[Item], summary: Summary) -> Iterator[Wanted]:
+    """Yield the items that are neither here already nor erased, and count the others."""
     with files.storage_access():  # These outlive a restore of a backup from before the import.
         marks = set(erasure_marks.in_storage())
     for start in range(0, len(items), PAGE):
         page = {identity.recording_id(source, item): item for item in items[start : start + PAGE]}
-        whose = {uuid: identity.speaker_id(source, item) for uuid, item in page.items()}
+        speaker_ids = {uuid: identity.speaker_id(source, item) for uuid, item in page.items()}
         sizes = dict(Recording.objects.filter(uuid__in=page).values_list("uuid", "size"))
-        erased = identity.erased([*page, *whose.values()])
+        erased = identity.erased([*page, *speaker_ids.values()])
         withdrawn = identity.withdrawn_since_release([item.key for item in page.values()])
         for uuid, item in page.items():
-            ids = {erasure_marks.TAKE: uuid, erasure_marks.SPEAKER: whose[uuid]}
+            ids = {erasure_marks.TAKE: uuid, erasure_marks.SPEAKER: speaker_ids[uuid]}
             if uuid in sizes and originals.is_whole(item) and _size(item.path) != sizes[uuid]:
                 cause = "Another file was taken in under this id, and it stays."
                 summary.problems.append(Problem(item.key, cause))
@@ -96,7 +102,8 @@ def _new(source: Source, items: list[Item], summary: Summary) -> Iterator[Wanted
                 yield uuid, item
 
 
-def _tasks(wanted: Iterable[Wanted]) -> Iterator[Task]:
+def _group_into_tasks(wanted: Iterable[Wanted]) -> Iterator[Task]:
+    """Group items into tasks, keeping a file's items together so that it is decoded once."""
     by_file: dict[Path, list[Wanted]] = defaultdict(list)
     for each in wanted:
         by_file[each[1].path].append(each)

@@ -14,7 +14,10 @@ BATCH = 200
 
 
 def remove_source(source: Source, user: User | None) -> int:
-    """How many recordings went. Calling it again finishes a removal that was cut short."""
+    """Erase a source's recordings and speakers, and return how many recordings were erased.
+
+    Calling it again finishes a removal that was cut short.
+    """
     campaign = source.campaign
     with transaction.atomic():
         campaign.lock()

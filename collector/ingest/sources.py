@@ -1,4 +1,4 @@
-"""Finds the source that an earlier run made for a collection, even if its folder has moved."""
+"""Finds or creates a collection's source. An earlier run's is found even if the folder moved."""
 
 import hashlib
 import os
@@ -25,6 +25,8 @@ LONGEST = {"name": 200, "licence": 100}
 
 @dataclass(frozen=True)
 class Described:
+    """What the user says about a collection on the command line."""
+
     path: Path
     licence: str
     basis: str = ""
@@ -33,13 +35,16 @@ class Described:
 
 
 def source_for(campaign: Campaign, given: Described, items: list[Item]) -> Source:
-    """Unsaved, if it is new."""
-    wanted = _new(campaign, given)
+    """Return the source that an earlier run made for this collection, or a new, unsaved one.
+
+    Refuse one that was removed, or that was taken in under another licence.
+    """
+    wanted = _new_source(campaign, given)
     known = list(campaign.sources.filter(key__startswith=PREFIX).order_by("pk"))
     same = [it for it in known if it.key == wanted.key or (given.name and it.name == wanted.name)]
     sample = items[:SAMPLE] + items[:: len(items) // SAMPLE + 1]
     earlier = next(iter(same), None) or next(
-        (it for it in known if _holds(it, sample, given)), None
+        (it for it in known if _has_same_audio(it, sample, given)), None
     )
     if earlier is None:
         return wanted
@@ -56,6 +61,7 @@ def source_for(campaign: Campaign, given: Described, items: list[Item]) -> Sourc
 
 @transaction.atomic
 def record(source: Source) -> Source:
+    """Save the source. Log a new one, and stop releases from shipping one that is not owned."""
     campaign = source.campaign
     campaign.lock()
     terms = {"legal_basis": source.legal_basis, "is_owned": source.is_owned}
@@ -72,7 +78,7 @@ def record(source: Source) -> Source:
     return stored
 
 
-def _new(campaign: Campaign, given: Described) -> Source:
+def _new_source(campaign: Campaign, given: Described) -> Source:
     path, licence, name = given.path.resolve(), one_line(given.licence), one_line(given.name)
     if not licence:
         raise Refusal("invalid", "Name the licence of this audio, such as CC-BY-4.0.")
@@ -91,10 +97,11 @@ def _new(campaign: Campaign, given: Described) -> Source:
     )
 
 
-def _holds(source: Source, sample: list[Item], given: Described) -> bool:
-    """Ids like "1.wav" prove little, so the bytes must agree.
+def _has_same_audio(source: Source, sample: list[Item], given: Described) -> bool:
+    """Return whether the source was made from the collection that `sample` comes from.
 
-    Where those are erased, the ids decide, unless the collection is given a name of its own.
+    Ids like "1.wav" prove little, so the bytes must agree. Where those are erased, the ids decide,
+    unless the collection is given a name of its own.
     """
     items = {identity.recording_id(source, item): item for item in sample}
     kept = dict(Recording.objects.filter(uuid__in=items).values_list("uuid", "sha256"))

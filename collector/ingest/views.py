@@ -1,4 +1,4 @@
-"""Where imported audio came from, and removing a source."""
+"""Serves the Sources page, which shows where imported audio came from and removes a source."""
 
 from collections import Counter, defaultdict
 from typing import Any
@@ -41,6 +41,7 @@ def remove(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 def _rows(shown: list[Source]) -> list[dict[str, Any]]:
+    """Return each source with its count of recordings by status, and their total length."""
     states, ms = defaultdict(list), Counter[int]()
     counted = Recording.objects.filter(source__in=shown).values_list("source", "status")
     totals = counted.annotate(Count("pk"), ms=Sum("duration_ms", default=0)).order_by("status")

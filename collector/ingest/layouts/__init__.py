@@ -1,7 +1,4 @@
-"""Reads an earlier collection, whatever its layout, as Items and Problems.
-
-Tells a collection's layout from its files.
-"""
+"""Tells a collection's layout from its files, and reads it as Items and Problems."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -17,8 +14,32 @@ from qc.files import InputError
 
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".7z", ".rar")
 
+LAYOUTS = {
+    "audio": loose.reader,
+    "sheet": metadata.reader,
+    "nemo": metadata.reader,
+    "kaldi": kaldi.reader,
+    "commonvoice": commonvoice.reader,
+    "batao": release.reader,
+}
 
-def recognise(folder: Folder) -> str:
+
+def read(
+    path: Path | str, layout: str = "", questions: Iterable[dict[str, Any]] = ()
+) -> tuple[str, Iterable[Item | Problem]]:
+    """Return the layout's name, and the collection's items and problems.
+
+    Every table is read through before this returns, so an InputError comes before any item.
+    """
+    if layout and layout not in LAYOUTS:
+        raise InputError(f'There is no layout "{layout}". Choose from {", ".join(LAYOUTS)}.')
+    folder = Folder(Path(path), profiles.by_name(questions))
+    # Any other way to read a release would bring in what has been withdrawn from it.
+    layout = "batao" if release.is_release(folder) else layout or _detect_layout(folder)
+    return layout, Account(folder, LAYOUTS[layout](folder))
+
+
+def _detect_layout(folder: Folder) -> str:
     if folder.chosen.lower().endswith(ARCHIVES):
         raise InputError(f"{folder.chosen} is an archive. Unpack it, and give the folder.")
     if is_audio(folder.chosen):
@@ -40,25 +61,3 @@ def _is_nemo(folder: Folder, name: str) -> bool:
     with suppress(InputError):  # The sheet reader will say what is wrong with it.
         return '"audio_filepath"' in next(folder.lines(name), ("", ""))[1]
     return False
-
-
-LAYOUTS = {
-    "audio": loose.reader,
-    "sheet": metadata.reader,
-    "nemo": metadata.reader,
-    "kaldi": kaldi.reader,
-    "commonvoice": commonvoice.reader,
-    "batao": release.reader,
-}
-
-
-def read(
-    path: Path | str, layout: str = "", questions: Iterable[dict[str, Any]] = ()
-) -> tuple[str, Iterable[Item | Problem]]:
-    """Every table has been read through by the time this returns, so InputError comes first."""
-    if layout and layout not in LAYOUTS:
-        raise InputError(f'There is no layout "{layout}". Choose from {", ".join(LAYOUTS)}.')
-    folder = Folder(Path(path), profiles.by_name(questions))
-    # Any other way to read a release would bring in what has been withdrawn from it.
-    layout = "batao" if release.is_release(folder) else layout or recognise(folder)
-    return layout, Account(folder, LAYOUTS[layout](folder))

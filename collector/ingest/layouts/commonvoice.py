@@ -1,4 +1,4 @@
-"""Common Voice releases, scripted and spontaneous. Quote marks stand raw in their tables."""
+"""Reads Common Voice releases, scripted and spontaneous, whose tables leave quotes unescaped."""
 
 import posixpath
 import re
@@ -12,23 +12,12 @@ from qc.files import InputError
 from qc.files.sheets import HEADER_WITHIN, locate
 
 # In this order: validated.tsv repeats the rows of the three splits.
-GOOD = ("train.tsv", "dev.tsv", "test.tsv", "validated.tsv", "ss-corpus-*.tsv")
+WANTED = ("train.tsv", "dev.tsv", "test.tsv", "validated.tsv", "ss-corpus-*.tsv")
 UNWANTED = {
     "invalidated.tsv": "listeners voted them down",
     "other.tsv": "they are not validated yet; to take them, give this file's path",
 }
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
-
-
-def is_table(folder: Folder, name: str) -> bool:
-    return name.lower().endswith(".tsv") and any(
-        _header(line) for _where, line in islice(folder.lines(name), HEADER_WITHIN)
-    )
-
-
-def tables(folder: Folder) -> list[str]:
-    names = [folder.chosen] if folder.chosen else [n for each in GOOD for n in folder.named(each)]
-    return [name for name in names if is_table(folder, name)]
 
 
 def reader(folder: Folder) -> Reader:
@@ -60,17 +49,20 @@ def reader(folder: Folder) -> Reader:
     return rows
 
 
-def _left_out(folder: Folder, name: str, why: str) -> Iterator[LeftOut | Problem]:
-    count = 0
-    for row in _rows(folder, name):
-        if isinstance(row, Row):
-            count += 1
-            yield LeftOut(row["file"], row.base)
-    if count:
-        yield Problem(name, f"its {count:,} clip(s) are left out: {why}")
+def tables(folder: Folder) -> list[str]:
+    """Return the names of the Common Voice tables to read."""
+    names = [folder.chosen] if folder.chosen else [n for each in WANTED for n in folder.named(each)]
+    return [name for name in names if _is_table(folder, name)]
+
+
+def _is_table(folder: Folder, name: str) -> bool:
+    return name.lower().endswith(".tsv") and any(
+        _header(line) for _where, line in islice(folder.lines(name), HEADER_WITHIN)
+    )
 
 
 def _header(line: str) -> list[str]:
+    """Return the line's cells if it is a Common Voice header, or else an empty list."""
     cells = [cell.strip('" ').lower() for cell in line.split("\t")]
     return cells if "client_id" in cells and {"path", "audio_file"} & {*cells} else []
 
@@ -96,8 +88,22 @@ def _rows(folder: Folder, name: str) -> Iterator[Row | Problem]:
             yield row
 
 
+def _left_out(folder: Folder, name: str, why: str) -> Iterator[LeftOut | Problem]:
+    """Mark an unwanted table's clips as left out, with one Problem for them all."""
+    count = 0
+    for row in _rows(folder, name):
+        if isinstance(row, Row):
+            count += 1
+            yield LeftOut(row["file"], row.base)
+    if count:
+        yield Problem(name, f"its {count:,} clip(s) are left out: {why}")
+
+
 def _unquoted(cell: str, all_quoted: bool) -> str:
-    """Quotes are text, unless they are doubled inside a pair, as only a CSV writer leaves them."""
+    """Remove the quotes that a CSV writer added, and keep any others as text.
+
+    A writer leaves quotes doubled inside a pair, or quotes the header too.
+    """
     if _QUOTED.fullmatch(cell) and (all_quoted or '""' in cell[1:-1]):
         return cell[1:-1].replace('""', '"')
     return cell

@@ -1,4 +1,4 @@
-"""A collection's files. Names are looked up in one listing, so none can lead anywhere else."""
+"""Lists a collection's files once and looks names up there, so that none can lead elsewhere."""
 
 import gzip
 import os
@@ -21,14 +21,12 @@ _ABSOLUTE = re.compile(r"/|~|[A-Za-z]:/")
 
 
 class Unusable(Exception):
-    """One row cannot be used. The message is a Problem's cause."""
-
-
-def is_audio(name: str) -> bool:
-    return posixpath.splitext(name)[1].lower() in AUDIO_SUFFIXES
+    """A row that cannot be used. The message becomes a Problem's cause."""
 
 
 class Folder:
+    """A collection's files, named by their paths below its root."""
+
     def __init__(self, path: Path, asked: Collection[str] = ()) -> None:
         self.asked = asked  # The campaign's questions, whose columns are read too.
         if not (path.is_dir() or path.is_file()):
@@ -37,12 +35,12 @@ class Folder:
         self.root = (path.parent if self.chosen else path).resolve()
         self.files: set[str] = set()
         self.refused: dict[str, str] = {}
-        self._list("")
+        self._scan("")
         if self.chosen and self.chosen not in self.files:
             raise InputError(f"{path} {self.refused.get(self.chosen, 'is a hidden file')}.")
         self.others = sorted(name for name in self.files if not is_audio(name))
 
-    def _list(self, prefix: str) -> None:
+    def _scan(self, prefix: str) -> None:
         try:
             entries = os.scandir(self.root / prefix)
         except OSError as error:
@@ -60,20 +58,20 @@ class Folder:
                     elif target.is_file():
                         self.files.add(name)
                 elif entry.is_dir():
-                    self._list(f"{name}/")
+                    self._scan(f"{name}/")
                 elif entry.is_file():
                     self.files.add(name)
                 else:
                     self.refused[name] = "is not an ordinary file"
 
     def named(self, *patterns: str) -> list[str]:
-        """Tables at any depth; only the chosen one, if there is one."""
+        """Return the tables at any depth that fit a pattern; only the chosen one, if any."""
         fits = re.compile("|".join(map(translate, patterns)), re.IGNORECASE).match
         names = [self.chosen] if self.chosen else self.others
         return [name for name in names if fits(posixpath.basename(name))]
 
     def find(self, written: str, base: str) -> str:
-        """The file that a table in the subfolder `base` means."""
+        """Return the file that a table in the subfolder `base` means, or raise Unusable."""
         if not written:
             raise Unusable("it names no audio file")
         if _ADDRESS.match(written):
@@ -87,7 +85,7 @@ class Folder:
                 return each
             if each in self.refused:
                 raise Unusable(f"{written} {self.refused[each]}")
-        found = [] if near.startswith("../") else self._alike(name, base)
+        found = [] if near.startswith("../") else self._match_by_tail(name, base)
         if len(found) == 1:
             return found[0]
         if found:
@@ -99,13 +97,16 @@ class Folder:
             )
         raise Unusable(f"{written} is missing")
 
-    def _alike(self, name: str, base: str) -> list[str]:
-        """Where one path is the whole tail of the other: a bare name, or another machine's."""
-        wanted = f"/{_folded(name)}"
+    def _match_by_tail(self, name: str, base: str) -> list[str]:
+        """Return the audio files whose path ends with `name`, or is the end of it.
+
+        This finds a bare name, or a path from another machine.
+        """
+        wanted = f"/{_fold_name(name)}"
         last = posixpath.basename(wanted)
-        found, own = [], _folded(self.root.name)
+        found, own = [], _fold_name(self.root.name)
         for each in self._by_stem.get(posixpath.splitext(last)[0] if is_audio(last) else last, ()):
-            held = f"/{_folded(each)}"
+            held = f"/{_fold_name(each)}"
             held = held if is_audio(last) else posixpath.splitext(held)[0]
             # spk2/1.wav is not our 1.wav, unless this folder is spk2.
             is_longer = wanted.endswith(held if _ABSOLUTE.match(name) else f"/{own}{held}")
@@ -118,7 +119,7 @@ class Folder:
         stems: dict[str, list[str]] = {}
         for name in filter(is_audio, self.files):
             stem = posixpath.splitext(posixpath.basename(name))[0]
-            stems.setdefault(_folded(stem), []).append(name)
+            stems.setdefault(_fold_name(stem), []).append(name)
         return stems
 
     def path(self, name: str) -> Path:
@@ -137,7 +138,7 @@ class Folder:
         return data
 
     def lines(self, name: str) -> Iterator[tuple[str, str]]:
-        """Where each filled line is, and its text. One line is in memory at a time."""
+        """Yield where each filled line is, and its text, with one line in memory at a time."""
         opener = gzip.open if name.endswith(".gz") else open
         try:
             with opener(self.path(name), "rt", encoding="utf-8-sig") as file:
@@ -155,6 +156,10 @@ class Folder:
             raise InputError(f"{name} cannot be read: {error}.") from None
 
 
-def _folded(name: str) -> str:
-    """macOS and Windows open a file whatever its letter case or Unicode form."""
+def is_audio(name: str) -> bool:
+    return posixpath.splitext(name)[1].lower() in AUDIO_SUFFIXES
+
+
+def _fold_name(name: str) -> str:
+    """Fold letter case and Unicode form, which macOS and Windows ignore in a file's name."""
     return unicodedata.normalize("NFC", name).casefold()

@@ -1,4 +1,4 @@
-"""Kaldi data directories. A command in wav.scp is never run."""
+"""Reads Kaldi data directories. A command in wav.scp is never run."""
 
 import posixpath
 import re
@@ -22,7 +22,7 @@ _JOB_COPY = re.compile(r"(^|/)split\d+(utt)?/\d+/")
 
 
 class _Table:
-    """Lines of "id value"."""
+    """A Kaldi file of "id value" lines."""
 
     def __init__(self, folder: Folder, name: str) -> None:
         self.lines: dict[str, tuple[str, str]] = {}
@@ -44,18 +44,19 @@ class _Table:
         return self.lines.get(key, ("", ""))[1]
 
 
-def directories(folder: Folder) -> list[str]:
-    if folder.chosen:
-        return [""] if folder.chosen in TABLES and "wav.scp" in folder.files else []
-    found = [posixpath.dirname(n) for n in folder.named("wav.scp") if not _JOB_COPY.search(n)]
-    return sorted(found, key=lambda name: not split_in(name))  # data/all repeats data/train.
-
-
 def reader(folder: Folder) -> Reader:
     bases = directories(folder)
     if not bases:
         raise InputError(f"{folder.root} holds no wav.scp.")
     return lambda: (row for base in bases for row in _rows(folder, base))
+
+
+def directories(folder: Folder) -> list[str]:
+    """Return the subfolders that are data directories, those of a split first."""
+    if folder.chosen:
+        return [""] if folder.chosen in TABLES and "wav.scp" in folder.files else []
+    found = [posixpath.dirname(n) for n in folder.named("wav.scp") if not _JOB_COPY.search(n)]
+    return sorted(found, key=lambda name: not split_in(name))  # data/all repeats data/train.
 
 
 def _rows(folder: Folder, base: str) -> Iterator[Row | Problem]:
@@ -64,7 +65,9 @@ def _rows(folder: Folder, base: str) -> Iterator[Row | Problem]:
     utterances = segments if segments.lines else audio
     for key, (where, _value) in utterances.lines.items():
         try:
-            cells = _segment(segments[key], audio) if segments.lines else _file(key, audio)
+            cells = (
+                _segment_cells(segments[key], audio) if segments.lines else _file_cells(key, audio)
+            )
             gender = genders[speakers[key]]
             # With no speakers, Kaldi asks that each utterance be given as its own.
             speaker = speakers[key] if gender or speakers[key] != key else ""
@@ -81,14 +84,18 @@ def _rows(folder: Folder, base: str) -> Iterator[Row | Problem]:
                 yield Problem(where, f"{key} has no audio in wav.scp or segments")
 
 
-def _segment(line: str, audio: _Table) -> dict[str, str]:
+def _segment_cells(line: str, audio: _Table) -> dict[str, str]:
     if len(fields := line.split()) != 3:
         raise Unusable("it needs an utterance, a recording, a start and an end, and no more")
     recording, start, end = fields
-    return _file(recording, audio) | {"start": start, "end": "" if end in ("-1", "-1.0") else end}
+    return _file_cells(recording, audio) | {
+        "start": start,
+        "end": "" if end in ("-1", "-1.0") else end,
+    }
 
 
-def _file(recording: str, audio: _Table) -> dict[str, str]:
+def _file_cells(recording: str, audio: _Table) -> dict[str, str]:
+    """Return the file that wav.scp gives for a recording, or that its command only decodes."""
     if recording not in audio.lines:
         raise Unusable(f"the recording {recording} is not in wav.scp")
     written = audio[recording]

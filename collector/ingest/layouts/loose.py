@@ -1,4 +1,4 @@
-"""A folder of audio alone. A .txt or .lab of the same name beside a file is its transcript."""
+"""Reads a folder of audio alone. A .txt or .lab of the same name is a file's transcript."""
 
 import posixpath
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Audio described by sheets or JSON. A NeMo manifest is one of these."""
+"""Reads audio that is described by sheets or JSON, such as a NeMo manifest."""
 
 import posixpath
 from collections.abc import Collection, Iterator, Sequence
@@ -22,7 +22,7 @@ def reader(folder: Folder) -> Reader:
     readers, unfit = {}, []
     for name in [folder.chosen] if folder.chosen else folder.named(*TABLES):
         try:
-            readers[name] = _table(folder, name)
+            readers[name] = _table_reader(folder, name)
         except InputError as error:
             unfit.append(Problem(name, str(error)))
     if not readers:
@@ -48,13 +48,24 @@ def reader(folder: Folder) -> Reader:
     return rows
 
 
+def json_row(name: str, where: str, entry: dict[str, Any]) -> Row | Problem:
+    """Turn a JSON object into a Row, or into a Problem if it cannot be one."""
+    cells = {k: v for k, v in json_tables.cells_of(name, entry).items() if v is not None}
+    if "file" not in cells:
+        return Problem(where, "it names no audio file")
+    for key, value in cells.items():
+        if not isinstance(value, str):
+            return Problem(where, f"its {key} is neither text nor a number")
+    return Row(where, posixpath.dirname(name), cells)
+
+
 def _are_parts(names: list[str]) -> bool:
-    """One for each split, or one for each subfolder."""
+    """Return whether the tables are parts of one collection: one for each split or subfolder."""
     places = {(posixpath.dirname(name), split_in(name)) for name in names}
     return len(places) == len(names) and ("", "") not in places
 
 
-def _table(folder: Folder, name: str) -> Reader:
+def _table_reader(folder: Folder, name: str) -> Reader:
     if name.lower().endswith(tuple(pattern[1:] for pattern in JSON)):
         first = islice(_json_rows(folder, name), sheets.HEADER_WITHIN)
         if not any(isinstance(row, Row) for row in first):
@@ -68,8 +79,8 @@ def _table(folder: Folder, name: str) -> Reader:
 
 def _sheet_rows(folder: Folder, name: str, found: list[sheets.Row]) -> Iterator[Row | Problem]:
     header, positions = found[0].header, found[0].positions
-    asked, unread = _others(folder, header, positions)
-    yield from _unread(name, unread, positions)
+    asked, unread = _other_columns(folder, header, positions)
+    yield from _missing_column_problems(name, unread, positions)
     for row in found:
         where = f"{name}, line {row.line}"
         if row.problem:
@@ -79,24 +90,6 @@ def _sheet_rows(folder: Folder, name: str, found: list[sheets.Row]) -> Iterator[
             yield Row(where, posixpath.dirname(name), {key: row[key] for key in positions}, answers)
 
 
-def _others(
-    folder: Folder, header: Sequence[str], positions: Positions
-) -> tuple[list[int], list[str]]:
-    """Of the columns that we have no name for: the campaign's own questions, and the rest."""
-    known = {index for found in positions.values() for index in found}
-    others = {i: cell.strip() for i, cell in enumerate(header) if i not in known and cell.strip()}
-    asked = [i for i, cell in others.items() if plain(cell) in folder.asked]
-    return asked, [cell for i, cell in others.items() if i not in asked]
-
-
-def _unread(name: str, unread: list[str], read: Collection[str]) -> Iterator[Problem]:
-    """Text or speakers under a header that we don't know would be lost without a word."""
-    for key in ("transcript", "speaker_id"):
-        if unread and key not in read:
-            headers = ", ".join(f'"{header}"' for header in unread[:10])
-            yield Problem(name, f'no column is headed "{key}". If one of {headers} is, rename it')
-
-
 def _json_rows(folder: Folder, name: str) -> Iterator[Row | Problem]:
     asked_in: dict[tuple[str, ...], list[str]] = {}
     for found in json_tables.objects(folder, name):
@@ -104,19 +97,29 @@ def _json_rows(folder: Folder, name: str) -> Iterator[Row | Problem]:
         if isinstance(row, Row) and not isinstance(found, Problem):
             entry = {key: value for key, value in found[1].items() if isinstance(value, str)}
             if (keys := tuple(entry)) not in asked_in:
-                asked, unread = _others(folder, keys, locate(keys, COLUMNS) or {})
+                asked, unread = _other_columns(folder, keys, locate(keys, COLUMNS) or {})
                 if not asked_in:
-                    yield from _unread(name, unread, row.cells)
+                    yield from _missing_column_problems(name, unread, row.cells)
                 asked_in[keys] = [keys[i] for i in asked]
             row.answers = {key: entry[key].strip() for key in asked_in[keys]}
         yield row
 
 
-def json_row(name: str, where: str, entry: dict[str, Any]) -> Row | Problem:
-    cells = {k: v for k, v in json_tables.cells_of(name, entry).items() if v is not None}
-    if "file" not in cells:
-        return Problem(where, "it names no audio file")
-    for key, value in cells.items():
-        if not isinstance(value, str):
-            return Problem(where, f"its {key} is neither text nor a number")
-    return Row(where, posixpath.dirname(name), cells)
+def _other_columns(
+    folder: Folder, header: Sequence[str], positions: Positions
+) -> tuple[list[int], list[str]]:
+    """Sort the unknown columns into the campaign's questions (by index) and the rest (by name)."""
+    known = {index for found in positions.values() for index in found}
+    others = {i: cell.strip() for i, cell in enumerate(header) if i not in known and cell.strip()}
+    asked = [i for i, cell in others.items() if plain(cell) in folder.asked]
+    return asked, [cell for i, cell in others.items() if i not in asked]
+
+
+def _missing_column_problems(
+    name: str, unread: list[str], read: Collection[str]
+) -> Iterator[Problem]:
+    """Report a missing text or speaker column, which may be there under an unknown header."""
+    for key in ("transcript", "speaker_id"):
+        if unread and key not in read:
+            headers = ", ".join(f'"{header}"' for header in unread[:10])
+            yield Problem(name, f'no column is headed "{key}". If one of {headers} is, rename it')

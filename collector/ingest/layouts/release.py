@@ -1,4 +1,4 @@
-"""A Batao release in any layout. Each has one table with every clip's exact text and profile."""
+"""Reads a Batao release in any layout. Each has a table of every clip's exact text and profile."""
 
 import hashlib
 import json
@@ -29,6 +29,8 @@ def reader(folder: Folder) -> Reader:
 
 
 class _Release:
+    """A release's tables, checked against its checksums and its list of withdrawals."""
+
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self._sums = {line[66:]: line[:64] for _where, line in folder.lines(CHECKSUMS)}
@@ -68,9 +70,14 @@ class _Release:
     def _clips(self, name: str) -> Iterator[json_tables.Found]:
         if name.startswith("supervisions_"):  # Lhotse's two manifests run in step.
             recordings = self._objects(name.replace("supervisions_", "recordings_"))
-            for (where, said), (_, heard) in zip(self._objects(name), recordings, strict=True):
-                own = {key: said[key] for key in ("id", "text", "speaker")}
-                yield where, said["custom"] | own | {"file": heard["sources"][0]["source"]}
+            for (where, supervision), (_, recording) in zip(
+                self._objects(name), recordings, strict=True
+            ):
+                own = {key: supervision[key] for key in ("id", "text", "speaker")}
+                yield (
+                    where,
+                    supervision["custom"] | own | {"file": recording["sources"][0]["source"]},
+                )
         elif not name.startswith("recordings_"):
             yield from self._objects(name)
 
@@ -81,6 +88,7 @@ class _Release:
             yield found
 
     def _complete(self, is_owned: bool, item: Item) -> Item:
+        """Verify an item's audio, and add its timed text, its turns and whether it is owned."""
         item = replace(item, is_owned=is_owned)
         self._verify(item.path.relative_to(self._folder.root).as_posix())
         timed, rttm = f"sstt/{item.key}.json", f"rttm/{item.key}.rttm"

@@ -1,7 +1,4 @@
-"""A row as any layout gives it, before its audio has been looked for.
-
-The headers and JSON keys that people use. Of two that are both there, the earlier wins.
-"""
+"""Defines the row that every layout yields before its audio is looked for, and its columns."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -19,71 +16,7 @@ _CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+\.?\d*(?:e[-+]?\d)?\d?|\.\d+)(?:
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 Span = tuple[float, float | None]
 
-
-@dataclass(slots=True)
-class Row:
-    where: str
-    base: str  # The subfolder that its path starts from.
-    cells: dict[str, str]  # By the keys of columns.COLUMNS.
-    answers: dict[str, str] = field(default_factory=dict)
-    is_keyed_by_file: bool = False  # Where ids are only a table's own row numbers.
-    complete: Callable[[Item], Item] | None = None  # Work that is too slow to do twice.
-
-    def __getitem__(self, key: str) -> str:
-        return self.cells.get(key, "").strip()
-
-
-@dataclass(frozen=True)
-class LeftOut:
-    """Audio that a Problem of the layout's own accounts for."""
-
-    audio: str
-    base: str
-
-
-# Each call reads the collection from its beginning.
-Reader = Callable[[], Iterable[Row | LeftOut | Problem]]
-
-
-def split_in(name: str) -> str:
-    """The one split that a path such as data/dev or train_manifest.json speaks of."""
-    found = {SPLITS[word] for word in re.findall("[a-z]+", name.lower()) if word in SPLITS}
-    return found.pop() if len(found) == 1 else ""
-
-
-def text_of(row: Row) -> tuple[str | None, str]:
-    state = row["text_state"].lower().replace("_", " ")
-    if state not in _STATES:
-        raise Unusable(f'its text_state "{state}" is not known')
-    if _UNSTORABLE.search("".join([*row.cells.values(), *row.answers.values()])):
-        raise Unusable("it holds a NUL or a broken character")
-    has_text = state != "none" and (row["transcript"] or state)
-    return row.cells.get("transcript", "") if has_text else None, _STATES[state]
-
-
-def span_of(row: Row) -> Span | None:
-    start, end = _time(row.cells, "start"), _time(row.cells, "end")
-    if start is None and end is None:
-        return None
-    start = start or 0.0
-    if end is None and (length := _time(row.cells, "duration")):
-        end = round(start + length, 7)
-    if end is not None and end <= start:
-        raise Unusable(f"it ends at {end:g} s, which is not after its start at {start:g} s")
-    return start, end
-
-
-def _time(cells: Mapping[str, str], key: str) -> float | None:
-    for column, per_second in ((key, 1), (f"{key}_ms", 1000)):
-        if written := cells.get(column, "").strip():
-            # 1,234 may be a thousand and more; 1,5 and 0:01,234 can only be decimals.
-            is_grouped = re.fullmatch(r"[1-9]\d{0,2},\d{3}", written)
-            clock = _CLOCK.fullmatch(written.replace(",", "."))
-            if is_grouped or not clock:
-                raise Unusable(f'its {key} "{written}" is not a time such as 62.5 or 1:02.5')
-            hours, minutes, seconds = (float(part or 0) for part in clock.groups())
-            return (hours * 3600 + minutes * 60 + seconds) / per_second
-    return None
+_IDS = "id utt_id utterance_id utt segment_id clip_id audio_id file_id recording_id"
 
 
 def _column(key: str, aliases: str = "", keywords: str = "", *, prose: bool = False) -> Column:
@@ -92,7 +25,6 @@ def _column(key: str, aliases: str = "", keywords: str = "", *, prose: bool = Fa
     )
 
 
-_IDS = "id utt_id utterance_id utt segment_id clip_id audio_id file_id recording_id"
 # Only these are kept of a profile, so a name, a phone number or a birth date never comes in.
 ANSWERS = (
     _column("native_language", "mother_tongue first_language l1 speaker_native_language"),
@@ -102,6 +34,7 @@ ANSWERS = (
     _column("dialect", "variant speaker_dialect"),
     *map(_column, ["district", "region", "country", "education", "occupation"]),
 )
+# The headers and JSON keys that people use. Of two that are both there, the earlier wins.
 COLUMNS = (
     _column(
         "file",
@@ -135,3 +68,71 @@ COLUMNS = (
     _column("duration_ms"),
     *ANSWERS,
 )
+
+
+@dataclass(slots=True)
+class Row:
+    where: str
+    base: str  # The subfolder that its path starts from.
+    cells: dict[str, str]  # By the keys of COLUMNS.
+    answers: dict[str, str] = field(default_factory=dict)
+    is_keyed_by_file: bool = False  # Where ids are only a table's own row numbers.
+    complete: Callable[[Item], Item] | None = None  # Work that is too slow to do twice.
+
+    def __getitem__(self, key: str) -> str:
+        return self.cells.get(key, "").strip()
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """An audio file that the layout leaves out on purpose, and reports by itself."""
+
+    audio: str
+    base: str
+
+
+# Each call reads the collection from its beginning.
+Reader = Callable[[], Iterable[Row | LeftOut | Problem]]
+
+
+def split_in(name: str) -> str:
+    """Return the one split that a path such as data/dev or train_manifest.json names, or ""."""
+    found = {SPLITS[word] for word in re.findall("[a-z]+", name.lower()) if word in SPLITS}
+    return found.pop() if len(found) == 1 else ""
+
+
+def text_of(row: Row) -> tuple[str | None, str]:
+    """Return the row's transcript, or None if it has none, and the state of that text."""
+    state = row["text_state"].lower().replace("_", " ")
+    if state not in _STATES:
+        raise Unusable(f'its text_state "{state}" is not known')
+    if _UNSTORABLE.search("".join([*row.cells.values(), *row.answers.values()])):
+        raise Unusable("it holds a NUL or a broken character")
+    has_text = state != "none" and (row["transcript"] or state)
+    return row.cells.get("transcript", "") if has_text else None, _STATES[state]
+
+
+def span_of(row: Row) -> Span | None:
+    """Return the row's start and end in seconds, or None if it gives neither."""
+    start, end = _parse_time(row.cells, "start"), _parse_time(row.cells, "end")
+    if start is None and end is None:
+        return None
+    start = start or 0.0
+    if end is None and (length := _parse_time(row.cells, "duration")):
+        end = round(start + length, 7)
+    if end is not None and end <= start:
+        raise Unusable(f"it ends at {end:g} s, which is not after its start at {start:g} s")
+    return start, end
+
+
+def _parse_time(cells: Mapping[str, str], key: str) -> float | None:
+    for column, per_second in ((key, 1), (f"{key}_ms", 1000)):
+        if written := cells.get(column, "").strip():
+            # 1,234 may be a thousand and more; 1,5 and 0:01,234 can only be decimals.
+            is_grouped = re.fullmatch(r"[1-9]\d{0,2},\d{3}", written)
+            clock = _CLOCK.fullmatch(written.replace(",", "."))
+            if is_grouped or not clock:
+                raise Unusable(f'its {key} "{written}" is not a time such as 62.5 or 1:02.5')
+            hours, minutes, seconds = (float(part or 0) for part in clock.groups())
+            return (hours * 3600 + minutes * 60 + seconds) / per_second
+    return None

@@ -1,1 +1,1 @@
-"""Long-form captioned media: from a curated sheet to recordings."""
+"""Brings in long-form captioned media, from a curated sheet to recordings."""

@@ -1,6 +1,6 @@
-"""The job for one address: waits its turn, visits it, and records what came of that.
+"""Runs the job for one address: waits its turn, visits it, and records the outcome.
 
-Spaces the visits to a site, over all workers, and backs off when the site says so.
+Visits to a site are spaced over all workers, and back off when the site says so.
 """
 
 import logging
@@ -24,17 +24,76 @@ from collector.jobs.leases import Lease, LeaseLost
 
 FIRST_BACK_OFF_S, LONGEST_BACK_OFF_S = 60, 6 * 3600
 
+TRIES = 4  # Fewer than a job's attempts, so that none is set aside while it holds a site's place.
+PATIENT_REFUSALS = 8
+NO_YT_DLP = "Addresses need yt-dlp. In Batao's folder, run: pip install '.[media]'"
+State = Wanted.State
 
-def take_turn(host: str, pause_s: float) -> float:
-    """0 if the caller may go ahead. Otherwise, the seconds until the next turn."""
+log = logging.getLogger(__name__)
+
+
+def fetch(lease: Lease) -> None:
+    """Visit the job's address, unless it is settled, out of tries or has to wait."""
+    wanted = Wanted.objects.select_related("run", "campaign").filter(pk=lease.job.subject).first()
+    if wanted is None:
+        return lease.abandon()
+    if wanted.state != State.FETCHING:
+        return _finish(lease, wanted, wanted.state, wanted.cause)
+    if lease.job.attempts > TRIES:
+        return _finish(lease, wanted, State.FAILED, lease.job.error or "its worker kept stopping")
+    if not can_fetch():
+        return _finish(lease, wanted, State.FAILED, f"A worker cannot fetch it. {NO_YT_DLP}")
+    if queue.due().filter(lane="slow").exclude(kind=FETCH_MEDIA).exists():
+        return _postpone(lease, 1)  # Somebody waits for a release or an import.
+    if wait_s := _take_turn(str(wanted.site_id), wanted.run.pause_s):
+        return _postpone(lease, wait_s)
+    return _visit(lease, wanted)
+
+
+def can_fetch() -> bool:
+    """Return whether yt-dlp is installed."""
+    return find_spec("yt_dlp") is not None
+
+
+def _visit(lease: Lease, wanted: Wanted) -> None:
+    """Visit the address, then finish, retry or postpone the job by what came of it."""
+    from collector.ingest.media.visits import visit
+
+    host, cause = str(wanted.site_id), ""
+    try:
+        state = visit(wanted, _download_folder(wanted), lease.extend)
+    except PassedOver as outcome:
+        state, cause = outcome.state, str(outcome)
+    except Gone as gone:
+        state, cause = State.REMOVED, str(gone)
+    except Temporary as failure:
+        if (
+            isinstance(failure, SlowDown)
+            and _back_off(host, failure.retry_after_s) <= PATIENT_REFUSALS
+        ):
+            return _postpone(lease, 0)
+        if lease.job.attempts < TRIES:
+            return lease.fail(str(failure))
+        return _finish(lease, wanted, State.FAILED, f"{failure} (tried {TRIES} times)")
+    except (LeaseLost, Outage, Error, OSError):
+        raise
+    except Exception as error:  # An extractor can raise anything at a page that has changed.
+        log.exception("Media item %s failed.", wanted.pk)
+        state, cause = State.FAILED, f"{type(error).__name__}: {error}"
+    _reset_refusals(host)
+    return _finish(lease, wanted, state, cause)
+
+
+def _take_turn(host: str, pause_s: float) -> float:
+    """Claim the site's next turn and return 0, or return the seconds until that turn."""
     now, site = timezone.now(), Site.objects.filter(pk=host)
     if site.filter(next_at__lte=now).update(next_at=now + timedelta(seconds=pause_s)):
         return 0
     return max(0.01, (site.get().next_at - now).total_seconds())
 
 
-def back_off(host: str, asked_s: int | None) -> int:
-    """Returns how often in a row the site has refused."""
+def _back_off(host: str, asked_s: int | None) -> int:
+    """Put off the site's next turn, and return how often in a row it has refused."""
     site = Site.objects.filter(pk=host)
     site.filter(refusals__lt=1000).update(refusals=F("refusals") + 1)
     refusals = site.get().refusals
@@ -44,80 +103,24 @@ def back_off(host: str, asked_s: int | None) -> int:
     return refusals
 
 
-def note_success(host: str) -> None:
+def _reset_refusals(host: str) -> None:
     Site.objects.filter(pk=host, refusals__gt=0).update(refusals=0)
 
 
-TRIES = 4  # Fewer than a job's attempts, so that none is set aside while it holds a site's place.
-PATIENT_REFUSALS = 8
-NO_YT_DLP = "Addresses need yt-dlp. In Batao's folder, run: pip install '.[media]'"
-State = Wanted.State
-
-log = logging.getLogger(__name__)
-
-
-def can_fetch() -> bool:
-    return find_spec("yt_dlp") is not None
-
-
-def fetch(lease: Lease) -> None:
-    wanted = Wanted.objects.select_related("run", "campaign").filter(pk=lease.job.subject).first()
-    if wanted is None:
-        return lease.abandon()
-    if wanted.state != State.FETCHING:
-        return _end(lease, wanted, wanted.state, wanted.cause)
-    if lease.job.attempts > TRIES:
-        return _end(lease, wanted, State.FAILED, lease.job.error or "its worker kept stopping")
-    if not can_fetch():
-        return _end(lease, wanted, State.FAILED, f"A worker cannot fetch it. {NO_YT_DLP}")
-    if queue.due().filter(lane="slow").exclude(kind=FETCH_MEDIA).exists():
-        return _postpone(lease, 1)  # Somebody waits for a release or an import.
-    if wait_s := take_turn(str(wanted.site_id), wanted.run.pause_s):
-        return _postpone(lease, wait_s)
-    return _visit(lease, wanted)
-
-
-def _visit(lease: Lease, wanted: Wanted) -> None:
-    from collector.ingest.media.visits import visit
-
-    host, cause = str(wanted.site_id), ""
-    try:
-        state = visit(wanted, _folder(wanted), lease.extend)
-    except PassedOver as outcome:
-        state, cause = outcome.state, str(outcome)
-    except Gone as gone:
-        state, cause = State.REMOVED, str(gone)
-    except Temporary as trouble:
-        if (
-            isinstance(trouble, SlowDown)
-            and back_off(host, trouble.retry_after_s) <= PATIENT_REFUSALS
-        ):
-            return _postpone(lease, 0)
-        if lease.job.attempts < TRIES:
-            return lease.fail(str(trouble))
-        return _end(lease, wanted, State.FAILED, f"{trouble} (tried {TRIES} times)")
-    except (LeaseLost, Outage, Error, OSError):
-        raise
-    except Exception as error:  # An extractor can raise anything at a page that has changed.
-        log.exception("Media item %s failed.", wanted.pk)
-        state, cause = State.FAILED, f"{type(error).__name__}: {error}"
-    note_success(host)
-    return _end(lease, wanted, state, cause)
-
-
-def _folder(wanted: Wanted) -> Path:
-    return settings.DATA_DIR / "downloads" / f"{wanted.campaign_id}-{wanted.key[:32]}"
-
-
 def _postpone(lease: Lease, seconds: float) -> None:
-    """As an outage with no message: it costs no attempt, and shows as no error."""
+    """Put the job off as an outage with no message, which costs no attempt and shows no error."""
     pause = Outage("pace", "")
     pause.retry_after_s = seconds  # type: ignore[assignment]
     lease.wait_out(pause)
 
 
-def _end(lease: Lease, wanted: Wanted, state: str, cause: str) -> None:
-    shutil.rmtree(_folder(wanted), ignore_errors=True)
+def _finish(lease: Lease, wanted: Wanted, state: str, cause: str) -> None:
+    """Delete the downloads, finish the job and record the item's outcome."""
+    shutil.rmtree(_download_folder(wanted), ignore_errors=True)
     with transaction.atomic():
         lease.finish()
         wanted_list.settle(wanted, state, cause)
+
+
+def _download_folder(wanted: Wanted) -> Path:
+    return settings.DATA_DIR / "downloads" / f"{wanted.campaign_id}-{wanted.key[:32]}"

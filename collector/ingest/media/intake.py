@@ -1,6 +1,7 @@
-"""A sheet's rows become wanted items or, on a dry run, only a forecast.
+"""Adds a sheet's rows to the wanted list or, on a dry run, says what would become of them.
 
-A local file with its captions. The command reads it: a worker may be on another machine.
+A local file and its captions are read here, by the command, since a worker may be on another
+machine.
 """
 
 import re
@@ -23,9 +24,35 @@ WORD_TIMES = re.compile(rb'<c>|"tOffsetMs"')  # Only speech recognition times ea
 State = Wanted.State
 
 
-def add_local_file(run: Run, folder: Path, entry: Entry) -> None:
+def add(run: Run, folder: Path, entries: list[Entry]) -> None:
+    """Save the run, queue its addresses for workers, and take in its local files."""
+    remote = [entry for entry in entries if entry.is_address]
+    run.save()
+    for domain, alike in groupby(remote, key=lambda entry: entry.domain):
+        wanted_list.want(run, ((entry.name, "") for entry in alike), domain)
+    for entry in entries:
+        if not entry.is_address:
+            _add_local_file(run, folder, entry)
+
+
+def forecast(run: Run, folder: Path, entry: Entry) -> str:
+    """Describe what would become of an entry. Contact no site, and store nothing."""
+    if entry.is_address:
+        key = sheet.digest(entry.name, "")
+        known = Wanted.objects.filter(campaign=run.campaign, key=key).first()
+        return f"so far {known.state}" if known else "would be looked up"
     try:
-        path = _inside(folder, entry.name)
+        item = _read_local_file(folder, entry, run)
+    except PassedOver as outcome:
+        return f"{outcome.state}: {outcome}"
+    turns = f", {len(item.turns):,} turns" if item.turns else ""
+    return f"ready, {len(item.words):,} words of {item.captions} captions{turns}"
+
+
+def _add_local_file(run: Run, folder: Path, entry: Entry) -> None:
+    """Take in a local file, unless that was settled earlier, and record the outcome."""
+    try:
+        path = _resolve_inside(folder, entry.name)
         with path.open("rb") as file:
             content = files.sha256(File(file))
     except (Failed, OSError):
@@ -41,7 +68,7 @@ def add_local_file(run: Run, folder: Path, entry: Entry) -> None:
     if wanted.state in (State.ADDED, State.DUPLICATE, State.REMOVED):
         return
     try:
-        item = read(folder, entry, run)
+        item = _read_local_file(folder, entry, run)
         video = sources.Video("file", entry.media_id or f"file-{content[:12]}", item.path.stem)
         sources.claim(wanted, video)
         sources.hand_over(wanted, video, item)
@@ -53,20 +80,21 @@ def add_local_file(run: Run, folder: Path, entry: Entry) -> None:
         wanted_list.settle(wanted, State.ADDED)
 
 
-def read(folder: Path, entry: Entry, run: Run) -> Item:
+def _read_local_file(folder: Path, entry: Entry, run: Run) -> Item:
+    """Build the Item for a local file, with its captions and any turns."""
     language, max_bytes = run.campaign.language, run.max_bytes
     try:
-        path = _inside(folder, entry.name)
+        path = _resolve_inside(folder, entry.name)
         if path.stat().st_size > max_bytes:
             raise Failed(f"it is larger than the limit of {max_bytes / 10**6:g} MB")
-        name = entry.captions or _beside(folder, entry.name, tracks.CAPTION_FORMATS, language)
+        name = entry.captions or _find_beside(folder, entry.name, tracks.CAPTION_FORMATS, language)
         if not name:
             raise Skipped(f"it has no caption file in {language} beside it")
-        captions = _inside(folder, name)
+        captions = _resolve_inside(folder, name)
         words = sources.words_in(captions, captions.name)
         turns = []
-        if name := entry.turns or _beside(folder, entry.name, ("rttm",), language):
-            with _inside(folder, name).open("rb") as file:
+        if name := entry.turns or _find_beside(folder, entry.name, ("rttm",), language):
+            with _resolve_inside(folder, name).open("rb") as file:
                 turns = read_turns(file.read(MAX_BYTES + 1), name)
         is_timed = WORD_TIMES.search(captions.read_bytes())
         return Item(
@@ -84,7 +112,8 @@ def read(folder: Path, entry: Entry, run: Run) -> Item:
         raise Failed(f"it cannot be read: {error.strerror}") from error
 
 
-def _inside(folder: Path, name: str) -> Path:
+def _resolve_inside(folder: Path, name: str) -> Path:
+    """Return the path of a file within the sheet's folder, or raise Failed."""
     try:
         path = (folder / name.replace("\\", "/")).resolve()
     except (ValueError, RuntimeError) as error:
@@ -96,8 +125,11 @@ def _inside(folder: Path, name: str) -> Path:
     return path
 
 
-def _beside(folder: Path, name: str, endings: tuple[str, ...], language: str) -> str:
-    """talk.bn.vtt before talk.vtt, and never talk.en.vtt."""
+def _find_beside(folder: Path, name: str, endings: tuple[str, ...], language: str) -> str:
+    """Return the name of the best companion file with one of these endings, or "".
+
+    For the language bn, talk.bn.vtt comes before talk.vtt, and talk.en.vtt is never chosen.
+    """
     media = Path(name.replace("\\", "/"))
     found = [
         (not tag, endings.index(ending), file)
@@ -110,7 +142,7 @@ def _beside(folder: Path, name: str, endings: tuple[str, ...], language: str) ->
 
 @lru_cache(maxsize=16)
 def _companions(folder: Path) -> dict[str, list[tuple[str, str, str]]]:
-    """For each stem: the language tag, ending and name of the files that may go with it."""
+    """Map each stem to the language tag, ending and name of the files that may go with it."""
     found: dict[str, list[tuple[str, str, str]]] = {}
     for path in folder.iterdir():
         ending, tagged = path.suffix[1:].lower(), Path(path.stem)
@@ -118,27 +150,3 @@ def _companions(folder: Path) -> dict[str, list[tuple[str, str, str]]]:
         if tagged.suffix:
             found.setdefault(tagged.stem, []).append((tagged.suffix[1:], ending, path.name))
     return found
-
-
-def add(run: Run, folder: Path, entries: list[Entry]) -> None:
-    remote = [entry for entry in entries if entry.is_address]
-    run.save()
-    for domain, alike in groupby(remote, key=lambda entry: entry.domain):
-        wanted_list.want(run, ((entry.name, "") for entry in alike), domain)
-    for entry in entries:
-        if not entry.is_address:
-            add_local_file(run, folder, entry)
-
-
-def forecast(run: Run, folder: Path, entry: Entry) -> str:
-    """Contacts no site, and stores nothing."""
-    if entry.is_address:
-        key = sheet.digest(entry.name, "")
-        known = Wanted.objects.filter(campaign=run.campaign, key=key).first()
-        return f"so far {known.state}" if known else "would be looked up"
-    try:
-        item = read(folder, entry, run)
-    except PassedOver as outcome:
-        return f"{outcome.state}: {outcome}"
-    turns = f", {len(item.turns):,} turns" if item.turns else ""
-    return f"ready, {len(item.words):,} words of {item.captions} captions{turns}"

@@ -1,3 +1,5 @@
+"""Defines the runs of `batao media add`, the items that they want, and each site's pace."""
+
 from django.db import models
 from django.utils import timezone
 

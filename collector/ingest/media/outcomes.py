@@ -1,12 +1,14 @@
-"""Why an item was not brought in. Each message is for the person who wrote the sheet."""
+"""Defines why an item was not brought in. Each message is for whoever wrote the sheet."""
 
 
 class PassedOver(Exception):
+    """An outcome that ends an item's fetch. `state` is the state that the item gets."""
+
     state = "failed"
 
 
 class Failed(PassedOver):
-    """Trying again at once would not help."""
+    """A failure that trying again at once would not mend."""
 
 
 class Skipped(PassedOver):
@@ -25,11 +27,19 @@ class Removed(PassedOver):
     state = "removed"
 
 
+class Listed(PassedOver):
+    """A list that is empty, or too long to take whole."""
+
+    state = "listed"
+
+
 class Temporary(Exception):
-    """It may well work in a few seconds."""
+    """A failure that may well pass in a few seconds."""
 
 
 class SlowDown(Temporary):
+    """A site's request for fewer requests, with the wait that it asked for, if any."""
+
     def __init__(self, retry_after_s: int | None = None) -> None:
         super().__init__("the site asks for fewer requests")
         self.retry_after_s = retry_after_s

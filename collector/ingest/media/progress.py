@@ -1,4 +1,4 @@
-"""Where a campaign's media stands, and the waiting for it to be fetched and checked."""
+"""Counts where a campaign's media stands, and waits for it to be fetched and checked."""
 
 import time
 from collections import Counter
@@ -29,15 +29,16 @@ def recordings_of(wanted: QuerySet[Wanted]) -> QuerySet[Recording]:
 
 
 def checks_of(wanted: QuerySet[Wanted]) -> QuerySet[Job]:
-    """Those still to do."""
+    """Return the unfinished check jobs of these items' recordings."""
     unfinished = Job.objects.filter(state__in=set(Job.State) - {Job.State.DONE})
     return unfinished.filter(kind__in=CHECKS, subject__in=recordings_of(wanted).values("pk"))
 
 
 def see_through(wanted: QuerySet[Wanted], show: Callable[[int, int], None]) -> None:
-    """Waits, and starts a worker for any lane that has work and nobody to do it.
+    """Wait until the items are fetched and checked, starting a worker for any lane that needs one.
 
-    A check that waits out an outage, such as a missing model, is left to the server's workers.
+    `show` gets the numbers left to fetch and to check. A check that waits out an outage, such as a
+    missing model, is left to the server's workers.
     """
     started: set[str] = set()
     with ExitStack() as workers:
@@ -46,8 +47,8 @@ def see_through(wanted: QuerySet[Wanted], show: Callable[[int, int], None]) -> N
             served = [lane for lane in Job.LANES if live[lane] or lane in settings.LANES]
             # In this order, since a fetch makes its check before it ends.
             to_fetch = wanted.filter(state__in=OPEN).count()
-            is_lively = Q(error="") | Q(attempts__gt=0)  # An outage uses up no attempt.
-            checks = checks_of(wanted).filter(is_lively, lane__in=served)
+            not_in_outage = Q(error="") | Q(attempts__gt=0)  # An outage uses up no attempt.
+            checks = checks_of(wanted).filter(not_in_outage, lane__in=served)
             to_check = list(checks.exclude(state=Job.State.FAILED).values_list("lane", flat=True))
             if not to_fetch and not to_check:
                 return

@@ -18,6 +18,7 @@ State = Wanted.State
 
 
 def drop_reupload(lease: Lease) -> None:
+    """Erase a recording flagged as a copy of an earlier one, unless a person has decided on it."""
     flags = Flag.objects.select_related("recording__campaign")
     flag = flags.filter(recording=lease.job.subject, name="duplicate").first()
     if flag is None or (copy := flag.recording) is None:
@@ -35,7 +36,10 @@ def drop_reupload(lease: Lease) -> None:
 
 
 def sources_named(name: str, campaign: Campaign | None) -> list[Source]:
-    """By video id or by address. One that was seen but not fetched gets a source, to be barred."""
+    """Return the sources with this video id or address, or refuse if there are none.
+
+    A video that was seen but not fetched gets an unsaved source, so that it can be barred.
+    """
     where = Q(campaign=campaign) if campaign else Q()
     named = (Q(media_id=name) | Q(address=name)) & ~Q(media_id="") & where
     found = {source.pk: source for source in Source.objects.filter(named)}
@@ -51,7 +55,7 @@ def sources_named(name: str, campaign: Campaign | None) -> list[Source]:
 
 
 def remove_video(source: Source) -> int:
-    """How many recordings went."""
+    """Remove a video for good, and return how many recordings were erased."""
     if source.pk is None:
         source.save()
     erased = remove_source(source, None)
@@ -62,6 +66,6 @@ def remove_video(source: Source) -> int:
 
 
 def erase_files_now() -> None:
-    """A removal must not wait for a server to be started."""
+    """Run the due jobs that erase files, so that a removal need not wait for a server."""
     for pk in list(queue.due().filter(kind=ERASE_FILES).values_list("pk", flat=True)):
         run_job(pk)

@@ -1,6 +1,6 @@
-"""Reads the curated sheet: addresses and local files, each with a domain.
+"""Reads the curated sheet of addresses and local files, each with a domain.
 
-The only text that reaches yt-dlp is a web address.
+Addresses are checked here, so that the only text that reaches yt-dlp is a web address.
 """
 
 import hashlib
@@ -14,35 +14,8 @@ from collector.ingest.items import Problem
 from qc.files.sheets import Column, InputError, Row, read_sheet
 from qc.files.text import UNPRINTABLE
 
-MAX_LENGTH = 2000
-ALIASES = {"youtu.be": "youtube.com", "youtube-nocookie.com": "youtube.com"}
-
-
-def fault_of(address: str) -> str | None:
-    try:
-        parts = urlsplit(address)
-        _ = parts.port
-    except ValueError:
-        return "it is not a valid address"
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        return "an address must start with http:// or https://"
-    if " " in address or not address.isprintable():
-        return "an address cannot hold spaces or line breaks; give each its own row"
-    if parts.username is not None:
-        return "an address cannot hold a user name or password, since releases list it"
-    if len(address) > MAX_LENGTH or len(parts.hostname) > 255:
-        return f"an address can have {MAX_LENGTH:,} characters at most"
-    return None
-
-
-def site_of(address: str) -> str:
-    host = re.sub(r"^(www|m|music)\.", "", urlsplit(address).hostname or "")
-    return ALIASES.get(host, host)
-
-
-def digest(*parts: str) -> str:
-    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()
-
+MAX_ADDRESS_LENGTH = 2000
+HOST_ALIASES = {"youtu.be": "youtube.com", "youtube-nocookie.com": "youtube.com"}
 
 MAX_ROWS = 100_000
 SOURCE_HEADERS = ("url", "link", "address", "file", "path", "video", "channel", "playlist")
@@ -55,13 +28,15 @@ COLUMNS = (
     Column("turns", ("rttm", "rttm file"), required=False),
     Column("video id", ("media id",), required=False),
 )
-KINDS = {"": "", "manual": "manual", "automatic": "automatic", "auto": "automatic"}
+CAPTION_KINDS = {"": "", "manual": "manual", "automatic": "automatic", "auto": "automatic"}
 LIKE_AN_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+:|www\.|youtu\.be/|youtube\.com/", re.IGNORECASE)
 INVISIBLE = " \t\u00a0\u200b\u200e\u200f\ufeff"
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One row of the sheet."""
+
     where: str
     name: str  # An address, or a path within the sheet's folder.
     domain: str
@@ -73,14 +48,15 @@ class Entry:
 
 
 def read(path: Path) -> Iterator[Entry | Problem]:
+    """Yield an Entry for each distinct usable row, and a Problem for each faulty one."""
     with path.open("rb") as file:
         rows = read_sheet(path.name, file, COLUMNS, max_rows=MAX_ROWS)
     if not rows:
         raise InputError(f"{path.name} has no rows below its header.")
     seen: dict[str, Entry] = {}
     for row in rows:
-        entry = _entry(row)
-        if fault := row.problem or _fault(row, entry):
+        entry = _parse_entry(row)
+        if fault := row.problem or _entry_fault(row, entry):
             yield Problem(entry.where, fault)
         elif (first := seen.setdefault(entry.name, entry)) is entry:
             yield entry
@@ -88,26 +64,55 @@ def read(path: Path) -> Iterator[Entry | Problem]:
             yield Problem(entry.where, f'{first.where} gave it the domain "{first.domain}"')
 
 
-def _entry(row: Row) -> Entry:
+def fault_of(address: str) -> str | None:
+    """Return why an address may not be fetched, or None."""
+    try:
+        parts = urlsplit(address)
+        _ = parts.port
+    except ValueError:
+        return "it is not a valid address"
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        return "an address must start with http:// or https://"
+    if " " in address or not address.isprintable():
+        return "an address cannot hold spaces or line breaks; give each its own row"
+    if parts.username is not None:
+        return "an address cannot hold a user name or password, since releases list it"
+    if len(address) > MAX_ADDRESS_LENGTH or len(parts.hostname) > 255:
+        return f"an address can have {MAX_ADDRESS_LENGTH:,} characters at most"
+    return None
+
+
+def site_of(address: str) -> str:
+    """Return the host that an address counts toward when visits are paced."""
+    host = re.sub(r"^(www|m|music)\.", "", urlsplit(address).hostname or "")
+    return HOST_ALIASES.get(host, host)
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()
+
+
+def _parse_entry(row: Row) -> Entry:
     name = (row["source"] or row["file"]).strip(INVISIBLE)
     is_address = bool(LIKE_AN_ADDRESS.match(name))
     if is_address:
         name = re.sub("(?i)^https?:", lambda scheme: scheme.group().lower(), name)
     # "News" and "news" are one domain in the statistics.
     domain = " ".join(row["domain"].strip(INVISIBLE).lower().split())
-    kind = KINDS.get(row["caption kind"].lower(), "")
+    kind = CAPTION_KINDS.get(row["caption kind"].lower(), "")
     about = (row["captions"], kind, row["turns"], row["video id"])
     return Entry(f"line {row.line}", name, domain, is_address, *about)
 
 
-def _fault(row: Row, entry: Entry) -> str | None:
+def _entry_fault(row: Row, entry: Entry) -> str | None:
+    """Return why a row cannot be used, or None."""
     if not entry.name:
         return "it names no address or file"
     if row["source"] and row["file"]:
         return "it names two sources; keep the address or the file"
     if not 0 < len(entry.domain) <= 100 or UNPRINTABLE.search(entry.domain):
         return "it needs a domain, of up to 100 printable characters"
-    if row["caption kind"].lower() not in KINDS:
+    if row["caption kind"].lower() not in CAPTION_KINDS:
         return f'the caption kind is "{row["caption kind"]}", not manual or automatic'
     if not entry.is_address:
         is_plain = re.fullmatch(r"[\w.:@-]{0,120}", entry.media_id)

@@ -1,4 +1,4 @@
-"""One source for each video, and its hand-over to the intake that all imports share."""
+"""Gives each video one source, and passes it to the intake that all imports share."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +19,8 @@ COVER_ART = 0x400  # FFmpeg's "attached picture" disposition.
 
 @dataclass(frozen=True)
 class Video:
+    """A video's identity and description, from its site or its local file."""
+
     site: str
     media_id: str
     title: str
@@ -30,36 +32,18 @@ class Video:
         return f"media:{self.site[:60]}:{self.media_id}"
 
 
-def printable(text: str, length: int) -> str:
-    spaced = " ".join(text.split())
-    return "".join(c for c in spaced if c.isprintable() or c in "\u200c\u200d")[:length]
-
-
-def words_in(path: Path, name: str) -> list[list[Any]]:
-    try:
-        with path.open("rb") as file:
-            return read_words(file.read(MAX_BYTES + 1), name)
-    except Unreadable as error:
-        raise Failed(str(error)) from error
-
-
-def has_pictures(path: Path) -> bool:
-    """Also refuses what is no audio at all, such as an error page sent in its place."""
-    try:
-        with path.open("rb") as file, open_audio(file, None) as container:
-            return any(not it.disposition & COVER_ART for it in container.streams.video)
-    except Refused as refusal:
-        raise Failed(str(refusal)) from refusal
-
-
 def claim(wanted: Wanted, video: Video) -> None:
-    """Before anything is fetched, so that a video with two addresses is fetched once."""
+    """Record which video an item is, and raise if that is already here or was removed.
+
+    This comes before any download, so that a video with two addresses is fetched once.
+    """
     wanted.media_id = video.media_id
     Wanted.objects.filter(pk=wanted.pk).update(media_id=video.media_id)
     _refuse_repeat(wanted, video)
 
 
 def hand_over(wanted: Wanted, video: Video, item: Item) -> None:
+    """Create the video's source, store its audio and queue its check."""
     run = wanted.run
     about = {
         "name": printable(video.title, 200),
@@ -76,6 +60,33 @@ def hand_over(wanted: Wanted, video: Video, item: Item) -> None:
         source, _ = wanted.campaign.sources.get_or_create(key=video.key, defaults=about)
         Wanted.objects.filter(pk=wanted.pk).update(source=source)
     intake.queue_item(source, item)
+
+
+def words_in(path: Path, name: str) -> list[list[Any]]:
+    """Return the timed words of a caption file, or raise Failed."""
+    try:
+        with path.open("rb") as file:
+            return read_words(file.read(MAX_BYTES + 1), name)
+    except Unreadable as error:
+        raise Failed(str(error)) from error
+
+
+def has_pictures(path: Path) -> bool:
+    """Return whether the file has moving pictures, not only cover art.
+
+    Raise Failed if it is no audio at all, such as an error page sent in its place.
+    """
+    try:
+        with path.open("rb") as file, open_audio(file, None) as container:
+            return any(not it.disposition & COVER_ART for it in container.streams.video)
+    except Refused as refusal:
+        raise Failed(str(refusal)) from refusal
+
+
+def printable(text: str, length: int) -> str:
+    """Return the text as one printable line of at most `length` characters. Joiners stay."""
+    spaced = " ".join(text.split())
+    return "".join(c for c in spaced if c.isprintable() or c in "\u200c\u200d")[:length]
 
 
 def _refuse_repeat(wanted: Wanted, video: Video) -> None:

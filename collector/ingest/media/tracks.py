@@ -22,18 +22,8 @@ class Track:
     info: Info
 
 
-def is_language(tag: str | None, language: str) -> bool:
-    """bn, bn-IN and bn-orig are all bn."""
-    first, second = (re.split("[-_]", (text or "").lower())[0] for text in (tag, language))
-    return OLD_CODES.get(first, first) == OLD_CODES.get(second, second)
-
-
-def refuse_live(video: Info) -> None:
-    if video.get("is_live") or video.get("live_status") in ("is_live", "is_upcoming", "post_live"):
-        raise Live("it is a live stream")
-
-
 def caption_track(video: Info, language: str) -> Track:
+    """Return the best captions in the language, manual before automatic, or raise Skipped."""
     cause = f"it has no captions in {language}"
     for kind, group in (("manual", "subtitles"), ("automatic", "automatic_captions")):
         usable = []
@@ -52,24 +42,11 @@ def caption_track(video: Info, language: str) -> Track:
     raise Skipped(cause)
 
 
-def _is_translated(track: Info, language: str) -> bool:
-    """By its address. The name does not tell: plain "bn" can be English speech, translated."""
-    query = parse_qs(urlsplit(track.get("url") or "").query)
-    is_youtube = "timedtext" in (track.get("url") or "")
-    spoken = query.get("lang", [language])[-1] if is_youtube else language
-    return "tlang" in query or not is_language(spoken, language)
-
-
-def is_in_another_script(tag: str, language: str) -> bool:
-    """hi-Latn is Hindi in Latin letters, which is no transcript for a campaign in hi."""
-    return "latn" in tag.lower().split("-") and "latn" not in language.lower()
-
-
 def media_format(video: Info, language: str, with_pictures: bool) -> Info:
-    """The smallest good file in the language. Sound and pictures are never merged."""
-    heard = [it for it in video.get("formats") or [] if it.get("acodec") != "none"]
-    heard = [it for it in heard if it.get("language_preference") != DESCRIPTIVE]
-    usable = [it for it in heard if it.get("protocol") in PROTOCOLS and not it.get("has_drm")]
+    """Return the smallest good file in the language. Sound and pictures are never merged."""
+    with_audio = [it for it in video.get("formats") or [] if it.get("acodec") != "none"]
+    with_audio = [it for it in with_audio if it.get("language_preference") != DESCRIPTIVE]
+    usable = [it for it in with_audio if it.get("protocol") in PROTOCOLS and not it.get("has_drm")]
     if not usable:
         raise Failed("it offers no audio that can be fetched")
     spoken = [it for it in usable if is_language(it.get("language"), language)]
@@ -85,6 +62,33 @@ def media_format(video: Info, language: str, with_pictures: bool) -> Info:
     if sound := [it for it in spoken if it.get("vcodec") == "none"]:
         return min(sound, key=_sound_cost)
     return min(pictured, key=_picture_cost)
+
+
+def refuse_live(video: Info) -> None:
+    if video.get("is_live") or video.get("live_status") in ("is_live", "is_upcoming", "post_live"):
+        raise Live("it is a live stream")
+
+
+def is_language(tag: str | None, language: str) -> bool:
+    """Return whether a tag names the language: bn, bn-IN and bn-orig are all bn."""
+    first, second = (re.split("[-_]", (text or "").lower())[0] for text in (tag, language))
+    return OLD_CODES.get(first, first) == OLD_CODES.get(second, second)
+
+
+def is_in_another_script(tag: str, language: str) -> bool:
+    """Return whether a tag such as hi-Latn asks for Latin letters and the language does not."""
+    return "latn" in tag.lower().split("-") and "latn" not in language.lower()
+
+
+def _is_translated(track: Info, language: str) -> bool:
+    """Tell from its address whether a track is auto-translated.
+
+    Its name does not tell: plain "bn" can be English speech, translated.
+    """
+    query = parse_qs(urlsplit(track.get("url") or "").query)
+    is_youtube = "timedtext" in (track.get("url") or "")
+    spoken = query.get("lang", [language])[-1] if is_youtube else language
+    return "tlang" in query or not is_language(spoken, language)
 
 
 def _sound_cost(choice: Info) -> tuple[bool, bool, float]:

@@ -1,4 +1,7 @@
-"""The wanted list. Only a few of a site's items have jobs, so a channel never fills the lane."""
+"""Keeps the list of wanted media, and starts its jobs.
+
+Only a few of a site's items have jobs at once, so that a channel never fills the lane.
+"""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -18,7 +21,10 @@ State = Wanted.State
 
 
 def want(run: Run, members: Iterable[tuple[str, str]], domain: str, depth: int = 0) -> None:
-    """Adds what is new, and reopens what may turn out otherwise, once in each run."""
+    """Add the new (address, part) pairs, and reopen those that may now turn out otherwise.
+
+    An item is reopened at most once in each run.
+    """
     again = [State.LISTED, State.FAILED, State.LIVE, *([State.SKIPPED] if run.rechecks else [])]
     remaining = iter(members)
     while batch := list(islice(remaining, BATCH)):
@@ -51,6 +57,7 @@ def want(run: Run, members: Iterable[tuple[str, str]], domain: str, depth: int =
 
 @transaction.atomic
 def settle(wanted: Wanted, state: str, cause: str = "") -> None:
+    """Record an item's outcome, and start the next item of its site."""
     if wanted.site_id:
         Site.objects.select_for_update().get(pk=wanted.site_id)
     # A removal, or the fingerprint's verdict, can come before the fetch has ended.
@@ -61,7 +68,7 @@ def settle(wanted: Wanted, state: str, cause: str = "") -> None:
 
 
 def _start_next(host: str) -> None:
-    """Under the site's lock."""
+    """Queue jobs for the site's waiting items, up to AT_ONCE. The caller holds the site's lock."""
     of_site = Wanted.objects.filter(site=host)
     room = max(0, AT_ONCE - of_site.filter(state=State.FETCHING).count())
     pks = list(
