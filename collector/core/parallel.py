@@ -1,7 +1,4 @@
-"""Spreads a command's work over the machine's cores.
-
-Work on many stored files at once, in bounded memory.
-"""
+"""Runs work on several processes or threads, and gives the results in order, in bounded memory."""
 
 import multiprocessing
 import os
@@ -19,6 +16,8 @@ Result = TypeVar("Result")
 
 # Tasks begun for each process beyond the one that is awaited, so that one long file idles none.
 AHEAD = 64
+THREADS = 8
+BATCH = 16  # Handing over each small file alone costs more than reading it.
 
 
 @contextmanager
@@ -29,59 +28,51 @@ def in_processes(
     prepare: Callable[[], object] = int,
     ahead: int = AHEAD,
 ) -> Iterator[Iterator[Result]]:
-    """Gives the results in the order of the tasks. `prepare` runs first in each new process."""
+    """Spread the tasks over `jobs` processes. `prepare` runs first in each new process."""
     workers = min(jobs, len(tasks))
     if workers <= 1:
         yield map(work, tasks)
         return
-    pool = ProcessPoolExecutor(workers, initializer=_start, initargs=(prepare,))
+    pool = ProcessPoolExecutor(workers, initializer=_start_process, initargs=(prepare,))
     try:
         yield _in_order(pool, work, tasks, workers * ahead)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
+def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    """Spread the tasks over threads. They are read on the calling thread, only a little ahead."""
+    pool, rest = ThreadPoolExecutor(THREADS), iter(tasks)
+    batches = iter(lambda: list(islice(rest, BATCH)), [])
+    try:
+        for results in _in_order(pool, lambda batch: list(map(work, batch)), batches, 2 * THREADS):
+            yield from results
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def _in_order(
-    pool: Executor, work: Callable[[Task], Result], tasks: Sequence[Task], most: int
+    pool: Executor, work: Callable[[Task], Result], tasks: Iterable[Task], ahead: int
 ) -> Iterator[Result]:
+    """Yield each task's result in turn, with at most `ahead` later tasks begun."""
     begun: deque[Future[Result]] = deque()
     for task in tasks:
         begun.append(pool.submit(work, task))
-        if len(begun) > most:
+        if len(begun) > ahead:
             yield begun.popleft().result()
     while begun:
         yield begun.popleft().result()
 
 
-def _start(prepare: Callable[[], object]) -> None:
+def _start_process(prepare: Callable[[], object]) -> None:
     # Ctrl-C reaches every process, but only the first should answer it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     prepare()
 
 
-def _end_with_parent() -> None:
-    """After a kill -9, a pool's processes would wait for ever."""
+def _exit_with_parent() -> None:
+    """Exit once the parent has gone. After a kill -9, a pool's processes would wait for ever."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
-
-
-Item = TypeVar("Item")
-THREADS = 8
-BATCH = 16  # Handing over each small file alone costs more than reading it.
-
-
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Results in order. `items` is read on the calling thread, and only a little ahead."""
-    waiting: deque[Future[list[Result]]] = deque()
-    pool, rest = ThreadPoolExecutor(THREADS), iter(items)
-    try:
-        while batch := list(islice(rest, BATCH)):
-            waiting.append(pool.submit(lambda some: list(map(work, some)), batch))
-            if len(waiting) > 2 * THREADS:
-                yield from waiting.popleft().result()
-        for future in waiting:
-            yield from future.result()
-    finally:
-        pool.shutdown(cancel_futures=True)
