@@ -20,13 +20,14 @@ def run_job(job_id: int, worker: str = "") -> None:
     first = claim(job_id, worker)
     if first is None:
         return
-    leases = [first]
+    kind = first.job.kind
+    size = HANDLERS[kind].batch if kind in HANDLERS else 0  # An unknown kind fails below.
+    # Outside the try: an error here can leave jobs claimed that `leases` lacks. It must reach
+    # the worker, which hands back all that it holds.
+    leases = claim_batch(first, size) if size else [first]
     try:
-        handler = HANDLERS[first.job.kind]
-        if handler.batch:
-            leases = claim_batch(first, handler.batch)
         with _full_disk_as_outage():
-            import_string(handler.path)(leases if handler.batch else first)
+            import_string(HANDLERS[kind].path)(leases if size else first)
     except LeaseLost:
         log.info("Job %s went to another worker.", job_id)
     except (Outage, InterfaceError, OperationalError) as error:

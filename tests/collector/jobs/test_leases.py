@@ -2,10 +2,11 @@ import errno
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError
 from django.db.models import F
 
 from collector.core.refusals import Outage
-from collector.jobs import queue
+from collector.jobs import leases, queue
 from collector.jobs.leases import LeaseLost, claim, hand_back, renew_for
 from collector.jobs.models import Job
 from collector.jobs.registry import HANDLERS, Handler
@@ -131,3 +132,25 @@ def test_an_idle_sweep_only_reads(django_assert_max_num_queries):
     with django_assert_max_num_queries(2 + 2 * len(daily)) as ran:
         sweep()
     assert all(query["sql"].startswith("SELECT") for query in ran.captured_queries)
+
+
+def test_a_job_of_an_unknown_kind_fails_like_any_other():
+    run_job(Job.objects.create(kind="of_a_newer_batao", subject=1).pk)
+    job = Job.objects.get()
+    assert (job.state, job.attempts, job.error) == ("waiting", 1, "KeyError: 'of_a_newer_batao'")
+
+
+def test_a_database_error_halfway_through_claiming_a_batch_strands_no_job(monkeypatch):
+    monkeypatch.setitem(HANDLERS, "batch", Handler(f"{__name__}.crash", "fast", batch=3))
+    first, _, last = (queue.enqueue("batch", subject) for subject in range(3))
+
+    def claim_all_but_the_last(job_id, worker):
+        if job_id == last.pk:
+            raise OperationalError("database is locked")
+        return claim(job_id, worker)
+
+    monkeypatch.setattr(leases, "claim", claim_all_but_the_last)
+    with pytest.raises(OperationalError):
+        run_job(first.pk, "worker")
+    hand_back("worker")  # As a worker does on any database error that reaches it.
+    assert set(Job.objects.values_list("state", "attempts")) == {("waiting", 0)}
