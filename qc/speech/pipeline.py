@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from qc.audio.samples import Clip
 from qc.rules import Finding
 from qc.speech import gender, quality, sentence_embeddings, transcription, voices
-from qc.speech.repetition import repetitive
 
 
 @dataclass(frozen=True)
@@ -74,6 +73,8 @@ def findings(
     outputs: ModelOutputs, language: str | None, voiced_s: float, said_earlier: Sequence[str] = ()
 ) -> list[Finding]:
     """Return the flags that one clip's outputs raise. `language` is the one expected, if any."""
+    from qc.speech.repetition import repetitive  # Fetching the models needs no stemmers.
+
     found = []
     if transcript := outputs.transcript:
         spoken = language or transcript.language or "en"
