@@ -60,7 +60,7 @@ def command(
             elif len(listed) < LISTED:
                 listed.append({"kind": fault.kind, "name": fault.name, "repair": action or None})
     if as_json:
-        seen = {"checked": audit.checked, "recent": audit.recent, "drafts": audit.drafts}
+        seen = {"checked": audit.checked, "recent": audit.recent, "drafts": audit.partial}
         click.echo(json.dumps({"ok": not counts.total(), **seen, **counts, "faults": listed}))
     else:
         _summarise(audit, counts, advise=not repair)
@@ -96,7 +96,7 @@ def _summarise(audit: "Audit", counts: Counter[str], advise: bool) -> None:
     click.echo(f"Checked {audit.checked:,} files: {found or 'files and rows agree'}.")
     if audit.recent:
         click.echo(f"Too new to judge, with no row yet: {audit.recent:,}.")
-    if audit.drafts:
-        click.echo(f"Half-written, and removed by a daily job if abandoned: {audit.drafts:,}.")
+    if audit.partial:
+        click.echo(f"Half-written, and removed by a daily job if abandoned: {audit.partial:,}.")
     for kind in +counts if advise else ():
         click.echo(ADVICE[kind])

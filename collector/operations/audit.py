@@ -36,7 +36,7 @@ class Audit:
     read_contents: bool = True
     checked: int = 0
     recent: int = 0
-    drafts: int = 0
+    partial: int = 0
 
     def faults(self) -> Iterator[Fault]:
         old = timezone.now() - self.grace
@@ -52,8 +52,8 @@ class Audit:
             if any(file.changed_at <= old for file in inventory.unowned()):
                 inventory.add_owned()  # The rows that came meanwhile.
             for file in inventory.unowned():
-                if partial_files.is_draft(file.name):
-                    self.drafts += 1
+                if partial_files.is_partial(file.name):
+                    self.partial += 1
                 elif file.changed_at > old:
                     self.recent += 1
                 else:

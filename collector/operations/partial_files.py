@@ -10,11 +10,11 @@ from collector.campaigns.models import Campaign
 from collector.core.storage import files, store
 from collector.jobs.leases import Lease
 
-# A draft that is still being written is touched far more often.
+# A file that is still being written is touched far more often.
 ABANDONED_AFTER = timedelta(hours=6)
 
 
-def is_draft(name: str) -> bool:
+def is_partial(name: str) -> bool:
     return PurePosixPath(name).name.startswith(".draft-")
 
 
@@ -22,7 +22,7 @@ def drop_abandoned(progress: Callable[[], object] = int) -> int:
     old, dropped = timezone.now() - ABANDONED_AFTER, 0
     for file in store().walk():
         progress()
-        if file.changed_at < old and is_draft(file.name):
+        if file.changed_at < old and is_partial(file.name):
             files.delete(file.name)
             dropped += 1
     return dropped

@@ -33,9 +33,9 @@ def certificate_for(addresses: list[str], folder: Path) -> Path:
     names = [x509.IPAddress(ip_address(address)) for address in addresses]
     if not _still_serves(path, names, now):
         # A temporary file is readable by its owner only.
-        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
-            draft.write(_self_signed(names, now))
-        Path(draft.name).replace(path)
+        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as partial:
+            partial.write(_self_signed(names, now))
+        Path(partial.name).replace(path)
     return path
 
 

@@ -38,16 +38,16 @@ class FolderStorage(Store, FileSystemStorage):
     def _save(self, name: str, content: IO[Any]) -> str:
         path = Path(self.path(name))
         _make_folder(path.parent)
-        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
+        handle, partial = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
         try:
             with os.fdopen(handle, "wb") as file:
                 content.seek(0)
                 shutil.copyfileobj(content, file)
                 file.flush()
                 os.fsync(handle)
-            Path(draft).replace(path)
+            Path(partial).replace(path)
         finally:
-            Path(draft).unlink(missing_ok=True)
+            Path(partial).unlink(missing_ok=True)
         _sync_folder(path.parent)
         return name
 

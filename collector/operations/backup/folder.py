@@ -72,7 +72,7 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.manifest_path, self.marks_path = path / "manifest.json", path / MARKS
-        self.snapshots, self.files, self.drafts = (
+        self.snapshots, self.files, self.partial_files = (
             path / name for name in ("snapshots", "files", "drafts")
         )
 
@@ -83,7 +83,7 @@ class Folder:
             raise Refusal("in_use", f"{self.path} holds other things. Choose an empty folder.")
         self.path.chmod(0o700)
         self.marks_path.touch(0o600)
-        for part in (self.snapshots, self.files, self.drafts):
+        for part in (self.snapshots, self.files, self.partial_files):
             part.mkdir(mode=0o700, exist_ok=True)
 
     @contextmanager
@@ -116,29 +116,29 @@ class Folder:
         return False
 
     def add(self, chunks: Iterable[bytes]) -> tuple[int, str]:
-        handle, draft = tempfile.mkstemp(dir=self.drafts)
+        handle, partial = tempfile.mkstemp(dir=self.partial_files)
         with os.fdopen(handle, "wb") as out:
             size, sha256 = measure(chunks, out.write)
         if not self.holds(sha256, size):  # A flushed copy never gives way to an unflushed one.
             self.file(sha256).parent.mkdir(mode=0o700, exist_ok=True)
-            Path(draft).replace(self.file(sha256))
+            Path(partial).replace(self.file(sha256))
         return size, sha256
 
     def replace(self, path: Path, content: Iterable[bytes]) -> None:
         """All that was written before is on the disk before this is."""
-        handle, draft = tempfile.mkstemp(dir=self.drafts)
+        handle, partial = tempfile.mkstemp(dir=self.partial_files)
         with os.fdopen(handle, "wb") as out:
             out.writelines(content)
         os.sync()  # Once, in place of a flush for each of very many files.
-        Path(draft).replace(path)
+        Path(partial).replace(path)
         os.sync()
 
     def drop_all_but(self, snapshot: str) -> None:
         for old in self.snapshots.iterdir():
             if old.name != snapshot and old.is_dir():
                 shutil.rmtree(old)
-        for draft in self.drafts.iterdir():
-            draft.unlink()
+        for partial in self.partial_files.iterdir():
+            partial.unlink()
 
 
 class Entry(NamedTuple):
