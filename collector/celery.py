@@ -1,16 +1,15 @@
 """The Celery app. Messages only say "look at this job": the job table is the truth."""
 
-import os
-
 from celery import Celery
+
+from collector.core import environment
 
 RUN_JOB = "batao.run_job"
 
 # Without Celery's Django fix-up, which would open a new database connection for every job.
-app = Celery("batao", broker=os.environ.get("REDIS_URL"), fixups=[])
+app = Celery("batao", broker=environment.redis_url() or None, fixups=[])
 app.conf.update(
     task_ignore_result=True,
-    task_default_queue="fast",
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
     worker_cancel_long_running_tasks_on_connection_loss=True,  # Moot here, but unset it warns.

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from collector.cli.database import current_database, explained, warn
+from collector.cli.database import current_database, explained
+from collector.cli.terminal import warn
 
 
 @click.command("backup")

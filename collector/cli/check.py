@@ -22,6 +22,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from collector.cli.check_reports import Checked, Report, checking
+from collector.core import environment
 from qc.audio.suffixes import AUDIO_SUFFIXES
 from qc.rules import Rules
 from qc.weights import ModelUnavailable
@@ -134,7 +135,10 @@ if TYPE_CHECKING:
 @click.option("--deep", is_flag=True, help="Add transcripts, language, voices, turns and quality.")
 @click.option("--language", help="With --deep: the language expected, such as en. Default: detect.")
 @click.option(
-    "--whisper", envvar="BATAO_WHISPER_MODEL", default="", help="With --deep: a hub name or folder."
+    "--whisper",
+    envvar=environment.WHISPER_MODEL_VARIABLE,
+    default="",
+    help="With --deep: a hub name or folder.",
 )
 def command(
     paths: tuple[Path, ...],
@@ -187,7 +191,7 @@ def _deep_plan(language: str | None, whisper: str) -> "Plan":
     from collector.cli.models import fetch_with_progress
     from qc.speech.pipeline import Plan
 
-    plan = Plan(language, whisper, os.environ.get("BATAO_VOICE_MODEL", ""))
+    plan = Plan(language, whisper, environment.voice_model())
     fetch_with_progress(plan)
     return plan
 

@@ -1,6 +1,6 @@
-"""Starts Django for the commands that need the database.
+"""Starts Django and opens the database, for the commands that need them.
 
-Shared by the commands that run beside a live server, and so must not migrate under it.
+Importing this module does not load Django, so a command's --help stays quick.
 """
 
 import os
@@ -10,23 +10,29 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
-from django.db import DatabaseError, connection
 
+from collector.cli.terminal import printable
+from collector.core import environment
 from collector.core.refusals import Refusal
-from collector.operations.environment import mistakes
-from qc.files.text import UNPRINTABLE
+from collector.jobs import lanes
 
 if TYPE_CHECKING:
     from collector.campaigns.models import Campaign
 
 
+def settings_mistakes() -> list[str]:
+    """Return a sentence for each mistake in the environment's variables."""
+    return [*environment.mistakes(), *lanes.mistakes()]
+
+
 def start_django() -> None:
+    """Check the environment, then set up Django. The database is not touched."""
     import django
     from django.core.exceptions import ImproperlyConfigured
 
     from collector.operations.logs import log_thread_crash
 
-    if wrong := list(mistakes()):
+    if wrong := settings_mistakes():
         raise click.ClickException("\n".join(wrong))
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "collector.settings")
     try:
@@ -38,50 +44,57 @@ def start_django() -> None:
 
 def open_database() -> None:
     """Start Django and bring the schema up to date."""
-    from django.core.management import call_command
-    from django.db import OperationalError, connection
-    from django.db.migrations.executor import MigrationExecutor
-
     start_django()
+    from django.db import OperationalError
+
+    from collector.operations import upgrade
+
     try:
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            with _alone():
-                call_command("migrate", interactive=False, verbosity=0)
+        upgrade.migrate()
     except OperationalError as error:
         message = f"Cannot open the database: {error}\nCheck DATABASE_URL and BATAO_DATA_DIR."
         raise click.ClickException(message) from error
 
 
-@contextmanager
-def _alone() -> Iterator[None]:
-    """Servers that start at once must not both migrate."""
-    from django.conf import settings
-    from django.db import connection
-    from filelock import FileLock
+def current_database() -> None:
+    """Start Django, and refuse a database that is empty or older than this version.
 
-    if connection.vendor == "sqlite":
-        with FileLock(settings.DATA_DIR / "migrating.lock"):
-            yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(hashtext('batao migrates'))")
-        yield
-        cursor.execute("SELECT pg_advisory_unlock(hashtext('batao migrates'))")
+    For the commands that run beside a live server, and so must not migrate under it.
+    """
+    start_django()
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    from collector.operations.upgrade import pending_migrations
+
+    executor = MigrationExecutor(connection)
+    if not executor.loader.applied_migrations:
+        raise click.ClickException(
+            "There is no Batao installation here. Check BATAO_DATA_DIR and DATABASE_URL."
+        )
+    if pending_migrations(executor):
+        raise click.ClickException(
+            "The database is that of an older Batao. Use that version for this, "
+            "or start `batao serve` once to upgrade."
+        )
 
 
 def campaign_named(slug: str) -> "Campaign":
+    """Return the campaign with this slug, or stop with a list of those that there are."""
     from collector.campaigns.models import Campaign
 
     if campaign := Campaign.objects.filter(slug=slug).first():
         return campaign
     slugs = ", ".join(Campaign.objects.order_by("slug").values_list("slug", flat=True))
     known = f"The campaigns are: {slugs}." if slugs else "There are no campaigns yet."
-    raise click.ClickException(UNPRINTABLE.sub("?", f'There is no campaign "{slug}". {known}'))
+    raise click.ClickException(printable(f'There is no campaign "{slug}". {known}'))
 
 
 @contextmanager
 def explained() -> Iterator[None]:
+    """Turn a refusal, or a failure of the database or the files, into a one-line error."""
+    from django.db import DatabaseError
+
     try:
         yield
     except Refusal as refusal:
@@ -92,23 +105,3 @@ def explained() -> Iterator[None]:
         raise
     except OSError as error:
         raise click.ClickException(f"Cannot read or write files: {error}") from error
-
-
-def current_database() -> None:
-    start_django()
-    from django.db.migrations.executor import MigrationExecutor
-
-    executor = MigrationExecutor(connection)
-    if not executor.loader.applied_migrations:
-        raise click.ClickException(
-            "There is no Batao installation here. Check BATAO_DATA_DIR and DATABASE_URL."
-        )
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        raise click.ClickException(
-            "The database is that of an older Batao. Use that version for this, "
-            "or start `batao serve` once to upgrade."
-        )
-
-
-def warn(message: str) -> None:
-    click.echo(message, err=True)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import click
 
-from collector.cli.database import start_django
+from collector.cli.database import settings_mistakes, start_django
+from collector.core.environment import without_secrets
 from collector.operations.doctor.findings import Finding, fault, first_line
-from collector.operations.environment import mistakes, without_secrets
 
 COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 
@@ -26,7 +26,7 @@ def command() -> None:
 
 
 def _findings() -> Iterator[tuple[str, Finding]]:
-    wrong = list(mistakes())
+    wrong = settings_mistakes()
     if not wrong:
         try:
             start_django()

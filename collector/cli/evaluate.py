@@ -11,10 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from rich.console import Console
-from rich.progress import track
 
-from collector.cli.database import campaign_named, open_database
 from collector.core.refusals import Refusal
 from qc.files import InputError
 from qc.files.text import UNPRINTABLE, decode
@@ -23,7 +20,6 @@ from qc.scoring.diarization import TurnErrors, turn_errors
 from qc.scoring.edits import Counts, count, rate
 from qc.scoring.formats import Unreadable
 from qc.scoring.normalisation import normalise
-from qc.weights import ModelUnavailable
 
 MAX_BYTES = 500 * 10**6
 Outcome = tuple[dict[str, Any], list[str], list[str]]  # For JSON, for a terminal, and warnings.
@@ -109,6 +105,8 @@ if TYPE_CHECKING:
 def score_campaign(
     slug: str, gold: str, models: Sequence[str], paths: Sequence[Path], by: Sequence[str]
 ) -> Outcome:
+    from collector.cli.database import campaign_named, open_database
+
     open_database()
     from collector.transcripts.scoring import error_counts, figures, references
 
@@ -145,7 +143,11 @@ def score_campaign(
 
 
 def _heard(campaign: "Campaign", model: str, pks: list[int]) -> dict[int, str]:
+    from rich.console import Console
+    from rich.progress import track
+
     from collector.transcripts.scoring.systems import BATCH, hear
+    from qc.weights import ModelUnavailable
 
     console, texts = Console(stderr=True), {}
     starts = range(0, len(pks), BATCH)

@@ -4,6 +4,7 @@ import click
 from rich.console import Console
 from rich.progress import DownloadColumn, Progress, TaskID
 
+from collector.core.environment import VOICE_MODEL_VARIABLE, WHISPER_MODEL_VARIABLE
 from qc.audio.analysis import warm_up
 from qc.speech.pipeline import Plan, prepare
 from qc.weights import ModelUnavailable, models_dir
@@ -15,8 +16,10 @@ def command() -> None:
 
 
 @command.command()
-@click.option("--whisper", envvar="BATAO_WHISPER_MODEL", default="", help="A hub name or a folder.")
-@click.option("--voice", envvar="BATAO_VOICE_MODEL", default="", help="An ONNX speaker model.")
+@click.option(
+    "--whisper", envvar=WHISPER_MODEL_VARIABLE, default="", help="A hub name or a folder."
+)
+@click.option("--voice", envvar=VOICE_MODEL_VARIABLE, default="", help="An ONNX speaker model.")
 def fetch(whisper: str, voice: str) -> None:
     """Download every model that the checks need, once."""
     plan = Plan(whisper_model=whisper, voice_model=voice)

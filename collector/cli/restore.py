@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from collector.cli.database import current_database, explained, start_django, warn
+from collector.cli.database import current_database, explained, start_django
+from collector.cli.terminal import warn
 
 if TYPE_CHECKING:
     from collector.operations.backup.folder import Manifest

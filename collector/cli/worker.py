@@ -7,6 +7,7 @@ from contextlib import suppress
 import click
 
 from collector.cli.database import start_django
+from collector.jobs.lanes import DEEP, FAST
 
 
 @click.command("worker")
@@ -28,7 +29,7 @@ def command(jobs: int | None) -> None:
         )
     if not settings.LANES:
         raise click.ClickException("BATAO_LANES is empty, so this worker has nothing to do.")
-    counts = {"fast": jobs or os.cpu_count() or 1, "deep": jobs or 1}
+    counts = {FAST: jobs or os.cpu_count() or 1, DEEP: jobs or 1}
     processes = [lane for lane in settings.LANES for _ in range(counts.get(lane, 1))]
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)

@@ -1,7 +1,10 @@
 """The lanes and their limits. Apart, so that no speaker waits behind an import or a large model."""
 
 import os
+from collections.abc import Iterator
 from typing import NamedTuple
+
+from collector.core import environment
 
 FAST, SLOW, DEEP = "fast", "slow", "deep"
 HOUR = 3600
@@ -32,18 +35,21 @@ def chosen() -> list[str]:
 
 def limits() -> dict[str, Limits]:
     """Each can be set, as in BATAO_FAST_MEMORY_MB."""
-    return {
-        lane: Limits(*(_number(f"BATAO_{lane}_{k}".upper(), v) for k, v in usual._asdict().items()))
-        for lane, usual in DEFAULT_LIMITS.items()
-    }
+    return {lane: _limits_of(lane) for lane in NAMES}
 
 
 def lease_seconds() -> int:
-    return _number("BATAO_LEASE_SECONDS", 30)
+    return environment.limit("BATAO_LEASE_SECONDS", 30)
 
 
-def _number(name: str, default: int) -> int:
-    text = os.environ.get(name, "").strip() or str(default)
-    if not (text.isdecimal() and 0 < int(text) < 10**9):
-        raise ValueError(f"{name} must be a whole number above 0, such as {default}.")
-    return int(text)
+def mistakes() -> Iterator[str]:
+    """Yield a sentence for the first of the lanes' variables that is wrong, if one is."""
+    try:
+        chosen(), limits(), lease_seconds()
+    except ValueError as error:
+        yield str(error)
+
+
+def _limits_of(lane: str) -> Limits:
+    defaults = DEFAULT_LIMITS[lane]._asdict().items()
+    return Limits(*(environment.limit(f"BATAO_{lane}_{k}".upper(), v) for k, v in defaults))

@@ -3,9 +3,11 @@
 import os
 from urllib.parse import urlsplit
 
+from collector.core import environment
+
 # The address that people use, when a proxy stands in front.
-PUBLIC_URL = os.environ.get("BATAO_URL", "").rstrip("/")
-PROXY_COUNT = int(os.environ.get("BATAO_PROXY_COUNT", "1"))
+PUBLIC_URL = environment.public_url().rstrip("/")
+PROXY_COUNT = environment.proxy_count()
 # `batao serve --lan` puts this computer's addresses in the variable.
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *os.environ.get("BATAO_LAN_HOSTS", "").split()]
 if PUBLIC_URL:

@@ -13,8 +13,8 @@ _BUCKET = {
     "BACKEND": "collector.core.storage.bucket.BucketStorage",
     "OPTIONS": {
         "bucket": S3_BUCKET,
-        "endpoint": os.environ.get("BATAO_S3_ENDPOINT", ""),
-        "public_endpoint": os.environ.get("BATAO_S3_PUBLIC_ENDPOINT", ""),
+        "endpoint": environment.s3_endpoint(),
+        "public_endpoint": environment.s3_public_endpoint(),
         "region": os.environ.get("BATAO_S3_REGION", ""),
     },
 }

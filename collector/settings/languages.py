@@ -8,8 +8,8 @@ from django.utils.translation import to_language
 
 LANGUAGE_CODE = "en"
 LOCALE_PATHS = [Path(__file__).resolve().parent.parent / "locale"]
-if os.environ.get("BATAO_LOCALE_DIR"):
-    LOCALE_PATHS.insert(0, Path(os.environ["BATAO_LOCALE_DIR"]))
+if _own := os.environ.get("BATAO_LOCALE_DIR"):
+    LOCALE_PATHS.insert(0, Path(_own))
 
 _found = {
     to_language(path.parent.name) for top in LOCALE_PATHS for path in top.glob("*/LC_MESSAGES")

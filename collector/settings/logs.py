@@ -5,6 +5,8 @@ import shutil
 import tempfile
 from multiprocessing.util import Finalize
 
+from collector.core import environment
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -13,7 +15,7 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
-        # Refused requests are the client's news.
+        # A refused request is the client's mistake, not ours.
         "django.request": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
         # Celery gives these a format of its own unless they have a handler.
@@ -22,7 +24,7 @@ LOGGING = {
     },
 }
 
-METRICS_TOKEN = os.environ.get("BATAO_METRICS_TOKEN", "")
+METRICS_TOKEN = environment.metrics_token()
 if METRICS_TOKEN and "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
     # Web processes inherit the folder and add up their counts in it. Only its maker removes it.
     _counts = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="batao-metrics-")

@@ -6,6 +6,8 @@ from urllib.parse import parse_qs, unquote, unquote_plus, urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
+from collector.core import environment
+
 # For each scheme: Django's backend, and the setting that turns on its encryption.
 _SCHEMES = {
     "smtp": ("smtp", None),
@@ -43,8 +45,8 @@ def mail_settings(address: str) -> dict[str, Any]:
     return found
 
 
-SENDS_MAIL = bool(os.environ.get("BATAO_EMAIL_URL"))
+SENDS_MAIL = bool(environment.email_url())
 if SENDS_MAIL:
-    vars().update(mail_settings(os.environ["BATAO_EMAIL_URL"]))
+    vars().update(mail_settings(environment.email_url()))
 DEFAULT_FROM_EMAIL = os.environ.get("BATAO_EMAIL_FROM", "batao@localhost")
 EMAIL_TIMEOUT = 10

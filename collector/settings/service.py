@@ -1,5 +1,6 @@
 """The database, files, jobs, pages and the API."""
 
+import hashlib
 import os
 from pathlib import Path
 from uuid import UUID
@@ -77,8 +78,8 @@ TEMPLATES = [
     }
 ]
 
-if os.environ.get("DATABASE_URL"):
-    DATABASES = {"default": dj_database_url.config(conn_max_age=600, conn_health_checks=True)}
+if _url := environment.database_url():
+    DATABASES = {"default": dj_database_url.parse(_url, conn_max_age=600, conn_health_checks=True)}
 else:
     DATABASES = {
         "default": {
@@ -97,20 +98,26 @@ else:
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+
+def _contents_digest(*folders: Path) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(file for folder in folders for file in folder.rglob("*") if file.is_file()):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:10]
+
+
 # The address changes with the contents, so browsers keep assets for good and nothing is built.
-ASSET_VERSION = environment.contents_digest(
-    *PACKAGE_DIR.glob("*/static"), *PACKAGE_DIR.glob("*/*/static")
-)
+ASSET_VERSION = _contents_digest(*PACKAGE_DIR.glob("*/static"), *PACKAGE_DIR.glob("*/*/static"))
 STATIC_URL = f"/static/{ASSET_VERSION}/"
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_IMMUTABLE_FILE_TEST = "."
 
-REDIS_URL = os.environ.get("REDIS_URL", "")
+REDIS_URL = environment.redis_url()
 LANES = lanes.chosen()
 LANE_LIMITS = lanes.limits()
 # For campaigns that name no model. Empty means Batao's own choice.
-WHISPER_MODEL = os.environ.get("BATAO_WHISPER_MODEL", "")
-VOICE_MODEL = os.environ.get("BATAO_VOICE_MODEL", "")
+WHISPER_MODEL = environment.whisper_model()
+VOICE_MODEL = environment.voice_model()
 JOB_LEASE_S = lanes.lease_seconds()
 JOB_MAX_ATTEMPTS = 5
 
@@ -131,5 +138,5 @@ SPECTACULAR_SETTINGS = {
     "PATH_CONVERTER_OVERRIDES": {"any_uuid": UUID},
 }
 
-TIME_ZONE = os.environ.get("BATAO_TIME_ZONE", "UTC")
+TIME_ZONE = environment.time_zone()
 USE_TZ = True

@@ -19,16 +19,16 @@ from collector.workflows.merge import merge
 from django.core.management import call_command
 from django.urls import reverse
 from rest_framework.test import APIClient
+from tests.making import PASSWORD, PROFILE, App, make_campaign, make_staff, make_team, run_jobs
+from tests.needs import FIXTURES
+from tests.payouts.paying import pay, set_rates
+from tests.transcripts.making import segment, verify
 
 from collector.campaigns import invitations, invitees
 from collector.corpus import choosing, releasing, sharing
 from collector.jobs.models import Job
 from collector.payouts import allowing, details, links
 from collector.recordings import decisions
-from tests.making import PASSWORD, PROFILE, App, make_campaign, make_staff, make_team, run_jobs
-from tests.needs import FIXTURES
-from tests.payouts.paying import pay, set_rates
-from tests.transcripts.making import segment, verify
 
 # ruff: enable[E402]
 

@@ -7,6 +7,7 @@ from django.db.migrations.loader import MigrationLoader
 from collector.core.refusals import Conflict
 from collector.operations.backup import folder, tables
 from collector.operations.backup.folder import Manifest
+from collector.operations.upgrade import pending_migrations
 
 # Starting the server, or looking at a page, fills these.
 INCIDENTAL = {
@@ -48,9 +49,8 @@ def clear(backup: Manifest) -> None:
 
 def migrate(to: list[str] | None = None) -> None:
     executor = MigrationExecutor(connection, _settle_constraints)
-    latest = executor.loader.graph.leaf_nodes()
-    plan = [step for step in executor.migration_plan(latest) if to is None or str(step[0]) in to]
-    executor.migrate(latest, plan)
+    plan = [step for step in pending_migrations(executor) if to is None or str(step[0]) in to]
+    executor.migrate(executor.loader.graph.leaf_nodes(), plan)
 
 
 def _settle_constraints(step: str, *_migration: object) -> None:

@@ -7,7 +7,6 @@ The database answers, is new enough, keeps what it commits, and has this version
 What checks a take once it is stored: the broker, the workers, their jobs and their models.
 """
 
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -22,11 +21,14 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils.crypto import salted_hmac
 
 from collector.celery import app
+from collector.core import environment
 from collector.jobs.backlog import backlogs
 from collector.jobs.heartbeats import live_workers
+from collector.jobs.lanes import DEEP, FAST, SLOW
 from collector.jobs.models import Job
 from collector.operations.doctor import storage
 from collector.operations.doctor.findings import Finding, fault, first_line, ok, warning
+from collector.operations.upgrade import pending_migrations
 from qc.audio import silero
 from qc.speech import sentence_embeddings, transcription, voices
 from qc.speech.pipeline import Plan
@@ -51,7 +53,7 @@ def check_configuration() -> Iterator[Finding]:
             "BATAO_SECRET_KEY is short enough to guess.",
             "Use 50 random characters or more, such as from `openssl rand -hex 32`.",
         )
-    if not settings.S3_BUCKET and os.environ.get("BATAO_S3_ENDPOINT"):
+    if not settings.S3_BUCKET and environment.s3_endpoint():
         yield warning("Files go to the data folder, not to S3.", "Set BATAO_S3_BUCKET too.")
     if settings.SENDS_MAIL and settings.DEFAULT_FROM_EMAIL.endswith("@localhost"):
         yield warning("Mail from batao@localhost will be refused.", "Set BATAO_EMAIL_FROM.")
@@ -91,7 +93,7 @@ def check_database() -> Iterator[Finding]:
     executor = MigrationExecutor(connection)
     graph, applied = executor.loader.graph, executor.loader.applied_migrations
     apps = executor.loader.migrated_apps
-    if behind := executor.migration_plan(graph.leaf_nodes()):
+    if behind := pending_migrations(executor):
         yield fault(f"Migrations not applied: {len(behind)}.", "Start `batao serve`.")
     elif any(key not in graph.nodes for key in applied if key[0] in apps):
         yield fault("A newer Batao has migrated this database.", "Upgrade Batao on this machine.")
@@ -116,7 +118,7 @@ def _check_postgresql() -> Iterator[Finding]:
 
 
 # How long a job may wait for a worker before it is worth a word.
-LONGEST_WAIT_S = {"fast": 120, "slow": 3600, "deep": 24 * 3600}
+LONGEST_WAIT_S = {FAST: 120, SLOW: 3600, DEEP: 24 * 3600}
 FETCH = "Run `batao models fetch`, or copy the models to BATAO_MODELS_DIR."
 SET_ASIDE_FIX = "Read the workers' log. The campaign's overview has the cause, and tries again."
 
@@ -138,7 +140,7 @@ def check_workers() -> Iterator[Finding]:
             yield ok(f"{live[lane]} on the {lane} lane.")
         else:
             # Credit needs no deep checks, and a small server may go without them.
-            level = warning if lane == "deep" else fault
+            level = warning if lane == DEEP else fault
             yield level(f"None on the {lane} lane.", f"Run `{command}` with {lane} in BATAO_LANES.")
 
 
@@ -153,20 +155,20 @@ def check_jobs() -> Iterator[Finding]:
             troubles.append(warning(text, "Read the workers' log."))
         if backlog.oldest_s > LONGEST_WAIT_S[lane]:
             text = f"{where} {backlog.due} wait, the oldest for {backlog.oldest_s / 60:.0f} min."
-            level = fault if lane == "fast" else warning
+            level = fault if lane == FAST else warning
             troubles.append(level(text, "Start more workers for that lane."))
     yield from troubles or [ok("None is stuck.")]
 
 
 def check_models() -> Iterator[Finding]:
     """Only those of this machine's lanes. Nothing is downloaded."""
-    if "fast" in settings.LANES:
+    if FAST in settings.LANES:
         path = models_dir() / silero.MODEL.name
         if path.is_file() and sha256_of(path) == silero.MODEL.sha256:
             yield ok("The fast lane's is here.")
         else:
             yield fault(f"{path} is missing or damaged, and credit needs it.", FETCH)
-    if "deep" in settings.LANES:
+    if DEEP in settings.LANES:
         plan = Plan(whisper_model=settings.WHISPER_MODEL, voice_model=settings.VOICE_MODEL)
         ready = {
             plan.whisper: transcription.is_ready(plan.whisper),

@@ -5,7 +5,6 @@ from click.testing import CliRunner
 from django.core.files.base import ContentFile
 from django.db.models import F
 
-from collector.cli import evaluate
 from collector.cli.evaluate import command
 from collector.recordings.models import public_id
 from collector.transcripts.models import Transcript
@@ -131,7 +130,7 @@ def test_a_model_is_heard_in_batches_and_resumes(client, campaign, takes, monkey
 
 
 def test_the_command_scores_a_file_and_a_real_model(takes, tmp_path, monkeypatch):
-    monkeypatch.setattr(evaluate, "open_database", lambda: None)
+    monkeypatch.setattr("collector.cli.database.open_database", lambda: None)
     (path := tmp_path / "out.txt").write_text(lines(takes[:1], "a dog"))
     Transcript.objects.exclude(pk=takes[0].pk).update(state="returned")
     options = ["--campaign", "trial", "--hypothesis", str(path), "--by", "duration"]

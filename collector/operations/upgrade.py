@@ -1,0 +1,37 @@
+"""Finds the migrations that a database lacks, and applies them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations import Migration
+from django.db.migrations.executor import MigrationExecutor
+
+
+def pending_migrations(executor: MigrationExecutor) -> list[tuple[Migration, bool]]:
+    """Return Django's plan of the migrations that are not yet applied, in order."""
+    return executor.migration_plan(executor.loader.graph.leaf_nodes())
+
+
+def migrate() -> None:
+    """Bring the schema up to date. One that is up to date already is not even locked."""
+    if pending_migrations(MigrationExecutor(connection)):
+        with _migration_lock():
+            call_command("migrate", interactive=False, verbosity=0)
+
+
+@contextmanager
+def _migration_lock() -> Iterator[None]:
+    """Keep servers that start at once from both migrating."""
+    from filelock import FileLock
+
+    if connection.vendor == "sqlite":
+        with FileLock(settings.DATA_DIR / "migrating.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(hashtext('batao migrates'))")
+        yield
+        cursor.execute("SELECT pg_advisory_unlock(hashtext('batao migrates'))")
