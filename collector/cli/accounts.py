@@ -1,4 +1,4 @@
-"""`batao accounts`: what an operator does for someone who cannot sign in."""
+"""Lets an operator help someone who cannot sign in, as `batao accounts`."""
 
 import click
 

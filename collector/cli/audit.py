@@ -1,4 +1,4 @@
-"""`batao audit`: do the stored files and the rows agree?"""
+"""Reports where the stored files and the rows disagree, as `batao audit`."""
 
 import json
 from collections import Counter
@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 import click
 
 from collector.cli.database import current_database, explained
-from qc.files.text import UNPRINTABLE
+from collector.cli.terminal import echo
 
 if TYPE_CHECKING:
     from collector.operations.audit import Audit, Fault
 
-LISTED = 1000
+MOST_LISTED = 1000
 ADVICE = {
     "missing": "`batao restore DIR --files` brings back missing files.",
     "changed": "`batao restore DIR --files` replaces changed files from a backup.",
@@ -51,23 +51,24 @@ def command(
         found = audit.faults()
         counts: Counter[str] = Counter(dict.fromkeys(KINDS, 0))
         listed: list[dict[str, str | None]] = []
-        done = _repaired(audit, many_orphans, originals) if repair else zip(found, repeat(""))
+        done = _repair(audit, many_orphans, originals) if repair else zip(found, repeat(""))
         for fault, action in done:
             counts[fault.kind] += action != "removed"
             if not as_json:
                 note = f" ({action})" if action else ""
-                click.echo(UNPRINTABLE.sub("?", f"{fault.kind:9}{fault.name}{note}"))
-            elif len(listed) < LISTED:
+                echo(f"{fault.kind:9}{fault.name}{note}")
+            elif len(listed) < MOST_LISTED:
                 listed.append({"kind": fault.kind, "name": fault.name, "repair": action or None})
     if as_json:
         seen = {"checked": audit.checked, "recent": audit.recent, "drafts": audit.partial}
         click.echo(json.dumps({"ok": not counts.total(), **seen, **counts, "faults": listed}))
     else:
-        _summarise(audit, counts, advise=not repair)
+        _print_summary(audit, counts, advise=not repair)
     raise SystemExit(1 if counts.total() else 0)
 
 
-def _repaired(audit: "Audit", many_orphans: bool, originals: bool) -> Iterator[tuple["Fault", str]]:
+def _repair(audit: "Audit", many_orphans: bool, originals: bool) -> Iterator[tuple["Fault", str]]:
+    """Repair each fault that can be repaired, and yield it with what was done."""
     from collector.operations import partial_files
     from collector.operations.audit import mend, remove_orphan, usual_orphans
 
@@ -91,7 +92,7 @@ def _repaired(audit: "Audit", many_orphans: bool, originals: bool) -> Iterator[t
             yield orphan, "removed" if removed else ""
 
 
-def _summarise(audit: "Audit", counts: Counter[str], advise: bool) -> None:
+def _print_summary(audit: "Audit", counts: Counter[str], advise: bool) -> None:
     found = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
     click.echo(f"Checked {audit.checked:,} files: {found or 'files and rows agree'}.")
     if audit.recent:

@@ -1,4 +1,4 @@
-"""`batao backup`: a private copy of a running installation."""
+"""Makes a private copy of a running installation, as `batao backup`."""
 
 import os
 from pathlib import Path

@@ -1,9 +1,4 @@
-"""`batao check`: quality control on files and folders, with no server or database.
-
-Which files `batao check` reads, and what it names the ones that it writes.
-
-The results of `batao check`, for a person to read.
-"""
+"""Runs quality control on files and folders, with no server or database, as `batao check`."""
 
 import json
 import os
@@ -26,95 +21,6 @@ from collector.core import environment
 from qc.audio.suffixes import AUDIO_SUFFIXES
 from qc.rules import Rules
 from qc.weights import ModelUnavailable
-
-
-def audio_files(paths: Iterable[Path], out: Path | None) -> tuple[list[Path], int]:
-    """The files to check, in order, and how many others the folders held."""
-    files, passed_over = [], 0
-    for path in paths:
-        if not path.is_dir():
-            files.append(path)
-            continue
-        inside = [each for each in sorted(path.rglob("*")) if _is_input(each, path, out)]
-        audio = [each for each in inside if each.suffix.lower() in AUDIO_SUFFIXES]
-        files += audio
-        passed_over += len(inside) - len(audio)
-    return files, passed_over
-
-
-def _is_input(file: Path, folder: Path, out: Path | None) -> bool:
-    if not file.is_file() or any(part.startswith(".") for part in file.relative_to(folder).parts):
-        return False
-    # What an earlier run wrote inside the folder would come back as duplicates.
-    if out and folder.resolve() in out.resolve().parents:
-        return out.resolve() not in file.resolve().parents
-    return True
-
-
-def wav_paths(files: list[Path], out: Path) -> list[Path]:
-    """STEM.wav for each file, or STEM-2.wav and so on where another file has that name."""
-    # Names are compared without case, as macOS and Windows compare them.
-    stems = {file.stem.casefold() for file in files}
-    inputs = {str(file.resolve()).casefold() for file in files}
-    taken: set[str] = set()
-    wavs = []
-    for file in files:
-        numbered = (f"{file.stem}-{number}" for number in count(2))
-        for stem in chain([file.stem], (each for each in numbered if each.casefold() not in stems)):
-            wav = out / f"{stem}.wav"
-            if stem.casefold() not in taken and str(wav.resolve()).casefold() not in inputs:
-                break
-        taken.add(stem.casefold())
-        wavs.append(wav)
-    return wavs
-
-
-def print_table(checked: list[Checked]) -> None:
-    reports = [each.report for each in checked]
-    figures = (Column(title, justify="right") for title in ("Length", "Voiced", "Silence"))
-    columns = Column("File", overflow="fold"), *figures, Column("Flags", overflow="fold")
-    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    if checked[0].listened:
-        table.add_column("Voice")
-        table.add_column("Transcript", overflow="fold")
-    for each, report in zip(checked, reports, strict=True):
-        remarks = _plain(_remarks(report), "yellow")
-        table.add_row(_plain(report.file), *_figures(report), remarks, *_heard(each))
-    console = Console(highlight=False)
-    if not console.is_terminal:
-        console.width = 1_000  # one line a file, for grep
-    console.print(table)
-    console.print(
-        f"\n{len(reports)} checked, {sum(bool(report.flags) for report in reports)} flagged. "
-        f"{sum(report.voiced_s for report in reports):,.1f} s voiced "
-        f"of {sum(report.duration_s for report in reports):,.1f} s."
-    )
-
-
-def _figures(report: Report) -> tuple[str, str, str]:
-    if not report.segments:
-        return "", "", ""
-    return f"{report.duration_s:.1f} s", f"{report.voiced_s:.1f} s", f"{report.silence_ratio:.0%}"
-
-
-def _heard(checked: Checked) -> list[Text]:
-    if checked.listened is None:
-        return []
-    deep = checked.listened.deep
-    voice = (deep.voice, deep.gender, deep.language)
-    return [_plain(" ".join(str(it) for it in voice if it is not None)), _plain(deep.transcript)]
-
-
-def _remarks(report: Report) -> str:
-    duplicate = f"duplicate of {report.duplicate_of}"
-    flags = ", ".join(duplicate if flag == "duplicate" else flag for flag in report.flags)
-    return ": ".join(filter(None, [flags, report.error]))
-
-
-def _plain(words: str, style: str = "") -> Text:
-    """File names may hold markup, terminal escapes or bytes that are not text."""
-    return Text("".join(each if each.isprintable() else ascii(each)[1:-1] for each in words), style)
-
 
 if TYPE_CHECKING:
     from qc.speech.pipeline import Plan
@@ -155,7 +61,7 @@ def command(
     Of two duplicates, the later one is flagged.
     """
     rules = Rules().unlimited() if no_limits else Rules()
-    files, passed_over = audio_files(paths, out)
+    files, passed_over = _audio_files(paths, out)
     if passed_over:
         click.echo(f"Passed over {passed_over} file(s) with no audio extension.", err=True)
     if not files:
@@ -169,7 +75,7 @@ def command(
     bar = Progress(*columns, console=errors, transient=True, redirect_stdout=False, disable=no_bar)
     done = []
     try:
-        wavs = _prepare(out, files)
+        wavs = _prepare_out(out, files)
         with checking(files, wavs, rules, jobs or os.cpu_count() or 1, plan) as reports, bar:
             for checked in bar.track(reports, len(files), description="Checking"):
                 done.append(checked)
@@ -182,12 +88,65 @@ def command(
     if plan:
         _finish_deep(done, plan, as_json)
     if not as_json:
-        print_table(done)
+        _print_table(done)
     if failed := sum(each.report.failed for each in done):
         raise click.ClickException(f"{failed} file(s) could not be opened, checked or written.")
 
 
+def _audio_files(paths: Iterable[Path], out: Path | None) -> tuple[list[Path], int]:
+    """Return the files to check, in order, and how many others the folders held."""
+    files, passed_over = [], 0
+    for path in paths:
+        if not path.is_dir():
+            files.append(path)
+            continue
+        inside = [each for each in sorted(path.rglob("*")) if _is_input(each, path, out)]
+        audio = [each for each in inside if each.suffix.lower() in AUDIO_SUFFIXES]
+        files += audio
+        passed_over += len(inside) - len(audio)
+    return files, passed_over
+
+
+def _is_input(file: Path, folder: Path, out: Path | None) -> bool:
+    if not file.is_file() or any(part.startswith(".") for part in file.relative_to(folder).parts):
+        return False
+    # What an earlier run wrote inside the folder would come back as duplicates.
+    if out and folder.resolve() in out.resolve().parents:
+        return out.resolve() not in file.resolve().parents
+    return True
+
+
+def _prepare_out(out: Path | None, files: list[Path]) -> list[Path] | list[None]:
+    """Create the --out folder, and return each file's WAV path, or None for each without one."""
+    if out is None:
+        return [None] * len(files)
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise click.ClickException(f"Cannot create {out}: {error.strerror}.") from error
+    return _wav_paths(files, out)
+
+
+def _wav_paths(files: list[Path], out: Path) -> list[Path]:
+    """Name STEM.wav for each file, or STEM-2.wav and so on where another file has that name."""
+    # Names are compared without case, as macOS and Windows compare them.
+    stems = {file.stem.casefold() for file in files}
+    inputs = {str(file.resolve()).casefold() for file in files}
+    taken: set[str] = set()
+    wavs = []
+    for file in files:
+        numbered = (f"{file.stem}-{number}" for number in count(2))
+        for stem in chain([file.stem], (each for each in numbered if each.casefold() not in stems)):
+            wav = out / f"{stem}.wav"
+            if stem.casefold() not in taken and str(wav.resolve()).casefold() not in inputs:
+                break
+        taken.add(stem.casefold())
+        wavs.append(wav)
+    return wavs
+
+
 def _deep_plan(language: str | None, whisper: str) -> "Plan":
+    """Choose the models for --deep, and fetch those that are missing."""
     from collector.cli.models import fetch_with_progress
     from qc.speech.pipeline import Plan
 
@@ -197,21 +156,64 @@ def _deep_plan(language: str | None, whisper: str) -> "Plan":
 
 
 def _finish_deep(done: list[Checked], plan: "Plan", as_json: bool) -> None:
-    """A file's `voice` depends on all the others, so no line is printed before the end."""
+    """Number the voices, then print any JSON lines.
+
+    A file's `voice` depends on all the others, so no line is printed before the end.
+    """
     from collector.cli.check_deep import name_voices
 
-    listened = [each.listened for each in done if each.listened]
-    name_voices(listened, plan)
+    results = [each.deep for each in done if each.deep]
+    name_voices(results, plan)
     if as_json:
-        for each, heard in zip(done, listened, strict=True):
-            click.echo(json.dumps(asdict(each.report) | asdict(heard.deep)))
+        for each, result in zip(done, results, strict=True):
+            click.echo(json.dumps(asdict(each.report) | asdict(result.report)))
 
 
-def _prepare(out: Path | None, files: list[Path]) -> list[Path] | list[None]:
-    if out is None:
-        return [None] * len(files)
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise click.ClickException(f"Cannot create {out}: {error.strerror}.") from error
-    return wav_paths(files, out)
+def _print_table(checked: list[Checked]) -> None:
+    reports = [each.report for each in checked]
+    figures = (Column(title, justify="right") for title in ("Length", "Voiced", "Silence"))
+    columns = Column("File", overflow="fold"), *figures, Column("Flags", overflow="fold")
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    if checked[0].deep:
+        table.add_column("Voice")
+        table.add_column("Transcript", overflow="fold")
+    for each, report in zip(checked, reports, strict=True):
+        remarks = _escaped(_remarks(report), "yellow")
+        table.add_row(_escaped(report.file), *_figure_cells(report), remarks, *_deep_cells(each))
+    console = Console(highlight=False)
+    if not console.is_terminal:
+        console.width = 1_000  # one line a file, for grep
+    console.print(table)
+    console.print(
+        f"\n{len(reports)} checked, {sum(bool(report.flags) for report in reports)} flagged. "
+        f"{sum(report.voiced_s for report in reports):,.1f} s voiced "
+        f"of {sum(report.duration_s for report in reports):,.1f} s."
+    )
+
+
+def _figure_cells(report: Report) -> tuple[str, str, str]:
+    if not report.segments:
+        return "", "", ""
+    return f"{report.duration_s:.1f} s", f"{report.voiced_s:.1f} s", f"{report.silence_ratio:.0%}"
+
+
+def _deep_cells(checked: Checked) -> list[Text]:
+    if checked.deep is None:
+        return []
+    deep = checked.deep.report
+    voice = (deep.voice, deep.gender, deep.language)
+    return [
+        _escaped(" ".join(str(it) for it in voice if it is not None)),
+        _escaped(deep.transcript),
+    ]
+
+
+def _remarks(report: Report) -> str:
+    duplicate = f"duplicate of {report.duplicate_of}"
+    flags = ", ".join(duplicate if flag == "duplicate" else flag for flag in report.flags)
+    return ": ".join(filter(None, [flags, report.error]))
+
+
+def _escaped(words: str, style: str = "") -> Text:
+    """Return text that prints as it is. File names may hold markup, escapes or stray bytes."""
+    return Text("".join(each if each.isprintable() else ascii(each)[1:-1] for each in words), style)

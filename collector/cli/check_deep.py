@@ -1,4 +1,4 @@
-"""What `batao check --deep` adds to each report."""
+"""Adds transcripts, language, voices and quality to the reports of `batao check --deep`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,6 +10,8 @@ from qc.speech.voice_matching import voice_ids
 
 @dataclass
 class Deep:
+    """The fields that --deep adds to a line of JSON."""
+
     transcript: str = ""
     language: str | None = None
     gender: str | None = None
@@ -20,7 +22,9 @@ class Deep:
 
 @dataclass
 class Listened:
-    deep: Deep = field(default_factory=Deep)
+    """One file's deep report and flags, and what is needed to match its voice with the others."""
+
+    report: Deep = field(default_factory=Deep)
     flags: list[str] = field(default_factory=list)
     embedding: Floats | None = None
     voiced_s: float = 0
@@ -28,28 +32,25 @@ class Listened:
 
 def listen_to(clips: list[Clip], plan: Plan) -> list[Listened]:
     return [
-        _listened(clip, heard, plan)
-        for clip, heard in zip(clips, run_models(clips, plan), strict=True)
+        _result_of(clip, outputs, plan)
+        for clip, outputs in zip(clips, run_models(clips, plan), strict=True)
     ]
 
 
-def _listened(clip: Clip, heard: ModelOutputs, plan: Plan) -> Listened:
-    transcript, voice = heard.transcript, heard.voice
+def name_voices(results: list[Listened], plan: Plan) -> None:
+    """Give each file's voice a number, which files with the same voice share."""
+    embeddings = [each.embedding for each in results]
+    voices = voice_ids(embeddings, plan.speaker_model, [each.voiced_s for each in results])
+    for each, voice in zip(results, voices, strict=True):
+        each.report.voice = voice
+
+
+def _result_of(clip: Clip, outputs: ModelOutputs, plan: Plan) -> Listened:
+    transcript, voice = outputs.transcript, outputs.voice
     assert transcript is not None
     assert voice is not None
-    found = findings(heard, plan.language, clip.voiced_s)
-    deep = Deep(
-        transcript.text, transcript.language, heard.gender, voice.turns, None, heard.quality
+    found = findings(outputs, plan.language, clip.voiced_s)
+    report = Deep(
+        transcript.text, transcript.language, outputs.gender, voice.turns, None, outputs.quality
     )
-    return Listened(deep, [each.name for each in found], voice.embedding, clip.voiced_s)
-
-
-def name_voices(listened: list[Listened], plan: Plan) -> None:
-    embeddings, seconds = (
-        [each.embedding for each in listened],
-        [each.voiced_s for each in listened],
-    )
-    for each, voice in zip(
-        listened, voice_ids(embeddings, plan.speaker_model, seconds), strict=True
-    ):
-        each.deep.voice = voice
+    return Listened(report, [each.name for each in found], voice.embedding, clip.voiced_s)

@@ -49,16 +49,19 @@ class Report:
 
 @dataclass
 class Checked:
+    """A file's report, and what the later steps need of its audio."""
+
     report: Report
     fingerprint: Fingerprint | None = None
     clip: Clip | None = None
-    listened: "Listened | None" = None
+    deep: "Listened | None" = None
 
 
 @contextmanager
 def checking(
     files: list[Path], wavs: Sequence[Path | None], rules: Rules, jobs: int, plan: "Plan | None"
 ) -> Iterator[Iterator[Checked]]:
+    """Check the files on `jobs` processes, and give the results as they come, in order."""
     warm_up()  # one download, rather than one in each worker
     size = min(DEEP_BATCH, -(-len(files) // jobs)) if plan else 1
     tasks = list(zip(files, wavs, strict=True))
@@ -70,35 +73,15 @@ def checking(
 def _check_batch(
     batch: list[tuple[Path, Path | None]], rules: Rules, plan: "Plan | None"
 ) -> list[Checked]:
-    checked = [_check(file, wav, rules) for file, wav in batch]
+    checked = [_check_file(file, wav, rules) for file, wav in batch]
     if plan:
-        _listen(checked, plan)
+        _add_deep_results(checked, plan)
     for each in checked:
         each.clip = None  # too large to send back
     return checked
 
 
-def _listen(checked: list[Checked], plan: "Plan") -> None:
-    from collector.cli.check_deep import Listened, listen_to
-
-    try:
-        heard = iter(listen_to([each.clip for each in checked if each.clip], plan))
-    except ModelUnavailable:
-        raise
-    except Exception as error:  # one file must not cost the reports on all the others
-        for each in checked:
-            if len(checked) > 1:
-                _listen([each], plan)
-            else:
-                each.listened = Listened()
-                each.report.error, each.report.failed = f"Cannot listen: {error!r}", True
-        return
-    for each in checked:
-        each.listened = next(heard) if each.clip else Listened()
-        each.report.flags += each.listened.flags
-
-
-def _check(file: Path, wav: Path | None, rules: Rules) -> Checked:
+def _check_file(file: Path, wav: Path | None, rules: Rules) -> Checked:
     try:
         analysis = analyse(file, rules)
     except Refused as refusal:
@@ -122,7 +105,29 @@ def _check(file: Path, wav: Path | None, rules: Rules) -> Checked:
     return Checked(report, analysis.fingerprint, clip)
 
 
+def _add_deep_results(checked: list[Checked], plan: "Plan") -> None:
+    """Run the models on a batch. If that fails, run them on each file alone."""
+    from collector.cli.check_deep import Listened, listen_to
+
+    try:
+        results = iter(listen_to([each.clip for each in checked if each.clip], plan))
+    except ModelUnavailable:
+        raise
+    except Exception as error:  # one file must not cost the reports on all the others
+        for each in checked:
+            if len(checked) > 1:
+                _add_deep_results([each], plan)
+            else:
+                each.deep = Listened()
+                each.report.error, each.report.failed = f"Cannot listen: {error!r}", True
+        return
+    for each in checked:
+        each.deep = next(results) if each.clip else Listened()
+        each.report.flags += each.deep.flags
+
+
 def _with_duplicates(checked: Iterable[Checked]) -> Iterator[Checked]:
+    """Flag each file that repeats an earlier one."""
     index = MemoryIndex()
     for each in checked:
         report, fingerprint = each.report, each.fingerprint

@@ -1,4 +1,4 @@
-"""`batao doctor`: checks an installation from this machine, and names each fix."""
+"""Checks an installation from this machine and names each fix, as `batao doctor`."""
 
 from collections.abc import Iterator
 
@@ -26,6 +26,7 @@ def command() -> None:
 
 
 def _findings() -> Iterator[tuple[str, Finding]]:
+    """Return the mistakes in the settings or, if Django starts, what the examination finds."""
     wrong = settings_mistakes()
     if not wrong:
         try:

@@ -1,4 +1,4 @@
-"""`batao export`: freezes a release and writes it to a folder."""
+"""Freezes a release and writes it to a folder, as `batao export`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -83,8 +83,8 @@ def command(
 
     try:
         packing.require_empty(folder := out.resolve())
-        archive = _archive(campaign_named(slug), layout, form, audio, number, filters)
-        _write(archive, folder, absolute_paths, is_new=number is None)
+        archive = _start_archive(campaign_named(slug), layout, form, audio, number, filters)
+        _write_folder(archive, folder, absolute_paths, is_new=number is None)
     except Refusal as refusal:
         raise click.ClickException(str(refusal)) from refusal
     except OSError as error:
@@ -101,7 +101,7 @@ def command(
         click.echo(f"Left out: {count:,} {reason}.")
 
 
-def _archive(
+def _start_archive(
     campaign: "Campaign",
     layout: str,
     form: str,
@@ -109,6 +109,7 @@ def _archive(
     number: int | None,
     filters: dict[str, Any],
 ) -> "Archive":
+    """Add an archive to release `number`, or to a new release of what the filters choose."""
     from collector.corpus import selection
     from collector.releases import building
 
@@ -129,7 +130,8 @@ def _archive(
     return building.add_archive(release, layout, form, audio=audio, stored=False)
 
 
-def _write(archive: "Archive", folder: Path, absolute_paths: bool, is_new: bool) -> None:
+def _write_folder(archive: "Archive", folder: Path, absolute_paths: bool, is_new: bool) -> None:
+    """Write the archive with a progress bar. If that fails, discard a new release."""
     from collector.releases import building
 
     console = Console(stderr=True)

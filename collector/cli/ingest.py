@@ -1,7 +1,4 @@
-"""`batao ingest`: brings an earlier collection into a campaign.
-
-What `batao ingest` did, or would do, for a person to read.
-"""
+"""Brings an earlier collection into a campaign, as `batao ingest`."""
 
 import json
 import os
@@ -18,50 +15,18 @@ from rich.console import Console
 from rich.progress import track
 
 from collector.cli.database import campaign_named, open_database, start_django
+from collector.cli.terminal import echo, printable
 from collector.core.parallel import in_processes
 from collector.core.refusals import Refusal
 from collector.ingest.items import Item, Problem
 from qc.files import InputError
-from qc.files.text import UNPRINTABLE
 from qc.weights import ModelUnavailable
-
-if TYPE_CHECKING:
-    from collector.ingest.plan import Summary
-    from collector.recordings.models import Source
-
-UNMATCHED_SHOWN = 20
-
-
-def lines(source: "Source", layout: str, summary: "Summary", dry_run: bool) -> Iterator[str]:
-    for problem in summary.problems:
-        yield f"{problem.where}: {problem.cause}"
-    yield f'Source "{source.name}", layout {layout}, licence {source.licence}.'
-    yield (
-        f"{'Would add' if dry_run else 'Added'} {summary.added:,} recording(s) "
-        f"({summary.seconds / 60:,.1f} min) of {summary.speakers:,} speaker(s), "
-        f"{summary.with_text:,} with text."
-    )
-    counts = {
-        "Already there": summary.already_there,
-        "Deleted or withdrawn earlier, and left out": summary.erased,
-        "Held for review": summary.held,
-        "Speakers in two of the collection's splits, and so in train": summary.in_two_splits,
-        "Problems, named above": len(summary.problems),
-    }
-    yield from (f"{what}: {count:,}." for what, count in counts.items() if count)
-    if summary.unmatched:
-        yield "Not among the campaign's questions or choices, so kept but never released:"
-    for what, speakers in list(summary.unmatched.items())[:UNMATCHED_SHOWN]:
-        yield f"  {what}, for {speakers:,} speaker(s)"
-    if (more := len(summary.unmatched) - UNMATCHED_SHOWN) > 0:
-        yield f"  and {more:,} more, which --json lists"
-    if dry_run:
-        yield "This was a dry run: nothing was written."
-
 
 if TYPE_CHECKING:
     from collector.ingest.plan import Summary, Task
     from collector.recordings.models import Source
+
+UNMATCHED_SHOWN = 20
 
 RESUME = "What was taken in is kept: run the command again to go on."
 TASKS_AHEAD = 8  # Their files are stored before their rows, so few should be in between.
@@ -117,11 +82,11 @@ def command(
         tasks = plan.plan(source, items, summary)
         if not dry_run and (tasks or source.pk):
             source = sources.record(source)
-        _run(source, tasks, summary, jobs or os.cpu_count() or 1, dry_run)
+        _take_in(source, tasks, summary, jobs or os.cpu_count() or 1, dry_run)
     except (InputError, Refusal, ModelUnavailable) as error:
-        raise click.ClickException(UNPRINTABLE.sub("?", str(error))) from error
+        raise click.ClickException(printable(error)) from error
     except OSError as error:
-        raise click.ClickException(UNPRINTABLE.sub("?", f"{error} {RESUME}")) from error
+        raise click.ClickException(printable(f"{error} {RESUME}")) from error
     except BrokenExecutor as error:
         message = f"A worker died, perhaps for memory: lower --jobs. {RESUME}"
         raise click.ClickException(message) from error
@@ -129,15 +94,16 @@ def command(
         about = {"source": source.name, "layout": layout, "dry_run": dry_run}
         click.echo(json.dumps(about | asdict(summary) | {"seconds": round(summary.seconds, 3)}))
     else:
-        for line in lines(source, layout, summary, dry_run):
-            click.echo(UNPRINTABLE.sub("?", line))
+        for line in _summary_lines(source, layout, summary, dry_run):
+            echo(line)
     if not (summary.added or summary.already_there or summary.erased):
         raise click.ClickException("Found no audio that can be taken in.")
 
 
-def _run(
+def _take_in(
     source: "Source", tasks: "list[Task]", summary: "Summary", jobs: int, dry_run: bool
 ) -> None:
+    """Check the tasks' audio on several processes, and add it. A dry run only counts it."""
     from collector.core.storage import files
     from collector.ingest import bulk
     from qc.audio.analysis import warm_up
@@ -157,3 +123,33 @@ def _run(
             disable=not errors.is_terminal,
         )
         bulk.take_in(source, chain.from_iterable(shown), summary)
+
+
+def _summary_lines(
+    source: "Source", layout: str, summary: "Summary", dry_run: bool
+) -> Iterator[str]:
+    """Say what was done, or would be, for a person to read."""
+    for problem in summary.problems:
+        yield f"{problem.where}: {problem.cause}"
+    yield f'Source "{source.name}", layout {layout}, licence {source.licence}.'
+    yield (
+        f"{'Would add' if dry_run else 'Added'} {summary.added:,} recording(s) "
+        f"({summary.seconds / 60:,.1f} min) of {summary.speakers:,} speaker(s), "
+        f"{summary.with_text:,} with text."
+    )
+    counts = {
+        "Already there": summary.already_there,
+        "Deleted or withdrawn earlier, and left out": summary.erased,
+        "Held for review": summary.held,
+        "Speakers in two of the collection's splits, and so in train": summary.in_two_splits,
+        "Problems, named above": len(summary.problems),
+    }
+    yield from (f"{what}: {count:,}." for what, count in counts.items() if count)
+    if summary.unmatched:
+        yield "Not among the campaign's questions or choices, so kept but never released:"
+    for what, speakers in list(summary.unmatched.items())[:UNMATCHED_SHOWN]:
+        yield f"  {what}, for {speakers:,} speaker(s)"
+    if (more := len(summary.unmatched) - UNMATCHED_SHOWN) > 0:
+        yield f"  and {more:,} more, which --json lists"
+    if dry_run:
+        yield "This was a dry run: nothing was written."

@@ -1,4 +1,4 @@
-"""The `batao` command. Subcommands load on use, so `batao check` never starts Django."""
+"""Defines the `batao` command. Subcommands load on use, so `batao check` never starts Django."""
 
 from importlib import import_module
 

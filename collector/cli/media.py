@@ -1,4 +1,4 @@
-"""`batao media`: brings in long-form captioned media, and takes it out again."""
+"""Brings in long-form captioned media and takes it out again, as `batao media`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from collector.cli.database import campaign_named, open_database
+from collector.cli.terminal import echo, printable
 from collector.core.refusals import Refusal
 from qc.files import InputError
 from qc.files.text import UNPRINTABLE
@@ -54,13 +55,11 @@ def add(sheet: Path, slug: str, no_wait: bool, dry_run: bool, **terms: Any) -> N
     from collector.cli import media_report
     from collector.ingest.media import intake
 
-    run, folder = _run(slug, terms), sheet.resolve().parent
-    entries, is_clean = _entries(sheet)
+    run, folder = _unsaved_run(slug, terms), sheet.resolve().parent
+    entries, is_clean = _read_sheet(sheet)
     if dry_run:
         for entry in entries:
-            media_report.say(
-                f"{entry.name} [{entry.domain}]: {intake.forecast(run, folder, entry)}"
-            )
+            echo(f"{entry.name} [{entry.domain}]: {intake.forecast(run, folder, entry)}")
         click.echo("Dry run: nothing was changed.")
     else:
         try:
@@ -72,44 +71,6 @@ def add(sheet: Path, slug: str, no_wait: bool, dry_run: bool, **terms: Any) -> N
         is_clean &= media_report.describe(run.wanted.all(), ["failed"])
     if not is_clean:
         raise SystemExit(1)
-
-
-def _run(slug: str, terms: dict[str, Any]) -> "Run":
-    from collector.ingest.media.models import Run
-
-    if not 0 < len(licence := terms["licence"].strip()) <= 100 or UNPRINTABLE.search(licence):
-        raise click.ClickException("--licence needs a name of up to 100 characters.")
-    if not terms["pause"] >= 0:
-        raise click.ClickException("--pause needs a number of seconds.")
-    return Run(
-        campaign=campaign_named(slug),
-        licence=licence,
-        legal_basis=terms["basis"].strip() or f"Licence: {licence}",
-        is_owned=terms["owned"],
-        keeps_video=terms["video"],
-        rechecks=terms["recheck"],
-        pause_s=terms["pause"],
-        max_bytes=terms["max_mb"] * 10**6,
-    )
-
-
-def _entries(path: Path) -> tuple[list["Entry"], bool]:
-    """The usable rows, and whether that is all of them."""
-    from collector.cli.media_report import say
-    from collector.ingest.media import fetching, sheet
-
-    try:
-        rows = list(sheet.read(path))
-    except (InputError, OSError) as error:
-        raise click.ClickException(UNPRINTABLE.sub("?", str(error))) from error
-    entries = [row for row in rows if isinstance(row, sheet.Entry)]
-    for row in rows:
-        if not isinstance(row, sheet.Entry):
-            say(f"Left out {row.where}: {row.cause}.")
-    if any(entry.is_address for entry in entries) and not fetching.can_fetch():
-        say(f"Left out every address. {fetching.NO_YT_DLP}")
-        entries = [entry for entry in entries if not entry.is_address]
-    return entries, len(entries) == len(rows)
 
 
 @command.command()
@@ -133,16 +94,53 @@ def status(slug: str, everything: bool) -> None:
 def remove(names: tuple[str, ...], slug: str | None) -> None:
     """Erase videos, by id or address, for good. Put -- before an id that starts with a dash."""
     open_database()
-    from collector.cli.media_report import say
     from collector.ingest.media import removal
 
     campaign = campaign_named(slug) if slug is not None else None
     try:
         named = [removal.sources_named(name, campaign) for name in dict.fromkeys(names)]
     except Refusal as refusal:
-        message = UNPRINTABLE.sub("?", f"{refusal} Nothing was removed.")
+        message = printable(f"{refusal} Nothing was removed.")
         raise click.ClickException(message) from refusal
     for source in (source for sources in named for source in sources):
         erased = removal.remove_video(source)
-        say(f"Removed {source.media_id} from {source.campaign.slug}. Recordings erased: {erased}.")
+        echo(f"Removed {source.media_id} from {source.campaign.slug}. Recordings erased: {erased}.")
     removal.erase_files_now()
+
+
+def _unsaved_run(slug: str, terms: dict[str, Any]) -> "Run":
+    """Check the options, and return them as a run that is not yet saved."""
+    from collector.ingest.media.models import Run
+
+    if not 0 < len(licence := terms["licence"].strip()) <= 100 or UNPRINTABLE.search(licence):
+        raise click.ClickException("--licence needs a name of up to 100 characters.")
+    if not terms["pause"] >= 0:
+        raise click.ClickException("--pause needs a number of seconds.")
+    return Run(
+        campaign=campaign_named(slug),
+        licence=licence,
+        legal_basis=terms["basis"].strip() or f"Licence: {licence}",
+        is_owned=terms["owned"],
+        keeps_video=terms["video"],
+        rechecks=terms["recheck"],
+        pause_s=terms["pause"],
+        max_bytes=terms["max_mb"] * 10**6,
+    )
+
+
+def _read_sheet(path: Path) -> tuple[list["Entry"], bool]:
+    """Return the sheet's usable rows, and whether that is all of them. Name those left out."""
+    from collector.ingest.media import fetching, sheet
+
+    try:
+        rows = list(sheet.read(path))
+    except (InputError, OSError) as error:
+        raise click.ClickException(printable(error)) from error
+    entries = [row for row in rows if isinstance(row, sheet.Entry)]
+    for row in rows:
+        if not isinstance(row, sheet.Entry):
+            echo(f"Left out {row.where}: {row.cause}.")
+    if any(entry.is_address for entry in entries) and not fetching.can_fetch():
+        echo(f"Left out every address. {fetching.NO_YT_DLP}")
+        entries = [entry for entry in entries if not entry.is_address]
+    return entries, len(entries) == len(rows)

@@ -1,4 +1,4 @@
-"""`batao models fetch`: downloads the models now, so that Batao works offline afterwards."""
+"""Downloads the models now, so that Batao works offline afterwards, as `batao models fetch`."""
 
 import click
 from rich.console import Console
@@ -30,6 +30,7 @@ def fetch(whisper: str, voice: str) -> None:
 
 
 def fetch_with_progress(plan: Plan) -> None:
+    """Download whichever of the plan's models are missing, with a bar for each."""
     errors, tasks = Console(stderr=True), dict[str, TaskID]()
     columns = (*Progress.get_default_columns(), DownloadColumn())
     with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:

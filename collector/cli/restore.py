@@ -1,4 +1,4 @@
-"""`batao restore`: fills an empty installation from a backup."""
+"""Fills an empty installation from a backup, as `batao restore`."""
 
 import os
 from datetime import datetime
@@ -43,26 +43,28 @@ def command(
 
         restore = Restore(Folder(folder), warn, accept_damage)
         if check:
-            click.echo(f"The backup of {_when(restore.check())} has {restore.files:,} sound files.")
+            click.echo(
+                f"The backup of {_made_at(restore.check())} has {restore.files:,} sound files."
+            )
         elif files:
             current_database()
-            restore.faulty_files()
+            restore.restore_faulty_files()
             click.echo(f"Files brought back: {restore.files:,}.")
         else:
-            _report(restore, restore.everything(records))
+            _print_report(restore, restore.restore_all(records))
     if restore.lost:
         raise click.ClickException(f"Files with no good copy: {restore.lost:,}.")
 
 
-def _when(backup: "Manifest") -> str:
+def _made_at(backup: "Manifest") -> str:
     return f"{datetime.fromisoformat(backup.made_at):%Y-%m-%d %H:%M} UTC"
 
 
-def _report(restore: "Restore", backup: "Manifest") -> None:
+def _print_report(restore: "Restore", backup: "Manifest") -> None:
     rows = sum(table.rows for table in backup.tables)
     click.echo(
         f"Restored {rows:,} rows, {restore.files:,} files and the secret key, "
-        f"as of {_when(backup)}.\n"
+        f"as of {_made_at(backup)}.\n"
         f"Speakers withdrawn again: {restore.speakers_withdrawn:,}. "
         f"Other takes deleted again: {restore.takes_deleted:,}.\n"
         "A later withdrawal is known only if this storage survived, or a record that was read "

@@ -1,4 +1,4 @@
-"""`batao serve`: one command that migrates, then runs the web server and the worker."""
+"""Migrates, then runs the web server and the workers, as `batao serve`."""
 
 import os
 import signal
@@ -79,6 +79,7 @@ def _add_sample_data() -> None:
 
 
 def _announce(address: str) -> None:
+    """Print the addresses to open, and where the data is."""
     from django.conf import settings
     from django.urls import reverse
 

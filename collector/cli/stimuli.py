@@ -1,4 +1,4 @@
-"""`batao stimuli`: loads pictures and questions."""
+"""Loads pictures and questions, as `batao stimuli`."""
 
 from pathlib import Path
 
@@ -7,8 +7,9 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from collector.cli.database import campaign_named, open_database
+from collector.cli.terminal import echo, printable
 from qc.files import InputError
-from qc.files.text import UNPRINTABLE, one_line
+from qc.files.text import one_line
 from stimuli.report import ImportReport
 
 
@@ -71,16 +72,16 @@ def import_command(
     except InputError as error:
         if created and not pool.stimuli.exists():
             pool.delete()
-        raise click.ClickException(_printable(error)) from error
+        raise click.ClickException(printable(error)) from error
     if campaign:
         click.echo(f'Campaign "{slug}": {add_pool(campaign, pool):,} added.')
 
 
 def _print_report(report: ImportReport, pool_name: str) -> None:
     for problem in report.problems:
-        click.echo(_printable(problem), err=True)
+        echo(problem, err=True)
     if report.captions_from:
-        click.echo(_printable(f"Captions: {report.captions_from}"))
+        echo(f"Captions: {report.captions_from}")
     counts = [f"{report.added:,} added", f"{report.already_there:,} already there"]
     if report.newly_captioned:
         counts.append(f"{report.newly_captioned:,} given captions")
@@ -89,8 +90,3 @@ def _print_report(report: ImportReport, pool_name: str) -> None:
     if problems := len(report.problems):
         counts.append(f"{problems:,} problem{'s' * (problems > 1)}")
     click.echo(f'Pool "{pool_name}": {", ".join(counts)}.')
-
-
-def _printable(message: object) -> str:
-    """File names can hold terminal escapes."""
-    return UNPRINTABLE.sub("?", str(message))

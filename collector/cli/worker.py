@@ -1,4 +1,4 @@
-"""`batao worker`: runs jobs from Redis, on any machine that shares the database and files."""
+"""Runs jobs from Redis on any machine that shares the database and files, as `batao worker`."""
 
 import os
 import signal

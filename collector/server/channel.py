@@ -1,4 +1,4 @@
-"""One connection to the web server, where waitress's own would fill a disk or spin."""
+"""Changes how waitress handles a connection, where its own way would fill a disk or spin."""
 
 import shutil
 import tempfile
@@ -17,7 +17,10 @@ class NoRoom(Error):
 
 
 class Parser(HTTPRequestParser):
-    """A large request waits on disk before anyone is asked who sent it."""
+    """A request parser that refuses a large body when the temporary folder is nearly full.
+
+    A large request waits on disk before anyone is asked who sent it.
+    """
 
     def received(self, data: bytes) -> int:
         consumed = super().received(data)

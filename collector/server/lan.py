@@ -1,6 +1,6 @@
-"""`batao serve --lan`: HTTPS for phones on this computer's network.
+"""Serves phones on this computer's network over HTTPS, for `batao serve --lan`.
 
-This computer's addresses on its networks, read from its interfaces: nothing is sent.
+The computer's addresses are read from its interfaces: nothing is sent to find them.
 """
 
 import io
@@ -18,26 +18,6 @@ from collector.server import web
 
 # Containers, virtual machines and tunnels, which a phone in the room cannot reach.
 VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "tun", "utun", "tailscale", "wg")
-
-
-def own_addresses() -> list[str]:
-    return likeliest_first(
-        (adapter.nice_name, str(address.ip))
-        for adapter in ifaddr.get_adapters()
-        for address in adapter.ips
-        if address.is_IPv4
-    )
-
-
-def likeliest_first(interfaces: Iterable[tuple[str, str]]) -> list[str]:
-    ranks = {}
-    for name, text in interfaces:
-        address = IPv4Address(text)
-        if not (address.is_loopback or address.is_link_local):
-            ranks[text] = (name.lower().startswith(VIRTUAL), not address.is_private)
-    return sorted(ranks, key=ranks.__getitem__)
-
-
 ADVICE = """\
 The certificate is self-signed, so each phone warns that the connection is not private.
 Choose Advanced (or Show Details), then go on to the site. Recording and sending then work.
@@ -45,7 +25,8 @@ Installing Batao as an app and opening it offline need a trusted certificate: no
 
 
 def hosts(chosen: IPv4Address | None) -> list[str]:
-    if found := [str(chosen)] if chosen else own_addresses():
+    """Return the addresses at which phones can reach this computer: the chosen one, or all."""
+    if found := [str(chosen)] if chosen else _own_addresses():
         return found
     raise click.ClickException("This computer is on no network. Join one, or give --lan-address.")
 
@@ -54,6 +35,7 @@ def hosts(chosen: IPv4Address | None) -> list[str]:
 def serving_phones(
     application: WSGIApplication, addresses: list[str], port: int, loop: dict[int, Any]
 ) -> Iterator[None]:
+    """Serve the application over TLS on `port`, and print the links and a QR code."""
     # Imported here, so that the other commands start without them.
     from django.conf import settings
 
@@ -63,7 +45,7 @@ def serving_phones(
     certificate = certificate_for(addresses, settings.DATA_DIR)
     front = TlsFront(certificate)
     # A listener of its own, which trusts no forwarding header even when BATAO_URL is set.
-    inner = web.serve(front.behind(application), web.bind("127.0.0.1", 0), loop)
+    inner = web.serve(front.wrap(application), web.bind("127.0.0.1", 0), loop)
     front.start(listener, int(inner.effective_port))
     port, page = listener.getsockname()[1], _first_page()
     _announce([f"https://{address}:{port}{page}" for address in addresses], certificate)
@@ -71,7 +53,30 @@ def serving_phones(
     inner.task_dispatcher.shutdown()
 
 
+def likeliest_first(interfaces: Iterable[tuple[str, str]]) -> list[str]:
+    """Sort the addresses of (interface, address) pairs, with a phone's likeliest first.
+
+    Loopback and link-local addresses are left out.
+    """
+    ranks = {}
+    for name, text in interfaces:
+        address = IPv4Address(text)
+        if not (address.is_loopback or address.is_link_local):
+            ranks[text] = (name.lower().startswith(VIRTUAL), not address.is_private)
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def _own_addresses() -> list[str]:
+    return likeliest_first(
+        (adapter.nice_name, str(address.ip))
+        for adapter in ifaddr.get_adapters()
+        for address in adapter.ips
+        if address.is_IPv4
+    )
+
+
 def _first_page() -> str:
+    """Return the recorder's path if just one campaign is open, or else the home page's."""
     from django.urls import reverse
 
     from collector.campaigns.models import Campaign

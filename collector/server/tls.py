@@ -1,6 +1,6 @@
-"""The self-signed certificate. It is kept, so that each phone shows its warning only once.
+"""Speaks TLS to phones, and relays their bytes, unread, to a waitress listener on loopback.
 
-Speaks TLS to phones and relays their bytes, unread, to a waitress listener on loopback.
+The certificate is self-signed. It is kept, so that each phone shows its warning only once.
 """
 
 import asyncio
@@ -25,13 +25,14 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 LIFETIME = timedelta(days=365)  # iOS refuses more than 825 days.
 RENEW_WITHIN = timedelta(days=30)
 SLOW_CLOCKS = timedelta(days=2)
+BLOCK_BYTES = 64 * 1024
 
 
 def certificate_for(addresses: list[str], folder: Path) -> Path:
-    """One file, holding the certificate and its key."""
+    """Return the file with the certificate and its key, renewed if it no longer serves."""
     path, now = folder / "lan-certificate.pem", datetime.now(UTC)
     names = [x509.IPAddress(ip_address(address)) for address in addresses]
-    if not _still_serves(path, names, now):
+    if not _is_reusable(path, names, now):
         # A temporary file is readable by its owner only.
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as partial:
             partial.write(_self_signed(names, now))
@@ -40,11 +41,54 @@ def certificate_for(addresses: list[str], folder: Path) -> Path:
 
 
 def fingerprint(path: Path) -> str:
+    """Return the certificate's SHA-256, as a browser shows it."""
     certificate = x509.load_pem_x509_certificate(path.read_bytes())
     return certificate.fingerprint(hashes.SHA256()).hex(":").upper()
 
 
-def _still_serves(path: Path, names: list[x509.IPAddress], now: datetime) -> bool:
+class TlsFront:
+    """A TLS listener that relays each connection to a plain one, and remembers whose it is."""
+
+    def __init__(self, certificate: Path) -> None:
+        self.tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        self.tls.load_cert_chain(certificate)
+        # A phone's address, by the port that relays it. No header carries it, so none can forge
+        # it. An entry outlives its connection, as a request can; the port's next use replaces it.
+        self.phones: dict[int, str] = {}
+
+    def wrap(self, application: WSGIApplication) -> WSGIApplication:
+        """Return the application, told who is really asking, with its cookies kept to HTTPS."""
+
+        def relayed(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+            def start(status: str, headers: list[tuple[str, str]], exc_info: Any = None) -> Any:
+                secured = [(n, f"{v}; Secure" if n == "Set-Cookie" else v) for n, v in headers]
+                return start_response(status, secured, exc_info)
+
+            phone = self.phones.get(int(environ["REMOTE_PORT"]), environ["REMOTE_ADDR"])
+            environ.update({"REMOTE_ADDR": phone, "REMOTE_HOST": phone, "wsgi.url_scheme": "https"})
+            return application(environ, start)
+
+        return relayed
+
+    def start(self, listener: socket.socket, inner_port: int) -> None:
+        """Start relaying on a thread, for as long as the process lives."""
+        serving = self._serve(listener, inner_port)
+        threading.Thread(target=asyncio.run, args=[serving], name="tls-front", daemon=True).start()
+
+    async def _serve(self, listener: socket.socket, inner_port: int) -> None:
+        async def relay(from_phone: StreamReader, to_phone: StreamWriter) -> None:
+            phone = to_phone.get_extra_info("peername")
+            with closing(to_phone), suppress(OSError):
+                from_inner, to_inner = await asyncio.open_connection("127.0.0.1", inner_port)
+                self.phones[to_inner.get_extra_info("sockname")[1]] = phone[0]
+                await asyncio.gather(_copy(from_phone, to_inner), _copy(from_inner, to_phone))
+
+        server = await asyncio.start_server(relay, sock=listener, ssl=self.tls, backlog=1024)
+        await server.serve_forever()
+
+
+def _is_reusable(path: Path, names: list[x509.IPAddress], now: datetime) -> bool:
+    """Tell whether the kept certificate covers these names and is not about to expire."""
     try:
         certificate = x509.load_pem_x509_certificate(path.read_bytes())
     except (FileNotFoundError, ValueError):
@@ -69,48 +113,6 @@ def _self_signed(names: list[x509.IPAddress], now: datetime) -> bytes:
     pem = serialization.Encoding.PEM
     secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     return certificate.public_bytes(pem) + secret
-
-
-BLOCK_BYTES = 64 * 1024
-
-
-class TlsFront:
-    def __init__(self, certificate: Path) -> None:
-        self.tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-        self.tls.load_cert_chain(certificate)
-        # A phone's address, by the port that relays it. No header carries it, so none can forge
-        # it. An entry outlives its connection, as a request can; the port's next use replaces it.
-        self.phones: dict[int, str] = {}
-
-    def behind(self, application: WSGIApplication) -> WSGIApplication:
-        """The application, told who is really asking, with its cookies kept to HTTPS."""
-
-        def relayed(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-            def start(status: str, headers: list[tuple[str, str]], exc_info: Any = None) -> Any:
-                secured = [(n, f"{v}; Secure" if n == "Set-Cookie" else v) for n, v in headers]
-                return start_response(status, secured, exc_info)
-
-            phone = self.phones.get(int(environ["REMOTE_PORT"]), environ["REMOTE_ADDR"])
-            environ.update({"REMOTE_ADDR": phone, "REMOTE_HOST": phone, "wsgi.url_scheme": "https"})
-            return application(environ, start)
-
-        return relayed
-
-    def start(self, listener: socket.socket, inner_port: int) -> None:
-        """Relays for as long as the process lives."""
-        serving = self._serve(listener, inner_port)
-        threading.Thread(target=asyncio.run, args=[serving], name="tls-front", daemon=True).start()
-
-    async def _serve(self, listener: socket.socket, inner_port: int) -> None:
-        async def relay(from_phone: StreamReader, to_phone: StreamWriter) -> None:
-            phone = to_phone.get_extra_info("peername")
-            with closing(to_phone), suppress(OSError):
-                from_inner, to_inner = await asyncio.open_connection("127.0.0.1", inner_port)
-                self.phones[to_inner.get_extra_info("sockname")[1]] = phone[0]
-                await asyncio.gather(_copy(from_phone, to_inner), _copy(from_inner, to_phone))
-
-        server = await asyncio.start_server(relay, sock=listener, ssl=self.tls, backlog=1024)
-        await server.serve_forever()
 
 
 async def _copy(source: StreamReader, sink: StreamWriter) -> None:

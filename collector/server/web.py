@@ -1,4 +1,4 @@
-"""The web server. `python -m collector.cli.listening FD` is one more process on the same port."""
+"""Runs the web server. `python -m collector.server.web FD` is one more process on the same port."""
 
 import logging
 import os
@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def bind(host: str, port: int, option: str = "--port") -> socket.socket:
+    """Raise the limit on open files, and listen on a port. `option` names the flag that sets it."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(OPEN_FILES, hard)), hard))
     try:
@@ -40,6 +41,7 @@ def serve(
     *,
     proxied: bool = False,
 ) -> Any:
+    """Build a waitress server on a listening socket. It answers once its `loop` is run."""
     from waitress.server import create_server
 
     from collector.server.channel import Channel
@@ -61,21 +63,8 @@ def serve(
     return server
 
 
-def _proxy_options() -> dict[str, Any]:
-    """With a public address, only the proxy can reach us, and it says who is asking, and how."""
-    from django.conf import settings
-
-    if not settings.PUBLIC_URL:
-        return {}
-    return {
-        "trusted_proxy": "*",
-        "trusted_proxy_count": settings.PROXY_COUNT,
-        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
-    }
-
-
 def keep_web_process(listener: socket.socket) -> None:
-    """Starts one more, and another whenever it dies. It never outlives this process."""
+    """Start one more web process, and another whenever it dies. None outlives this process."""
     command = [sys.executable, "-P", "-m", __name__, str(descriptor := listener.fileno())]
 
     def keep_alive() -> None:
@@ -87,6 +76,22 @@ def keep_web_process(listener: socket.socket) -> None:
             time.sleep(1)
 
     threading.Thread(target=keep_alive, daemon=True).start()
+
+
+def _proxy_options() -> dict[str, Any]:
+    """Return the options that make waitress believe a proxy about who is asking, and how.
+
+    They apply only with a public address, when only the proxy can reach us.
+    """
+    from django.conf import settings
+
+    if not settings.PUBLIC_URL:
+        return {}
+    return {
+        "trusted_proxy": "*",
+        "trusted_proxy_count": settings.PROXY_COUNT,
+        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
+    }
 
 
 def _exit_with_parent() -> None:

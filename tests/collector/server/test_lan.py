@@ -112,7 +112,7 @@ def test_stalled_and_mistaken_phones_hold_up_nobody(lan, https):
 def test_the_application_hears_the_address_that_the_front_saw(tmp_path):
     front, heard = TlsFront(certificate_for([ADDRESS], tmp_path)), []
     front.phones[4000] = "192.0.2.77"
-    application = front.behind(lambda environ, _start: heard.append(environ) or [])
+    application = front.wrap(lambda environ, _start: heard.append(environ) or [])
     application({"REMOTE_ADDR": "127.0.0.1", "REMOTE_PORT": "4000"}, print)
     assert (heard[0]["REMOTE_ADDR"], heard[0]["wsgi.url_scheme"]) == ("192.0.2.77", "https")
 
