@@ -1,1 +1,1 @@
-"""Keeping an installation healthy: audit, backups, the doctor and metrics."""
+"""Keeps an installation healthy: audit, backups, the doctor and metrics."""

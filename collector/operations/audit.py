@@ -1,6 +1,6 @@
 """Finds missing, changed and orphaned files, while uploads and deletions go on.
 
-Mends what the audit found, where that can lose nothing.
+It also repairs what it found, where that can lose nothing.
 """
 
 from collections.abc import Iterator
@@ -20,9 +20,13 @@ from collector.operations.inventory import OWNERS, Claim, Inventory
 from collector.privacy import erasure_marks
 
 MISSING, CHANGED, ORPHANED = KINDS = ("missing", "changed", "orphaned")
+# A kill orphans a file or two. Many orphans mean that this is not the storage's own database.
+FEW_ORPHANS, ONE_IN = 10, 20
 
 
 class Fault(NamedTuple):
+    """A missing, changed or orphaned file. An orphan has no claim."""
+
     kind: str
     name: str
     claim: Claim | None = None
@@ -30,7 +34,10 @@ class Fault(NamedTuple):
 
 @dataclass
 class Audit:
-    """A file is saved before its row, so one with no row is a fault only after the `grace`."""
+    """One comparison of the files with the rows, and its counts.
+
+    A file is saved before its row, so one with no row is a fault only after the `grace`.
+    """
 
     grace: timedelta = timedelta(hours=1)
     read_contents: bool = True
@@ -39,15 +46,16 @@ class Audit:
     partial: int = 0
 
     def faults(self) -> Iterator[Fault]:
+        """Yield the missing and changed files, then the orphans."""
         old = timezone.now() - self.grace
         with closing(Inventory()) as inventory:
             # Rows first: every file that they need was there before the listing began.
             inventory.add_owned()
             kept = f"{erasure_marks.FOLDER}/"
             inventory.add_stored(it for it in store().walk() if not it.name.startswith(kept))
-            for fault in in_threads(self._look, inventory.needed()):
+            for fault in in_threads(self._check_file, inventory.needed()):
                 self.checked += 1
-                if fault and fault.claim and fault.claim.stands():
+                if fault and fault.claim and fault.claim.is_current():
                     yield fault
             if any(file.changed_at <= old for file in inventory.unowned()):
                 inventory.add_owned()  # The rows that came meanwhile.
@@ -59,7 +67,7 @@ class Audit:
                 else:
                     yield Fault(ORPHANED, file.name)
 
-    def _look(self, claim: Claim) -> Fault | None:
+    def _check_file(self, claim: Claim) -> Fault | None:
         file, size, sha256 = claim.file, claim.stored_size, None
         try:
             if self.read_contents and file.sha256:
@@ -68,26 +76,25 @@ class Audit:
                 size = store().size(file.name)
         except FileNotFoundError:
             return Fault(MISSING, file.name, claim)
-        return None if file.fits(size, sha256) else Fault(CHANGED, file.name, claim)
-
-
-# A kill orphans a file or two. Many orphans mean that this is not the storage's own database.
-FEW_ORPHANS, ONE_IN = 10, 20
+        return None if file.matches(size, sha256) else Fault(CHANGED, file.name, claim)
 
 
 def usual_orphans(audit: Audit) -> int:
+    """Return the most orphans that a repair removes without being told that there are many."""
     return max(FEW_ORPHANS, audit.checked // ONE_IN) if audit.checked else 0
 
 
 def mend(fault: Fault) -> bool:
-    if not fault.claim or not fault.claim.owner.mend:
+    """Start the repair of a missing or changed file. Return False if its kind has none."""
+    if not fault.claim or not fault.claim.owner.repair:
         return False
     with transaction.atomic():
-        fault.claim.owner.mend(fault.claim.row)
+        fault.claim.owner.repair(fault.claim.row)
     return True
 
 
 def remove_orphan(name: str, audit: Audit, originals: bool) -> bool:
+    """Delete an orphan if that is safe, and return whether it was deleted."""
     if name.startswith("originals/") and not originals:
         return False  # After a restore, this is the only copy of a take made since the backup.
     if name.partition("/")[0] not in {owner.folder for owner in OWNERS}:

@@ -1,4 +1,4 @@
-"""The campaign that `batao serve --demo` opens."""
+"""Creates the campaign that `batao serve --demo` opens."""
 
 from django.utils.translation import gettext_noop as _
 

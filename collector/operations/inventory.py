@@ -1,6 +1,7 @@
-"""What the rows own and what a storage holds, side by side in a scratch database on disk.
+"""Lists which rows own which stored files, beside what the storage really holds.
 
-Which rows own which stored files. The audit and backups know of no file but through this.
+The audit and backups know of no file except through this. Both lists go in a scratch database on
+disk.
 """
 
 import sqlite3
@@ -27,31 +28,38 @@ WAV_BYTES_A_MS = RATE * SAMPLE_BYTES // 1000
 
 
 class Owned(NamedTuple):
+    """What a row knows of one of its files."""
+
     name: str
     sha256: str = ""  # Or as much of its start as the row knows.
     size: int | None = None
     slack: int = 0  # How far the size may be out.
     needed: bool = True  # If not, a job is about to write or erase it: it may be there or not.
 
-    def fits(self, size: int, sha256: str | None = None) -> bool:
+    def matches(self, size: int, sha256: str | None = None) -> bool:
+        """Tell whether a stored file's size, and its hash if given, are what the row expects."""
         right_size = self.size is None or abs(size - self.size) <= self.slack
         return right_size and (sha256 is None or sha256.startswith(self.sha256))
 
 
 @dataclass(frozen=True)
 class Owner:
+    """A kind of row that owns files in one folder."""
+
     folder: str
     rows: QuerySet[Any]
     files: Callable[[Any], Iterable[Owned]]
-    mend: Callable[[int], None] | None = None  # For a row whose file is lost, as by remaking it.
+    repair: Callable[[int], None] | None = None  # Called with a row whose file is lost.
 
     def owned(self, **only: object) -> Iterator[tuple[int, Owned]]:
+        """Yield each file with its row's key. Keyword arguments filter the rows."""
         for row in self.rows.filter(**only).iterator():
             for file in self.files(row):
                 yield row.pk, file
 
 
 def _named_by_digest(name: str) -> list[Owned]:
+    """Return the file, if there is one, whose name is its SHA-256 or the start of it."""
     return [Owned(name, PurePosixPath(name).stem)] if name else []
 
 
@@ -62,15 +70,15 @@ def _working_copy(take: Recording) -> list[Owned]:
     return [Owned(take.working_name, size=size, slack=WAV_BYTES_A_MS)]
 
 
-def _remake(recording: int) -> None:
+def _remake_working_copy(recording: int) -> None:
     queue.enqueue_next(REMAKE_WORKING_COPY, recording)
 
 
-def _upload(job: PoolImport) -> list[Owned]:
+def _import_files(job: PoolImport) -> list[Owned]:
     return [Owned(name, needed=not job.outcome) for name in (job.source, job.captions) if name]
 
 
-def _give_up(job: int) -> None:
+def _fail_import(job: int) -> None:
     PoolImport.objects.filter(pk=job, outcome="").update(
         outcome="The file was lost. Upload it again."
     )
@@ -82,7 +90,7 @@ _erasing = Job.objects.filter(kind=ERASE_ARCHIVE).exclude(state=Job.State.DONE).
 
 OWNERS = [
     Owner("originals", _takes, lambda it: [Owned(it.original_name, it.sha256, it.size)]),
-    Owner("working", _takes, _working_copy, mend=_remake),
+    Owner("working", _takes, _working_copy, repair=_remake_working_copy),
     Owner(
         "originals",
         Tombstone.objects.exclude(files=[]),
@@ -93,7 +101,7 @@ OWNERS = [
     ),
     Owner("spoken", Campaign.objects.all(), lambda it: _named_by_digest(it.spoken)),
     Owner("spoken", ConsentVersion.objects.all(), lambda it: _named_by_digest(it.spoken)),
-    Owner("imports", PoolImport.objects.all(), _upload, mend=_give_up),
+    Owner("imports", PoolImport.objects.all(), _import_files, repair=_fail_import),
     Owner(
         "releases",
         _archives.filter(state=Archive.State.READY),
@@ -108,18 +116,22 @@ OWNERS = [
 
 
 class Claim(NamedTuple):
+    """A file that a row needs, with its size and time in storage if it is there."""
+
     owner: Owner
     row: int
     file: Owned
     stored_size: int | None
     stored_at: float | None
 
-    def stands(self) -> bool:
-        """False if its row has since let the file go."""
+    def is_current(self) -> bool:
+        """Tell whether the row still owns this file."""
         return any(file == self.file for _row, file in self.owner.owned(pk=self.row))
 
 
 class Inventory:
+    """The owned files and the stored files, side by side."""
+
     def __init__(self) -> None:
         self.scratch = sqlite3.connect("")  # A nameless file, gone when it is closed.
         self.scratch.executescript("""
@@ -144,6 +156,7 @@ class Inventory:
         )
 
     def needed(self) -> Iterator[Claim]:
+        """Yield a claim for each file that must be in storage."""
         rows = self.scratch.execute(
             "SELECT owner, row, stored.size, changed_at, name, sha256, owned.size, slack "
             "FROM owned LEFT JOIN stored USING (name) WHERE needed"
@@ -152,6 +165,7 @@ class Inventory:
             yield Claim(OWNERS[owner], row, Owned(*file), stored_size, stored_at)
 
     def unowned(self) -> Iterator[Stored]:
+        """Yield each stored file that no row owns."""
         rows = self.scratch.execute(
             "SELECT * FROM stored WHERE name NOT IN (SELECT name FROM owned)"
         )
@@ -160,5 +174,5 @@ class Inventory:
 
 
 def _printable(name: str) -> str:
-    """A stray file's name need not be UTF-8."""
+    """Escape the bytes of a stray file's name that are not UTF-8."""
     return name.encode(errors="backslashreplace").decode()

@@ -1,4 +1,4 @@
-"""Registers the jobs for dropping half-written files."""
+"""Registers the daily job that drops partial files."""
 
 from collector.jobs.lanes import SLOW
 from collector.jobs.registry import register

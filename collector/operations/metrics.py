@@ -1,4 +1,4 @@
-"""Prometheus metrics. No label names a person, a campaign or a recording."""
+"""Gathers Prometheus metrics. No label names a person, a campaign or a recording."""
 
 from collections.abc import Iterator, Mapping
 
@@ -38,13 +38,14 @@ def count_request(method: str, route: str, status: int, seconds: float) -> None:
 
 
 def exposition() -> bytes:
+    """Return every web process's counts and the database's gauges, in Prometheus's format."""
     registry = CollectorRegistry()
     MultiProcessCollector(registry)
-    registry.register(FromDatabase())
+    registry.register(_DatabaseGauges())
     return generate_latest(registry)
 
 
-class FromDatabase(Collector):
+class _DatabaseGauges(Collector):
     def collect(self) -> list[GaugeMetricFamily]:
         try:
             gauges = list(_gauges())

@@ -1,9 +1,7 @@
-"""/healthz, /readyz and /metrics.
+"""Answers /healthz, /readyz and /metrics.
 
 They are middleware, ahead of the checks on Host and HTTPS, because a probe calls a container by
 whatever address it has, over plain HTTP.
-
-Whether this web server can keep a take. Redis is not needed for that: jobs wait in rows.
 """
 
 import time
@@ -24,50 +22,14 @@ from collector.operations.logs import method_and_route
 REMEMBER_S = 2
 
 
-def readiness() -> dict[str, bool]:
-    """Anyone may ask, so an answer is reused for a moment."""
-    return _readiness(int(time.monotonic() / REMEMBER_S))
-
-
-@lru_cache(maxsize=1)
-def _readiness(_moment: int) -> dict[str, bool]:
-    return {"database": _database_answers(), "storage": _storage_answers()}
-
-
-def _database_answers() -> bool:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-    except Error:
-        return False
-    return True
-
-
-def _storage_answers() -> bool:
-    try:
-        next(store().walk("no-such-folder"), None)
-    except OSError:
-        return False
-    return True
-
-
-@never_cache
-def _alive(request: HttpRequest) -> HttpResponse:
-    return JsonResponse({"alive": True})
-
-
-@never_cache
-def _ready(request: HttpRequest) -> HttpResponse:
-    parts = readiness()
-    return JsonResponse(parts, status=200 if all(parts.values()) else 503)
-
-
 def probes(get_response: View) -> View:
+    """Answer /healthz and /readyz, and pass on every other request."""
     answers: dict[str, View] = {"/healthz": _alive, "/readyz": _ready}
     return lambda request: answers.get(request.path, get_response)(request)
 
 
 def metrics(get_response: View) -> View:
+    """Count and time requests, and answer /metrics to whoever has the token."""
     if not settings.METRICS_TOKEN:
         raise MiddlewareNotUsed
     from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
@@ -90,3 +52,40 @@ def metrics(get_response: View) -> View:
         return response
 
     return middleware
+
+
+@never_cache
+def _alive(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"alive": True})
+
+
+@never_cache
+def _ready(request: HttpRequest) -> HttpResponse:
+    parts = _readiness(int(time.monotonic() / REMEMBER_S))
+    return JsonResponse(parts, status=200 if all(parts.values()) else 503)
+
+
+@lru_cache(maxsize=1)
+def _readiness(_moment: int) -> dict[str, bool]:
+    """Tell whether this server can keep a take. That needs no Redis, since jobs wait in rows.
+
+    Anyone may ask, so the answer is reused for as long as `_moment` stays the same.
+    """
+    return {"database": _database_answers(), "storage": _storage_answers()}
+
+
+def _database_answers() -> bool:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error:
+        return False
+    return True
+
+
+def _storage_answers() -> bool:
+    try:
+        next(store().walk("no-such-folder"), None)
+    except OSError:
+        return False
+    return True

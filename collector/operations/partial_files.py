@@ -1,4 +1,4 @@
-"""Half-written files that a killed server or worker left. No row can ever own one."""
+"""Drops the partial files that a killed server or worker left. No row can ever own one."""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -19,6 +19,7 @@ def is_partial(name: str) -> bool:
 
 
 def drop_abandoned(progress: Callable[[], object] = int) -> int:
+    """Delete the partial files that nothing has touched for hours, and return how many."""
     old, dropped = timezone.now() - ABANDONED_AFTER, 0
     for file in store().walk():
         progress()
@@ -29,7 +30,7 @@ def drop_abandoned(progress: Callable[[], object] = int) -> int:
 
 
 def drop_daily(lease: Lease) -> None:
-    # Daily jobs come one to a campaign, and storage is shared, so the first does it for all.
+    """Drop abandoned files. Every campaign gets this job, and the first does it for all."""
     if not Campaign.objects.filter(pk__lt=lease.job.subject).exists():
         drop_abandoned(lease.extend)
     lease.finish()

@@ -1,7 +1,4 @@
-"""A campaign of made-up rows, labelled as such, so that the console has something to show.
-
-Made-up work on transcripts, at every stage, for the sample campaign.
-"""
+"""Creates a campaign of made-up rows, labelled as such, to give the console something to show."""
 
 import hashlib
 import io
@@ -37,34 +34,6 @@ from stimuli.starter import install_starter_pool
 
 TEXT = "made-up sample text that nobody transcribed"
 STAGES = [("submit", "approve"), ("submit", "approve"), ("submit", "return"), ("submit",), ()]
-
-
-def add_transcripts(campaign: Campaign) -> None:
-    """Its reviewers have no address and no password, so nobody can sign in as one."""
-    people = [User.objects.create_user(None, name=f"Sample reviewer {letter}") for letter in "AB"]
-    for person in people:
-        campaign.roles.create(user=person, kind=Role.Kind.REVIEWER)
-    plan = GoldSet(campaign=campaign, name="sample", seed=1, size=10, by=["gender"], minimum=2)
-    gold = Q(gold_clips__gold_set=gold_sets.draw(plan, None))
-    batches.hand_out(campaign, None, people, len(STAGES), batches.RECORDINGS, gold)
-    for writer, checker in (people, people[::-1]):
-        for transcript, actions in zip(writer.transcripts.order_by("pk"), STAGES, strict=False):
-            for person, action in zip((writer, checker), actions, strict=False):
-                _pass_on(transcript, Reviewer(campaign, person), action)
-
-
-def _pass_on(transcript: Transcript, reviewer: Reviewer, action: str) -> None:
-    transcript.refresh_from_db()
-    editing.begin(transcript)
-    document = transcript.document or {}
-    for segment in document["segments"]:
-        segment.update(text=TEXT, reviewed=True)
-    note = "A made-up note: keep the fillers." if action == "return" else ""
-    work_ms = 90_000 if action == "submit" else 30_000
-    change = editing.Change(uuid.uuid4(), transcript.version, document, action, note, work_ms)
-    change_transcript(transcript.pk, reviewer, change)
-
-
 # One synthesised description stands in for every take.
 CLIP = Path(__file__).with_name("sample_take.webm")
 CONSENT = "This campaign holds made-up sample data. No person recorded it, and nobody is paid."
@@ -79,6 +48,7 @@ TERMS = {
 
 @transaction.atomic
 def add_sample_data() -> Campaign:
+    """Return the sample campaign, and create it with its teams and takes the first time."""
     if existing := Campaign.objects.filter(slug="sample").first():
         return existing
     campaign = create_campaign(
@@ -94,28 +64,30 @@ def add_sample_data() -> Campaign:
     campaign.terms.update(**TERMS)
     add_pool(campaign, install_starter_pool())
     spoken = analyse(io.BytesIO(CLIP.read_bytes()), Rules())
-    hushed = analyse_samples(np.pad(spoken.samples[:56_000], (32_000, 160_000)), Rules())
+    mostly_silent = analyse_samples(np.pad(spoken.samples[:56_000], (32_000, 160_000)), Rules())
     chance = random.Random(1)
     teams = [
         campaign.teams.create(name=f"Sample team {letter}", terms=campaign.current_terms())
         for letter in "ABC"
     ]
     for number in range(1, 25):
-        speaker = _speaker(campaign, number, chance.choice(teams), chance)
-        takes = [spoken] * chance.choice([0, 1, 2, 2, 3, 3, 3, 4]) + [hushed] * (number % 4 == 0)
+        speaker = _add_speaker(campaign, number, chance.choice(teams), chance)
+        takes = [spoken] * chance.choice([0, 1, 2, 2, 3, 3, 3, 4]) + [mostly_silent] * (
+            number % 4 == 0
+        )
         entries = chance.sample(list(campaign.pool.filter(stimulus__kind="picture")), len(takes))
         for take, entry in zip(takes, entries, strict=True):
-            _recording(speaker, entry.stimulus_id, take)
+            _add_recording(speaker, entry.stimulus_id, take)
             entry.recorded += 1
             entry.save()
         credit.settle_speaker(speaker)
         if number % 5:
             set_details(speaker, "upi", speaker.name, f"sample{number}@example", "")
-    add_transcripts(campaign)
+    _add_transcripts(campaign)
     return campaign
 
 
-def _speaker(campaign: Campaign, number: int, team: Team, chance: random.Random) -> Speaker:
+def _add_speaker(campaign: Campaign, number: int, team: Team, chance: random.Random) -> Speaker:
     speaker = campaign.speakers.create(
         name=f"Sample speaker {number}",
         birth_year=chance.randint(1995, 2005),
@@ -131,7 +103,7 @@ def _speaker(campaign: Campaign, number: int, team: Team, chance: random.Random)
     return speaker
 
 
-def _recording(speaker: Speaker, stimulus_id: int, take: Analysis) -> None:
+def _add_recording(speaker: Speaker, stimulus_id: int, take: Analysis) -> None:
     audio = wav_bytes(take.samples)
     recording = Recording.objects.create(
         campaign=speaker.campaign,
@@ -149,3 +121,33 @@ def _recording(speaker: Speaker, stimulus_id: int, take: Analysis) -> None:
     for found in findings(take.measurements, speaker.campaign.rules):
         recording.flags.create(name=found.name, holds=found.holds, evidence=found.evidence)
     Speaker.objects.filter(pk=speaker.pk).update(last_take_at=recording.received_at)
+
+
+def _add_transcripts(campaign: Campaign) -> None:
+    """Add made-up work on transcripts, at every stage.
+
+    The reviewers have no address and no password, so nobody can sign in as one.
+    """
+    people = [User.objects.create_user(None, name=f"Sample reviewer {letter}") for letter in "AB"]
+    for person in people:
+        campaign.roles.create(user=person, kind=Role.Kind.REVIEWER)
+    plan = GoldSet(campaign=campaign, name="sample", seed=1, size=10, by=["gender"], minimum=2)
+    gold = Q(gold_clips__gold_set=gold_sets.draw(plan, None))
+    batches.hand_out(campaign, None, people, len(STAGES), batches.RECORDINGS, gold)
+    for writer, checker in (people, people[::-1]):
+        for transcript, actions in zip(writer.transcripts.order_by("pk"), STAGES, strict=False):
+            for person, action in zip((writer, checker), actions, strict=False):
+                _edit_transcript(transcript, Reviewer(campaign, person), action)
+
+
+def _edit_transcript(transcript: Transcript, reviewer: Reviewer, action: str) -> None:
+    """Fill in the sample text, then submit, approve or return the transcript."""
+    transcript.refresh_from_db()
+    editing.begin(transcript)
+    document = transcript.document or {}
+    for segment in document["segments"]:
+        segment.update(text=TEXT, reviewed=True)
+    note = "A made-up note: keep the fillers." if action == "return" else ""
+    work_ms = 90_000 if action == "submit" else 30_000
+    change = editing.Change(uuid.uuid4(), transcript.version, document, action, note, work_ms)
+    change_transcript(transcript.pk, reviewer, change)

@@ -1,1 +1,1 @@
-"""Backups that move between SQLite and PostgreSQL, and between a folder and a bucket."""
+"""Makes and restores backups, which move between SQLite and PostgreSQL, a folder and a bucket."""

@@ -1,8 +1,6 @@
-"""A backup folder. Files are kept under their SHA-256, so no later backup can alter one.
+"""Reads and writes a backup folder: its manifest, its files, and each snapshot's index of them.
 
-A snapshot's list of files: each one's name in storage, and which bytes it had.
-
-What one finished backup holds. Writing this file is what finishes it.
+Files are kept under their SHA-256, so no later backup can alter one.
 """
 
 import fcntl
@@ -23,10 +21,13 @@ from collector.core.storage.files import measure
 from collector.operations.backup.tables import Table
 
 FORMAT = 1
+KEY, INDEX, MARKS = "secret-key", "files.sqlite3", "withdrawals.txt"
 
 
 @dataclass
 class Manifest:
+    """What one finished backup holds. Writing this file is what finishes it."""
+
     version: str  # Batao's.
     made_at: str
     snapshot: str
@@ -42,32 +43,6 @@ class Manifest:
         return json.dumps(asdict(self), indent=1).encode()
 
 
-def read(path: Path) -> Manifest:
-    try:
-        fields = json.loads(path.read_bytes())
-        if fields["format"] > FORMAT:
-            raise too_new(fields["version"])
-        return Manifest(**fields | {"tables": [Table(**table) for table in fields["tables"]]})
-    except FileNotFoundError:
-        raise Refusal("no_backup", f"There is no finished backup in {path.parent}.") from None
-    except (ValueError, KeyError, TypeError) as error:
-        raise Refusal("damaged", f"The backup is damaged: {path} cannot be read.") from error
-
-
-def too_new(version: str) -> Refusal:
-    return Refusal(
-        "too_new", f"A newer Batao ({version}) made this backup. Upgrade this one first."
-    )
-
-
-KEY, INDEX, MARKS = "secret-key", "files.sqlite3", "withdrawals.txt"
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -77,6 +52,7 @@ class Folder:
         )
 
     def prepare(self) -> None:
+        """Create the folder and make it private. Refuse one that holds other things."""
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         others = {it.name for it in self.path.iterdir()} - {"lost+found", ".DS_Store"}
         if others and not self.marks_path.exists():
@@ -88,6 +64,7 @@ class Folder:
 
     @contextmanager
     def locked(self, writing: bool = False) -> Iterator[None]:
+        """Hold the folder's lock, alone if `writing`. Refuse, rather than wait, if it is taken."""
         handle = os.open(self.path, os.O_RDONLY)
         try:
             try:
@@ -99,6 +76,7 @@ class Folder:
             os.close(handle)
 
     def verified(self) -> tuple[Manifest, Path]:
+        """Return the manifest and its snapshot's path, once the snapshot's checksums agree."""
         last = read(self.manifest_path)
         snapshot = self.snapshots / last.snapshot
         for name in (KEY, INDEX, *(table.file_name for table in last.tables)):
@@ -111,11 +89,13 @@ class Folder:
         return self.files / sha256[:2] / sha256
 
     def holds(self, sha256: str, size: int | None) -> bool:
+        """Tell whether a file with this hash and size is here. Its bytes are not read."""
         with suppress(FileNotFoundError):
             return self.file(sha256).stat().st_size == size
         return False
 
     def add(self, chunks: Iterable[bytes]) -> tuple[int, str]:
+        """Store a stream under its hash, and return its size and that hash."""
         handle, partial = tempfile.mkstemp(dir=self.partial_files)
         with os.fdopen(handle, "wb") as out:
             size, sha256 = measure(chunks, out.write)
@@ -125,7 +105,7 @@ class Folder:
         return size, sha256
 
     def replace(self, path: Path, content: Iterable[bytes]) -> None:
-        """All that was written before is on the disk before this is."""
+        """Write a file in one step, after all that was written before it is on the disk."""
         handle, partial = tempfile.mkstemp(dir=self.partial_files)
         with os.fdopen(handle, "wb") as out:
             out.writelines(content)
@@ -134,6 +114,7 @@ class Folder:
         os.sync()
 
     def drop_all_but(self, snapshot: str) -> None:
+        """Delete every other snapshot, and every partial file."""
         for old in self.snapshots.iterdir():
             if old.name != snapshot and old.is_dir():
                 shutil.rmtree(old)
@@ -142,6 +123,8 @@ class Folder:
 
 
 class Entry(NamedTuple):
+    """One file of a snapshot: its name in storage, and which bytes it had."""
+
     name: str
     size: int
     sha256: str
@@ -149,7 +132,7 @@ class Entry(NamedTuple):
 
 
 class Index:
-    """With no path, it is empty."""
+    """A snapshot's list of files, in SQLite. With no path, it is empty."""
 
     def __init__(self, path: Path | None) -> None:
         finished = path is not None and path.exists()
@@ -179,3 +162,27 @@ class Index:
 
     def __iter__(self) -> Iterator[Entry]:
         return map(Entry._make, self.rows.execute("SELECT * FROM files"))
+
+
+def read(path: Path) -> Manifest:
+    """Return the manifest at `path`, or refuse one that is missing, damaged or too new."""
+    try:
+        fields = json.loads(path.read_bytes())
+        if fields["format"] > FORMAT:
+            raise too_new(fields["version"])
+        return Manifest(**fields | {"tables": [Table(**table) for table in fields["tables"]]})
+    except FileNotFoundError:
+        raise Refusal("no_backup", f"There is no finished backup in {path.parent}.") from None
+    except (ValueError, KeyError, TypeError) as error:
+        raise Refusal("damaged", f"The backup is damaged: {path} cannot be read.") from error
+
+
+def too_new(version: str) -> Refusal:
+    return Refusal(
+        "too_new", f"A newer Batao ({version}) made this backup. Upgrade this one first."
+    )
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

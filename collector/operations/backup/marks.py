@@ -1,4 +1,4 @@
-"""Carries the record of withdrawals into a backup, and obeys it after a restore."""
+"""Carries the record of withdrawals into a backup, and applies it after a restore."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ MARK = re.compile(f"({SPEAKER}|{TAKE})-[0-9a-f]{{32}}")
 
 
 def read(path: Path) -> set[str]:
-    """From a record, or from the backup folder that holds one."""
+    """Return the marks in a record, or in the backup folder that holds one."""
     path = path / MARKS if path.is_dir() else path
     if not path.is_file():
         raise Refusal("no_record", f"There is no record of withdrawals at {path}.")
@@ -33,7 +33,7 @@ def read(path: Path) -> set[str]:
 
 
 def update(folder: Folder) -> None:
-    """The record only grows."""
+    """Add this installation's marks to the backup's record, which only ever grows."""
     before = read(folder.marks_path)
     marks = {
         *before,
@@ -45,7 +45,10 @@ def update(folder: Folder) -> None:
 
 
 def obey(given: set[str]) -> tuple[int, int]:
-    """Returns how many speakers were withdrawn again, and how many other takes deleted."""
+    """Erase again whatever these marks, or those in storage, name.
+
+    Return how many speakers were withdrawn, and how many other takes deleted.
+    """
     stored = set(erasure_marks.in_storage())
     list(in_threads(erasure_marks.keep, given - stored))
     marks = given | stored

@@ -28,6 +28,8 @@ NUMBERS_KNOWN_OUTSIDE = ("payouts_payment", "recordings_recording", "campaigns_s
 
 @dataclass
 class Restore:
+    """One run of a restore or a check, and its counts."""
+
     folder: Folder
     warn: Callable[[str], None]
     accept_damage: bool = False
@@ -37,7 +39,8 @@ class Restore:
     speakers_withdrawn: int = 0
     takes_deleted: int = 0
 
-    def everything(self, records: Iterable[Path] = ()) -> Manifest:
+    def restore_all(self, records: Iterable[Path] = ()) -> Manifest:
+        """Restore the rows, files and key, less what the backup's marks or `records` erase."""
         with self.folder.locked():
             backup, snapshot = self.folder.verified()
             schema.require_known(backup.migrations, backup.version)
@@ -57,17 +60,22 @@ class Restore:
                     FolderStorage(settings.DATA_DIR).save("secret-key", File(source))
         return backup
 
-    def faulty_files(self) -> None:
-        """In a running installation: only those that the audit finds missing or changed."""
+    def restore_faulty_files(self) -> None:
+        """Bring back the files that the audit finds missing or changed, in a live installation."""
         with self.folder.locked(), closing(Index(self.folder.verified()[1] / INDEX)) as index:
             for claim in (fault.claim for fault in Audit().faults() if fault.claim):
                 entry = index.get(claim.file.name)
-                if entry and claim.file.fits(entry.size, entry.sha256) and self._put(claim, entry):
+                if (
+                    entry
+                    and claim.file.matches(entry.size, entry.sha256)
+                    and self._put_file(claim, entry)
+                ):
                     self.files += 1
                 else:
-                    self._lose(claim.file.name)
+                    self._report_lost(claim.file.name)
 
     def check(self) -> Manifest:
+        """Verify every checksum in the backup, and change nothing."""
         with self.folder.locked():
             backup, snapshot = self.folder.verified()
             schema.require_known(backup.migrations, backup.version)
@@ -76,7 +84,7 @@ class Restore:
                 for entry, sound in in_threads(lambda it: (it, self._is_sound(it)), index):
                     self.files += sound
                     if not sound:
-                        self._lose(f"{entry.name} ({self.folder.file(entry.sha256)})")
+                        self._report_lost(f"{entry.name} ({self.folder.file(entry.sha256)})")
         return backup
 
     def _put_files(self, snapshot: Path) -> None:
@@ -84,7 +92,7 @@ class Restore:
             inventory.add_owned()
             inventory.add_stored(store().walk())
             wanted = ((claim, index.get(claim.file.name)) for claim in inventory.needed())
-            for claim, entry, done in in_threads(lambda it: (*it, self._put(*it)), wanted):
+            for claim, entry, done in in_threads(lambda it: (*it, self._put_file(*it)), wanted):
                 self.files += done
                 if done:
                     continue
@@ -94,18 +102,19 @@ class Restore:
                         f"The backup is damaged: {self.folder.file(entry.sha256)} is missing or "
                         "changed. No row was restored. To do without it, add --accept-damage.",
                     )
-                if claim.owner.mend:
-                    claim.owner.mend(claim.row)
+                if claim.owner.repair:
+                    claim.owner.repair(claim.row)
                 else:
-                    self._lose(claim.file.name)
+                    self._report_lost(claim.file.name)
             self.strays = sum(it.name.startswith("originals/") for it in inventory.unowned())
 
-    def _put(self, claim: Claim, entry: Entry | None) -> bool:
+    def _put_file(self, claim: Claim, entry: Entry | None) -> bool:
+        """Make sure that storage has a good copy of a file. Return False if none can be had."""
         if claim.stored_size is not None:  # From an interrupted run, or the storage survived.
             with suppress(FileNotFoundError):
                 size, sha256 = measure(store().chunks(claim.file.name))
                 trusted = entry is None or claim.file.sha256 or sha256 == entry.sha256
-                if trusted and claim.file.fits(size, sha256):
+                if trusted and claim.file.matches(size, sha256):
                     return True
         if entry is None or not self._is_sound(entry):
             return False
@@ -117,12 +126,13 @@ class Restore:
         path = self.folder.file(entry.sha256)
         return path.is_file() and checksum(path) == entry.sha256
 
-    def _lose(self, name: str) -> None:
+    def _report_lost(self, name: str) -> None:
         self.lost += 1
         self.warn(f"The backup has no good copy of {name}.")
 
 
 def _load_rows(backup: Manifest, snapshot: Path) -> None:
+    """Migrate to the backup's schema, load its tables, then migrate to today's."""
     schema.migrate(to=backup.migrations)
     # Far more than can have been handed out since, and more again at each later restore.
     gap = 10_000 + max(int(time.time() - datetime.fromisoformat(backup.made_at).timestamp()), 0)
@@ -135,7 +145,10 @@ def _load_rows(backup: Manifest, snapshot: Path) -> None:
 
 
 def _usable_key(path: Path) -> str:
-    """Links, sessions and the hashes that find a shared bank account all depend on the key."""
+    """Return the backup's secret key. Refuse if BATAO_SECRET_KEY is set to another.
+
+    Links, sessions and the hashes that find a shared bank account all depend on the key.
+    """
     key = path.read_bytes().decode()
     if settings.SECRET_KEY not in (key, environment.secret_key(settings.DATA_DIR)):
         message = f"BATAO_SECRET_KEY is not the backup's key. Set it to the contents of {path}."

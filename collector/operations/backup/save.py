@@ -26,6 +26,8 @@ GROWING: list[list[type[Model]]] = [[Campaign], [Speaker], [Recording, Tombstone
 
 @dataclass
 class Backup:
+    """One run of a backup, and its counts."""
+
     folder: Folder
     warn: Callable[[str], None]
     rows: int = 0
@@ -35,6 +37,7 @@ class Backup:
     faults: int = 0
 
     def make(self, only_withdrawals: bool = False) -> None:
+        """Update the record of withdrawals, then add a snapshot and drop the one before."""
         if self.folder.path.resolve().is_relative_to(settings.MEDIA_ROOT):
             raise Refusal("inside", "A backup cannot go among the files that it copies.")
         self.folder.prepare()
@@ -56,7 +59,7 @@ class Backup:
                     now.isoformat(),
                     snapshot.name,
                     schema.applied(),
-                    _dump(snapshot),
+                    _dump_tables(snapshot),
                 )
                 inventory.add_owned()
             if last:
@@ -72,7 +75,10 @@ class Backup:
         self._drop_unused(snapshot)
 
     def _refuse_if_behind(self, made: Manifest, last: Manifest) -> None:
-        """A nightly backup of a wiped or mistaken database would erase the only good copy."""
+        """Refuse to replace a backup that has another key, or more than this database has.
+
+        A nightly backup of a wiped or mistaken database would erase the only good copy.
+        """
         groups = [[model._meta.db_table for model in group] for group in GROWING]
         key = self.folder.snapshots / last.snapshot / KEY
         other_key = key.exists() and key.read_bytes() != settings.SECRET_KEY.encode()
@@ -85,25 +91,30 @@ class Backup:
             raise Refusal("other", f"{message} Restore it, or back up to a new folder.")
 
     def _index_of(self, last: Manifest | None) -> Index:
+        """Return the last backup's index, or an empty one if that is missing or damaged."""
         path = self.folder.snapshots / last.snapshot / INDEX if last else None
         sound = last and path and path.exists() and checksum(path) == last.checksums.get(INDEX)
         return Index(path if sound else None)
 
     def _copy_files(self, inventory: Inventory, before: Index, index: Index) -> None:
         wanted = ((claim, before.get(claim.file.name)) for claim in inventory.needed())
-        for claim, entry, copied in in_threads(lambda both: self._fetch(*both), wanted):
+        for claim, entry, copied in in_threads(lambda both: self._copy_file(*both), wanted):
             if entry:
                 index.add(entry)
                 self.copied, self.kept = self.copied + copied, self.kept + (not copied)
-            if not (entry and claim.file.fits(entry.size, entry.sha256)) and claim.stands():
+            if not (entry and claim.file.matches(entry.size, entry.sha256)) and claim.is_current():
                 self.faults += 1
                 self.warn(f"{claim.file.name} is {'changed' if entry else 'missing'} in storage.")
 
-    def _fetch(self, claim: Claim, earlier: Entry | None) -> tuple[Claim, Entry | None, bool]:
+    def _copy_file(self, claim: Claim, earlier: Entry | None) -> tuple[Claim, Entry | None, bool]:
+        """Copy a file unless the backup holds it. Return its entry, and whether it was copied.
+
+        A good copy is never replaced by a changed one, nor dropped for a missing one.
+        """
         file = claim.file
         # An interrupted run's originals are found by the hash in their rows.
         earlier = earlier or Entry(file.name, file.size or 0, file.sha256, None)
-        good = earlier.sha256 and file.fits(earlier.size, earlier.sha256)
+        good = earlier.sha256 and file.matches(earlier.size, earlier.sha256)
         held = earlier if good and self.folder.holds(earlier.sha256, earlier.size) else None
         if held and (file.sha256 or held.stored_at == claim.stored_at):
             return claim, held, False
@@ -111,7 +122,7 @@ class Backup:
             size, sha256 = self.folder.add(store().chunks(file.name))
         except FileNotFoundError:
             return claim, held, False
-        if held and not file.fits(size, sha256):
+        if held and not file.matches(size, sha256):
             return claim, held, False
         return claim, Entry(file.name, size, sha256, claim.stored_at), True
 
@@ -125,7 +136,7 @@ class Backup:
                         self.dropped += 1
 
 
-def _dump(snapshot: Path) -> list[tables.Table]:
+def _dump_tables(snapshot: Path) -> list[tables.Table]:
     every = tables.installed()
     for table in every:
         with (snapshot / table.file_name).open("wb") as out:

@@ -20,6 +20,7 @@ INCIDENTAL = {
 
 
 def applied() -> list[str]:
+    """Return the applied migrations, each as "app.name"."""
     loader = MigrationLoader(connection)
     # Those of an app that is no longer installed have no tables in the backup.
     ours = [key for key in loader.applied_migrations if key[0] in loader.migrated_apps]
@@ -27,12 +28,13 @@ def applied() -> list[str]:
 
 
 def require_known(migrations: list[str], version: str) -> None:
+    """Refuse a backup that has migrations which this version lacks."""
     if set(migrations) - {".".join(key) for key in MigrationLoader(None).disk_migrations}:
         raise folder.too_new(version)
 
 
 def clear(backup: Manifest) -> None:
-    """Refuses a database in use. An empty one with a later schema than the backup's loses it."""
+    """Refuse a database in use. Drop an empty one's tables if its schema is past the backup's."""
     ours = INCIDENTAL | {table.name for table in [*tables.installed(), *backup.tables]}
     present = sorted(ours.intersection(connection.introspection.table_names()))
     for name in present:
@@ -48,12 +50,13 @@ def clear(backup: Manifest) -> None:
 
 
 def migrate(to: list[str] | None = None) -> None:
+    """Apply the pending migrations, or only those that `to` names."""
     executor = MigrationExecutor(connection, _settle_constraints)
     plan = [step for step in pending_migrations(executor) if to is None or str(step[0]) in to]
     executor.migrate(executor.loader.graph.leaf_nodes(), plan)
 
 
 def _settle_constraints(step: str, *_migration: object) -> None:
-    """PostgreSQL alters no table while checks of its new rows are put off."""
+    """Run deferred checks before each migration: PostgreSQL alters no table while they wait."""
     if step == "apply_start" and not tables.on_sqlite():
         connection.check_constraints()

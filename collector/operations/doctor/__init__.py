@@ -1,1 +1,1 @@
-"""What `batao doctor` examines. Each check yields findings, and a bad one names its fix."""
+"""Holds the checks of `batao doctor`. Each yields findings, and a bad one names its fix."""

@@ -1,10 +1,6 @@
-"""Runs the checks side by side, so that a service that hangs costs one wait in all.
+"""Checks the settings, the database, the broker, the workers, their jobs and their models.
 
-Settings that are well formed, but unsafe or at odds with the other machines.
-
-The database answers, is new enough, keeps what it commits, and has this version's schema.
-
-What checks a take once it is stored: the broker, the workers, their jobs and their models.
+The checks run side by side, so that a service that hangs costs one wait in all.
 """
 
 import threading
@@ -38,9 +34,16 @@ ONE_KEY = (
     "Give every machine the same BATAO_SECRET_KEY: the one in use before, which is in the first "
     "machine's data folder as secret-key unless you set it yourself."
 )
+# How long a job may wait for a worker before the doctor mentions it.
+LONGEST_WAIT_S = {FAST: 120, SLOW: 3600, DEEP: 24 * 3600}
+FETCH = "Run `batao models fetch`, or copy the models to BATAO_MODELS_DIR."
+SET_ASIDE_FIX = "Read the workers' log. The campaign's overview has the cause, and tries again."
+PATIENCE_S = 10
+Check = Callable[[], Iterator[Finding]]
 
 
 def check_configuration() -> Iterator[Finding]:
+    """Flag settings that are well formed, but unsafe or incomplete."""
     if settings.PUBLIC_URL.startswith("http:"):
         yield fault(
             "BATAO_URL is not https, so phones will not open their microphones.",
@@ -60,7 +63,7 @@ def check_configuration() -> Iterator[Finding]:
 
 
 def check_secret_key() -> Iterator[Finding]:
-    """Sessions are signed, so the latest ones show which keys the web servers really use."""
+    """Flag a key that differs from the web servers'. The latest signed sessions show theirs."""
     latest = Session.objects.order_by("-expire_date").values_list("session_data", flat=True)
     ours = [_signed_here(data) for data in latest[:20]]
     mark = salted_hmac("doctor", "", algorithm="sha256").hexdigest()[:8]
@@ -72,15 +75,8 @@ def check_secret_key() -> Iterator[Finding]:
         yield ok(f"Its mark is {mark}. Every machine must show the same.")
 
 
-def _signed_here(session_data: str) -> bool:
-    try:
-        signing.Signer(salt=SessionStore().key_salt).unsign(session_data)
-    except signing.BadSignature:
-        return False
-    return True
-
-
 def check_database() -> Iterator[Finding]:
+    """Check that the database answers, is new enough, keeps commits and has today's schema."""
     try:
         connection.ensure_connection()
     except NotSupportedError as error:
@@ -101,28 +97,6 @@ def check_database() -> Iterator[Finding]:
         yield ok("The schema is up to date.")
 
 
-def _check_postgresql() -> Iterator[Finding]:
-    names = ["server_version", "server_encoding", "fsync", "synchronous_commit"]
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT name, setting FROM pg_settings WHERE name = ANY(%s)", [names])
-        setting = dict(cursor.fetchall())
-    yield ok(f"PostgreSQL {setting['server_version'].split()[0]}.")
-    if setting["server_encoding"] != "UTF8":
-        yield fault("The encoding is not UTF8.", "Create the database with `createdb -E UTF8`.")
-    for name in ("fsync", "synchronous_commit"):
-        if setting[name] == "off":
-            yield fault(
-                f"{name} is off, so a crash can lose acknowledged takes.",
-                f"Set {name} = on in postgresql.conf.",
-            )
-
-
-# How long a job may wait for a worker before it is worth a word.
-LONGEST_WAIT_S = {FAST: 120, SLOW: 3600, DEEP: 24 * 3600}
-FETCH = "Run `batao models fetch`, or copy the models to BATAO_MODELS_DIR."
-SET_ASIDE_FIX = "Read the workers' log. The campaign's overview has the cause, and tries again."
-
-
 def check_broker() -> Iterator[Finding]:
     if not settings.REDIS_URL:
         yield ok("None is needed: `batao serve` runs its own workers.")
@@ -133,6 +107,7 @@ def check_broker() -> Iterator[Finding]:
 
 
 def check_workers() -> Iterator[Finding]:
+    """Flag each lane that has no live worker."""
     live = live_workers()
     command = "batao worker" if settings.REDIS_URL else "batao serve"
     for lane in Job.LANES:
@@ -145,23 +120,24 @@ def check_workers() -> Iterator[Finding]:
 
 
 def check_jobs() -> Iterator[Finding]:
-    troubles = []
+    """Flag jobs that failed, are being retried or have waited too long."""
+    problems = []
     for lane, backlog in backlogs().items():
         where = f"In the {lane} lane,"
         if backlog.failed:
-            troubles.append(fault(f"{where} {backlog.failed} failed every try.", SET_ASIDE_FIX))
+            problems.append(fault(f"{where} {backlog.failed} failed every try.", SET_ASIDE_FIX))
         if backlog.retrying:
             text = f"{where} {backlog.retrying} met an error and will run again."
-            troubles.append(warning(text, "Read the workers' log."))
+            problems.append(warning(text, "Read the workers' log."))
         if backlog.oldest_s > LONGEST_WAIT_S[lane]:
             text = f"{where} {backlog.due} wait, the oldest for {backlog.oldest_s / 60:.0f} min."
             level = fault if lane == FAST else warning
-            troubles.append(level(text, "Start more workers for that lane."))
-    yield from troubles or [ok("None is stuck.")]
+            problems.append(level(text, "Start more workers for that lane."))
+    yield from problems or [ok("None is stuck.")]
 
 
 def check_models() -> Iterator[Finding]:
-    """Only those of this machine's lanes. Nothing is downloaded."""
+    """Check that this machine has the models of its own lanes. Nothing is downloaded."""
     if FAST in settings.LANES:
         path = models_dir() / silero.MODEL.name
         if path.is_file() and sha256_of(path) == silero.MODEL.sha256:
@@ -181,8 +157,6 @@ def check_models() -> Iterator[Finding]:
             yield ok("The deep lane's are here.")
 
 
-PATIENCE_S = 10
-Check = Callable[[], Iterator[Finding]]
 # For each: the check, and what to look at if it breaks or hangs.
 CHECKS: dict[str, tuple[Check, str]] = {
     "settings": (check_configuration, "Compare the environment with docs/admin/settings.md."),
@@ -201,15 +175,20 @@ NEED_THE_DATABASE: dict[str, tuple[Check, str]] = {
 
 
 def examine() -> Iterator[tuple[str, Finding]]:
-    found = _side_by_side(CHECKS)
+    """Run every check, and return each finding with its topic.
+
+    Checks that need the database or the storage are skipped if that has a fault.
+    """
+    found = _run_at_once(CHECKS)
     faulty = {name for name, findings in found.items() for f in findings if f.level == "fault"}
     if "database" not in faulty:
         skipped = "files" if "storage" in faulty else ""
-        found |= _side_by_side({n: c for n, c in NEED_THE_DATABASE.items() if n != skipped})
+        found |= _run_at_once({n: c for n, c in NEED_THE_DATABASE.items() if n != skipped})
     return ((name, finding) for name, findings in found.items() for finding in findings)
 
 
-def _side_by_side(checks: dict[str, tuple[Check, str]]) -> dict[str, list[Finding]]:
+def _run_at_once(checks: dict[str, tuple[Check, str]]) -> dict[str, list[Finding]]:
+    """Run each check on a thread. One that raises or does not end in time yields a fault."""
     found = {
         name: [fault(f"No answer in {PATIENCE_S} s.", fix)] for name, (_, fix) in checks.items()
     }
@@ -231,3 +210,27 @@ def _side_by_side(checks: dict[str, tuple[Check, str]]) -> dict[str, list[Findin
     for thread in threads:
         thread.join(max(0, deadline - time.monotonic()))
     return dict(found)
+
+
+def _signed_here(session_data: str) -> bool:
+    try:
+        signing.Signer(salt=SessionStore().key_salt).unsign(session_data)
+    except signing.BadSignature:
+        return False
+    return True
+
+
+def _check_postgresql() -> Iterator[Finding]:
+    names = ["server_version", "server_encoding", "fsync", "synchronous_commit"]
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT name, setting FROM pg_settings WHERE name = ANY(%s)", [names])
+        setting = dict(cursor.fetchall())
+    yield ok(f"PostgreSQL {setting['server_version'].split()[0]}.")
+    if setting["server_encoding"] != "UTF8":
+        yield fault("The encoding is not UTF8.", "Create the database with `createdb -E UTF8`.")
+    for name in ("fsync", "synchronous_commit"):
+        if setting[name] == "off":
+            yield fault(
+                f"{name} is off, so a crash can lose acknowledged takes.",
+                f"Set {name} = on in postgresql.conf.",
+            )

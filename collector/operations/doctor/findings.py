@@ -1,3 +1,5 @@
+"""Defines what a check finds: its level, a sentence and a fix."""
+
 from typing import Literal, NamedTuple
 
 
@@ -20,5 +22,6 @@ def fault(text: str, fix: str) -> Finding:
 
 
 def first_line(error: BaseException) -> str:
+    """Return the first line of an error's text with no full stop, or else its type's name."""
     text = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
     return text.strip().partition("\n")[0].rstrip(".") or type(error).__name__

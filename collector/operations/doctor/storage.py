@@ -1,4 +1,4 @@
-"""Files can be written, read and erased, by Batao and by nobody else."""
+"""Checks that files can be written, read and erased, by Batao and by nobody else."""
 
 import shutil
 import tempfile
@@ -30,6 +30,7 @@ LINK_FIX = (
 
 
 def check() -> Iterator[Finding]:
+    """Write, read and erase a test file. In a bucket, also try anonymous and signed links to it."""
     # Among the takes, because a bucket's policy can differ from folder to folder.
     files, name = store(), f"originals/doctor-{uuid.uuid4()}"
     files.save(name, ContentFile(PROBE))
@@ -44,6 +45,32 @@ def check() -> Iterator[Finding]:
         yield ok(f"Wrote, read and erased a file in {settings.S3_BUCKET or settings.MEDIA_ROOT}.")
     else:
         yield fault("A test file came back changed, or stayed after it was erased.", FIX)
+
+
+def check_disk() -> Iterator[Finding]:
+    """Check the free space in the data folder and in the temporary folder.
+
+    Uploads pass through the temporary folder, even on their way to a bucket.
+    """
+    for folder in (settings.DATA_DIR, tempfile.gettempdir()):
+        free = shutil.disk_usage(folder).free
+        text = f"{free / GB:.1f} GB free in {folder}."
+        if free >= 5 * GB:
+            yield ok(text)
+        else:
+            yield (fault if free < GB else warning)(text, "Free some space, or add a larger disk.")
+
+
+def check_shared() -> Iterator[Finding]:
+    """Check that this machine sees the newest recording, and so shares the others' storage."""
+    newest = Recording.objects.order_by("pk").last()
+    if newest and not store().exists(newest.original_name):
+        yield fault(
+            "The newest recording is not in this machine's storage.",
+            "Give every machine the same bucket or data folder. `batao audit` lists what is lost.",
+        )
+    elif newest:
+        yield ok("This machine sees the newest recording.")
 
 
 def _check_private(bucket: BucketStorage, name: str) -> Iterator[Finding]:
@@ -86,25 +113,3 @@ def _fetch(link: str) -> bytes | None:
         return requests.get(link, timeout=2).content
     except requests.RequestException:
         return None
-
-
-def check_disk() -> Iterator[Finding]:
-    """Uploads pass through the temporary folder, even on their way to a bucket."""
-    for folder in (settings.DATA_DIR, tempfile.gettempdir()):
-        free = shutil.disk_usage(folder).free
-        text = f"{free / GB:.1f} GB free in {folder}."
-        if free >= 5 * GB:
-            yield ok(text)
-        else:
-            yield (fault if free < GB else warning)(text, "Free some space, or add a larger disk.")
-
-
-def check_shared() -> Iterator[Finding]:
-    newest = Recording.objects.order_by("pk").last()
-    if newest and not store().exists(newest.original_name):
-        yield fault(
-            "The newest recording is not in this machine's storage.",
-            "Give every machine the same bucket or data folder. `batao audit` lists what is lost.",
-        )
-    elif newest:
-        yield ok("This machine sees the newest recording.")

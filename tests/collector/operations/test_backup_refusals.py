@@ -76,7 +76,7 @@ def test_a_take_deleted_before_it_is_copied_is_marked_and_a_lost_one_reported(
 def test_what_cannot_be_restored_safely_is_refused_by_its_cause(folder, settings, tmp_path):
     def refused(cause, *records):
         with pytest.raises(Refusal, match=cause):
-            Restore(folder, print).everything(records)
+            Restore(folder, print).restore_all(records)
 
     make_campaign()
     folder.path.mkdir()
