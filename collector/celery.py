@@ -1,4 +1,7 @@
-"""The Celery app. Messages only say "look at this job": the job table is the truth."""
+"""Configures the Celery app. A message only says "look at this job": the job table is the truth.
+
+Every message and every worker names its lane's queue, so there is no default queue to set.
+"""
 
 from celery import Celery
 

@@ -27,6 +27,8 @@ FEATURES = (
 
 
 class AnyCaseUUID(UUIDConverter):
+    """A UUID in a path, in upper or lower case."""
+
     regex = UUIDConverter.regex.replace("a-f", "a-fA-F")  # iOS writes them in upper case.
 
 

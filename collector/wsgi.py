@@ -1,3 +1,5 @@
+"""Builds the WSGI application, with every view already loaded."""
+
 import gc
 import os
 

@@ -1,8 +1,6 @@
-"""What the endpoints share: reading a request, and finding a speaker that the caller may reach.
+"""Holds what the API's endpoints share: reading a request, errors, and their OpenAPI description.
 
 Every error is {code, detail}: a word for programs and a sentence for people.
-
-The OpenAPI description.
 """
 
 import logging
@@ -27,6 +25,7 @@ from accounts.models import User
 from collector.core.refusals import Outage, Refusal
 
 MAX_ID = 2**63 - 1
+log = logging.getLogger(__name__)
 
 
 class AnyMediaView(APIView):
@@ -36,20 +35,52 @@ class AnyMediaView(APIView):
         return super().perform_content_negotiation(request, force=True)
 
 
+class ErrorSerializer(serializers.Serializer):
+    code = serializers.CharField()
+    detail = serializers.CharField()
+
+
+class BearerScheme(OpenApiAuthenticationExtension):
+    """The schema's description of bearer tokens."""
+
+    target_class = "collector.core.authentication.BearerAuthentication"
+    name = "bearer"
+
+    def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}
+
+
 def caller(request: Request) -> User:
+    """Return the user of a request that is known to be signed in."""
     return cast(User, request.user)
 
 
 def read(serializer_class: type[Serializer], data: Any) -> dict[str, Any]:
+    """Validate data with a serializer, and return the clean values."""
     serializer = serializer_class(data=data)
     serializer.is_valid(raise_exception=True)
     return dict(serializer.validated_data)
 
 
-log = logging.getLogger(__name__)
+def answers(successes: dict[Any, Any]) -> dict[Any, Any]:
+    """Describe an endpoint's responses for the schema: these successes, and the usual errors."""
+    return {**successes, "4XX": ErrorSerializer, 503: ErrorSerializer}
+
+
+def file_answers(*media_types: str) -> dict[Any, Any]:
+    """Describe the responses of an endpoint that sends a file, or a link to one."""
+    link = OpenApiResponse(description="A short-lived link to the file in the bucket.")
+    return answers({(200, *media_types): bytes, (206, *media_types): bytes, 302: link})
+
+
+@csrf_exempt
+def no_such_endpoint(request: HttpRequest) -> JsonResponse:
+    detail = "No endpoint has this path. Ids are UUIDs, and no path ends in a slash."
+    return JsonResponse({"code": "no_such_endpoint", "detail": detail}, status=404)
 
 
 def answer(error: Exception, context: dict[str, Any]) -> Response | None:
+    """Turn an exception into a {code, detail} response. This is DRF's exception handler."""
     if isinstance(error, InterfaceError | OperationalError | OSError):
         log.warning("A request met an outage: %s", error)
         error = Outage("outage", _("The server cannot do this right now. Try again soon."))
@@ -70,6 +101,7 @@ def answer(error: Exception, context: dict[str, Any]) -> Response | None:
 
 
 def _sentences(detail: Any, field: str = "") -> Iterator[str]:
+    """Flatten DRF's nested error details, each with its field's name in front."""
     if isinstance(detail, dict):
         for key, value in detail.items():
             yield from _sentences(value, f"{key}: ")
@@ -78,31 +110,3 @@ def _sentences(detail: Any, field: str = "") -> Iterator[str]:
             yield from _sentences(value, field)
     else:
         yield f"{field}{detail}"
-
-
-@csrf_exempt
-def no_such_endpoint(request: HttpRequest) -> JsonResponse:
-    detail = "No endpoint has this path. Ids are UUIDs, and no path ends in a slash."
-    return JsonResponse({"code": "no_such_endpoint", "detail": detail}, status=404)
-
-
-class ErrorSerializer(serializers.Serializer):
-    code = serializers.CharField()
-    detail = serializers.CharField()
-
-
-def answers(successes: dict[Any, Any]) -> dict[Any, Any]:
-    return {**successes, "4XX": ErrorSerializer, 503: ErrorSerializer}
-
-
-def file_answers(*media_types: str) -> dict[Any, Any]:
-    link = OpenApiResponse(description="A short-lived link to the file in the bucket.")
-    return answers({(200, *media_types): bytes, (206, *media_types): bytes, 302: link})
-
-
-class BearerScheme(OpenApiAuthenticationExtension):
-    target_class = "collector.core.authentication.BearerAuthentication"
-    name = "bearer"
-
-    def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, str]:
-        return {"type": "http", "scheme": "bearer"}

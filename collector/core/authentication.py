@@ -1,3 +1,5 @@
+"""Signs in API requests that carry a bearer token."""
+
 from django.utils.translation import gettext as _
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed

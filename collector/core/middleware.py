@@ -1,3 +1,5 @@
+"""Adds the content security policy to every response, and compresses those that are text."""
+
 from collections.abc import Callable
 
 from django.http import HttpRequest
@@ -25,7 +27,7 @@ def content_policy(get_response: View) -> View:
 
 
 class CompressText(GZipMiddleware):
-    """Audio and pictures gain nothing from gzip, and it would break their byte ranges."""
+    """Gzip for text alone. Audio and pictures gain nothing, and it would break byte ranges."""
 
     def process_response(
         self, request: HttpRequest, response: HttpResponseBase

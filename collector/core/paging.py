@@ -1,3 +1,5 @@
+"""Splits long lists into pages, for staff pages and for the API."""
+
 from typing import Any
 
 from django.core.paginator import Page, Paginator
@@ -6,6 +8,7 @@ from rest_framework.pagination import LimitOffsetPagination
 
 
 def page_of(request: HttpRequest, rows: Any, size: int = 50) -> "Page[Any]":
+    """Return the page of rows that the request's `page` parameter asks for."""
     return Paginator(rows, size).get_page(request.GET.get("page"))
 
 

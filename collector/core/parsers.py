@@ -1,3 +1,5 @@
+"""Parses JSON request bodies, and refuses those that are too large, too deep or not valid text."""
+
 import io
 import json
 from collections.abc import Mapping
@@ -10,7 +12,7 @@ from collector.core.refusals import TooLarge
 
 
 class SmallJSONParser(JSONParser):
-    """DRF reads a JSON body past Django's size limit, so the limit is here."""
+    """A JSON parser with a size limit of its own, since DRF reads a body past Django's."""
 
     max_bytes = 100_000
 

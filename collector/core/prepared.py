@@ -1,7 +1,7 @@
-"""Queries whose SQL is built once. Building it costs the ORM five times what running it does.
+"""Builds a query's SQL once. Building it costs the ORM five times what running it does.
 
-Only for what every take asks. The decorated function is called once, with a stand-in for each
-argument, so it may put its arguments into a query but never look at them.
+Use this only for the queries that every take runs. The decorated function is called once, with a
+stand-in for each argument, so it may put its arguments into a query but never look at them.
 """
 
 from collections.abc import Callable
@@ -15,34 +15,8 @@ from django.db.models.sql import UpdateQuery
 Row = TypeVar("Row")
 
 
-class _Slot(Expression):
-    def __init__(self, place: int, output_field: Field) -> None:
-        super().__init__(output_field)
-        self.place = place
-
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any]]:
-        return "%s", (self,)
-
-
-class _Statement:
-    def __init__(self, query: Any) -> None:
-        self.compiler = query.get_compiler(connection.alias)
-        self.sql, self.parameters = self.compiler.as_sql()
-
-    def filled(self, values: tuple[Any, ...]) -> tuple[str, list[Any]]:
-        return self.sql, [
-            each.output_field.get_db_prep_value(values[each.place], connection)
-            if isinstance(each, _Slot)
-            else each
-            for each in self.parameters
-        ]
-
-
-def _slots(values: tuple[Any, ...]) -> list[_Slot]:
-    return [_Slot(place, Value(value).output_field) for place, value in enumerate(values)]
-
-
 def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row]]:
+    """Wrap a function that builds a queryset. The result runs it, and returns a list of rows."""
     built: list[tuple[QuerySet[Any, Row], _Statement]] = []
 
     def rows(*values: Any) -> list[Row]:
@@ -67,7 +41,7 @@ def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row
 
 
 def prepared_update(build: Callable[..., tuple[QuerySet, dict[str, Any]]]) -> Callable[..., int]:
-    """`build` gives the rows and their changes. The result gives how many rows were changed."""
+    """Wrap a function that gives rows and their changes. The result updates and counts them."""
     built: list[_Statement] = []
 
     def update(*values: Any) -> int:
@@ -81,3 +55,35 @@ def prepared_update(build: Callable[..., tuple[QuerySet, dict[str, Any]]]) -> Ca
             return cursor.rowcount
 
     return update
+
+
+class _Slot(Expression):
+    """The stand-in for one argument in a query."""
+
+    def __init__(self, place: int, output_field: Field) -> None:
+        super().__init__(output_field)
+        self.place = place
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any]]:
+        return "%s", (self,)
+
+
+class _Statement:
+    """A query's compiled SQL, with slots among its parameters."""
+
+    def __init__(self, query: Any) -> None:
+        self.compiler = query.get_compiler(connection.alias)
+        self.sql, self.parameters = self.compiler.as_sql()
+
+    def filled(self, values: tuple[Any, ...]) -> tuple[str, list[Any]]:
+        """Return the SQL and its parameters, with each slot replaced by its value."""
+        return self.sql, [
+            each.output_field.get_db_prep_value(values[each.place], connection)
+            if isinstance(each, _Slot)
+            else each
+            for each in self.parameters
+        ]
+
+
+def _slots(values: tuple[Any, ...]) -> list[_Slot]:
+    return [_Slot(place, Value(value).output_field) for place, value in enumerate(values)]

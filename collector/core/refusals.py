@@ -1,4 +1,4 @@
-"""Why an action was not done, in a code for programs and a sentence for people."""
+"""Defines the refusals: why an action was not done, as a code for programs and a sentence."""
 
 
 class Refusal(Exception):
@@ -35,7 +35,7 @@ class TooMany(Refusal):
 
 
 class Outage(Refusal):
-    """Something of ours is down. The same action can succeed later."""
+    """A failure of something of ours. The same action can succeed later."""
 
     status = 503
     retry_after_s = 10

@@ -7,6 +7,10 @@ STAYS_TEXT = re.compile(r"(?!(true|false)$|[^\W\d]{3,9}\W*\d{1,4}(\W+\d+)?$)[^\W
 
 
 def as_constant(text: str) -> str:
-    """A CSV has no types. Only a formula that yields the text keeps a spreadsheet's hands off."""
+    """Return a CSV cell that a spreadsheet shows as exactly this text.
+
+    A CSV has no types, so text that could be read as a number, a date or a formula is wrapped in a
+    formula that yields it.
+    """
     quoted = text.replace('"', '""')
     return text if not text or STAYS_TEXT.match(text) else f'="{quoted}"'

@@ -1,7 +1,4 @@
-"""What staff pages share: the role that each needs, and how an action reports back.
-
-A page that meets an outage says so with 503, which tells clients and proxies to try again.
-"""
+"""Holds what pages share: who may see them, how an action reports back, and the error page."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -28,11 +25,12 @@ account_required = user_passes_test(lambda user: isinstance(user, User) and not 
 
 
 def visitor(request: HttpRequest) -> User:
+    """Return the user of a request that is known to be signed in."""
     return cast(User, request.user)
 
 
 def staff_page(view: View) -> View:
-    """For any account, in English, and never cached."""
+    """Make a view need an account, speak English and never be cached."""
 
     @wraps(view)
     def in_english(request: HttpRequest, **parts: Any) -> HttpResponseBase:
@@ -44,7 +42,7 @@ def staff_page(view: View) -> View:
 
 @contextmanager
 def reporting(request: HttpRequest, success: str = "") -> Iterator[None]:
-    """Shows a refusal's sentence on the next page, or else `success`."""
+    """Show a refusal's sentence on the next page, or else `success`."""
     try:
         yield
     except Refusal as refusal:
@@ -55,7 +53,10 @@ def reporting(request: HttpRequest, success: str = "") -> Iterator[None]:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """As Django's last resort, this also sees what failed in a middleware."""
+    """Show the error page. An outage gets 503, which tells clients and proxies to try again.
+
+    As Django's last resort, this also sees what failed in a middleware.
+    """
     response = defaults.server_error(request)
     if isinstance(sys.exception(), Outage | InterfaceError | OperationalError):
         response.status_code = Outage.status
@@ -64,4 +65,5 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def absolute(request: HttpRequest, path: str) -> str:
+    """Return a path's full address, under BATAO_URL if that is set."""
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)

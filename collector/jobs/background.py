@@ -16,22 +16,26 @@ Result = TypeVar("Result")
 BEHIND_REQUESTS, BEHIND_EVERYTHING = 10, 19
 
 
-@cache
-def _thread(niceness: int) -> ThreadPoolExecutor:
-    """One lasting thread: the models' own threads start from it, and inherit its priority."""
-    return ThreadPoolExecutor(1, initializer=os.nice, initargs=(niceness,))
-
-
 def in_the_background(
     work: Callable[[Callable[..., None]], Result],
-    beat: Callable[[], None],
+    on_progress: Callable[[], None],
     niceness: int = BEHIND_EVERYTHING,
 ) -> Result:
-    """`work` gets a progress callback. `beat` runs on this thread, for as long as work advances."""
+    """Run `work` on a low-priority thread, and return its result.
+
+    `work` gets a progress callback. `on_progress` runs on this thread, at most once a second, for
+    as long as the work advances.
+    """
     advanced = threading.Event()
     running = _thread(niceness).submit(work, lambda *_: advanced.set())
     while wait([running], timeout=1).not_done:
         if advanced.is_set():
             advanced.clear()
-            beat()
+            on_progress()
     return running.result()
+
+
+@cache
+def _thread(niceness: int) -> ThreadPoolExecutor:
+    """Return one lasting thread. The models' threads start from it, and inherit its priority."""
+    return ThreadPoolExecutor(1, initializer=os.nice, initargs=(niceness,))

@@ -1,4 +1,4 @@
-"""The job queue in figures, for the doctor and the metrics. Finished jobs are never read."""
+"""Counts each lane's unfinished jobs, for the doctor and the metrics. It reads no finished job."""
 
 from dataclasses import dataclass
 
@@ -10,6 +10,8 @@ from collector.jobs.models import Job
 
 @dataclass(frozen=True)
 class Backlog:
+    """One lane's unfinished jobs, and how long the oldest that is due has waited."""
+
     due: int = 0
     running: int = 0
     failed: int = 0
@@ -18,6 +20,7 @@ class Backlog:
 
 
 def backlogs() -> dict[str, Backlog]:
+    """Return the backlog of every lane."""
     now, state = timezone.now(), Job.State
     waiting = Q(state=state.WAITING)
     due = waiting & Q(due_at__lte=now)

@@ -1,10 +1,10 @@
-"""A worker process that hears of jobs through Celery. `batao worker` starts these."""
+"""Runs a worker process that gets its jobs through Celery. `batao worker` starts these."""
 
 from collector.celery import RUN_JOB, app
 from collector.jobs.process import Process
 
 
-def work(process: Process) -> None:
+def consume(process: Process) -> None:
     @app.task(name=RUN_JOB)
     def run_job(job_id: int) -> None:
         process.run(job_id)
@@ -16,4 +16,4 @@ def work(process: Process) -> None:
 
 
 if __name__ == "__main__":
-    work(Process())
+    consume(Process())

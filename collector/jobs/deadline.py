@@ -12,6 +12,7 @@ _watched: list[tuple[Limits, float]] = []
 
 @contextmanager
 def enforced(limits: Limits) -> Iterator[None]:
+    """Hold the enclosed job to a lane's time limits."""
     _watched.append((limits, time.monotonic()))
     advanced()
     try:
@@ -22,6 +23,7 @@ def enforced(limits: Limits) -> Iterator[None]:
 
 
 def advanced() -> None:
+    """Restart the stall timer, within the job's total time. Outside a job, do nothing."""
     for limits, started in _watched:
         left_s = limits.job_seconds - (time.monotonic() - started)
         # Nothing handles SIGALRM, so it ends the process. A timer of zero would never ring.

@@ -1,4 +1,4 @@
-"""A worker process that polls the job table. `batao serve` starts one for each lane."""
+"""Runs a worker process that polls the job table. `batao serve` starts one for each lane."""
 
 import time
 from typing import NoReturn
@@ -11,7 +11,7 @@ from collector.jobs.process import Process
 POLL_S = 0.05
 
 
-def work(process: Process) -> NoReturn:
+def poll(process: Process) -> NoReturn:
     from collector.jobs import queue
 
     while True:
@@ -27,4 +27,4 @@ def work(process: Process) -> NoReturn:
 
 
 if __name__ == "__main__":
-    work(Process())
+    poll(Process())

@@ -1,4 +1,4 @@
-"""Which workers are alive. Their supervisor reports for them, so a busy one still counts."""
+"""Tracks which workers are alive. Their supervisor reports for them, so a busy one still counts."""
 
 from collections import Counter
 from datetime import timedelta
@@ -13,13 +13,14 @@ LATELY = timedelta(seconds=4 * EVERY_S)
 
 
 def live_workers() -> dict[str, int]:
-    """For every lane, the worker processes seen lately, on all machines."""
+    """Count each lane's worker processes that were seen lately, on all machines."""
     lately = Heartbeat.objects.filter(seen_at__gt=timezone.now() - LATELY)
     counts = Counter(lately.values_list("lane", flat=True))
     return {lane: counts[lane] for lane in lanes.NAMES}
 
 
 def report(lane_of: dict[str, str]) -> None:
+    """Record these workers as alive, and delete the heartbeats of any that fell silent."""
     now = timezone.now()
     Heartbeat.objects.bulk_create(
         [Heartbeat(worker=worker, lane=lane, seen_at=now) for worker, lane in lane_of.items()],

@@ -1,4 +1,7 @@
-"""The lanes and their limits. Apart, so that no speaker waits behind an import or a large model."""
+"""Names the lanes, and reads their limits from the environment.
+
+Jobs run in separate lanes so that no speaker waits behind an import or a large model.
+"""
 
 import os
 from collections.abc import Iterator
@@ -26,7 +29,7 @@ NAMES = tuple(DEFAULT_LIMITS)
 
 
 def chosen() -> list[str]:
-    """The lanes that this machine works on."""
+    """Return the lanes that this machine works on."""
     lanes = os.environ.get("BATAO_LANES", ",".join(NAMES)).replace(",", " ").split()
     if set(lanes) - set(NAMES):
         raise ValueError(f"BATAO_LANES must list some of: {', '.join(NAMES)}.")
@@ -34,7 +37,7 @@ def chosen() -> list[str]:
 
 
 def limits() -> dict[str, Limits]:
-    """Each can be set, as in BATAO_FAST_MEMORY_MB."""
+    """Return each lane's limits. A variable such as BATAO_FAST_MEMORY_MB overrides one."""
     return {lane: _limits_of(lane) for lane in NAMES}
 
 

@@ -1,4 +1,7 @@
-"""A worker owns a job only while its lease stands. Every step is one conditional UPDATE."""
+"""Claims, extends and ends leases. A worker owns a job only while its lease stands.
+
+Every step is one conditional UPDATE.
+"""
 
 import time
 import uuid
@@ -21,21 +24,15 @@ class LeaseLost(Exception):
     """The job was given to another worker, or deleted with its subject."""
 
 
-def _in(seconds: float) -> datetime:
-    return timezone.now() + timedelta(seconds=seconds)
-
-
-def _lease_end() -> datetime:
-    return _in(settings.JOB_LEASE_S)
-
-
 class Lease:
+    """A worker's hold on one running job."""
+
     def __init__(self, job: Job) -> None:
         self.job = job
         self._extended_at = time.monotonic()
 
     def extend(self, *_progress: object) -> None:
-        """Cheap enough to pass as a progress callback."""
+        """Keep the job for longer, or raise LeaseLost. Cheap enough to be a progress callback."""
         deadline.advanced()
         if time.monotonic() - self._extended_at > settings.JOB_LEASE_S / 3:
             self._extended_at = time.monotonic()
@@ -43,28 +40,33 @@ class Lease:
                 raise LeaseLost
 
     def finish(self) -> None:
-        """Call this in the transaction that stores the results: both commit, or neither."""
+        """Mark the job done, or raise LeaseLost.
+
+        Call this in the transaction that stores the results: both commit, or neither.
+        """
         if not self._release(state=Job.State.DONE, error=""):
             raise LeaseLost
 
     def abandon(self) -> None:
-        """The subject is gone, so there is nothing to do."""
+        """Mark the job done because its subject is gone. A lost lease does not matter."""
         self._release(state=Job.State.DONE)
 
     def fail(self, error: str) -> None:
+        """Try the job again after a growing pause, or set it aside after its last attempt."""
         extra_tries = self.job.attempts - settings.JOB_MAX_ATTEMPTS
         if extra_tries < 0:
             state, pause_s = Job.State.WAITING, 2**self.job.attempts
         else:
             state, pause_s = Job.State.FAILED, SET_ASIDE_S[min(extra_tries, len(SET_ASIDE_S) - 1)]
-        self._release(state=state, error=error, due_at=_in(pause_s))
+        self._release(state=state, error=error, due_at=_from_now(pause_s))
 
     def wait_out(self, outage: Outage) -> None:
+        """Put the job back until the outage may be over. It loses no attempt."""
         self._release(
             state=Job.State.WAITING,
             error=str(outage),
             attempts=F("attempts") - 1,
-            due_at=_in(outage.retry_after_s),
+            due_at=_from_now(outage.retry_after_s),
         )
 
     def _held(self) -> QuerySet[Job]:
@@ -75,6 +77,7 @@ class Lease:
 
 
 def claim(job_id: int, worker: str = "") -> Lease | None:
+    """Take a job that is due. Return None if it is not, or if another worker took it first."""
     # The attempt counts from here, so a file that kills its worker cannot loop for ever.
     token = uuid.uuid4()
     claimed = (
@@ -93,7 +96,10 @@ def claim(job_id: int, worker: str = "") -> Lease | None:
 
 
 def claim_batch(first: Lease, size: int) -> list[Lease]:
-    """Adds jobs of the same kind. One that has had trouble runs alone, and so spoils no others."""
+    """Claim more jobs of the first one's kind, up to `size` in all.
+
+    A job that has had an error runs alone, so that it spoils no others.
+    """
     if first.job.error:
         return [first]
     others = queue.due().filter(lane=first.job.lane, kind=first.job.kind, error="")
@@ -103,14 +109,14 @@ def claim_batch(first: Lease, size: int) -> list[Lease]:
 
 
 def renew_for(workers: list[str]) -> None:
-    """These are known to be alive, so a long step with no progress to report costs no lease."""
-    ageing = _run_by(workers).filter(due_at__lt=_in(settings.JOB_LEASE_S * 2 / 3))
+    """Extend the leases of live workers, so that a long step with no progress costs no lease."""
+    ageing = _run_by(workers).filter(due_at__lt=_from_now(settings.JOB_LEASE_S * 2 / 3))
     if ageing.exists():  # On SQLite, even an update of nothing takes the write lock.
         ageing.update(due_at=_lease_end())
 
 
 def hand_back(worker: str) -> None:
-    """The worker gave up through no fault of its jobs, so they lose no attempt."""
+    """Put a worker's jobs back. It gave up through no fault of theirs, so they lose no attempt."""
     _run_by([worker]).update(
         state=Job.State.WAITING,
         attempts=F("attempts") - 1,
@@ -122,3 +128,11 @@ def hand_back(worker: str) -> None:
 
 def _run_by(workers: list[str]) -> QuerySet[Job]:
     return Job.objects.filter(state=Job.State.RUNNING, worker__in=workers)
+
+
+def _lease_end() -> datetime:
+    return _from_now(settings.JOB_LEASE_S)
+
+
+def _from_now(seconds: float) -> datetime:
+    return timezone.now() + timedelta(seconds=seconds)

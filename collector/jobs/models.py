@@ -1,3 +1,5 @@
+"""Stores jobs, and the heartbeats of the workers that run them."""
+
 from django.db import models
 from django.utils import timezone
 
@@ -41,6 +43,8 @@ class Job(models.Model):
 
 
 class Heartbeat(models.Model):
+    """When a worker process was last known to be alive."""
+
     worker = models.CharField(max_length=100, primary_key=True)
     lane = models.CharField(max_length=10)
     seen_at = models.DateTimeField()

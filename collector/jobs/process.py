@@ -1,4 +1,4 @@
-"""What every worker process does, whether its jobs come from the table or from Celery."""
+"""Sets up a worker process and runs its jobs, whether they come from the table or from Celery."""
 
 import faulthandler
 import logging
@@ -23,11 +23,13 @@ _busy = threading.Lock()
 
 
 class Process:
+    """This worker process. The supervisor gives its lane and its name on the command line."""
+
     def __init__(self) -> None:
-        """The supervisor gives the lane and the name on the command line."""
+        """Tie the process's life to its supervisor's, start Django and warm up for the lane."""
         self.lane, self.name = sys.argv[1:]
         set_pdeathsig("SIGKILL")
-        threading.Thread(target=_exit_when_told, daemon=True).start()
+        threading.Thread(target=_exit_with_supervisor, daemon=True).start()
         # After a crash or a hang, the log shows where the job was.
         faulthandler.enable()
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
@@ -37,6 +39,7 @@ class Process:
             import_string(warm_up)()
 
     def run(self, job_id: int) -> None:
+        """Run one job within the lane's time limits."""
         from collector.jobs.runner import run_job
 
         try:
@@ -46,7 +49,10 @@ class Process:
             self.wait_for_database(error)
 
     def wait_for_database(self, error: Exception) -> None:
-        """Whatever this worker claimed is given up, or its supervisor would renew it for ever."""
+        """Wait until the database answers, then hand back whatever this worker claimed.
+
+        Otherwise its supervisor would renew those leases for ever.
+        """
         from collector.jobs.leases import hand_back
 
         log.warning("The worker cannot reach the database: %s", error)
@@ -59,7 +65,8 @@ class Process:
                 continue
 
 
-def _exit_when_told() -> None:
+def _exit_with_supervisor() -> None:
+    """Exit once standard input closes, after a short wait for the current job."""
     # The supervisor holds the other end of this pipe, which also closes however that dies.
     os.read(sys.stdin.fileno(), 1)
     _busy.acquire(timeout=GRACE_S)

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 def enqueue(kind: str, subject: int, *, version: int = 1) -> Job:
-    """Call this inside the transaction that makes the work necessary."""
+    """Add a job, unless it exists. Call this in the transaction that makes the work necessary."""
     job, created = Job.objects.get_or_create(
         kind=kind,
         subject=subject,
@@ -44,7 +44,10 @@ def enqueue_all(
 
 
 def enqueue_next(kind: str, subject: int, *, delay_s: float = 0) -> None:
-    """Once more, unless a run is waiting already. The caller holds a lock that covers `subject`."""
+    """Add one more run of a job, unless one is waiting already.
+
+    The caller must hold a lock that covers `subject`.
+    """
     runs = Job.objects.filter(kind=kind, subject=subject)
     states = dict(runs.values_list("version", "state"))
     if Job.State.WAITING not in states.values():
@@ -61,6 +64,7 @@ def enqueue_next(kind: str, subject: int, *, delay_s: float = 0) -> None:
 
 
 def announce(jobs: Iterable[Job]) -> None:
+    """Send each job to its lane's Celery queue. With Redis down, the sweep sends it later."""
     from kombu.exceptions import OperationalError
     from redis import RedisError
 
@@ -74,7 +78,7 @@ def announce(jobs: Iterable[Job]) -> None:
 
 
 def messages_waiting(lane: str) -> int | None:
-    """None while Redis is out of reach."""
+    """Count the messages in a lane's queue. Return None while Redis is out of reach."""
     from redis import Redis, RedisError
 
     try:
@@ -85,6 +89,7 @@ def messages_waiting(lane: str) -> int | None:
 
 
 def due() -> QuerySet[Job]:
+    """Return the jobs that could start now, in the order in which they should."""
     waiting = Job.objects.filter(state=Job.State.WAITING, due_at__lte=timezone.now())
     return waiting.order_by("gives_way", "due_at")
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 
 class Handler(NamedTuple):
+    """How one kind of job is run."""
+
     path: str  # A function that takes the job's lease or, with a `batch`, a list of leases.
     lane: str
     batch: int = 0  # The most jobs that run together.

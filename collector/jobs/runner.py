@@ -16,7 +16,10 @@ log = logging.getLogger(__name__)
 
 
 def run_job(job_id: int, worker: str = "") -> None:
-    """A handler takes its lease or, where its kind runs in batches, a list of them."""
+    """Claim a job, call its handler, and record a failure or an outage.
+
+    A handler takes its lease or, where its kind runs in batches, a list of them.
+    """
     first = claim(job_id, worker)
     if first is None:
         return

@@ -1,8 +1,7 @@
 """Keeps worker processes alive and within their memory, and says why one died.
 
-What a supervisor does for its workers in the database: leases, heartbeats and the sweep.
-
-Every supervisor sweeps, so there is no scheduler to keep alive and none to lose with Redis.
+A supervisor also renews its workers' leases, reports their heartbeats and runs the sweep. Every
+supervisor sweeps, so there is no scheduler to keep alive and none to lose with Redis.
 """
 
 import logging
@@ -24,46 +23,27 @@ from collector.jobs import heartbeats, leases, sweep
 from collector.jobs.process import GRACE_S
 
 log = logging.getLogger(__name__)
-
-
-def keep_up(alive: dict[str, str], stopping: threading.Event) -> None:
-    """`alive` maps each running worker to its lane, and changes as they come and go."""
-    reported: dict[str, str] = {}
-    reported_at = 0.0
-    while not stopping.is_set():
-        workers = alive.copy()
-        try:
-            leases.renew_for(list(workers))
-            if workers != reported or time.monotonic() - reported_at > heartbeats.EVERY_S:
-                heartbeats.report(workers)
-                reported, reported_at = workers, time.monotonic()
-            sweep.sweep()
-        except Error as error:
-            log.warning("The sweep cannot reach the database: %s", error)
-            connection.close()
-        except Exception:  # Without this thread, every long job would lose its lease.
-            log.exception("The sweep failed.")
-        stopping.wait(min(sweep.EVERY_S, settings.JOB_LEASE_S / 4))
-    connection.close()
-
-
 WATCH_S = 0.1
 
 
 def embedded_workers(lanes: Sequence[str]) -> AbstractContextManager[None]:
+    """Run workers that poll the job table, and so need no Redis."""
     return workers("embedded", lanes)
 
 
 @contextmanager
 def workers(module: str, lanes: Sequence[str]) -> Iterator[None]:
-    """One process for each item of `lanes`, so a lane that is named twice gets two."""
+    """Keep a process of `collector.jobs.<module>` running for each item of `lanes`.
+
+    A lane that is named twice gets two.
+    """
     stopping = threading.Event()
     alive: dict[str, str] = {}
     threads = [
         threading.Thread(target=_keep_alive, args=(module, lane, alive, stopping), daemon=True)
         for lane in lanes
     ]
-    threads.append(threading.Thread(target=keep_up, args=(alive, stopping), daemon=True))
+    threads.append(threading.Thread(target=_tend_database, args=(alive, stopping), daemon=True))
     for thread in threads:
         thread.start()
     try:
@@ -75,6 +55,7 @@ def workers(module: str, lanes: Sequence[str]) -> Iterator[None]:
 
 
 def _keep_alive(module: str, lane: str, alive: dict[str, str], stopping: threading.Event) -> None:
+    """Start a worker, and another whenever it ends, after taking back the jobs that it held."""
     while not stopping.is_set():
         # Not the process id, which a restarted container uses again.
         name = f"{socket.gethostname()[:80]}:{uuid.uuid4().hex[:12]}"
@@ -101,7 +82,7 @@ def _keep_alive(module: str, lane: str, alive: dict[str, str], stopping: threadi
 
 
 def _watch(worker: subprocess.Popen[bytes], lane: str, stopping: threading.Event) -> str | None:
-    """Returns once the process has ended: with the cause, if its job could be to blame."""
+    """Wait until a worker has ended. Return the cause, if its job could be to blame."""
     limit_mb, process = settings.LANE_LIMITS[lane].memory_mb, psutil.Process(worker.pid)
     while (status := worker.poll()) is None:
         with suppress(psutil.NoSuchProcess):
@@ -119,3 +100,27 @@ def _watch(worker: subprocess.Popen[bytes], lane: str, stopping: threading.Event
         return "The job stopped advancing, or ran past its time limit."
     how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
     return f"The worker died during the job ({how})."
+
+
+def _tend_database(alive: dict[str, str], stopping: threading.Event) -> None:
+    """Renew leases, report heartbeats and sweep, until told to stop.
+
+    `alive` maps each running worker to its lane, and changes as they come and go.
+    """
+    reported: dict[str, str] = {}
+    reported_at = 0.0
+    while not stopping.is_set():
+        workers = alive.copy()
+        try:
+            leases.renew_for(list(workers))
+            if workers != reported or time.monotonic() - reported_at > heartbeats.EVERY_S:
+                heartbeats.report(workers)
+                reported, reported_at = workers, time.monotonic()
+            sweep.sweep()
+        except Error as error:
+            log.warning("The sweep cannot reach the database: %s", error)
+            connection.close()
+        except Exception:  # Without this thread, every long job would lose its lease.
+            log.exception("The sweep failed.")
+        stopping.wait(min(sweep.EVERY_S, settings.JOB_LEASE_S / 4))
+    connection.close()

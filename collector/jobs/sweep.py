@@ -19,6 +19,7 @@ State = Job.State
 
 
 def sweep() -> None:
+    """Start the daily jobs, take back expired leases, wake set-aside jobs and resend lost ones."""
     now = timezone.now()
     _start_daily_jobs(now.toordinal())
     # Naming every lane lets the index answer, however many jobs are done or waiting.
@@ -31,8 +32,16 @@ def sweep() -> None:
             _resend(lane, now)
 
 
+def take_back_from(worker: str, cause: str) -> None:
+    """Fail a dead worker's jobs now, without waiting for their leases to run out."""
+    _take_back(Job.objects.filter(worker=worker), cause)
+
+
 def _resend(lane: str, now: datetime) -> None:
-    """Only what Redis lacks of the lane's head, so a lane with no worker does not fill Redis."""
+    """Send what Redis lacks of a lane's first jobs.
+
+    Only the first are sent, so that a lane with no worker does not fill Redis.
+    """
     head = list(queue.due().filter(lane=lane).values_list("pk", "sent_at")[:RESEND_BATCH])
     if not head or (messages := queue.messages_waiting(lane)) is None:
         return
@@ -44,7 +53,7 @@ def _resend(lane: str, now: datetime) -> None:
 
 
 def _start_daily_jobs(day: int) -> None:
-    """The day is a job's version, so two sweeps at once start it only once."""
+    """Add today's daily jobs. The day is a job's version, so two sweeps start it only once."""
     for kind, handler in HANDLERS.items():
         runs = Job.objects.filter(kind=kind)
         if not handler.daily_for or runs.filter(version=day).exists():
@@ -53,11 +62,6 @@ def _start_daily_jobs(day: int) -> None:
             runs.filter(version__lt=day).exclude(state=Job.State.RUNNING).delete()
             today = (Job(kind=kind, subject=pk, version=day, lane=handler.lane) for pk in subjects)
             Job.objects.bulk_create(today, ignore_conflicts=True)
-
-
-def take_back_from(worker: str, cause: str) -> None:
-    """The worker is known to be dead, so its leases need not run out first."""
-    _take_back(Job.objects.filter(worker=worker), cause)
 
 
 def _take_back(jobs: QuerySet[Job], cause: str) -> None:

@@ -1,4 +1,4 @@
-"""Settings come from the environment; with nothing set, Batao runs from one data folder."""
+"""Gathers the settings. With nothing set in the environment, Batao runs from one data folder."""
 
 from collector.settings.address import *  # noqa: F403
 from collector.settings.files import *  # noqa: F403

@@ -1,4 +1,4 @@
-"""Where people reach this installation."""
+"""Sets the addresses at which people reach this installation, and the HTTPS rules that follow."""
 
 import os
 from urllib.parse import urlsplit

@@ -1,4 +1,4 @@
-"""Where audio, pictures and archives are kept."""
+"""Chooses where audio, pictures and archives are kept: the data folder, or a bucket."""
 
 import os
 from typing import Any

@@ -1,4 +1,4 @@
-"""The languages of the contributor's pages: English, and each one that has a catalogue."""
+"""Lists the languages of the speaker's pages: English, and each one that has a catalogue."""
 
 import os
 from pathlib import Path

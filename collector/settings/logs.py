@@ -1,4 +1,4 @@
-"""Logs and metrics."""
+"""Configures logs and metrics."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""Outgoing mail, from BATAO_EMAIL_URL."""
+"""Configures outgoing mail, from BATAO_EMAIL_URL."""
 
 import os
 from typing import Any

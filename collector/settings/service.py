@@ -1,4 +1,4 @@
-"""The database, files, jobs, pages and the API."""
+"""Configures the apps, the database, static files, jobs and the API."""
 
 import hashlib
 import os

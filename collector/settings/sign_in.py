@@ -1,4 +1,4 @@
-"""Users, sessions and allauth."""
+"""Configures users, sessions and allauth."""
 
 import os
 from typing import Any
@@ -13,6 +13,7 @@ _PROVIDER_OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def _configured_providers() -> dict[str, dict[str, Any]]:
+    """Return allauth's settings for each provider whose id and secret are both set."""
     providers = {}
     for provider, options in _PROVIDER_OPTIONS.items():
         names = [f"BATAO_{provider.upper()}_CLIENT_{part}" for part in ("ID", "SECRET")]

@@ -1,3 +1,5 @@
+"""Stores how much of each allowance has been used."""
+
 from django.db import models
 
 

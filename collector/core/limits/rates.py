@@ -1,4 +1,4 @@
-"""Allowances: wide enough for a lecture hall behind one address, too narrow for a flood."""
+"""Limits each client's rate: enough for a lecture hall behind one address, too little to flood."""
 
 import ipaddress
 from collections.abc import Callable
@@ -31,11 +31,14 @@ _add = prepared_update(lambda key, now, more: (_current(key, now), {"used": F("u
 
 @dataclass(frozen=True)
 class Allowance:
+    """An amount that one client may use in a period, which starts at its first use."""
+
     name: str
     amount: int
     period_s: int
 
     def check(self, client: str, wanted: int = 1) -> None:
+        """Raise TooMany if the client has less than `wanted` left. Nothing is counted."""
         now = timezone.now()
         usage = next(iter(_usage(f"{self.name}:{client}", now)), None)
         if usage and usage.used + wanted > self.amount:
@@ -44,6 +47,7 @@ class Allowance:
             raise TooMany("too_many", message % -(-wait_s // MINUTE), wait_s)
 
     def record(self, client: str, amount: int = 1) -> None:
+        """Count an amount as used, even past the limit."""
         key, now = f"{self.name}:{client}", timezone.now()
         if _add(key, now, amount):
             return
@@ -54,6 +58,7 @@ class Allowance:
             Usage.objects.filter(key=key).update(used=F("used") + amount)
 
     def spend(self, client: str, amount: int = 1) -> None:
+        """Check an amount, then count it."""
         self.check(client, amount)
         self.record(client, amount)
 
@@ -68,7 +73,10 @@ BYTES_AN_ADDRESS = Allowance("address-bytes", 10 * 10**9, DAY)
 
 
 def address_of(request: HttpRequest) -> str:
-    """A keyed hash, so that no address is stored. An IPv6 client owns its whole /64."""
+    """Return a keyed hash of the client's address, so that no address is stored.
+
+    An IPv6 client owns its whole /64, so that counts as one address.
+    """
     address = request.META["REMOTE_ADDR"]
     if ":" in address and "." not in address:
         address = str(ipaddress.ip_network((address, 64), strict=False))
@@ -76,7 +84,10 @@ def address_of(request: HttpRequest) -> str:
 
 
 def try_code(address: str, look_up: Callable[[], Found | None]) -> Found | None:
-    """Only wrong guesses count. Past the limit even a right one is refused, or it would tell."""
+    """Look up a code, and count the guess if it is wrong.
+
+    Past the limit even a right code is refused, or the answer would give it away.
+    """
     WRONG_CODES.check(address)
     found = look_up()
     if found is None:
@@ -85,10 +96,12 @@ def try_code(address: str, look_up: Callable[[], Found | None]) -> Found | None:
 
 
 def check_room(speaker_id: int, address: str, size: int) -> None:
+    """Refuse an upload that would pass the day's bytes for its speaker or its address."""
     BYTES_A_SPEAKER.check(str(speaker_id), size)
     BYTES_AN_ADDRESS.check(address, size)
 
 
 def charge_bytes(speaker_id: int, address: str, size: int) -> None:
+    """Count stored bytes against the speaker and the address."""
     BYTES_A_SPEAKER.record(str(speaker_id), size)
     BYTES_AN_ADDRESS.record(address, size)

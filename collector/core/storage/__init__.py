@@ -1,4 +1,4 @@
-"""Where files are kept: the data folder, or an S3 bucket."""
+"""Keeps files in the data folder or in an S3 bucket, behind one interface."""
 
 from typing import cast
 
@@ -8,4 +8,5 @@ from collector.core.storage.base import Store
 
 
 def store() -> Store:
+    """Return the storage that this installation uses."""
     return cast(Store, storages["default"])

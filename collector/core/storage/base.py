@@ -1,4 +1,7 @@
-"""What Batao needs of a storage. Any failure is an OSError; a missing file, FileNotFoundError."""
+"""Defines what Batao needs of a storage.
+
+Any failure is an OSError, and a missing file is a FileNotFoundError.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -11,6 +14,8 @@ CHUNK = 256 * 1024
 
 
 class Stored(NamedTuple):
+    """One file in a storage's listing."""
+
     name: str
     size: int
     changed_at: datetime
@@ -23,19 +28,19 @@ class Store(Storage, ABC):
 
     @abstractmethod
     def chunks(self, name: str, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
-        """A file's bytes, or a span of them, with no copy on the way."""
+        """Yield a file's bytes, or a span of them, with no copy on the way."""
 
     @abstractmethod
     def walk(self, folder: str = "") -> Iterator[Stored]:
-        """Every file under a folder, in no set order."""
+        """Yield every file under a folder, in no set order."""
 
     def signed_link(self, name: str, content_type: str, save_as: str = "") -> str | None:
-        """A short-lived address of the file, if browsers can reach this storage themselves."""
+        """Return a short-lived link to the file, or None if browsers cannot reach the storage."""
         return None
 
     def link_origin(self) -> str:
-        """Where signed links point."""
+        """Return the scheme and host of signed links, or "" if there are none."""
         return ""
 
     def drop_unfinished(self, folder: str) -> None:
-        """Removes what killed writers left under a folder, if `walk` does not show it."""
+        """Remove what killed writers left under a folder, if `walk` does not show it."""

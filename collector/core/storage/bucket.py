@@ -1,4 +1,4 @@
-"""Files in a private S3 bucket. A saved file is whole, or it is not there."""
+"""Keeps files in a private S3 bucket. A saved file is whole, or it is not there."""
 
 import base64
 import errno
@@ -31,55 +31,6 @@ PART_BYTES = 64 * 2**20
 IN_MEMORY_BYTES = 16 * 2**20
 
 
-@cache
-def _client(endpoint: str, region: str, _pid: int, signed: bool = True) -> "S3Client":
-    """One for each process: a forked worker must not share its parent's connections."""
-    config = Config(
-        connect_timeout=3,
-        read_timeout=30,
-        retries={"mode": "standard", "total_max_attempts": 2},
-        max_pool_connections=32,
-        signature_version="s3v4" if signed else UNSIGNED,
-        s3={"addressing_style": "path" if endpoint else "virtual"},
-        # Many compatible servers lack the newer checksums; all of them check Content-MD5.
-        request_checksum_calculation="when_required",
-        response_checksum_validation="when_required",
-    )
-    return boto3.Session().client(
-        "s3", endpoint_url=endpoint or None, region_name=region or None, config=config
-    )
-
-
-@contextmanager
-def _as_os_errors(name: str) -> Iterator[None]:
-    try:
-        yield
-    except ClientError as error:
-        code = error.response.get("Error", {}).get("Code", "")
-        if code in ("NoSuchKey", "404"):
-            raise FileNotFoundError(errno.ENOENT, "no such file in the bucket", name) from error
-        raise OSError(errno.EIO, f"the bucket answered {code}", name) from error
-    except BotoCoreError as error:
-        raise OSError(errno.EIO, type(error).__name__, name) from error
-
-
-def _checked(body: bytes) -> dict[str, Any]:
-    digest = hashlib.md5(body, usedforsecurity=False).digest()
-    return {"Body": body, "ContentMD5": base64.b64encode(digest).decode()}
-
-
-def _parts(content: IO[bytes]) -> Iterator[bytes]:
-    """All but the last are full, since S3 refuses small ones, even from a stream of short reads."""
-    part = bytearray()
-    while block := content.read(min(CHUNK, PART_BYTES - len(part))):
-        part += block
-        if len(part) == PART_BYTES:
-            yield bytes(part)
-            part.clear()
-    if part:
-        yield bytes(part)
-
-
 class BucketStorage(Store):
     def __init__(
         self, bucket: str, endpoint: str = "", region: str = "", public_endpoint: str = ""
@@ -97,7 +48,7 @@ class BucketStorage(Store):
         first = next(parts, b"")
         with _as_os_errors(name):
             if len(first) < PART_BYTES:
-                self.client.put_object(Bucket=self.bucket, Key=name, **_checked(first))
+                self.client.put_object(Bucket=self.bucket, Key=name, **_body_with_md5(first))
             else:
                 self._save_in_parts(name, chain([first], parts))
         return name
@@ -109,7 +60,9 @@ class BucketStorage(Store):
         sent: list[CompletedPartTypeDef] = []
         try:
             for number, part in enumerate(parts, 1):
-                answer = self.client.upload_part(**upload, PartNumber=number, **_checked(part))
+                answer = self.client.upload_part(
+                    **upload, PartNumber=number, **_body_with_md5(part)
+                )
                 sent.append({"PartNumber": number, "ETag": answer["ETag"]})
             self.client.complete_multipart_upload(**upload, MultipartUpload={"Parts": sent})
         except BaseException:
@@ -185,3 +138,53 @@ class BucketStorage(Store):
         with _as_os_errors(name):
             signer = _client(self.public_endpoint, self.region, os.getpid())
             return signer.generate_presigned_url("get_object", wanted, ExpiresIn=LINK_LIFE_S)
+
+
+@cache
+def _client(endpoint: str, region: str, _pid: int, signed: bool = True) -> "S3Client":
+    """Return this process's client. A forked worker must not share its parent's connections."""
+    config = Config(
+        connect_timeout=3,
+        read_timeout=30,
+        retries={"mode": "standard", "total_max_attempts": 2},
+        max_pool_connections=32,
+        signature_version="s3v4" if signed else UNSIGNED,
+        s3={"addressing_style": "path" if endpoint else "virtual"},
+        # Many compatible servers lack the newer checksums; all of them check Content-MD5.
+        request_checksum_calculation="when_required",
+        response_checksum_validation="when_required",
+    )
+    return boto3.Session().client(
+        "s3", endpoint_url=endpoint or None, region_name=region or None, config=config
+    )
+
+
+@contextmanager
+def _as_os_errors(name: str) -> Iterator[None]:
+    """Raise boto3's errors as the OSErrors that a folder would give."""
+    try:
+        yield
+    except ClientError as error:
+        code = error.response.get("Error", {}).get("Code", "")
+        if code in ("NoSuchKey", "404"):
+            raise FileNotFoundError(errno.ENOENT, "no such file in the bucket", name) from error
+        raise OSError(errno.EIO, f"the bucket answered {code}", name) from error
+    except BotoCoreError as error:
+        raise OSError(errno.EIO, type(error).__name__, name) from error
+
+
+def _body_with_md5(body: bytes) -> dict[str, Any]:
+    digest = hashlib.md5(body, usedforsecurity=False).digest()
+    return {"Body": body, "ContentMD5": base64.b64encode(digest).decode()}
+
+
+def _parts(content: IO[bytes]) -> Iterator[bytes]:
+    """Split a stream into parts. All but the last are full, since S3 refuses small ones."""
+    part = bytearray()
+    while block := content.read(min(CHUNK, PART_BYTES - len(part))):
+        part += block
+        if len(part) == PART_BYTES:
+            yield bytes(part)
+            part.clear()
+    if part:
+        yield bytes(part)

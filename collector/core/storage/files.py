@@ -1,4 +1,7 @@
-"""Stored audio. A storage failure is always our outage, never a finding about a take."""
+"""Saves, reads and deletes stored files.
+
+A storage failure is always our outage, never a finding about a take.
+"""
 
 import errno
 import hashlib
@@ -21,6 +24,7 @@ RESERVED_BYTES = 200 * 10**6
 
 @contextmanager
 def storage_access() -> Iterator[None]:
+    """Raise any OSError as an Outage."""
     try:
         yield
     except OSError as error:
@@ -30,7 +34,10 @@ def storage_access() -> Iterator[None]:
 
 
 def require_free_space() -> None:
-    """Takes wait on the phones before the disk is full, so that the database keeps working."""
+    """Raise an Outage if the disk is nearly full.
+
+    Takes then wait on the phones, and the database keeps working.
+    """
     with storage_access():
         if shutil.disk_usage(settings.DATA_DIR).free < RESERVED_BYTES:
             raise OSError(errno.ENOSPC, "the disk is nearly full")
@@ -53,7 +60,7 @@ def chunks(name: str, start: int = 0, stop: int | None = None) -> Iterator[bytes
 
 
 def delete_folder(folder: str) -> None:
-    """With whatever a killed worker left half written there."""
+    """Delete a folder's files, with whatever a killed worker left half written there."""
     with storage_access():
         store().drop_unfinished(folder)
         for file in list(store().walk(folder)):
@@ -73,14 +80,17 @@ def sha256(file: File) -> str:
 
 
 def verify(name: str, expected: str) -> None:
-    """Before blaming a take, make sure that these are the bytes that its speaker sent."""
+    """Raise an Outage unless a file has the expected SHA-256.
+
+    Call this before blaming a take, to be sure that these are the bytes that its speaker sent.
+    """
     with reading(name) as file:
         if sha256(file) != expected:
             raise Outage("storage", f"{name} changed in storage. Restore it from a backup.")
 
 
 def measure(chunks: Iterable[bytes], also: Callable[[bytes], object] = len) -> tuple[int, str]:
-    """The size and SHA-256 of a stream, each part of which `also` sees."""
+    """Return the size and SHA-256 of a stream. `also` is called with each chunk."""
     size, digest = 0, hashlib.sha256()
     for chunk in chunks:
         size += len(chunk)

@@ -1,4 +1,4 @@
-"""Files in the data folder. A saved file is whole and on the disk, or it is not there."""
+"""Keeps files in the data folder. A saved file is whole and on the disk, or it is not there."""
 
 import os
 import shutil
@@ -60,7 +60,7 @@ def _make_folder(folder: Path) -> None:
 
 
 def _sync_folder(folder: Path) -> None:
-    """A new name survives a power cut only once its folder is flushed too."""
+    """Flush a folder, since only then does a new name in it survive a power cut."""
     handle = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(handle)

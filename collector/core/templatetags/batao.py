@@ -7,11 +7,13 @@ register = template.Library()
 
 @register.filter
 def length_of_audio(ms: int) -> str:
+    """Format milliseconds as "1.5 h" or "12.0 min"."""
     return f"{ms / 3_600_000:,.1f} h" if ms >= 3_600_000 else f"{ms / 60_000:.1f} min"
 
 
 @register.filter
 def clock(ms: int | None) -> str:
+    """Format milliseconds as "3:07"."""
     minutes, seconds = divmod((ms or 0) // 1000, 60)
     return f"{minutes}:{seconds:02d}"
 
@@ -23,6 +25,7 @@ def minutes(seconds: float) -> str:
 
 @register.filter
 def words(name: str) -> str:
+    """Turn a name such as wrong_language into words."""
     return name.replace("_", " ")
 
 
