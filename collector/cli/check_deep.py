@@ -21,7 +21,7 @@ class Deep:
 
 
 @dataclass
-class Listened:
+class DeepResult:
     """One file's deep report and flags, and what is needed to match its voice with the others."""
 
     report: Deep = field(default_factory=Deep)
@@ -30,14 +30,14 @@ class Listened:
     voiced_s: float = 0
 
 
-def listen_to(clips: list[Clip], plan: Plan) -> list[Listened]:
+def listen_to(clips: list[Clip], plan: Plan) -> list[DeepResult]:
     return [
         _result_of(clip, outputs, plan)
         for clip, outputs in zip(clips, run_models(clips, plan), strict=True)
     ]
 
 
-def name_voices(results: list[Listened], plan: Plan) -> None:
+def name_voices(results: list[DeepResult], plan: Plan) -> None:
     """Give each file's voice a number, which files with the same voice share."""
     embeddings = [each.embedding for each in results]
     voices = voice_ids(embeddings, plan.speaker_model, [each.voiced_s for each in results])
@@ -45,7 +45,7 @@ def name_voices(results: list[Listened], plan: Plan) -> None:
         each.report.voice = voice
 
 
-def _result_of(clip: Clip, outputs: ModelOutputs, plan: Plan) -> Listened:
+def _result_of(clip: Clip, outputs: ModelOutputs, plan: Plan) -> DeepResult:
     transcript, voice = outputs.transcript, outputs.voice
     assert transcript is not None
     assert voice is not None
@@ -53,4 +53,4 @@ def _result_of(clip: Clip, outputs: ModelOutputs, plan: Plan) -> Listened:
     report = Deep(
         transcript.text, transcript.language, outputs.gender, voice.turns, None, outputs.quality
     )
-    return Listened(report, [each.name for each in found], voice.embedding, clip.voiced_s)
+    return DeepResult(report, [each.name for each in found], voice.embedding, clip.voiced_s)

@@ -20,7 +20,7 @@ from qc.rules import Rules, findings
 from qc.weights import ModelUnavailable
 
 if TYPE_CHECKING:  # The deep lane's libraries load only with --deep.
-    from collector.cli.check_deep import Listened
+    from collector.cli.check_deep import DeepResult
     from qc.speech.pipeline import Plan
 
 DEEP_BATCH = 8
@@ -54,7 +54,7 @@ class Checked:
     report: Report
     fingerprint: Fingerprint | None = None
     clip: Clip | None = None
-    deep: "Listened | None" = None
+    deep: "DeepResult | None" = None
 
 
 @contextmanager
@@ -107,7 +107,7 @@ def _check_file(file: Path, wav: Path | None, rules: Rules) -> Checked:
 
 def _add_deep_results(checked: list[Checked], plan: "Plan") -> None:
     """Run the models on a batch. If that fails, run them on each file alone."""
-    from collector.cli.check_deep import Listened, listen_to
+    from collector.cli.check_deep import DeepResult, listen_to
 
     try:
         results = iter(listen_to([each.clip for each in checked if each.clip], plan))
@@ -118,11 +118,11 @@ def _add_deep_results(checked: list[Checked], plan: "Plan") -> None:
             if len(checked) > 1:
                 _add_deep_results([each], plan)
             else:
-                each.deep = Listened()
+                each.deep = DeepResult()
                 each.report.error, each.report.failed = f"Cannot listen: {error!r}", True
         return
     for each in checked:
-        each.deep = next(results) if each.clip else Listened()
+        each.deep = next(results) if each.clip else DeepResult()
         each.report.flags += each.deep.flags
 
 
