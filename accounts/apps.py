@@ -9,7 +9,7 @@ class AccountsConfig(AppConfig):
     def ready(self) -> None:
         from allauth.mfa.signals import authenticator_added
 
-        from accounts.two_factor import after_adding
+        from accounts.two_factor import sign_out_other_sessions
 
         # allauth's only hook that both its pages and its app API pass through.
-        authenticator_added.connect(after_adding)
+        authenticator_added.connect(sign_out_other_sessions)

@@ -14,7 +14,7 @@ def new_code(guest: User) -> str:
     return codes.grouped(code)
 
 
-def guest_with(code: str) -> User | None:
+def find_guest(code: str) -> User | None:
     """Return the active guest whose recovery code this is, however it was typed."""
     guests = User.objects.filter(is_guest=True, is_active=True)
     return guests.filter(recovery_code__digest=digest(codes.normalise(code))).first()

@@ -37,7 +37,9 @@ class TwoFactorAdapter(DefaultMFAAdapter):
             ) from None
 
 
-def after_adding(request: HttpRequest, user: User, authenticator: Authenticator, **_: Any) -> None:
+def sign_out_other_sessions(
+    request: HttpRequest, user: User, authenticator: Authenticator, **_: Any
+) -> None:
     """Sign the user out everywhere else when they turn on two-factor sign-in.
 
     Those other sessions were opened without a code.

@@ -20,8 +20,8 @@ from collector.campaigns.guards import StaffView
 from collector.campaigns.invitation_sheets import invite_from_sheet
 from collector.campaigns.invitations import working_link
 from collector.campaigns.models import Invitation, Role
-from collector.core.api import answers, caller, read
-from collector.core.paging import Pages
+from collector.core.api import api_responses, caller, validated_data
+from collector.core.paging import ApiPagination
 from stimuli.models import Stimulus
 
 
@@ -73,14 +73,14 @@ class StimulusSerializer(serializers.Serializer):
 
 
 class RolesView(StaffView):
-    @extend_schema(responses=answers({200: RoleSerializer(many=True)}))
+    @extend_schema(responses=api_responses({200: RoleSerializer(many=True)}))
     def get(self, request: Request, slug: str) -> Response:
         """The campaign's coordinators, reviewers and volunteers."""
         return self.paged(self.campaign.roles.select_related("user").order_by("pk"), RoleSerializer)
 
 
 class RoleView(StaffView):
-    @extend_schema(responses=answers({204: None}))
+    @extend_schema(responses=api_responses({204: None}))
     def delete(self, request: Request, slug: str, role_id: int) -> Response:
         """Remove a role. A volunteer keeps what they earned."""
         roles.remove(get_object_or_404(self.campaign.roles, pk=role_id), self.user)
@@ -88,21 +88,21 @@ class RoleView(StaffView):
 
 
 class InvitationsView(StaffView):
-    @extend_schema(responses=answers({200: InvitationSerializer(many=True)}))
+    @extend_schema(responses=api_responses({200: InvitationSerializer(many=True)}))
     def get(self, request: Request, slug: str) -> Response:
         """Invitations that nobody has accepted yet."""
-        pages = Pages()
+        pages = ApiPagination()
         page = pages.paginate_queryset(invitations.unaccepted(self.campaign), request) or []
         rows = [_invitation_fields(request, each) for each in page]
         return pages.get_paginated_response(InvitationSerializer(rows, many=True).data)
 
     @extend_schema(
         request=InviteeSerializer,
-        responses=answers({201: InvitationSerializer, 200: InvitationSerializer}),
+        responses=api_responses({201: InvitationSerializer, 200: InvitationSerializer}),
     )
     def post(self, request: Request, slug: str) -> Response:
         """Invite one person. Sending it again gives the same link."""
-        person = invitations.checked(**read(InviteeSerializer, request.data))
+        person = invitations.validate_invitee(**validated_data(InviteeSerializer, request.data))
         invitation, is_new = invitations.invite(self.campaign, self.user, person)
         return Response(
             InvitationSerializer(_invitation_fields(request, invitation)).data,
@@ -113,24 +113,26 @@ class InvitationsView(StaffView):
 class InvitationSheetView(StaffView):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=InvitationSheetSerializer, responses=answers({200: InvitedSerializer}))
+    @extend_schema(
+        request=InvitationSheetSerializer, responses=api_responses({200: InvitedSerializer})
+    )
     def post(self, request: Request, slug: str) -> Response:
         """Invite everyone in a CSV or xlsx sheet. `role` is for rows that name none."""
-        given = read(InvitationSheetSerializer, request.data)
+        given = validated_data(InvitationSheetSerializer, request.data)
         sheet = given["sheet"]
         outcome = invite_from_sheet(self.campaign, self.user, sheet.name, sheet, given["role"])
         return Response(InvitedSerializer(outcome).data)
 
 
 class InvitationLinkView(StaffView):
-    @extend_schema(request=None, responses=answers({200: InvitationSerializer}))
+    @extend_schema(request=None, responses=api_responses({200: InvitationSerializer}))
     def post(self, request: Request, slug: str, invitation_id: int) -> Response:
         """Renew: a new link replaces the earlier one."""
         invitation = get_object_or_404(self.campaign.invitations, pk=invitation_id)
         invitations.renew(invitation, self.user)
         return Response(InvitationSerializer(_invitation_fields(request, invitation)).data)
 
-    @extend_schema(responses=answers({204: None}))
+    @extend_schema(responses=api_responses({204: None}))
     def delete(self, request: Request, slug: str, invitation_id: int) -> Response:
         """Revoke the link."""
         invitation = get_object_or_404(self.campaign.invitations, pk=invitation_id)
@@ -141,7 +143,7 @@ class InvitationLinkView(StaffView):
 class AcceptView(APIView):
     permission_classes = [IsAccount]
 
-    @extend_schema(request=None, responses=answers({200: AcceptedInvitationSerializer}))
+    @extend_schema(request=None, responses=api_responses({200: AcceptedInvitationSerializer}))
     def post(self, request: Request, key: str) -> Response:
         """Accept an invitation. `key` is the last part of its link."""
         invitation = invitations.accept(key, caller(request))

@@ -34,7 +34,7 @@ def place_holders(campaign: Campaign) -> QuerySet[Speaker]:
     return recruited.filter((lately & Q(withdrawn_at=None)) | earned)
 
 
-def spoken_for(campaign: Campaign) -> Decimal:
+def committed_budget(campaign: Campaign) -> Decimal:
     """Return the most that the campaign could owe if everyone with a place finished."""
     terms = campaign.terms.in_bulk()
     groups = place_holders(campaign).values_list("terms", "team__terms")
@@ -47,12 +47,12 @@ def spoken_for(campaign: Campaign) -> Decimal:
     return total
 
 
-def budget_is_spoken_for(campaign: Campaign, team: Team | None = None) -> bool:
+def budget_is_exhausted(campaign: Campaign, team: Team | None = None) -> bool:
     """Return whether one more speaker, in this team, could take the campaign over its budget."""
     if not campaign.budget:
         return False
     cost = _most_pay(campaign.current_terms()) + (team.terms.volunteer_fee if team else 0)
-    return cost > 0 and spoken_for(campaign) + cost > campaign.budget
+    return cost > 0 and committed_budget(campaign) + cost > campaign.budget
 
 
 def quotas(campaign: Campaign, only: dict[str, str] | None = None) -> list[Quota]:

@@ -108,7 +108,7 @@ def change_consent(campaign: Campaign, user: User, **values: Any) -> None:
     )
 
 
-def unready(campaign: Campaign) -> list[str]:
+def steps_before_opening(campaign: Campaign) -> list[str]:
     """Return what a coordinator must still do before the campaign can open."""
     checks = [
         (campaign.pool.filter(retired=False).exists(), "Add pictures or questions to the pool."),
@@ -125,7 +125,7 @@ def set_state(campaign: Campaign, user: User, state: str) -> None:
         raise Refusal("invalid", "A campaign can be opened, paused or closed.")
     if state != State.OPEN and campaign.state == State.DRAFT:
         raise Refusal("invalid", "This campaign has not been opened yet.")
-    if state == State.OPEN and (advice := unready(campaign)):
+    if state == State.OPEN and (advice := steps_before_opening(campaign)):
         raise Refusal("unready", " ".join(advice))
     change(campaign, user, state=state)
 

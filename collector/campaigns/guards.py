@@ -22,7 +22,7 @@ from accounts.permissions import IsAccount
 from collector.campaigns.models import Campaign, Role, Speaker
 from collector.campaigns.roles import campaigns_of, speakers_of
 from collector.core.api import caller
-from collector.core.paging import Pages
+from collector.core.paging import ApiPagination
 from collector.core.prepared import prepared
 from collector.core.views import View, staff_page, visitor
 
@@ -31,7 +31,7 @@ class StaffView(APIView):
     """Its path holds a slug. Without `role` in that campaign, the campaign does not exist."""
 
     permission_classes = [IsAccount]
-    pagination_class = Pages
+    pagination_class = ApiPagination
     role: str = Role.Kind.COORDINATOR
     campaign: Campaign
     user: User
@@ -45,12 +45,12 @@ class StaffView(APIView):
         self, rows: Any, serializer: type[Serializer], describe: Callable[[Any], Any] = list
     ) -> Response:
         """Answer with one page of `rows`. Only that page is given to `describe` to look up."""
-        pages = Pages()
+        pages = ApiPagination()
         page = describe(pages.paginate_queryset(rows, self.request))
         return pages.get_paginated_response(serializer(page, many=True).data)
 
 
-def needs(kind: str) -> Callable[[View], View]:
+def role_required(kind: str) -> Callable[[View], View]:
     """Guard a page with a role, and pass its view the campaign in place of the slug."""
 
     def guard(view: View) -> View:

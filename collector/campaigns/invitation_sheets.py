@@ -62,14 +62,14 @@ def invite_from_sheet(
     outcome, fresh = Outcome(columns=found), []
     with transaction.atomic():
         campaign.lock()
-        invited = invitations.Invited(list(campaign.invitations.all()))
+        invited = invitations.InvitationIndex(list(campaign.invitations.all()))
         for row in rows:
             try:
                 person = _invitee(row, default_role)
                 if invited.find(person):
                     outcome.already_invited += 1
                 else:
-                    fresh.append(invitations.draft(campaign, by, person))
+                    fresh.append(invitations.build_invitation(campaign, by, person))
                     invited.add(fresh[-1])
             except Refusal as refusal:
                 outcome.problems.append(f"Line {row.line}: {refusal}")
@@ -87,7 +87,7 @@ def _invitee(row: Row, default_role: str) -> invitations.Invitee:
     )
     if name and not name.endswith(f" {surname}"):
         name = f"{name} {surname}"
-    return invitations.checked(name, row["role"] or default_role, email, phone)
+    return invitations.validate_invitee(name, row["role"] or default_role, email, phone)
 
 
 def _cell_text(cell: str) -> str:

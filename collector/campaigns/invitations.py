@@ -23,7 +23,7 @@ from accounts.models import User
 from collector.campaigns import audit_log, roles
 from collector.campaigns.models import Campaign, Invitation, Role
 from collector.core.refusals import Conflict, Gone, Refusal
-from collector.core.views import absolute
+from collector.core.views import absolute_url
 from qc.files.text import one_line
 
 PHONE = re.compile(r"\(?\+?[\d ()./\-–]+")
@@ -45,7 +45,7 @@ class Invitee:
     phone: str
 
 
-class Invited:
+class InvitationIndex:
     """An index of earlier invitations, for looking up one person after another."""
 
     def __init__(self, invitations: list[Invitation]) -> None:
@@ -79,7 +79,7 @@ class Invited:
         return None
 
 
-def checked(name: str, role: str, email: str = "", phone: str = "") -> Invitee:
+def validate_invitee(name: str, role: str, email: str = "", phone: str = "") -> Invitee:
     """Tidy a person's details, and refuse any that cannot be right."""
     name, kind = one_line(name), one_line(role).casefold().removesuffix("s")
     if not any(character.isalnum() for character in name):
@@ -96,15 +96,15 @@ def checked(name: str, role: str, email: str = "", phone: str = "") -> Invitee:
 def invite(campaign: Campaign, by: User, person: Invitee) -> tuple[Invitation, bool]:
     """Return a working invitation for this person, and whether its link is new."""
     campaign.lock()
-    if earlier := Invited(list(unaccepted(campaign))).find(person):
+    if earlier := InvitationIndex(list(unaccepted(campaign))).find(person):
         return (earlier, False) if is_open(earlier) else (renew(earlier, by), True)
-    invitation = draft(campaign, by, person)
+    invitation = build_invitation(campaign, by, person)
     invitation.save()
     _log(invitation, by, "Made")
     return invitation, True
 
 
-def draft(campaign: Campaign, by: User, person: Invitee) -> Invitation:
+def build_invitation(campaign: Campaign, by: User, person: Invitee) -> Invitation:
     """Return an unsaved invitation."""
     expires_at = timezone.now() + LIFETIME
     return Invitation(campaign=campaign, invited_by=by, expires_at=expires_at, **asdict(person))
@@ -131,11 +131,11 @@ def revoke(invitation: Invitation, by: User) -> None:
 @transaction.atomic
 def accept(key: str, user: User) -> Invitation:
     """Give the user the role behind a link. Accepting it again changes nothing."""
-    usable(key, user).campaign.lock()
-    invitation = usable(key, user)  # Someone else may have taken it while we waited.
+    usable_invitation(key, user).campaign.lock()
+    invitation = usable_invitation(key, user)  # Someone else may have taken it while we waited.
     if invitation.accepted_by_id:
         return invitation
-    if roles.holds(user, invitation):
+    if roles.has_invited_role(user, invitation):
         message = f"You are a {invitation.kind} here already, so this link is still unused."
         raise Conflict("has_role", message)
     invitation.accepted_by = user
@@ -148,7 +148,7 @@ def accept(key: str, user: User) -> Invitation:
     return invitation
 
 
-def usable(key: str, user: User | None) -> Invitation:
+def usable_invitation(key: str, user: User | None) -> Invitation:
     """Return the invitation behind a link, if it is open or this user has accepted it."""
     parts = KEY.fullmatch(key)
     found = Invitation.objects.select_related("campaign").filter(pk=parts[1] if parts else 0)
@@ -158,7 +158,7 @@ def usable(key: str, user: User | None) -> Invitation:
     if invitation.accepted_by_id is None:
         if not is_open(invitation):
             raise Gone("expired", f"This link has expired. {ASK_AGAIN}")
-    elif user != invitation.accepted_by or not roles.holds(user, invitation):
+    elif user != invitation.accepted_by or not roles.has_invited_role(user, invitation):
         raise Gone("used", "This link has been used. If that was you, sign in.")
     return invitation
 
@@ -172,7 +172,7 @@ def working_link(request: HttpRequest, invitation: Invitation) -> str | None:
     """Return an invitation's whole address, or None if it is no longer open."""
     if not is_open(invitation):
         return None
-    return absolute(request, reverse("invitation", args=[key_of(invitation)]))
+    return absolute_url(request, reverse("invitation", args=[key_of(invitation)]))
 
 
 def key_of(invitation: Invitation) -> str:

@@ -3,4 +3,4 @@
 from collector.jobs.lanes import SLOW
 from collector.jobs.registry import register
 
-POOL_IMPORT = register("pool_import", "collector.campaigns.pool.work_on", SLOW)
+POOL_IMPORT = register("pool_import", "collector.campaigns.pool.run_import", SLOW)

@@ -46,7 +46,7 @@ def join(campaign: Campaign, user: User | None, application: Application) -> tup
     if join_key and (earlier := Speaker.objects.filter(join_key=join_key).first()):
         return earlier, False
     team = _admit(campaign, application)
-    details = asdict(profile) | {"answers": questions.checked_answers(campaign, profile.answers)}
+    details = asdict(profile) | {"answers": questions.validate_answers(campaign, profile.answers)}
     try:
         with transaction.atomic():
             _require_room(campaign, profile, team)
@@ -85,7 +85,7 @@ def _admit(campaign: Campaign, application: Application) -> Team | None:
 
 def _require_room(campaign: Campaign, profile: Profile, team: Team | None) -> None:
     campaign.lock()  # So that two people cannot both take the last place.
-    if capacity.budget_is_spoken_for(campaign, team):
+    if capacity.budget_is_exhausted(campaign, team):
         raise NotAllowed("full", _("This campaign is not taking new speakers now."))
     theirs = capacity.quotas(campaign, only=profile.answers | {"gender": profile.gender})
     if any(quota.taken >= quota.speakers for quota in theirs):

@@ -42,7 +42,7 @@ def set_retired(entry: PoolEntry, retired: bool, user: User) -> None:
     audit_log.record(entry.campaign, user, audit_log.Kind.POOL, summary)
 
 
-def start(
+def start_import(
     campaign: Campaign, user: User, source: File, captions: File | None, sample: int | None
 ) -> PoolImport:
     """Store an upload and its captions, and queue their import."""
@@ -67,7 +67,7 @@ def start(
     return started
 
 
-def work_on(lease: Lease) -> None:
+def run_import(lease: Lease) -> None:
     """Import the leased upload, unless an earlier attempt did, and delete its files."""
     pool_import = PoolImport.objects.get(pk=lease.job.subject)
     if not pool_import.outcome:

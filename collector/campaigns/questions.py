@@ -26,7 +26,7 @@ def translated(campaign: Campaign) -> list[dict[str, Any]]:
     ]
 
 
-def checked_answers(campaign: Campaign, answers: dict[str, str]) -> dict[str, str]:
+def validate_answers(campaign: Campaign, answers: dict[str, str]) -> dict[str, str]:
     """Return the answers that are not blank. Refuse an unknown, missing or unlisted one."""
     questions = {question["key"]: question for question in translated(campaign)}
     if unknown := sorted(answers.keys() - questions.keys()):
@@ -72,7 +72,7 @@ def labels(campaign: Campaign) -> dict[tuple[str, str], str]:
     }
 
 
-def answered(key: str, values: list[str]) -> Q:
+def answer_filter(key: str, values: list[str]) -> Q:
     """Return a filter for the recordings whose speaker gave one of these answers."""
     answer = "speaker__gender" if key == "gender" else f"speaker__answers__{key}"
     return Q(**{f"{answer}__in": values})

@@ -29,20 +29,20 @@ def may_create_campaigns(user: User) -> bool:
     return user.is_superuser or user.roles.filter(kind=Kind.COORDINATOR).exists()
 
 
-def coordinates(user: User, campaign: Campaign) -> bool:
+def is_coordinator(user: User, campaign: Campaign) -> bool:
     return campaigns_of(user, Kind.COORDINATOR).filter(pk=campaign.pk).exists()
 
 
 def visible_teams(user: User, campaign: Campaign) -> QuerySet[Team]:
     """Return every team for a coordinator, their own for a volunteer, and otherwise none."""
-    if coordinates(user, campaign):
+    if is_coordinator(user, campaign):
         return campaign.teams.all()
     if campaign.roles.filter(user=user, kind=Kind.VOLUNTEER).exists():
         return campaign.teams.filter(volunteer=user)
     return campaign.teams.none()
 
 
-def holds(user: User | None, invitation: Invitation) -> bool:
+def has_invited_role(user: User | None, invitation: Invitation) -> bool:
     """Return whether the user has the role that this invitation gives."""
     return invitation.campaign.roles.filter(user=user, kind=invitation.kind).exists()
 

@@ -8,7 +8,7 @@ from accounts.codes import normalise
 from collector.campaigns.models import Campaign, Speaker, Team
 from collector.core.limits import rates
 from collector.core.refusals import Conflict, Refusal
-from collector.core.views import absolute
+from collector.core.views import absolute_url
 
 
 def team_for(campaign: Campaign, invite: str, address: str) -> Team:
@@ -32,4 +32,4 @@ def add_to_team(speaker: Speaker, team: Team) -> None:
 
 def invite_link(request: HttpRequest, team: Team) -> str:
     recorder = reverse("recorder", args=[team.campaign.slug])
-    return absolute(request, f"{recorder}?invite={team.code}")
+    return absolute_url(request, f"{recorder}?invite={team.code}")

@@ -92,7 +92,7 @@ def check(leases: list[Lease]) -> None:
                     voices.summarise(recording.speaker)
 
 
-def clip_of(recording: Recording) -> Clip:
+def load_clip(recording: Recording) -> Clip:
     """Read a recording's working copy, with the spans of speech that the fast lane found."""
     with files.reading(recording.working_name) as file, wave.open(file, "rb") as audio:
         samples = np.frombuffer(audio.readframes(audio.getnframes()), "<i2")
@@ -102,7 +102,7 @@ def clip_of(recording: Recording) -> Clip:
 def _batches(recordings: list[Recording]) -> Iterator[tuple[Plan, list[Recording]]]:
     """Yield runs of recordings that share a plan and fit in memory together."""
     for plan, alike in groupby(
-        recordings, lambda r: _plan_for(r.campaign, scheduling.permitted(r))
+        recordings, lambda r: _plan_for(r.campaign, scheduling.permitted_checks(r))
     ):
         batch: list[Recording] = []
         for recording in alike:
@@ -136,7 +136,7 @@ def _run_batch(
         if time.monotonic() - failed_at < MODEL_RETRY_S:
             time.sleep(0.5)  # Or a long backlog would keep the database busy saying so.
             raise ModelOutage("model", why)
-        clips = [clip_of(recording) for recording in batch]
+        clips = [load_clip(recording) for recording in batch]
         return in_the_background(partial(run_models, clips, plan), heartbeat)
     except ModelUnavailable as missing:
         _unavailable[plan] = time.monotonic(), str(missing)
@@ -148,11 +148,11 @@ def _build_result(recording: Recording, outputs: ModelOutputs) -> Result:
 
     This is slow, so it runs before the transaction that stores the result.
     """
-    checks, language = scheduling.permitted(recording), recording.campaign.language
+    checks, language = scheduling.permitted_checks(recording), recording.campaign.language
     transcript, voiced_s = outputs.transcript, (recording.voiced_ms or 0) / 1000
     earlier = _earlier_drafts(recording) if transcript else []
     found: list[Finding | None] = [*pipeline.findings(outputs, language, voiced_s, earlier)]
-    relevance = topics.judge(recording, transcript.text) if transcript else None
+    relevance = topics.score_relevance(recording, transcript.text) if transcript else None
     said = recording.speaker.gender if recording.speaker else None
     if outputs.gender and said in ("female", "male") and said != outputs.gender:
         found.append(Finding("gender_mismatch", False, {"said": said, "heard": outputs.gender}))
@@ -223,7 +223,7 @@ def _store(recording: Recording, result: Result) -> None:
             language=transcript.language or "",
         )
         if result.relevance:
-            topics.store_first(draft, result.relevance)
+            topics.store_relevance(draft, result.relevance)
     if result.aligned is not None:
         _store_captions(recording, result.aligned)
     if outputs.voice:

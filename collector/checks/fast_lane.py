@@ -74,7 +74,7 @@ def remake_working_copy(lease: Lease) -> None:
     lease.finish()
 
 
-def judge(campaign: Campaign, measured: Measured, search: fingerprint_index.Search) -> None:
+def store_results(campaign: Campaign, measured: Measured, search: fingerprint_index.Search) -> None:
     """Store measurements and flags, request the deep checks and settle credit.
 
     Call it under the campaign's lock, for rows that have their lengths and no earlier results.
@@ -83,7 +83,7 @@ def judge(campaign: Campaign, measured: Measured, search: fingerprint_index.Sear
     _store_figures(measured)
     campaign.refresh_from_db(fields=["rule_values"])
     rules = campaign.rules
-    scheduling.request_checks(recordings)
+    scheduling.request_deep_checks(recordings)
     copies = duplicates.flag_duplicates(search)
     Flag.objects.bulk_create(
         Flag(recording=recording, **vars(finding))
@@ -152,8 +152,8 @@ def _commit(
     if recording.speaker_id and recording.sender:  # A small file can decode to a large one.
         rates.charge_bytes(recording.speaker_id, recording.sender, result.samples.nbytes)
     if recording.source_id:
-        imports.fit_what_came(recording, result.measurements.duration_s)
-    judge(recording.campaign, [(recording, result)], search)
+        imports.clamp_stored_spans(recording, result.measurements.duration_s)
+    store_results(recording.campaign, [(recording, result)], search)
 
 
 def _store_figures(measured: Measured) -> None:

@@ -36,7 +36,7 @@ def copy_holds(later: Recording, first: Recording, shared_s: float) -> bool:
     return shared_s * 2000 >= (later.voiced_ms or 0)
 
 
-def within(spans: Spans, duration_s: float) -> Spans:
+def clamp_spans(spans: Spans, duration_s: float) -> Spans:
     """Move spans inside the recording, and sort them.
 
     Each stays at least a millisecond long, so that no word is lost.
@@ -50,33 +50,33 @@ def within(spans: Spans, duration_s: float) -> Spans:
     return sorted(fitted, key=lambda span: span[0])
 
 
-def turns_within(turns: Spans, duration_s: float) -> Spans:
+def clamp_turns(turns: Spans, duration_s: float) -> Spans:
     """Clamp turns to the recording, dropping repeats and those that lie wholly outside it."""
     inside = [turn for turn in turns if max(turn[0], 0) < min(turn[1], duration_s)]
-    return [list(turn) for turn in dict.fromkeys(map(tuple, within(inside, duration_s)))]
+    return [list(turn) for turn in dict.fromkeys(map(tuple, clamp_spans(inside, duration_s)))]
 
 
-def pieces_within(text: str, pieces: Spans, duration_s: float) -> Spans:
+def clamp_pieces(text: str, pieces: Spans, duration_s: float) -> Spans:
     """Clamp pieces of text to the recording.
 
     Text with no times is one piece. One speaker's pieces over the same span become one.
     """
     texts: dict[tuple[Any, ...], list[str]] = {}
-    for start, end, said, *label in within(pieces or [[0, duration_s, text]], duration_s):
+    for start, end, said, *label in clamp_spans(pieces or [[0, duration_s, text]], duration_s):
         texts.setdefault((start, end, *label), []).append(said)
     return [[start, end, " ".join(said), *label] for (start, end, *label), said in texts.items()]
 
 
-def fit_what_came(recording: Recording, duration_s: float) -> None:
+def clamp_stored_spans(recording: Recording, duration_s: float) -> None:
     """Clamp a queued import's stored captions, text and turns to its measured length.
 
     The length was not known when they were stored.
     """
     for origin in Origin.objects.filter(recording=recording).exclude(words=[]):
-        origin.words = within(origin.words, duration_s)
+        origin.words = clamp_spans(origin.words, duration_s)
         origin.save(update_fields=["words"])
     for draft in Draft.objects.filter(recording=recording):
-        draft.pieces = pieces_within(draft.text, draft.pieces, duration_s)
+        draft.pieces = clamp_pieces(draft.text, draft.pieces, duration_s)
         draft.save(update_fields=["pieces"])
     if turns := [
         list(it) for it in recording.turns.values_list("start_s", "end_s", "label", "model")
@@ -84,5 +84,5 @@ def fit_what_came(recording: Recording, duration_s: float) -> None:
         recording.turns.all().delete()
         Turn.objects.bulk_create(
             Turn(recording=recording, start_s=start, end_s=end, label=label, model=model)
-            for start, end, label, model in turns_within(turns, duration_s)
+            for start, end, label, model in clamp_turns(turns, duration_s)
         )

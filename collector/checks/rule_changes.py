@@ -67,7 +67,7 @@ def confirm(change: RuleChange, user: User) -> None:
         queue.enqueue(RULE_CHANGE, change.pk, version=2)
 
 
-def work_on(lease: Lease) -> None:
+def run_change(lease: Lease) -> None:
     """Apply the leased change if it is confirmed, or else preview it, and store the effect."""
     change = RuleChange.objects.get(pk=lease.job.subject)
     if change.state == State.APPLYING:

@@ -23,7 +23,7 @@ from qc import flags
 
 # Steps that a campaign does not choose by name.
 TURNS, ALIGN = "turns", "captions_misfit"
-UNDONE = [Job.State.WAITING, Job.State.RUNNING, Job.State.FAILED]
+UNFINISHED_STATES = [Job.State.WAITING, Job.State.RUNNING, Job.State.FAILED]
 Stage = SpeakerChecks.Stage
 BATCH = 500
 
@@ -36,12 +36,12 @@ class Backlog:
     because: list[str]
 
 
-def request_first_check(recording: Recording) -> None:
+def request_fast_check(recording: Recording) -> None:
     # An import can be hours long, and no speaker should wait behind it.
     queue.enqueue_all(FAST_CHECK, [recording.pk], lane=SLOW if recording.source_id else FAST)
 
 
-def request_checks(recordings: list[Recording]) -> None:
+def request_deep_checks(recordings: list[Recording]) -> None:
     """Queue the deep checks of measured recordings of one campaign, replacing earlier jobs.
 
     Call it in a transaction, under the campaign's lock. With every deep check switched off, only
@@ -68,7 +68,7 @@ def request_checks(recordings: list[Recording]) -> None:
 
 
 @transaction.atomic
-def run_again(campaign: Campaign, user: User) -> None:
+def request_recheck(campaign: Campaign, user: User) -> None:
     """Queue the job that repeats all of a campaign's deep checks, and log who asked."""
     campaign.lock()
     queue.enqueue_next(CHECK_AGAIN, campaign.pk)
@@ -84,11 +84,11 @@ def check_again(lease: Lease) -> None:
         after = batch[-1].pk
         with transaction.atomic():
             campaign.lock()
-            request_checks(batch)
+            request_deep_checks(batch)
     lease.finish()
 
 
-def permitted(recording: Recording) -> set[str]:
+def permitted_checks(recording: Recording) -> set[str]:
     """Return the names of the deep checks and steps that may run on this recording."""
     checks, consent = recording.campaign.deep_checks, recording.consent
     if not (consent and consent.allows_voice_comparison):
@@ -105,27 +105,27 @@ def origin_of(recording: Recording) -> Origin:
     return (recording.source_id and getattr(recording, "origin", None)) or Origin()
 
 
-def stuck_checks(campaign: Campaign) -> QuerySet[Job]:
+def stuck_fast_checks(campaign: Campaign) -> QuerySet[Job]:
     """Return the fast checks of pending recordings that failed, or wait after an error."""
     pending = campaign.recordings.filter(status=Recording.Status.PENDING)
     stuck = Q(state=Job.State.FAILED) | Q(state=Job.State.WAITING) & ~Q(error="")
     return Job.objects.filter(stuck, kind=FAST_CHECK, subject__in=pending.values("pk"))
 
 
-def troubled(campaign: Campaign) -> QuerySet[Job]:
+def stuck_deep_checks(campaign: Campaign) -> QuerySet[Job]:
     """Return the campaign's unfinished deep checks and voice matching that met an error."""
-    jobs = Job.objects.filter(lane=DEEP, state__in=UNDONE).exclude(error="")
+    jobs = Job.objects.filter(lane=DEEP, state__in=UNFINISHED_STATES).exclude(error="")
     ours = Q(kind=DEEP_CHECK) & Q(Exists(campaign.recordings.filter(pk=OuterRef("subject"))))
     return jobs.filter(ours | Q(kind=MATCH_VOICES, subject=campaign.pk))
 
 
 def backlog(campaign: Campaign) -> Backlog:
-    waiting = unfinished(campaign).count()
-    errors = troubled(campaign).values_list("error", flat=True)[:20] if waiting else []
+    waiting = unfinished_speakers(campaign).count()
+    errors = stuck_deep_checks(campaign).values_list("error", flat=True)[:20] if waiting else []
     return Backlog(waiting, list(dict.fromkeys(errors))[:3])
 
 
-def unfinished(campaign: Campaign) -> QuerySet[SpeakerChecks]:
+def unfinished_speakers(campaign: Campaign) -> QuerySet[SpeakerChecks]:
     """Return the progress rows of the speakers whose deep checks have not finished."""
     checks = campaign.speaker_checks.filter(stage__in=[Stage.CHECKING, Stage.MATCHING])
     return checks if campaign.deep_checks else checks.none()
@@ -133,16 +133,16 @@ def unfinished(campaign: Campaign) -> QuerySet[SpeakerChecks]:
 
 def count_unfinished(recordings: QuerySet[Recording]) -> int:
     """Count those of these recordings whose deep check has not finished."""
-    jobs = Job.objects.filter(kind=DEEP_CHECK, subject=OuterRef("pk"), state__in=UNDONE)
+    jobs = Job.objects.filter(kind=DEEP_CHECK, subject=OuterRef("pk"), state__in=UNFINISHED_STATES)
     return recordings.filter(Exists(jobs)).count()
 
 
-def awaited(campaign: Campaign) -> Iterable[int]:
+def awaited_speakers(campaign: Campaign) -> Iterable[int]:
     """Return the ids of the speakers whose pay waits for their deep checks."""
-    return unfinished(campaign).filter(waived=False).values_list("speaker", flat=True)
+    return unfinished_speakers(campaign).filter(waived=False).values_list("speaker", flat=True)
 
 
-def waive(speakers: QuerySet[Speaker]) -> int:
+def waive_deep_checks(speakers: QuerySet[Speaker]) -> int:
     """Let these speakers be paid before their deep checks finish, and return how many.
 
     A new take ends the waiver. Whatever the checks find later still stops later pay.

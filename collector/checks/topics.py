@@ -21,7 +21,7 @@ DRAFTS_COMPARED = 64
 RESCORED_AT = (4, 8, 16, 32, 64)
 
 
-def judge(recording: Recording, text: str) -> Relevance | None:
+def score_relevance(recording: Recording, text: str) -> Relevance | None:
     """Return how relevant a text is to the recording's picture, or None if it has no picture."""
     stimulus, language = recording.stimulus, recording.campaign.language
     if stimulus is None or stimulus.kind != Stimulus.Kind.PICTURE:
@@ -38,7 +38,7 @@ def judge(recording: Recording, text: str) -> Relevance | None:
     return relevance(text, topic(stimulus.captions, others, language), language)
 
 
-def store_first(draft: Draft, found: Relevance) -> None:
+def store_relevance(draft: Draft, found: Relevance) -> None:
     """Store a new draft's relevance, and queue its picture's rescoring if that is due."""
     _store(draft, found)
     take = draft.recording
@@ -47,13 +47,13 @@ def store_first(draft: Draft, found: Relevance) -> None:
         queue.enqueue_next(JUDGE_PICTURE, entry.pk)
 
 
-def judge_again(lease: Lease) -> None:
+def rescore_picture(lease: Lease) -> None:
     """Score every draft of the leased pool entry again, now that there is more to compare."""
     entry = PoolEntry.objects.get(pk=lease.job.subject)
     related = ("recording__speaker", "recording__stimulus", "recording__campaign")
     for draft in list(_drafts(entry.campaign_id, entry.stimulus).select_related(*related)):
         lease.extend()
-        found = judge(draft.recording, draft.text)
+        found = score_relevance(draft.recording, draft.text)
         with transaction.atomic():
             entry.campaign.lock()
             if found and _store(draft, found) and draft.recording.speaker:

@@ -6,10 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from collector.campaigns.guards import needs
+from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role, Speaker
 from collector.checks import scheduling, voice_groups
-from collector.checks.scheduling import stuck_checks
+from collector.checks.scheduling import stuck_fast_checks
 from collector.core.paging import page_of
 from collector.core.views import reporting, visitor
 from collector.jobs import queue
@@ -19,15 +19,15 @@ FLAGGED_SHOWN = 50
 
 
 @require_safe
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def checks(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Show the backlog, the groups of matching voices and the speakers with flagged speech."""
     found = voice_groups.open_groups(campaign)
     if wanted := request.GET.get("speaker"):
         found = [group for group in found if wanted in map(str, group.people)]
     page = page_of(request, found, 10)
-    flagged = sorted(set(speaker_flags.doubted(campaign)))
-    reasons = speaker_flags.of_speech(campaign, flagged[:FLAGGED_SHOWN])
+    flagged = sorted(set(speaker_flags.flagged_speakers(campaign)))
+    reasons = speaker_flags.explain_flags(campaign, flagged[:FLAGGED_SHOWN])
     context = {
         "campaign": campaign,
         "deep": scheduling.backlog(campaign),
@@ -42,29 +42,31 @@ def checks(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 @require_POST
-@needs(Role.Kind.COORDINATOR)
-def answer_group(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+@role_required(Role.Kind.COORDINATOR)
+def resolve_group(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Merge, dismiss or refuse the ticked speakers of a voice group."""
     chosen = {int(pk) for pk in request.POST.getlist("speaker") if pk.isdecimal() and len(pk) < 16}
     with reporting(request, "Done."):
-        voice_groups.answer(campaign, chosen, request.POST.get("action", ""), visitor(request))
+        voice_groups.resolve(campaign, chosen, request.POST.get("action", ""), visitor(request))
     return redirect("checks", campaign.slug)
 
 
 @require_POST
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def run_again(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Repeat the deep checks on every recording."""
     with reporting(request, "Every recording will be checked again."):
-        scheduling.run_again(campaign, visitor(request))
+        scheduling.request_recheck(campaign, visitor(request))
     return redirect("checks", campaign.slug)
 
 
 @require_POST
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def retry_checks(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Retry the fast and deep checks that are stuck."""
-    retried = queue.retry(stuck_checks(campaign)) + queue.retry(scheduling.troubled(campaign))
+    retried = queue.retry(stuck_fast_checks(campaign)) + queue.retry(
+        scheduling.stuck_deep_checks(campaign)
+    )
     messages.success(request, f"Checking {retried} again.")
     return redirect("campaign", campaign.slug)
 

@@ -46,14 +46,14 @@ def open_groups(campaign: Campaign) -> list[Group]:
         for first, first_person, second, second_person, score in rows
     ]
     pairs = [(one, other, score) for one, other, score in pairs if one != other]
-    person_of = people((one, other) for one, other, _score in pairs)
+    person_of = group_linked((one, other) for one, other, _score in pairs)
     groups: dict[int, Group] = {}
     for one, other, score in pairs:  # A group's first pair has its highest score.
         groups.setdefault(person_of[one], Group(set(), score)).people |= {one, other}
     return sorted(groups.values(), key=lambda group: (-len(group.people), -group.score))
 
 
-def matched(campaign: Campaign) -> Iterable[int]:
+def matched_people(campaign: Campaign) -> Iterable[int]:
     """Return the ids of everyone who is in an undecided group."""
     return [person for group in open_groups(campaign) for person in group.people]
 
@@ -70,7 +70,7 @@ def with_members(groups: list[Group]) -> list[dict[str, Any]]:
     ]
 
 
-def of_voices(campaign: Campaign, people: Collection[int]) -> dict[int, list[str]]:
+def explain_matches(campaign: Campaign, people: Collection[int]) -> dict[int, list[str]]:
     """Return, for each of these people in a group, a sentence that says whom they sound like."""
     found = {}
     for group in open_groups(campaign):
@@ -83,7 +83,7 @@ def of_voices(campaign: Campaign, people: Collection[int]) -> dict[int, list[str
 
 
 @transaction.atomic
-def answer(campaign: Campaign, chosen: set[int], action: str, user: User) -> None:
+def resolve(campaign: Campaign, chosen: set[int], action: str, user: User) -> None:
     """Merge, dismiss or refuse the chosen speakers, who must all be in one open group."""
     campaign.lock()
     if not chosen:
@@ -112,14 +112,14 @@ def answer(campaign: Campaign, chosen: set[int], action: str, user: User) -> Non
         raise Refusal("invalid", "Choose merge, dismiss or refuse.")
 
 
-def links(campaign: Campaign) -> list[tuple[int, int]]:
+def linked_pairs(campaign: Campaign) -> list[tuple[int, int]]:
     """Return the pairs of speakers who are, or may be, one person."""
     matches = campaign.voice_matches.exclude(state=VoiceMatch.State.DISMISSED)
     merges = campaign.speakers.filter(merged_into__isnull=False)
     return [*matches.values_list("first", "second"), *merges.values_list("pk", "merged_into")]
 
 
-def people(pairs: Iterable[tuple[int, int]]) -> dict[int, int]:
+def group_linked(pairs: Iterable[tuple[int, int]]) -> dict[int, int]:
     """Map each id in these pairs to the lowest id that a chain of pairs connects it with."""
     parent: dict[int, int] = {}
 

@@ -47,7 +47,7 @@ def summarise(speaker: Speaker) -> None:
     else:
         state.stage = Stage.DONE
     state.save()
-    speaker_flags.weigh([speaker.pk])
+    speaker_flags.update_flags([speaker.pk])
 
 
 def match_voices(lease: Lease) -> None:

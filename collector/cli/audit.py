@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from collector.cli.database import current_database, explained
+from collector.cli.database import explain_errors, require_current_database
 from collector.cli.terminal import echo
 
 if TYPE_CHECKING:
@@ -43,8 +43,8 @@ def command(
     """Find missing, changed and orphaned files. Exits 0 when there are none."""
     if repair and grace < 3600:
         raise click.UsageError("--repair needs a --grace of 3600 or more, to spare new uploads.")
-    with explained():
-        current_database()
+    with explain_errors():
+        require_current_database()
         from collector.operations.audit import KINDS, Audit
 
         audit = Audit(timedelta(seconds=grace), read_contents=not quick)
@@ -70,17 +70,17 @@ def command(
 def _repair(audit: "Audit", many_orphans: bool, originals: bool) -> Iterator[tuple["Fault", str]]:
     """Repair each fault that can be repaired, and yield it with what was done."""
     from collector.operations import partial_files
-    from collector.operations.audit import mend, remove_orphan, usual_orphans
+    from collector.operations.audit import orphan_limit, remove_orphan, repair_file
 
     partial_files.drop_abandoned()
     faults = audit.faults()
     for fault in faults:
         if fault.claim:
-            yield fault, "queued for repair" if mend(fault) else ""
+            yield fault, "queued for repair" if repair_file(fault) else ""
             continue
         # Orphans come last, so this takes all that is left.
-        first = [fault, *islice(faults, usual_orphans(audit))]
-        allowed = many_orphans or len(first) <= usual_orphans(audit)
+        first = [fault, *islice(faults, orphan_limit(audit))]
+        allowed = many_orphans or len(first) <= orphan_limit(audit)
         if not allowed:
             click.echo(
                 "So many orphans suggest the wrong database, so none is removed. "

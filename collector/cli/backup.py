@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from collector.cli.database import current_database, explained
+from collector.cli.database import explain_errors, require_current_database
 from collector.cli.terminal import warn
 
 
@@ -15,8 +15,8 @@ from collector.cli.terminal import warn
 def command(folder: Path, only_withdrawals: bool) -> None:
     """Copy the rows, files and secret key to DIR, or bring the backup there up to date."""
     os.umask(0o077)
-    with explained():
-        current_database()
+    with explain_errors():
+        require_current_database()
         from collector.operations.backup.folder import Folder
         from collector.operations.backup.save import Backup
 

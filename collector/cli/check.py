@@ -16,7 +16,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Column, Table
 from rich.text import Text
 
-from collector.cli.check_reports import Checked, Report, checking
+from collector.cli.check_reports import Checked, Report, check_files
 from collector.core import environment
 from qc.audio.suffixes import AUDIO_SUFFIXES
 from qc.rules import Rules
@@ -76,7 +76,7 @@ def command(
     done = []
     try:
         wavs = _prepare_out(out, files)
-        with checking(files, wavs, rules, jobs or os.cpu_count() or 1, plan) as reports, bar:
+        with check_files(files, wavs, rules, jobs or os.cpu_count() or 1, plan) as reports, bar:
             for checked in bar.track(reports, len(files), description="Checking"):
                 done.append(checked)
                 if as_json and not deep:
@@ -160,10 +160,10 @@ def _finish_deep(done: list[Checked], plan: "Plan", as_json: bool) -> None:
 
     A file's `voice` depends on all the others, so no line is printed before the end.
     """
-    from collector.cli.check_deep import name_voices
+    from collector.cli.check_deep import number_voices
 
     results = [each.deep for each in done if each.deep]
-    name_voices(results, plan)
+    number_voices(results, plan)
     if as_json:
         for each, result in zip(done, results, strict=True):
             click.echo(json.dumps(asdict(each.report) | asdict(result.report)))

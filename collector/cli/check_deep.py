@@ -9,7 +9,7 @@ from qc.speech.voice_matching import voice_ids
 
 
 @dataclass
-class Deep:
+class DeepReport:
     """The fields that --deep adds to a line of JSON."""
 
     transcript: str = ""
@@ -24,20 +24,20 @@ class Deep:
 class DeepResult:
     """One file's deep report and flags, and what is needed to match its voice with the others."""
 
-    report: Deep = field(default_factory=Deep)
+    report: DeepReport = field(default_factory=DeepReport)
     flags: list[str] = field(default_factory=list)
     embedding: Floats | None = None
     voiced_s: float = 0
 
 
-def listen_to(clips: list[Clip], plan: Plan) -> list[DeepResult]:
+def run_deep_checks(clips: list[Clip], plan: Plan) -> list[DeepResult]:
     return [
         _result_of(clip, outputs, plan)
         for clip, outputs in zip(clips, run_models(clips, plan), strict=True)
     ]
 
 
-def name_voices(results: list[DeepResult], plan: Plan) -> None:
+def number_voices(results: list[DeepResult], plan: Plan) -> None:
     """Give each file's voice a number, which files with the same voice share."""
     embeddings = [each.embedding for each in results]
     voices = voice_ids(embeddings, plan.speaker_model, [each.voiced_s for each in results])
@@ -50,7 +50,7 @@ def _result_of(clip: Clip, outputs: ModelOutputs, plan: Plan) -> DeepResult:
     assert transcript is not None
     assert voice is not None
     found = findings(outputs, plan.language, clip.voiced_s)
-    report = Deep(
+    report = DeepReport(
         transcript.text, transcript.language, outputs.gender, voice.turns, None, outputs.quality
     )
     return DeepResult(report, [each.name for each in found], voice.embedding, clip.voiced_s)

@@ -58,7 +58,7 @@ class Checked:
 
 
 @contextmanager
-def checking(
+def check_files(
     files: list[Path], wavs: Sequence[Path | None], rules: Rules, jobs: int, plan: "Plan | None"
 ) -> Iterator[Iterator[Checked]]:
     """Check the files on `jobs` processes, and give the results as they come, in order."""
@@ -107,10 +107,10 @@ def _check_file(file: Path, wav: Path | None, rules: Rules) -> Checked:
 
 def _add_deep_results(checked: list[Checked], plan: "Plan") -> None:
     """Run the models on a batch. If that fails, run them on each file alone."""
-    from collector.cli.check_deep import DeepResult, listen_to
+    from collector.cli.check_deep import DeepResult, run_deep_checks
 
     try:
-        results = iter(listen_to([each.clip for each in checked if each.clip], plan))
+        results = iter(run_deep_checks([each.clip for each in checked if each.clip], plan))
     except ModelUnavailable:
         raise
     except Exception as error:  # one file must not cost the reports on all the others

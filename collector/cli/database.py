@@ -56,7 +56,7 @@ def open_database() -> None:
         raise click.ClickException(message) from error
 
 
-def current_database() -> None:
+def require_current_database() -> None:
     """Start Django, and refuse a database that is empty or older than this version.
 
     For the commands that run beside a live server, and so must not migrate under it.
@@ -91,7 +91,7 @@ def campaign_named(slug: str) -> "Campaign":
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def explain_errors() -> Iterator[None]:
     """Turn a refusal, or a failure of the database or the files, into a one-line error."""
     from django.db import DatabaseError
 

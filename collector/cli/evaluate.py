@@ -128,7 +128,7 @@ def _score_campaign(
     from collector.transcripts.scoring import error_counts, figures, references
 
     campaign = campaign_named(slug)
-    verified = references.verified(campaign, references.gold_named(campaign, gold))
+    verified = references.verified(campaign, references.gold_set_named(campaign, gold))
     known = figures.groupings(campaign)
     if unknown := set(by) - known.keys():
         raise Refusal("unknown", f'--by takes one of {", ".join(known)}, not "{min(unknown)}".')
@@ -137,16 +137,22 @@ def _score_campaign(
         raise Refusal("nothing_verified", "There are no verified transcripts to score against.")
     columns, notes, extra = [], [], {}
     for path in paths:
-        texts, extra[str(path)] = references.by_recording(str(path), _read_text(path), set(pks))
-        columns.append(figures.Column(str(path), path.stem, error_counts.of_texts(verified, texts)))
+        texts, extra[str(path)] = references.texts_by_recording(
+            str(path), _read_text(path), set(pks)
+        )
+        columns.append(
+            figures.Column(str(path), path.stem, error_counts.count_texts(verified, texts))
+        )
         if extra[str(path)]:
             notes.append(f"{path}: ids with no verified text here: {_first_ids(extra[str(path)])}.")
     for model in models:
-        counts = error_counts.of_texts(verified, _transcribe(campaign, model, pks))
+        counts = error_counts.count_texts(verified, _transcribe(campaign, model, pks))
         columns.append(figures.Column(model, model, counts))
-    draft = error_counts.draft_of(campaign)
+    draft = error_counts.draft_system(campaign)
     error_counts.recount(draft, verified)
-    result = figures.of(campaign, verified, [figures.stored(draft, verified), *columns], by)
+    result = figures.compute(
+        campaign, verified, [figures.stored_column(draft, verified), *columns], by
+    )
     for system in result["systems"]:
         name, system["extra"] = system["name"], extra.get(system["name"], [])
         del system["worst"]
@@ -164,14 +170,14 @@ def _transcribe(campaign: "Campaign", model: str, pks: list[int]) -> dict[int, s
     from rich.console import Console
     from rich.progress import track
 
-    from collector.transcripts.scoring.systems import BATCH, hear
+    from collector.transcripts.scoring.systems import BATCH, transcribe_recordings
     from qc.weights import ModelUnavailable
 
     console, texts = Console(stderr=True), {}
     starts = range(0, len(pks), BATCH)
     try:
         for at in track(starts, "Transcribing", console=console, disable=not console.is_terminal):
-            texts.update(hear(campaign, model, pks[at : at + BATCH], lambda: None))
+            texts.update(transcribe_recordings(campaign, model, pks[at : at + BATCH], lambda: None))
     except ModelUnavailable as error:
         raise Refusal("model", str(error)) from error
     return texts

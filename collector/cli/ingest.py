@@ -77,11 +77,11 @@ def command(
             else:
                 items.append(replace(each, domain=domain) if domain and not each.domain else each)
         is_owned = not not_owned and all(item.is_owned for item in items)
-        given = sources.Described(path, licence, basis, name, is_owned)
+        given = sources.SourceDetails(path, licence, basis, name, is_owned)
         source = sources.source_for(campaign, given, items)
-        tasks = plan.plan(source, items, summary)
+        tasks = plan.make_tasks(source, items, summary)
         if not dry_run and (tasks or source.pk):
-            source = sources.record(source)
+            source = sources.save_source(source)
         _take_in(source, tasks, summary, jobs or os.cpu_count() or 1, dry_run)
     except (InputError, Refusal, ModelUnavailable) as error:
         raise click.ClickException(printable(error)) from error
@@ -111,7 +111,11 @@ def _take_in(
     if tasks and not dry_run:
         files.require_free_space()
         warm_up()  # One download, rather than one in each worker.
-    work = bulk.rehearse if dry_run else partial(bulk.measure, rules=source.campaign.rules)
+    work = (
+        bulk.measure_lengths
+        if dry_run
+        else partial(bulk.measure_and_store, rules=source.campaign.rules)
+    )
     errors = Console(stderr=True)
     with in_processes(work, tasks, jobs, start_django, TASKS_AHEAD) as done:
         shown = track(
@@ -122,7 +126,7 @@ def _take_in(
             transient=True,
             disable=not errors.is_terminal,
         )
-        bulk.take_in(source, chain.from_iterable(shown), summary)
+        bulk.commit_in_batches(source, chain.from_iterable(shown), summary)
 
 
 def _summary_lines(

@@ -59,16 +59,16 @@ def add(sheet: Path, slug: str, no_wait: bool, dry_run: bool, **terms: Any) -> N
     entries, is_clean = _read_sheet(sheet)
     if dry_run:
         for entry in entries:
-            echo(f"{entry.name} [{entry.domain}]: {intake.forecast(run, folder, entry)}")
+            echo(f"{entry.name} [{entry.domain}]: {intake.preview_entry(run, folder, entry)}")
         click.echo("Dry run: nothing was changed.")
     else:
         try:
-            intake.add(run, folder, entries)
+            intake.add_entries(run, folder, entries)
         except Refusal as refusal:
             raise click.ClickException(f"{refusal} Run the same command to go on.") from refusal
         if not no_wait:
             media_report.wait_for(run.wanted.all())
-        is_clean &= media_report.describe(run.wanted.all(), ["failed"])
+        is_clean &= media_report.print_status(run.wanted.all(), ["failed"])
     if not is_clean:
         raise SystemExit(1)
 
@@ -85,7 +85,7 @@ def status(slug: str, everything: bool) -> None:
     from collector.ingest.media.models import Wanted
 
     wanted = Wanted.objects.filter(campaign=campaign_named(slug))
-    media_report.describe(wanted, Wanted.State.values if everything else ["failed"])
+    media_report.print_status(wanted, Wanted.State.values if everything else ["failed"])
 
 
 @command.command()
@@ -133,7 +133,7 @@ def _read_sheet(path: Path) -> tuple[list["Entry"], bool]:
     from collector.ingest.media import fetching, sheet
 
     try:
-        rows = list(sheet.read(path))
+        rows = list(sheet.read_entries(path))
     except (InputError, OSError) as error:
         raise click.ClickException(printable(error)) from error
     entries = [row for row in rows if isinstance(row, sheet.Entry)]

@@ -17,15 +17,15 @@ def wait_for(wanted: QuerySet[Wanted]) -> None:
         def show(to_fetch: int, to_check: int) -> None:
             line.update(f"{to_fetch:,} to fetch, {to_check:,} to check. Ctrl-C loses nothing.")
 
-        progress.see_through(wanted, show)
+        progress.wait_until_done(wanted, show)
 
 
-def describe(wanted: QuerySet[Wanted], listed: Sequence[str]) -> bool:
+def print_status(wanted: QuerySet[Wanted], listed: Sequence[str]) -> bool:
     """Print the items in the `listed` states, then the totals. Return whether none failed."""
     for item in wanted.filter(state__in=listed).order_by("pk").iterator():
         cells = (item.state, item.media_id or "-", item.address, item.cause)
         echo("  ".join(cells).rstrip())
-    counts = progress.counts(wanted)
+    counts = progress.count_by_state(wanted)
     states = [f"{counts[state]:,} {state}" for state in Wanted.State.values if counts[state]]
     echo(f"Media: {', '.join(states) or 'none'}.")
     skipped = wanted.filter(state=Wanted.State.SKIPPED).values_list("cause").annotate(Count("pk"))
@@ -34,7 +34,7 @@ def describe(wanted: QuerySet[Wanted], listed: Sequence[str]) -> bool:
     statuses = progress.recordings_of(wanted).values_list("status").annotate(Count("pk"))
     if parts := [f"{count:,} {status}" for status, count in statuses.order_by("status")]:
         echo(f"Recordings: {', '.join(parts)}.")
-    checks = progress.checks_of(wanted).values_list("lane", "error").annotate(Count("pk"))
+    checks = progress.unfinished_checks(wanted).values_list("lane", "error").annotate(Count("pk"))
     for lane, error, count in checks.order_by("lane"):
         echo(f"Waiting for a worker of the {lane} lane: {count:,}. {error}".rstrip())
     return not counts[Wanted.State.FAILED]

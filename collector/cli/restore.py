@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from collector.cli.database import current_database, explained, start_django
+from collector.cli.database import explain_errors, require_current_database, start_django
 from collector.cli.terminal import warn
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def command(
     if check + files + bool(records or accept_damage) > 1:
         raise click.UsageError("--check and --files each go with no other option.")
     os.umask(0o077)
-    with explained():
+    with explain_errors():
         start_django()
         from collector.operations.backup.folder import Folder
         from collector.operations.backup.restore import Restore
@@ -47,7 +47,7 @@ def command(
                 f"The backup of {_made_at(restore.check())} has {restore.files:,} sound files."
             )
         elif files:
-            current_database()
+            require_current_database()
             restore.restore_faulty_files()
             click.echo(f"Files brought back: {restore.files:,}.")
         else:

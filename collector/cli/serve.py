@@ -49,7 +49,7 @@ def command(
     listener = web.bind(host, port)
     # Listeners that share their sockets run in one loop.
     loop: dict[int, Any] = {}
-    server = web.serve(application, listener, loop, proxied=True)
+    server = web.build_server(application, listener, loop, proxied=True)
     # A shell starts background commands with SIGINT ignored, so it is set here too.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
@@ -61,7 +61,7 @@ def command(
         if lan_hosts:
             running.enter_context(serving_phones(application, lan_hosts, lan_port, loop))
         for _ in range(processes - 1):
-            web.keep_web_process(listener)
+            web.start_web_process(listener)
         if settings.LANES and not settings.REDIS_URL:
             running.enter_context(embedded_workers(settings.LANES))
         _announce(settings.PUBLIC_URL or f"http://localhost:{server.effective_port}")

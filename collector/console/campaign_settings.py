@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 
 from collector.campaigns import configuration, india, questions
 from collector.campaigns.configuration import CONSENT_DRAFT
-from collector.campaigns.guards import needs
+from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role, RuleChange
 from collector.checks import rule_changes
 from collector.console import forms
@@ -36,7 +36,7 @@ STEPS = {
 }
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def basics(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Edit the campaign's name, language, eligibility and instructions."""
     form = forms.BasicsForm(request.POST or None, initial=model_to_dict(campaign))
@@ -46,7 +46,7 @@ def basics(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return show_step(request, campaign, "step-basics", "form", form=form)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def profile(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Edit the profile questions, or replace them with the ready-made set for India."""
     if "india" in request.POST:
@@ -64,7 +64,7 @@ def profile(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return show_step(request, campaign, "step-profile", "profile", rows=rows)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def consent(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Edit the consent text and what it allows."""
     current = campaign.current_consent()
@@ -78,7 +78,7 @@ def consent(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return show_step(request, campaign, "step-consent", "form", form=form, once_open=warning)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def rules(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Edit the thresholds. Once there are recordings, show a change's effect before it applies."""
     current = asdict(campaign.rules)
@@ -95,7 +95,7 @@ def rules(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return _redirect_after_save(request, campaign, "step-rules")
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def rule_change(request: HttpRequest, campaign: Campaign, change_id: int) -> HttpResponse:
     """Show what a proposed change of rules would do, and confirm it on POST."""
     change = get_object_or_404(campaign.rule_changes, pk=change_id)
@@ -116,8 +116,8 @@ def rule_change(request: HttpRequest, campaign: Campaign, change_id: int) -> Htt
     return response
 
 
-@needs(Role.Kind.COORDINATOR)
-def choose(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+@role_required(Role.Kind.COORDINATOR)
+def deep_checks(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Choose which deep checks run, and their models."""
     initial = {
         "checks": [name for name in DEEP_CHECKS if name not in campaign.checks_off],
@@ -135,7 +135,7 @@ def choose(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return show_step(request, campaign, "step-checks", "form", form=form, once_open=warning)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def rates(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Edit the pay rates, the currency and the budget."""
     initial = model_to_dict(campaign) | model_to_dict(campaign.current_terms())
@@ -154,7 +154,7 @@ def rates(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return show_step(request, campaign, "step-rates", "form", form=form, once_open=warning)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def targets(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Edit the target hours, the shares to review, and the quotas."""
     groups = {f"{key}:{value}": label for (key, value), label in questions.labels(campaign).items()}
@@ -172,8 +172,8 @@ def targets(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return show_step(request, campaign, "step-targets", "targets", form=form, rows=rows)
 
 
-@needs(Role.Kind.COORDINATOR)
-def spoken(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+@role_required(Role.Kind.COORDINATOR)
+def spoken_texts(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Upload or remove the audio of the instructions or the consent, read aloud."""
     holders = {"instructions": campaign, "consent": campaign.current_consent()}
     if request.method != "POST":
@@ -188,11 +188,11 @@ def spoken(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return redirect("spoken-texts", campaign.slug)
 
 
-@needs(Role.Kind.COORDINATOR)
-def opening(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+@role_required(Role.Kind.COORDINATOR)
+def open_or_close(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Show what the campaign lacks before it can open, and change its state on POST."""
     if request.method != "POST":
-        unready = configuration.unready(campaign)
+        unready = configuration.steps_before_opening(campaign)
         return show_step(request, campaign, "step-open", "open", unready=unready)
     with reporting(request), transaction.atomic():
         state = request.POST.get("state", "")
@@ -207,7 +207,7 @@ def opening(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 @require_safe
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def preview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Show the recorder's own screens, with a script that turns the pages and stores nothing."""
     entries = campaign.pool.filter(retired=False).select_related("stimulus").order_by("?")[:20]

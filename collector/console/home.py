@@ -17,12 +17,13 @@ from django.views.decorators.http import require_safe
 from accounts import first_coordinator
 from collector.campaigns import audit_log, capacity, questions
 from collector.campaigns.configuration import create_campaign
-from collector.campaigns.guards import needs
-from collector.campaigns.models import Campaign, Role
+from collector.campaigns.guards import role_required
+from collector.campaigns.models import AuditEntry, Campaign, Role
 from collector.campaigns.roles import campaigns_of, may_create_campaigns
 from collector.checks import scheduling, voice_groups
-from collector.checks.scheduling import stuck_checks
+from collector.checks.scheduling import stuck_fast_checks
 from collector.console.forms import NewAccountForm, NewCampaignForm
+from collector.core.paging import page_of
 from collector.core.views import staff_page, visitor
 from collector.payouts.statements import money_owed
 from collector.recordings import speaker_flags
@@ -72,7 +73,7 @@ def overview(campaign: Campaign) -> Overview:
     takes = campaign.recordings
     recent = takes.filter(status=Status.ACCEPTED, received_at__gte=week_ago)
     this_week = recent.aggregate(ms=Sum("credited_ms", default=0))["ms"] / MS_AN_HOUR
-    hours, stuck = people.pop("credited") / MS_AN_HOUR, stuck_checks(campaign)
+    hours, stuck = people.pop("credited") / MS_AN_HOUR, stuck_fast_checks(campaign)
     return Overview(
         hours=hours,
         hours_this_week=this_week,
@@ -151,7 +152,7 @@ def new_campaign(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def home(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     labels = questions.labels(campaign)
     context = {
@@ -159,9 +160,21 @@ def home(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         "now": overview(campaign),
         "deep": scheduling.backlog(campaign),
         "voice_groups": len(voice_groups.open_groups(campaign)),
-        "flagged_speakers": len(set(speaker_flags.doubted(campaign))),
+        "flagged_speakers": len(set(speaker_flags.flagged_speakers(campaign))),
         "pay": money_owed(campaign),
-        "spoken_for": capacity.spoken_for(campaign) if campaign.budget else None,
+        "committed_budget": capacity.committed_budget(campaign) if campaign.budget else None,
         "quotas": [(labels.get((q.key, q.value), q.value), q) for q in capacity.quotas(campaign)],
     }
     return render(request, "console/home.html", context)
+
+
+@require_safe
+@role_required(Role.Kind.COORDINATOR)
+def log(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """List the campaign's audit log, newest first, optionally of one kind."""
+    entries, kind = campaign.audit.select_related("user").order_by("-pk"), request.GET.get("kind")
+    if kind in AuditEntry.Kind.values:
+        entries = entries.filter(kind=kind)
+    page = page_of(request, entries, 100)
+    context = {"campaign": campaign, "page": page, "kinds": AuditEntry.Kind.choices, "kind": kind}
+    return render(request, "console/log.html", context)

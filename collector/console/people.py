@@ -13,14 +13,13 @@ from django.views.decorators.http import require_POST
 
 from accounts.models import User
 from collector.campaigns import audit_log, invitation_sheets, invitations, roles
-from collector.campaigns.guards import needs
+from collector.campaigns.guards import role_required
 from collector.campaigns.invitations import working_link
 from collector.campaigns.models import Campaign, Invitation, Role
 from collector.core.paging import page_of
 from collector.core.refusals import Refusal
-from collector.core.spreadsheets import as_constant
+from collector.core.spreadsheets import CSV_CONTENT_TYPE, text_cell
 from collector.core.views import reporting, visitor
-from collector.payouts.bank_files import CSV
 from collector.payouts.team_progress import with_counts
 
 ROLES = list(reversed(Role.Kind.choices))
@@ -45,7 +44,7 @@ class SheetForm(forms.Form):
     default_role = forms.ChoiceField(label="Where the sheet does not say, invite as", choices=ROLES)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def people(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """List the teams, staff and invitations. On POST, invite one person or a sheet of them."""
     if request.method != "POST":
@@ -55,29 +54,29 @@ def people(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return _invite_one(request, campaign)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 @require_POST
 def remove_role(request: HttpRequest, campaign: Campaign, role_id: int) -> HttpResponse:
     role = get_object_or_404(campaign.roles, pk=role_id)
     with reporting(request, f"{role.user} is no longer a {role.kind}."):
         roles.remove(role, visitor(request))
-    if roles.coordinates(visitor(request), campaign):
+    if roles.is_coordinator(visitor(request), campaign):
         return redirect("people", campaign.slug)
     return redirect("console")
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 @require_POST
-def revoke(request: HttpRequest, campaign: Campaign, invitation_id: int) -> HttpResponse:
+def revoke_invitation(request: HttpRequest, campaign: Campaign, invitation_id: int) -> HttpResponse:
     invitation = get_object_or_404(campaign.invitations, pk=invitation_id)
     with reporting(request, f"The link for {invitation.name} no longer works."):
         invitations.revoke(invitation, visitor(request))
     return redirect("people", campaign.slug)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 @require_POST
-def renew(request: HttpRequest, campaign: Campaign, invitation_id: int) -> HttpResponse:
+def renew_invitation(request: HttpRequest, campaign: Campaign, invitation_id: int) -> HttpResponse:
     """Give an invitation a new link."""
     invitation = get_object_or_404(campaign.invitations, pk=invitation_id)
     with reporting(request, f"{invitation.name} has a new link. Send it to them from below."):
@@ -85,8 +84,8 @@ def renew(request: HttpRequest, campaign: Campaign, invitation_id: int) -> HttpR
     return redirect("people", campaign.slug)
 
 
-@needs(Role.Kind.COORDINATOR)
-def download(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+@role_required(Role.Kind.COORDINATOR)
+def download_links(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Return the working invitation links as a CSV file, and log the download."""
     rows = [
         (each.name, each.kind, each.email, each.phone, link)
@@ -96,10 +95,12 @@ def download(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     summary = f"Downloaded the open invitation links ({len(rows)})."
     audit_log.record(campaign, visitor(request), audit_log.Kind.PEOPLE, summary)
     disposition = f'attachment; filename="{campaign.slug}-invitations.csv"'
-    response = HttpResponse("\ufeff", CSV, headers={"Content-Disposition": disposition})
+    response = HttpResponse(
+        "\ufeff", CSV_CONTENT_TYPE, headers={"Content-Disposition": disposition}
+    )
     writer = csv.writer(response)
     writer.writerow(["name", "role", "email", "phone", "link"])
-    writer.writerows(map(as_constant, row) for row in rows)
+    writer.writerows(map(text_cell, row) for row in rows)
     return response
 
 
@@ -113,7 +114,7 @@ def invitation(request: HttpRequest, key: str) -> HttpResponse:
         if request.method == "POST" and account:
             found = invitations.accept(key, account)
         else:
-            found = invitations.usable(key, account)
+            found = invitations.usable_invitation(key, account)
     except Refusal as refusal:
         context = {"why": refusal, "account": account}
         return render(request, "console/people/refused.html", context, status=refusal.status)
@@ -128,7 +129,7 @@ def _invite_one(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     form = InviteForm(request.POST)
     if form.is_valid():
         try:
-            person = invitations.checked(**form.cleaned_data)
+            person = invitations.validate_invitee(**form.cleaned_data)
             _invitation, is_new = invitations.invite(campaign, visitor(request), person)
         except Refusal as refusal:
             form.add_error(None, str(refusal))

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from collector.campaigns import pool
-from collector.campaigns.guards import needs
+from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role
 from collector.campaigns.pool import add_pool, set_retired
 from collector.console.campaign_settings import show_step
@@ -46,7 +46,7 @@ class UploadForm(forms.Form):
 
 
 @require_safe
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def browse(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     view = request.GET.get("view", "")
     view = view if view in VIEWS else "fewest"
@@ -62,7 +62,7 @@ def browse(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 @require_POST
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def retire(request: HttpRequest, campaign: Campaign, entry_id: int) -> HttpResponse:
     """Retire a stimulus from the pool, or restore it."""
     retired = "restore" not in request.POST
@@ -71,7 +71,7 @@ def retire(request: HttpRequest, campaign: Campaign, entry_id: int) -> HttpRespo
     return redirect(f"{reverse('pool', args=[campaign.slug])}?{request.GET.urlencode()}")
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def add(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Serve the settings step that adds the starter pool, or starts the import of an upload."""
     if "starter" in request.POST:
@@ -81,7 +81,7 @@ def add(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     form = UploadForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with reporting(request):
-            pool.start(campaign, visitor(request), **form.cleaned_data)
+            pool.start_import(campaign, visitor(request), **form.cleaned_data)
         return redirect("step-pool", campaign.slug)
     imports = list(campaign.imports.order_by("-pk")[:5])
     sizes = campaign.pool.filter(retired=False).values_list("stimulus__kind").annotate(Count("pk"))

@@ -8,7 +8,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from collector.campaigns.guards import needs
+from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role, Speaker
 from collector.core.paging import page_of
 from collector.core.refusals import Refusal
@@ -31,7 +31,7 @@ STANDINGS = {
 
 
 @require_safe
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def search(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     asked = {name: request.GET.get(name, "")[:200] for name in ("words", "team", "standing")}
     speakers = _filter_speakers(campaign, **asked).select_related("team", "terms").order_by("-pk")
@@ -49,7 +49,7 @@ def search(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 @require_safe
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def detail(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpResponse:
     speaker = get_object_or_404(campaign.speakers.select_related("terms"), pk=speaker_id)
     takes = Recording.objects.filter(speaker__in=speaker.same_person()).order_by("-pk")
@@ -71,13 +71,13 @@ def detail(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpRes
 
 
 @require_POST
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def act(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpResponseBase:
     """Carry out the action that a button on the speaker's page names."""
     speaker = get_object_or_404(campaign.speakers, pk=speaker_id)
     user, given = visitor(request), request.POST
     if given.get("action") == "download":
-        return own_data.download_for(speaker, user)
+        return own_data.download_as_coordinator(speaker, user)
     with reporting(request, "Done."):
         match given.get("action"):
             case "move":
@@ -107,7 +107,7 @@ def act(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpRespon
                 take = get_object_or_404(takes, pk=_parse_id(given.get("take", "")))
                 withdrawal.withdraw_take(take, user)
             case "refuse":
-                erasures.refuse(speaker, user)
+                erasures.refuse_pay(speaker, user)
             case _:
                 raise Refusal("invalid", "Choose what to do.")
     return redirect("speaker", campaign.slug, speaker.pk)

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from collector.console import campaign_settings, home, log, people, pool, speakers
+from collector.console import campaign_settings, home, people, pool, speakers
 
 CAMPAIGN = "console/<slug:slug>"
 SETTINGS = f"{CAMPAIGN}/settings"
@@ -13,9 +13,9 @@ urlpatterns = [
     path("console/", home.campaigns, name="console"),
     path("console/new/", home.new_campaign, name="new-campaign"),
     path(f"{CAMPAIGN}/", home.home, name="campaign"),
-    path(f"{SETTINGS}/checks/", campaign_settings.choose, name="step-checks"),
+    path(f"{SETTINGS}/checks/", campaign_settings.deep_checks, name="step-checks"),
     path(f"{CAMPAIGN}/preview/", campaign_settings.preview, name="preview"),
-    path(f"{CAMPAIGN}/log/", log.log, name="log"),
+    path(f"{CAMPAIGN}/log/", home.log, name="log"),
     path(f"{CAMPAIGN}/pool/", pool.browse, name="pool"),
     path(f"{CAMPAIGN}/pool/<int:entry_id>/retire", pool.retire, name="retire"),
     path(f"{CAMPAIGN}/speakers/", speakers.search, name="speakers"),
@@ -29,12 +29,12 @@ urlpatterns = [
     path(f"{SETTINGS}/rules/<int:change_id>/", campaign_settings.rule_change, name="rule-change"),
     path(f"{SETTINGS}/rates/", campaign_settings.rates, name="step-rates"),
     path(f"{SETTINGS}/targets/", campaign_settings.targets, name="step-targets"),
-    path(f"{SETTINGS}/spoken/", campaign_settings.spoken, name="spoken-texts"),
-    path(f"{SETTINGS}/open/", campaign_settings.opening, name="step-open"),
+    path(f"{SETTINGS}/spoken/", campaign_settings.spoken_texts, name="spoken-texts"),
+    path(f"{SETTINGS}/open/", campaign_settings.open_or_close, name="step-open"),
     path("invitation/<str:key>/", people.invitation, name="invitation"),
     path(f"{PEOPLE}/", people.people, name="people"),
     path(f"{PEOPLE}/roles/<int:role_id>/remove", people.remove_role, name="remove-role"),
-    path(f"{PEOPLE}/links.csv", people.download, name="invitation-links"),
-    path(f"{INVITATION}/revoke", people.revoke, name="revoke-invitation"),
-    path(f"{INVITATION}/renew", people.renew, name="renew-invitation"),
+    path(f"{PEOPLE}/links.csv", people.download_links, name="invitation-links"),
+    path(f"{INVITATION}/revoke", people.revoke_invitation, name="revoke-invitation"),
+    path(f"{INVITATION}/renew", people.renew_invitation, name="renew-invitation"),
 ]

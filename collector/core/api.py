@@ -55,22 +55,22 @@ def caller(request: Request) -> User:
     return cast(User, request.user)
 
 
-def read(serializer_class: type[Serializer], data: Any) -> dict[str, Any]:
+def validated_data(serializer_class: type[Serializer], data: Any) -> dict[str, Any]:
     """Validate data with a serializer, and return the clean values."""
     serializer = serializer_class(data=data)
     serializer.is_valid(raise_exception=True)
     return dict(serializer.validated_data)
 
 
-def answers(successes: dict[Any, Any]) -> dict[Any, Any]:
+def api_responses(successes: dict[Any, Any]) -> dict[Any, Any]:
     """Describe an endpoint's responses for the schema: these successes, and the usual errors."""
     return {**successes, "4XX": ErrorSerializer, 503: ErrorSerializer}
 
 
-def file_answers(*media_types: str) -> dict[Any, Any]:
+def file_responses(*media_types: str) -> dict[Any, Any]:
     """Describe the responses of an endpoint that sends a file, or a link to one."""
     link = OpenApiResponse(description="A short-lived link to the file in the bucket.")
-    return answers({(200, *media_types): bytes, (206, *media_types): bytes, 302: link})
+    return api_responses({(200, *media_types): bytes, (206, *media_types): bytes, 302: link})
 
 
 @csrf_exempt
@@ -79,7 +79,7 @@ def no_such_endpoint(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"code": "no_such_endpoint", "detail": detail}, status=404)
 
 
-def answer(error: Exception, context: dict[str, Any]) -> Response | None:
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     """Turn an exception into a {code, detail} response. This is DRF's exception handler."""
     if isinstance(error, InterfaceError | OperationalError | OSError):
         log.warning("A request met an outage: %s", error)

@@ -12,6 +12,6 @@ def page_of(request: HttpRequest, rows: Any, size: int = 50) -> "Page[Any]":
     return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
-class Pages(LimitOffsetPagination):
+class ApiPagination(LimitOffsetPagination):
     default_limit = 100
     max_limit = 500

@@ -2,11 +2,12 @@
 
 import re
 
+CSV_CONTENT_TYPE = "text/csv; charset=utf-8"
 # Text that starts with a letter stays text, unless it reads as a date or a truth value.
 STAYS_TEXT = re.compile(r"(?!(true|false)$|[^\W\d]{3,9}\W*\d{1,4}(\W+\d+)?$)[^\W\d_]", re.I)
 
 
-def as_constant(text: str) -> str:
+def text_cell(text: str) -> str:
     """Return a CSV cell that a spreadsheet shows as exactly this text.
 
     A CSV has no types, so text that could be read as a number, a date or a formula is wrapped in a

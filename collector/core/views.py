@@ -64,6 +64,6 @@ def server_error(request: HttpRequest) -> HttpResponse:
     return response
 
 
-def absolute(request: HttpRequest, path: str) -> str:
+def absolute_url(request: HttpRequest, path: str) -> str:
     """Return a path's full address, under BATAO_URL if that is set."""
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)

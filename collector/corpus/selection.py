@@ -10,7 +10,7 @@ from collector.campaigns import questions
 from collector.campaigns.models import Campaign
 from collector.checks.jobs import DEEP_CHECK
 from collector.checks.models import Turn
-from collector.checks.scheduling import UNDONE
+from collector.checks.scheduling import UNFINISHED_STATES
 from collector.core.refusals import Refusal
 from collector.corpus import texts
 from collector.jobs.models import Job
@@ -54,7 +54,7 @@ def check(campaign: Campaign, choice: Choice) -> None:
         raise Refusal("invalid", f"“{choice.transcript}” is not a transcript state. Use {states}.")
     if choice.min_quality is not None and not 1 <= choice.min_quality <= 5:
         raise Refusal("invalid", "Quality is a score from 1 to 5.")
-    if choice.gold and choice.gold not in (names := held_out.gold_sets(campaign)):
+    if choice.gold and choice.gold not in (names := held_out.gold_set_names(campaign)):
         advice = f"Use {', '.join(names)}." if names else "Draw one under Transcripts."
         raise Refusal("invalid", f"“{choice.gold}” is not a gold set. {advice}")
     known = questions.labels(campaign)
@@ -131,12 +131,14 @@ def _conditions(campaign: Campaign, choice: Choice) -> Iterator[tuple[str, Q]]:
         yield f"whose transcript is not “{choice.transcript}”", texts.IN_STATE[choice.transcript]
     for key, values in choice.profile.items():
         # The values go unnamed, since the datasheet would give a rare one away.
-        yield f"outside the chosen {key}", questions.answered(key, values)
+        yield f"outside the chosen {key}", questions.answer_filter(key, values)
 
 
 def _awaiting_turns() -> Q:
     """Match imported media that has no turns and no known speaker, and awaits its deep check."""
-    waiting = Job.objects.filter(kind=DEEP_CHECK, subject=OuterRef("pk"), state__in=UNDONE)
+    waiting = Job.objects.filter(
+        kind=DEEP_CHECK, subject=OuterRef("pk"), state__in=UNFINISHED_STATES
+    )
     is_media = Q(source__media_id__gt="") | Q(origin__captions__gt="")
     has_turns = Exists(Turn.objects.filter(recording=OuterRef("pk")))
     return Q(is_media, Exists(waiting), ~has_turns, ~texts.IN_STATE[texts.VERIFIED], speaker=None)

@@ -17,9 +17,9 @@ from collector.checks import fast_lane, fingerprint_index
 from collector.core.refusals import Outage
 from collector.core.storage import files
 from collector.ingest import intake, originals
-from collector.ingest.intake import Arrival
+from collector.ingest.intake import StoredItem
 from collector.ingest.items import Item, Problem
-from collector.ingest.plan import Summary, Task, Wanted
+from collector.ingest.plan import PlannedItem, Summary, Task
 from collector.recordings.models import Recording, Source
 from qc.audio.analysis import Analysis, analyse_samples
 from qc.audio.decode import Refused
@@ -44,7 +44,7 @@ class MeasuredItem:
     analysis: Analysis | None = None
 
 
-def measure(task: Task, rules: Rules) -> list[MeasuredItem | Problem]:
+def measure_and_store(task: Task, rules: Rules) -> list[MeasuredItem | Problem]:
     """Analyse a task's items and store their audio, returning only once every file is durable.
 
     A storage outage is raised as an OSError.
@@ -54,10 +54,10 @@ def measure(task: Task, rules: Rules) -> list[MeasuredItem | Problem]:
     def measure_item(uuid: UUID, item: Item, samples: Samples) -> MeasuredItem:
         analysis = analyse_samples(samples, rules)
         if originals.is_whole(item):
-            with originals.opened(item) as original:
-                recording = originals.recording_of(uuid, original)
+            with originals.open_original(item) as original:
+                recording = originals.new_recording(uuid, original)
         else:
-            recording = originals.recording_of(uuid, originals.as_file(samples))
+            recording = originals.new_recording(uuid, originals.wav_file(samples))
         saves.append(writers.submit(_save_files, recording, item, samples))
         without_samples = replace(analysis, samples=samples[:0].copy())
         return MeasuredItem(item, analysis.measurements.duration_s, recording, without_samples)
@@ -72,14 +72,16 @@ def measure(task: Task, rules: Rules) -> list[MeasuredItem | Problem]:
     return results
 
 
-def rehearse(task: Task) -> list[MeasuredItem | Problem]:
+def measure_lengths(task: Task) -> list[MeasuredItem | Problem]:
     """Decode a task's items only to find their lengths, for a dry run."""
     return list(
         _measure_each(task, lambda _, item, samples: MeasuredItem(item, len(samples) / RATE))
     )
 
 
-def take_in(source: Source, outcomes: Iterable[MeasuredItem | Problem], summary: Summary) -> None:
+def commit_in_batches(
+    source: Source, outcomes: Iterable[MeasuredItem | Problem], summary: Summary
+) -> None:
     """Commit the measured items in batches, and count every outcome in the summary."""
     batch: list[MeasuredItem] = []
     for outcome in outcomes:
@@ -103,18 +105,18 @@ def _measure_each(
     """Decode each file once, and yield a result or a Problem for each of its items."""
     for of_one_file in task:
         try:
-            samples = originals.decoded(of_one_file[0][1].path)
+            samples = originals.decode_file(of_one_file[0][1].path)
         except Exception as error:  # One file must not stop the others.
             yield from (_problem(wanted, error) for wanted in of_one_file)
             continue
         for uuid, item in of_one_file:
             try:
-                yield measure_item(uuid, item, originals.cut(samples, item))
+                yield measure_item(uuid, item, originals.cut_span(samples, item))
             except Exception as error:
                 yield _problem((uuid, item), error)
 
 
-def _problem(wanted: Wanted, error: Exception) -> Problem:
+def _problem(wanted: PlannedItem, error: Exception) -> Problem:
     key, name = wanted[1].key, wanted[1].path.name
     if isinstance(error, Refused):
         cause = str(error)
@@ -126,7 +128,7 @@ def _problem(wanted: Wanted, error: Exception) -> Problem:
 
 
 def _save_files(recording: Recording, item: Item, samples: Samples) -> None:
-    working = originals.as_file(samples)
+    working = originals.wav_file(samples)
     files.save(recording.working_name, working)
     if originals.is_whole(item):
         with item.path.open("rb") as file:
@@ -142,15 +144,15 @@ def _commit(source: Source, batch: list[MeasuredItem], summary: Summary) -> None
     arrivals = []
     for result, (recording, analysis) in zip(batch, measured, strict=True):
         vars(recording).update(fast_lane.lengths_of(analysis), checked_at=now)
-        arrivals.append(Arrival(result.item, recording, result.duration_s))
+        arrivals.append(StoredItem(result.item, recording, result.duration_s))
     search = fingerprint_index.Search(
         campaign.pk, [(it, found.fingerprint) for it, found in measured]
     )
     with transaction.atomic():
         campaign.lock()
-        intake.add(source, arrivals)
+        intake.add_recordings(source, arrivals)
         added = [(recording, analysis) for recording, analysis in measured if recording.pk]
-        fast_lane.judge(campaign, added, search)
+        fast_lane.store_results(campaign, added, search)
     for result, (recording, _) in zip(batch, measured, strict=True):
         if recording.pk:
             _count(result, summary)

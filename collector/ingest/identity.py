@@ -37,7 +37,7 @@ def person_of(item: Item) -> Person | None:
     return item.speaker
 
 
-def erased(ids: Collection[UUID | None]) -> set[UUID]:
+def erased_ids(ids: Collection[UUID | None]) -> set[UUID]:
     """Return the ids that name a deleted recording or a withdrawn speaker."""
     wanted = set(filter(None, ids))
     deleted = Tombstone.objects.filter(uuid__in=wanted).values_list("uuid", flat=True)

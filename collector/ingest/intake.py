@@ -16,7 +16,7 @@ from collector.campaigns.models import Speaker
 from collector.checks import imports
 from collector.checks.imports import Spans
 from collector.checks.models import Draft, Turn
-from collector.checks.scheduling import request_first_check
+from collector.checks.scheduling import request_fast_check
 from collector.core.refusals import Gone
 from collector.core.storage import files
 from collector.ingest import identity, originals, profiles
@@ -31,7 +31,7 @@ IMPORTED_MODEL = "imported"  # Stands where a model's name would.
 
 
 @dataclass(frozen=True)
-class Arrival:
+class StoredItem:
     """An item whose bytes are stored."""
 
     item: Item
@@ -50,18 +50,20 @@ def queue_item(source: Source, item: Item) -> Recording:
         return earlier
     refuse_if_removed(source)
     # The mark outlives a restore of a backup from before the import.
-    if identity.erased([uuid, identity.speaker_id(source, item)]) or erasure_marks.is_marked(uuid):
+    if identity.erased_ids([uuid, identity.speaker_id(source, item)]) or erasure_marks.is_marked(
+        uuid
+    ):
         raise _erased_error()
     files.require_free_space()
-    with originals.opened(item) as original:
-        recording = originals.recording_of(uuid, original)
+    with originals.open_original(item) as original:
+        recording = originals.new_recording(uuid, original)
         files.save(recording.original_name, original)
     added = None
     try:
         with transaction.atomic():
             source.campaign.lock()
-            if added := add(source, [Arrival(item, recording)]):
-                request_first_check(recording)
+            if added := add_recordings(source, [StoredItem(item, recording)]):
+                request_fast_check(recording)
     finally:
         if not added:
             drop_files(recording)
@@ -70,7 +72,7 @@ def queue_item(source: Source, item: Item) -> Recording:
     raise _erased_error()
 
 
-def add(source: Source, arrivals: list[Arrival]) -> list[Arrival]:
+def add_recordings(source: Source, arrivals: list[StoredItem]) -> list[StoredItem]:
     """Create and return the recordings that are not there already and were never erased.
 
     The caller holds the campaign's lock.
@@ -78,7 +80,7 @@ def add(source: Source, arrivals: list[Arrival]) -> list[Arrival]:
     refuse_if_removed(source)
     ids = [each.recording.uuid for each in arrivals]
     speaker_ids = {each.recording.uuid: identity.speaker_id(source, each.item) for each in arrivals}
-    barred = identity.erased([*ids, *speaker_ids.values()])
+    barred = identity.erased_ids([*ids, *speaker_ids.values()])
     barred.update(Recording.objects.filter(uuid__in=ids).values_list("uuid", flat=True))
     new = [
         it for it in arrivals if not {it.recording.uuid, speaker_ids[it.recording.uuid]} & barred
@@ -148,20 +150,20 @@ def _new_speaker(source: Source, uuid: UUID, item: Item, terms: int) -> Speaker:
         imported_as=f"{source.pk}:{key}",
         gender=person.gender,
         age_band=person.age_band,
-        answers=profiles.match(source.campaign.questions, person.answers).answers,
+        answers=profiles.match_answers(source.campaign.questions, person.answers).answers,
     )
 
 
-def _store_annotations(arrivals: list[Arrival]) -> None:
+def _store_annotations(arrivals: list[StoredItem]) -> None:
     """Create each recording's origin, and the draft and turns that came with it."""
     origins, drafts, turns = [], [], []
     for each in arrivals:
         item, recording, labels = each.item, each.recording, _number_labels(each.item)
-        words = imports.within(_clean_text_spans(item.words, labels), each.duration_s)
+        words = imports.clamp_spans(_clean_text_spans(item.words, labels), each.duration_s)
         pieces = _clean_text_spans(item.pieces, labels)
         if text := one_line(item.text or "") or " ".join(piece[2] for piece in pieces):
             if math.isfinite(each.duration_s):
-                pieces = imports.pieces_within(text, pieces, each.duration_s)
+                pieces = imports.clamp_pieces(text, pieces, each.duration_s)
             drafts.append(
                 Draft(
                     recording=recording,
@@ -174,7 +176,7 @@ def _store_annotations(arrivals: list[Arrival]) -> None:
         given = [[start, end, labels[label]] for start, end, label in _finite_spans(item.turns)]
         turns += [
             Turn(recording=recording, model=IMPORTED_MODEL, start_s=start, end_s=end, label=label)
-            for start, end, label in imports.turns_within(given, each.duration_s)
+            for start, end, label in imports.clamp_turns(given, each.duration_s)
         ]
         origins.append(
             Origin(

@@ -23,18 +23,18 @@ def is_whole(item: Item) -> bool:
 
 
 @contextmanager
-def opened(item: Item) -> Iterator[File]:
+def open_original(item: Item) -> Iterator[File]:
     """Open the item's file, or a WAV of its span."""
     with item.path.open("rb") as file:
-        yield File(file) if is_whole(item) else as_file(cut(decoded(item.path), item))
+        yield File(file) if is_whole(item) else wav_file(cut_span(decode_file(item.path), item))
 
 
-def decoded(path: Path) -> Samples:
+def decode_file(path: Path) -> Samples:
     """Decode a whole file, with no limit on its size or length."""
     return decode(path, Rules().unlimited())
 
 
-def cut(samples: Samples, item: Item) -> Samples:
+def cut_span(samples: Samples, item: Item) -> Samples:
     """Return the item's span of its file's samples. Raise Refused if that is empty."""
     start_s, end_s = item.span or (0, None)
     length_s = len(samples) / RATE
@@ -48,10 +48,10 @@ def cut(samples: Samples, item: Item) -> Samples:
     return samples[start:end]
 
 
-def as_file(samples: Samples) -> File:
+def wav_file(samples: Samples) -> File:
     return ContentFile(wav_bytes(samples))
 
 
-def recording_of(uuid: UUID, original: File) -> Recording:
+def new_recording(uuid: UUID, original: File) -> Recording:
     """Return an unsaved recording with the original's hash and size."""
     return Recording(uuid=uuid, sha256=files.sha256(original), size=original.size)

@@ -17,8 +17,8 @@ PAGE = 500
 # Small enough to keep every core busy to the end, and large enough to cost little to hand over.
 FILES_A_TASK, BYTES_A_TASK = 25, 4_000_000
 
-Wanted = tuple[UUID, Item]  # An item to take in, with its recording's id.
-Task = list[list[Wanted]]  # The items of each of a few files.
+PlannedItem = tuple[UUID, Item]  # An item to take in, with its recording's id.
+Task = list[list[PlannedItem]]  # The items of each of a few files.
 
 
 @dataclass
@@ -38,7 +38,7 @@ class Summary:
     problems: list[Problem] = field(default_factory=list)
 
 
-def plan(source: Source, items: list[Item], summary: Summary) -> list[Task]:
+def make_tasks(source: Source, items: list[Item], summary: Summary) -> list[Task]:
     """Group the new items into tasks for the workers, and count the rest in the summary."""
     summary.found = len(items)
     wanted = list(
@@ -46,7 +46,9 @@ def plan(source: Source, items: list[Item], summary: Summary) -> list[Task]:
     )
     people = {item.speaker.key: item.speaker for _, item in reversed(wanted) if item.speaker}
     summary.speakers = len(people)
-    matches = (profiles.match(source.campaign.questions, it.answers) for it in people.values())
+    matches = (
+        profiles.match_answers(source.campaign.questions, it.answers) for it in people.values()
+    )
     summary.unmatched = dict(Counter(what for it in matches for what in it.unmatched).most_common())
     return list(_group_into_tasks(wanted))
 
@@ -77,7 +79,7 @@ def _one_split_each(items: list[Item], summary: Summary) -> list[Item]:
     ]
 
 
-def _new_items(source: Source, items: list[Item], summary: Summary) -> Iterator[Wanted]:
+def _new_items(source: Source, items: list[Item], summary: Summary) -> Iterator[PlannedItem]:
     """Yield the items that are neither here already nor erased, and count the others."""
     with files.storage_access():  # These outlive a restore of a backup from before the import.
         marks = set(erasure_marks.in_storage())
@@ -85,7 +87,7 @@ def _new_items(source: Source, items: list[Item], summary: Summary) -> Iterator[
         page = {identity.recording_id(source, item): item for item in items[start : start + PAGE]}
         speaker_ids = {uuid: identity.speaker_id(source, item) for uuid, item in page.items()}
         sizes = dict(Recording.objects.filter(uuid__in=page).values_list("uuid", "size"))
-        erased = identity.erased([*page, *speaker_ids.values()])
+        erased = identity.erased_ids([*page, *speaker_ids.values()])
         withdrawn = identity.withdrawn_since_release([item.key for item in page.values()])
         for uuid, item in page.items():
             ids = {erasure_marks.TAKE: uuid, erasure_marks.SPEAKER: speaker_ids[uuid]}
@@ -95,16 +97,17 @@ def _new_items(source: Source, items: list[Item], summary: Summary) -> Iterator[
             elif uuid in sizes:
                 summary.already_there += 1
             elif item.key in withdrawn or any(
-                it and (it in erased or erasure_marks.mark(k, it) in marks) for k, it in ids.items()
+                it and (it in erased or erasure_marks.mark_name(k, it) in marks)
+                for k, it in ids.items()
             ):
                 summary.erased += 1
             else:
                 yield uuid, item
 
 
-def _group_into_tasks(wanted: Iterable[Wanted]) -> Iterator[Task]:
+def _group_into_tasks(wanted: Iterable[PlannedItem]) -> Iterator[Task]:
     """Group items into tasks, keeping a file's items together so that it is decoded once."""
-    by_file: dict[Path, list[Wanted]] = defaultdict(list)
+    by_file: dict[Path, list[PlannedItem]] = defaultdict(list)
     for each in wanted:
         by_file[each[1].path].append(each)
     task: Task = []

@@ -24,7 +24,7 @@ LONGEST = {"name": 200, "licence": 100}
 
 
 @dataclass(frozen=True)
-class Described:
+class SourceDetails:
     """What the user says about a collection on the command line."""
 
     path: Path
@@ -34,7 +34,7 @@ class Described:
     is_owned: bool = True
 
 
-def source_for(campaign: Campaign, given: Described, items: list[Item]) -> Source:
+def source_for(campaign: Campaign, given: SourceDetails, items: list[Item]) -> Source:
     """Return the source that an earlier run made for this collection, or a new, unsaved one.
 
     Refuse one that was removed, or that was taken in under another licence.
@@ -60,7 +60,7 @@ def source_for(campaign: Campaign, given: Described, items: list[Item]) -> Sourc
 
 
 @transaction.atomic
-def record(source: Source) -> Source:
+def save_source(source: Source) -> Source:
     """Save the source. Log a new one, and stop releases from shipping one that is not owned."""
     campaign = source.campaign
     campaign.lock()
@@ -71,14 +71,14 @@ def record(source: Source) -> Source:
         create_defaults=terms | {"name": source.name, "licence": source.licence},
     )
     if not stored.is_owned:
-        withdrawals.disown(stored)
+        withdrawals.mark_unowned(stored)
     if is_new:
         summary = f"Began importing source {stored.pk}, under the licence {stored.licence}"
         audit_log.record(campaign, None, audit_log.Kind.CAMPAIGN, summary)
     return stored
 
 
-def _new_source(campaign: Campaign, given: Described) -> Source:
+def _new_source(campaign: Campaign, given: SourceDetails) -> Source:
     path, licence, name = given.path.resolve(), one_line(given.licence), one_line(given.name)
     if not licence:
         raise Refusal("invalid", "Name the licence of this audio, such as CC-BY-4.0.")
@@ -97,7 +97,7 @@ def _new_source(campaign: Campaign, given: Described) -> Source:
     )
 
 
-def _has_same_audio(source: Source, sample: list[Item], given: Described) -> bool:
+def _has_same_audio(source: Source, sample: list[Item], given: SourceDetails) -> bool:
     """Return whether the source was made from the collection that `sample` comes from.
 
     Ids like "1.wav" prove little, so the bytes must agree. Where those are erased, the ids decide,
@@ -106,7 +106,7 @@ def _has_same_audio(source: Source, sample: list[Item], given: Described) -> boo
     items = {identity.recording_id(source, item): item for item in sample}
     kept = dict(Recording.objects.filter(uuid__in=items).values_list("uuid", "sha256"))
     if not kept:
-        return not given.name and bool(identity.erased(items))
+        return not given.name and bool(identity.erased_ids(items))
     # A span costs a whole file's decoding, so one has to do.
     tried = [uuid for uuid in kept if originals.is_whole(items[uuid])] or list(kept)[:1]
     return sum(_sha256(items[uuid]) == kept[uuid] for uuid in tried) * 2 > len(tried)
@@ -114,7 +114,7 @@ def _has_same_audio(source: Source, sample: list[Item], given: Described) -> boo
 
 def _sha256(item: Item) -> str:
     try:
-        with originals.opened(item) as original:
+        with originals.open_original(item) as original:
             return files.sha256(original)
     except (OSError, Refused):  # The run itself will name the file.
         return ""

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from collector.campaigns.guards import needs
+from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role
 from collector.core.paging import page_of
 from collector.core.refusals import Refusal
@@ -18,7 +18,7 @@ from collector.recordings.models import Recording, Source
 
 
 @require_safe
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def sources(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     found = campaign.sources.order_by("-pk")
     if words := request.GET.get("words", "").replace("\0", "").strip()[:200]:
@@ -30,7 +30,7 @@ def sources(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 @require_POST
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def remove(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     pk = request.POST.get("source", "")[:18]
     with reporting(request, "Removed. Releases that held it are being revised."):

@@ -1,10 +1,10 @@
 """Runs a worker process that gets its jobs through Celery. `batao worker` starts these."""
 
 from collector.celery import RUN_JOB, app
-from collector.jobs.process import Process
+from collector.jobs.process import WorkerProcess
 
 
-def consume(process: Process) -> None:
+def consume(process: WorkerProcess) -> None:
     @app.task(name=RUN_JOB)
     def run_job(job_id: int) -> None:
         process.run(job_id)
@@ -16,4 +16,4 @@ def consume(process: Process) -> None:
 
 
 if __name__ == "__main__":
-    consume(Process())
+    consume(WorkerProcess())

@@ -14,7 +14,7 @@ _watched: list[tuple[Limits, float]] = []
 def enforced(limits: Limits) -> Iterator[None]:
     """Hold the enclosed job to a lane's time limits."""
     _watched.append((limits, time.monotonic()))
-    advanced()
+    note_progress()
     try:
         yield
     finally:
@@ -22,7 +22,7 @@ def enforced(limits: Limits) -> Iterator[None]:
         signal.alarm(0)
 
 
-def advanced() -> None:
+def note_progress() -> None:
     """Restart the stall timer, within the job's total time. Outside a job, do nothing."""
     for limits, started in _watched:
         left_s = limits.job_seconds - (time.monotonic() - started)

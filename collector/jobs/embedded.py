@@ -6,12 +6,12 @@ from typing import NoReturn
 from django.db import Error
 
 from collector.jobs.lanes import FAST
-from collector.jobs.process import Process
+from collector.jobs.process import WorkerProcess
 
 POLL_S = 0.05
 
 
-def poll(process: Process) -> NoReturn:
+def poll(process: WorkerProcess) -> NoReturn:
     from collector.jobs import queue
 
     while True:
@@ -27,4 +27,4 @@ def poll(process: Process) -> NoReturn:
 
 
 if __name__ == "__main__":
-    poll(Process())
+    poll(WorkerProcess())

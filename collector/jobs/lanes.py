@@ -28,7 +28,7 @@ DEFAULT_LIMITS = {
 NAMES = tuple(DEFAULT_LIMITS)
 
 
-def chosen() -> list[str]:
+def enabled() -> list[str]:
     """Return the lanes that this machine works on."""
     lanes = os.environ.get("BATAO_LANES", ",".join(NAMES)).replace(",", " ").split()
     if set(lanes) - set(NAMES):
@@ -48,7 +48,7 @@ def lease_seconds() -> int:
 def mistakes() -> Iterator[str]:
     """Yield a sentence for the first of the lanes' variables that is wrong, if one is."""
     try:
-        chosen(), limits(), lease_seconds()
+        enabled(), limits(), lease_seconds()
     except ValueError as error:
         yield str(error)
 

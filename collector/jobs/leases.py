@@ -33,7 +33,7 @@ class Lease:
 
     def extend(self, *_progress: object) -> None:
         """Keep the job for longer, or raise LeaseLost. Cheap enough to be a progress callback."""
-        deadline.advanced()
+        deadline.note_progress()
         if time.monotonic() - self._extended_at > settings.JOB_LEASE_S / 3:
             self._extended_at = time.monotonic()
             if not self._held().update(due_at=_lease_end()):

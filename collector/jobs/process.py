@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 _busy = threading.Lock()
 
 
-class Process:
+class WorkerProcess:
     """This worker process. The supervisor gives its lane and its name on the command line."""
 
     def __init__(self) -> None:

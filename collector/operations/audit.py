@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from collector.core.parallel import in_threads
 from collector.core.storage import files, store
-from collector.core.storage.files import measure
+from collector.core.storage.files import size_and_sha256
 from collector.operations import partial_files
 from collector.operations.inventory import OWNERS, Claim, Inventory
 from collector.privacy import erasure_marks
@@ -71,7 +71,7 @@ class Audit:
         file, size, sha256 = claim.file, claim.stored_size, None
         try:
             if self.read_contents and file.sha256:
-                size, sha256 = measure(store().chunks(file.name))
+                size, sha256 = size_and_sha256(store().chunks(file.name))
             elif size is None:  # A folder's listing can skip a file that is being replaced.
                 size = store().size(file.name)
         except FileNotFoundError:
@@ -79,12 +79,12 @@ class Audit:
         return None if file.matches(size, sha256) else Fault(CHANGED, file.name, claim)
 
 
-def usual_orphans(audit: Audit) -> int:
+def orphan_limit(audit: Audit) -> int:
     """Return the most orphans that a repair removes without being told that there are many."""
     return max(FEW_ORPHANS, audit.checked // ONE_IN) if audit.checked else 0
 
 
-def mend(fault: Fault) -> bool:
+def repair_file(fault: Fault) -> bool:
     """Start the repair of a missing or changed file. Return False if its kind has none."""
     if not fault.claim or not fault.claim.owner.repair:
         return False

@@ -28,7 +28,7 @@ METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 WITHHELD = "…"
 
 
-class Impersonal(logging.Formatter):
+class ImpersonalFormatter(logging.Formatter):
     """A log formatter that writes only what is known to be safe."""
 
     def format(self, record: logging.LogRecord) -> str:

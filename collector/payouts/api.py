@@ -24,8 +24,8 @@ from collector.campaigns.guards import StaffView, own_speaker
 from collector.campaigns.models import Campaign, Role, Speaker, Team
 from collector.campaigns.roles import speakers_of, visible_teams
 from collector.campaigns.teams import invite_link
-from collector.core.api import AnyMediaView, answers, caller, read
-from collector.core.views import absolute
+from collector.core.api import AnyMediaView, api_responses, caller, validated_data
+from collector.core.views import absolute_url
 from collector.payouts import (
     bank_files,
     bank_results,
@@ -67,14 +67,14 @@ from collector.payouts.serializers import (
 )
 from collector.payouts.team_progress import members_of, with_counts
 
-statement_schema = extend_schema(responses=answers({200: StatementSerializer}))
+statement_schema = extend_schema(responses=api_responses({200: StatementSerializer}))
 details_schema = extend_schema(
-    request=PayDetailsSerializer, responses=answers({200: PayDetailsSerializer})
+    request=PayDetailsSerializer, responses=api_responses({200: PayDetailsSerializer})
 )
 
 
 class OverviewView(StaffView):
-    @extend_schema(responses=answers({200: PayOverviewSerializer}))
+    @extend_schema(responses=api_responses({200: PayOverviewSerializer}))
     def get(self, request: Request, slug: str) -> Response:
         """What is owed, in flight and paid, and why some of it waits."""
         books = Books(self.campaign)
@@ -83,7 +83,7 @@ class OverviewView(StaffView):
 
 
 class WaitingView(StaffView):
-    @extend_schema(responses=answers({200: WaitingPayeeSerializer(many=True)}))
+    @extend_schema(responses=api_responses({200: WaitingPayeeSerializer(many=True)}))
     def get(self, request: Request, slug: str, reason: str) -> Response:
         """Those who are owed, but wait for this reason."""
         if reason not in holds.REASONS:
@@ -95,26 +95,27 @@ class WaitingView(StaffView):
 
 
 class AllowancesView(StaffView):
-    @extend_schema(request=PayAllowanceSerializer, responses=answers({204: None}))
+    @extend_schema(request=PayAllowanceSerializer, responses=api_responses({204: None}))
     def post(self, request: Request, slug: str) -> Response:
         """Overrule one reason why a payee waits."""
-        given = read(PayAllowanceSerializer, request.data)
+        given = validated_data(PayAllowanceSerializer, request.data)
         holds.allow(_find_payee(self.campaign, given), given["reason"], self.user)
         return Response(status=204)
 
 
 class RevocationsView(StaffView):
-    @extend_schema(request=WhichPayeeSerializer, responses=answers({204: None}))
+    @extend_schema(request=WhichPayeeSerializer, responses=api_responses({204: None}))
     def post(self, request: Request, slug: str) -> Response:
         """Stop every link to a payee's page that has been made so far."""
-        payees.revoke(
-            _find_payee(self.campaign, read(WhichPayeeSerializer, request.data)), self.user
+        payees.revoke_links(
+            _find_payee(self.campaign, validated_data(WhichPayeeSerializer, request.data)),
+            self.user,
         )
         return Response(status=204)
 
 
 class VolunteersView(StaffView):
-    @extend_schema(responses=answers({200: VolunteerFeesSerializer(many=True)}))
+    @extend_schema(responses=api_responses({200: VolunteerFeesSerializer(many=True)}))
     def get(self, request: Request, slug: str) -> Response:
         """What each volunteer has earned and is owed."""
         describe = partial(listing.volunteer_rows, self.campaign)
@@ -123,14 +124,14 @@ class VolunteersView(StaffView):
 
 
 class LedgerView(StaffView):
-    @extend_schema(responses=answers({200: LedgerEntrySerializer(many=True)}))
+    @extend_schema(responses=api_responses({200: LedgerEntrySerializer(many=True)}))
     def get(self, request: Request, slug: str) -> Response:
         """Each step of each payment, the newest first."""
         return self.paged(ledger.entries_of(self.campaign), LedgerEntrySerializer)
 
 
 class NextBatchView(StaffView):
-    @extend_schema(responses=answers({200: NextBatchSerializer}))
+    @extend_schema(responses=api_responses({200: NextBatchSerializer}))
     def get(self, request: Request, slug: str) -> Response:
         """The batch that would be approved now."""
         proposal = batches.next_batch(self.campaign)
@@ -138,28 +139,28 @@ class NextBatchView(StaffView):
             "digest": proposal.digest,
             "total": proposal.total,
             "left_over": proposal.left_over,
-            "payments": listing.rows(list(proposal.amounts), proposal.amounts),
+            "payments": listing.payee_rows(list(proposal.amounts), proposal.amounts),
         }
         return Response(NextBatchSerializer(body).data)
 
 
 class BatchesView(StaffView):
-    @extend_schema(responses=answers({200: BatchSerializer(many=True)}))
+    @extend_schema(responses=api_responses({200: BatchSerializer(many=True)}))
     def get(self, request: Request, slug: str) -> Response:
         """The approved batches, the newest first."""
         newest_first = self.campaign.batches.order_by("-number")
         return self.paged(newest_first, BatchSerializer, listing.batch_rows)
 
-    @extend_schema(request=BatchApprovalSerializer, responses=answers({201: BatchSerializer}))
+    @extend_schema(request=BatchApprovalSerializer, responses=api_responses({201: BatchSerializer}))
     def post(self, request: Request, slug: str) -> Response:
         """Approve the next batch. 409 if it is no longer the one that was shown."""
-        digest = read(BatchApprovalSerializer, request.data)["digest"]
+        digest = validated_data(BatchApprovalSerializer, request.data)["digest"]
         batch = batches.approve(self.campaign, digest, self.user)
         return Response(BatchSerializer(listing.batch_rows([batch])[0]).data, 201)
 
 
 class PaymentsView(StaffView):
-    @extend_schema(responses=answers({200: PaymentSerializer(many=True)}))
+    @extend_schema(responses=api_responses({200: PaymentSerializer(many=True)}))
     def get(self, request: Request, slug: str, number: int) -> Response:
         """A batch's payments."""
         batch = get_object_or_404(self.campaign.batches, number=number)
@@ -168,74 +169,82 @@ class PaymentsView(StaffView):
 
 class DownloadView(AnyMediaView, StaffView):
     @extend_schema(
-        request=BankFormatSerializer, responses=answers({(200, "*/*"): OpenApiTypes.BINARY})
+        request=BankFormatSerializer, responses=api_responses({(200, "*/*"): OpenApiTypes.BINARY})
     )
     def post(self, request: Request, slug: str, number: int) -> HttpResponse:
         """The payments in flight, as a file for the bank. They then count as sent."""
         batch = get_object_or_404(self.campaign.batches, number=number)
-        kind = read(BankFormatSerializer, request.data)["format"]
+        kind = validated_data(BankFormatSerializer, request.data)["format"]
         file = bank_files.download(batch, kind, self.user)
         return HttpResponse(file.content, headers=file.headers)
 
 
 class PaidView(StaffView):
-    @extend_schema(request=None, responses=answers({200: BatchSerializer}))
+    @extend_schema(request=None, responses=api_responses({200: BatchSerializer}))
     def post(self, request: Request, slug: str, number: int) -> Response:
         """Mark every payment in flight as paid."""
         batch = get_object_or_404(self.campaign.batches, number=number)
-        ledger.mark_paid(batch, self.user)
+        ledger.mark_batch_paid(batch, self.user)
         return Response(BatchSerializer(listing.batch_rows([batch])[0]).data)
 
 
 class ResultView(StaffView):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=BankResultSerializer, responses=answers({200: BankResultSerializer}))
+    @extend_schema(
+        request=BankResultSerializer, responses=api_responses({200: BankResultSerializer})
+    )
     def post(self, request: Request, slug: str, number: int) -> Response:
         """Upload the bank's result. If any line is in doubt, nothing changes."""
         batch = get_object_or_404(self.campaign.batches, number=number)
-        file = read(BankResultSerializer, request.data)["file"]
+        file = validated_data(BankResultSerializer, request.data)["file"]
         applied = bank_results.apply_result(batch, file.name, file, self.user)
         return Response(BankResultSerializer(applied).data)
 
 
 class OutcomeView(StaffView):
-    @extend_schema(request=PaymentOutcomeSerializer, responses=answers({200: PaymentSerializer}))
+    @extend_schema(
+        request=PaymentOutcomeSerializer, responses=api_responses({200: PaymentSerializer})
+    )
     def put(self, request: Request, slug: str, payment_id: int) -> Response:
         """Mark one payment paid or failed."""
         payment = get_object_or_404(Payment, campaign=self.campaign, pk=payment_id)
-        ledger.mark(payment, user=self.user, **read(PaymentOutcomeSerializer, request.data))
+        ledger.mark_payment(
+            payment, user=self.user, **validated_data(PaymentOutcomeSerializer, request.data)
+        )
         return Response(PaymentSerializer(payment).data)
 
 
 class ClosingView(StaffView):
-    @extend_schema(responses=answers({200: FellShortSerializer(many=True)}))
+    @extend_schema(responses=api_responses({200: FellShortSerializer(many=True)}))
     def get(self, request: Request, slug: str) -> Response:
         """Speakers with some credit who did not qualify, the nearest first."""
         books = Books(self.campaign)
-        describe = partial(closing.short_rows, books)
+        describe = partial(closing.shortfall_rows, books)
         return self.paged(closing.fell_short(books), FellShortSerializer, describe)
 
-    @extend_schema(request=SettlingSerializer, responses=answers({200: SettledSerializer}))
+    @extend_schema(request=SettlingSerializer, responses=api_responses({200: SettledSerializer}))
     def post(self, request: Request, slug: str) -> Response:
         """Once closed: settle with those of them who are not settled with yet."""
-        how = read(SettlingSerializer, request.data)
+        how = validated_data(SettlingSerializer, request.data)
         return Response(closing.settle_short(self.campaign, self.user, **how)._asdict())
 
 
 class ShortTeamsView(StaffView):
-    @extend_schema(request=None, responses=answers({200: SettledSerializer}))
+    @extend_schema(request=None, responses=api_responses({200: SettledSerializer}))
     def post(self, request: Request, slug: str) -> Response:
         """Once closed: pay in full those who qualified in a team that is not full."""
         return Response(closing.settle_short_teams(self.campaign, self.user)._asdict())
 
 
 class SettlementView(StaffView):
-    @extend_schema(request=SettlementSerializer, responses=answers({204: None}))
+    @extend_schema(request=SettlementSerializer, responses=api_responses({204: None}))
     def put(self, request: Request, slug: str, speaker_id: UUID) -> Response:
         """Once closed: set the least that one speaker gets."""
         speaker = get_object_or_404(self.campaign.speakers, uuid=speaker_id)
-        closing.settle_one(speaker, read(SettlementSerializer, request.data)["amount"], self.user)
+        closing.settle_one(
+            speaker, validated_data(SettlementSerializer, request.data)["amount"], self.user
+        )
         return Response(status=204)
 
 
@@ -296,14 +305,14 @@ class TeamView(StaffView):
 
 
 class TeamsView(TeamView):
-    @extend_schema(responses=answers({200: TeamCountsSerializer(many=True)}))
+    @extend_schema(responses=api_responses({200: TeamCountsSerializer(many=True)}))
     def get(self, request: Request, slug: str) -> Response:
         """A volunteer's own team; for a coordinator, every team."""
         return self.paged(self.teams(), TeamCountsSerializer)
 
 
 class TeamProgressView(TeamView):
-    @extend_schema(responses=answers({200: TeamProgressSerializer}))
+    @extend_schema(responses=api_responses({200: TeamProgressSerializer}))
     def get(self, request: Request, slug: str, team_id: int) -> Response:
         """The invite link, where each speaker stands, and the volunteer's earnings."""
         team = get_object_or_404(self.teams(), pk=team_id)
@@ -314,7 +323,7 @@ class TeamProgressView(TeamView):
             "speakers": members_of(team, link),
             "currency": self.campaign.currency,
             "earnings": statements.earnings_of(team),
-            "pay_link": absolute(request, payees.pay_path(team)) if is_own else None,
+            "pay_link": absolute_url(request, payees.pay_path(team)) if is_own else None,
         }
         return Response(TeamProgressSerializer(progress).data)
 
@@ -325,7 +334,7 @@ def _statement_response(request: Request, payee: Payee) -> Response:
         "currency": payee.campaign.currency,
         "details": found.details,
         "waiting": found.waiting,
-        "link": absolute(request, payees.pay_path(found.payee)),
+        "link": absolute_url(request, payees.pay_path(found.payee)),
         "statement": found.lines,
         "payments": found.payments,
     }
@@ -333,7 +342,7 @@ def _statement_response(request: Request, payee: Payee) -> Response:
 
 
 def _save_details(request: Request, payee: Payee) -> Response:
-    given = read(PayDetailsSerializer, request.data)
+    given = validated_data(PayDetailsSerializer, request.data)
     saved = details.set_details(payee, user=caller(request), **given)
     return Response(PayDetailsSerializer(saved).data)
 
@@ -352,7 +361,7 @@ def _own_person(request: Request, speaker_id: UUID) -> Speaker:
     speaker = own_speaker(request, speaker_id)
     person = speakers_of(caller(request)).filter(pk=speaker.person_id).first()
     if person is None:
-        raise details.merged_away()
+        raise details.merged_refusal()
     return person
 
 

@@ -13,15 +13,14 @@ from django.db import transaction
 from accounts.models import User
 from collector.campaigns import audit_log
 from collector.core.refusals import Conflict, Refusal
-from collector.core.spreadsheets import as_constant
+from collector.core.spreadsheets import CSV_CONTENT_TYPE, text_cell
 from collector.payouts import ledger
 from collector.payouts.models import Batch, Payment, reference_of
 from collector.payouts.money import as_decimal
 
 HEADER = ("reference", "name", "method", "account", "bank_or_service", "amount", "currency")
 WIDTHS = (14, 30, 9, 30, 18, 12, 10)
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-CSV = "text/csv; charset=utf-8"
+XLSX_CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 FORMULA = re.compile(r"[=@+-](?!\d+$)")
 
 Rows = list[tuple[str | Decimal, ...]]
@@ -40,9 +39,9 @@ class BankFile(NamedTuple):
 
 def download(batch: Batch, kind: str, user: User) -> BankFile:
     """Return a bank file of the payments that have no outcome yet, and mark them sent."""
-    if kind not in KINDS:
-        raise Refusal("invalid", f"The format is one of: {', '.join(KINDS)}.")
-    suffix, content_type, write = KINDS[kind]
+    if kind not in FORMATS:
+        raise Refusal("invalid", f"The format is one of: {', '.join(FORMATS)}.")
+    suffix, content_type, write = FORMATS[kind]
     name = f"{batch.campaign.slug}-batch-{batch.number}{suffix}"
     return BankFile(name, content_type, write(_mark_sent(batch, user)))
 
@@ -94,12 +93,12 @@ def _escape_formula(text: str) -> str:
     return f"'{text}" if FORMULA.match(text) else text
 
 
-KINDS: dict[str, tuple[str, str, Callable[[Rows], bytes]]] = {
-    "xlsx": (".xlsx", XLSX, _write_xlsx),
-    "csv": (".csv", CSV, lambda rows: _write_csv(rows, as_constant, "utf-8-sig")),
+FORMATS: dict[str, tuple[str, str, Callable[[Rows], bytes]]] = {
+    "xlsx": (".xlsx", XLSX_CONTENT_TYPE, _write_xlsx),
+    "csv": (".csv", CSV_CONTENT_TYPE, lambda rows: _write_csv(rows, text_cell, "utf-8-sig")),
     "bank-csv": (
         "-upload-unopened.csv",
-        CSV,
+        CSV_CONTENT_TYPE,
         lambda rows: _write_csv(rows, _escape_formula, "utf-8"),
     ),
 }

@@ -57,7 +57,7 @@ def propose(waiting: Waiting) -> Proposal:
     """Build the next batch from the pay that is ready, up to `MOST_PAYMENTS` payees."""
     campaign, ready = waiting.books.campaign, waiting.ready
     keys = listing.in_order(ready)[:MOST_PAYMENTS]
-    current = Details.objects.filter(payees.among(keys), current=True)
+    current = Details.objects.filter(payees.filter_by_keys(keys), current=True)
     rows = current.values_list("speaker", "team", "pk")
     details = {speaker or -team: pk for speaker, team, pk in rows}
     lines = [Line(key, ready[key], details[key]) for key in keys]

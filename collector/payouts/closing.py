@@ -12,7 +12,7 @@ from collector.core.refusals import Conflict, Refusal
 from collector.payouts import holds, payees
 from collector.payouts.books import Books
 from collector.payouts.models import Settlement
-from collector.payouts.money import as_decimal, as_hundredths, shown
+from collector.payouts.money import as_decimal, as_hundredths, format_amount
 
 MOST_AT_ONCE = 2000
 
@@ -49,7 +49,7 @@ def fell_short(books: Books) -> list[Shortfall]:
     return [Shortfall(*row) for row in rows]
 
 
-def short_rows(books: Books, short: list[Shortfall]) -> list[ShortfallRow]:
+def shortfall_rows(books: Books, short: list[Shortfall]) -> list[ShortfallRow]:
     people, settled = payees.load([it.speaker_id for it in short]), books.settled
     return [
         ShortfallRow(
@@ -111,7 +111,7 @@ def settle_one(speaker: Speaker, amount: Decimal, user: User) -> None:
     speaker = speaker.merged_into or speaker
     _check_amount(amount, books.rates[speaker.terms_id].qualifying, campaign)
     Settlement.objects.create(campaign=campaign, speaker=speaker, hundredths=as_hundredths(amount))
-    summary = f"Settled with {speaker.pseudonym} for {shown(amount, campaign.currency)}."
+    summary = f"Settled with {speaker.pseudonym} for {format_amount(amount, campaign.currency)}."
     audit_log.record(campaign, user, audit_log.Kind.PAYMENT, summary, speaker)
 
 
@@ -125,7 +125,7 @@ def _lock_closed_books(campaign: Campaign) -> Books:
 
 def _check_amount(amount: Decimal, most: int, campaign: Campaign) -> None:
     if not 0 <= amount <= as_decimal(most):
-        limit = shown(as_decimal(most), campaign.currency)
+        limit = format_amount(as_decimal(most), campaign.currency)
         raise Refusal("invalid", f"A settlement is between 0 and the pay for qualifying, {limit}.")
 
 
@@ -138,7 +138,7 @@ def _settle(campaign: Campaign, user: User, sums: dict[int, int], who: str) -> O
             for pk, sum_ in chosen
         )
         total = as_decimal(sum(hundredths for _, hundredths in chosen))
-        cost = f" for {shown(total, campaign.currency)}" if total else ""
+        cost = f" for {format_amount(total, campaign.currency)}" if total else ""
         summary = f"Settled{cost} with speakers {who}: {len(chosen):,}."
         audit_log.record(campaign, user, audit_log.Kind.PAYMENT, summary)
     return Outcome(len(chosen), len(sums) - len(chosen))

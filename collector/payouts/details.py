@@ -23,7 +23,7 @@ def current(payee: Payee) -> Details | None:
 
 
 def current_by_key(keys: Collection[Key]) -> dict[Key, Details]:
-    rows = Details.objects.filter(payees.among(keys), current=True)
+    rows = Details.objects.filter(payees.filter_by_keys(keys), current=True)
     return {row.speaker_id or -(row.team_id or 0): row for row in rows}
 
 
@@ -43,7 +43,7 @@ def set_details(
     campaign.lock()
     speaker = payee if isinstance(payee, Speaker) else None
     if speaker and Speaker.objects.filter(pk=speaker.pk, merged_into__isnull=False).exists():
-        raise merged_away()
+        raise merged_refusal()
     if speaker and speaker.withdrawn_at and is_settled(speaker):
         raise detail_formats.BadDetails("number", _("Nothing is owed, so no details are needed."))
     own = Details.objects.filter(**payees.columns(payee))
@@ -68,7 +68,7 @@ def set_details(
     )
 
 
-def merged_away() -> NotAllowed:
+def merged_refusal() -> NotAllowed:
     """Return the refusal for a speaker whose pay goes to the speaker they were merged into."""
     message = _("Your recordings are paid through another profile. Use that, or ask the organiser.")
     return NotAllowed("merged", message)
@@ -92,7 +92,7 @@ def forget_details(speaker: Speaker) -> None:
         details.update(holder="", number="", provider="", current=False)
 
 
-def after_paying(payment_ids: list[int]) -> None:
+def forget_after_payment(payment_ids: list[int]) -> None:
     """Erase the details of those who have left and whom these payments settle."""
     paid = Payment.objects.filter(pk__in=payment_ids).values("speaker")
     for speaker in Speaker.objects.filter(HAS_LEFT, pk__in=paid).select_related("campaign"):

@@ -22,7 +22,7 @@ def keep_pay(person: Speaker, takes: Sequence[Recording]) -> None:
     """
     books = Books(person.campaign, person)
     if not books.earned and not books.committed:
-        kept_credit.fold_in(takes, in_doubt=False)
+        kept_credit.record_erasure(takes, in_doubt=False)
         return
 
     def applies(*reasons: holds.Reason) -> bool:
@@ -30,14 +30,14 @@ def keep_pay(person: Speaker, takes: Sequence[Recording]) -> None:
 
     flagged = applies(holds.SPEECH, holds.VOICE)
     if person.qualified_at and any(take.credited_ms for take in takes):
-        kept_credit.note_credit(person, in_doubt=applies(holds.UNCHECKED, holds.DEEP))
-    kept_credit.fold_in(takes, in_doubt=flagged)
+        kept_credit.record_credit(person, in_doubt=applies(holds.UNCHECKED, holds.DEEP))
+    kept_credit.record_erasure(takes, in_doubt=flagged)
     if flagged:
         _hold_their_matches(person)
 
 
 @transaction.atomic
-def refuse(speaker: Speaker, user: User) -> None:
+def refuse_pay(speaker: Speaker, user: User) -> None:
     """Cancel the credit for speech that this person erased while it was in doubt."""
     speaker.campaign.lock()
     speaker.refresh_from_db()

@@ -139,10 +139,10 @@ def allow(payee: Payee, reason_name: str, user: User) -> None:
 
 
 @transaction.atomic
-def stop_waiting_for_deep_checks(campaign: Campaign, user: User) -> None:
+def waive_deep_checks(campaign: Campaign, user: User) -> None:
     """Let every speaker be paid before their deep checks finish, until their next take."""
     campaign.lock()
-    scheduling.waive(campaign.speakers.all())
+    scheduling.waive_deep_checks(campaign.speakers.all())
     summary = "Allowed paying everyone whose deep checks are unfinished."
     audit_log.record(campaign, user, audit_log.Kind.PAYMENT, summary)
 
@@ -223,15 +223,15 @@ def _paused(books: Books) -> set[Key]:
 
 
 def _flagged_speech(books: Books) -> set[Key]:
-    return _people(books, speaker_flags.doubted(books.campaign))
+    return _people(books, speaker_flags.flagged_speakers(books.campaign))
 
 
 def _matched_voices(books: Books) -> set[Key]:
-    return set(voice_groups.matched(books.campaign))
+    return set(voice_groups.matched_people(books.campaign))
 
 
 def _awaiting_deep_checks(books: Books) -> set[Key]:
-    return _people(books, scheduling.awaited(books.campaign))
+    return _people(books, scheduling.awaited_speakers(books.campaign))
 
 
 def _erased_in_doubt(books: Books) -> set[Key]:
@@ -356,7 +356,7 @@ DEEP = Reason(
     _awaiting_deep_checks,
     doubts_speech=True,
     override=Override(
-        "Pay without waiting", lambda books, _payee: scheduling.waive(books.speakers)
+        "Pay without waiting", lambda books, _payee: scheduling.waive_deep_checks(books.speakers)
     ),
 )
 ERASED = Reason(

@@ -12,7 +12,7 @@ from collector.campaigns.models import Campaign
 from collector.core.refusals import Conflict, Refusal
 from collector.payouts import details
 from collector.payouts.models import Batch, Details, Entry, Payment, reference_of
-from collector.payouts.money import as_decimal, shown
+from collector.payouts.money import as_decimal, format_amount
 
 State = Payment.State
 IN_FLIGHT = (State.APPROVED, State.SENT)
@@ -31,14 +31,14 @@ def payments_of(batch: Batch) -> QuerySet[Payment]:
 
 
 @transaction.atomic
-def mark_paid(batch: Batch, user: User) -> int:
+def mark_batch_paid(batch: Batch, user: User) -> int:
     """Mark paid every payment of the batch that has no outcome yet, and return how many."""
     batch.campaign.lock()
     return move(batch, batch.payments.filter(state__in=IN_FLIGHT), State.PAID, user)
 
 
 @transaction.atomic
-def mark(payment: Payment, outcome: str, user: User, *, correcting: bool = False) -> None:
+def mark_payment(payment: Payment, outcome: str, user: User, *, correcting: bool = False) -> None:
     """Mark one payment paid or failed.
 
     Reversing an earlier outcome, as when money comes back, needs `correcting`.
@@ -75,8 +75,8 @@ def append(batch: Batch, payments: Sequence[tuple[int, int]], state: str, user: 
     if state == State.FAILED:
         _mark_details_failed(ids)
     elif state == State.PAID:
-        details.after_paying(ids)
-    total = shown(as_decimal(sum(hundredths for _, hundredths in payments)), batch.currency)
+        details.forget_after_payment(ids)
+    total = format_amount(as_decimal(sum(hundredths for _, hundredths in payments)), batch.currency)
     which = reference_of(ids[0]) if len(ids) == 1 else f"{len(ids)} payments"
     summary = f"Batch {batch.number}: {which} {state}, {total}."
     audit_log.record(batch.campaign, user, audit_log.Kind.PAYMENT, summary)

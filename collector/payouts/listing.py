@@ -17,7 +17,7 @@ from collector.payouts.payees import Key, Payee
 from collector.recordings import speaker_flags
 
 MOST_SHARERS_NAMED = 5
-EVIDENCE = {holds.SPEECH: speaker_flags.of_speech, holds.VOICE: voice_groups.of_voices}
+EVIDENCE = {holds.SPEECH: speaker_flags.explain_flags, holds.VOICE: voice_groups.explain_matches}
 
 
 @dataclass
@@ -64,14 +64,14 @@ def in_order(keys: set[Key] | Mapping[Key, int]) -> list[Key]:
     return [key for key in ordered if key > 0] + [key for key in ordered if key < 0]
 
 
-def rows(keys: Sequence[Key], amounts: Mapping[Key, int]) -> list[PayeeLine]:
+def payee_rows(keys: Sequence[Key], amounts: Mapping[Key, int]) -> list[PayeeLine]:
     people, given = payees.load(keys), details.current_by_key(keys)
     return [PayeeLine(people[key], as_decimal(amounts[key]), given.get(key)) for key in keys]
 
 
 def waiting_rows(books: Books, reason: Reason, keys: Sequence[Key]) -> list[PayeeLine]:
     """Return rows for payees who wait for this reason, with the evidence for it."""
-    found = rows(keys, books.owed)
+    found = payee_rows(keys, books.owed)
     if reason is holds.SHARED:
         sharers = holds.sharers(books)
         others = [in_order(sharers.get(key, set()) - {key}) for key in keys]

@@ -17,7 +17,7 @@ def as_decimal(hundredths: int) -> Decimal:
     return Decimal(hundredths).scaleb(-2)
 
 
-def shown(amount: Decimal, currency: str) -> str:
+def format_amount(amount: Decimal, currency: str) -> str:
     """Format a sum with its currency's sign or code, leaving out ".00"."""
     digits = f"{abs(amount):,.2f}".removesuffix(".00")
     return f"{'−' if amount < 0 else ''}{SIGNS.get(currency, currency + chr(0xA0))}{digits}"
@@ -27,11 +27,11 @@ def pay_sentence(terms: Terms, currency: str) -> str:
     """Describe to a speaker what these terms pay."""
     parts = []
     if terms.qualifying_pay:
-        parts.append(_("You get %s for finishing.") % shown(terms.qualifying_pay, currency))
+        parts.append(_("You get %s for finishing.") % format_amount(terms.qualifying_pay, currency))
     if terms.extra_minute_pay and terms.extra_pay_cap:
         sums = {
-            "rate": shown(terms.extra_minute_pay, currency),
-            "cap": shown(terms.extra_pay_cap, currency),
+            "rate": format_amount(terms.extra_minute_pay, currency),
+            "cap": format_amount(terms.extra_pay_cap, currency),
         }
         parts.append(_("Each extra minute of speech adds %(rate)s, up to %(cap)s.") % sums)
     if parts and terms.waits_for_team:
@@ -39,7 +39,7 @@ def pay_sentence(terms: Terms, currency: str) -> str:
     return " ".join(parts) or _("This is unpaid.")
 
 
-def after_qualifying(terms: Terms, currency: str) -> str:
+def qualified_message(terms: Terms, currency: str) -> str:
     """Tell a speaker who has qualified what happens next."""
     if not terms.is_paid:
         return _("There is nothing more to do. Extra recordings are welcome.")

@@ -24,7 +24,7 @@ Payee = Speaker | Team
 # A person's id, or a team's negated: plain integers keep a whole campaign's sums quick.
 Key = int
 
-LIFE = timedelta(days=14)
+LINK_LIFETIME = timedelta(days=14)
 EPOCH = datetime(2020, 1, 1, tzinfo=UTC)
 TICK = timedelta(microseconds=1)
 
@@ -55,7 +55,7 @@ def find(campaign: Campaign, speaker: Any = None, team: Any = None) -> Payee | N
     return campaign.teams.filter(pk=team).first()
 
 
-def among(keys: Collection[Key]) -> Q:
+def filter_by_keys(keys: Collection[Key]) -> Q:
     """Return a filter for the `PayeeRow`s of these payees."""
     speakers, teams = [key for key in keys if key > 0], [-key for key in keys if key < 0]
     return Q(speaker__in=[0, *speakers]) | Q(team__in=[0, *teams])
@@ -81,7 +81,7 @@ def pay_path(payee: Payee) -> str:
     return f"/pay/{_signer().sign(f'{owner}.{made}')}/"
 
 
-def payee_for(token: str) -> Payee | None:
+def payee_for_token(token: str) -> Payee | None:
     """Return the payee of a link's token, or None if it is altered, expired or revoked."""
     try:
         owner, ticks = _signer().unsign(token).split(".")
@@ -89,14 +89,14 @@ def payee_for(token: str) -> Payee | None:
         return None
     made = EPOCH + base36_to_int(ticks) * TICK
     payee = _link_owner(owner, made)
-    if payee is None or made < timezone.now() - LIFE:
+    if payee is None or made < timezone.now() - LINK_LIFETIME:
         return None
     revoked = Revocation.objects.filter(at__gte=made, **columns(payee)).exists()
     return None if revoked else payee
 
 
 @transaction.atomic
-def revoke(payee: Payee, user: User) -> None:
+def revoke_links(payee: Payee, user: User) -> None:
     """Stop every link to the payee's page that has been made so far."""
     Revocation.objects.create(campaign=payee.campaign, **columns(payee))
     summary = f"Revoked the pay links of {pseudonym(payee)}."

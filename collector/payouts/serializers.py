@@ -126,7 +126,7 @@ class BatchSerializer(serializers.Serializer):
 
 
 class BankFormatSerializer(serializers.Serializer):
-    format = serializers.CharField(default="xlsx", help_text=", ".join(bank_files.KINDS))
+    format = serializers.CharField(default="xlsx", help_text=", ".join(bank_files.FORMATS))
 
 
 class BankResultSerializer(serializers.Serializer):
@@ -202,7 +202,7 @@ class TeamMemberSerializer(serializers.Serializer):
     credited_s = serializers.FloatField()
     required_s = serializers.IntegerField()
     last_take_at = serializers.DateTimeField(allow_null=True)
-    state = serializers.CharField(help_text=f"One of: {', '.join(team_progress.WORDS)}.")
+    state = serializers.CharField(help_text=f"One of: {', '.join(team_progress.STATE_MESSAGES)}.")
     reason = serializers.CharField()
     reminder = serializers.CharField(help_text="Empty when a reminder would not help.")
 

@@ -23,7 +23,7 @@ QUIET_DAYS = 3
 LISTED = Q(merged_into=None) & (Q(withdrawn_at=None) | Q(kept_ms__gt=0) | Q(credited_ms__gt=0))
 
 # For each state: what the volunteer reads, and what they can send to the speaker.
-WORDS = {
+STATE_MESSAGES = {
     "qualified": ("", ""),
     "unavailable": ("Cannot record for now. The coordinator knows.", ""),
     "in_review": ("Has recorded enough, if the takes waiting for review are accepted.", ""),
@@ -175,7 +175,7 @@ def _messages_for(state: str, person: Speaker, takes: TakeCounts) -> tuple[str, 
     """Return what the volunteer reads about this state, and the advice that they can send."""
     minutes = math.ceil(_missing_ms(person) / 60_000)
     left = f"about {minutes} minute{'' if minutes == 1 else 's'} of speech"
-    reason, advice = WORDS[state]
+    reason, advice = STATE_MESSAGES[state]
     return reason.format(days=takes.days_since, **vars(takes)), advice.format(left=left)
 
 

@@ -11,18 +11,18 @@ console = [
     path("batches/<int:number>/", views.batch_page, name="pay-batch"),
     path("batches/<int:number>/download/", views.download, name="pay-download"),
     path("batches/<int:number>/paid/", views.mark_paid, name="pay-paid"),
-    path("batches/<int:number>/result/", views.result, name="pay-result"),
-    path("payments/<int:pk>/", views.mark_one, name="pay-payment"),
+    path("batches/<int:number>/result/", views.upload_result, name="pay-result"),
+    path("payments/<int:pk>/", views.mark_payment, name="pay-payment"),
     path("waiting/<slug:reason>/", views.waiting, name="pay-waiting"),
     path("volunteers/", views.volunteers, name="pay-volunteers"),
     path("ledger/", views.ledger_page, name="pay-ledger"),
     path("closing/", views.closing_page, name="pay-closing"),
-    path("speakers/<int:pk>/", views.of_speaker, name="pay-statement"),
-    path("teams/<int:pk>/", views.of_team, name="pay-team-statement"),
+    path("speakers/<int:pk>/", views.speaker_statement, name="pay-statement"),
+    path("teams/<int:pk>/", views.team_statement, name="pay-team-statement"),
 ]
 urlpatterns = [
     path("console/<slug:slug>/pay/", include(console)),
-    path("console/<slug:slug>/team/<int:team_id>/", views.team, name="team"),
+    path("console/<slug:slug>/team/<int:team_id>/", views.team_page, name="team"),
     path("pay/<str:token>/", views.own_page, name="pay-own"),
 ]
 

@@ -15,12 +15,12 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.codes import grouped
 from collector.campaigns import roles
-from collector.campaigns.guards import needs
+from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role, Speaker
 from collector.campaigns.teams import invite_link
 from collector.core.paging import page_of
 from collector.core.refusals import Refusal
-from collector.core.views import absolute, reporting, visitor
+from collector.core.views import absolute_url, reporting, visitor
 from collector.payouts import (
     bank_files,
     bank_results,
@@ -45,7 +45,7 @@ from collector.recordings.models import Recording
 SPEAKERS_A_PAGE = 100
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 @require_safe
 def overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     books = Books(campaign)
@@ -64,7 +64,7 @@ def overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return render(request, "payouts/overview.html", context)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 @require_safe
 def volunteers(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     page = page_of(request, campaign.teams.order_by("name", "pk"))
@@ -74,21 +74,21 @@ def volunteers(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     )
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 @require_safe
 def ledger_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     page = page_of(request, ledger.entries_of(campaign))
     return render(request, "payouts/ledger.html", {"campaign": campaign, "page": page})
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def waiting(request: HttpRequest, campaign: Campaign, reason: str) -> HttpResponse:
     """List the payees who wait for one reason. A POST overrules it."""
     if reason not in holds.REASONS:
         raise Http404
     if "everyone" in request.POST and reason == holds.DEEP.name:
         with reporting(request, "Allowed."):
-            holds.stop_waiting_for_deep_checks(campaign, visitor(request))
+            holds.waive_deep_checks(campaign, visitor(request))
         return redirect("pay", campaign.slug)
     if request.method == "POST":
         form = PayeeForm(request.POST)
@@ -104,14 +104,14 @@ def waiting(request: HttpRequest, campaign: Campaign, reason: str) -> HttpRespon
         "campaign": campaign,
         "reason": why,
         "needs_link": why in (holds.MISSING, holds.FAILED),
-        "site": absolute(request, "/").rstrip("/"),
+        "site": absolute_url(request, "/").rstrip("/"),
         "page": page,
         "rows": listing.waiting_rows(books, why, list(page)),
     }
     return render(request, "payouts/waiting.html", context)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def next_batch(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Show the proposed batch. A POST approves it."""
     if request.method == "POST":
@@ -122,12 +122,12 @@ def next_batch(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         return redirect("pay-next", campaign.slug)
     proposal = batches.next_batch(campaign)
     page = page_of(request, list(proposal.amounts))
-    rows = listing.rows(list(page), proposal.amounts)
+    rows = listing.payee_rows(list(page), proposal.amounts)
     context = {"campaign": campaign, "proposal": proposal, "page": page, "rows": rows}
     return render(request, "payouts/next.html", context)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def batch_page(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
     batch = get_object_or_404(campaign.batches.select_related("approved_by"), number=number)
     context = {
@@ -140,7 +140,7 @@ def batch_page(request: HttpRequest, campaign: Campaign, number: int) -> HttpRes
     return render(request, "payouts/batch.html", context)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 @require_POST
 def download(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
     batch = get_object_or_404(campaign.batches, number=number)
@@ -150,17 +150,19 @@ def download(request: HttpRequest, campaign: Campaign, number: int) -> HttpRespo
     return redirect("pay-batch", campaign.slug, number)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 @require_POST
 def mark_paid(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
-    count = ledger.mark_paid(get_object_or_404(campaign.batches, number=number), visitor(request))
+    count = ledger.mark_batch_paid(
+        get_object_or_404(campaign.batches, number=number), visitor(request)
+    )
     messages.success(request, f"Payments marked paid: {count}.")
     return redirect("pay-batch", campaign.slug, number)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 @require_POST
-def result(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
+def upload_result(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
     """Apply the bank's result file to a batch."""
     batch = get_object_or_404(campaign.batches, number=number)
     with reporting(request):
@@ -176,19 +178,19 @@ def result(request: HttpRequest, campaign: Campaign, number: int) -> HttpRespons
     return redirect("pay-batch", campaign.slug, number)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 @require_POST
-def mark_one(request: HttpRequest, campaign: Campaign, pk: int) -> HttpResponse:
+def mark_payment(request: HttpRequest, campaign: Campaign, pk: int) -> HttpResponse:
     """Mark one payment paid or failed, and return to the same page of its batch."""
     payment = get_object_or_404(Payment, campaign=campaign, pk=pk)
     outcome, correcting = request.POST.get("outcome", ""), "correcting" in request.POST
     with reporting(request, f"{payment.reference} is marked {outcome}."):
-        ledger.mark(payment, outcome, visitor(request), correcting=correcting)
+        ledger.mark_payment(payment, outcome, visitor(request), correcting=correcting)
     batch_path = reverse("pay-batch", args=[campaign.slug, payment.batch.number])
     return redirect(f"{batch_path}?{request.GET.urlencode()}".rstrip("?"))
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def closing_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """List those who fell short. A POST settles with them, or with teams that are not full."""
     action = request.POST.get("action")
@@ -207,16 +209,16 @@ def closing_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return redirect("pay-closing", campaign.slug)
 
 
-@needs(Role.Kind.COORDINATOR)
-def of_speaker(request: HttpRequest, campaign: Campaign, pk: int) -> HttpResponse:
+@role_required(Role.Kind.COORDINATOR)
+def speaker_statement(request: HttpRequest, campaign: Campaign, pk: int) -> HttpResponse:
     speaker = get_object_or_404(campaign.speakers, pk=pk)
     if speaker.merged_into_id:
         return redirect("pay-statement", campaign.slug, speaker.merged_into_id)
     return _statement_page(request, campaign, speaker)
 
 
-@needs(Role.Kind.COORDINATOR)
-def of_team(request: HttpRequest, campaign: Campaign, pk: int) -> HttpResponse:
+@role_required(Role.Kind.COORDINATOR)
+def team_statement(request: HttpRequest, campaign: Campaign, pk: int) -> HttpResponse:
     return _statement_page(request, campaign, get_object_or_404(campaign.teams, pk=pk))
 
 
@@ -225,11 +227,11 @@ def own_page(request: HttpRequest, token: str) -> HttpResponse:
     """Show a payee their statement and take their details. The signed link is the only sign-in."""
     if (language := request.GET.get("language")) in dict(settings.LANGUAGES):
         translation.activate(language)
-    payee = payees.payee_for(token)
+    payee = payees.payee_for_token(token)
     if payee is None:
         return _dead_link_page(request, _("Ask the organiser for a new one."), 404)
     if isinstance(payee, Speaker) and payee.merged_into_id:
-        return _dead_link_page(request, str(details.merged_away()), 403)
+        return _dead_link_page(request, str(details.merged_refusal()), 403)
     form = DetailsForm(request, payee, data=request.POST if request.method == "POST" else None)
     if form.save(user=None):
         messages.success(request, _("Your details are saved."))
@@ -243,8 +245,8 @@ def own_page(request: HttpRequest, token: str) -> HttpResponse:
     return render(request, "payouts/own.html", context)
 
 
-@needs(Role.Kind.VOLUNTEER)
-def team(request: HttpRequest, campaign: Campaign, team_id: int) -> HttpResponse:
+@role_required(Role.Kind.VOLUNTEER)
+def team_page(request: HttpRequest, campaign: Campaign, team_id: int) -> HttpResponse:
     """Show a volunteer their invite link, their speakers' progress and their earnings."""
     user = visitor(request)
     team = get_object_or_404(with_counts(roles.visible_teams(user, campaign)), pk=team_id)
@@ -259,7 +261,7 @@ def team(request: HttpRequest, campaign: Campaign, team_id: int) -> HttpResponse
         "earnings": statements.earnings_of(team),
         # That page changes where the money goes, so only its owner is sent there from here.
         "pay_path": payees.pay_path(team) if team.volunteer_id == user.pk else "",
-        "coordinates": roles.coordinates(user, campaign),
+        "coordinates": roles.is_coordinator(user, campaign),
     }
     return render(request, "payouts/team.html", context)
 
@@ -276,7 +278,7 @@ def _closing_context(request: HttpRequest, campaign: Campaign) -> dict[str, Any]
         "pro_rata": as_decimal(sum(offers.values())),
         "in_short_teams": len(holds.in_short_teams(books)),
         "page": page,
-        "rows": closing.short_rows(books, list(page)),
+        "rows": closing.shortfall_rows(books, list(page)),
     }
 
 
@@ -286,7 +288,7 @@ def _statement_page(request: HttpRequest, campaign: Campaign, payee: Payee) -> H
     form = DetailsForm(request, payee, data=request.POST if action == "details" else None)
     settlement = SettlementForm(request.POST if action == "settle" else None)
     if action == "revoke":
-        payees.revoke(payee, user)
+        payees.revoke_links(payee, user)
         messages.success(request, "Earlier links no longer work. The one below is new.")
     elif isinstance(payee, Speaker) and settlement.is_valid():
         with reporting(request, "Settled."):
@@ -298,7 +300,7 @@ def _statement_page(request: HttpRequest, campaign: Campaign, payee: Payee) -> H
         context = {
             "campaign": campaign,
             "statement": statements.statement_of(payee),
-            "link": absolute(request, payees.pay_path(payee)),
+            "link": absolute_url(request, payees.pay_path(payee)),
             "form": form,
             "settlement": settlement if can_settle else None,
         }

@@ -20,9 +20,9 @@ from accounts.models import User
 from collector.campaigns.guards import StaffView, own_speaker
 from collector.campaigns.models import Speaker
 from collector.campaigns.roles import speakers_of
-from collector.core.api import AnyMediaView, answers, caller, read
+from collector.core.api import AnyMediaView, api_responses, caller, validated_data
 from collector.core.refusals import Gone
-from collector.core.views import absolute
+from collector.core.views import absolute_url
 from collector.payouts import details, payees
 from collector.privacy import own_data, withdrawal
 from collector.privacy.personal_spans import change_transcript
@@ -41,8 +41,10 @@ class WithdrawnSerializer(serializers.Serializer):
     )
 
 
-download_schema = extend_schema(responses=answers({(200, "application/zip"): OpenApiTypes.BINARY}))
-withdrawal_schema = extend_schema(request=None, responses=answers({200: WithdrawnSerializer}))
+download_schema = extend_schema(
+    responses=api_responses({(200, "application/zip"): OpenApiTypes.BINARY})
+)
+withdrawal_schema = extend_schema(request=None, responses=api_responses({200: WithdrawnSerializer}))
 
 
 class OwnDataView(AnyMediaView):
@@ -70,7 +72,7 @@ class SpeakerDataView(AnyMediaView, StaffView):
     def get(self, request: Request, slug: str, speaker_id: UUID) -> HttpResponseBase:
         """A zip of all that is held about any speaker, to pass on to them."""
         speaker = get_object_or_404(self.campaign.speakers, uuid=speaker_id)
-        return own_data.download_for(speaker, self.user)
+        return own_data.download_as_coordinator(speaker, self.user)
 
 
 class SpeakerWithdrawalView(StaffView):
@@ -84,11 +86,11 @@ class SpeakerWithdrawalView(StaffView):
 class TranscriptView(OpenTranscriptView):
     parser_classes = [DocumentParser]
 
-    @extend_schema(request=ChangeSerializer, responses=answers({200: SavedSerializer}))
+    @extend_schema(request=ChangeSerializer, responses=api_responses({200: SavedSerializer}))
     def put(self, request: Request, slug: str, uuid: UUID) -> Response:
         """Save, submit, approve or return. 409 if `version` is not the latest."""
         pk = self.transcript(uuid).pk
-        change = Change(**read(ChangeSerializer, request.data))
+        change = Change(**validated_data(ChangeSerializer, request.data))
         return Response(SavedSerializer(change_transcript(pk, self.reviewer, change)).data)
 
 
@@ -99,5 +101,5 @@ def _withdraw(
     holds_the_pay = within.filter(pk=speaker.person_id).exists()
     withdrawal.withdraw(speaker, within, coordinator)
     due = holds_the_pay and not details.is_settled(speaker)
-    link = absolute(request, payees.pay_path(payees.person(speaker))) if due else None
+    link = absolute_url(request, payees.pay_path(payees.person(speaker))) if due else None
     return Response({"pay_link": link})

@@ -44,7 +44,7 @@ def erase(campaign: Campaign, recordings: QuerySet[Recording]) -> None:
     for person in people:
         own = [take for take in takes if take.speaker and take.speaker.person_id == person.pk]
         erasures.keep_pay(person, own)
-    withdrawals.take_out(campaign, pks)
+    withdrawals.remove_recordings(campaign, pks)
     _leave_tombstones(campaign, takes)
     for take in takes:
         fingerprint_index.remove(take)
@@ -58,7 +58,7 @@ def erase(campaign: Campaign, recordings: QuerySet[Recording]) -> None:
 def erase_files(lease: Lease) -> None:
     """Run the job that marks a deleted take in storage and removes its files."""
     tombstone = Tombstone.objects.get(pk=lease.job.subject)
-    erasure_marks.keep(erasure_marks.mark(erasure_marks.TAKE, tombstone.uuid))
+    erasure_marks.save(erasure_marks.mark_name(erasure_marks.TAKE, tombstone.uuid))
     for name in tombstone.files:
         files.delete(name)
     with transaction.atomic():

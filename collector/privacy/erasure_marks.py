@@ -18,13 +18,13 @@ FOLDER = "withdrawals"
 SPEAKER, TAKE = "speaker", "take"
 
 
-def mark(kind: str, uuid: UUID) -> str:
+def mark_name(kind: str, uuid: UUID) -> str:
     """Return the name of the mark for a speaker or a take."""
     # Hashed, since a client chooses a take's UUID, and it can hold a phone's address.
     return f"{kind}-{hashlib.sha256(uuid.bytes).hexdigest()[:32]}"
 
 
-def keep(name: str) -> None:
+def save(name: str) -> None:
     """Write a mark to storage."""
     files.save(f"{FOLDER}/{name}", ContentFile(b""))
 
@@ -32,12 +32,12 @@ def keep(name: str) -> None:
 def is_marked(take: UUID) -> bool:
     """Return whether storage holds a mark that this take was deleted."""
     with files.storage_access():
-        return store().exists(f"{FOLDER}/{mark(TAKE, take)}")
+        return store().exists(f"{FOLDER}/{mark_name(TAKE, take)}")
 
 
 def note_withdrawal(lease: Lease) -> None:
     """Run the job that writes the mark of a speaker who withdrew."""
-    keep(mark(SPEAKER, Speaker.objects.get(pk=lease.job.subject).uuid))
+    save(mark_name(SPEAKER, Speaker.objects.get(pk=lease.job.subject).uuid))
     lease.finish()
 
 
@@ -50,6 +50,6 @@ def in_storage() -> Iterator[str]:
 def in_database() -> Iterator[str]:
     """Yield the name of a mark for each withdrawn speaker and each tombstone."""
     for uuid in Speaker.objects.exclude(withdrawn_at=None).values_list("uuid", flat=True):
-        yield mark(SPEAKER, uuid)
+        yield mark_name(SPEAKER, uuid)
     for uuid in Tombstone.objects.values_list("uuid", flat=True).iterator():
-        yield mark(TAKE, uuid)
+        yield mark_name(TAKE, uuid)

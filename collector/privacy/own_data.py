@@ -63,7 +63,7 @@ def download(speaker: Speaker, within: QuerySet[Speaker]) -> StreamingHttpRespon
     return StreamingHttpResponse(_stream_zip(documents, takes), "application/zip", headers=headers)
 
 
-def download_for(speaker: Speaker, coordinator: User) -> StreamingHttpResponse:
+def download_as_coordinator(speaker: Speaker, coordinator: User) -> StreamingHttpResponse:
     """Stream any speaker's zip to a coordinator, and log it."""
     summary = f"Downloaded the data of {speaker}"
     audit_log.record(speaker.campaign, coordinator, audit_log.Kind.PEOPLE, summary, speaker)

@@ -27,7 +27,7 @@ def purge_expired(lease: Lease) -> None:
             speaker.campaign.lock()
             speaker.refresh_from_db()
             details.forget_details(speaker)
-    withdrawal.empty_the_log()
+    withdrawal.truncate_wal()
     lease.finish()
 
 
@@ -65,7 +65,7 @@ def _purge(speaker: Speaker) -> None:
         **dict.fromkeys(accounts),
     )
     details.forget_details(speaker)
-    withdrawal.release([speaker], accounts_too=True)
+    withdrawal.remove_users([speaker], accounts_too=True)
     summary = f"Purged the personal details of {speaker}: their retention period has ended"
     audit_log.record(speaker.campaign, None, audit_log.Kind.PEOPLE, summary, speaker)
 

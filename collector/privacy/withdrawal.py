@@ -72,7 +72,7 @@ def withdraw(speaker: Speaker, within: QuerySet[Speaker], coordinator: User | No
     )
     _leave_team(speaker.same_person())
     details.forget_details(speaker)
-    release(leaving, accounts_too=False)
+    remove_users(leaving, accounts_too=False)
     for one in leaving:
         summary = f"Withdrew {one}" if coordinator else f"{one} withdrew"
         audit_log.record(campaign, coordinator, audit_log.Kind.PEOPLE, summary, one)
@@ -87,7 +87,7 @@ def withdraw_take(take: Recording, coordinator: User) -> None:
     audit_log.record(take.campaign, coordinator, audit_log.Kind.PEOPLE, summary, take.speaker)
 
 
-def release(speakers: Sequence[Speaker], *, accounts_too: bool) -> None:
+def remove_users(speakers: Sequence[Speaker], *, accounts_too: bool) -> None:
     """Delete the guests, and with `accounts_too` the accounts, that now hold no speaker.
 
     Staff are kept. Pass `speakers` as they were read before they were parted from their users.
@@ -115,11 +115,11 @@ def erase_traces(lease: Lease) -> None:
         for key, owner in owners.items():
             if owner and owner not in users:
                 Session.objects.filter(pk=key).delete()
-    empty_the_log()
+    truncate_wal()
     lease.finish()
 
 
-def empty_the_log() -> None:
+def truncate_wal() -> None:
     """Empty SQLite's write-ahead log, which holds old pages until they happen to be overwritten."""
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         return

@@ -23,12 +23,12 @@ from collector.campaigns.api import StimulusSerializer
 from collector.campaigns.guards import own_speaker, published_campaign
 from collector.campaigns.joining import Application, Profile, join
 from collector.campaigns.roles import speakers_of
-from collector.core.api import AnyMediaView, answers, caller, file_answers, read
+from collector.core.api import AnyMediaView, api_responses, caller, file_responses, validated_data
 from collector.core.limits.rates import address_of
 from collector.privacy.deletion import delete_take
 from collector.recorder import upload
 from collector.recorder.description import describe
-from collector.recorder.feedback import all_feedback, feedback_for, progress_of, take_of
+from collector.recorder.feedback import all_feedback, feedback_for, find_take, progress_of
 from collector.recorder.serializers import (
     AgreementSerializer,
     CampaignSerializer,
@@ -45,7 +45,7 @@ from collector.recorder.serializers import (
 )
 from collector.recordings import assignment
 from collector.recordings.models import Recording
-from collector.recordings.playback import file_response, working_copy
+from collector.recordings.playback import file_response, working_copy_response
 
 FORM_OVERHEAD_BYTES = 100_000
 
@@ -54,7 +54,7 @@ class CampaignView(APIView):
     authentication_classes = []
     permission_classes = [AllowAny]
 
-    @extend_schema(responses=answers({200: CampaignSerializer}))
+    @extend_schema(responses=api_responses({200: CampaignSerializer}))
     def get(self, request: Request, slug: str) -> Response:
         """What someone needs to know, and to answer, before joining."""
         return Response(CampaignSerializer(describe(published_campaign(slug))).data)
@@ -63,7 +63,7 @@ class CampaignView(APIView):
 class SpeakersView(APIView):
     permission_classes = [AllowAny]
 
-    @extend_schema(responses=answers({200: SpeakerSerializer(many=True)}))
+    @extend_schema(responses=api_responses({200: SpeakerSerializer(many=True)}))
     def get(self, request: Request, slug: str) -> Response:
         """The caller's own speakers in this campaign."""
         campaign = published_campaign(slug)
@@ -75,12 +75,13 @@ class SpeakersView(APIView):
         return Response(SpeakerSerializer(speakers, many=True).data)
 
     @extend_schema(
-        request=JoinSerializer, responses=answers({201: JoinedSerializer, 200: JoinedSerializer})
+        request=JoinSerializer,
+        responses=api_responses({201: JoinedSerializer, 200: JoinedSerializer}),
     )
     def post(self, request: Request, slug: str) -> Response:
         """Join as a speaker. This creates a guest if nobody is signed in."""
         campaign = published_campaign(slug)
-        fields = read(JoinSerializer, request.data)
+        fields = validated_data(JoinSerializer, request.data)
         profile = Profile(**{name: fields.pop(name) for name in Profile.__dataclass_fields__})
         application = Application(profile, address=address_of(request), **fields)
         user = caller(request) if request.user.is_authenticated else None
@@ -91,20 +92,20 @@ class SpeakersView(APIView):
 
 
 class ConsentsView(APIView):
-    @extend_schema(request=AgreementSerializer, responses=answers({204: None}))
+    @extend_schema(request=AgreementSerializer, responses=api_responses({204: None}))
     def post(self, request: Request, speaker_id: UUID) -> Response:
         """Agree to the campaign's current consent text."""
         speaker = own_speaker(request, speaker_id)
-        consent.agree(speaker, read(AgreementSerializer, request.data)["version"])
+        consent.agree(speaker, validated_data(AgreementSerializer, request.data)["version"])
         return Response(status=204)
 
 
 class TeamView(APIView):
-    @extend_schema(request=InviteSerializer, responses=answers({200: TeamNameSerializer}))
+    @extend_schema(request=InviteSerializer, responses=api_responses({200: TeamNameSerializer}))
     def put(self, request: Request, speaker_id: UUID) -> Response:
         """Join a volunteer's team by its code."""
         speaker = own_speaker(request, speaker_id)
-        invite = read(InviteSerializer, request.data)["invite"]
+        invite = validated_data(InviteSerializer, request.data)["invite"]
         team = teams.team_for(speaker.campaign, invite, address_of(request))
         teams.add_to_team(speaker, team)
         return Response({"team": team.name})
@@ -112,39 +113,41 @@ class TeamView(APIView):
 
 class StimuliView(APIView):
     @extend_schema(
-        parameters=[WantedSerializer], responses=answers({200: StimulusSerializer(many=True)})
+        parameters=[WantedSerializer], responses=api_responses({200: StimulusSerializer(many=True)})
     )
     def get(self, request: Request, speaker_id: UUID) -> Response:
         """The next few stimuli. Each stays in the list until it is recorded or skipped."""
         speaker = own_speaker(request, speaker_id)
         assignment.require_may_record(speaker)
-        wanted = read(WantedSerializer, request.query_params)
+        wanted = validated_data(WantedSerializer, request.query_params)
         choose = assignment.skipped_stimuli if wanted["skipped"] else assignment.next_stimuli
         return Response(StimulusSerializer(choose(speaker, wanted["count"]), many=True).data)
 
 
 class SkipsView(APIView):
-    @extend_schema(request=SkipSerializer, responses=answers({204: None}))
+    @extend_schema(request=SkipSerializer, responses=api_responses({204: None}))
     def post(self, request: Request, speaker_id: UUID) -> Response:
         """Pass over a stimulus."""
         speaker = own_speaker(request, speaker_id)
-        assignment.skip(speaker, read(SkipSerializer, request.data)["stimulus"])
+        assignment.skip(speaker, validated_data(SkipSerializer, request.data)["stimulus"])
         return Response(status=204)
 
 
 class ReportsView(APIView):
-    @extend_schema(request=SkipSerializer, responses=answers({204: None}))
+    @extend_schema(request=SkipSerializer, responses=api_responses({204: None}))
     def post(self, request: Request, speaker_id: UUID) -> Response:
         """Report a stimulus as unsuitable. This speaker never gets it again."""
         speaker = own_speaker(request, speaker_id)
-        assignment.skip(speaker, read(SkipSerializer, request.data)["stimulus"], report=True)
+        assignment.skip(
+            speaker, validated_data(SkipSerializer, request.data)["stimulus"], report=True
+        )
         return Response(status=204)
 
 
 class RecordingsView(APIView):
     @extend_schema(
         operation_id="speakers_recordings_list",
-        responses=answers({200: RecordingSerializer(many=True)}),
+        responses=api_responses({200: RecordingSerializer(many=True)}),
     )
     def get(self, request: Request, speaker_id: UUID) -> Response:
         """Every take of this speaker, newest first."""
@@ -155,14 +158,14 @@ class RecordingsView(APIView):
 class AudioView(AnyMediaView):
     @extend_schema(
         parameters=[OpenApiParameter("original", bool, description="As sent, rather than WAV.")],
-        responses=file_answers("audio/*", "application/octet-stream"),
+        responses=file_responses("audio/*", "application/octet-stream"),
     )
     def get(self, request: Request, speaker_id: UUID, uuid: UUID) -> HttpResponseBase:
         """A speaker's own take. Until it is checked, there is only the original."""
         recording = _own_take(request, speaker_id, uuid)
         if request.query_params.get("original") == "true" or recording.duration_ms is None:
             return file_response(request, recording.original_name, "application/octet-stream")
-        return working_copy(request, recording)
+        return working_copy_response(request, recording)
 
 
 class RecordingView(APIView):
@@ -174,7 +177,7 @@ class RecordingView(APIView):
             upload.refuse_if_withdrawn(kwargs["speaker_id"])
         super().initial(request, *args, **kwargs)
 
-    @extend_schema(responses=answers({200: RecordingSerializer}))
+    @extend_schema(responses=api_responses({200: RecordingSerializer}))
     def get(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
         """How a take stands."""
         recording = _own_take(request, speaker_id, uuid)
@@ -182,7 +185,7 @@ class RecordingView(APIView):
 
     @extend_schema(
         request=TakeSerializer,
-        responses=answers({201: RecordingSerializer, 200: RecordingSerializer}),
+        responses=api_responses({201: RecordingSerializer, 200: RecordingSerializer}),
     )
     def put(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
         """Store a take. 200 if it is here already, 409 if the bytes differ, 410 if deleted."""
@@ -190,12 +193,12 @@ class RecordingView(APIView):
         declared = int(request.headers.get("Content-Length") or 0)
         upload.check_size(speaker, declared, FORM_OVERHEAD_BYTES)
         take = upload.Take(
-            uuid=uuid, address=address_of(request), **read(TakeSerializer, request.data)
+            uuid=uuid, address=address_of(request), **validated_data(TakeSerializer, request.data)
         )
         recording, is_new = upload.receive(speaker, take)
         return Response(RecordingSerializer(feedback_for(recording)).data, 201 if is_new else 200)
 
-    @extend_schema(responses=answers({204: None}))
+    @extend_schema(responses=api_responses({204: None}))
     def delete(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
         """Erase a take and its credit. Pay that was already earned stands."""
         delete_take(_own_take(request, speaker_id, uuid))
@@ -203,13 +206,13 @@ class RecordingView(APIView):
 
 
 class ProgressView(APIView):
-    @extend_schema(responses=answers({200: ProgressSerializer}))
+    @extend_schema(responses=api_responses({200: ProgressSerializer}))
     def get(self, request: Request, speaker_id: UUID) -> Response:
         """How far a speaker is toward qualifying."""
         return Response(ProgressSerializer(progress_of(own_speaker(request, speaker_id))).data)
 
 
 def _own_take(request: Request, speaker_id: UUID, uuid: UUID) -> Recording:
-    if take := take_of(own_speaker(request, speaker_id), caller(request), uuid):
+    if take := find_take(own_speaker(request, speaker_id), caller(request), uuid):
         return take
     raise Http404("No Recording matches the given query.")

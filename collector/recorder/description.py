@@ -24,7 +24,7 @@ def describe(campaign: Campaign) -> dict[str, Any]:
         "language": campaign.language,
         "language_name": language,
         "state": campaign.state,
-        "has_room": campaign.is_open and not capacity.budget_is_spoken_for(campaign),
+        "has_room": campaign.is_open and not capacity.budget_is_exhausted(campaign),
         "invite_only": campaign.invite_only,
         "eligibility_question": campaign.eligibility_question
         or _("Can you speak %s comfortably?") % language,

@@ -12,9 +12,9 @@ from accounts.models import User
 from collector.campaigns.models import Speaker, speakers_who_are
 from collector.campaigns.roles import speakers_of
 from collector.core.prepared import prepared
-from collector.payouts.money import after_qualifying
+from collector.payouts.money import qualified_message
 from collector.recordings.decisions import REASONS
-from collector.recordings.models import Decision, Flag, Recording, seconds
+from collector.recordings.models import Decision, Flag, Recording, to_seconds
 from qc.flags import ADVICE, HIDDEN_FROM_SPEAKER
 from qc.rules import qualifies
 
@@ -36,7 +36,7 @@ class Progress:
     next_step: str
 
 
-def take_of(speaker: Speaker, user: User, uuid: UUID) -> Recording | None:
+def find_take(speaker: Speaker, user: User, uuid: UUID) -> Recording | None:
     """Return the speaker's take with this id, if the user may see it."""
     return next(iter(_take(speaker.pk, user.pk, uuid)), None)
 
@@ -68,7 +68,7 @@ def progress_of(speaker: Speaker) -> Progress:
         required_s=terms.required_s,
         qualified=qualified,
         is_paid=terms.is_paid,
-        next_step=after_qualifying(terms, speaker.campaign.currency) if qualified else "",
+        next_step=qualified_message(terms, speaker.campaign.currency) if qualified else "",
     )
 
 
@@ -78,9 +78,9 @@ def _feedback(recording: Recording, flags: dict[str, bool]) -> dict[str, Any]:
         "stimulus": recording.stimulus,
         "type": recording.device.get("mimeType", ""),
         "status": recording.status,
-        "duration_s": seconds(recording.duration_ms),
-        "voiced_s": seconds(recording.voiced_ms),
-        "credited_s": seconds(recording.credited_ms),
+        "duration_s": to_seconds(recording.duration_ms),
+        "voiced_s": to_seconds(recording.voiced_ms),
+        "credited_s": to_seconds(recording.credited_ms),
         "flags": [name for name in flags if name not in HIDDEN_FROM_SPEAKER],
         "message": str(_message(recording, flags)),
         "received_at": recording.received_at,

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from collector.campaigns import consent
 from collector.campaigns.models import PoolEntry, Speaker
-from collector.checks.scheduling import request_first_check
+from collector.checks.scheduling import request_fast_check
 from collector.core.limits import rates
 from collector.core.prepared import prepared, prepared_update
 from collector.core.refusals import Conflict, Gone, Refusal, TooLarge
@@ -100,7 +100,7 @@ def _commit(speaker: Speaker, recording: Recording, entry: PoolEntry) -> tuple[R
         recording.flags.create(name="late", holds=True, evidence=evidence)
     _count_take(entry.pk)
     rates.charge_bytes(speaker.pk, recording.sender, recording.size + ROW_BYTES)
-    request_first_check(recording)
+    request_fast_check(recording)
     return recording, True
 
 

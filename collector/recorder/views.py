@@ -27,9 +27,9 @@ from collector.recordings.playback import file_response
 
 # Fetched side by side: found one import at a time, they would cost a round trip a level.
 MODULES = (
-    "page api speakers takestore outbox microphone capture prompts pictures standing studio join"
+    "page api speakers takestore outbox microphone capture prompts pictures progress studio join"
 )
-LATER_MODULES = "soundcheck people takes leaving pay mydata"
+LATER_MODULES = "soundcheck people takes signout pay mydata"
 
 
 @require_safe

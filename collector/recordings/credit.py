@@ -85,7 +85,7 @@ def _settle_people(people: set[int]) -> None:
         if any(getattr(member, field) != value for field, value in derived.items()):
             moved.append(Speaker(pk=member.pk, **derived))
     Speaker.objects.bulk_update(moved, DERIVED, batch_size=200)
-    speaker_flags.weigh([member.pk for member in members])
+    speaker_flags.update_flags([member.pk for member in members])
 
 
 def _settle_recordings(

@@ -57,7 +57,7 @@ def decide(
 
     `seen` holds the version of each recording that the user was shown.
     """
-    reason, tags = checked_reason(verdict, reason), checked_tags(tags)
+    reason, tags = validate_reason(verdict, reason), validate_tags(tags)
     current = _lock_for_decision(campaign, recordings, user, seen)
     if not current:
         return
@@ -105,7 +105,7 @@ def versions(recordings: Sequence[Recording]) -> dict[int, int]:
     return {r.pk: 0 for r in recordings} | dict(rows.annotate(Max("pk")).order_by())
 
 
-def checked_reason(verdict: str, reason: str) -> str:
+def validate_reason(verdict: str, reason: str) -> str:
     """Return the reason to store: a known one for a rejection, and none for an acceptance."""
     if verdict not in Decision.Verdict.values:
         raise Refusal("invalid", "Choose accept or reject.")
@@ -114,7 +114,7 @@ def checked_reason(verdict: str, reason: str) -> str:
     return reason if verdict == Decision.Verdict.REJECT else ""
 
 
-def checked_tags(tags: Iterable[str]) -> list[str]:
+def validate_tags(tags: Iterable[str]) -> list[str]:
     """Return the tags in their usual order, and refuse an unknown one."""
     chosen = set(tags)
     if unknown := chosen - TAGS.keys():

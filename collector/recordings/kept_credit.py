@@ -23,7 +23,7 @@ class Kept(NamedTuple):
     sure_ms: int = 0  # Without what waits for a person.
 
 
-def note_credit(person: Speaker, *, in_doubt: bool) -> None:
+def record_credit(person: Speaker, *, in_doubt: bool) -> None:
     """Record the credit that a person has now, before they erase takes.
 
     Each merged speaker gets a row, so that each keeps only their own if they are separated.
@@ -39,7 +39,7 @@ def note_credit(person: Speaker, *, in_doubt: bool) -> None:
     )
 
 
-def fold_in(erased: Sequence[Recording], *, in_doubt: bool) -> None:
+def record_erasure(erased: Sequence[Recording], *, in_doubt: bool) -> None:
     """Replace erased takes in the kept credit with their total time, less the rejected ones.
 
     Nobody can review these takes again, so only their seconds are kept.

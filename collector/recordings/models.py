@@ -240,5 +240,5 @@ def set_flag(recording_id: int, name: str, finding: Finding | None) -> None:
         Flag.objects.update_or_create(recording_id=recording_id, name=name, defaults=values)
 
 
-def seconds(ms: int | None) -> float | None:
+def to_seconds(ms: int | None) -> float | None:
     return None if ms is None else ms / 1000

@@ -14,12 +14,12 @@ ONE_RANGE = re.compile(r"bytes=(?:(\d{1,18})-(\d{0,18})|-(\d{1,18}))")
 PRIVATE = {"Cache-Control": "private, no-store"}
 
 
-def working_copy(request: HttpRequest, recording: Recording) -> HttpResponseBase:
+def working_copy_response(request: HttpRequest, recording: Recording) -> HttpResponseBase:
     """Serve the working copy, which every browser plays and which has no tags."""
     return file_response(request, recording.working_name, "audio/wav")
 
 
-def video(request: HttpRequest, recording: Recording) -> HttpResponseBase:
+def video_response(request: HttpRequest, recording: Recording) -> HttpResponseBase:
     """Serve an imported original that has video.
 
     A contributor's original is never served this way, since it keeps its tags.

@@ -16,7 +16,7 @@ from qc.flags import HOLD_PAY
 ASK_AGAIN_AFTER_MS = 60_000
 
 
-def weigh(speakers: Collection[int]) -> None:
+def update_flags(speakers: Collection[int]) -> None:
     """Derive these speakers' flags again from the flags on their credited takes.
 
     Call it under the campaign's lock, whenever their credit or flags have changed.
@@ -44,12 +44,12 @@ def weigh(speakers: Collection[int]) -> None:
     Flag.objects.bulk_create(found)
 
 
-def doubted(campaign: Campaign) -> Iterable[int]:
+def flagged_speakers(campaign: Campaign) -> Iterable[int]:
     """Return the ids of the flagged speakers, once for each flag."""
     return _campaign_flags(campaign).values_list("speaker", flat=True)
 
 
-def of_speech(campaign: Campaign, people: Collection[int]) -> dict[int, list[str]]:
+def explain_flags(campaign: Campaign, people: Collection[int]) -> dict[int, list[str]]:
     """Return, for each of these people who is flagged, a sentence about each flag."""
     flags = _campaign_flags(campaign).filter(
         Q(speaker__in=people) | Q(speaker__merged_into__in=people)

@@ -20,13 +20,13 @@ LINK_DAYS = 7
 REQUESTS = Allowance("access-requests", 20, DAY)
 
 
-def downloadable(release: Release) -> QuerySet[Archive]:
+def downloadable_archives(release: Release) -> QuerySet[Archive]:
     """Return the release's archives that are ready and in storage."""
     return release.archives.filter(state=Archive.State.READY, is_stored=True).order_by("pk")
 
 
 def is_downloadable(archive: Archive) -> bool:
-    return downloadable(archive.release).filter(pk=archive.pk).exists()
+    return downloadable_archives(archive.release).filter(pk=archive.pk).exists()
 
 
 def require_downloadable(archive: Archive) -> None:
@@ -50,14 +50,16 @@ def set_public(release: Release, user: User, is_public: bool) -> None:
     audit_log.record(release.campaign, user, audit_log.Kind.CAMPAIGN, summary)
 
 
-def ask(release: Release, address: str, name: str, email: str, purpose: str) -> AccessRequest:
+def request_access(
+    release: Release, address: str, name: str, email: str, purpose: str
+) -> AccessRequest:
     """Record a request for access, within the daily limit for its network address."""
     REQUESTS.spend(address)
     return release.requests.create(name=name, email=email, purpose=purpose)
 
 
 @transaction.atomic
-def answer(request: AccessRequest, user: User, approved: bool) -> None:
+def decide_request(request: AccessRequest, user: User, approved: bool) -> None:
     """Approve or refuse a request. Approving again makes a new link; refusing ends the old one."""
     request.state = AccessRequest.State.APPROVED if approved else AccessRequest.State.REFUSED
     request.expires_at = timezone.now() + timedelta(days=LINK_DAYS) if approved else None
@@ -67,7 +69,7 @@ def answer(request: AccessRequest, user: User, approved: bool) -> None:
     audit_log.record(release.campaign, user, audit_log.Kind.CAMPAIGN, summary)
 
 
-def key_of(request: AccessRequest) -> str | None:
+def link_key(request: AccessRequest) -> str | None:
     """Return the signed key for the request's link, or None unless it has a current approval."""
     if not request.expires_at or request.expires_at <= timezone.now():
         return None
@@ -75,13 +77,13 @@ def key_of(request: AccessRequest) -> str | None:
     return f"{request.pk}-{salted_hmac('release', signed, algorithm='sha256').hexdigest()[:32]}"
 
 
-def request_with(key: str) -> AccessRequest | None:
+def request_for_key(key: str) -> AccessRequest | None:
     """Return the request that a link's key belongs to, or None if it is wrong or expired."""
     number = key.partition("-")[0]
     if not (number.isascii() and number.isdigit() and len(number) < 18):
         return None
     request = AccessRequest.objects.select_related("release__campaign").filter(pk=number).first()
-    return request if request and constant_time_compare(key_of(request) or "", key) else None
+    return request if request and constant_time_compare(link_key(request) or "", key) else None
 
 
 @transaction.atomic

@@ -38,7 +38,7 @@ from collector.releases.layouts import LAYOUTS
 from collector.releases.models import Archive, Item, Release, Withdrawn
 from collector.releases.packing import Entry, Tables, Tar, text_entry
 from collector.releases.snapshot import Snapshot
-from collector.statistics.markdown import for_recordings
+from collector.statistics.markdown import statistics_markdown
 
 BATCH = 500
 PROGRESS_EVERY_S = 0.5
@@ -342,7 +342,7 @@ def _content_entries(archive: Archive, progress: Progress, root: str) -> Iterato
     if not release.statistics:
         release.statistics = _statistics(release, lambda: progress(release.recordings))
     archive.audio_note = datasheet.audio_note(archive, snapshot)
-    archive.datasheet = datasheet.write(archive, snapshot, release.statistics, len(ids))
+    archive.datasheet = datasheet.render(archive, snapshot, release.statistics, len(ids))
     yield text_entry("README.md", archive.datasheet)
 
 
@@ -351,7 +351,7 @@ def _statistics(release: Release, tick: Callable[[], None]) -> str:
     campaign = copy(release.campaign)
     campaign.questions = profiles.released_questions(campaign)
     held = Recording.objects.filter(pk__in=release.items.values("recording"))
-    return for_recordings(campaign, held, tick)
+    return statistics_markdown(campaign, held, tick)
 
 
 def _checksummed(entry: Entry, sums: Tables) -> Iterable[bytes]:

@@ -84,7 +84,7 @@ class Audio:
 
 
 @contextmanager
-def opened(name: str, recording: str, duration_ms: int, silenced: Spans) -> Iterator[Audio]:
+def open_audio(name: str, recording: str, duration_ms: int, silenced: Spans) -> Iterator[Audio]:
     """Open the working audio stored under `name`. A missing file stops the release."""
     label = f"{recording} ({name})"
     with ExitStack() as stack:

@@ -35,7 +35,7 @@ CELL_EDGE = re.compile(r"(?<!\\)\|")
 ESCAPED = re.compile(r"\\([^\w\s]|_)")
 
 
-def write(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int) -> str:
+def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int) -> str:
     """Return an archive's datasheet as Markdown.
 
     Call it once the clips have been read, since it reports what was really written.
@@ -135,7 +135,7 @@ def sources_of(release: Release) -> Iterator[dict[str, Any]]:
         }
 
 
-def blocks(markdown: str) -> list[dict[str, Any]]:
+def datasheet_blocks(markdown: str) -> list[dict[str, Any]]:
     """Parse the little Markdown that a datasheet uses into blocks for a template to escape."""
     found: list[dict[str, Any]] = []
     for kind, group in groupby(markdown.splitlines(), _line_kind):

@@ -59,7 +59,7 @@ class ChoiceForm(forms.Form):
         self.fields["gold"] = forms.ChoiceField(
             label="Only the gold set",
             required=False,
-            choices=[("", "No: all audio"), *((n, n) for n in held_out.gold_sets(campaign))],
+            choices=[("", "No: all audio"), *((n, n) for n in held_out.gold_set_names(campaign))],
         )
         self.answers = {
             f"{k}={v}": (k, v, label) for (k, v), label in questions.labels(campaign).items()

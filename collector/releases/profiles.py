@@ -17,7 +17,7 @@ def released_questions(campaign: Campaign) -> list[dict[str, Any]]:
     return [question for question in campaign.questions if question["choices"]]
 
 
-def keys(campaign: Campaign) -> list[str]:
+def released_keys(campaign: Campaign) -> list[str]:
     """Return the keys of a released profile, in order."""
     asked = [question["key"] for question in released_questions(campaign)]
     return list(dict.fromkeys(["gender", "age_band", *asked]))

@@ -30,7 +30,8 @@ class Snapshot:
         check_splits(self.members)
         # Counted now, since a withdrawal can make a group too small.
         self.profiles = profiles.generalised(
-            {member.pk: member.profile for member in self.members}, profiles.keys(release.campaign)
+            {member.pk: member.profile for member in self.members},
+            profiles.released_keys(release.campaign),
         )
         self.clips_in: Counter[str] = Counter()
         self.frames_in: Counter[str] = Counter()
@@ -72,7 +73,7 @@ class Snapshot:
         with_audio &= self.audio == "all" or (self.audio == "owned" and not is_unowned)
         self.recordings["unowned" if is_unowned else "owned", with_audio] += 1
         self.undivided += not (has_speaker or content["turns"])
-        opening = clips.opened(content["audio"], name, length_ms, content["silenced"])
+        opening = clips.open_audio(content["audio"], name, length_ms, content["silenced"])
         with opening if with_audio else nullcontext() as sound:
             frames = sound.frames if sound else length_ms * RATE // 1000
             check_spans(name, content, frames / RATE)

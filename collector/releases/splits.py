@@ -61,7 +61,7 @@ def voices_of(campaign: Campaign, field: str, pks: Collection[int]) -> dict[int,
     return dict(voices.all())
 
 
-def place(
+def assign_splits(
     strata: Mapping[int, Stratum], earlier: Mapping[int, set[str]], gold: Collection[int] = ()
 ) -> dict[int, str]:
     """Return each person's split. This reads no database.
@@ -98,9 +98,11 @@ def _place_voices(campaign: Campaign, present: set[int]) -> dict[int, tuple[int,
 
     Linked speakers are placed even if they have no take in this release.
     """
-    links = voice_groups.links(campaign)
+    links = voice_groups.linked_pairs(campaign)
     voice_of = voices_of(campaign, "speaker", {pk for link in links for pk in link})
-    person_of = voice_groups.people((voice_of[first], voice_of[second]) for first, second in links)
+    person_of = voice_groups.group_linked(
+        (voice_of[first], voice_of[second]) for first, second in links
+    )
 
     # In the pseudonyms' order, which is random, so that early joiners favour no split.
     rows = campaign.voices.order_by("pseudonym").values_list(
@@ -116,7 +118,7 @@ def _place_voices(campaign: Campaign, present: set[int]) -> dict[int, tuple[int,
         if pk in present and gender:
             strata.setdefault(person, (gender, answers.get("native_language", "")))
     gold = {person_of[pk] for pk in held_out.gold_voices(campaign)}
-    placed = place(strata, earlier, gold)
+    placed = assign_splits(strata, earlier, gold)
 
     placements = {
         pk: (person, placed[person]) for pk, person in person_of.items() if person in placed

@@ -13,17 +13,17 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import User
-from collector.campaigns.guards import needs
+from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role
 from collector.core.limits.rates import address_of
 from collector.core.paging import page_of
 from collector.core.refusals import Refusal
-from collector.core.views import absolute, reporting, visitor
+from collector.core.views import absolute_url, reporting, visitor
 from collector.corpus import selection
 from collector.recordings.playback import file_response
 from collector.releases import access, building
 from collector.releases.building import UNDER_WAY
-from collector.releases.datasheet import blocks
+from collector.releases.datasheet import datasheet_blocks
 from collector.releases.forms import ArchiveForm, ChoiceForm, RequestForm
 from collector.releases.models import AccessRequest, Archive, Release
 
@@ -31,8 +31,8 @@ SHOWN = 100
 CHECK_EVERY_BLOCKS = 64
 
 
-@needs(Role.Kind.COORDINATOR)
-def releases(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+@role_required(Role.Kind.COORDINATOR)
+def list_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """List the campaign's releases, and start a new one."""
     data = request.POST if request.method == "POST" else None
     archive_form, choice_form = ArchiveForm(data), ChoiceForm(campaign, data)
@@ -54,8 +54,8 @@ def releases(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 @require_safe
-@needs(Role.Kind.COORDINATOR)
-def release(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
+@role_required(Role.Kind.COORDINATOR)
+def release_page(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
     """Show one release with its archives, requests, downloads and datasheet."""
     shown = get_object_or_404(campaign.releases, number=number)
     current = shown.archives.filter(is_stored=True).exclude(state=Archive.State.SUPERSEDED)
@@ -74,7 +74,7 @@ def release(request: HttpRequest, campaign: Campaign, number: int) -> HttpRespon
         "to_chase": access.downloads_to_chase(shown),
         "page": page_of(request, access.downloads(shown), 20),
         "requests": [(one, _granted_link(request, one)) for one in requests],
-        "datasheet": blocks(access.datasheet_of(shown)),
+        "datasheet": datasheet_blocks(access.datasheet_of(shown)),
     }
     response = render(request, "releases/release.html", context)
     if any(archive.state in UNDER_WAY for archive in archives):
@@ -83,8 +83,8 @@ def release(request: HttpRequest, campaign: Campaign, number: int) -> HttpRespon
 
 
 @require_POST
-@needs(Role.Kind.COORDINATOR)
-def change(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
+@role_required(Role.Kind.COORDINATOR)
+def change_release(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
     """Do what a button on the release's page asks."""
     changed, user = get_object_or_404(campaign.releases, number=number), visitor(request)
     action, _, pk = request.POST.get("action", "").partition(":")
@@ -96,7 +96,7 @@ def change(request: HttpRequest, campaign: Campaign, number: int) -> HttpRespons
         elif action in ("open", "close"):
             access.set_public(changed, user, action == "open")
         elif action in ("approve", "refuse") and pk.isdecimal():
-            access.answer(
+            access.decide_request(
                 get_object_or_404(changed.requests, pk=pk[:18]), user, action == "approve"
             )
         elif action == "discard":
@@ -109,34 +109,42 @@ def change(request: HttpRequest, campaign: Campaign, number: int) -> HttpRespons
 
 @never_cache
 @translation.override("en")
-def datasheet(request: HttpRequest, slug: str, number: int) -> HttpResponse:
+def public_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     """Show a public release's datasheet, and take requests for access."""
     release = get_object_or_404(Release, campaign__slug=slug, number=number, is_public=True)
     form = RequestForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         with reporting(request, "Your request was sent. A coordinator will write to you."):
             fields = {key: form.cleaned_data[key] for key in ("name", "email", "purpose")}
-            access.ask(release, address_of(request), **fields)
+            access.request_access(release, address_of(request), **fields)
         # To the top, where the answer shows: a browser keeps the form's anchor otherwise.
         return redirect(f"{request.path}#top")
-    context = {"release": release, "form": form, "datasheet": blocks(access.datasheet_of(release))}
+    context = {
+        "release": release,
+        "form": form,
+        "datasheet": datasheet_blocks(access.datasheet_of(release)),
+    }
     return render(request, "releases/public.html", context)
 
 
 @require_safe
 @never_cache
 @translation.override("en")
-def granted(request: HttpRequest, key: str) -> HttpResponse:
+def granted_page(request: HttpRequest, key: str) -> HttpResponse:
     """List the archives that an approved request's link may download."""
-    if not (approved := access.request_with(key)):
+    if not (approved := access.request_for_key(key)):
         return _expired_page(request)
-    context = {"asked": approved, "key": key, "archives": access.downloadable(approved.release)}
+    context = {
+        "asked": approved,
+        "key": key,
+        "archives": access.downloadable_archives(approved.release),
+    }
     return render(request, "releases/granted.html", context)
 
 
 @require_safe
-@needs(Role.Kind.COORDINATOR)
-def for_coordinator(
+@role_required(Role.Kind.COORDINATOR)
+def download_as_coordinator(
     request: HttpRequest, campaign: Campaign, number: int, archive_id: int
 ) -> HttpResponseBase:
     release = get_object_or_404(campaign.releases, number=number)
@@ -147,8 +155,8 @@ def for_coordinator(
 
 @require_safe
 @never_cache
-def for_request(request: HttpRequest, key: str, archive_id: int) -> HttpResponseBase:
-    if not (approved := access.request_with(key)):
+def download_by_link(request: HttpRequest, key: str, archive_id: int) -> HttpResponseBase:
+    if not (approved := access.request_for_key(key)):
         return _expired_page(request)
     return _send_archive(
         request, get_object_or_404(approved.release.archives, pk=archive_id), None, approved
@@ -156,8 +164,8 @@ def for_request(request: HttpRequest, key: str, archive_id: int) -> HttpResponse
 
 
 def _granted_link(request: HttpRequest, access_request: AccessRequest) -> str:
-    key = access.key_of(access_request)
-    return absolute(request, reverse("granted", args=[key])) if key else ""
+    key = access.link_key(access_request)
+    return absolute_url(request, reverse("granted", args=[key])) if key else ""
 
 
 def _expired_page(request: HttpRequest) -> HttpResponse:

@@ -16,7 +16,7 @@ from collector.releases.jobs import BUILD_ARCHIVE, ERASE_ARCHIVE
 from collector.releases.models import Archive, Item, Member, Release, Withdrawn
 
 
-def take_out(campaign: Campaign, recording_pks: Iterable[int]) -> None:
+def remove_recordings(campaign: Campaign, recording_pks: Iterable[int]) -> None:
     """Remove these recordings from every release. A final release lists them as withdrawn."""
     items = Item.objects.filter(recording__in=list(recording_pks))
     for release in campaign.releases.filter(pk__in=items.values("release")):
@@ -49,7 +49,7 @@ def silence(recording_pk: int, spans: list[list[float]]) -> None:
             _revise(item.release)
 
 
-def disown(source: Source) -> None:
+def mark_unowned(source: Source) -> None:
     """Mark a source's audio as not the lab's own, so that frozen releases stop shipping it."""
     items = Item.objects.filter(recording__source=source, content__unowned=False)
     releases = list(Release.objects.filter(pk__in=items.values("release")))

@@ -8,7 +8,7 @@ from accounts.models import User
 from collector.campaigns.models import Campaign
 from collector.recordings import decisions
 from collector.review.models import SecondOpinion
-from collector.review.reviewer import checked_last
+from collector.review.reviewer import unindexed_campaign_filter
 
 SAME_VERDICT = Q(verdict=F("decision__verdict"))
 
@@ -30,7 +30,7 @@ class Agreement:
 
 def per_reviewer(campaign: Campaign) -> list[Agreement]:
     """Return each reviewer's agreement, the lowest first. A comparison counts for both people."""
-    made = decisions.not_undone().filter(checked_last("recording__campaign", campaign))
+    made = decisions.not_undone().filter(unindexed_campaign_filter("recording__campaign", campaign))
     rejections = Count("pk", filter=Q(verdict="reject"))
     tallies = list(
         made.values_list("user").annotate(decided=Count("pk"), rejected=rejections).order_by()
@@ -61,4 +61,6 @@ def disagreements(campaign: Campaign) -> QuerySet[SecondOpinion]:
 
 
 def _opinions(campaign: Campaign) -> QuerySet[SecondOpinion]:
-    return SecondOpinion.objects.filter(checked_last("decision__recording__campaign", campaign))
+    return SecondOpinion.objects.filter(
+        unindexed_campaign_filter("decision__recording__campaign", campaign)
+    )

@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 from collector.campaigns.models import Speaker
 from collector.checks.models import Draft, Estimate, Turn
 from collector.recordings import decisions
-from collector.recordings.models import Measurement, Recording, seconds
+from collector.recordings.models import Measurement, Recording, to_seconds
 from collector.review import queue
-from collector.review.filters import MOST, Filter
+from collector.review.filters import MOST_LISTED, Filter
 from collector.review.reviewer import Reviewer
 from qc.flags import explain
 
@@ -18,14 +18,14 @@ ORDER = {"": ("-pk",), "held": ("received_at", "pk")}
 NEWEST_FIRST = ("-received_at", "-pk")
 
 
-def matching(reviewer: Reviewer, filters: Filter) -> QuerySet:
+def matching_ids(reviewer: Reviewer, filters: Filter) -> QuerySet:
     """Return the ids of the recordings that pass the filter.
 
     Held recordings come oldest first, and all others newest first.
     """
     found = filters.apply(reviewer).exclude(pk__in=_claimed_for_opinion(reviewer))
     ordered = found.order_by(*ORDER.get(filters.status, NEWEST_FIRST))
-    return ordered.values_list("pk", flat=True)[:MOST]
+    return ordered.values_list("pk", flat=True)[:MOST_LISTED]
 
 
 def load(pks: Sequence[int]) -> list[Recording]:
@@ -47,8 +47,8 @@ def rows(recordings: Sequence[Recording]) -> list[dict[str, Any]]:
             "status": recording.status,
             "speaker": recording.speaker and recording.speaker.pseudonym,
             "received_at": recording.received_at,
-            "duration_s": seconds(recording.duration_ms),
-            "voiced_s": seconds(recording.voiced_ms),
+            "duration_s": to_seconds(recording.duration_ms),
+            "voiced_s": to_seconds(recording.voiced_ms),
             "flags": [
                 {
                     "name": flag.name,
@@ -93,14 +93,14 @@ def describe(reviewer: Reviewer, pks: Sequence[int]) -> list[dict[str, Any]]:
             "speaker": recording.speaker and recording.speaker.pseudonym,
             "stimulus": recording.stimulus,
             "received_at": recording.received_at,
-            "duration_s": seconds(recording.duration_ms),
+            "duration_s": to_seconds(recording.duration_ms),
             "audio": None if recording.duration_ms is None else f"{address}/audio",
             "speech": speech.get(recording.pk, []),
         }
 
     def duplicate(evidence: dict[str, Any]) -> dict[str, Any]:
         first = earlier.get(evidence["of"])
-        missing = "withheld" if first and first.speaker_id in reviewer.unheard else ""
+        missing = "withheld" if first and first.speaker_id in reviewer.withheld else ""
         shown = playback(first) if first and not missing else None
         return evidence | {"earlier": shown, "missing": missing if first else "deleted"}
 

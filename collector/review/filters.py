@@ -13,7 +13,7 @@ from collector.review.reviewer import Reviewer, with_merged
 from qc.flags import ON_RECORDINGS
 
 # Counting or paging through more would scan a large campaign's whole table.
-MOST = 10_000
+MOST_LISTED = 10_000
 PSEUDONYM = re.compile(r"[Ss]?([0-9]{1,18})")
 
 

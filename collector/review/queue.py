@@ -15,7 +15,7 @@ from django.utils import timezone
 from accounts.models import User
 from collector.recordings import decisions
 from collector.recordings.models import Decision, Recording
-from collector.review.filters import MOST, Filter
+from collector.review.filters import MOST_LISTED, Filter
 from collector.review.models import Claim, Pass, SecondOpinion
 from collector.review.reviewer import Reviewer
 
@@ -43,9 +43,9 @@ class Queue:
     def counts(self) -> dict[str, int]:
         """Count each part of the queue, up to a limit, and the reviewer's passes."""
         return {
-            "held": self.held[:MOST].count(),
-            "second_opinions": self.second_opinions[:MOST].count(),
-            "spot_checks": self.spot_checks[:MOST].count(),
+            "held": self.held[:MOST_LISTED].count(),
+            "second_opinions": self.second_opinions[:MOST_LISTED].count(),
+            "spot_checks": self.spot_checks[:MOST_LISTED].count(),
             "passed": passes_of(self.reviewer).count(),
         }
 
@@ -97,7 +97,7 @@ class Queue:
         return campaign.speakers.filter(Q(pk__in=people) | Q(merged_into__in=people)).values("pk")
 
 
-def fill(queue: Queue) -> list[int]:
+def fill_claims(queue: Queue) -> list[int]:
     """Renew the reviewer's claims, claim more up to `CLAIMS_EACH`, and return the ids in order."""
     reviewer, now = queue.reviewer, timezone.now()
     own = claims_of(reviewer)
@@ -109,7 +109,7 @@ def fill(queue: Queue) -> list[int]:
 
     candidates = queue.unclaimed(CANDIDATES)
     while len(kept) < CLAIMS_EACH and (pk := next(candidates, None)):
-        if not take(pk, reviewer.user):
+        if not claim(pk, reviewer.user):
             continue
         if queue.still_waiting([pk]):
             kept.append(pk)
@@ -118,7 +118,7 @@ def fill(queue: Queue) -> list[int]:
     return kept
 
 
-def take(recording_pk: int, user: User) -> bool:
+def claim(recording_pk: int, user: User) -> bool:
     """Claim a recording, and return whether that worked.
 
     Of any number who try at once, the unique column lets one succeed.
@@ -135,7 +135,7 @@ def take(recording_pk: int, user: User) -> bool:
     return True
 
 
-def end(recordings: Sequence[Recording]) -> None:
+def release_claims(recordings: Sequence[Recording]) -> None:
     """Delete the claims on these recordings, whoever holds them."""
     Claim.objects.filter(recording__in=recordings).delete()
 
@@ -145,7 +145,7 @@ def claims_of(reviewer: Reviewer) -> QuerySet[Claim]:
 
 
 @transaction.atomic
-def pass_on(reviewer: Reviewer, recording: Recording) -> None:
+def pass_recording(reviewer: Reviewer, recording: Recording) -> None:
     """Leave a recording to the other reviewers for a day, and give up its claim."""
     Pass.objects.update_or_create(
         user=reviewer.user, recording=recording, defaults={"made_at": timezone.now()}
@@ -153,10 +153,10 @@ def pass_on(reviewer: Reviewer, recording: Recording) -> None:
     claims_of(reviewer).filter(recording=recording).delete()
 
 
-def take_back(reviewer: Reviewer, recording: Recording) -> None:
+def undo_pass(reviewer: Reviewer, recording: Recording) -> None:
     """Undo a pass, and claim the recording again unless another reviewer has it."""
     Pass.objects.filter(user=reviewer.user, recording=recording).delete()
-    take(recording.pk, reviewer.user)
+    claim(recording.pk, reviewer.user)
 
 
 def passes_of(reviewer: Reviewer) -> QuerySet[Pass]:

@@ -27,7 +27,7 @@ class Reviewer:
         return campaigns_of(self.user, Role.Kind.COORDINATOR).filter(pk=self.campaign.pk).exists()
 
     @cached_property
-    def unheard(self) -> list[int]:
+    def withheld(self) -> list[int]:
         """The speakers whom this person may not hear: their own team, unless they coordinate."""
         if self.coordinates:
             return []
@@ -36,16 +36,20 @@ class Reviewer:
 
     @cached_property
     def barred(self) -> list[int]:
-        """The speakers whose takes this person never reviews: those unheard, and their own."""
-        return self.unheard + with_merged(speakers_of(self.user))
+        """The speakers whose takes this person never reviews: those withheld, and their own."""
+        return self.withheld + with_merged(speakers_of(self.user))
 
     def audible(self) -> QuerySet[Recording]:
         """Return the decoded recordings that this person may play."""
-        return self.campaign.recordings.exclude(speaker__in=self.unheard).exclude(duration_ms=None)
+        return self.campaign.recordings.exclude(speaker__in=self.withheld).exclude(duration_ms=None)
 
     def reviewable(self, *, few: bool = False) -> QuerySet[Recording]:
         """Return the recordings that this person may decide. Pass `few` before a narrow filter."""
-        ours = checked_last("campaign", self.campaign) if few else Q(campaign=self.campaign)
+        ours = (
+            unindexed_campaign_filter("campaign", self.campaign)
+            if few
+            else Q(campaign=self.campaign)
+        )
         return Recording.objects.filter(ours).exclude(speaker__in=self.barred)
 
     def among(self, uuids: Iterable[UUID]) -> list[Recording]:
@@ -53,7 +57,7 @@ class Reviewer:
         return list(self.reviewable(few=True).filter(uuid__in=list(uuids)))
 
 
-def checked_last(path: str, campaign: Campaign) -> Exact:
+def unindexed_campaign_filter(path: str, campaign: Campaign) -> Exact:
     """Return a campaign filter that no index can serve, for queries with a narrower way in.
 
     SQLite keeps no statistics here, and would otherwise walk every recording of the campaign.

@@ -31,7 +31,7 @@ def decide(
     versions = {recording.pk: seen[recording.uuid] for recording in recordings}
     campaign, user = reviewer.campaign, reviewer.user
     decisions.decide(campaign, recordings, user, verdict, reason, tags=tags, seen=versions)
-    queue.end(recordings)
+    queue.release_claims(recordings)
     versions = decisions.versions(recordings)
     decided = Recording.objects.filter(pk__in=versions).values_list("pk", "uuid", "status")
     return [{"id": uuid, "status": status, "version": versions[pk]} for pk, uuid, status in decided]
@@ -47,7 +47,7 @@ def give_opinion(
     tags: Iterable[str],
 ) -> None:
     """Record a second opinion on a recording's standing decision. Its status stays as it is."""
-    reason, tags = decisions.checked_reason(verdict, reason), decisions.checked_tags(tags)
+    reason, tags = decisions.validate_reason(verdict, reason), decisions.validate_tags(tags)
     reviewer.campaign.lock()
     decision = queue.opinions_wanted(reviewer).filter(recording=recording).first()
     if decision is None or decisions.versions([recording])[recording.pk] != version:
@@ -55,7 +55,7 @@ def give_opinion(
     SecondOpinion.objects.create(
         decision=decision, user=reviewer.user, verdict=verdict, reason=reason, tags=tags
     )
-    queue.end([recording])
+    queue.release_claims([recording])
 
 
 @transaction.atomic
@@ -75,4 +75,4 @@ def undo(reviewer: Reviewer, recording: Recording, version: int) -> None:
         raise NotAllowed("not_yours", "Only a coordinator can undo another person's decision.")
     else:
         decisions.undo(reviewer.campaign, recording, reviewer.user)
-    queue.take(recording.pk, reviewer.user)
+    queue.claim(recording.pk, reviewer.user)

@@ -11,17 +11,17 @@ from django.urls import reverse
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST, require_safe
 
-from collector.campaigns.guards import needs
+from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role
 from collector.core.paging import page_of
 from collector.core.refusals import Outage, Refusal
 from collector.core.views import reporting, visitor
 from collector.recordings.decisions import REASONS, TAGS, versions
 from collector.recordings.models import Recording
-from collector.recordings.playback import working_copy
+from collector.recordings.playback import working_copy_response
 from collector.review import cases, verdicts
 from collector.review.agreement import disagreements, per_reviewer
-from collector.review.filters import MOST, Filter
+from collector.review.filters import MOST_LISTED, Filter
 from collector.review.reviewer import Reviewer
 from qc.flags import ON_RECORDINGS, REJECT_REASONS
 
@@ -30,7 +30,7 @@ REASON_KEYS = "1234567890l"
 
 @require_safe
 @ensure_csrf_cookie
-@needs(Role.Kind.REVIEWER)
+@role_required(Role.Kind.REVIEWER)
 def queue(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Show the queue's page. Its script does the rest through the API."""
     # Recordings of any other status are not waiting, so the queue would show none of them.
@@ -46,7 +46,7 @@ def queue(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 @require_safe
-@needs(Role.Kind.REVIEWER)
+@role_required(Role.Kind.REVIEWER)
 def recordings(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """List the recordings that pass a filter, so that many can be decided at once."""
     reviewer = Reviewer(campaign, visitor(request))
@@ -55,14 +55,14 @@ def recordings(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         filters = Filter.parse(request.GET)
     except Refusal as refusal:
         return render(request, "review/list.html", context | {"problem": refusal}, status=400)
-    page = page_of(request, cases.matching(reviewer, filters))
+    page = page_of(request, cases.matching_ids(reviewer, filters))
     rows = cases.rows(cases.load(list(page)))
-    context |= {"page": page, "rows": rows, "cut_short": page.paginator.count == MOST}
+    context |= {"page": page, "rows": rows, "cut_short": page.paginator.count == MOST_LISTED}
     return render(request, "review/list.html", context)
 
 
 @require_POST
-@needs(Role.Kind.REVIEWER)
+@role_required(Role.Kind.REVIEWER)
 def decide(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Decide recordings from the list or the disagreements, then return to the same view."""
     form = request.POST
@@ -76,7 +76,7 @@ def decide(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 @require_safe
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def agreement(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     page = page_of(request, disagreements(campaign), 25)
     version = versions([opinion.decision.recording for opinion in page])
@@ -92,11 +92,11 @@ def agreement(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 @require_safe
-@needs(Role.Kind.REVIEWER)
+@role_required(Role.Kind.REVIEWER)
 def audio(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpResponseBase:
     recording = get_object_or_404(Reviewer(campaign, visitor(request)).audible(), uuid=uuid)
     try:
-        return working_copy(request, recording)
+        return working_copy_response(request, recording)
     except Outage as outage:
         return HttpResponse(str(outage), "text/plain", status=outage.status)
 

@@ -45,7 +45,7 @@ def serving_phones(
     certificate = certificate_for(addresses, settings.DATA_DIR)
     front = TlsFront(certificate)
     # A listener of its own, which trusts no forwarding header even when BATAO_URL is set.
-    inner = web.serve(front.wrap(application), web.bind("127.0.0.1", 0), loop)
+    inner = web.build_server(front.wrap(application), web.bind("127.0.0.1", 0), loop)
     front.start(listener, int(inner.effective_port))
     port, page = listener.getsockname()[1], _first_page()
     _announce([f"https://{address}:{port}{page}" for address in addresses], certificate)
@@ -53,7 +53,7 @@ def serving_phones(
     inner.task_dispatcher.shutdown()
 
 
-def likeliest_first(interfaces: Iterable[tuple[str, str]]) -> list[str]:
+def rank_addresses(interfaces: Iterable[tuple[str, str]]) -> list[str]:
     """Sort the addresses of (interface, address) pairs, with a phone's likeliest first.
 
     Loopback and link-local addresses are left out.
@@ -67,7 +67,7 @@ def likeliest_first(interfaces: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def _own_addresses() -> list[str]:
-    return likeliest_first(
+    return rank_addresses(
         (adapter.nice_name, str(address.ip))
         for adapter in ifaddr.get_adapters()
         for address in adapter.ips

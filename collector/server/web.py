@@ -34,7 +34,7 @@ def bind(host: str, port: int, option: str = "--port") -> socket.socket:
         raise click.ClickException(message) from error
 
 
-def serve(
+def build_server(
     application: WSGIApplication,
     listener: socket.socket,
     loop: dict[int, Any],
@@ -63,7 +63,7 @@ def serve(
     return server
 
 
-def keep_web_process(listener: socket.socket) -> None:
+def start_web_process(listener: socket.socket) -> None:
     """Start one more web process, and another whenever it dies. None outlives this process."""
     command = [sys.executable, "-P", "-m", __name__, str(descriptor := listener.fileno())]
 
@@ -103,4 +103,4 @@ if __name__ == "__main__":
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     from collector.wsgi import application
 
-    serve(application, socket.socket(fileno=int(sys.argv[1])), {}, proxied=True).run()
+    build_server(application, socket.socket(fileno=int(sys.argv[1])), {}, proxied=True).run()

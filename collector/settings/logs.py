@@ -10,7 +10,7 @@ from collector.core import environment
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"impersonal": {"()": "collector.operations.logs.Impersonal"}},
+    "formatters": {"impersonal": {"()": "collector.operations.logs.ImpersonalFormatter"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "impersonal"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {

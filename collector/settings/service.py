@@ -113,7 +113,7 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_IMMUTABLE_FILE_TEST = "."
 
 REDIS_URL = environment.redis_url()
-LANES = lanes.chosen()
+LANES = lanes.enabled()
 LANE_LIMITS = lanes.limits()
 # For campaigns that name no model. Empty means Batao's own choice.
 WHISPER_MODEL = environment.whisper_model()
@@ -127,7 +127,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["collector.core.parsers.SmallJSONParser"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "collector.core.api.answer",
+    "EXCEPTION_HANDLER": "collector.core.api.handle_exception",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Batao",

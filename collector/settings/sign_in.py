@@ -95,7 +95,7 @@ CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.db.DatabaseCache",
         "LOCATION": "sign_in_counters",
-        "KEY_FUNCTION": "accounts.counters.cache_key",
+        "KEY_FUNCTION": "accounts.cache_keys.cache_key",
         "OPTIONS": {"MAX_ENTRIES": 200_000},
     }
 }

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from django.utils.safestring import mark_safe
 from django.utils.text import Truncator
 
-from collector.statistics.tables import Table, shown
+from collector.statistics.tables import Table, format_cell
 
 WIDTH, TOP = 560, 34
 COLOURS = ("#0d6b62", "#d98a00")
@@ -46,7 +46,7 @@ def _draw_bars(root: Element, table: Table, largest: float) -> int:
         for value, colour in zip(values, COLOURS, strict=False):
             length = (WIDTH - left - 64) * value / largest
             _add(root, "rect", x=left, y=y, width=length, height=15, fill=colour)
-            label = shown(round(value) if largest > 100 else round(value, 1))
+            label = format_cell(round(value) if largest > 100 else round(value, 1))
             _add(root, "text", label, x=left + length + 5, y=y + 12)
             y += 16
         y += 10
@@ -60,7 +60,7 @@ def _draw_histogram(root: Element, table: Table, largest: float) -> int:
     for line in range(steps + 1):
         y = floor - 200 * line / steps
         _add(root, "line", x1=left, x2=WIDTH - 8, y1=y, y2=y, stroke=GRID)
-        _add(root, "text", shown(line * step), x=left - 6, y=y + 4, text_anchor="end")
+        _add(root, "text", format_cell(line * step), x=left - 6, y=y + 4, text_anchor="end")
     width, crowded = (slot - 4) / len(table.plotted), len(table.rows) > 10
     for place, row in enumerate(table.rows):
         x = left + place * slot

@@ -3,4 +3,4 @@
 from collector.jobs.lanes import SLOW
 from collector.jobs.registry import register
 
-STATISTICS = register("statistics", "collector.statistics.snapshots.work_on", SLOW)
+STATISTICS = register("statistics", "collector.statistics.snapshots.count_campaign", SLOW)

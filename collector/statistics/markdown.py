@@ -9,7 +9,7 @@ from collector.campaigns.models import Campaign
 from collector.recordings.models import Recording
 from collector.statistics import report
 from collector.statistics.counts import count
-from collector.statistics.tables import Table, shown_rows
+from collector.statistics.tables import Table, format_rows
 
 FEWEST_SPEAKERS = 5
 FOLDING = (
@@ -20,7 +20,7 @@ FOLDING = (
 SPECIAL = re.compile(r"[\\`*_\[\]<>|&~#$@!]|:(?=\S)|(?<=www)\.", re.I)
 
 
-def for_recordings(
+def statistics_markdown(
     campaign: Campaign,
     recordings: QuerySet[Recording],
     progress: Callable[[], None] = lambda: None,
@@ -41,7 +41,7 @@ def escaped(text: str) -> str:
 
 def _section(table: Table) -> str:
     rule = "|---|" + "--:|" * (len(table.columns) - 1)
-    lines = [_line(table.columns), rule, *map(_line, shown_rows(table))]
+    lines = [_line(table.columns), rule, *map(_line, format_rows(table))]
     return "\n".join([f"### {escaped(table.title)}", "", table.note, "", *lines])
 
 

@@ -44,20 +44,20 @@ def current(campaign: Campaign) -> Figures:
     stored = Snapshot.objects.filter(campaign=campaign).first()
     busy, failed = bool(states & {Job.State.WAITING, Job.State.RUNNING}), Job.State.FAILED in states
     if not (busy or failed) and (not stored or timezone.now() - stored.counted_at > STALE_AFTER):
-        ask(campaign)
+        queue_count(campaign)
         busy = True
     tables = [Table(**each) for each in stored.tables] if stored else []
     return Figures(tables, stored.counted_at if stored else None, busy, failed)
 
 
 @transaction.atomic
-def ask(campaign: Campaign) -> None:
+def queue_count(campaign: Campaign) -> None:
     """Queue a count of the campaign."""
     campaign.lock()
     queue.enqueue_next(STATISTICS, campaign.pk)
 
 
-def work_on(lease: Lease) -> None:
+def count_campaign(lease: Lease) -> None:
     """Count the job's campaign and store its tables."""
     campaign, started = Campaign.objects.get(pk=lease.job.subject), timezone.now()
     tables = [asdict(table) for table in _count(campaign, lease.extend)]

@@ -28,18 +28,18 @@ def percent(part: float, whole: float, digits: int = 1) -> float | None:
     return ratio(100 * part, whole, digits)
 
 
-def shown(cell: Cell) -> str:
+def format_cell(cell: Cell) -> str:
     return "–" if cell is None else cell if isinstance(cell, str) else f"{cell:,}"
 
 
-def shown_rows(table: Table) -> list[list[str]]:
+def format_rows(table: Table) -> list[list[str]]:
     """Format every cell, lining up decimal points unless each row is another kind of figure."""
     if table.columns[0] == "Figure":
-        return [[shown(cell) for cell in row] for row in table.rows]
+        return [[format_cell(cell) for cell in row] for row in table.rows]
     places = [max(map(_decimal_places, column)) for column in zip(*table.rows, strict=True)]
     return [
         [
-            f"{cell:,.{digits}f}" if isinstance(cell, float) else shown(cell)
+            f"{cell:,.{digits}f}" if isinstance(cell, float) else format_cell(cell)
             for cell, digits in zip(row, places, strict=True)
         ]
         for row in table.rows

@@ -11,12 +11,11 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from collector.campaigns.guards import needs
+from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role
-from collector.core.spreadsheets import as_constant
-from collector.payouts.bank_files import CSV
+from collector.core.spreadsheets import CSV_CONTENT_TYPE, text_cell
 from collector.statistics import charts, counts, snapshots
-from collector.statistics.tables import Table, shown_rows
+from collector.statistics.tables import Table, format_rows
 
 MEDIA = "Imported media"
 # Each section's lines, and the tables that share a line.
@@ -30,12 +29,12 @@ SECTIONS = {
     "Words and topic": [["words", "topic"]],
     "Turns": [["conversation", "turns"], ["voices"]],
 }
-CONTENT_TYPES = {"csv": CSV, "svg": "image/svg+xml", "zip": "application/zip"}
+CONTENT_TYPES = {"csv": CSV_CONTENT_TYPE, "svg": "image/svg+xml", "zip": "application/zip"}
 
 
 @require_safe
-@needs(Role.Kind.COORDINATOR)
-def show(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+@role_required(Role.Kind.COORDINATOR)
+def statistics_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     figures, questions = snapshots.current(campaign), counts.questions(campaign)
     by = next(k for k in (request.GET.get("by"), "native_language", "gender") if k in questions)
     tables = {table.key: table for table in figures.tables}
@@ -49,7 +48,7 @@ def show(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     context = {
         "campaign": campaign,
         "figures": figures,
-        "totals": shown_rows(tables["totals"]) if tables else [],
+        "totals": format_rows(tables["totals"]) if tables else [],
         "sections": sections,
         "questions": list(questions.items()),
         "by": by,
@@ -61,14 +60,14 @@ def show(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 @require_POST
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def count_again(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    snapshots.ask(campaign)
+    snapshots.queue_count(campaign)
     return redirect("statistics", campaign.slug)
 
 
 @require_safe
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def download(request: HttpRequest, campaign: Campaign) -> HttpResponseBase:
     """Send the table or chart that `?file=` names, or all of them in a ZIP."""
     tables = snapshots.current(campaign).tables
@@ -92,7 +91,7 @@ def download(request: HttpRequest, campaign: Campaign) -> HttpResponseBase:
 
 
 def _card(table: Table) -> dict[str, Any]:
-    return {"table": table, "rows": shown_rows(table), "chart": charts.svg(table)}
+    return {"table": table, "rows": format_rows(table), "chart": charts.svg(table)}
 
 
 def _zipped(tables: list[Table]) -> bytes:
@@ -109,7 +108,7 @@ def _as_csv(table: Table) -> str:
     # The byte-order mark makes Excel read it as UTF-8.
     sheet = io.StringIO()
     csv.writer(sheet).writerows(
-        [as_constant(cell) if isinstance(cell, str) else cell for cell in row]
+        [text_cell(cell) if isinstance(cell, str) else cell for cell in row]
         for row in (table.columns, *table.rows)
     )
     return "\ufeff" + sheet.getvalue()

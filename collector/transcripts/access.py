@@ -12,7 +12,7 @@ EDIT, CHECK, READ = "edit", "check", "read"
 
 def visible(reviewer: Reviewer) -> QuerySet[Transcript]:
     """Return the transcripts that this person may open."""
-    transcripts = reviewer.campaign.transcripts.exclude(recording__speaker__in=reviewer.unheard)
+    transcripts = reviewer.campaign.transcripts.exclude(recording__speaker__in=reviewer.withheld)
     if reviewer.coordinates:
         return transcripts
     own = Q(transcriber=reviewer.user) | Q(checker=reviewer.user)

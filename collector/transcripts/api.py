@@ -12,9 +12,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from collector.campaigns.api import StimulusSerializer
-from collector.core.api import AnyMediaView, answers, file_answers
+from collector.core.api import AnyMediaView, api_responses, file_responses
 from collector.core.parsers import SmallJSONParser
-from collector.recordings.playback import video, working_copy
+from collector.recordings.playback import video_response, working_copy_response
 from collector.review.api import ReviewerView
 from collector.transcripts import access, editing, waveforms
 from collector.transcripts.models import Transcript
@@ -81,7 +81,7 @@ class TranscriptBaseView(ReviewerView):
 
 
 class WorkView(TranscriptBaseView):
-    @extend_schema(operation_id="transcripts_work", responses=answers({200: WorkSerializer}))
+    @extend_schema(operation_id="transcripts_work", responses=api_responses({200: WorkSerializer}))
     def get(self, request: Request, slug: str) -> Response:
         """Your next transcripts: up to 100 to edit, and 100 to check."""
 
@@ -97,29 +97,31 @@ class WorkView(TranscriptBaseView):
 class OpenTranscriptView(TranscriptBaseView):
     """Reads a transcript. `privacy` adds saving, since a personal mark recalls releases."""
 
-    @extend_schema(responses=answers({200: TranscriptSerializer}))
+    @extend_schema(responses=api_responses({200: TranscriptSerializer}))
     def get(self, request: Request, slug: str, uuid: UUID) -> Response:
         """A transcript, with the draft that it began from."""
-        opened = editing.opened(self.transcript(uuid), self.reviewer, f"{request.path}/video")
+        opened = editing.open_transcript(
+            self.transcript(uuid), self.reviewer, f"{request.path}/video"
+        )
         return Response(TranscriptSerializer(opened).data)
 
 
 class AudioView(AnyMediaView, TranscriptBaseView):
-    @extend_schema(responses=file_answers("audio/wav"))
+    @extend_schema(responses=file_responses("audio/wav"))
     def get(self, request: Request, slug: str, uuid: UUID) -> HttpResponseBase:
         """The working copy, with Range support."""
-        return working_copy(request, self.transcript(uuid).recording)
+        return working_copy_response(request, self.transcript(uuid).recording)
 
 
 class VideoView(AnyMediaView, TranscriptBaseView):
-    @extend_schema(responses=file_answers("video/*"))
+    @extend_schema(responses=file_responses("video/*"))
     def get(self, request: Request, slug: str, uuid: UUID) -> HttpResponseBase:
         """An imported video as it came, with Range support. 409 if the recording has none."""
-        return video(request, self.transcript(uuid).recording)
+        return video_response(request, self.transcript(uuid).recording)
 
 
 class WaveformView(AnyMediaView, TranscriptBaseView):
-    @extend_schema(responses=answers({(200, "application/octet-stream"): bytes}))
+    @extend_schema(responses=api_responses({(200, "application/octet-stream"): bytes}))
     def get(self, request: Request, slug: str, uuid: UUID) -> HttpResponse:
         """One byte for each 10 ms: its peak, from 0 to 255."""
         peaks = waveforms.peaks_of(self.transcript(uuid).recording)

@@ -27,7 +27,7 @@ class Document(TypedDict):
     segments: list[Segment]
 
 
-def checked(sent: Any, duration_ms: int) -> Document:
+def validated(sent: Any, duration_ms: int) -> Document:
     """Return a client's document, cleaned and in order of time, or refuse it.
 
     Segments may overlap, as people do.

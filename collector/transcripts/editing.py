@@ -45,7 +45,7 @@ class Change:
     active_ms: int = 0
 
 
-def opened(transcript: Transcript, reviewer: Reviewer, video_path: str) -> dict[str, Any]:
+def open_transcript(transcript: Transcript, reviewer: Reviewer, video_path: str) -> dict[str, Any]:
     """Return all that the editor needs to show a transcript, setting its baseline if need be."""
     begin(transcript)
     recording, mode = transcript.recording, access.mode(transcript, reviewer)
@@ -108,7 +108,7 @@ def apply(pk: int, reviewer: Reviewer, change: Change) -> Transcript:
     mode = access.mode(transcript, reviewer)
     if change.action not in ALLOWED.get(mode, ()):
         raise NotAllowed("not_yours", _refusal_message(transcript, reviewer, mode))
-    document = documents.checked(change.document, transcript.recording.duration_ms or 0)
+    document = documents.validated(change.document, transcript.recording.duration_ms or 0)
     _require_ready(document, change)
     _record_revision(transcript, reviewer, change, document, is_check=mode == access.CHECK)
     if mode == access.CHECK:

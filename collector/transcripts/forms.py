@@ -71,7 +71,7 @@ class HandOutForm(forms.Form):
         )
         return [
             Q(pk__in=gold.clips.values("recording")) if gold else Q(),
-            questions.answered(key, [value]) if key else Q(),
+            questions.answer_filter(key, [value]) if key else Q(),
         ]
 
 

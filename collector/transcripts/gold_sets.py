@@ -66,7 +66,7 @@ def sample(plan: GoldSet) -> Sample:
     if not kinds:
         raise Refusal("too_few", "No accepted recording is by someone who was never in train.")
     group_of = _group_labels(plan, [first for *_, first, _count in kinds])
-    person_of = voice_groups.people(voice_groups.links(campaign))
+    person_of = voice_groups.group_linked(voice_groups.linked_pairs(campaign))
     sizes: Counter[str] = Counter()
     groups: dict[str, dict[str, list[tuple]]] = defaultdict(lambda: defaultdict(list))
     for *kind, first, count in kinds:
@@ -113,7 +113,7 @@ def draw(plan: GoldSet, by: User | None) -> GoldSet:
 
 def cost(campaign: Campaign, clips: QuerySet[Recording]) -> Cost:
     """Count the speakers, sources and audio that these clips keep out of train."""
-    kept = Recording.objects.filter(held_out.of_the_same_people(campaign, clips))
+    kept = Recording.objects.filter(held_out.by_same_people(campaign, clips))
     accepted = Q(status=Recording.Status.ACCEPTED)
     return Cost(
         **kept.aggregate(

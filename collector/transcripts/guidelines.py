@@ -30,7 +30,7 @@ def current(campaign: Campaign) -> Guidelines:
 
 
 @transaction.atomic
-def write(campaign: Campaign, author: User, text: str, tags: str) -> Guidelines:
+def save(campaign: Campaign, author: User, text: str, tags: str) -> Guidelines:
     """Save new guidelines. `tags` is as typed, with commas or brackets between them."""
     typed = (one_line(tag).replace(" ", "_") for tag in re.split(r"[,،;\[\]\n]", tags))
     names = list(dict.fromkeys(filter(None, typed)))

@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from collector.campaigns.models import Campaign
-from collector.checks.voice_groups import links, people
+from collector.checks.voice_groups import group_linked, linked_pairs
 from collector.transcripts.models import GoldClip
 
 SHARES = {"train": 0.8, "dev": 0.1, "test": 0.1}  # Of people, in each split.
@@ -17,12 +17,12 @@ SHARES = {"train": 0.8, "dev": 0.1, "test": 0.1}  # Of people, in each split.
 
 def trained_on(campaign: Campaign) -> Q:
     """Match the recordings of anyone whom a release has ever put in train."""
-    return of_the_same_people(
+    return by_same_people(
         campaign, campaign.voices.filter(Q(split="train") | Q(moved_from="train"))
     )
 
 
-def of_the_same_people(campaign: Campaign, rows: QuerySet[Any]) -> Q:
+def by_same_people(campaign: Campaign, rows: QuerySet[Any]) -> Q:
     """Match recordings by the speakers of `rows` or those linked to them.
 
     For a row with no speaker, match its source's recordings that have none either.
@@ -33,7 +33,7 @@ def of_the_same_people(campaign: Campaign, rows: QuerySet[Any]) -> Q:
     return Q(speaker__in=speakers) | Q(speaker__in=linked) | Q(speaker=None, source__in=sources)
 
 
-def gold_sets(campaign: Campaign) -> list[str]:
+def gold_set_names(campaign: Campaign) -> list[str]:
     return sorted(campaign.gold_sets.values_list("name", flat=True))
 
 
@@ -51,6 +51,6 @@ def gold_voices(campaign: Campaign) -> set[int]:
 
 
 def _linked_to(campaign: Campaign, speakers: Iterable[int]) -> list[int]:
-    person_of = people(links(campaign))
+    person_of = group_linked(linked_pairs(campaign))
     wanted = {person_of[pk] for pk in speakers if pk in person_of}
     return [pk for pk, person in person_of.items() if person in wanted]

@@ -8,7 +8,7 @@ from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Sum
 from accounts.models import User
 from collector.campaigns.models import Campaign, Role
 from collector.campaigns.roles import campaigns_of
-from collector.review.reviewer import Reviewer, checked_last
+from collector.review.reviewer import Reviewer, unindexed_campaign_filter
 from collector.transcripts.access import IN_HAND
 from collector.transcripts.models import Batch, Revision, Transcript
 
@@ -62,7 +62,7 @@ def verified_ms(campaign: Campaign) -> int:
     return verified.aggregate(ms=Sum("recording__duration_ms", default=0))["ms"]
 
 
-def standing(campaign: Campaign) -> tuple[Counter[str], list[Person]]:
+def states_and_people(campaign: Campaign) -> tuple[Counter[str], list[Person]]:
     """Return the count of transcripts by state, and the progress of everyone who has any.
 
     Work with no holder counts under "taken_back".
@@ -79,7 +79,7 @@ def standing(campaign: Campaign) -> tuple[Counter[str], list[Person]]:
     return states, [_person(campaign, each, written[each.pk], checked[each.pk]) for each in users]
 
 
-def of_batches(batches: list[Batch], transcripts: QuerySet[Transcript]) -> list[BatchProgress]:
+def batch_progress(batches: list[Batch], transcripts: QuerySet[Transcript]) -> list[BatchProgress]:
     """Return the progress of each batch, counting only these transcripts."""
     found = {batch.pk: BatchProgress(batch) for batch in batches}
     rows = transcripts.filter(batch__in=found).values_list("batch", "state", "transcriber")
@@ -116,7 +116,7 @@ def _pace(campaign: Campaign, user: User, actions: list[str]) -> Pace:
     same = Q(transcript=OuterRef("transcript"), is_check=OuterRef("is_check"))
     sittings = Revision.objects.filter(same).values("transcript").order_by()
     spent = sittings.annotate(ms=Sum("active_ms", filter=Q(author=user))).values("ms")
-    ours = checked_last("transcript__campaign", campaign)
+    ours = unindexed_campaign_filter("transcript__campaign", campaign)
     finished = Revision.objects.filter(ours, author=user, action__in=actions)
     latest = Revision.objects.filter(pk__in=finished.order_by("-pk").values("pk")[:RECENT])
     rows = latest.values_list(

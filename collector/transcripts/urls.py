@@ -9,20 +9,20 @@ from collector.transcripts.scoring import views as scoring
 ROOT = "console/<slug:slug>/transcripts/"
 SCORES = "console/<slug:slug>/scores/"
 urlpatterns = [
-    path(ROOT, views.work, name="transcripts"),
-    path(f"{ROOT}progress/", views.overview, name="transcripts-progress"),
+    path(ROOT, views.work_page, name="transcripts"),
+    path(f"{ROOT}progress/", views.progress_page, name="transcripts-progress"),
     path(f"{ROOT}hand-out/", views.hand_out, name="transcripts-hand-out"),
     path(f"{ROOT}move", views.move, name="transcripts-move"),
     path(f"{ROOT}guidelines/", views.write_guidelines, name="transcripts-guidelines"),
-    path(f"{ROOT}list/", views.transcripts, name="transcripts-list"),
-    path(f"{ROOT}list/<uuid:uuid>/", views.history, name="transcripts-history"),
+    path(f"{ROOT}list/", views.list_page, name="transcripts-list"),
+    path(f"{ROOT}list/<uuid:uuid>/", views.history_page, name="transcripts-history"),
     path(f"{ROOT}gold/", views.gold_sets_page, name="gold-sets"),
     path(f"{ROOT}gold/<int:gold_id>/", views.gold_set_page, name="gold-set"),
     path(f"{ROOT}<uuid:uuid>/", views.editor, name="editor"),
     path(SCORES, scoring.scores, name="scores"),
     path(f"{SCORES}file", scoring.add_file, name="score-file"),
     path(f"{SCORES}model", scoring.add_model, name="score-model"),
-    path(f"{SCORES}change", scoring.change, name="change-system"),
+    path(f"{SCORES}change", scoring.change_system, name="change-system"),
 ]
 
 # Saving one can recall a release, so `privacy` routes the transcript itself.

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST, require_safe
 
-from collector.campaigns.guards import needs
+from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role
 from collector.core.middleware import POLICY
 from collector.core.paging import page_of
@@ -35,8 +35,8 @@ SHOWN = 20
 
 
 @require_safe
-@needs(Role.Kind.REVIEWER)
-def work(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+@role_required(Role.Kind.REVIEWER)
+def work_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Show one person what to do next, and what was returned to them."""
     reviewer = Reviewer(campaign, visitor(request))
     to_edit, to_check = access.to_edit(reviewer), access.to_check(reviewer)
@@ -54,13 +54,13 @@ def work(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         "next_edit": to_edit.values_list("recording__uuid", flat=True).first(),
         "next_check": to_check.values_list("recording__uuid", flat=True).first(),
         "returned": returned.select_related("recording").defer("document", "baseline")[:SHOWN],
-        "batches": progress.of_batches(list(own_batches[:SHOWN]), own),
+        "batches": progress.batch_progress(list(own_batches[:SHOWN]), own),
         "guidelines": guidelines.current(campaign),
     }
     return render(request, "transcripts/work.html", context)
 
 
-@needs(Role.Kind.REVIEWER)
+@role_required(Role.Kind.REVIEWER)
 @ensure_csrf_cookie
 def editor(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpResponse:
     """Serve the editor's frame. Its scripts get everything else from the API."""
@@ -75,10 +75,10 @@ def editor(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpResponse
 
 
 @require_safe
-@needs(Role.Kind.COORDINATOR)
-def overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+@role_required(Role.Kind.COORDINATOR)
+def progress_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Show a coordinator the progress of the campaign, each person and each batch."""
-    states, people = progress.standing(campaign)
+    states, people = progress.states_and_people(campaign)
     page = page_of(request, campaign.transcript_batches.order_by("-pk"), 20)
     context = {
         "campaign": campaign,
@@ -87,12 +87,12 @@ def overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         "people": people,
         "recent": progress.RECENT,
         "page": page,
-        "batches": progress.of_batches(list(page), Transcript.objects.all()),
+        "batches": progress.batch_progress(list(page), Transcript.objects.all()),
     }
     return render(request, "transcripts/progress.html", context)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def hand_out(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     user, data = visitor(request), request.POST if request.method == "POST" else None
     form = HandOutForm(campaign, user, data, initial={"gold": request.GET.get("gold")})
@@ -108,7 +108,7 @@ def hand_out(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 @require_POST
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def move(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Reassign transcripts, or release their checks."""
     by = Reviewer(campaign, visitor(request))
@@ -126,14 +126,14 @@ def move(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return redirect("transcripts-progress", campaign.slug)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def write_guidelines(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     current = guidelines.current(campaign)
     initial = {"text": current.text, "tags": ", ".join(current.tags)}
     form = GuidelinesForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
         with reporting(request):
-            guidelines.write(campaign, visitor(request), **form.cleaned_data)
+            guidelines.save(campaign, visitor(request), **form.cleaned_data)
             messages.success(request, "Saved. Transcribers see it with their next recording.")
             return redirect("transcripts-guidelines", campaign.slug)
     context = {"campaign": campaign, "form": form, "current": current}
@@ -141,8 +141,8 @@ def write_guidelines(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 @require_safe
-@needs(Role.Kind.COORDINATOR)
-def transcripts(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+@role_required(Role.Kind.COORDINATOR)
+def list_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """List the transcripts that match the filters."""
     form = FilterForm(campaign, request.GET)
     found = form.transcripts() if form.is_valid() else Transcript.objects.none()
@@ -160,8 +160,8 @@ def transcripts(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return render(request, "transcripts/list.html", context)
 
 
-@needs(Role.Kind.COORDINATOR)
-def history(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpResponse:
+@role_required(Role.Kind.COORDINATOR)
+def history_page(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpResponse:
     """Show a transcript's revisions, and reopen a verified one."""
     found = campaign.transcripts.defer("document", "baseline")
     transcript, user = get_object_or_404(found, recording__uuid=uuid), visitor(request)
@@ -183,7 +183,7 @@ def history(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpRespons
     return render(request, "transcripts/history.html", context)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def gold_sets_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """List the gold sets, and preview or draw a new one."""
     form = GoldForm(campaign, request.POST if request.method == "POST" else None)
@@ -210,7 +210,7 @@ def gold_sets_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 @require_safe
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def gold_set_page(request: HttpRequest, campaign: Campaign, gold_id: int) -> HttpResponse:
     """Show how far a gold set is transcribed, and what it keeps out of train."""
     shown = get_object_or_404(campaign.gold_sets, pk=gold_id)

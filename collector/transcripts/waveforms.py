@@ -25,7 +25,7 @@ def peaks_of(recording: Recording) -> bytes:
     return peaks
 
 
-def draw_ahead(lease: Lease) -> None:
+def draw_waveform(lease: Lease) -> None:
     """Store the peaks of the job's recording, so that a long one opens without a wait."""
     if recording := Recording.objects.filter(pk=lease.job.subject).first():
         peaks_of(recording)

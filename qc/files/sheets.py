@@ -93,7 +93,7 @@ def read_sheet(
     return rows
 
 
-def locate(cells: Sequence[str], columns: Sequence[Column]) -> Positions | None:
+def locate_columns(cells: Sequence[str], columns: Sequence[Column]) -> Positions | None:
     """Return where each column is in a header row, or None if the row lacks a required one."""
     free = {index: _normalise(cell) for index, cell in enumerate(cells) if cell.strip()}
     positions: Positions = {}
@@ -126,7 +126,7 @@ def _candidate_tables(name: str, data: bytes, max_rows: int) -> list[_Table]:
     if name.lower().endswith((".xls", ".ods", ".numbers")):
         raise InputError(f'{name} cannot be read. Save it as xlsx or "CSV UTF-8".')
     if name.lower().endswith(".xlsx"):
-        sheets = xlsx.worksheets(name, data, max_rows)
+        sheets = xlsx.read_worksheets(name, data, max_rows)
         return [_Table(title, "", partial(iter, records)) for title, records in sheets.items()]
     lines = lines_of(decode(name, data))
     return [
@@ -140,7 +140,7 @@ def _find_header(name: str, tables: list[_Table], columns: Sequence[Column]) -> 
         _Header(table, line, cells, positions)
         for table in tables
         for line, cells, _ in islice(table.records(), HEADER_WITHIN)
-        if len(cells) <= MAX_COLUMNS and (positions := locate(cells, columns))
+        if len(cells) <= MAX_COLUMNS and (positions := locate_columns(cells, columns))
     ]
     if not found:
         wanted = " and ".join(f'"{column.key}"' for column in columns if column.required)

@@ -28,7 +28,7 @@ MAX_TAGS = 4_000_000
 TAGS_A_ROW = 200
 
 
-def worksheets(name: str, data: bytes, max_rows: int) -> dict[str, list[Record]]:
+def read_worksheets(name: str, data: bytes, max_rows: int) -> dict[str, list[Record]]:
     """Return the records of each visible sheet, by its title."""
     # Slow to load, and most imports never need it.
     from openpyxl.reader.excel import ExcelReader

@@ -119,7 +119,7 @@ def test_links_and_a_guests_secrets_do_not_lead_in(campaign, staff, key):
         assert not is_in(client)
         client.credentials()
         assert not is_in(client)
-    invitations.invite(campaign, staff, invitations.checked("Invited", "coordinator"))
+    invitations.invite(campaign, staff, invitations.validate_invitee("Invited", "coordinator"))
     invitation = f"/invitation/{invitations.key_of(campaign.invitations.get())}/"
     for link in (pay_path(guest.speaker), invitation):
         client = with_password()

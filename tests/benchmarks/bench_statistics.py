@@ -53,12 +53,13 @@ def measure(campaign):
     from collector.jobs import queue
     from collector.jobs.runner import run_job
     from collector.statistics import snapshots
+    from collector.statistics.jobs import STATISTICS
     from tests.benchmarks.bench_service import p95, peak_mb
 
     targets, size = Targets(), f"{campaign.recordings.count():,} recordings"
-    snapshots.ask(campaign)
+    snapshots.queue_count(campaign)
     before, started, cpu = peak_mb(os.getpid()), time.perf_counter(), time.process_time()
-    run_job(queue.due().get(kind=snapshots.KIND).pk)
+    run_job(queue.due().get(kind=STATISTICS).pk)
     took = f"{time.perf_counter() - started:.1f} s ({time.process_time() - cpu:.1f} s of CPU)"
     memory = f"{before:.0f} MB before, {peak_mb(os.getpid()):.0f} MB at most"
     targets.expect(snapshots.current(campaign).tables, f"{size}: counted in {took}; {memory}")

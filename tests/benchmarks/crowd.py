@@ -64,7 +64,7 @@ class Phone(Caller):
         return address
 
     async def verdict(self, address):
-        """Polls as recorder/standing.js does."""
+        """Polls as recorder/progress.js does."""
         wait_s = 0.08
         while True:
             take = await self.ask("GET", address)

@@ -22,7 +22,7 @@ def test_random_edits_give_valid_documents_and_undo_exactly(tmp_path):
     assert done.returncode == 0, done.stderr.decode()
     results = [json.loads(line) for line in done.stdout.splitlines()]
     for each in results:
-        assert documents.checked(each["doc"], each["duration"]) == each["doc"], each["name"]
+        assert documents.validated(each["doc"], each["duration"]) == each["doc"], each["name"]
     made = Counter(each["name"] for each in results)
     assert len(made) == 16
     assert min(made.values()) >= 20, made

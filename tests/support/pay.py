@@ -43,7 +43,7 @@ def approve(campaign, user):
 
 def pay(campaign, user):
     batch = approve(campaign, user)
-    ledger.mark_paid(batch, user)
+    ledger.mark_batch_paid(batch, user)
     return batch
 
 

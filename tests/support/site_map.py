@@ -9,7 +9,7 @@ from accounts.first_coordinator import setup_key
 from collector.campaigns import invitations
 from collector.campaigns.invitations import key_of
 from collector.checks.rule_changes import propose
-from collector.payouts.holds import stop_waiting_for_deep_checks
+from collector.payouts.holds import waive_deep_checks
 from collector.payouts.payees import pay_path
 from collector.recorder.spoken_texts import store_spoken
 from collector.releases import access
@@ -64,7 +64,7 @@ def parts_for(campaign, speaker, recording, route):
         "token": pay_path(speaker).split("/")[2],
         "gold_id": campaign.gold_sets.first().pk,
         "archive_id": archive.pk,
-        "download/key": access.key_of(archive.release.requests.first()),
+        "download/key": access.link_key(archive.release.requests.first()),
         "setup/key": setup_key(),
         "key": key_of(invitation),
     }
@@ -72,9 +72,9 @@ def parts_for(campaign, speaker, recording, route):
 
 def add_one_of_everything(campaign, coordinator, archive):
 
-    invitations.invite(campaign, coordinator, invitations.checked("Invited", "volunteer"))
+    invitations.invite(campaign, coordinator, invitations.validate_invitee("Invited", "volunteer"))
     propose(campaign, {"min_snr_db": 5}, coordinator)
-    stop_waiting_for_deep_checks(campaign, coordinator)
+    waive_deep_checks(campaign, coordinator)
     approve(campaign, coordinator)
     campaign.spoken = store_spoken(io.BytesIO(speech(1)))
     campaign.save()
@@ -82,6 +82,8 @@ def add_one_of_everything(campaign, coordinator, archive):
         campaign.gold_sets.create(name="gold", seed=1, size=1, by=[], minimum=0, per_speaker=1)
     release = archive.release
     access.set_public(release, coordinator, True)
-    access.answer(
-        access.ask(release, "x", "Asker", "asker@example.org", "Study"), coordinator, True
+    access.decide_request(
+        access.request_access(release, "x", "Asker", "asker@example.org", "Study"),
+        coordinator,
+        True,
     )

@@ -13,24 +13,24 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "collector.settings"
 django.setup()
 
-# ruff: disable[E402]
+# ruff: disable[E402, I001]
 from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
-from collector.workflows.merge import merge
 from django.core.management import call_command
 from django.urls import reverse
 from rest_framework.test import APIClient
-from tests.making import PASSWORD, PROFILE, App, make_campaign, make_staff, make_team, run_jobs
-from tests.needs import FIXTURES
-from tests.payouts.paying import pay, set_rates
-from tests.transcripts.making import segment, verify
 
 from collector.campaigns import invitations, invitees
 from collector.corpus import choosing, releasing, sharing
 from collector.jobs.models import Job
 from collector.payouts import allowing, details, links
 from collector.recordings import decisions
+from collector.workflows.merge import merge
+from tests.making import PASSWORD, PROFILE, App, make_campaign, make_staff, make_team, run_jobs
+from tests.needs import FIXTURES
+from tests.payouts.paying import pay, set_rates
+from tests.transcripts.making import segment, verify
 
-# ruff: enable[E402]
+# ruff: enable[E402, I001]
 
 TEXT = "बाज़ार में a woman is weighing tomatoes"
 ACCOUNT = {

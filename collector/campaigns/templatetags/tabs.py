@@ -4,7 +4,7 @@ from typing import Any
 
 from django import template
 
-from collector.campaigns.roles import coordinates
+from collector.campaigns.roles import is_coordinator
 
 register = template.Library()
 
@@ -38,14 +38,14 @@ Tabs = list[tuple[str, str, bool]]
 
 @register.simple_tag(takes_context=True)
 def console_tabs(context: dict[str, Any]) -> Tabs:
-    sees_all = coordinates(context["request"].user, context["campaign"])
+    sees_all = is_coordinator(context["request"].user, context["campaign"])
     tabs = COORDINATORS_TABS if sees_all else REVIEWERS_TABS
     return _tabs(context, tabs, scores="transcripts")
 
 
 @register.simple_tag(takes_context=True)
 def transcript_tabs(context: dict[str, Any]) -> Tabs:
-    sees_all = coordinates(context["request"].user, context["campaign"])
+    sees_all = is_coordinator(context["request"].user, context["campaign"])
     return _tabs(context, TRANSCRIPT_TABS if sees_all else {})
 
 

@@ -89,7 +89,9 @@ def verify(name: str, expected: str) -> None:
             raise Outage("storage", f"{name} changed in storage. Restore it from a backup.")
 
 
-def measure(chunks: Iterable[bytes], also: Callable[[bytes], object] = len) -> tuple[int, str]:
+def size_and_sha256(
+    chunks: Iterable[bytes], also: Callable[[bytes], object] = len
+) -> tuple[int, str]:
     """Return the size and SHA-256 of a stream. `also` is called with each chunk."""
     size, digest = 0, hashlib.sha256()
     for chunk in chunks:

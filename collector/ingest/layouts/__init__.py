@@ -9,7 +9,7 @@ from collector.ingest import profiles
 from collector.ingest.items import Item, Problem
 from collector.ingest.layouts import commonvoice, kaldi, loose, metadata, release
 from collector.ingest.layouts.folder import Folder, is_audio
-from collector.ingest.layouts.inventory import Account
+from collector.ingest.layouts.inventory import Inventory
 from qc.files import InputError
 
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".7z", ".rar")
@@ -33,10 +33,10 @@ def read(
     """
     if layout and layout not in LAYOUTS:
         raise InputError(f'There is no layout "{layout}". Choose from {", ".join(LAYOUTS)}.')
-    folder = Folder(Path(path), profiles.by_name(questions))
+    folder = Folder(Path(path), profiles.questions_by_name(questions))
     # Any other way to read a release would bring in what has been withdrawn from it.
     layout = "batao" if release.is_release(folder) else layout or _detect_layout(folder)
-    return layout, Account(folder, LAYOUTS[layout](folder))
+    return layout, Inventory(folder, LAYOUTS[layout](folder))
 
 
 def _detect_layout(folder: Folder) -> str:

@@ -9,7 +9,7 @@ from collector.ingest.items import Problem
 from collector.ingest.layouts.folder import Folder
 from collector.ingest.layouts.rows import COLUMNS, LeftOut, Reader, Row, split_in
 from qc.files import InputError
-from qc.files.sheets import HEADER_WITHIN, locate
+from qc.files.sheets import HEADER_WITHIN, locate_columns
 
 # In this order: validated.tsv repeats the rows of the three splits.
 WANTED = ("train.tsv", "dev.tsv", "test.tsv", "validated.tsv", "ss-corpus-*.tsv")
@@ -71,7 +71,7 @@ def _rows(folder: Folder, name: str) -> Iterator[Row | Problem]:
     lines = folder.lines(name)
     heading = next((line for _where, line in lines if _header(line)), "")
     header, all_quoted = _header(heading), heading.startswith('"')
-    positions = {key: at[0] for key, at in (locate(header, COLUMNS) or {}).items()}
+    positions = {key: at[0] for key, at in (locate_columns(header, COLUMNS) or {}).items()}
     # A row cut off at its sentence was broken over two lines.
     least = min(positions.get("transcript", 0) + 2, len(header))
     clips = posixpath.join(posixpath.dirname(name), "clips" if "path" in header else "audios")

@@ -27,7 +27,7 @@ _PROFILE = ("gender", "age", *(column.key for column in ANSWERS))
 NAMED_STRAYS = 100
 
 
-class Account:
+class Inventory:
     """A collection's Items and Problems. Making it is the first pass, iterating the second."""
 
     def __init__(self, folder: Folder, reader: Reader) -> None:

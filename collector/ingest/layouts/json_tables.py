@@ -10,25 +10,25 @@ from collector.ingest.items import Problem
 from collector.ingest.layouts.folder import Folder
 from collector.ingest.layouts.rows import COLUMNS
 from qc.files import InputError
-from qc.files.sheets import MAX_BYTES, Positions, locate, refuse_ambiguity
+from qc.files.sheets import MAX_BYTES, Positions, locate_columns, refuse_ambiguity
 from qc.files.text import decode
 
-Found = tuple[str, dict[str, Any]]  # Where an object is, and the object.
+LocatedObject = tuple[str, dict[str, Any]]  # Where an object is, and the object.
 
 
-def objects(folder: Folder, name: str) -> Iterator[Found | Problem]:
+def read_objects(folder: Folder, name: str) -> Iterator[LocatedObject | Problem]:
     """Return the file's objects, streamed if it is large or has one on each line."""
     starts = [line.lstrip()[:1] for _where, line in islice(folder.lines(name), 2)]
     is_large = folder.path(name).stat().st_size > MAX_BYTES
     if is_large or starts == ["{", "{"] or (starts[:1] != ["["] and not name.endswith(".json")):
-        return by_line(folder, name)
+        return read_lines(folder, name)
     try:
         return _objects_in_document(name, _loads(decode(name, folder.data(name))))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not valid JSON: {error}.") from None
 
 
-def by_line(folder: Folder, name: str) -> Iterator[Found | Problem]:
+def read_lines(folder: Folder, name: str) -> Iterator[LocatedObject | Problem]:
     """Yield the object on each line. This also streams a list such as a release's metadata.json."""
     for where, line in folder.lines(name):
         if line.strip() not in ("[", "]"):
@@ -55,12 +55,12 @@ def cells_of(name: str, entry: Any) -> dict[str, Any]:
 
 @lru_cache(64)
 def _positions(name: str, keys: tuple[str, ...]) -> Positions:
-    positions = locate(keys, COLUMNS) or {}
+    positions = locate_columns(keys, COLUMNS) or {}
     refuse_ambiguity(name, keys, COLUMNS, positions)
     return positions
 
 
-def _objects_in_document(name: str, whole: Any) -> Iterator[Found | Problem]:
+def _objects_in_document(name: str, whole: Any) -> Iterator[LocatedObject | Problem]:
     """Return the objects of a list, of a list within an object, or of a mapping by file or id."""
     if isinstance(whole, dict):
         lists = [v for v in whole.values() if isinstance(v, list) and v and cells_of(name, v[0])]
@@ -83,7 +83,7 @@ def _keyed(key: str, value: Any) -> Any:
     return {"file": key, "text": value}
 
 
-def _object_or_problem(where: str, value: Any) -> Found | Problem:
+def _object_or_problem(where: str, value: Any) -> LocatedObject | Problem:
     return (where, value) if isinstance(value, dict) else Problem(where, "it is not an object")
 
 

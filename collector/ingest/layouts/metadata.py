@@ -10,9 +10,9 @@ from collector.ingest.items import Problem
 from collector.ingest.layouts import json_tables
 from collector.ingest.layouts.folder import Folder
 from collector.ingest.layouts.rows import COLUMNS, LeftOut, Reader, Row, split_in
-from collector.ingest.profiles import plain
+from collector.ingest.profiles import normalise_name
 from qc.files import InputError, sheets
-from qc.files.sheets import Positions, locate
+from qc.files.sheets import Positions, locate_columns
 
 JSON = ("*.json", "*.jsonl", "*.ndjson", "*.manifest", "*.jsonl.gz")
 TABLES = ("*.csv", "*.tsv", "*.xlsx", "*.xls", "*.ods", "metadata.txt", *JSON)
@@ -92,12 +92,12 @@ def _sheet_rows(folder: Folder, name: str, found: list[sheets.Row]) -> Iterator[
 
 def _json_rows(folder: Folder, name: str) -> Iterator[Row | Problem]:
     asked_in: dict[tuple[str, ...], list[str]] = {}
-    for found in json_tables.objects(folder, name):
+    for found in json_tables.read_objects(folder, name):
         row = found if isinstance(found, Problem) else json_row(name, *found)
         if isinstance(row, Row) and not isinstance(found, Problem):
             entry = {key: value for key, value in found[1].items() if isinstance(value, str)}
             if (keys := tuple(entry)) not in asked_in:
-                asked, unread = _other_columns(folder, keys, locate(keys, COLUMNS) or {})
+                asked, unread = _other_columns(folder, keys, locate_columns(keys, COLUMNS) or {})
                 if not asked_in:
                     yield from _missing_column_problems(name, unread, row.cells)
                 asked_in[keys] = [keys[i] for i in asked]
@@ -111,7 +111,7 @@ def _other_columns(
     """Sort the unknown columns into the campaign's questions (by index) and the rest (by name)."""
     known = {index for found in positions.values() for index in found}
     others = {i: cell.strip() for i, cell in enumerate(header) if i not in known and cell.strip()}
-    asked = [i for i, cell in others.items() if plain(cell) in folder.asked]
+    asked = [i for i, cell in others.items() if normalise_name(cell) in folder.asked]
     return asked, [cell for i, cell in others.items() if i not in asked]
 
 

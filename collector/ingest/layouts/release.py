@@ -67,7 +67,7 @@ class _Release:
                     row.complete = partial(self._complete, clip.get("source") not in self._unowned)
                     yield row
 
-    def _clips(self, name: str) -> Iterator[json_tables.Found]:
+    def _clips(self, name: str) -> Iterator[json_tables.LocatedObject]:
         if name.startswith("supervisions_"):  # Lhotse's two manifests run in step.
             recordings = self._objects(name.replace("supervisions_", "recordings_"))
             for (where, supervision), (_, recording) in zip(
@@ -81,8 +81,8 @@ class _Release:
         elif not name.startswith("recordings_"):
             yield from self._objects(name)
 
-    def _objects(self, name: str) -> Iterator[json_tables.Found]:
-        for found in json_tables.by_line(self._folder, name):
+    def _objects(self, name: str) -> Iterator[json_tables.LocatedObject]:
+        for found in json_tables.read_lines(self._folder, name):
             if isinstance(found, Problem):
                 raise InputError(f"{found.where}: {found.cause}.")
             yield found

@@ -12,7 +12,7 @@ from yt_dlp.globals import plugin_dirs
 from yt_dlp.networking.exceptions import HTTPError, TransportError
 from yt_dlp.utils import MEDIA_EXTENSIONS, YoutubeDLError, determine_ext
 
-from collector.ingest.media.outcomes import Failed, Skipped, SlowDown, Temporary
+from collector.ingest.media.outcomes import Failed, Skipped, SlowDown, TemporaryFailure
 from collector.ingest.media.tracks import Info
 
 MAX_LISTED = 20_000
@@ -82,10 +82,10 @@ class Downloader(yt_dlp.YoutubeDL):
         self._refuse_size(part.get("filesize"))
         self.request_errors.clear()
         about = {key: video.get(key) for key in ("id", "extractor_key", "http_headers")}
-        with self._translate_errors(Temporary):
+        with self._translate_errors(TemporaryFailure):
             self.dl(str(path), about | part)
             if not path.exists():  # For HLS captions, the result is None even on success.
-                raise Temporary("the download did not finish")
+                raise TemporaryFailure("the download did not finish")
 
     def raise_temporary_error(self, only_rate_limits: bool = False) -> None:
         """Raise if a request was rate-limited, or failed in a way that may pass."""
@@ -95,7 +95,7 @@ class Downloader(yt_dlp.YoutubeDL):
                 raise SlowDown(int(wait[:9]) if wait.isdecimal() else None)
         for error in () if only_rate_limits else self.request_errors:
             if not isinstance(error, HTTPError) or error.status >= 500 or error.status == 408:
-                raise Temporary(str(error))
+                raise TemporaryFailure(str(error))
 
     @contextmanager
     def _translate_errors(self, otherwise: type[Exception]) -> Iterator[None]:

@@ -18,8 +18,9 @@ from collector.core.refusals import Gone, Outage
 from collector.ingest.jobs import FETCH_MEDIA
 from collector.ingest.media import wanted_list
 from collector.ingest.media.models import Site, Wanted
-from collector.ingest.media.outcomes import PassedOver, SlowDown, Temporary
+from collector.ingest.media.outcomes import NotAdded, SlowDown, TemporaryFailure
 from collector.jobs import queue
+from collector.jobs.lanes import SLOW
 from collector.jobs.leases import Lease, LeaseLost
 
 FIRST_BACK_OFF_S, LONGEST_BACK_OFF_S = 60, 6 * 3600
@@ -43,7 +44,7 @@ def fetch(lease: Lease) -> None:
         return _finish(lease, wanted, State.FAILED, lease.job.error or "its worker kept stopping")
     if not can_fetch():
         return _finish(lease, wanted, State.FAILED, f"A worker cannot fetch it. {NO_YT_DLP}")
-    if queue.due().filter(lane="slow").exclude(kind=FETCH_MEDIA).exists():
+    if queue.due().filter(lane=SLOW).exclude(kind=FETCH_MEDIA).exists():
         return _postpone(lease, 1)  # Somebody waits for a release or an import.
     if wait_s := _take_turn(str(wanted.site_id), wanted.run.pause_s):
         return _postpone(lease, wait_s)
@@ -62,11 +63,11 @@ def _visit(lease: Lease, wanted: Wanted) -> None:
     host, cause = str(wanted.site_id), ""
     try:
         state = visit(wanted, _download_folder(wanted), lease.extend)
-    except PassedOver as outcome:
+    except NotAdded as outcome:
         state, cause = outcome.state, str(outcome)
     except Gone as gone:
         state, cause = State.REMOVED, str(gone)
-    except Temporary as failure:
+    except TemporaryFailure as failure:
         if (
             isinstance(failure, SlowDown)
             and _back_off(host, failure.retry_after_s) <= PATIENT_REFUSALS
@@ -119,7 +120,7 @@ def _finish(lease: Lease, wanted: Wanted, state: str, cause: str) -> None:
     shutil.rmtree(_download_folder(wanted), ignore_errors=True)
     with transaction.atomic():
         lease.finish()
-        wanted_list.settle(wanted, state, cause)
+        wanted_list.record_outcome(wanted, state, cause)
 
 
 def _download_folder(wanted: Wanted) -> Path:

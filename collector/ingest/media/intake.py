@@ -16,7 +16,7 @@ from collector.core.storage import files
 from collector.ingest.items import Item
 from collector.ingest.media import sheet, sources, tracks, wanted_list
 from collector.ingest.media.models import Run, Wanted
-from collector.ingest.media.outcomes import Failed, PassedOver, Skipped
+from collector.ingest.media.outcomes import Failed, NotAdded, Skipped
 from collector.ingest.media.sheet import Entry
 from qc.captions.formats import MAX_BYTES, Unreadable, read_turns
 
@@ -24,18 +24,18 @@ WORD_TIMES = re.compile(rb'<c>|"tOffsetMs"')  # Only speech recognition times ea
 State = Wanted.State
 
 
-def add(run: Run, folder: Path, entries: list[Entry]) -> None:
+def add_entries(run: Run, folder: Path, entries: list[Entry]) -> None:
     """Save the run, queue its addresses for workers, and take in its local files."""
     remote = [entry for entry in entries if entry.is_address]
     run.save()
     for domain, alike in groupby(remote, key=lambda entry: entry.domain):
-        wanted_list.want(run, ((entry.name, "") for entry in alike), domain)
+        wanted_list.add_addresses(run, ((entry.name, "") for entry in alike), domain)
     for entry in entries:
         if not entry.is_address:
             _add_local_file(run, folder, entry)
 
 
-def forecast(run: Run, folder: Path, entry: Entry) -> str:
+def preview_entry(run: Run, folder: Path, entry: Entry) -> str:
     """Describe what would become of an entry. Contact no site, and store nothing."""
     if entry.is_address:
         key = sheet.digest(entry.name, "")
@@ -43,7 +43,7 @@ def forecast(run: Run, folder: Path, entry: Entry) -> str:
         return f"so far {known.state}" if known else "would be looked up"
     try:
         item = _read_local_file(folder, entry, run)
-    except PassedOver as outcome:
+    except NotAdded as outcome:
         return f"{outcome.state}: {outcome}"
     turns = f", {len(item.turns):,} turns" if item.turns else ""
     return f"ready, {len(item.words):,} words of {item.captions} captions{turns}"
@@ -71,13 +71,13 @@ def _add_local_file(run: Run, folder: Path, entry: Entry) -> None:
         item = _read_local_file(folder, entry, run)
         video = sources.Video("file", entry.media_id or f"file-{content[:12]}", item.path.stem)
         sources.claim(wanted, video)
-        sources.hand_over(wanted, video, item)
-    except PassedOver as outcome:
-        wanted_list.settle(wanted, outcome.state, str(outcome))
+        sources.queue_video(wanted, video, item)
+    except NotAdded as outcome:
+        wanted_list.record_outcome(wanted, outcome.state, str(outcome))
     except Gone as gone:
-        wanted_list.settle(wanted, State.REMOVED, str(gone))
+        wanted_list.record_outcome(wanted, State.REMOVED, str(gone))
     else:
-        wanted_list.settle(wanted, State.ADDED)
+        wanted_list.record_outcome(wanted, State.ADDED)
 
 
 def _read_local_file(folder: Path, entry: Entry, run: Run) -> Item:
@@ -91,7 +91,7 @@ def _read_local_file(folder: Path, entry: Entry, run: Run) -> Item:
         if not name:
             raise Skipped(f"it has no caption file in {language} beside it")
         captions = _resolve_inside(folder, name)
-        words = sources.words_in(captions, captions.name)
+        words = sources.read_caption_words(captions, captions.name)
         turns = []
         if name := entry.turns or _find_beside(folder, entry.name, ("rttm",), language):
             with _resolve_inside(folder, name).open("rb") as file:

@@ -47,7 +47,7 @@ class Entry:
     media_id: str = ""
 
 
-def read(path: Path) -> Iterator[Entry | Problem]:
+def read_entries(path: Path) -> Iterator[Entry | Problem]:
     """Yield an Entry for each distinct usable row, and a Problem for each faulty one."""
     with path.open("rb") as file:
         rows = read_sheet(path.name, file, COLUMNS, max_rows=MAX_ROWS)
@@ -64,7 +64,7 @@ def read(path: Path) -> Iterator[Entry | Problem]:
             yield Problem(entry.where, f'{first.where} gave it the domain "{first.domain}"')
 
 
-def fault_of(address: str) -> str | None:
+def address_fault(address: str) -> str | None:
     """Return why an address may not be fetched, or None."""
     try:
         parts = urlsplit(address)
@@ -119,4 +119,4 @@ def _entry_fault(row: Row, entry: Entry) -> str | None:
         return None if is_plain else "a video id has up to 120 letters, digits and . : @ - _"
     if entry.captions or entry.turns:
         return "a caption or RTTM file goes with a local file, not with an address"
-    return fault_of(entry.name)
+    return address_fault(entry.name)

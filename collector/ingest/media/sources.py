@@ -42,7 +42,7 @@ def claim(wanted: Wanted, video: Video) -> None:
     _refuse_repeat(wanted, video)
 
 
-def hand_over(wanted: Wanted, video: Video, item: Item) -> None:
+def queue_video(wanted: Wanted, video: Video, item: Item) -> None:
     """Create the video's source, store its audio and queue its check."""
     run = wanted.run
     about = {
@@ -62,7 +62,7 @@ def hand_over(wanted: Wanted, video: Video, item: Item) -> None:
     intake.queue_item(source, item)
 
 
-def words_in(path: Path, name: str) -> list[list[Any]]:
+def read_caption_words(path: Path, name: str) -> list[list[Any]]:
     """Return the timed words of a caption file, or raise Failed."""
     try:
         with path.open("rb") as file:

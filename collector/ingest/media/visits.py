@@ -43,7 +43,7 @@ def _add_members(wanted: Wanted, found: Info) -> None:
     if not members:
         raise Listed("it lists no videos")
     wanted.refresh_from_db(fields=["run"])
-    wanted_list.want(wanted.run, members, wanted.domain, wanted.depth + 1)
+    wanted_list.add_addresses(wanted.run, members, wanted.domain, wanted.depth + 1)
     if len(members) >= MAX_LISTED:
         raise Listed(f"only its first {MAX_LISTED:,} videos were taken")
 
@@ -67,7 +67,7 @@ def _add_video(wanted: Wanted, found: Info, downloader: Downloader, folder: Path
     for stale in folder.glob("captions.*"):
         stale.unlink()
     downloader.fetch(found, track.info, captions, formats.MAX_BYTES)
-    words = sources.words_in(captions, captions.name)
+    words = sources.read_caption_words(captions, captions.name)
     # Named for its format, so that a download never goes on from the start of another.
     media = folder / sheet.digest(video.key, str(chosen.get("format_id")))[:16]
     downloader.fetch(found, chosen, media, run.max_bytes)
@@ -80,7 +80,7 @@ def _add_video(wanted: Wanted, found: Info, downloader: Downloader, folder: Path
         captions=track.kind,
         has_video=sources.has_pictures(media) and run.keeps_video,
     )
-    sources.hand_over(wanted, video, item)
+    sources.queue_video(wanted, video, item)
 
 
 def _is_list(found: Info) -> bool:
@@ -96,7 +96,7 @@ def _list_members(found: Info, address: str) -> Iterator[tuple[str, str]]:
         bare, extra = unsmuggle_url(entry["url"], {})
         # A feed renames its items, and they would not match the same video found elsewhere.
         link = bare if "force_videoid" in extra else entry["url"]
-        if not sheet.fault_of(link):
+        if not sheet.address_fault(link):
             yield link, ""
 
 
@@ -119,7 +119,7 @@ def _identify(found: Info, address: str) -> Video:
     """Build a Video from what yt-dlp found, with an id that is unique on its site."""
     site, media_id = found["extractor_key"].lower(), str(found["id"])
     page = unsmuggle_url(found.get("webpage_url") or address)[0]
-    page = address if sheet.fault_of(page) else page
+    page = address if sheet.address_fault(page) else page
     if found["extractor"].startswith(("generic", "html5")):
         # Here an id is only the end of the address, and many pages end in "index".
         site, mark = "web", sheet.digest(page.partition("#")[0], media_id)[:10]

@@ -20,7 +20,9 @@ BATCH = 500
 State = Wanted.State
 
 
-def want(run: Run, members: Iterable[tuple[str, str]], domain: str, depth: int = 0) -> None:
+def add_addresses(
+    run: Run, members: Iterable[tuple[str, str]], domain: str, depth: int = 0
+) -> None:
     """Add the new (address, part) pairs, and reopen those that may now turn out otherwise.
 
     An item is reopened at most once in each run.
@@ -56,7 +58,7 @@ def want(run: Run, members: Iterable[tuple[str, str]], domain: str, depth: int =
 
 
 @transaction.atomic
-def settle(wanted: Wanted, state: str, cause: str = "") -> None:
+def record_outcome(wanted: Wanted, state: str, cause: str = "") -> None:
     """Record an item's outcome, and start the next item of its site."""
     if wanted.site_id:
         Site.objects.select_for_update().get(pk=wanted.site_id)

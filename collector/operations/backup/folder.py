@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from collector.core.refusals import Conflict, Refusal
-from collector.core.storage.files import measure
+from collector.core.storage.files import size_and_sha256
 from collector.operations.backup.tables import Table
 
 FORMAT = 1
@@ -77,7 +77,7 @@ class Folder:
 
     def verified(self) -> tuple[Manifest, Path]:
         """Return the manifest and its snapshot's path, once the snapshot's checksums agree."""
-        last = read(self.manifest_path)
+        last = read_manifest(self.manifest_path)
         snapshot = self.snapshots / last.snapshot
         for name in (KEY, INDEX, *(table.file_name for table in last.tables)):
             path = snapshot / name
@@ -98,7 +98,7 @@ class Folder:
         """Store a stream under its hash, and return its size and that hash."""
         handle, partial = tempfile.mkstemp(dir=self.partial_files)
         with os.fdopen(handle, "wb") as out:
-            size, sha256 = measure(chunks, out.write)
+            size, sha256 = size_and_sha256(chunks, out.write)
         if not self.holds(sha256, size):  # A flushed copy never gives way to an unflushed one.
             self.file(sha256).parent.mkdir(mode=0o700, exist_ok=True)
             Path(partial).replace(self.file(sha256))
@@ -164,7 +164,7 @@ class Index:
         return map(Entry._make, self.rows.execute("SELECT * FROM files"))
 
 
-def read(path: Path) -> Manifest:
+def read_manifest(path: Path) -> Manifest:
     """Return the manifest at `path`, or refuse one that is missing, damaged or too new."""
     try:
         fields = json.loads(path.read_bytes())

@@ -44,13 +44,13 @@ def update(folder: Folder) -> None:
         folder.replace(folder.marks_path, (f"{mark}\n".encode() for mark in sorted(marks)))
 
 
-def obey(given: set[str]) -> tuple[int, int]:
+def apply(given: set[str]) -> tuple[int, int]:
     """Erase again whatever these marks, or those in storage, name.
 
     Return how many speakers were withdrawn, and how many other takes deleted.
     """
     stored = set(erasure_marks.in_storage())
-    list(in_threads(erasure_marks.keep, given - stored))
+    list(in_threads(erasure_marks.save, given - stored))
     marks = given | stored
     speakers = list(_marked(Speaker.objects.filter(withdrawn_at=None), SPEAKER, marks))
     # Marked speakers only: one merged with them since may not have asked to leave.
@@ -67,5 +67,5 @@ def _marked(
     rows: QuerySet[Speaker] | QuerySet[Recording], kind: str, marks: set[str]
 ) -> Iterator[int]:
     for pk, uuid in rows.values_list("pk", "uuid").iterator() if marks else ():
-        if erasure_marks.mark(kind, uuid) in marks:
+        if erasure_marks.mark_name(kind, uuid) in marks:
             yield pk

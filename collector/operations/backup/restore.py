@@ -15,7 +15,7 @@ from collector.core import environment
 from collector.core.parallel import in_threads
 from collector.core.refusals import Refusal
 from collector.core.storage import files, store
-from collector.core.storage.files import measure
+from collector.core.storage.files import size_and_sha256
 from collector.core.storage.folder import FolderStorage
 from collector.operations.audit import Audit
 from collector.operations.backup import marks, schema, tables
@@ -53,7 +53,7 @@ class Restore:
                 settings.SECRET_KEY = key
                 _load_rows(backup, snapshot)
                 # Before the files, so that a withdrawn voice is never written.
-                self.speakers_withdrawn, self.takes_deleted = marks.obey(known)
+                self.speakers_withdrawn, self.takes_deleted = marks.apply(known)
                 connection.check_constraints()
                 self._put_files(snapshot)
                 with (snapshot / KEY).open("rb") as source:
@@ -112,7 +112,7 @@ class Restore:
         """Make sure that storage has a good copy of a file. Return False if none can be had."""
         if claim.stored_size is not None:  # From an interrupted run, or the storage survived.
             with suppress(FileNotFoundError):
-                size, sha256 = measure(store().chunks(claim.file.name))
+                size, sha256 = size_and_sha256(store().chunks(claim.file.name))
                 trusted = entry is None or claim.file.sha256 or sha256 == entry.sha256
                 if trusted and claim.file.matches(size, sha256):
                     return True

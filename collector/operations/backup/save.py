@@ -43,7 +43,7 @@ class Backup:
         self.folder.prepare()
         with self.folder.locked(writing=True):
             finished = self.folder.manifest_path.exists()
-            last = folder.read(self.folder.manifest_path) if finished else None
+            last = folder.read_manifest(self.folder.manifest_path) if finished else None
             marks.update(self.folder)  # First, so that even an interrupted run passes them on.
             if not only_withdrawals:
                 self.folder.drop_all_but(last.snapshot if last else "")
@@ -53,7 +53,7 @@ class Backup:
         now = timezone.now()
         snapshot = Path(tempfile.mkdtemp(prefix=f"{now:%Y%m%d-%H%M%S}-", dir=self.folder.snapshots))
         with closing(Inventory()) as inventory:
-            with tables.one_moment():
+            with tables.consistent_read():
                 made = Manifest(
                     version("batao"),
                     now.isoformat(),

@@ -38,7 +38,9 @@ def clear(backup: Manifest) -> None:
     ours = INCIDENTAL | {table.name for table in [*tables.installed(), *backup.tables]}
     present = sorted(ours.intersection(connection.introspection.table_names()))
     for name in present:
-        if name not in INCIDENTAL and tables.run(f"SELECT 1 FROM {tables.quoted(name)} LIMIT 1"):
+        if name not in INCIDENTAL and tables.execute(
+            f"SELECT 1 FROM {tables.quoted(name)} LIMIT 1"
+        ):
             raise Conflict(
                 "not_empty",
                 f"This installation is not empty ({name} has rows), so nothing was restored. "
@@ -46,7 +48,9 @@ def clear(backup: Manifest) -> None:
             )
     is_ahead = set(applied()) - set(backup.migrations)
     for name in present if is_ahead else ():
-        tables.run(connection.SchemaEditorClass.sql_delete_table % {"table": tables.quoted(name)})
+        tables.execute(
+            connection.SchemaEditorClass.sql_delete_table % {"table": tables.quoted(name)}
+        )
 
 
 def migrate(to: list[str] | None = None) -> None:

@@ -67,7 +67,7 @@ def on_sqlite() -> bool:
     return connection.vendor == "sqlite"
 
 
-def run(statement: str, *values: Any) -> list[Any]:
+def execute(statement: str, *values: Any) -> list[Any]:
     """Execute one statement, and return its rows."""
     with connection.cursor() as cursor:
         cursor.execute(statement, values or None)
@@ -77,20 +77,22 @@ def run(statement: str, *values: Any) -> list[Any]:
 def allow_long_work() -> None:
     """Lift PostgreSQL's timeouts for this transaction, and fix how it spells values."""
     if not on_sqlite():
-        run("SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0")
-        run("SET LOCAL TimeZone = UTC; SET LOCAL DateStyle = ISO; SET LOCAL bytea_output = hex")
-        run("SET LOCAL extra_float_digits = 3; SET LOCAL IntervalStyle = postgres")
+        execute(
+            "SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0"
+        )
+        execute("SET LOCAL TimeZone = UTC; SET LOCAL DateStyle = ISO; SET LOCAL bytea_output = hex")
+        execute("SET LOCAL extra_float_digits = 3; SET LOCAL IntervalStyle = postgres")
 
 
 @contextmanager
-def one_moment() -> Iterator[None]:
+def consistent_read() -> Iterator[None]:
     """Make every read see the same state. Not atomic(), which would take SQLite's write lock."""
-    run("BEGIN DEFERRED" if on_sqlite() else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+    execute("BEGIN DEFERRED" if on_sqlite() else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
     try:
         allow_long_work()
         yield
     finally:
-        run("ROLLBACK")
+        execute("ROLLBACK")
 
 
 def dump(table: Table, out: IO[bytes]) -> None:
@@ -116,7 +118,7 @@ def dump(table: Table, out: IO[bytes]) -> None:
 
 def load(table: Table, source: IO[bytes]) -> None:
     """Replace a table's rows with those in `source`, and restore its serial."""
-    run(f"DELETE FROM {quoted(table.name)}")  # Whatever a migration put there.
+    execute(f"DELETE FROM {quoted(table.name)}")  # Whatever a migration put there.
     with closing(connection.connection.cursor()) as cursor, connection.wrap_database_errors:
         insert = f"INSERT INTO {table.signature} VALUES ({', '.join('?' * len(table.columns))})"
         while lines := source.read(BYTES_AT_ONCE) + source.readline():
@@ -128,28 +130,28 @@ def load(table: Table, source: IO[bytes]) -> None:
                 with cursor.copy(f"COPY {table.signature} FROM STDIN") as copy:
                     copy.write(lines)
     if not on_sqlite():
-        run(f"ANALYZE {quoted(table.name)}")
+        execute(f"ANALYZE {quoted(table.name)}")
     if table.last_serial:
         _set_serial(table)
 
 
 def _last_serial(table: Table) -> int:
     if on_sqlite():
-        found = run("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", table.name)
+        found = execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", table.name)
     else:
         last = "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))"
-        found = run(last, quoted(table.name), table.serial)
-    [(in_use,)] = run(f"SELECT max({quoted(table.serial)}) FROM {quoted(table.name)}")
+        found = execute(last, quoted(table.name), table.serial)
+    [(in_use,)] = execute(f"SELECT max({quoted(table.serial)}) FROM {quoted(table.name)}")
     return max(found[0][0] or 0, in_use or 0)
 
 
 def _set_serial(table: Table) -> None:
     if on_sqlite():
-        run("DELETE FROM sqlite_sequence WHERE name = %s", table.name)
-        run("INSERT INTO sqlite_sequence VALUES (%s, %s)", table.name, table.last_serial)
+        execute("DELETE FROM sqlite_sequence WHERE name = %s", table.name)
+        execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", table.name, table.last_serial)
     else:
         setting = "SELECT setval(pg_get_serial_sequence(%s, %s), %s)"
-        run(setting, quoted(table.name), table.serial, table.last_serial)
+        execute(setting, quoted(table.name), table.serial, table.last_serial)
 
 
 def _to_text(rows: Sequence[Sequence[Any]], kinds: Sequence[str]) -> str:

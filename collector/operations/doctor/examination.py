@@ -162,7 +162,7 @@ CHECKS: dict[str, tuple[Check, str]] = {
     "settings": (check_configuration, "Compare the environment with docs/admin/settings.md."),
     "database": (check_database, "Start the database, and check DATABASE_URL."),
     "broker": (check_broker, "Start Redis, and check REDIS_URL."),
-    "storage": (storage.check, storage.FIX),
+    "storage": (storage.check_storage, storage.FIX),
     "disk": (storage.check_disk, "Check BATAO_DATA_DIR and TMPDIR."),
     "models": (check_models, "Check BATAO_MODELS_DIR, and run `batao models fetch`."),
 }

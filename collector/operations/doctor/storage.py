@@ -29,7 +29,7 @@ LINK_FIX = (
 )
 
 
-def check() -> Iterator[Finding]:
+def check_storage() -> Iterator[Finding]:
     """Write, read and erase a test file. In a bucket, also try anonymous and signed links to it."""
     # Among the takes, because a bucket's policy can differ from folder to folder.
     files, name = store(), f"originals/doctor-{uuid.uuid4()}"

@@ -2,7 +2,7 @@
 
 from django import template
 
-from collector.payouts.money import shown
+from collector.payouts.money import format_amount
 
 register = template.Library()
-register.filter("money", shown)
+register.filter("money", format_amount)

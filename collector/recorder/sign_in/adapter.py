@@ -59,10 +59,10 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         if not settings.SENDS_MAIL:
-            raise ImmediateHttpResponse(views.whom_to_ask(self.request, status=503))
+            raise ImmediateHttpResponse(views.no_mail_response(self.request, status=503))
         try:
             super().send_mail(template_prefix, email, context)
         except OSError as error:
             # Only the error's kind: its text can hold the recipient's address.
             log.error("Mail was not sent (%s). Check BATAO_EMAIL_URL.", type(error).__name__)
-            raise ImmediateHttpResponse(views.whom_to_ask(self.request, status=503)) from None
+            raise ImmediateHttpResponse(views.no_mail_response(self.request, status=503)) from None

@@ -15,7 +15,7 @@ from rest_framework.views import APIView
 from accounts import recovery, tokens
 from accounts.models import User
 from accounts.permissions import IsAccount
-from collector.core.api import answers, caller, read
+from collector.core.api import api_responses, caller, validated_data
 from collector.core.limits import rates
 from collector.core.refusals import NotAllowed, Refusal
 from collector.recorder.sign_in import adoption
@@ -66,7 +66,7 @@ class SessionView(APIView):
             request.authenticators, self.permission_classes = (), []
         super().initial(request, *args, **kwargs)
 
-    @extend_schema(request=None, responses=answers({204: None}))
+    @extend_schema(request=None, responses=api_responses({204: None}))
     def post(self, request: Request) -> Response:
         """Give a guest a cookie, which outlasts a browser's own storage."""
         user = caller(request)
@@ -75,7 +75,7 @@ class SessionView(APIView):
             login(request._request, user)
         return Response(status=204)
 
-    @extend_schema(responses=answers({204: None}))
+    @extend_schema(responses=api_responses({204: None}))
     def delete(self, request: Request) -> Response:
         """Sign out: revoke the token that is presented, and end the cookie's session."""
         tokens.revoke(request.headers.get("Authorization", "").rpartition(" ")[2])
@@ -84,7 +84,7 @@ class SessionView(APIView):
 
 
 class TokensView(APIView):
-    @extend_schema(request=None, responses=answers({201: TokenSerializer}))
+    @extend_schema(request=None, responses=api_responses({201: TokenSerializer}))
     def post(self, request: Request) -> Response:
         """A new token for the caller's speakers."""
         user = caller(request)
@@ -93,7 +93,7 @@ class TokensView(APIView):
 
 
 class RecoveryCodeView(APIView):
-    @extend_schema(request=None, responses=answers({201: RecoveryCodeSerializer}))
+    @extend_schema(request=None, responses=api_responses({201: RecoveryCodeSerializer}))
     def post(self, request: Request) -> Response:
         """A code with which a guest continues on another phone. It replaces their earlier one."""
         user = caller(request)
@@ -106,11 +106,11 @@ class RecoverView(APIView):
     authentication_classes = []
     permission_classes = [AllowAny]
 
-    @extend_schema(request=RecoveryCodeSerializer, responses=answers({200: TokenSerializer}))
+    @extend_schema(request=RecoveryCodeSerializer, responses=api_responses({200: TokenSerializer}))
     def post(self, request: Request) -> Response:
         """A token for the guest whose recovery code this is. Case, spaces and dashes are free."""
-        code = read(RecoveryCodeSerializer, request.data)["code"]
-        guest = rates.try_code(rates.address_of(request), lambda: recovery.guest_with(code))
+        code = validated_data(RecoveryCodeSerializer, request.data)["code"]
+        guest = rates.try_code(rates.address_of(request), lambda: recovery.find_guest(code))
         if guest is None:
             raise Refusal("wrong_code", _("That code is not right. Check it and try again."))
         rates.TOKENS.spend(str(guest.pk))
@@ -121,11 +121,11 @@ class AdoptableView(APIView):
     permission_classes = [IsAccount]
 
     @extend_schema(
-        request=GuestSerializer, responses=answers({200: AdoptionOfferSerializer(many=True)})
+        request=GuestSerializer, responses=api_responses({200: AdoptionOfferSerializer(many=True)})
     )
     def post(self, request: Request) -> Response:
         """The guest's speakers, to ask about. This changes nothing."""
-        guest = _guest_with_token(read(GuestSerializer, request.data)["guest_token"])
+        guest = _guest_with_token(validated_data(GuestSerializer, request.data)["guest_token"])
         offers = adoption.offers(guest, caller(request))
         return Response(AdoptionOfferSerializer(offers, many=True).data)
 
@@ -133,10 +133,10 @@ class AdoptableView(APIView):
 class AdoptView(APIView):
     permission_classes = [IsAccount]
 
-    @extend_schema(request=AdoptionSerializer, responses=answers({204: None}))
+    @extend_schema(request=AdoptionSerializer, responses=api_responses({204: None}))
     def post(self, request: Request) -> Response:
         """Move a guest's speakers to the caller's account, as the person answered."""
-        fields = read(AdoptionSerializer, request.data)
+        fields = validated_data(AdoptionSerializer, request.data)
         given = [adoption.Answer(**answer) for answer in fields["answers"]]
         adoption.adopt(_guest_with_token(fields["guest_token"]), caller(request), given)
         return Response(status=204)

@@ -57,10 +57,10 @@ class WhoseForm(forms.Form):
 
 
 def reset_password(request: HttpRequest) -> HttpResponse:
-    return password_reset(request) if settings.SENDS_MAIL else whom_to_ask(request)
+    return password_reset(request) if settings.SENDS_MAIL else no_mail_response(request)
 
 
-def whom_to_ask(request: HttpRequest, status: int = 200) -> HttpResponse:
+def no_mail_response(request: HttpRequest, status: int = 200) -> HttpResponse:
     """Say that mail cannot be sent and whom to ask instead, as a page or as an API error."""
     advice = _("We cannot send e-mail now. Ask the organisers, or the person who invited you.")
     if request.path_info.startswith("/api/"):

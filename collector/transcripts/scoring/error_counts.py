@@ -24,13 +24,13 @@ DRAFT, PAGE = "Draft", 200
 MAX_RUNS, MAX_RUN = 60, 400  # Shown of a long recording; a run's limit is in characters.
 
 
-def draft_of(campaign: Campaign) -> System:
+def draft_system(campaign: Campaign) -> System:
     """Return the system that stands for the campaign's drafts, creating it if need be."""
     fields = {"kind": System.Kind.DRAFT, "version": 1}
     return campaign.systems.get_or_create(name=DRAFT, defaults=fields)[0]
 
 
-def of_texts(transcripts: Transcripts, texts: dict[int, str]) -> dict[int, Counts]:
+def count_texts(transcripts: Transcripts, texts: dict[int, str]) -> dict[int, Counts]:
     """Count the errors of these texts against their transcripts, and store nothing."""
     rows = (row for page in _pages(transcripts, "document") for row in page)
     return {pk: count(*comparable(document, texts[pk])) for pk, document in rows if pk in texts}
@@ -63,7 +63,7 @@ def recount(
         _store(system, scores, pks)
 
 
-def marked(system: System, pks: list[int]) -> list[dict[str, Any]]:
+def marked_clips(system: System, pks: list[int]) -> list[dict[str, Any]]:
     """Return these clips with the runs of words in which the system differs from the transcript.
 
     The words are read afresh, so that a withdrawal or a new personal mark holds at once.

@@ -40,14 +40,14 @@ def groupings(campaign: Campaign) -> dict[str, str]:
     return {DURATION: "Duration"} | strata.dimensions(campaign)
 
 
-def stored(system: System, transcripts: Transcripts) -> Column:
+def stored_column(system: System, transcripts: Transcripts) -> Column:
     """Return the system's stored counts for these transcripts."""
     scores = system.scores.filter(transcript__in=transcripts, counts__isnull=False)
     counts: Any = dict(scores.values_list("transcript", "counts").iterator())
     return Column(system.name, system.model or system.name, counts)
 
 
-def of(
+def compute(
     campaign: Campaign, transcripts: Transcripts, columns: list[Column], by: Iterable[str]
 ) -> dict[str, Any]:
     """Return each system's error rates, overall and by each key in `by`.

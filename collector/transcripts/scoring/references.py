@@ -23,7 +23,7 @@ Transcripts = QuerySet[Transcript]
 _ID = re.compile(r"(?:.*[-/\\])?r([0-9]{9,18})(?:-([0-9]{4,9}))?(?:\.\w+)?")
 
 
-def gold_named(campaign: Campaign, name: str) -> GoldSet | None:
+def gold_set_named(campaign: Campaign, name: str) -> GoldSet | None:
     """Return the gold set with this name, or None for no name. Refuse an unknown one."""
     known = {each.name: each for each in campaign.gold_sets.order_by("name")}
     if name and name not in known:
@@ -56,7 +56,9 @@ def comparable(document: Document, hypothesis: str) -> tuple[str, str]:
     return " ".join(filter(None, parts)), outside_gaps(parts, normalise(hypothesis))
 
 
-def by_recording(name: str, text: str, wanted: Container[int]) -> tuple[dict[int, str], list[str]]:
+def texts_by_recording(
+    name: str, text: str, wanted: Container[int]
+) -> tuple[dict[int, str], list[str]]:
     """Parse a file of "id text" lines into each wanted recording's text, and the other ids.
 
     The lines for a recording's clips are joined in order.

@@ -14,7 +14,7 @@ from collector.transcripts.jobs import SCORE_REPORT
 from collector.transcripts.models import GoldSet
 from collector.transcripts.scoring import error_counts, figures, references
 from collector.transcripts.scoring.models import Report, System
-from collector.transcripts.scoring.systems import ask, unheard
+from collector.transcripts.scoring.systems import queue_transcription, untranscribed
 
 AT_ONCE_CLIPS, AT_ONCE_MS = 200, 3_600_000  # Any more is counted by a worker.
 
@@ -46,7 +46,7 @@ def current(
     return report, True
 
 
-def work_on(lease: Lease) -> None:
+def count_report(lease: Lease) -> None:
     """Count the job's report."""
     if report := Report.objects.filter(pk=lease.job.subject).first():
         _count(report, lease.extend)
@@ -72,8 +72,8 @@ def _count(report: Report, progress: Callable[[], None]) -> None:
     verified = references.verified(campaign, report.gold_set)
     for system in systems:
         error_counts.recount(system, verified, progress)
-        if system.model and not system.error and unheard(system).exists():
-            ask(system)
-    columns = [figures.stored(system, verified) for system in systems]
-    report.figures = figures.of(campaign, verified, columns, figures.groupings(campaign))
+        if system.model and not system.error and untranscribed(system).exists():
+            queue_transcription(system)
+    columns = [figures.stored_column(system, verified) for system in systems]
+    report.figures = figures.compute(campaign, verified, columns, figures.groupings(campaign))
     Report.objects.filter(pk=report.pk).update(stamp=report.stamp, figures=report.figures)

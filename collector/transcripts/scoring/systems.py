@@ -13,7 +13,7 @@ from django.db.models import F
 from accounts.models import User
 from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign
-from collector.checks.deep_lane import clip_of
+from collector.checks.deep_lane import load_clip
 from collector.core.refusals import Conflict, Refusal
 from collector.jobs import queue
 from collector.jobs.background import in_the_background
@@ -40,7 +40,7 @@ def add_file(campaign: Campaign, user: User, name: str, data: bytes) -> tuple[in
     """
     handed_out = campaign.transcripts.values_list("pk", flat=True)
     try:
-        texts, others = references.by_recording(
+        texts, others = references.texts_by_recording(
             "The file", decode("The file", data), set(handed_out)
         )
     except (InputError, Unreadable) as error:
@@ -61,7 +61,7 @@ def add_model(campaign: Campaign, user: User, model: str, gold_set: GoldSet | No
         raise Refusal("invalid", "Give a hub name, such as openai/whisper-small.")
     name = f"{model} on {gold_set.name}" if gold_set else model
     fields = {"kind": System.Kind.WHISPER, "model": model, "gold_set": gold_set}
-    ask(_add(campaign, user, name, **fields))
+    queue_transcription(_add(campaign, user, name, **fields))
 
 
 @transaction.atomic
@@ -76,14 +76,14 @@ def remove(system: System, user: User) -> None:
 
 
 @transaction.atomic
-def ask(system: System) -> None:
+def queue_transcription(system: System) -> None:
     """Queue the model's next batch, and clear its last error."""
     system.campaign.lock()
     System.objects.filter(pk=system.pk).update(error="")
     queue.enqueue_next(SCORE_MODEL, system.pk)
 
 
-def work_on(lease: Lease) -> None:
+def transcribe_batch(lease: Lease) -> None:
     """Transcribe one batch for the job's system, and queue the next.
 
     Each batch joins the back of the queue, so that new takes are checked in between.
@@ -91,10 +91,10 @@ def work_on(lease: Lease) -> None:
     found = System.objects.filter(pk=lease.job.subject)
     if not (system := found.first()):
         return lease.abandon()
-    pks, texts, error = list(unheard(system).values_list("pk", flat=True)[:BATCH]), {}, ""
+    pks, texts, error = list(untranscribed(system).values_list("pk", flat=True)[:BATCH]), {}, ""
     try:
         if pks:
-            texts = hear(system.campaign, system.model, pks, lease.extend)
+            texts = transcribe_recordings(system.campaign, system.model, pks, lease.extend)
     except ModelUnavailable as missing:
         error = str(missing)
     with transaction.atomic():
@@ -106,22 +106,22 @@ def work_on(lease: Lease) -> None:
         made = (Output(system=system, recording_id=pk, text=texts[pk]) for pk in present)
         Output.objects.bulk_create(made, ignore_conflicts=True)
         if len(pks) == BATCH:
-            ask(system)
+            queue_transcription(system)
         else:
             found.update(version=F("version") + 1)
 
 
-def hear(
+def transcribe_recordings(
     campaign: Campaign, model: str, pks: list[int], progress: Callable[[], None]
 ) -> dict[int, str]:
     """Return the model's text for each recording, calling `progress` while it works."""
     recordings = list(campaign.recordings.filter(pk__in=pks).select_related("measurement"))
-    clips, language = [clip_of(each) for each in recordings], campaign.language
+    clips, language = [load_clip(each) for each in recordings], campaign.language
     results = in_the_background(lambda tick: transcribe(clips, model, language, tick), progress)
     return {each.pk: result.text for each, result in zip(recordings, results, strict=True)}
 
 
-def unheard(system: System) -> references.Transcripts:
+def untranscribed(system: System) -> references.Transcripts:
     """Return the verified transcripts that the system has no text for yet."""
     wanted = references.verified(system.campaign, system.gold_set)
     return wanted.exclude(pk__in=system.outputs.values("recording"))
@@ -129,7 +129,7 @@ def unheard(system: System) -> references.Transcripts:
 
 def _add(campaign: Campaign, user: User, name: str, **fields: Any) -> System:
     campaign.lock()
-    error_counts.draft_of(campaign)
+    error_counts.draft_system(campaign)
     if campaign.systems.filter(name=name).exists():
         raise Conflict("taken", f'There is already a system called "{name}".')
     if campaign.systems.count() > MAX_SYSTEMS:

@@ -8,7 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from collector.campaigns.guards import needs
+from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role
 from collector.core.refusals import Gone, Refusal, TooLarge
 from collector.core.views import reporting, visitor
@@ -19,14 +19,14 @@ from qc.files.text import one_line
 MAX_NAME = 200
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 def scores(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     asked = request.GET
     try:
-        gold_set = references.gold_named(campaign, asked.get("gold", ""))
+        gold_set = references.gold_set_named(campaign, asked.get("gold", ""))
     except Refusal as refusal:
         raise Http404 from refusal
-    draft = error_counts.draft_of(campaign)
+    draft = error_counts.draft_system(campaign)
     added = list(campaign.systems.exclude(pk=draft.pk))
     ready = [each for each in added if each.version]
     # The form always sends "by", so then no ticks means the draft alone.
@@ -53,7 +53,7 @@ def scores(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return render(request, "scores/page.html", context)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 @require_POST
 def add_file(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     with reporting(request):
@@ -71,18 +71,18 @@ def add_file(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return redirect("scores", campaign.slug)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 @require_POST
 def add_model(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     with reporting(request, "The model is scored once it has heard every recording."):
-        gold_set = references.gold_named(campaign, _typed_name(request, "gold"))
+        gold_set = references.gold_set_named(campaign, _typed_name(request, "gold"))
         systems.add_model(campaign, visitor(request), _typed_name(request, "model"), gold_set)
     return redirect("scores", campaign.slug)
 
 
-@needs(Role.Kind.COORDINATOR)
+@role_required(Role.Kind.COORDINATOR)
 @require_POST
-def change(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+def change_system(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Remove a system, or run a model again."""
     added = {str(each.pk): each for each in campaign.systems.exclude(kind=System.Kind.DRAFT)}
     with reporting(request):
@@ -90,7 +90,7 @@ def change(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             systems.remove(system, visitor(request))
             messages.success(request, f"Removed {system.name}.")
         elif (system := added.get(request.POST.get("retry", ""))) and system.model:
-            systems.ask(system)
+            systems.queue_transcription(system)
         else:
             raise Gone("deleted", "That system has been removed.")
     return redirect("scores", campaign.slug)
@@ -104,7 +104,7 @@ def _worst_context(counted: dict[str, Any], compared: list[System], asked: str) 
     return {
         "scored": scored,
         "worst_of": system,
-        "worst": error_counts.marked(system, pks[system.name]),
+        "worst": error_counts.marked_clips(system, pks[system.name]),
     }
 
 

@@ -60,11 +60,11 @@ def test_allowing_lasts_until_much_more_is_flagged(client, campaign):
 
 def test_unfinished_checks_wait_unless_overruled_and_a_new_take_waits_again(client, campaign):
     speaker = make_speaker(campaign)
-    scheduling.request_checks(list(speaker.recordings.all()))
+    scheduling.request_deep_checks(list(speaker.recordings.all()))
     assert waits_for(speaker) == ["deep"]
     client.post(f"{WAITING}/deep/", {"speaker": speaker.uuid})
     assert waits_for(speaker) == []
-    scheduling.request_checks([measured(speaker, 60)])
+    scheduling.request_deep_checks([measured(speaker, 60)])
     assert waits_for(speaker) == ["deep"]
 
 

@@ -41,7 +41,7 @@ def test_a_take_is_transcribed_judged_and_shown_to_a_reviewer(client, demo, sett
     assert {flag.name for flag in wrong.flags.all()} == {"gender_mismatch", "off_topic"}
     assert (app.take(wrong)["status"], app.take(wrong)["flags"]) == ("accepted", ["off_topic"])
     assert 1 <= right.estimate.quality <= 5
-    assert not scheduling.unfinished(demo)
+    assert not scheduling.unfinished_speakers(demo)
 
     client.force_login(make_staff(demo, "coordinator"))
     case = client.get(f"/api/v1/campaigns/demo/review/recordings/{right.uuid}").json()
@@ -84,7 +84,7 @@ def test_a_missing_model_is_shown_and_a_new_one_runs_over_old_takes(
     run_all()
     assert Estimate.objects.get().quality
     assert not Draft.objects.exists()
-    assert not scheduling.unfinished(campaign)
+    assert not scheduling.unfinished_speakers(campaign)
 
 
 def test_takes_share_a_batch_and_one_that_crashes_it_holds_up_no_other(app):

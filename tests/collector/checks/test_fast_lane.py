@@ -8,7 +8,7 @@ from django.core.files.storage import default_storage
 
 from collector.checks.jobs import FAST_CHECK
 from collector.checks.models import FingerprintKey
-from collector.checks.scheduling import stuck_checks
+from collector.checks.scheduling import stuck_fast_checks
 from collector.jobs import queue
 from collector.jobs.models import Job
 from collector.jobs.runner import run_job
@@ -107,10 +107,10 @@ def test_damage_in_our_storage_never_rejects_a_take(app, campaign, settings, dam
     damage(path)
     run_jobs()
     assert app.take(recording)["status"] == "pending"
-    assert stuck_checks(campaign).get().attempts == 0
+    assert stuck_fast_checks(campaign).get().attempts == 0
 
     path.write_bytes(speech(1))
-    queue.retry(stuck_checks(campaign))
+    queue.retry(stuck_fast_checks(campaign))
     run_jobs()
     assert app.take(recording)["status"] == "accepted"
 
@@ -121,4 +121,4 @@ def test_a_crash_while_storing_the_result_stores_none_of_it(app, campaign):
         run_jobs()
     assert (app.take(recording)["status"], app.take(recording)["voiced_s"]) == ("pending", None)
     assert not FingerprintKey.objects.exists()
-    assert stuck_checks(campaign).get().error == "ValueError: a bug"
+    assert stuck_fast_checks(campaign).get().error == "ValueError: a bug"

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 from rest_framework.test import APIClient
 
-from collector.campaigns.capacity import spoken_for
+from collector.campaigns.capacity import committed_budget
 from tests.support.factories import PROFILE, App, make_team, measured
 
 
@@ -24,13 +24,13 @@ def test_newcomers_are_told_when_the_budget_is_spoken_for(client, campaign):
     campaign.save()
     finisher = App(campaign, invite=make_team(campaign).code)
     App(campaign)
-    assert spoken_for(campaign) == 50 + 130 + 120
+    assert committed_budget(campaign) == 50 + 130 + 120
     assert join().json()["code"] == "full"
     assert "not taking new speakers" in client.get("/c/trial/").text
 
     measured(finisher.speaker, 300)
     a_week_passes(campaign)
-    assert spoken_for(campaign) == 50 + 130
+    assert committed_budget(campaign) == 50 + 130
     assert join().status_code == 201
 
 

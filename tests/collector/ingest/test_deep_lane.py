@@ -69,7 +69,7 @@ def test_given_text_and_turns_outlast_checking_again_and_need_no_model(campaign,
     captioned = bring("b", words=late, turns=[[0, 5, "x"], [5, 10, "y"]], text_state="captions")
     with mock.patch("qc.speech.segmenter.activity", side_effect=AssertionError):
         run_all()
-        scheduling.run_again(campaign, make_staff(campaign, "coordinator"))
+        scheduling.request_recheck(campaign, make_staff(campaign, "coordinator"))
         run_all()
     assert (plain.draft.kind, plain.draft.text) == ("imported", "As given.")
     assert [(turn.start_s, turn.end_s) for turn in captioned.turns.all()] == [(0, 5), (5, 10)]

@@ -126,8 +126,8 @@ def test_spans_share_one_decoding_and_a_short_one_is_not_held(ingest, tmp_path, 
     (tmp_path / "wav.scp").write_text("r long.wav\n")
     (tmp_path / "segments").write_text("a r 1 1.9\nb r 2 4\nc r 5.5 99\nd r 50 51\n")
     (tmp_path / "utt2spk").write_text("a s\nb s\nc s\nd s\n")
-    decodings, decoded = [], originals.decoded
-    monkeypatch.setattr(originals, "decoded", lambda it: decodings.append(it) or decoded(it))
+    decodings, decoded = [], originals.decode_file
+    monkeypatch.setattr(originals, "decode_file", lambda it: decodings.append(it) or decoded(it))
     (problem,) = ingest(tmp_path, "--json")["problems"]
     assert "holds none of the file's 7 s" in problem["cause"]
     assert len(decodings) == 1

@@ -9,9 +9,9 @@ from tests.support.server import Phone, until
 
 STUCK = """
 from collector.campaigns.models import Campaign
-from collector.checks.scheduling import stuck_checks
+from collector.checks.scheduling import stuck_fast_checks
 from collector.jobs.heartbeats import live_workers
-print(stuck_checks(Campaign.objects.get()).count(), live_workers()["fast"])
+print(stuck_fast_checks(Campaign.objects.get()).count(), live_workers()["fast"])
 """
 
 

@@ -110,7 +110,7 @@ def test_a_machine_with_another_data_folder(app, settings, tmp_path):
     app.send(speech(1))
     assert troubles(storage.check_shared) == ""
     settings.MEDIA_ROOT = tmp_path / "elsewhere"
-    assert troubles(storage.check) == ""
+    assert troubles(storage.check_storage) == ""
     assert list(store().walk()) == []
     assert troubles(storage.check_shared).startswith("fault: The newest recording is not")
 

@@ -15,7 +15,7 @@ def own(s3):
 
 def test_a_private_bucket_passes_and_is_left_empty(own, use_bucket):
     bucket = use_bucket(bucket=own)
-    assert troubles(storage.check) == ""
+    assert troubles(storage.check_storage) == ""
     assert list(bucket.walk()) == []
 
 
@@ -26,16 +26,16 @@ def test_a_bucket_whose_takes_anyone_can_read_is_a_fault(s3, own, use_bucket):
     policy = json.dumps({"Version": "2012-10-17", "Statement": [rule]})
     s3.client().put_bucket_policy(Bucket=own, Policy=policy)
     try:
-        assert troubles(storage.check).startswith("fault: Anyone can read the bucket")
+        assert troubles(storage.check_storage).startswith("fault: Anyone can read the bucket")
     finally:
         s3.client().delete_bucket_policy(Bucket=own)
 
 
 def test_links_that_browsers_cannot_follow(own, use_bucket, settings):
     use_bucket(bucket=own, public_endpoint=f"http://127.0.0.1:{free_port()}")
-    assert "this machine cannot reach" in troubles(storage.check)
+    assert "this machine cannot reach" in troubles(storage.check_storage)
     settings.PUBLIC_URL = "https://speech.example.org"
     use_bucket(bucket=own)
-    assert "browsers cannot reach. Set BATAO_S3_PUBLIC_ENDPOINT" in troubles(storage.check)
+    assert "browsers cannot reach. Set BATAO_S3_PUBLIC_ENDPOINT" in troubles(storage.check_storage)
     use_bucket(bucket=own, public_endpoint="none")
-    assert troubles(storage.check) == ""
+    assert troubles(storage.check_storage) == ""

@@ -60,7 +60,7 @@ def test_a_batch_keeps_the_details_that_were_approved(campaign, coordinator):
 def test_each_step_is_appended_once_and_logged_without_names(campaign, coordinator, awkward):
     for _ in range(2):
         bank_files.download(awkward, "csv", coordinator)
-    assert [ledger.mark_paid(awkward, coordinator) for _ in range(2)] == [1, 0]
+    assert [ledger.mark_batch_paid(awkward, coordinator) for _ in range(2)] == [1, 0]
     assert [it.state for it in Entry.objects.order_by("pk")] == ["approved", "sent", "paid"]
     log = " ".join(campaign.audit.values_list("summary", flat=True))
     assert "paid, ₹510.10" in log
@@ -75,9 +75,9 @@ def test_a_payment_with_an_outcome_is_never_sent_again(campaign, coordinator):
         make_speaker(campaign)
     batch = approve(campaign, coordinator)
     first, second = batch.payments.order_by("pk")
-    ledger.mark(first, "failed", coordinator)
+    ledger.mark_payment(first, "failed", coordinator)
     assert [row["reference"] for row in rows_of(batch, "csv", coordinator)] == [second.reference]
-    assert ledger.mark_paid(batch, coordinator) == 1
+    assert ledger.mark_batch_paid(batch, coordinator) == 1
     with pytest.raises(Conflict):
         bank_files.download(batch, "csv", coordinator)
 
@@ -86,8 +86,8 @@ def test_an_outcome_is_reversed_only_on_purpose(campaign, coordinator):
     speaker = make_speaker(campaign)
     payment = pay(campaign, coordinator).payments.get()
     with pytest.raises(Conflict):
-        ledger.mark(payment, "failed", coordinator)
-    ledger.mark(payment, "failed", coordinator, correcting=True)
+        ledger.mark_payment(payment, "failed", coordinator)
+    ledger.mark_payment(payment, "failed", coordinator, correcting=True)
     assert earnings(speaker).owed == 500
 
 

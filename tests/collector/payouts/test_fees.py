@@ -48,7 +48,9 @@ def test_the_same_speakers_do_not_fill_two_teams(campaign, coordinator, teams):
 
 def test_a_failed_fee_is_still_that_volunteers(campaign, coordinator, teams):
     speaker = make_speaker(campaign, team=teams[0])
-    ledger.mark(approve(campaign, coordinator).payments.get(team=teams[0]), "failed", coordinator)
+    ledger.mark_payment(
+        approve(campaign, coordinator).payments.get(team=teams[0]), "failed", coordinator
+    )
     move(speaker, teams[1])
     assert [earnings(team).owed for team in teams] == [20, 0]
 

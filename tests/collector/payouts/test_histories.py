@@ -135,14 +135,14 @@ class History(RuleBasedStateMachine):
         if then == "send":
             bank_files.download(batch, "csv", self.user)
         elif then == "pay":
-            ledger.mark_paid(batch, self.user)
+            ledger.mark_batch_paid(batch, self.user)
         self.check()
 
     @rule(which=anyone, outcome=st.sampled_from(["failed", "paid"]), retry=st.booleans())
     def hear_from_the_bank(self, which, outcome, retry):
         payment = pick(Payment.objects.all(), which)
         if payment and payment.state != "failed":
-            ledger.mark(payment, outcome, self.user, correcting=True)
+            ledger.mark_payment(payment, outcome, self.user, correcting=True)
             if retry:
                 with suppress(Conflict):
                     holds.allow(payment.payee, "failed", self.user)

@@ -66,7 +66,7 @@ def test_a_failed_payment_is_owed_once_more_after_the_details_are_put_right(camp
     speaker = make_speaker(campaign)
     payment = approve(campaign, coordinator).payments.get()
     for _ in range(2):
-        ledger.mark(payment, "failed", coordinator)
+        ledger.mark_payment(payment, "failed", coordinator)
     assert (earnings(speaker).owed, waits_for(speaker)) == (500, ["failed"])
     with pytest.raises(Refusal, match="these details failed"):
         give_details(speaker)
@@ -77,7 +77,7 @@ def test_a_failed_payment_is_owed_once_more_after_the_details_are_put_right(camp
 
 def test_a_coordinator_can_try_failed_details_again_but_not_overrule_a_pause(campaign, coordinator):
     speaker = make_speaker(campaign)
-    ledger.mark(approve(campaign, coordinator).payments.get(), "failed", coordinator)
+    ledger.mark_payment(approve(campaign, coordinator).payments.get(), "failed", coordinator)
     holds.allow(speaker, "failed", coordinator)
     assert batches.next_batch(campaign).total == 500
     with pytest.raises(Refusal, match="Only these reasons"):
@@ -88,7 +88,7 @@ def test_details_corrected_before_the_failure_is_known_are_used(campaign, coordi
     speaker = make_speaker(campaign)
     payment = approve(campaign, coordinator).payments.get()
     give_details(speaker, "right@bank")
-    ledger.mark(payment, "failed", coordinator)
+    ledger.mark_payment(payment, "failed", coordinator)
     assert batches.next_batch(campaign).total == 500
 
 

@@ -59,7 +59,7 @@ def test_a_link_stops_when_altered_revoked_or_old(campaign, console, monkeypatch
     console.post(f"{PAY}speakers/{speaker.pk}/", {"action": "revoke"})
     assert phone.get(link).status_code == 404
     assert phone.get(payees.pay_path(speaker)).status_code == 200
-    monkeypatch.setattr(payees, "LIFE", timedelta(0))
+    monkeypatch.setattr(payees, "LINK_LIFETIME", timedelta(0))
     assert phone.get(payees.pay_path(speaker)).status_code == 404
 
 
@@ -130,5 +130,5 @@ def test_a_link_does_not_pass_to_whoever_gets_its_id_after_a_restore(campaign):
     speaker = make_speaker(campaign)
     link = payees.pay_path(speaker)
     campaign.speakers.update(joined_at=timezone.now())
-    assert payees.payee_for(link.split("/")[2]) is None
-    assert payees.payee_for(payees.pay_path(speaker).split("/")[2]) == speaker
+    assert payees.payee_for_token(link.split("/")[2]) is None
+    assert payees.payee_for_token(payees.pay_path(speaker).split("/")[2]) == speaker

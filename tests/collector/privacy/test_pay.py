@@ -58,7 +58,7 @@ def test_details_stay_until_paid_and_rejoining_waits(campaign, coordinator):
     withdraw(speaker)
     batch = approve(campaign, coordinator)
     assert Details.objects.get().number == "same@bank"
-    ledger.mark_paid(batch, coordinator)
+    ledger.mark_batch_paid(batch, coordinator)
     assert list(Details.objects.values_list("holder", "number")) == [("", "")]
     with pytest.raises(BadDetails, match="Nothing is owed"):
         give_details(speaker)
@@ -74,7 +74,7 @@ def test_money_that_comes_back_can_be_sent_to_new_details(campaign, coordinator)
     speaker = make_speaker(campaign)
     payment = pay(campaign, coordinator).payments.get()
     withdraw(speaker)
-    ledger.mark(payment, "failed", coordinator, correcting=True)
+    ledger.mark_payment(payment, "failed", coordinator, correcting=True)
     assert waits_for(speaker) == ["missing"]
     give_details(speaker, "new@bank")
     assert pay(campaign, coordinator).payments.get().amount == 500

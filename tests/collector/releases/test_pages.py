@@ -76,7 +76,7 @@ def test_downloads_resume_and_are_recorded(archive, console):
 def test_a_withdrawal_ends_downloads_and_names_who_has_a_copy(campaign, archive, console):
     url = f"{PAGE}archives/{archive.pk}"
     begun = console.get(url)
-    withdrawals.take_out(campaign, [campaign.recordings.first().pk])
+    withdrawals.remove_recordings(campaign, [campaign.recordings.first().pk])
     assert console.get(url).status_code == 410
     assert body(begun) == b""
     run_jobs()
@@ -93,7 +93,7 @@ def test_an_approved_request_gets_a_link_that_expires(archive, console, monkeypa
     assert "CC BY 4.0" in stranger.get(PUBLIC).text
     assert "was sent" in stranger.post(PUBLIC, ASKING, follow=True).text
     asked = AccessRequest.objects.get()
-    assert access.key_of(asked) is None
+    assert access.link_key(asked) is None
 
     page = console.post(f"{PAGE}change", {"action": f"approve:{asked.pk}"}, follow=True)
     [(_asked, link)] = page.context["requests"]

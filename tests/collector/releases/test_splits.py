@@ -22,7 +22,9 @@ def test_splits_are_balanced_by_gender_and_language():
         ("male", "odia"): 30,
     }
     strata = dict(enumerate(Counter(sizes).elements()))
-    counts = Counter((strata[person], split) for person, split in splits.place(strata, {}).items())
+    counts = Counter(
+        (strata[person], split) for person, split in splits.assign_splits(strata, {}).items()
+    )
     for stratum, size in sizes.items():
         for split, share in held_out.SHARES.items():
             assert abs(counts[stratum, split] - share * size) <= 1
@@ -96,7 +98,7 @@ def happen(campaign, kind, one, other):
         match(campaign, one, other)
     elif kind == "withdraw":
         pks = list(one.recordings.values_list("pk", flat=True))
-        withdrawals.take_out(campaign, pks)
+        withdrawals.remove_recordings(campaign, pks)
         withdrawals.forget_speaker(one)
         one.recordings.all().delete()
         return set(map(public_id, pks))

@@ -1,4 +1,4 @@
-from collector.checks.scheduling import request_checks
+from collector.checks.scheduling import request_deep_checks
 from collector.corpus.selection import Choice, choose
 from collector.recordings.decisions import decide
 from tests.support.factories import make_staff, measured
@@ -21,5 +21,5 @@ def test_a_decision_made_before_a_flag_did_not_review_it(campaign):
 def test_the_datasheet_counts_takes_whose_deep_checks_were_unfinished(campaign):
     speaker = make_speaker(licensed(campaign))
     make_take(speaker)
-    request_checks([make_take(speaker)])
+    request_deep_checks([make_take(speaker)])
     assert "the deep checks of 1 of its recordings" in finished_archive(campaign).datasheet

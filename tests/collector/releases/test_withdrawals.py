@@ -21,7 +21,7 @@ from tests.support.releases import (
 
 def withdraw(take):
     name = public_id(take.pk)
-    withdrawals.take_out(take.campaign, [take.pk])
+    withdrawals.remove_recordings(take.campaign, [take.pk])
     files.delete(take.working_name)
     take.delete()
     return name

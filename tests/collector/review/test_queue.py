@@ -38,9 +38,9 @@ def test_what_is_claimed_or_decided_after_it_was_listed_is_skipped(campaign, app
     queue = Queue(Reviewer(campaign, desk.user), Filter())
     listed = list(queue.unclaimed(10))
     queue.unclaimed = lambda most: iter(listed)
-    assert claims.take(taken.pk, other.user)
+    assert claims.claim(taken.pk, other.user)
     other.decide(decided)
-    assert claims.fill(queue) == [free.pk]
+    assert claims.fill_claims(queue) == [free.pk]
 
 
 def test_leaving_lets_claims_go(app, desk, other):

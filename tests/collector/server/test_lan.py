@@ -11,7 +11,7 @@ from cryptography import x509
 from requests.adapters import HTTPAdapter
 
 from collector.server import tls
-from collector.server.lan import likeliest_first
+from collector.server.lan import rank_addresses
 from collector.server.tls import TlsFront, certificate_for
 from tests.support.clips import speech
 from tests.support.factories import PASSWORD
@@ -94,10 +94,10 @@ def test_a_proxy_says_that_the_client_used_https(lan):
 
 
 def test_stalled_and_mistaken_phones_hold_up_nobody(lan, https):
-    tls = ssl.create_default_context(cafile=https.verify)
+    trust = ssl.create_default_context(cafile=https.verify)
     stalled = [socket.create_connection(("127.0.0.1", lan.lan_port)) for _ in range(30)]
     stalled[0].sendall(b"GET / HTTP/1.1\r\n\r\n")
-    stalled[10:] = [tls.wrap_socket(one, server_hostname=ADDRESS) for one in stalled[10:]]
+    stalled[10:] = [trust.wrap_socket(one, server_hostname=ADDRESS) for one in stalled[10:]]
     for one in stalled[10:]:
         one.sendall(b"PUT /api/v1/x HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999\r\n\r\nslow")
 
@@ -119,12 +119,12 @@ def test_the_application_hears_the_address_that_the_front_saw(tmp_path):
 
 def test_the_front_notes_each_phone_under_the_port_that_relays_it(tmp_path):
     certificate = certificate_for([ADDRESS], tmp_path)
-    front, tls = TlsFront(certificate), ssl.create_default_context(cafile=certificate)
+    front, trust = TlsFront(certificate), ssl.create_default_context(cafile=certificate)
     outer = socket.create_server(("127.0.0.1", 0))
     with socket.create_server(("127.0.0.1", 0)) as inner:
         front.start(outer, inner.getsockname()[1])
         plain = socket.create_connection(outer.getsockname())
-        with tls.wrap_socket(plain, server_hostname=ADDRESS) as phone:
+        with trust.wrap_socket(plain, server_hostname=ADDRESS) as phone:
             phone.sendall(b"hello")
             relayed, (_, port) = inner.accept()
             assert (relayed.recv(5), front.phones) == (b"hello", {port: "127.0.0.1"})
@@ -150,4 +150,4 @@ def test_the_certificate_is_kept_until_the_address_changes_or_it_ages(tmp_path, 
 def test_the_rooms_network_comes_first():
     interfaces = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "eth0": "169.254.3.4"}
     interfaces["wlan0"] = "192.168.1.20"
-    assert likeliest_first(interfaces.items()) == ["192.168.1.20", "172.17.0.1"]
+    assert rank_addresses(interfaces.items()) == ["192.168.1.20", "172.17.0.1"]

@@ -1,9 +1,9 @@
-from collector.statistics.markdown import for_recordings
+from collector.statistics.markdown import statistics_markdown
 from tests.collector.statistics.corpora import speaker, take
 
 
 def published(campaign, **only):
-    return for_recordings(campaign, campaign.recordings.filter(**only))
+    return statistics_markdown(campaign, campaign.recordings.filter(**only))
 
 
 def test_rare_answers_and_their_ages_are_hidden(campaign):

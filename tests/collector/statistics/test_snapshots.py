@@ -41,12 +41,12 @@ def test_a_large_one_shows_its_stored_count_until_the_next_ends(large):
 
 
 def test_forgetting_drops_the_stored_count_and_one_under_way(large, monkeypatch):
-    snapshots.ask(large)
+    snapshots.queue_count(large)
     run_jobs()
     assert Snapshot.objects.exists()
     table = funnel.table
     monkeypatch.setattr(funnel, "table", lambda each: snapshots.forget(each) or table(each))
-    snapshots.ask(large)
+    snapshots.queue_count(large)
     run_jobs()
     assert not Snapshot.objects.exists()
 

@@ -68,7 +68,7 @@ def test_taken_back_work_is_kept_stops_the_open_tab_and_goes_out_first(boss, tra
     campaign, saved = boss.campaign, change(transcript, writer, "edit", WORDS)
     takes(transcript.recording.speaker, 1)
     browser(boss.user).post(url(campaign, "move"), {"action": "reassign", "batch": saved.batch_id})
-    assert progress.standing(campaign)[0] == {"taken_back": 1}
+    assert progress.states_and_people(campaign)[0] == {"taken_back": 1}
     batches.hand_out(campaign, None, [writer], 1, "recordings")
     assert writer.transcripts.get().document == WORDS
     stale = editing.Change(uuid.uuid4(), saved.version, WORDS)
@@ -154,15 +154,15 @@ def test_pace_counts_finished_audio_once_with_all_of_its_time(
     change(transcript, checker, "approve", active_ms=2_000)
     unfinished = assign(takes(transcript.recording.speaker, 1)[0], writer)
     change(unfinished, writer, "edit", WORDS, active_ms=500_000)
-    states, (second, first) = progress.standing(campaign)
+    states, (second, first) = progress.states_and_people(campaign)
     assert (states, progress.verified_ms(campaign)) == ({"verified": 1, "assigned": 1}, 3000)
     assert first.writing == progress.Pace(minutes_an_hour=6, edit_percent=12.5)
     assert second.checking == progress.Pace(minutes_an_hour=30, edit_percent=0)
 
 
 def test_tags_are_read_as_people_type_them(campaign, boss):
-    guidelines.write(campaign, boss.user, "One\r\nTwo", "[noise] [হাসি], long pause;noise,")
+    guidelines.save(campaign, boss.user, "One\r\nTwo", "[noise] [হাসি], long pause;noise,")
     current = guidelines.current(campaign)
     assert (current.text, current.tags) == ("One\nTwo", ["noise", "হাসি", "long_pause"])
     with pytest.raises(Refusal, match="silence nothing"):
-        guidelines.write(campaign, boss.user, "One", "Personal")
+        guidelines.save(campaign, boss.user, "One", "Personal")

@@ -5,7 +5,7 @@ import { obstacle } from "./microphone.js";
 import { sendNow } from "./outbox.js";
 import { $, campaign, clock, emit, gettext, on, say, show } from "./page.js";
 import { catchUp, choose, chosen, everyone, finishSignOut, forgetSignedOutAccount, recall, remember } from "./speakers.js";
-import { follow, progressOf } from "./standing.js";
+import { follow, progressOf } from "./progress.js";
 import { enter, isIdle } from "./studio.js";
 
 // Not needed for the first screen, so they load behind it.
@@ -71,7 +71,7 @@ async function start() {
   if (!everyone().length) await caughtUp;
   await route();
 
-  await Promise.all(["soundcheck", "people", "takes", "leaving"].map(later));
+  await Promise.all(["soundcheck", "people", "takes", "signout"].map(later));
   await caughtUp;
   if (before && JSON.parse(before).id !== chosen()?.id && isIdle()) route();
   if (chosen()) useInvite(chosen());

@@ -3,7 +3,7 @@
 import { discard } from "./outbox.js";
 import { $, campaign, say, show } from "./page.js";
 import { callAs, chosen, everyone, keys, remember } from "./speakers.js";
-import { progressOf } from "./standing.js";
+import { progressOf } from "./progress.js";
 import * as store from "./takestore.js";
 
 const DOWNLOAD_PATIENCE_MS = 30 * 60000;

@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { welcome } from "./join.js";
 import { $, clock, copyOf, emit, gettext, say, show } from "./page.js";
 import { callAs, catchUp, choose, chosen, everyone, keep, tokenOf } from "./speakers.js";
-import { progressOf } from "./standing.js";
+import { progressOf } from "./progress.js";
 
 export function open() {
   $("people-list").replaceChildren(...everyone().map(person));

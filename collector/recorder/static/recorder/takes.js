@@ -3,7 +3,7 @@
 import * as outbox from "./outbox.js";
 import { $, clock, copyOf, gettext, on, say, show } from "./page.js";
 import { callAs, chosen } from "./speakers.js";
-import { poll } from "./standing.js";
+import { poll } from "./progress.js";
 import * as store from "./takestore.js";
 
 const player = $("take-player");

@@ -1,7 +1,7 @@
 // Accept, reject, pass and undo.
 
 import { call } from "./api.js";
-import * as hand from "./hand.js";
+import * as claims from "./claims.js";
 import { $, tagButtons, tell } from "./view.js";
 
 const done = [];
@@ -12,21 +12,21 @@ let refilled = Promise.resolve();
 export async function act(action) {
   if (busy) return;
   busy = true;
-  const meant = hand.current?.id;
+  const meant = claims.current?.id;
   await refilled;
   try {
-    if (hand.current?.id === meant) await action();
+    if (claims.current?.id === meant) await action();
   } catch ({ message }) {
     tell(message, "warn");
   }
   $("undo").hidden = !done.length;
-  refilled = hand.refill().catch(({ message }) => tell(message, "warn"));
-  if (!hand.current) await refilled;
+  refilled = claims.refill().catch(({ message }) => tell(message, "warn"));
+  if (!claims.current) await refilled;
   busy = false;
 }
 
 export async function decide(verdict, reason = "", because = "") {
-  const { id, version, task, speaker } = hand.current;
+  const { id, version, task, speaker } = claims.current;
   const tags = tagButtons.filter((button) => button.ariaPressed === "true").map((button) => button.dataset.tag);
   const given = { verdict, reason, tags };
   const whose = `${speaker ?? "Imported audio"}${because && `: ${because}`}.`;
@@ -42,15 +42,15 @@ export async function decide(verdict, reason = "", because = "") {
       else tell(`Saved, but it stays ${outcome.status}, since no audio has been read from it.`, "warn");
     }
   } catch (error) {
-    if (error.status === 409) await hand.open(id); // Show what the other person decided.
-    if ([404, 410].includes(error.status)) hand.advance();
+    if (error.status === 409) await claims.open(id); // Show what the other person decided.
+    if ([404, 410].includes(error.status)) claims.advance();
     throw error;
   }
-  hand.advance();
+  claims.advance();
 }
 
 export async function pass() {
-  const { id, speaker } = hand.current;
+  const { id, speaker } = claims.current;
   try {
     await call("POST", `recordings/${id}/pass`);
   } catch (error) {
@@ -58,7 +58,7 @@ export async function pass() {
   }
   tell(`Passed · ${speaker ?? "Imported audio"}. It is left to the others for a day.`);
   done.push({ id, passed: true });
-  hand.advance();
+  claims.advance();
 }
 
 export async function undo() {
@@ -70,8 +70,8 @@ export async function undo() {
     if (!error.status) done.push(last); // The server never answered, so it can be tried again.
     throw error;
   }
-  await hand.open(last.id);
+  await claims.open(last.id);
   // An undo makes a new version, which earlier steps on this recording must now name.
-  for (const step of done) if (step.id === last.id) step.version = hand.current.version;
+  for (const step of done) if (step.id === last.id) step.version = claims.current.version;
   tell("Undone. Decide it again.");
 }

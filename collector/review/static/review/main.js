@@ -1,6 +1,6 @@
 import { act, decide, pass, undo } from "./actions.js";
 import { call } from "./api.js";
-import * as hand from "./hand.js";
+import * as claims from "./claims.js";
 import "./keys.js";
 import { player } from "./player.js";
 import { compare } from "./sides.js";
@@ -11,7 +11,7 @@ const LIKELY_REASON = JSON.parse($("likely-reasons").textContent);
 let rejecting = null;
 
 function askWhy() {
-  const { id, flags, task } = hand.current;
+  const { id, flags, task } = claims.current;
   rejecting = id;
   const likely = flags.map(({ name }) => LIKELY_REASON[name]).find(Boolean) ?? "unclear";
   const reader = task === "second_opinion" ? "A coordinator" : "The speaker";
@@ -21,7 +21,7 @@ function askWhy() {
 }
 
 $("reasons").addEventListener("submit", ({ submitter }) => {
-  if (!submitter.value || hand.current?.id !== rejecting) return;
+  if (!submitter.value || claims.current?.id !== rejecting) return;
   act(() => decide("reject", submitter.value, submitter.querySelector("span").textContent));
 });
 
@@ -44,4 +44,4 @@ for (const [id, press] of Object.entries(BUTTONS)) $(id).addEventListener("click
 for (const button of tagButtons) button.addEventListener("click", () => (button.ariaPressed = button.ariaPressed !== "true"));
 
 const linked = new URLSearchParams(location.search).get("recording");
-act(() => linked && hand.open(linked));
+act(() => linked && claims.open(linked));

@@ -1,6 +1,6 @@
 // Puts a recording, the counts and the news on the page.
 
-import { showHeard } from "./heard.js";
+import { showDraft } from "./draft.js";
 import { player } from "./player.js";
 import { repaintSides, showSides, write } from "./sides.js";
 
@@ -25,7 +25,7 @@ export function show(recording, clips) {
   $("flags").replaceChildren(...flags.map(flagItem));
   for (const button of tagButtons) button.ariaPressed = Boolean(decision?.tags.includes(button.dataset.tag));
   showSides(recording, clips);
-  showHeard(recording, clips[0]);
+  showDraft(recording, clips[0]);
 }
 
 export const focus = () => ($("case").hidden ? $("empty") : $("case")).focus({ preventScroll: true });

@@ -116,7 +116,7 @@ def test_a_model_is_heard_in_batches_and_resumes(client, campaign, takes, monkey
         return dict.fromkeys(pks, "a dog")
 
     monkeypatch.setattr(systems, "BATCH", 2)
-    monkeypatch.setattr(systems, "hear", hear)
+    monkeypatch.setattr(systems, "transcribe_recordings", hear)
     client.post(f"{PAGE}model", {"model": "lab/model"})
     run_jobs(["deep"])
     run_jobs(["deep"])

@@ -10,7 +10,7 @@ const CAME_AS = { imported: "Imported text, unchecked.", captions: "Captions, un
 // Marks are part of a word, or Indic vowel signs would split it.
 const WORD = /([\p{L}\p{M}\p{N}'’]+)/u;
 
-export function showHeard({ draft, turns, quality }, clip) {
+export function showDraft({ draft, turns, quality }, clip) {
   $("heard").hidden = !draft && !turns.length;
   const matched = new Set(draft?.matched.map((word) => word.toLowerCase()));
   const text = draft?.text || (draft ? "No words were made out." : "");
