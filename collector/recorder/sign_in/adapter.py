@@ -6,17 +6,34 @@ from urllib.parse import urlencode
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.core.exceptions import ImmediateHttpResponse
+from allauth.headless.internal.restkit.response import APIResponse
 from django.conf import settings
 from django.contrib.auth import get_user
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts import tokens
 from accounts.models import User
-from collector.recorder.sign_in import views
+from collector.campaigns.models import Campaign
 from collector.recorder.sign_in.guests import FORMER_GUEST_KEY
+
+
+def no_mail_response(request: HttpRequest, status: int = 200) -> HttpResponse:
+    """Say that mail cannot be sent and whom to ask instead, as a page or as an API error."""
+    advice = gettext(
+        "We cannot send e-mail now. Ask the organisers, or the person who invited you."
+    )
+    if request.path_info.startswith("/api/"):
+        return APIResponse(request, [{"code": "no_mail", "message": advice}], status=status)
+    campaigns = Campaign.objects.filter(state=Campaign.State.OPEN, invite_only=False)
+    contacts = sorted({campaign.current_consent().contact for campaign in campaigns} - {""})
+    context = {"advice": advice, "contacts": contacts}
+    return render(request, "sign_in/whom_to_ask.html", context, status=status)
+
 
 log = logging.getLogger(__name__)
 
@@ -59,10 +76,10 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         if not settings.SENDS_MAIL:
-            raise ImmediateHttpResponse(views.no_mail_response(self.request, status=503))
+            raise ImmediateHttpResponse(no_mail_response(self.request, status=503))
         try:
             super().send_mail(template_prefix, email, context)
         except OSError as error:
             # Only the error's kind: its text can hold the recipient's address.
             log.error("Mail was not sent (%s). Check BATAO_EMAIL_URL.", type(error).__name__)
-            raise ImmediateHttpResponse(views.no_mail_response(self.request, status=503)) from None
+            raise ImmediateHttpResponse(no_mail_response(self.request, status=503)) from None

@@ -10,7 +10,6 @@ from uuid import UUID
 from allauth.account import views
 from allauth.account.utils import get_next_redirect_url
 from allauth.account.views import password_reset
-from allauth.headless.internal.restkit.response import APIResponse
 from django import forms
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -18,9 +17,9 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from collector.campaigns.models import Campaign
 from collector.core.views import account_required, visitor
 from collector.recorder.sign_in import adoption
+from collector.recorder.sign_in.adapter import no_mail_response
 from collector.recorder.sign_in.adoption import Answer, Offer, Whose
 from collector.recorder.sign_in.guests import FORMER_GUEST_KEY, former_guest
 
@@ -58,17 +57,6 @@ class WhoseForm(forms.Form):
 
 def reset_password(request: HttpRequest) -> HttpResponse:
     return password_reset(request) if settings.SENDS_MAIL else no_mail_response(request)
-
-
-def no_mail_response(request: HttpRequest, status: int = 200) -> HttpResponse:
-    """Say that mail cannot be sent and whom to ask instead, as a page or as an API error."""
-    advice = _("We cannot send e-mail now. Ask the organisers, or the person who invited you.")
-    if request.path_info.startswith("/api/"):
-        return APIResponse(request, [{"code": "no_mail", "message": advice}], status=status)
-    campaigns = Campaign.objects.filter(state=Campaign.State.OPEN, invite_only=False)
-    contacts = sorted({campaign.current_consent().contact for campaign in campaigns} - {""})
-    context = {"advice": advice, "contacts": contacts}
-    return render(request, "sign_in/whom_to_ask.html", context, status=status)
 
 
 @never_cache
