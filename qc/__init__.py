@@ -2,6 +2,5 @@
 
 import os
 
-# ONNX Runtime and the hub's client report on their use unless these are set before they load.
+# ONNX Runtime reports on its use unless this is set before it loads.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -42,7 +42,7 @@ class FlagKind:
     means_no_speech: bool = False  # A volunteer is told that the speaker cannot be heard.
 
     # For a deep check.
-    setting: str = ""  # The label of its switch, if a campaign can turn it off.
+    setting: str = ""  # The label of the campaign's switch. Without one, the check never runs.
     needs_transcript: bool = False
     compares_voices: bool = False  # It runs only where the consent allows that.
     needs_known_speaker: bool = False  # It is skipped for media, which has many voices and topics.

@@ -4,6 +4,7 @@ The client sends HF_TOKEN or a saved login, trusts the system's certificates, an
 transfer that breaks. It is imported only when there is something to download.
 """
 
+import logging
 import os
 import tempfile
 from collections.abc import Callable, Iterator
@@ -13,6 +14,8 @@ from pathlib import Path
 from typing import Any
 
 CHUNK_BYTES = 1 << 20
+TIMEOUT_S = 120  # A mirror may fetch a large file itself before it answers.
+MOST_RESTARTS = 2
 NEWEST = "main"
 
 # A file's name, the bytes fetched so far, and its size (0 where that is not known).
@@ -39,6 +42,8 @@ class OnHub:
                 self.path,
                 revision=self.revision,
                 endpoint=_mirror(),
+                token=_token(client),
+                etag_timeout=TIMEOUT_S,
                 local_dir=scratch,
                 # Without this, an unreachable hub is retried for longer than a job's lease, and
                 # a damaged copy in the client's cache is handed back every time.
@@ -53,7 +58,10 @@ class OnHub:
             url = client.hf_hub_url(
                 self.repository, self.path, revision=self.revision, endpoint=_mirror()
             )
-            return client.get_hf_file_metadata(url, endpoint=_mirror()).commit_hash or self.revision
+            found = client.get_hf_file_metadata(
+                url, token=_token(client), timeout=TIMEOUT_S, endpoint=_mirror()
+            )
+            return found.commit_hash or self.revision
 
     def __str__(self) -> str:
         return f"{self.path} from {self.repository} at {self.revision} on Hugging Face"
@@ -63,18 +71,31 @@ def _mirror() -> str | None:
     return os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
 
 
+def _token(client: Any) -> str | bool:
+    """Return HF_TOKEN or the saved login. A service's home folder may be closed to it."""
+    try:
+        return client.get_token() or False
+    except OSError:
+        return False
+
+
 @contextmanager
 def _client() -> Iterator[Any]:
     """Import the client, and turn whatever it raises into an OSError with a short reason."""
     if not _mirror():
         os.environ.pop("HF_ENDPOINT", None)  # The client would take an empty one for an address.
-    import huggingface_hub.constants
+    import huggingface_hub
+    from huggingface_hub import constants
 
     # Progress keeps a job's lease. In the client's 10 MB steps, a slow line would lose it.
-    huggingface_hub.constants.DOWNLOAD_CHUNK_SIZE = CHUNK_BYTES
+    constants.DOWNLOAD_CHUNK_SIZE = CHUNK_BYTES
+    constants.HF_HUB_DOWNLOAD_TIMEOUT = TIMEOUT_S
+    constants.HF_HUB_DISABLE_XET = True  # Its transfers need to write in the home folder.
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # Warnings quote signed addresses.
     try:
         yield huggingface_hub
-    except Exception as error:  # Its HTTP and Xet errors share no narrower base class.
+    except Exception as error:  # Its errors share no narrower base class.
         raise _explain(error) from error
 
 
@@ -102,20 +123,18 @@ def _progress_bar(name: str, progress: FetchProgress | None) -> type:
     from huggingface_hub.utils import tqdm
 
     class Bar(tqdm):
+        restarts = 0
+
         def __init__(self, **options: Any) -> None:
             super().__init__(**options | {"disable": True})
 
-        def update(self, n: float | None = 1) -> None:
+        def update(self, n: int = 1) -> None:
+            # The client goes back when a server cannot resume, and would do so for ever.
+            self.restarts += n < 0
+            if self.restarts > MOST_RESTARTS:
+                raise OSError("the transfer keeps breaking, and the server cannot resume it")
             self.n += n
             if progress:
                 progress(name, int(self.n), int(self.total or 0))
-
-        # With these two, a Xet download uses one bar, and reports while its writing lags behind.
-        def update_transfer(self, n: int) -> None:
-            if self.n != self.total:
-                self.update(0)
-
-        def set_transfer_postfix_str(self, text: str, refresh: bool = True) -> None:
-            pass
 
     return Bar

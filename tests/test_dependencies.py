@@ -1,4 +1,4 @@
-"""The declared ranges, the exact versions in constraints.txt, and what tests may go without."""
+"""The declared ranges, and the exact versions in constraints.txt."""
 
 import ast
 import re
@@ -6,14 +6,9 @@ import sys
 import tomllib
 from importlib import metadata
 
-import pytest
-from django.core.exceptions import ImproperlyConfigured
-from environ import Env
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from collector.settings.mail import mail_settings
-from tests.support import needs
 from tests.support.needs import ROOT
 
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
@@ -101,45 +96,3 @@ def test_every_library_that_the_source_imports_is_declared():
     assert {
         m for m in modules if not declared & {*map(canonicalize_name, makers.get(m, []))}
     } == set()
-
-
-@pytest.mark.parametrize(
-    "address",
-    [
-        "smtp+tls://me%40lab.org:p%40ss%2F%23+word@mail.example.org:587",
-        "smtp+ssl://me:hush@mail.example.org:465",
-        "smtps://me:@Mail.Example.org",
-        "smtp://[::1]:25",
-        "smtp://me:hush@mail.example.org:587?email_use_tls=True",
-        "smtp+tls://mail.example.org/?EMAIL_USE_TLS=0&EMAIL_USE_SSL=1&other=2",
-        "filemail:////var/sent%20mail",
-        "consolemail://",
-        "memorymail://",
-        "dummymail://",
-    ],
-)
-def test_a_mail_address_means_what_it_did_when_django_environ_read_it(address):
-    before = Env.email_url_config(address)
-    before.pop("OPTIONS", None)  # Not a setting that Django reads.
-    assert mail_settings(address) == before
-
-
-def test_a_wrong_mail_address_is_refused_without_being_repeated():
-    with pytest.raises(ImproperlyConfigured, match="BATAO_EMAIL_URL") as refused:
-        mail_settings("hush:hush@mail.example.org")
-    assert "hush" not in str(refused.value)
-
-
-def test_in_ci_only_the_lack_of_all_shared_data_skips(monkeypatch, tmp_path):
-    def outcome(need, name):
-        with pytest.raises((pytest.skip.Exception, pytest.fail.Exception), match=name) as raised:
-            need(name)
-        return raised.type
-
-    monkeypatch.setenv("CI", "true")
-    monkeypatch.setattr(needs, "SHARED", tmp_path / "data")
-    assert outcome(needs.shared, "speech") is pytest.skip.Exception
-    assert outcome(needs.program, "no-such-program") is pytest.fail.Exception
-    (tmp_path / "data" / "noise").mkdir(parents=True)
-    assert needs.shared("noise") == tmp_path / "data" / "noise"
-    assert outcome(needs.shared, "speech") is pytest.fail.Exception

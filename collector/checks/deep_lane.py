@@ -151,7 +151,8 @@ def _build_result(recording: Recording, outputs: ModelOutputs) -> Result:
     checks, language = scheduling.permitted_checks(recording), recording.campaign.language
     transcript, voiced_s = outputs.transcript, (recording.voiced_ms or 0) / 1000
     earlier = _earlier_drafts(recording) if transcript else []
-    found: list[Finding | None] = [*pipeline.findings(outputs, language, voiced_s, earlier)]
+    # Flags are shown in the order of storing, and a reviewer should see a second voice first.
+    found: list[Finding | None] = [*pipeline.findings(outputs, language, voiced_s, earlier)[::-1]]
     relevance = topics.score_relevance(recording, transcript.text) if transcript else None
     said = recording.speaker.gender if recording.speaker else None
     if outputs.gender and said in ("female", "male") and said != outputs.gender:

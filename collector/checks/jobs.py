@@ -10,7 +10,7 @@ REMAKE_WORKING_COPY = register(
 RULE_CHANGE = register("rule_change", "collector.checks.rule_changes.run_change", SLOW)
 CHECK_AGAIN = register("check_again", "collector.checks.scheduling.check_again", SLOW)
 DEEP_CHECK = register("deep_check", "collector.checks.deep_lane.check", DEEP, batch=8)
-JUDGE_PICTURE = register("judge_picture", "collector.checks.topics.rescore_picture", DEEP)
+RESCORE_PICTURE = register("judge_picture", "collector.checks.topics.rescore_picture", DEEP)
 MATCH_VOICES = register("match_voices", "collector.checks.voices.match_voices", DEEP)
 # The fast check finds a re-uploaded video; `ingest` owns videos, and registers the handler.
 DROP_REUPLOAD = "drop_reupload"

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from collector.campaigns.models import PoolEntry
 from collector.checks import voices
-from collector.checks.jobs import JUDGE_PICTURE
+from collector.checks.jobs import RESCORE_PICTURE
 from collector.checks.models import Draft
 from collector.jobs import queue
 from collector.jobs.leases import Lease
@@ -44,7 +44,7 @@ def store_relevance(draft: Draft, found: Relevance) -> None:
     take = draft.recording
     entry = PoolEntry.objects.filter(campaign=take.campaign_id, stimulus=take.stimulus).first()
     if entry and _drafts(entry.campaign_id, entry.stimulus).count() in RESCORED_AT:
-        queue.enqueue_next(JUDGE_PICTURE, entry.pk)
+        queue.enqueue_next(RESCORE_PICTURE, entry.pk)
 
 
 def rescore_picture(lease: Lease) -> None:

@@ -25,10 +25,10 @@ from collector.checks.scheduling import count_unfinished
 from collector.core.refusals import Conflict, Outage, Refusal
 from collector.core.storage import files
 from collector.corpus import selection
+from collector.corpus.bounded_batches import batches
 from collector.jobs import queue
 from collector.jobs.leases import Lease, LeaseLost
 from collector.jobs.models import Job
-from collector.recordings.batches import batches
 from collector.recordings.models import Recording
 from collector.releases import datasheet, packing, profiles, splits
 from collector.releases.clips import FORMS
@@ -138,14 +138,14 @@ def write_folder(
     progress = _progress_reporter(archive, on_progress)
     try:
         packing.require_empty(folder)
-        with packing.unfinished_folder(folder) as draft:
-            begin(archive, progress)
+        with packing.unfinished_folder(folder) as partial_folder:
+            mark_building(archive, progress)
             root = f"{folder}/" if absolute_paths else ""
-            packing.write_files(_archive_entries(archive, progress, root), draft)
+            packing.write_files(_archive_entries(archive, progress, root), partial_folder)
             with transaction.atomic():
                 finish(archive)
                 archive.downloads.create()
-                packing.publish(draft, folder, last=CHECKSUMS)
+                packing.publish(partial_folder, folder, last=CHECKSUMS)
     except BaseException as error:
         _fail(archive, str(error) or "The export was interrupted.")
         raise
@@ -183,7 +183,7 @@ def erase_archive(lease: Lease) -> None:
 
 def _store_tar(archive: Archive, lease: Lease) -> None:
     progress = _progress_reporter(archive, lease.extend)
-    begin(archive, progress)
+    mark_building(archive, progress)
     files.delete_folder(archive.folder)
     entries = _archive_entries(archive, progress)
     tar = Tar(entries, archive.title, int(archive.release.created_at.timestamp()))
@@ -194,7 +194,7 @@ def _store_tar(archive: Archive, lease: Lease) -> None:
         lease.finish()
 
 
-def begin(archive: Archive, progress: Progress) -> None:
+def mark_building(archive: Archive, progress: Progress) -> None:
     """Mark the archive as building, after freezing its release if that is not done yet."""
     if archive.release.state == Release.State.FREEZING:
         _freeze(archive.release, progress)

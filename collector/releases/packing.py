@@ -91,22 +91,22 @@ def require_empty(folder: Path, besides: Path | None = None) -> None:
 
 @contextmanager
 def unfinished_folder(folder: Path) -> Iterator[Path]:
-    """Yield a hidden draft folder on the same disk, and remove it unless it is published."""
+    """Yield a hidden folder on the same disk, and remove it unless it is published."""
     # A folder that exists cannot be replaced: it may be a mount, or somebody's current directory.
     home = folder if folder.exists() else folder.parent
     home.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(".unfinished", f".{folder.name}-", home) as hidden:
-        (draft := Path(hidden, "files")).mkdir()
-        yield draft
+        (partial_folder := Path(hidden, "files")).mkdir()
+        yield partial_folder
 
 
-def publish(draft: Path, folder: Path, last: str) -> None:
-    """Move the draft's files into `folder`, ending with the one named `last`."""
-    require_empty(folder, besides=draft.parent)
+def publish(partial_folder: Path, folder: Path, last: str) -> None:
+    """Move its files into `folder`, ending with the one named `last`."""
+    require_empty(folder, besides=partial_folder.parent)
     if not folder.exists():
-        draft.rename(folder)
+        partial_folder.rename(folder)
         return
-    for path in sorted(draft.iterdir(), key=lambda path: path.name == last):
+    for path in sorted(partial_folder.iterdir(), key=lambda path: path.name == last):
         path.rename(folder / path.name)
 
 

@@ -18,7 +18,7 @@ from django.db.models.functions import Coalesce
 
 from collector.campaigns.models import Campaign, Speaker
 from collector.checks.models import Draft, Estimate, Turn
-from collector.recordings.batches import batches
+from collector.corpus.bounded_batches import batches
 from collector.recordings.models import Flag, Recording, Segment
 from qc.speech.keywords import folded, words
 

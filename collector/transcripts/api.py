@@ -1,4 +1,7 @@
-"""Serves the editor's API: a person's work, a transcript, and its audio, video and waveform."""
+"""Serves the editor's API: a person's work, a transcript, and its audio, video and waveform.
+
+Saving a transcript can recall releases, so that endpoint is in `collector.privacy.api`.
+"""
 
 from uuid import UUID
 

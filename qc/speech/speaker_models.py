@@ -24,7 +24,7 @@ from qc.speech.mel import mel_power, triangles
 from qc.speech.similarity import GE2E
 from qc.weights import InWheel, ModelFile, ModelUnavailable, fetch, models_dir
 
-ON_HUB = re.compile(r"(\w[\w.-]*/\w[\w.-]*)/(.+\.onnx)@([0-9a-f]{64})")
+ON_HUB = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@([0-9a-f]{40}))?/(.+\.onnx)@([0-9a-f]{64})")
 
 GE2E_WEIGHTS = ModelFile(
     name="resemblyzer-0.1.4.pt",
@@ -55,8 +55,10 @@ def download_for(model: str) -> ModelFile | None:
         return GE2E_WEIGHTS
     if not (named := ON_HUB.fullmatch(model)):
         return None
-    repository, file, sha256 = named.groups()
-    return ModelFile(f"speaker-{sha256[:16]}.onnx", sha256, OnHub(repository, NEWEST, file))
+    repository, commit, file, sha256 = named.groups()
+    return ModelFile(
+        f"speaker-{sha256[:16]}.onnx", sha256, OnHub(repository, commit or NEWEST, file)
+    )
 
 
 def on_disk(model: str) -> Path | None:

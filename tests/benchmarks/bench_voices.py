@@ -6,6 +6,8 @@ Lines marked "as shipped" use the product's own thresholds, which have seen ever
 
 import os
 
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before numpy loads: idle threads would count as CPU time
+
 import numpy as np
 
 from qc.audio.samples import RATE
@@ -22,8 +24,6 @@ from tests.benchmarks import (
 from tests.benchmarks.second_voices import TAKE_S, long_takes
 from tests.benchmarks.targets import Targets, cpu_seconds
 from tests.qc.sounds import hiss, under_noise
-
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before numpy loads: idle threads would count as CPU time
 
 BUDGET = 0.018  # what is left of 20 times real time beside Whisper, with a little to spare
 

@@ -1,5 +1,9 @@
 """Times requests through Django's whole stack, on the synthetic rows. Prints JSON."""
 
+from collector.cli.database import start_django
+
+start_django()
+
 import json
 import os
 import statistics
@@ -12,7 +16,6 @@ from django.test import Client
 import collector.wsgi  # noqa: F401 - starts up as the server does
 from accounts.models import User
 from collector.campaigns.models import Campaign
-from collector.cli.database import start_django
 from collector.core.storage import files
 from collector.payouts.batches import next_batch
 from tests.benchmarks.bench_service import p95, peak_mb
@@ -22,8 +25,6 @@ from tests.support.factories import PROFILE
 from tests.support.releases import finished_archive, licensed, make_speaker, make_take
 from tests.support.site_map import add_one_of_everything, address, parts_for
 from tests.support.transcripts import assign
-
-start_django()
 
 RUNS = 20
 FILTERS = {

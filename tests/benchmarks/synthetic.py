@@ -5,6 +5,10 @@ import sys
 import uuid
 from datetime import timedelta
 
+from collector.cli.database import start_django
+
+start_django()
+
 from django.db import connection, transaction
 from django.utils import timezone
 
@@ -12,15 +16,12 @@ from accounts.models import User
 from collector.campaigns.models import Campaign, Consent, Speaker
 from collector.campaigns.pool import add_pool
 from collector.checks.models import VoiceMatch
-from collector.cli.database import start_django
 from collector.payouts.details import set_details
 from collector.recordings.decisions import decide
 from collector.recordings.models import Flag, Offer, Recording, SpeakerChecks
 from collector.transcripts import gold_sets
 from collector.transcripts.models import GoldSet, Revision, Transcript
 from stimuli.models import Pool, Stimulus
-
-start_django()
 
 TAKES_EACH = 38_000 / 1600
 RATES = {"qualifying_pay": 500, "extra_minute_pay": 10, "extra_pay_cap": 50, "volunteer_fee": 20}

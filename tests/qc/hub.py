@@ -17,6 +17,7 @@ class Hub(ThreadingHTTPServer):
         self.token = None  # If set, every repository is gated.
         self.error = None  # If set, the status of every answer.
         self.break_after = None  # If set, the next download stops after so many bytes.
+        self.resumes = True  # If not, Range is ignored and every download breaks.
         self.starts = []  # The first byte of each download.
         threading.Thread(target=self.serve_forever, args=[0.01]).start()
 
@@ -40,7 +41,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub, body = self.server, self.answer()
         self.wfile.write(body[: hub.break_after])
-        hub.break_after = None
+        if hub.resumes:
+            hub.break_after = None
 
     def answer(self):
         """Send the headers, and return the body."""
@@ -58,6 +60,7 @@ class Handler(BaseHTTPRequestHandler):
         data = file.read_bytes()
         headers = {"X-Repo-Commit": commit, "ETag": hashlib.sha256(data).hexdigest()}
         start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
+        start *= hub.resumes
         if self.command == "GET":
             hub.starts.append(start)
         if start:

@@ -7,8 +7,9 @@ from dataclasses import replace
 
 import pytest
 
-from qc.hub import CHUNK_BYTES, OnHub
+from qc.hub import CHUNK_BYTES, MOST_RESTARTS, OnHub
 from qc.speech import segmenter, sentence_embeddings
+from qc.speech.speaker_models import download_for
 from qc.speech.whisper.download import PINNED
 from qc.weights import InWheel, ModelFile, ModelUnavailable, fetch
 from tests.qc.hub import FIRST, SECOND
@@ -65,6 +66,27 @@ def test_a_broken_transfer_resumes_and_reports_each_megabyte(published, hub):
     assert hub.starts == [0, CHUNK_BYTES]
     steps = [CHUNK_BYTES, 2 * CHUNK_BYTES, len(WEIGHTS)]
     assert list(dict.fromkeys(reports)) == [("tiny.bin", done, len(WEIGHTS)) for done in steps]
+
+
+def test_a_server_that_cannot_resume_is_given_up_and_its_address_not_logged(published, hub, caplog):
+    hub.break_after, hub.resumes = CHUNK_BYTES + 100, False
+    with pytest.raises(ModelUnavailable, match="cannot resume"):
+        fetch(published)
+    assert hub.starts == [0] * (MOST_RESTARTS + 2)
+    assert "/resolve/" not in caplog.text
+
+
+def test_a_closed_home_folder_stops_no_download(published, tmp_path, monkeypatch):
+    (tmp_path / "home").write_text("not a folder")
+    monkeypatch.setattr("huggingface_hub.constants.HF_TOKEN_PATH", str(tmp_path / "home/token"))
+    assert fetch(published).read_bytes() == WEIGHTS
+
+
+def test_a_users_speaker_model_can_name_its_commit():
+    digest = "a" * 64
+    assert download_for(f"lab/tiny/onnx/v.onnx@{digest}").origin.revision == "main"
+    pinned = download_for(f"lab/tiny@{FIRST}/onnx/v.onnx@{digest}")
+    assert (pinned.origin, pinned.sha256) == (OnHub("lab/tiny", FIRST, "onnx/v.onnx"), digest)
 
 
 @pytest.mark.parametrize(("status", "reason"), [(503, "error 503"), (None, "refused")])

@@ -20,10 +20,11 @@ shutil.disk_usage = _usage
 WARM_UPS["fast"].append(f"{__name__}.poison_the_decoder")
 
 
-def _hoard(_progress):
+def _hoard(progress):
     kept = []
     while len(kept) < 40:
         kept.append(b"x" * 50 * 10**6)
+        progress()  # Or a busy machine would stop it for stalling, before it is too large.
         time.sleep(0.02)
 
 

@@ -9,10 +9,10 @@ import shutil
 import socket
 import tempfile
 
-from collector.settings import *  # noqa: F403
-
 os.environ["BATAO_DATA_DIR"] = tempfile.mkdtemp(prefix="batao-tests-")
 atexit.register(shutil.rmtree, os.environ["BATAO_DATA_DIR"], ignore_errors=True)
+
+from collector.settings import *  # noqa: E402, F403
 
 if os.environ.get("TEST_DATABASE") == "postgresql":
     with socket.create_server(("127.0.0.1", 0)) as probe:

@@ -32,7 +32,7 @@ def no_mail_response(request: HttpRequest, status: int = 200) -> HttpResponse:
     campaigns = Campaign.objects.filter(state=Campaign.State.OPEN, invite_only=False)
     contacts = sorted({campaign.current_consent().contact for campaign in campaigns} - {""})
     context = {"advice": advice, "contacts": contacts}
-    return render(request, "sign_in/whom_to_ask.html", context, status=status)
+    return render(request, "sign_in/no_mail.html", context, status=status)
 
 
 log = logging.getLogger(__name__)

@@ -5,10 +5,10 @@ import pytest
 from collector.checks.jobs import DEEP_CHECK
 from collector.checks.models import Draft
 from collector.core.storage import files
+from collector.corpus import bounded_batches
 from collector.corpus.selection import Choice, choose
 from collector.ingest.removal import remove_source
 from collector.jobs import queue
-from collector.recordings import batches
 from collector.recordings.models import Origin, public_id
 from collector.releases import building
 from collector.releases.content import Unfit
@@ -154,5 +154,5 @@ def test_a_revision_keeps_the_choice_of_audio(campaign):
 def test_long_recordings_make_small_batches(campaign):
     speaker = make_speaker(campaign)
     pks = [make_take(speaker).pk for _ in range(5)]
-    campaign.recordings.update(duration_ms=batches.MOST_MS // 2)
-    assert list(batches.batches(pks, 500)) == [pks[:2], pks[2:4], pks[4:]]
+    campaign.recordings.update(duration_ms=bounded_batches.MOST_MS // 2)
+    assert list(bounded_batches.batches(pks, 500)) == [pks[:2], pks[2:4], pks[4:]]

@@ -17,9 +17,9 @@ with deadline.enforced(lanes.Limits(stall_seconds=0.5, job_seconds={limit_s}, me
 @pytest.mark.parametrize(
     ("step", "limit_s", "status"),
     [
-        ("deadline.advanced()", 60, 0),
+        ("deadline.note_progress()", 60, 0),
         ("pass", 60, -signal.SIGALRM),
-        ("deadline.advanced()", 0.2, -signal.SIGALRM),
+        ("deadline.note_progress()", 0.2, -signal.SIGALRM),
     ],
     ids=["long but advancing", "stalled", "advancing for ever"],
 )
