@@ -26,10 +26,10 @@ run: setup
 	$(BIN)/batao serve --demo
 
 test: setup
-	$(BIN)/pytest --numprocesses=3 $(ARGS)
+	$(BIN)/pytest --numprocesses=3 --dist=worksteal $(ARGS)
 
 test-postgresql: setup
-	TEST_DATABASE=postgresql $(BIN)/pytest --numprocesses=3 $(ARGS)
+	TEST_DATABASE=postgresql $(BIN)/pytest --numprocesses=3 --dist=worksteal $(ARGS)
 
 # lhotse needs PyTorch, so it has an environment of its own. It imports urllib3 unasked.
 LOADERS ?= .venv/loaders

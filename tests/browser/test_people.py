@@ -14,6 +14,8 @@ from tests.browser.driver import (
 )
 from tests.support.server import until
 
+SPEAKERS_WITH_PROMPTS = """Object.entries(localStorage)
+    .filter(([key, list]) => key.endsWith(":prompts") && JSON.parse(list).length).length"""
 TAKES = """SELECT name, count(*) FROM recordings_recording
     JOIN campaigns_speaker speaker ON speaker.id = speaker_id GROUP BY name"""
 
@@ -68,7 +70,8 @@ def test_on_a_shared_phone_each_take_goes_under_its_own_speaker(phone, page, ser
     button(page, "Someone else is speaking").click()
     agree_and_fill(page, "Second")
     expect(page.locator("#speaker-name")).to_have_text("Second")
-    expect(page.locator("#start")).to_be_visible()
+    # Start is still shown for a moment from the first speaker, so it cannot tell us this.
+    until(lambda: page.evaluate(SPEAKERS_WITH_PROMPTS) == 2, "both speakers' pictures")
 
     phone.set_offline(True)
     take(page)
