@@ -6,6 +6,7 @@ Batao also detects the language, and faster-whisper is told it.
 
 import csv
 import re
+import sys
 
 import jiwer
 import numpy as np
@@ -22,7 +23,7 @@ from tests.benchmarks.targets import Targets, cpu_seconds
 from tests.qc.sounds import load, measure
 from tests.support.needs import SHARED
 
-MODEL = "openai/whisper-base"
+MODEL = sys.argv[1] if sys.argv[1:] else "openai/whisper-base"
 ROUNDS = 2
 
 
