@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := -m pip install --quiet --constraint constraints.txt
 
-.PHONY: setup run test test-postgresql test-loaders lint format messages bench constraints
+.PHONY: setup run compiled test test-postgresql test-loaders lint format messages bench constraints
 
 setup: .venv/.installed
 
@@ -25,10 +25,14 @@ constraints:
 run: setup
 	$(BIN)/batao serve --demo
 
-test: setup
+# Tests start hundreds of processes. Under PYTHONDONTWRITEBYTECODE, each would compile Batao again.
+compiled: setup
+	$(BIN)/python -m compileall -q accounts collector qc stimuli
+
+test: compiled
 	$(BIN)/pytest --numprocesses=3 --dist=worksteal $(ARGS)
 
-test-postgresql: setup
+test-postgresql: compiled
 	TEST_DATABASE=postgresql $(BIN)/pytest --numprocesses=3 --dist=worksteal $(ARGS)
 
 # lhotse needs PyTorch, so it has an environment of its own. It imports urllib3 unasked.

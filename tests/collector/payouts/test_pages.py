@@ -6,6 +6,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from collector.payouts import details, holds, payees
 from collector.recordings.merges import merge
@@ -77,7 +78,8 @@ def test_a_volunteers_page_has_names_and_fees_only(campaign, client):
     make_speaker(campaign, 420, team, name="Sample speaker 12")
     page = client.get(payees.pay_path(team)).text
     assert "Sample speaker 12" in page
-    assert not any(private in page for private in ("@bank", "520", "7:00", "/pay/s"))
+    assert not any(private in page for private in ("@bank", "7:00", "/pay/s"))
+    assert "520" not in strip_tags(page)  # Random tokens in the markup can hold any digits.
 
 
 def test_the_page_is_translated(campaign, client):
