@@ -4,7 +4,6 @@ The client sends HF_TOKEN or a saved login, trusts the system's certificates, an
 transfer that breaks. It is imported only when there is something to download.
 """
 
-import logging
 import os
 import tempfile
 from collections.abc import Callable, Iterator
@@ -71,12 +70,13 @@ def _mirror() -> str | None:
     return os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
 
 
-def _token(client: Any) -> str | bool:
-    """Return HF_TOKEN or the saved login. A service's home folder may be closed to it."""
+def _token(client: Any) -> bool | None:
+    """Leave the token to the client, or send none where a closed home folder would stop it."""
     try:
-        return client.get_token() or False
+        client.get_token()
     except OSError:
         return False
+    return None
 
 
 @contextmanager
@@ -86,13 +86,14 @@ def _client() -> Iterator[Any]:
         os.environ.pop("HF_ENDPOINT", None)  # The client would take an empty one for an address.
     import huggingface_hub
     from huggingface_hub import constants
+    from huggingface_hub.utils import logging
 
     # Progress keeps a job's lease. In the client's 10 MB steps, a slow line would lose it.
     constants.DOWNLOAD_CHUNK_SIZE = CHUNK_BYTES
     constants.HF_HUB_DOWNLOAD_TIMEOUT = TIMEOUT_S
     constants.HF_HUB_DISABLE_XET = True  # Its transfers need to write in the home folder.
     constants.HF_HUB_DISABLE_TELEMETRY = True
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # Warnings quote signed addresses.
+    logging.set_verbosity_error()  # Its warnings quote signed addresses.
     try:
         yield huggingface_hub
     except Exception as error:  # Its errors share no narrower base class.

@@ -1,8 +1,8 @@
 """Load the speaker model that a setting names. Each one turns speech into a vector.
 
 "ge2e" is built in. Anything else is in WeSpeaker's layout: an ONNX file, a folder that holds one,
-or "OWNER/REPOSITORY/FILE.onnx@SHA256" on huggingface.co. A relative path starts in the models
-folder.
+or "OWNER/REPOSITORY[@COMMIT]/FILE.onnx@SHA256" on huggingface.co. A relative path starts in the
+models folder.
 """
 
 import pickle

@@ -1,5 +1,8 @@
 import hashlib
+import os
 import re
+import subprocess
+import sys
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -68,12 +71,33 @@ def test_a_broken_transfer_resumes_and_reports_each_megabyte(published, hub):
     assert list(dict.fromkeys(reports)) == [("tiny.bin", done, len(WEIGHTS)) for done in steps]
 
 
-def test_a_server_that_cannot_resume_is_given_up_and_its_address_not_logged(published, hub, caplog):
+def test_a_server_that_cannot_resume_is_given_up(published, hub):
     hub.break_after, hub.resumes = CHUNK_BYTES + 100, False
     with pytest.raises(ModelUnavailable, match="cannot resume"):
         fetch(published)
     assert hub.starts == [0] * (MOST_RESTARTS + 2)
-    assert "/resolve/" not in caplog.text
+
+
+def test_the_first_download_of_a_process_logs_no_address(published, hub, tmp_path):
+    hub.break_after = CHUNK_BYTES + 100
+    code = f"""
+from pathlib import Path
+from qc.hub import OnHub
+{published.origin!r}.download(Path("got"))
+"""
+    environment = os.environ | {"HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "0"}
+    command = [sys.executable, "-c", code]
+    ran = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert hub.starts == [0, CHUNK_BYTES]
+    assert (ran.returncode, ran.stderr) == (0, "")
+
+
+def test_a_token_is_withheld_where_the_user_says_so(published, hub, monkeypatch):
+    hub.token = "right"
+    monkeypatch.setenv("HF_TOKEN", "right")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
+    with pytest.raises(ModelUnavailable, match="refused access"):
+        fetch(published)
 
 
 def test_a_closed_home_folder_stops_no_download(published, tmp_path, monkeypatch):

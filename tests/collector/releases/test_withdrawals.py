@@ -58,7 +58,7 @@ def test_an_archive_gives_way_to_one_revision(campaign, speaker, out):
     assert (later / "withdrawn.txt").read_text().split() == gone
 
 
-@pytest.mark.parametrize("moment", ["mark_building", "finish"])
+@pytest.mark.parametrize("moment", ["begin", "finish"])
 def test_a_withdrawal_during_a_build_restarts_it(campaign, speaker, out, monkeypatch, moment):
     kept, leaving = make_take(speaker), make_take(speaker)
     first = building.start(campaign, None, Choice(), "wav")
