@@ -55,8 +55,10 @@ def _resend(lane: str, now: datetime) -> None:
 def _start_daily_jobs(day: int) -> None:
     """Add today's daily jobs. The day is a job's version, so two sweeps start it only once."""
     for kind, handler in HANDLERS.items():
+        if not handler.daily_for:
+            continue
         runs = Job.objects.filter(kind=kind)
-        if not handler.daily_for or runs.filter(version=day).exists():
+        if runs.filter(version=day).exists():
             continue
         if subjects := list(apps.get_model(handler.daily_for).objects.values_list("pk", flat=True)):
             runs.filter(version__lt=day).exclude(state=Job.State.RUNNING).delete()

@@ -3,7 +3,7 @@
 from collector.jobs.lanes import SLOW
 from collector.jobs.registry import register
 
-DROP_PARTIAL_FILES = register(
+register(
     "drop_drafts",
     "collector.operations.partial_files.drop_daily",
     SLOW,

@@ -50,7 +50,7 @@ def download(batch: Batch, kind: str, user: User) -> BankFile:
 def _mark_sent(batch: Batch, user: User) -> Rows:
     """Mark the batch's approved payments sent, and return a row for each payment in flight."""
     batch.campaign.lock()
-    payments = batch.payments.filter(state__in=ledger.IN_FLIGHT).order_by("pk")
+    payments = batch.payments.filter(state__in=Payment.IN_FLIGHT).order_by("pk")
     details = [f"details__{field}" for field in ("holder", "method", "number", "provider")]
     rows: Rows = [
         (reference_of(pk), *text, as_decimal(hundredths), batch.currency)

@@ -85,7 +85,7 @@ def apply_result(batch: Batch, name: str, source: bytes | IO[bytes], user: User)
             ids = [payments[it.reference].pk for it in results if it.outcome == outcome]
             moved.append(ledger.move(batch, batch.payments.filter(pk__in=ids), outcome, user))
         known = sum(bool(result.outcome) for result in results) - sum(moved)
-        in_flight = batch.payments.filter(state__in=ledger.IN_FLIGHT).count()
+        in_flight = batch.payments.filter(state__in=Payment.IN_FLIGHT).count()
         return Applied(moved[0], moved[1], known, in_flight)
 
 

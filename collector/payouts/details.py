@@ -77,7 +77,7 @@ def merged_refusal() -> NotAllowed:
 def is_settled(speaker: Speaker) -> bool:
     """Return whether nothing is owed to this person and no payment is in flight."""
     books = Books(speaker.campaign, speaker)
-    in_flight = books.rows(Payment).filter(state__in=[Payment.State.APPROVED, Payment.State.SENT])
+    in_flight = books.rows(Payment).filter(state__in=Payment.IN_FLIGHT)
     return not books.owed and not in_flight.exists()
 
 

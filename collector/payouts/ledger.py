@@ -15,7 +15,6 @@ from collector.payouts.models import Batch, Details, Entry, Payment, reference_o
 from collector.payouts.money import as_decimal, format_amount
 
 State = Payment.State
-IN_FLIGHT = (State.APPROVED, State.SENT)
 OUTCOMES = (State.PAID, State.FAILED)
 
 
@@ -34,7 +33,7 @@ def payments_of(batch: Batch) -> QuerySet[Payment]:
 def mark_batch_paid(batch: Batch, user: User) -> int:
     """Mark paid every payment of the batch that has no outcome yet, and return how many."""
     batch.campaign.lock()
-    return move(batch, batch.payments.filter(state__in=IN_FLIGHT), State.PAID, user)
+    return move(batch, batch.payments.filter(state__in=Payment.IN_FLIGHT), State.PAID, user)
 
 
 @transaction.atomic

@@ -93,6 +93,8 @@ class Payment(PayeeRow):
         PAID = "paid", _("Paid")
         FAILED = "failed", _("Failed")
 
+    IN_FLIGHT = (State.APPROVED, State.SENT)
+
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="payments")
     details = models.ForeignKey(Details, models.PROTECT, related_name="payments")
     hundredths = models.PositiveBigIntegerField()

@@ -14,7 +14,7 @@ from collector.campaigns.models import Campaign, Speaker, Team
 from collector.payouts import details, payees
 from collector.payouts.books import Books
 from collector.payouts.holds import Reason, Waiting
-from collector.payouts.ledger import IN_FLIGHT, State
+from collector.payouts.ledger import State
 from collector.payouts.models import Details, Payment
 from collector.payouts.money import as_decimal
 from collector.payouts.payees import Key, Payee, key_of
@@ -123,7 +123,7 @@ def totals(books: Books) -> MoneyOwed:
 def _ledger_sums(books: Books) -> tuple[Decimal, Decimal]:
     """Return the sums that are in flight and paid."""
     sums = books.rows(Payment).aggregate(
-        in_flight=Sum("hundredths", filter=Q(state__in=IN_FLIGHT), default=0),
+        in_flight=Sum("hundredths", filter=Q(state__in=Payment.IN_FLIGHT), default=0),
         paid=Sum("hundredths", filter=Q(state=State.PAID), default=0),
     )
     return as_decimal(sums["in_flight"]), as_decimal(sums["paid"])

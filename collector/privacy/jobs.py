@@ -8,7 +8,7 @@ NOTE_WITHDRAWAL = register(
     "note_withdrawal", "collector.privacy.erasure_marks.note_withdrawal", FAST
 )
 ERASE_TRACES = register("erase_traces", "collector.privacy.withdrawal.erase_traces", SLOW)
-PURGE_EXPIRED = register(
+register(
     "purge_expired",
     "collector.privacy.retention.purge_expired",
     SLOW,

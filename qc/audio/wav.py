@@ -22,10 +22,15 @@ def wav_bytes(samples: "NDArray[np.int16]") -> bytes:
 
 def wav_header(count: int) -> bytes:
     """Return the header for `count` samples, for a caller that streams them after it."""
-    header, size = bytearray(_write(b"")), count * SAMPLE_BYTES
+    header, size = bytearray(_empty_file()), count * SAMPLE_BYTES
     struct.pack_into("<I", header, 4, HEADER_BYTES - 8 + size)
     struct.pack_into("<I", header, HEADER_BYTES - 4, size)
     return bytes(header)
+
+
+@cache
+def _empty_file() -> bytes:
+    return _write(b"")
 
 
 @cache

@@ -2,7 +2,9 @@ import pytest
 
 from collector.core.storage import store
 from tests.qc.models import sentence_model, voice_models, whisper_model
+from tests.support.factories import make_staff, make_team
 from tests.support.programs import S3
+from tests.support.signed_in import signed_in
 
 
 @pytest.fixture(scope="session")
@@ -35,3 +37,13 @@ def models(settings, vad):
     voice_models()
     sentence_model()
     settings.WHISPER_MODEL = whisper_model()
+
+
+@pytest.fixture
+def team(campaign):
+    return make_team(campaign, volunteer=make_staff(campaign, "volunteer"))
+
+
+@pytest.fixture
+def volunteer(team):
+    return signed_in(team.volunteer)

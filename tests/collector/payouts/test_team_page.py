@@ -21,16 +21,6 @@ def coordinator(campaign):
     return signed_in(make_staff(campaign, "coordinator"))
 
 
-@pytest.fixture
-def team(campaign):
-    return make_team(campaign, volunteer=make_staff(campaign, "volunteer"))
-
-
-@pytest.fixture
-def volunteer(team):
-    return signed_in(team.volunteer)
-
-
 def join(team, name="Sample speaker"):
     return App(team.campaign, invite=team.code, name=name).speaker
 
