@@ -92,6 +92,13 @@ TABLE = (
         "duplicate",
         Stage.FINGERPRINT,
         "{seconds:.0f} s from {start_s:.0f} s on match an earlier recording.",
+        causes={
+            "rhythm": (
+                "{seconds:.0f} s from {start_s:.0f} s on have the rhythm of an earlier recording. "
+                "Its speed, pitch or sound may have been changed."
+            ),
+            "erased": "It matches a take that earned pay and was then erased.",
+        },
         reject_reason="duplicate",
         advice=gettext_noop(
             "This sounds like a recording that was sent before. A person will listen."
@@ -132,15 +139,17 @@ TABLE = (
     FlagKind(
         "off_topic",
         Stage.DEEP,
-        "It does not seem to be about the picture.",
+        "It does not seem to be about the picture or question.",
         causes={
             "no_words": "No words could be made out, as with singing or music.",
             "no_shared_words": (
                 "No keyword is in the captions, or among the words that others use most."
             ),
             "low_score": "Its meaning is far from the captions: {score:.2f}, under {limit:.2f}.",
+            "mostly_elsewhere": "{share:.0%} of it seems to be about something else.",
+            "no_answer": "It does not seem to answer the question: {score:.2f}, under {limit:.2f}.",
         },
-        setting="Speech that is not about the picture",
+        setting="Speech that is not about the picture or question",
         needs_transcript=True,
         needs_known_speaker=True,
         pay_hold_label="Off topic",
@@ -157,6 +166,15 @@ TABLE = (
         needs_transcript=True,
         needs_known_speaker=True,
         pay_hold_label="Repetitive",
+    ),
+    FlagKind(
+        "same_words",
+        Stage.DEEP,
+        "{share:.0%} of it was said by another speaker before, such as “{phrase}”.",
+        hidden_from_speaker=True,
+        setting="The same words from different speakers",
+        needs_transcript=True,
+        needs_known_speaker=True,
     ),
     FlagKind(
         "wrong_language",

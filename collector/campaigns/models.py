@@ -44,6 +44,8 @@ class Campaign(models.Model):
     quotas = models.JSONField(default=list, blank=True)
     spot_check_percent = models.PositiveSmallIntegerField(default=2)
     second_review_percent = models.PositiveSmallIntegerField(default=10)
+    # The share of speakers whom a reviewer hears before they are paid.
+    listen_percent = models.PositiveSmallIntegerField(default=100)
     checks_off = models.JSONField(default=list, blank=True)  # Names of deep checks.
     whisper_model = models.CharField(max_length=200, blank=True)
     voice_model = models.CharField(max_length=200, blank=True)
@@ -98,6 +100,8 @@ class ConsentVersion(models.Model):
     release_licence = models.CharField(max_length=100, blank=True)
     allows_voice_comparison = models.BooleanField(default=False)
     allows_gender_check = models.BooleanField(default=False)
+    # It says that hashes of a paid take outlast its erasure. Only old versions do not.
+    allows_erased_hashes = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -189,6 +193,11 @@ class Speaker(models.Model):
     terms = models.ForeignKey(Terms, models.PROTECT, related_name="speakers")
     team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="speakers")
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="merged")
+    # What a merge changed, so that recordings.merges can undo it. `merged_into` is the end of the
+    # chain of `merged_with`. A survivor may hold the terms and the team of another in that chain.
+    merged_with = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    own_terms = models.ForeignKey(Terms, models.PROTECT, null=True, related_name="+")
+    team_is_borrowed = models.BooleanField(default=False, db_default=False)
 
     name = models.CharField(max_length=120, blank=True)
     birth_year = models.PositiveSmallIntegerField(null=True)
