@@ -7,6 +7,8 @@ FAST_CHECK = register("fast_check", "collector.checks.fast_lane.check", FAST)
 REMAKE_WORKING_COPY = register(
     "remake_working_copy", "collector.checks.fast_lane.remake_working_copy", SLOW
 )
+# Not in the fast lane, where speakers wait, nor behind the deep lane's models.
+COPY_SEARCH = register("copy_search", "collector.checks.copy_search.search", SLOW)
 RULE_CHANGE = register("rule_change", "collector.checks.rule_changes.run_change", SLOW)
 CHECK_AGAIN = register("check_again", "collector.checks.scheduling.check_again", SLOW)
 DEEP_CHECK = register("deep_check", "collector.checks.deep_lane.check", DEEP, batch=8)

@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 
 from accounts.models import User
 from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign, Speaker
-from collector.checks.jobs import CHECK_AGAIN, DEEP_CHECK, FAST_CHECK, MATCH_VOICES
+from collector.checks.jobs import CHECK_AGAIN, COPY_SEARCH, DEEP_CHECK, FAST_CHECK, MATCH_VOICES
 from collector.jobs import queue
 from collector.jobs.lanes import DEEP, FAST, SLOW
 from collector.jobs.leases import Lease
@@ -106,10 +106,14 @@ def origin_of(recording: Recording) -> Origin:
 
 
 def stuck_fast_checks(campaign: Campaign) -> QuerySet[Job]:
-    """Return the fast checks of pending recordings that failed, or wait after an error."""
+    """Return the fast checks and copy searches that failed, or wait after an error."""
     pending = campaign.recordings.filter(status=Recording.Status.PENDING)
     stuck = Q(state=Job.State.FAILED) | Q(state=Job.State.WAITING) & ~Q(error="")
-    return Job.objects.filter(stuck, kind=FAST_CHECK, subject__in=pending.values("pk"))
+    checks = Q(kind=FAST_CHECK, subject__in=pending.values("pk"))
+    searches = Q(kind=COPY_SEARCH) & Q(Exists(campaign.recordings.filter(pk=OuterRef("subject"))))
+    # Naming every lane lets the index answer, however many jobs are done.
+    jobs = Job.objects.filter(lane__in=Job.LANES, state__in=UNFINISHED_STATES)
+    return jobs.filter(stuck, checks | searches)
 
 
 def stuck_deep_checks(campaign: Campaign) -> QuerySet[Job]:
@@ -140,6 +144,21 @@ def count_unfinished(recordings: QuerySet[Recording]) -> int:
 def awaited_speakers(campaign: Campaign) -> Iterable[int]:
     """Return the ids of the speakers whose pay waits for their deep checks."""
     return unfinished_speakers(campaign).filter(waived=False).values_list("speaker", flat=True)
+
+
+def awaiting_copy_search(campaign: Campaign) -> Iterable[int]:
+    """Return the ids of the speakers with a take that an unfinished copy search could hold.
+
+    A search can hold its own take or any later one. Once it has met an error, only its own
+    speaker waits for it.
+    """
+    jobs = Job.objects.filter(kind=COPY_SEARCH, lane=SLOW, state__in=UNFINISHED_STATES)
+    takes = campaign.recordings.filter(source=None).exclude(speaker=None)
+    waiting = set(takes.filter(pk__in=jobs.values("subject")).values_list("speaker", flat=True))
+    healthy = takes.filter(pk__in=jobs.filter(error="").values("subject"))
+    if waiting and (since := healthy.aggregate(since=Min("received_at"))["since"]):
+        waiting.update(takes.filter(received_at__gt=since).values_list("speaker", flat=True))
+    return waiting
 
 
 def waive_deep_checks(speakers: QuerySet[Speaker]) -> int:
