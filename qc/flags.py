@@ -33,13 +33,14 @@ class FlagKind:
         default_factory=dict
     )  # By the evidence's `reason` or `where`.
     reject_reason: str = ""  # The reason that the review queue suggests.
+    always_reviewed: bool = False  # Where it only notes, the take joins the spot checks.
 
     # For the speaker. Of a take's flags, the advice with the lowest rank is shown.
     advice: str = ""
     advice_rank: int = 100
     # A model's guess about who someone is would only hurt the honest, and coach the others.
     hidden_from_speaker: bool = False
-    means_no_speech: bool = False  # A volunteer is told that the speaker cannot be heard.
+    means_no_speech: bool = False  # If it holds, a volunteer is told that they cannot be heard.
 
     # For a deep check.
     setting: str = ""  # The label of the campaign's switch. Without one, the check never runs.
@@ -80,13 +81,12 @@ TABLE = (
     FlagKind(
         "mostly_silent",
         Stage.RULES,
-        "{silence_ratio:.0%} silence; held from {limit:.0%}.",
+        "{silence_ratio:.0%} silence; flagged from {limit:.0%}. Only the speech can earn credit.",
         reject_reason="no_speech",
-        advice=gettext_noop(
-            "This was mostly silence, so a person will listen. Try to keep talking."
-        ),
+        advice=gettext_noop("This was mostly silence. Only speech counts, so try to keep talking."),
         advice_rank=60,
         means_no_speech=True,
+        always_reviewed=True,
     ),
     FlagKind(
         "duplicate",
@@ -232,6 +232,7 @@ REJECT_REASONS = {kind.name: kind.reject_reason for kind in TABLE if kind.reject
 ADVICE = {
     kind.name: kind.advice for kind in sorted(TABLE, key=lambda it: it.advice_rank) if kind.advice
 }
+ALWAYS_REVIEWED = [kind.name for kind in TABLE if kind.always_reviewed]
 HIDDEN_FROM_SPEAKER = {kind.name for kind in TABLE if kind.hidden_from_speaker}
 NO_SPEECH = [kind.name for kind in TABLE if kind.means_no_speech]
 NEED_TRANSCRIPT = {kind.name for kind in TABLE if kind.needs_transcript}

@@ -15,6 +15,7 @@ class Rules:
 
     max_silence_ratio: float = 0.75
     min_voiced_s: float = 1.0
+    min_voiced_if_silent_s: float = 3.0  # with this much speech, a mostly silent take is only noted
 
     # None lifts a limit, as imports need.
     max_duration_s: float | None = 600
@@ -66,7 +67,9 @@ def findings(measurements: Measurements, rules: Rules) -> list[Finding]:
     if measurements.voiced_s < rules.min_voiced_s:
         flag("too_short", "voiced_s", rules.min_voiced_s, holds=True)
     if measurements.silence_ratio >= rules.max_silence_ratio:
-        flag("mostly_silent", "silence_ratio", rules.max_silence_ratio, holds=True)
+        # Silence earns nothing anyway. Only a few seconds amid it may be noise taken for speech.
+        little = measurements.voiced_s < rules.min_voiced_if_silent_s
+        flag("mostly_silent", "silence_ratio", rules.max_silence_ratio, holds=little)
     if measurements.clipped_ratio > rules.max_clipped_ratio:
         flag("clipped", "clipped_ratio", rules.max_clipped_ratio, holds=False)
     if measurements.speech_db is not None and measurements.speech_db < rules.min_speech_db:

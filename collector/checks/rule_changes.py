@@ -28,6 +28,7 @@ MEASURED_FLAGS = raised_by(Stage.RULES)
 # Small, so that uploads never wait long for the campaign's lock.
 PEOPLE_A_BATCH = 4
 IMPORTS_A_GROUP = 50
+RELEASES_A_BATCH = 50
 Heartbeat = Callable[[], None]
 Status = Recording.Status
 State = RuleChange.State
@@ -110,6 +111,31 @@ def apply(
                 campaign, user, audit_log.Kind.RULES, f"Changed rules: {', '.join(moves)}"
             )
     return _reflag(campaign, campaign.rules, heartbeat, keep=True)
+
+
+def release_silent_takes(lease: Lease) -> None:
+    """Credit the leased campaign's takes that an earlier version held for their silence alone.
+
+    Nothing becomes held, and a person's verdict stands.
+    """
+    campaign = Campaign.objects.get(pk=lease.job.subject)
+    holds = Flag.objects.filter(name="mostly_silent", holds=True, recording__campaign=campaign)
+    enough_ms = campaign.rules.min_voiced_if_silent_s * 1000
+    outdated = holds.filter(recording__voiced_ms__gte=enough_ms).order_by("recording__speaker")
+    pks = iter(list(outdated.values_list("pk", flat=True)))
+    while batch := list(islice(pks, RELEASES_A_BATCH)):
+        lease.extend()
+        with transaction.atomic():
+            campaign.lock()
+            flags = list(holds.filter(pk__in=batch).select_related("recording"))
+            campaign.refresh_from_db(fields=["rule_values"])
+            if not flags or campaign.rules.min_voiced_if_silent_s * 1000 != enough_ms:
+                continue
+            holds.filter(pk__in=batch).update(holds=False)
+            credit.settle(flag.recording for flag in flags)
+            summary = f"Mostly silent takes with enough speech are no longer held: {len(flags)}"
+            audit_log.record(campaign, None, audit_log.Kind.RULES, summary)
+    lease.finish()
 
 
 def _reflag(campaign: Campaign, rules: Rules, heartbeat: Heartbeat, *, keep: bool) -> Effect:

@@ -133,7 +133,7 @@ def members_of(team: Team, link: str) -> list[Member]:
 
 
 def _takes_by_person(speakers: QuerySet[Speaker]) -> dict[int, TakeCounts]:
-    silent = Exists(Flag.objects.filter(recording=OuterRef("pk"), name__in=NO_SPEECH))
+    silent = Exists(Flag.objects.filter(recording=OuterRef("pk"), name__in=NO_SPEECH, holds=True))
     held, rejected = Q(status=Status.HELD), Q(status=Status.REJECTED)
     totals = (
         Recording.objects.filter(speaker__in=speakers)

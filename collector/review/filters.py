@@ -44,9 +44,12 @@ class Filter:
             raise Refusal("invalid", "Give the speaker's pseudonym, such as S00042.")
         return cls(**chosen, speaker=int(number[1]) if number else None)
 
-    def apply(self, reviewer: Reviewer) -> QuerySet[Recording]:
-        """Return the recordings that pass, among those that this person may review."""
-        found = reviewer.reviewable(few=bool(self.tag) or self.speaker is not None)
+    def apply(self, reviewer: Reviewer, *, few: bool = False) -> QuerySet[Recording]:
+        """Return the recordings that pass, among those that this person may review.
+
+        Pass `few` before a narrow filter of your own.
+        """
+        found = reviewer.reviewable(few=few or bool(self.tag) or self.speaker is not None)
         if self.speaker is not None:
             person = with_merged(reviewer.campaign.speakers.filter(pk=self.speaker))
             found = found.filter(speaker__in=person)

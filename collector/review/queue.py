@@ -1,7 +1,8 @@
 """Orders the recordings that wait for review, and gives each to one reviewer at a time.
 
 The queue has three parts: held recordings, spot checks of accepted ones, and a share of decisions
-that a different person hears again, blind.
+that a different person hears again, blind. Spot checks are drawn by lot, and joined by the takes
+that are credited although they have a flag that is always reviewed.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,10 +15,11 @@ from django.utils import timezone
 
 from accounts.models import User
 from collector.recordings import decisions
-from collector.recordings.models import Decision, Recording
+from collector.recordings.models import Decision, Flag, Recording
 from collector.review.filters import MOST_LISTED, Filter
 from collector.review.models import Claim, Pass, SecondOpinion
 from collector.review.reviewer import Reviewer
+from qc.flags import ALWAYS_REVIEWED
 
 Status = Recording.Status
 CLAIM_LIFETIME = timedelta(minutes=15)
@@ -33,10 +35,16 @@ class Queue:
         self.reviewer = reviewer
         scope = filters.apply(reviewer)
         self.held = scope.filter(status=Status.HELD)
-        self.spot_checks = scope.filter(
-            ~Exists(decisions.not_undone().filter(recording=OuterRef("pk"))),
-            status=Status.ACCEPTED,
-            lot__lt=reviewer.campaign.spot_check_percent,
+        undecided = ~Exists(decisions.not_undone().filter(recording=OuterRef("pk")))
+        credited = Q(undecided, status=Status.ACCEPTED)
+        drawn = Q(lot__lt=reviewer.campaign.spot_check_percent)
+        self.drawn = scope.filter(credited, drawn)
+        # Apart from the drawn ones, so that each query has an index to go by.
+        self.noted = filters.apply(reviewer, few=True).filter(
+            credited,
+            ~drawn,
+            Q(source=None),
+            pk__in=Flag.objects.filter(name__in=ALWAYS_REVIEWED).values("recording"),
         )
         self.second_opinions = scope.filter(pk__in=opinions_wanted(reviewer).values("recording"))
 
@@ -45,13 +53,13 @@ class Queue:
         return {
             "held": self.held[:MOST_LISTED].count(),
             "second_opinions": self.second_opinions[:MOST_LISTED].count(),
-            "spot_checks": self.spot_checks[:MOST_LISTED].count(),
+            "spot_checks": sum(part[:MOST_LISTED].count() for part in (self.noted, self.drawn)),
             "passed": passes_of(self.reviewer).count(),
         }
 
     def still_waiting(self, pks: list[int]) -> set[int]:
         """Return those of these ids that are in any part of the queue."""
-        parts = (self.held, self.second_opinions, self.spot_checks)
+        parts = (self.held, self.second_opinions, self.noted, self.drawn)
         return {pk for part in parts for pk in part.filter(pk__in=pks).values_list("pk", flat=True)}
 
     def unclaimed(self, most: int) -> Iterator[int]:
@@ -60,22 +68,23 @@ class Queue:
         Later parts are read only on demand. An id can come twice.
         """
         urgent = self.held.filter(speaker__in=self._kept_from_qualifying())
-        yield from (pk for _, pk in self._first_free(urgent, most, "received_at"))
+        yield from self._first_free(urgent, most)
         # Mixed by age, or a queue that never empties would never show agreement.
-        held = self._first_free(self.held, most, "received_at")
-        again = self._first_free(self.second_opinions, most, "received_at")
-        yield from (pk for _, pk in sorted(held + again)[:most])
+        mixed = self._first_free(self.held, most) + self._first_free(self.second_opinions, most)
+        yield from sorted(mixed)[:most]
         # By lot, so that a half-finished sample still covers the whole campaign.
-        yield from (pk for _, pk in self._first_free(self.spot_checks, most, "lot"))
+        yield from self._first_free(self.drawn, most, "lot")
+        yield from self._first_free(self.noted, most, "lot")
 
-    def _first_free(
-        self, part: QuerySet[Recording], most: int, by: str
-    ) -> list[tuple[object, int]]:
-        """Return (sort value, id) for the first recordings that are neither claimed nor passed."""
+    def _first_free(self, part: QuerySet[Recording], most: int, *first_by: str) -> list[int]:
+        """Return the ids of the earliest recordings that are neither claimed nor passed."""
         claimed = Claim.objects.filter(expires_at__gt=timezone.now())
         free = part.exclude(pk__in=claimed.values("recording"))
         free = free.exclude(pk__in=passes_of(self.reviewer).values("recording"))
-        return list(free.order_by(by, "pk").values_list(by, "pk")[:most])
+        # Ordered by the bare id, SQLite would walk the whole campaign to save itself a short sort.
+        return list(
+            free.order_by(*first_by or [F("pk") + 0], "pk").values_list("pk", flat=True)[:most]
+        )
 
     def _kept_from_qualifying(self) -> QuerySet:
         """Return the speakers who are short, and whose held seconds would qualify them."""

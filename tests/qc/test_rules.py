@@ -14,7 +14,9 @@ GOOD = Measurements(16.0, 12.0, 0.25, [[1.0, 13.0]], peak_db=-6, speech_db=-24, 
         ({}, {}),
         ({"voiced_s": 1.0, "silence_ratio": 0.7499}, {}),
         ({"voiced_s": 0.99}, {"too_short": True}),
-        ({"silence_ratio": 0.75}, {"mostly_silent": True}),
+        ({"silence_ratio": 0.75}, {"mostly_silent": False}),
+        ({"silence_ratio": 0.75, "voiced_s": 3.0}, {"mostly_silent": False}),
+        ({"silence_ratio": 0.75, "voiced_s": 2.99}, {"mostly_silent": True}),
         ({"clipped_ratio": 0.01}, {"clipped": False}),
         ({"speech_db": -50}, {"too_quiet": False}),
         ({"snr_db": 0.0}, {"noisy": False}),
@@ -30,7 +32,13 @@ def test_stored_rules_apply_to_stored_measurements():
     rules = Rules(**json.loads(json.dumps(asdict(Rules(max_silence_ratio=0.2)))))
     stored = Measurements(**json.loads(json.dumps(asdict(GOOD))))
     evidence = {"silence_ratio": 0.25, "limit": 0.2}
-    assert findings(stored, rules) == [Finding("mostly_silent", True, evidence)]
+    assert findings(stored, rules) == [Finding("mostly_silent", False, evidence)]
+
+
+def test_rules_stored_by_an_earlier_version_take_the_defaults_of_newer_ones():
+    hesitant = replace(GOOD, silence_ratio=0.8)
+    assert not findings(hesitant, Rules(max_silence_ratio=0.75, min_voiced_s=1))[0].holds
+    assert findings(hesitant, Rules(min_voiced_if_silent_s=20))[0].holds
 
 
 def test_300_seconds_qualify_however_they_add_up():

@@ -1,4 +1,5 @@
 from dataclasses import asdict
+from unittest.mock import Mock
 
 import pytest
 
@@ -11,6 +12,12 @@ from tests.collector.console.posts import submit
 from tests.support.factories import App, measured, run_jobs
 
 RULES = "/console/trial/settings/rules/"
+
+
+@pytest.fixture(autouse=True)
+def silence_holds_any_take(campaign):
+    campaign.rule_values["min_voiced_if_silent_s"] = 600
+    campaign.save()
 
 
 def take(app, voiced_s, silence):
@@ -69,3 +76,22 @@ def test_a_stricter_rule_spares_pay_that_outlived_a_deleted_take(campaign, coord
     delete_take(take(app, 30, 0.1))
     assert (app.speaker.qualified_at, app.speaker.kept_ms) == (None, 310_000)
     assert rule_changes.apply(campaign, {"max_silence_ratio": 0.5}, coordinator).spared == 1
+
+
+def test_takes_that_an_earlier_version_held_for_silence_are_credited(campaign, coordinator, app):
+    takes = hesitant, brief, rejected, late = [take(app, seconds, 0.8) for seconds in (3, 2, 5, 7)]
+    decide(campaign, [rejected], coordinator, "reject", "reading")
+    late.flags.create(name="late", holds=True)
+    lease = Mock(job=Mock(subject=campaign.pk))
+    rule_changes.release_silent_takes(lease)
+    assert app.speaker.credited_ms == 0
+
+    del campaign.rule_values["min_voiced_if_silent_s"]
+    campaign.save()
+    for _ in range(2):
+        rule_changes.release_silent_takes(lease)
+        statuses = [campaign.recordings.get(pk=each.pk).status for each in takes]
+        assert statuses == ["accepted", "held", "rejected", "held"]
+        assert (hesitant.flags.get().holds, brief.flags.get().holds) == (False, True)
+        assert app.speaker.credited_ms == 3000
+        assert campaign.audit.filter(summary__contains="no longer held: 3").count() == 1

@@ -111,3 +111,12 @@ def test_queries_do_not_grow_with_people(campaign, team, coordinator):
         return len(made)
 
     assert queries([4]) == queries([1, 2, 3, 6])
+
+
+def test_a_hesitant_speaker_is_not_said_to_be_inaudible(team, volunteer):
+    take = measured(join(team), 10)
+    take.flags.create(name="mostly_silent", holds=False)
+    for status, state in (("accepted", "recording"), ("rejected", "not_counted")):
+        take.status = status
+        take.save()
+        assert volunteer.get(paths(team)[1]).json()["speakers"][0]["state"] == state

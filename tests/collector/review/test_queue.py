@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 from django.utils import timezone
 
 from collector.recordings.merges import merge
@@ -102,3 +104,25 @@ def test_spot_checks_follow_held_takes_and_keep_their_credit(campaign, app, desk
 def test_the_lot_does_not_follow_from_the_uuid():
     uuid = Recording().uuid
     assert {Recording(uuid=uuid).lot for _ in range(5000)} == set(range(100))
+
+
+def test_a_mostly_silent_take_with_credit_is_listed_until_it_is_decided(campaign, app, desk):
+    campaign.spot_check_percent = 2
+    campaign.save()
+    drawn, noted, noisy = (measured(app.speaker, 5) for _ in range(3))
+    for take, lot in ((drawn, 1), (noted, 50), (noisy, 50)):
+        Recording.objects.filter(pk=take.pk).update(lot=lot)
+        take.flags.create(name="noisy" if take == noisy else "mostly_silent", holds=False)
+    assert Queue(Reviewer(campaign, desk.user), Filter()).counts()["spot_checks"] == 2
+    assert desk.listed("?flag=mostly_silent") == ids(noted, drawn)
+    assert (desk.claimed(), app.speaker.credited_ms) == (ids(drawn, noted), 15_000)
+    desk.decide(noted)
+    assert desk.claimed() == ids(drawn)
+    desk.undo(noted)
+    assert desk.claimed() == ids(drawn, noted)
+
+
+def test_a_clock_that_was_put_back_does_not_reorder_the_queue(app, desk):
+    takes = held_takes(app.speaker, 3)
+    Recording.objects.filter(pk=takes[2].pk).update(received_at=timezone.now() - timedelta(hours=1))
+    assert desk.claimed() == ids(*takes[:2])

@@ -39,7 +39,7 @@ def test_a_spoken_description_is_measured_and_not_flagged(path):
     assert Measurements(**json.loads(json.dumps(asdict(measured), allow_nan=False))) == measured
 
 
-def test_padding_earns_nothing_and_is_held():
+def test_padding_earns_nothing_and_is_noted():
     padded = np.concatenate([hiss(20) // 20, take(1), silence(20)])
     measured = measure(padded)
     assert measured.voiced_s == pytest.approx(measure(take(1)).voiced_s, rel=0.03)
