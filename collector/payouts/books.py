@@ -159,7 +159,7 @@ class Books:
     @cached_property
     def committed(self) -> dict[Key, int]:
         """Each payee's total of payments that were approved and have not failed."""
-        payments = self.rows(Payment).exclude(state=Payment.State.FAILED)
+        payments = self.rows(Payment).exclude(state__in=Payment.VOID)
         committed: dict[Key, int] = {}
         person_of = self.survivors.get
         for speaker, team, hundredths in payments.values_list("speaker", "team", "hundredths"):

@@ -206,7 +206,7 @@ def _paid_while_merged(books: Books) -> set[Key]:
     """
     covers = Cover.objects.filter(
         payment__campaign=books.campaign, payment__team=None, allowed=False
-    ).exclude(payment__state=Payment.State.FAILED)
+    ).exclude(payment__state__in=Payment.VOID)
     person = books.survivors.get
     pairs = [
         (person(speaker, speaker), person(survivor, survivor))

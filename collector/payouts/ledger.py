@@ -1,21 +1,27 @@
-"""Moves payments through approved, sent, and paid or failed. Each move appends an entry."""
+"""Moves payments through approved, sent, and paid or failed. Each move appends an entry.
+
+Until it is sent, a payment can be cancelled instead.
+"""
 
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from accounts.models import User
 from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign
 from collector.core.refusals import Conflict, Refusal
-from collector.payouts import details
+from collector.payouts import details, payees
+from collector.payouts.books import Books
 from collector.payouts.models import Batch, Details, Entry, Payment, reference_of
 from collector.payouts.money import as_decimal, format_amount
 
 State = Payment.State
 OUTCOMES = (State.PAID, State.FAILED)
+BY_HAND = "A coordinator cancelled it."
+NEVER_LEFT = "The bank never got it."
 
 
 def entries_of(campaign: Campaign) -> QuerySet[Entry]:
@@ -26,7 +32,10 @@ def entries_of(campaign: Campaign) -> QuerySet[Entry]:
 
 
 def payments_of(batch: Batch) -> QuerySet[Payment]:
-    return batch.payments.select_related("speaker", "team", "details").order_by("pk")
+    """Return a batch's payments, each with the `note` of its latest entry."""
+    latest = Entry.objects.filter(payment=OuterRef("pk")).order_by("-pk").values("note")[:1]
+    payments = batch.payments.select_related("speaker", "team", "details").order_by("pk")
+    return payments.annotate(note=Subquery(latest))
 
 
 @transaction.atomic
@@ -37,29 +46,67 @@ def mark_batch_paid(batch: Batch, user: User) -> int:
 
 
 @transaction.atomic
-def mark_payment(payment: Payment, outcome: str, user: User, *, correcting: bool = False) -> None:
-    """Mark one payment paid or failed.
+def cancel_batch(batch: Batch, user: User) -> int:
+    """Cancel every payment of the batch that is not sent yet, and return how many."""
+    batch.campaign.lock()
+    unsent = batch.payments.filter(state=State.APPROVED)
+    if not unsent.exists() and batch.payments.exclude(state=State.CANCELLED).exists():
+        raise Conflict("sent", f"Batch {batch.number} was downloaded, so the bank may have it.")
+    return move(batch, unsent, State.CANCELLED, user, note=BY_HAND)
 
-    Reversing an earlier outcome, as when money comes back, needs `correcting`.
+
+@transaction.atomic
+def mark_payment(payment: Payment, outcome: str, user: User, *, correcting: bool = False) -> None:
+    """Mark one payment paid, failed or cancelled.
+
+    Reversing an earlier outcome, as when money comes back, needs `correcting`. So does cancelling a
+    payment that was sent: that one fails, with no blame on its details, since it may yet arrive.
     """
-    if outcome not in OUTCOMES:
-        raise Refusal("invalid", "A payment is marked paid or failed.")
+    if outcome not in (*OUTCOMES, State.CANCELLED):
+        raise Refusal("invalid", "A payment is marked paid, failed or cancelled.")
     payment.campaign.lock()
     payment.refresh_from_db(fields=["state"])
-    if payment.state in OUTCOMES and payment.state != outcome and not correcting:
-        raise Conflict("contradiction", f"{payment.reference} is already marked {payment.state}.")
-    move(payment.batch, Payment.objects.filter(pk=payment.pk), outcome, user)
-    payment.state = outcome
+    was, row = payment.state, Payment.objects.filter(pk=payment.pk)
+    if was == outcome:
+        return
+    if was == State.CANCELLED or (was in OUTCOMES and (outcome not in OUTCOMES or not correcting)):
+        raise Conflict("contradiction", f"{payment.reference} is already marked {was}.")
+    if outcome in OUTCOMES:
+        move(payment.batch, row, outcome, user)
+    elif was == State.APPROVED:
+        move(payment.batch, row, outcome, user, note=BY_HAND)
+    elif correcting:
+        move(payment.batch, row, State.FAILED, user, note=NEVER_LEFT, blame_details=False)
+    else:
+        raise Conflict("sent", f"{payment.reference} was downloaded, so the bank may have it.")
+    if was == State.FAILED:
+        _arrived_after_all(payment, user)
+    payment.refresh_from_db(fields=["state"])
 
 
-def move(batch: Batch, payments: QuerySet[Payment], state: str, user: User) -> int:
-    """Move the payments that are not in this state to it, and return how many moved."""
+def move(
+    batch: Batch,
+    payments: QuerySet[Payment],
+    state: str,
+    user: User,
+    *,
+    note: str = "",
+    blame_details: bool = True,
+) -> int:
+    """Move the payments that are not in this state to it, and return how many moved.
+
+    Money that failed is owed again. It waits for other details, if `blame_details`.
+    """
     moving = list(payments.exclude(state=state).values_list("pk", "hundredths"))
-    append(batch, moving, state, user)
+    append(batch, moving, state, user, note)
+    if moving and state == State.FAILED and blame_details:
+        _details_of([pk for pk, _ in moving]).update(failed=True)
     return len(moving)
 
 
-def append(batch: Batch, payments: Sequence[tuple[int, int]], state: str, user: User) -> None:
+def append(
+    batch: Batch, payments: Sequence[tuple[int, int]], state: str, user: User, note: str = ""
+) -> None:
     """Put payments, given as (id, hundredths), in a state, and append an entry for each.
 
     Call it in a transaction, under the campaign's lock.
@@ -68,29 +115,37 @@ def append(batch: Batch, payments: Sequence[tuple[int, int]], state: str, user: 
         return
     now, ids = timezone.now(), [pk for pk, _ in payments]
     Entry.objects.bulk_create(
-        Entry(payment_id=pk, state=state, user_id=user.pk, at=now) for pk in ids
+        Entry(payment_id=pk, state=state, user_id=user.pk, at=now, note=note) for pk in ids
     )
     Payment.objects.filter(pk__in=ids).update(state=state)
-    if state == State.FAILED:
-        _mark_details_failed(ids)
-    elif state == State.PAID:
+    if state == State.PAID:
         details.forget_after_payment(ids)
     total = format_amount(as_decimal(sum(hundredths for _, hundredths in payments)), batch.currency)
     which = reference_of(ids[0]) if len(ids) == 1 else f"{len(ids)} payments"
-    summary = f"Batch {batch.number}: {which} {state}, {total}."
+    summary = f"Batch {batch.number}: {which} {state}, {total}. {note}".rstrip()
     audit_log.record(batch.campaign, user, audit_log.Kind.PAYMENT, summary)
 
 
-def _mark_details_failed(payment_ids: list[int]) -> None:
-    """Mark as failed the details that these payments used, and the payees' copies of them.
+def _arrived_after_all(payment: Payment, user: User) -> None:
+    """Trust the details of a payment that had seemed to fail, and cancel its unsent retries."""
+    same_details = _details_of([payment.pk])
+    later = Payment.objects.filter(details__in=same_details, pk__gt=payment.pk)
+    if not later.filter(state=State.FAILED).exists():
+        same_details.update(failed=False)
+    payee = payment.payee
+    unsent = Books(payment.campaign, payee).rows(Payment).filter(state=State.APPROVED)
+    for retry in unsent.select_related("batch").order_by("-pk"):
+        if Books(payment.campaign, payee).adjustment(payees.key_of(payee)):
+            note = f"{payment.reference} arrived after all."
+            append(retry.batch, [(retry.pk, retry.hundredths)], State.CANCELLED, user, note)
+    details.forget_after_payment([payment.pk])
 
-    The money is owed again, but waits, unless the payee has given other details meanwhile.
-    """
+
+def _details_of(payment_ids: list[int]) -> QuerySet[Details]:
+    """Return the details that these payments used, and the payees' copies of them."""
     used = Details.objects.filter(payments__in=payment_ids)
     same = used.filter(
         Q(speaker=OuterRef("speaker")) | Q(team=OuterRef("team")),
         **{field: OuterRef(field) for field in ("holder", "number", "provider")},
     )
-    Details.objects.filter(Exists(same), keyed_hash__in=used.values("keyed_hash")).update(
-        failed=True
-    )
+    return Details.objects.filter(Exists(same), keyed_hash__in=used.values("keyed_hash"))

@@ -45,6 +45,7 @@ class BatchRow:
     in_flight: Decimal
     paid: Decimal
     failed: Decimal
+    cancelled: Decimal  # No part of the total.
 
 
 @dataclass(frozen=True)
@@ -92,12 +93,11 @@ def batch_rows(batches: Sequence[Batch]) -> list[BatchRow]:
     sums = {(batch, state): total for batch, state, total in grouped}
     found = []
     for batch in batches:
-        approved, sent, paid, failed = (
+        approved, sent, paid, failed, cancelled = (
             as_decimal(sums.get((batch.pk, state), 0)) for state in Payment.State.values
         )
-        found.append(
-            BatchRow(batch, approved + sent + paid + failed, approved + sent, paid, failed)
-        )
+        total = approved + sent + paid + failed
+        found.append(BatchRow(batch, total, approved + sent, paid, failed, cancelled))
     return found
 
 

@@ -92,14 +92,17 @@ class Payment(PayeeRow):
         SENT = "sent", _("Sent to the bank")
         PAID = "paid", _("Paid")
         FAILED = "failed", _("Failed")
+        CANCELLED = "cancelled", _("Cancelled")  # Before it was sent, and for good.
 
     IN_FLIGHT = (State.APPROVED, State.SENT)
+    GONE_OUT = (State.SENT, State.PAID)
+    VOID = (State.FAILED, State.CANCELLED)
 
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="payments")
     details = models.ForeignKey(Details, models.PROTECT, related_name="payments")
     hundredths = models.PositiveBigIntegerField()
     # That of its latest entry. Only payouts.ledger writes it.
-    state = models.CharField(max_length=8, choices=State, default=State.APPROVED)
+    state = models.CharField(max_length=9, choices=State, default=State.APPROVED)
 
     @property
     def amount(self) -> Decimal:
@@ -114,7 +117,8 @@ class Entry(models.Model):
     """A line of the ledger: a payment reached a state. A correction is a further line."""
 
     payment = models.ForeignKey(Payment, models.PROTECT, related_name="entries")
-    state = models.CharField(max_length=8, choices=Payment.State)
+    state = models.CharField(max_length=9, choices=Payment.State)
+    note = models.CharField(max_length=200, blank=True, db_default="")  # Why, for coordinators.
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     at = models.DateTimeField()
 
