@@ -75,6 +75,17 @@ class Campaign(models.Model):
     def current_terms(self) -> "Terms":
         return self.terms.latest("pk")
 
+    def kept_fees(self) -> dict[int, int]:
+        """For each person whose fee a volunteer kept on being removed, the id of that team."""
+        kept = self.teams.exclude(kept_recruits=[]).values_list("pk", "kept_recruits")
+        team_of = {speaker: team for team, speakers in kept for speaker in speakers}
+        if team_of:
+            merged = self.speakers.filter(merged_into__isnull=False).order_by("pk")
+            for speaker, survivor in merged.values_list("pk", "merged_into"):
+                if speaker in team_of:
+                    team_of.setdefault(survivor, team_of.pop(speaker))
+        return team_of
+
     def lock(self) -> None:
         """Wait for all else that changes this campaign's credit. Call it in a transaction."""
         _lock_row(self.pk)
@@ -111,7 +122,7 @@ class ConsentVersion(models.Model):
 
 
 class Terms(models.Model):
-    """The pay promised to speakers and volunteers who join. Once open, a change is a new row."""
+    """The pay promised to speakers and volunteers who join. Once promised, it never changes."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="terms")
     required_s = models.PositiveIntegerField(default=REQUIRED_S)
@@ -163,6 +174,10 @@ class Team(models.Model):
     terms = models.ForeignKey(Terms, models.PROTECT, related_name="teams")
     name = models.CharField(max_length=120)
     code = models.CharField(max_length=12, unique=True, default=new_team_code)
+    # A removed volunteer earns no new fee. They keep those for the people who had qualified in the
+    # team by then, whose ids these are, even if those people move or the volunteer comes back.
+    volunteer_removed = models.BooleanField(default=False, db_default=False)
+    kept_recruits = models.JSONField(default=list)
 
     def __str__(self) -> str:
         return self.name
@@ -238,6 +253,10 @@ class Speaker(models.Model):
     def same_person(self) -> "models.QuerySet[Speaker]":
         """Return this speaker and all who are merged with them."""
         return speakers_who_are(self.person_id)
+
+
+# Those who are qualified, or were when they erased takes.
+HAS_QUALIFIED = models.Q(qualified_at__isnull=False) | models.Q(kept_ms__gt=0)
 
 
 def speakers_who_are(person: int) -> models.QuerySet[Speaker]:

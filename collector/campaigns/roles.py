@@ -5,8 +5,8 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
-from collector.campaigns import audit_log
-from collector.campaigns.models import Campaign, Invitation, Role, Speaker, Team, new_team_code
+from collector.campaigns import audit_log, teams
+from collector.campaigns.models import Campaign, Invitation, Role, Speaker, Team
 from collector.core.refusals import Conflict
 
 Kind = Role.Kind
@@ -50,11 +50,14 @@ def has_invited_role(user: User | None, invitation: Invitation) -> bool:
 def grant(user: User, invitation: Invitation) -> None:
     """Give the user an invitation's role, and a team if they are a volunteer.
 
-    A volunteer who comes back gets their earlier team, with its terms.
+    A volunteer who comes back gets their earlier team, with its terms, and the fees for those who
+    qualified in it meanwhile.
     """
     campaign = invitation.campaign
     campaign.roles.create(user=user, kind=invitation.kind)
-    if invitation.kind == Kind.VOLUNTEER and not team_of(invitation):
+    if invitation.kind != Kind.VOLUNTEER:
+        return
+    if not campaign.teams.filter(volunteer=user).update(volunteer_removed=False):
         campaign.teams.create(volunteer=user, name=invitation.name, terms=campaign.current_terms())
 
 
@@ -78,10 +81,8 @@ def remove(role: Role, by: User) -> None:
         if revoked := _revoke_links_to_audio(campaign):
             summary += f" Open reviewer and coordinator invitations revoked: {revoked}."
     if role.kind == Kind.VOLUNTEER:
-        # The team keeps its speakers and its pay, but the old invite link recruits nobody more.
         for team in campaign.teams.filter(volunteer=role.user):
-            team.code = new_team_code()
-            team.save(update_fields=["code"])
+            teams.close(team)
     audit_log.record(campaign, by, audit_log.Kind.PEOPLE, summary)
 
 

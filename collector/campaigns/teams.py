@@ -1,11 +1,11 @@
-"""Finds a team by its invite code, adds speakers to it and builds its invite link."""
+"""Finds a team by its invite code, adds speakers to it, closes it and builds its invite link."""
 
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from accounts.codes import normalise
-from collector.campaigns.models import Campaign, Speaker, Team
+from collector.campaigns.models import HAS_QUALIFIED, Campaign, Speaker, Team, new_team_code
 from collector.core.limits import rates
 from collector.core.refusals import Conflict, Refusal
 from collector.core.views import absolute_url
@@ -28,6 +28,17 @@ def add_to_team(speaker: Speaker, team: Team) -> None:
     person = Speaker.objects.filter(pk=speaker.person_id)
     if not person.filter(team=None).update(team=team) and not person.filter(team=team).exists():
         raise Conflict("has_team", _("You are in a team already. Ask the organiser to move you."))
+
+
+def close(team: Team) -> None:
+    """End the invite link and the new fees of a team whose volunteer is removed.
+
+    The team keeps its speakers. Call it under the campaign's lock.
+    """
+    qualified = team.speakers.filter(HAS_QUALIFIED, merged_into=None).values_list("pk", flat=True)
+    team.kept_recruits += sorted(set(qualified) - team.campaign.kept_fees().keys())
+    team.volunteer_removed, team.code = True, new_team_code()
+    team.save(update_fields=["kept_recruits", "volunteer_removed", "code"])
 
 
 def invite_link(request: HttpRequest, team: Team) -> str:

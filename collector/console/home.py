@@ -25,6 +25,7 @@ from collector.checks.scheduling import stuck_fast_checks
 from collector.console.forms import NewAccountForm, NewCampaignForm
 from collector.core.paging import page_of
 from collector.core.views import staff_page, visitor
+from collector.payouts import payees
 from collector.payouts.statements import money_owed
 from collector.recordings import speaker_flags
 from collector.recordings.models import Recording
@@ -119,15 +120,17 @@ def setup(request: HttpRequest, key: str) -> HttpResponse:
 @require_safe
 @staff_page
 def campaigns(request: HttpRequest) -> HttpResponse:
-    """List the campaigns that the user runs or reviews, and their teams."""
+    """List the campaigns that the user runs or reviews, and their teams, present and past."""
     user = visitor(request)
     running = campaigns_of(user, Role.Kind.COORDINATOR).order_by("-pk")
     context = {
         "running": running,
         "reviewing": campaigns_of(user, Role.Kind.REVIEWER).exclude(pk__in=running),
-        "teams": user.teams.filter(
-            campaign__in=campaigns_of(user, Role.Kind.VOLUNTEER)
-        ).select_related("campaign"),
+        "teams": user.teams.filter(volunteer_removed=False).select_related("campaign"),
+        "statements": [
+            (team.campaign, payees.pay_path(team))
+            for team in user.teams.filter(volunteer_removed=True).select_related("campaign")
+        ],
         "may_create": may_create_campaigns(user),
     }
     return render(request, "console/campaigns.html", context)

@@ -1,5 +1,11 @@
+from importlib import import_module
+
+from django.apps import apps
+from django.db import connection
+
 from collector.payouts.statements import earnings_of
-from tests.support.factories import App, make_campaign, make_staff, measured
+from tests.support.factories import App, make_campaign, make_staff, make_team, measured
+from tests.support.pay import make_speaker
 from tests.support.signed_in import API, PEOPLE, invite, signed_in
 
 
@@ -29,7 +35,27 @@ def test_a_removed_volunteer_keeps_pay_and_team(campaign, coordinator, team, vol
     assert (team.speakers.get(), earnings_of(team).owed) == (speaker, 20)
     assert team.code != old_code
     assert "No volunteer" in coordinator.get(PEOPLE).text
+    console = volunteer.get("/console/")
+    assert page not in console.text
+    assert "My statement" in console.text
+    assert "Payment details" in volunteer.get(console.context["statements"][0][1]).text
+
     assert volunteer.post(invite(coordinator)["link"]).url == page
+    console = volunteer.get("/console/").text
+    assert page in console
+    assert "My statement" not in console
+
+
+def test_a_volunteer_removed_before_the_upgrade_keeps_those_who_had_qualified(campaign, team):
+    left = make_team(campaign, "South", make_staff(campaign, "reviewer"))
+    make_team(campaign, "Nobody's")
+    done = make_speaker(campaign, team=left, payable=False)
+    make_speaker(campaign, 100, left, payable=False)
+    make_speaker(campaign, team=team, payable=False)
+    migration = import_module("collector.campaigns.migrations.0007_removed_volunteers")
+    migration.close_teams(apps, connection.schema_editor())
+    assert list(campaign.teams.filter(volunteer_removed=True)) == [left]
+    assert campaign.kept_fees() == {done.pk: left.pk}
 
 
 def test_another_campaigns_rows_are_out_of_reach(campaign, coordinator):
