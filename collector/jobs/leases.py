@@ -36,7 +36,7 @@ class Lease:
         deadline.note_progress()
         if time.monotonic() - self._extended_at > settings.JOB_LEASE_S / 3:
             self._extended_at = time.monotonic()
-            if not self._held().update(due_at=_lease_end()):
+            if not self._held().update(**_new_lease()):
                 raise LeaseLost
 
     def finish(self) -> None:
@@ -58,7 +58,7 @@ class Lease:
             state, pause_s = Job.State.WAITING, 2**self.job.attempts
         else:
             state, pause_s = Job.State.FAILED, SET_ASIDE_S[min(extra_tries, len(SET_ASIDE_S) - 1)]
-        self._release(state=state, error=error, due_at=_from_now(pause_s))
+        self._release(state=state, error=error, **queue.due_in(pause_s))
 
     def wait_out(self, outage: Outage) -> None:
         """Put the job back until the outage may be over. It loses no attempt."""
@@ -66,7 +66,7 @@ class Lease:
             state=Job.State.WAITING,
             error=str(outage),
             attempts=F("attempts") - 1,
-            due_at=_from_now(outage.retry_after_s),
+            **queue.due_in(outage.retry_after_s),
         )
 
     def _held(self) -> QuerySet[Job]:
@@ -88,7 +88,7 @@ def claim(job_id: int, worker: str = "") -> Lease | None:
             lease=token,
             worker=worker,
             attempts=F("attempts") + 1,
-            due_at=_lease_end(),
+            **_new_lease(),
         )
     )
     job = Job.objects.filter(pk=job_id, lease=token).first() if claimed else None
@@ -110,9 +110,10 @@ def claim_batch(first: Lease, size: int) -> list[Lease]:
 
 def renew_for(workers: list[str]) -> None:
     """Extend the leases of live workers, so that a long step with no progress costs no lease."""
-    ageing = _run_by(workers).filter(due_at__lt=_from_now(settings.JOB_LEASE_S * 2 / 3))
+    soon = timezone.now() + timedelta(seconds=settings.JOB_LEASE_S * 2 / 3)
+    ageing = _run_by(workers).filter(due_at__lt=soon)
     if ageing.exists():  # On SQLite, even an update of nothing takes the write lock.
-        ageing.update(due_at=_lease_end())
+        ageing.update(**_new_lease())
 
 
 def hand_back(worker: str) -> None:
@@ -122,7 +123,7 @@ def hand_back(worker: str) -> None:
         attempts=F("attempts") - 1,
         lease=None,
         sent_at=None,
-        due_at=timezone.now(),
+        **queue.due_in(0),
     )
 
 
@@ -130,9 +131,5 @@ def _run_by(workers: list[str]) -> QuerySet[Job]:
     return Job.objects.filter(state=Job.State.RUNNING, worker__in=workers)
 
 
-def _lease_end() -> datetime:
-    return _from_now(settings.JOB_LEASE_S)
-
-
-def _from_now(seconds: float) -> datetime:
-    return timezone.now() + timedelta(seconds=seconds)
+def _new_lease() -> dict[str, datetime]:
+    return queue.due_in(settings.JOB_LEASE_S)

@@ -1,6 +1,7 @@
-"""Stores jobs, and the heartbeats of the workers that run them."""
+"""Stores jobs, the heartbeats of the workers that run them, and readings of the clock."""
 
 from django.db import models
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from collector.jobs import lanes
@@ -27,6 +28,8 @@ class Job(models.Model):
     # While waiting, when it may start; while running, when the lease ends; once set aside, when
     # it gets another try.
     due_at = models.DateTimeField(default=timezone.now)
+    # What the clock read when `due_at` was set. If that is in the future, the clock has gone back.
+    scheduled_at = models.DateTimeField(default=timezone.now, db_default=Now())
     lease = models.UUIDField(null=True)
     worker = models.CharField(max_length=100, blank=True)
     sent_at = models.DateTimeField(null=True)
@@ -48,3 +51,9 @@ class Heartbeat(models.Model):
     worker = models.CharField(max_length=100, primary_key=True)
     lane = models.CharField(max_length=10)
     seen_at = models.DateTimeField()
+
+
+class ClockReading(models.Model):
+    """What the clock read on one of the last days on which a job asked."""
+
+    at = models.DateTimeField()

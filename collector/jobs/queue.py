@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
@@ -52,15 +52,20 @@ def enqueue_next(kind: str, subject: int, *, delay_s: float = 0) -> None:
     states = dict(runs.values_list("version", "state"))
     if Job.State.WAITING not in states.values():
         runs.exclude(state=Job.State.RUNNING).delete()
-        due_at = timezone.now() + timedelta(seconds=delay_s)
         # Left unsent, for the sweep to send when it is due.
         runs.create(
             kind=kind,
             subject=subject,
             version=max(states, default=0) + 1,
             lane=HANDLERS[kind].lane,
-            due_at=due_at,
+            **due_in(delay_s),
         )
+
+
+def due_in(seconds: float) -> dict[str, datetime]:
+    """Return the values of the fields that make a job due, or end its lease, after a pause."""
+    now = timezone.now()
+    return {"scheduled_at": now, "due_at": now + timedelta(seconds=seconds)}
 
 
 def announce(jobs: Iterable[Job]) -> None:
@@ -97,5 +102,5 @@ def due() -> QuerySet[Job]:
 def retry(jobs: QuerySet[Job]) -> int:
     """Give stuck jobs a fresh set of attempts, starting now."""
     return jobs.filter(state__in=[Job.State.FAILED, Job.State.WAITING]).update(
-        state=Job.State.WAITING, attempts=0, due_at=timezone.now(), sent_at=None
+        state=Job.State.WAITING, attempts=0, sent_at=None, **due_in(0)
     )

@@ -1,10 +1,10 @@
-"""Picks up whatever a dead worker or an emptied Redis dropped, and starts the daily jobs."""
+"""Picks up whatever a dead worker, an emptied Redis or a clock dropped, and starts daily jobs."""
 
 from datetime import datetime, timedelta
 
 from django.apps import apps
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet, Value
 from django.utils import timezone
 
 from collector.jobs import queue
@@ -15,6 +15,7 @@ from collector.jobs.registry import HANDLERS
 EVERY_S = 2
 RESEND_BATCH = 200
 RESEND_AFTER = timedelta(seconds=3)
+CLOCKS_DIFFER_BY = timedelta(seconds=5)  # Between machines, with neither being wrong.
 State = Job.State
 
 
@@ -22,6 +23,7 @@ def sweep() -> None:
     """Start the daily jobs, take back expired leases, wake set-aside jobs and resend lost ones."""
     now = timezone.now()
     _start_daily_jobs(now.toordinal())
+    _follow_clock_back(now)
     # Naming every lane lets the index answer, however many jobs are done or waiting.
     overdue = Job.objects.filter(lane__in=Job.LANES, due_at__lte=now)
     if overdue.filter(state__in=[State.RUNNING, State.FAILED]).exists():
@@ -37,6 +39,18 @@ def take_back_from(worker: str, cause: str) -> None:
     _take_back(Job.objects.filter(worker=worker), cause)
 
 
+def _follow_clock_back(now: datetime) -> None:
+    """Start again, from now, each pause and lease that began at a time which has not yet come."""
+    ahead = Job.objects.filter(
+        state__in=[State.WAITING, State.RUNNING, State.FAILED],
+        lane__in=Job.LANES,
+        due_at__gt=now,
+        scheduled_at__gt=now + CLOCKS_DIFFER_BY,
+    )
+    if ahead.exists():
+        ahead.update(due_at=Value(now) + (F("due_at") - F("scheduled_at")), scheduled_at=now)
+
+
 def _resend(lane: str, now: datetime) -> None:
     """Send what Redis lacks of a lane's first jobs.
 
@@ -46,7 +60,7 @@ def _resend(lane: str, now: datetime) -> None:
     if not head or (messages := queue.messages_waiting(lane)) is None:
         return
     unsent = [pk for pk, sent_at in head if sent_at is None]
-    old = [pk for pk, sent_at in head if sent_at and sent_at < now - RESEND_AFTER]
+    old = [pk for pk, sent_at in head if sent_at and abs(now - sent_at) > RESEND_AFTER]
     if missing := unsent + old[: max(0, len(old) - messages)]:
         Job.objects.filter(pk__in=missing, state=State.WAITING).update(sent_at=now)
         queue.announce(Job(pk=pk, lane=lane) for pk in missing)
@@ -61,7 +75,8 @@ def _start_daily_jobs(day: int) -> None:
         if runs.filter(version=day).exists():
             continue
         if subjects := list(apps.get_model(handler.daily_for).objects.values_list("pk", flat=True)):
-            runs.filter(version__lt=day).exclude(state=Job.State.RUNNING).delete()
+            # Later days too: one that a wrong clock showed must get its jobs when it comes.
+            runs.exclude(version=day).exclude(state=Job.State.RUNNING).delete()
             today = (Job(kind=kind, subject=pk, version=day, lane=handler.lane) for pk in subjects)
             Job.objects.bulk_create(today, ignore_conflicts=True)
 

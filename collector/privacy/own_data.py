@@ -49,7 +49,7 @@ def download(speaker: Speaker, within: QuerySet[Speaker]) -> StreamingHttpRespon
         .select_related("speaker", "stimulus", "consent")
         .select_related("measurement", "draft", "estimate", "embedding", "transcript")
         .prefetch_related("segments", "flags", "decisions", "turns")
-        .order_by("received_at", "pk")
+        .order_by("pk")
     )
     documents: dict[str, Any] = {
         "profile.json": [_profile_record(one) for one in own],

@@ -14,9 +14,6 @@ from collector.review.filters import MOST_LISTED, Filter
 from collector.review.reviewer import Reviewer
 from qc.flags import explain
 
-ORDER = {"": ("-pk",), "held": ("received_at", "pk")}
-NEWEST_FIRST = ("-received_at", "-pk")
-
 
 def matching_ids(reviewer: Reviewer, filters: Filter) -> QuerySet:
     """Return the ids of the recordings that pass the filter.
@@ -24,7 +21,7 @@ def matching_ids(reviewer: Reviewer, filters: Filter) -> QuerySet:
     Held recordings come oldest first, and all others newest first.
     """
     found = filters.apply(reviewer).exclude(pk__in=_claimed_for_opinion(reviewer))
-    ordered = found.order_by(*ORDER.get(filters.status, NEWEST_FIRST))
+    ordered = found.order_by("pk" if filters.status == Recording.Status.HELD else "-pk")
     return ordered.values_list("pk", flat=True)[:MOST_LISTED]
 
 
