@@ -13,7 +13,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from collector.campaigns.models import Campaign
-from collector.checks import duplicates, fingerprint_index, imports, scheduling
+from collector.checks import duplicates, erased_takes, fingerprint_index, imports, scheduling
 from collector.core.limits import rates
 from collector.core.refusals import Outage
 from collector.core.storage import files
@@ -146,6 +146,9 @@ def _commit(
         credit.settle([recording])
         return
     assert search is not None
+    # Checked again, a take would match the copies that were made of it and erased.
+    if recording.voiced_ms is None and not recording.source_id:
+        erased_takes.flag_resend(recording, result.fingerprint)
     vars(recording).update(lengths)
     Measurement.objects.filter(recording=recording).delete()
     recording.segments.all().delete()

@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Greatest
 
 from collector.campaigns.models import Campaign, Speaker
-from collector.checks import fingerprint_index
+from collector.checks import erased_takes, fingerprint_index
 from collector.checks.jobs import DEEP_CHECK, FAST_CHECK
 from collector.checks.voices import summarise
 from collector.core.storage import files
@@ -15,10 +15,11 @@ from collector.jobs import queue
 from collector.jobs.leases import Lease
 from collector.jobs.models import Job
 from collector.payouts import erasures
+from collector.payouts.books import Books
 from collector.privacy import erasure_marks
 from collector.privacy.jobs import ERASE_FILES
 from collector.recordings import credit
-from collector.recordings.models import Recording, Tombstone
+from collector.recordings.models import KeptCredit, Recording, Tombstone
 from collector.releases import withdrawals
 
 
@@ -34,15 +35,17 @@ def delete_take(recording: Recording) -> None:
 def erase(campaign: Campaign, recordings: QuerySet[Recording]) -> None:
     """Delete takes, leave their tombstones and queue the removal of their files.
 
-    Pay that they earned stands. Call it in a transaction, under the campaign's lock.
+    Pay that they earned stands, and so they are not paid for again if they are sent again. Call it
+    in a transaction, under the campaign's lock.
     """
-    takes = list(recordings.select_related("speaker"))
+    takes = list(recordings.select_related("speaker", "consent"))
     if not takes:
         return
     pks = [take.pk for take in takes]
     people = list(Speaker.objects.filter(pk__in={t.speaker.person_id for t in takes if t.speaker}))
     for person in people:
         own = [take for take in takes if take.speaker and take.speaker.person_id == person.pk]
+        erased_takes.remember(campaign, _paid_or_claimed(person, own))
         erasures.keep_pay(person, own)
     withdrawals.remove_recordings(campaign, pks)
     _leave_tombstones(campaign, takes)
@@ -65,6 +68,26 @@ def erase_files(lease: Lease) -> None:
         lease.finish()
         tombstone.files = []
         tombstone.save(update_fields=["files"])
+
+
+def _paid_or_claimed(person: Speaker, takes: list[Recording]) -> list[Recording]:
+    """Return those of a person's takes that count toward their pay or their volunteer's fee."""
+    books = Books(person.campaign, person)
+    if not any(rates.pays_anyone for rates in books.rates.values()):
+        return []
+    earns = books.qualified or any(books.earned.values()) or books.committed
+    rows = KeptCredit.objects.filter(speaker__in=books.speakers).values_list("takes", flat=True)
+    kept = {int(pk) for row in rows for pk in row}
+
+    def counts(take: Recording) -> bool:
+        if take.credited_ms:
+            return bool(earns) or take.pk in kept
+        # An overpayment is money for takes that have lost their credit since.
+        if books.adjustment(person.pk):
+            return True
+        return take.pk in kept and take.status != Recording.Status.REJECTED
+
+    return list(filter(counts, takes))
 
 
 def _leave_tombstones(campaign: Campaign, takes: list[Recording]) -> None:

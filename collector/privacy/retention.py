@@ -1,4 +1,4 @@
-"""Purges personal details whose retention period has ended, in a daily job."""
+"""Purges what may no longer be kept: personal details, and the hashes of erased takes."""
 
 import calendar
 from datetime import datetime
@@ -8,15 +8,22 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from collector.campaigns import audit_log
-from collector.campaigns.models import Consent, ConsentVersion, Speaker
+from collector.campaigns.models import Campaign, Consent, ConsentVersion, Speaker
+from collector.checks import erased_takes
+from collector.jobs import clock
 from collector.jobs.leases import Lease
 from collector.payouts import details
 from collector.privacy import withdrawal
 
 
 def purge_expired(lease: Lease) -> None:
-    """Purge a campaign's expired speakers, and erase payment details that no money needs."""
-    campaign, now = lease.job.subject, timezone.now()
+    """Run the daily job that purges a campaign's expired speakers.
+
+    It also erases payment details that no money needs, and a closed campaign's hashes.
+    """
+    campaign = Campaign.objects.get(pk=lease.job.subject)
+    erased_takes.forget_if_closed(campaign)
+    now = clock.confirmed_time(fallback=campaign.created_at)
     for version in ConsentVersion.objects.filter(campaign=campaign):
         for speaker in list(_expired(version, now)):
             lease.extend()
@@ -28,6 +35,12 @@ def purge_expired(lease: Lease) -> None:
             speaker.refresh_from_db()
             details.forget_details(speaker)
     withdrawal.truncate_wal()
+    lease.finish()
+
+
+def forget_erased_takes(lease: Lease) -> None:
+    """Run the job that erases the hashes of a campaign that has just closed."""
+    erased_takes.forget_if_closed(Campaign.objects.get(pk=lease.job.subject))
     lease.finish()
 
 
@@ -43,7 +56,12 @@ def _expired(version: ConsentVersion, now: datetime) -> QuerySet[Speaker]:
 
     The period is that of the latest text that a speaker agreed to, from the day they did.
     """
-    agreed = version.consents.filter(given_at__lte=months_before(now, version.retention_months))
+    cutoff = months_before(now, version.retention_months)
+    agreed = version.consents.filter(given_at__lte=cutoff)
+    # Whoever agreed after someone whose period still runs was dated by a clock that had gone back.
+    running = version.consents.filter(given_at__gt=cutoff, given_at__lte=now)
+    if first := running.order_by("pk").first():
+        agreed = agreed.filter(pk__lt=first.pk)
     newer = Consent.objects.filter(speaker=OuterRef("pk"), version__version__gt=version.version)
     return Speaker.objects.filter(~Exists(newer), pk__in=agreed.values("speaker"), purged_at=None)
 

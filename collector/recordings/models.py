@@ -82,13 +82,17 @@ class Recording(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["campaign", "status", "received_at"]),
+            models.Index(fields=["campaign", "status", "id"]),
             models.Index(fields=["campaign", "status", "lot"]),
         ]
 
     @property
-    def arrival(self) -> tuple[object, int]:
-        """A key that sorts recordings in the order in which they were received."""
-        return self.received_at, self.pk
+    def arrival(self) -> int:
+        """A key that sorts recordings in the order in which they were received.
+
+        It is the database's sequence, since `received_at` goes back when the clock does.
+        """
+        return self.pk
 
     @property
     def original_name(self) -> str:
@@ -180,6 +184,21 @@ class Tombstone(models.Model):
     files = models.JSONField(default=list)  # Those still to erase.
     campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="+")
     deleted_at = models.DateTimeField(auto_now_add=True)
+
+
+class ErasedTake(models.Model):
+    """An erased take that was paid or is claimed. It does not say which take, or when."""
+
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="+")
+    speaker = models.ForeignKey(Speaker, models.PROTECT, related_name="+")
+
+
+class ErasedHash(models.Model):
+    """The keyed hash of one of an erased take's index keys, with no place in the take."""
+
+    pk = models.CompositePrimaryKey("value", "take_id")
+    value = models.BigIntegerField()
+    take = models.ForeignKey(ErasedTake, models.CASCADE, related_name="hashes")
 
 
 class KeptCredit(models.Model):

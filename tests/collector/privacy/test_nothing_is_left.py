@@ -41,12 +41,13 @@ allow(speaker, "speech", coordinator)
 pay(campaign, coordinator)
 building.start(campaign, coordinator, selection.Choice(), "wav")
 """
-# Each of these holds ids, sums or a pseudonym, and nothing else of the speaker.
+# Each of these holds ids, sums, keyed hashes or a pseudonym, and nothing else of the speaker.
 MAY_NAME_THE_STUB = {
     "campaigns_auditentry",
     "corpus_voice",
     "payouts_details",
     "payouts_payment",
+    "recordings_erasedtake",
     "recordings_keptcredit",
 }
 
