@@ -7,6 +7,7 @@ from typing import BinaryIO
 import numpy as np
 
 from qc.audio import levels, silero
+from qc.audio.bandwidth import Bandwidth
 from qc.audio.decode import Progress, decode
 from qc.audio.fingerprint import Fingerprint, band_energies, find_landmarks
 from qc.audio.samples import FRAMES_PER_S, RATE, Floats, Mask, Samples
@@ -26,7 +27,7 @@ class Analysis:
 
 def warm_up() -> None:
     """Fetch and load the model, so that the first take does not wait for it."""
-    silero.session()
+    silero.session(narrow=False)
 
 
 def analyse(source: Path | BinaryIO, rules: Rules, progress: Progress | None = None) -> Analysis:
@@ -60,7 +61,7 @@ def _scan_spectra(
     samples: Samples, gain: float, progress: Progress | None
 ) -> tuple[Floats, Floats]:
     """Compute speech probabilities and the fingerprint's energies in one pass over the spectra."""
-    detector = silero.Silero()
+    detector = silero.Silero(Bandwidth.of(samples))
     probabilities, energies = [], []
     for done, block in enumerate(spectra(samples, gain), start=1):
         probabilities.append(detector.probabilities(block))
@@ -83,7 +84,8 @@ def _add_speech_near_bursts(samples: Samples, powers: Floats, voiced: Mask) -> M
         return voiced
     quieter = levels.attenuate_bursts(samples, powers, speech, loud)
     gain = levels.normal_gain(powers[~loud])
-    probabilities = np.concatenate([*map(silero.Silero().probabilities, spectra(quieter, gain))])
+    detector = silero.Silero(Bandwidth.of(quieter))
+    probabilities = np.concatenate([*map(detector.probabilities, spectra(quieter, gain))])
     # The first pass stands, since a burst may be a shouted word; this one adds speech around it.
     return voiced | voiced_frames(webrtc_frames(quieter, gain) & ~loud, probabilities)
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from qc.audio import levels
 from qc.audio.analysis import analyse, warm_up
+from qc.audio.bandwidth import Bandwidth
 from qc.audio.decode import decode
 from qc.audio.fingerprint import Fingerprint, band_energies, find_landmarks
 from qc.audio.samples import RATE
@@ -60,7 +61,8 @@ def stages(spent, path):
     powers = timed(spent, "levels", levels.frame_powers, samples)
     gain = timed(spent, "levels", levels.normal_gain, powers)
     blocks = timed(spent, "spectra", list, spectra(samples, gain))
-    speech = np.concatenate(timed(spent, "Silero", list, map(Silero().probabilities, blocks)))
+    detector = Silero(timed(spent, "spectra", Bandwidth.of, samples))
+    speech = np.concatenate(timed(spent, "Silero", list, map(detector.probabilities, blocks)))
     heard = timed(spent, "WebRTC, smoothing", webrtc_frames, samples, gain)
     voiced = timed(spent, "WebRTC, smoothing", voiced_frames, heard, speech)
     timed(spent, "levels", levels.snr_db, powers, voiced)

@@ -1,6 +1,7 @@
 """Test audio: the spoken fixtures, and ways to alter and encode them in process."""
 
 import io
+import subprocess
 from functools import cache
 
 import av
@@ -12,7 +13,7 @@ from qc.audio.fingerprint import candidates, overlap
 from qc.audio.levels import peak_db
 from qc.audio.samples import RATE, to_samples
 from qc.rules import Rules
-from tests.support.needs import FIXTURES
+from tests.support.needs import FIXTURES, program
 
 TAKES = sorted((FIXTURES / "speech").glob("take[0-9].*"))
 NO_LIMITS = Rules(max_duration_s=None, max_bytes=None)
@@ -128,3 +129,23 @@ def found(earlier, later):
     """Whether `later` is found to copy `earlier`, through the index and then verification."""
     shared_keys = set(earlier.index_keys()) & set(later.probe_keys())
     return bool(candidates((key, "earlier") for key in shared_keys) and overlap(later, earlier))
+
+
+def at_8_khz(samples):
+    return decoded(encoded(samples, rate=8_000))
+
+
+def mu_law(samples):
+    return decoded(encoded(samples, codec="pcm_mulaw", rate=8_000))
+
+
+def amr(samples):
+    """AMR-NB at 12.2 kbit/s. PyAV decodes it but has no encoder, so SoX writes it."""
+    command = [program("sox"), "-t", "wav", "-", "-t", "amr-nb", "-C", "7", "-"]
+    return decoded(subprocess.check_output(command, input=encoded(samples, rate=8_000)))
+
+
+def telephone_band(samples):
+    """Nothing at all outside 300 to 3,400 Hz: steeper than any real line."""
+    spectrum, hertz = np.fft.rfft(samples), np.fft.rfftfreq(len(samples), 1 / RATE)
+    return to_samples(np.fft.irfft(spectrum * ((hertz >= 300) & (hertz <= 3_400)), len(samples)))
