@@ -18,7 +18,7 @@ from django.conf import settings
 from django.db import transaction
 
 from collector.campaigns.models import Campaign
-from collector.checks import scheduling, topics, voices
+from collector.checks import same_words, scheduling, topics, voices
 from collector.checks.models import Draft, Embedding, Estimate, Turn
 from collector.core.refusals import Outage
 from collector.core.storage import files
@@ -32,7 +32,6 @@ from qc.flags import COMPARE_VOICES, Stage, raised_by
 from qc.rules import Finding
 from qc.speech import gender, pipeline, quality
 from qc.speech.pipeline import ModelOutputs, Plan, run_models
-from qc.speech.relevance import Relevance
 from qc.speech.voices import Voice
 from qc.weights import ModelUnavailable
 
@@ -50,7 +49,8 @@ class Result:
     outputs: ModelOutputs
     checks: set[str]
     findings: list[Finding]
-    relevance: Relevance | None
+    judgement: topics.Judgement | None
+    word_search: same_words.Search | None
     aligned: list[list[Any]] | None = None  # The captions' pieces.
 
 
@@ -66,7 +66,7 @@ def check(leases: list[Lease]) -> None:
     found = Recording.objects.select_related(
         "campaign", "consent", "speaker", "stimulus", "measurement", "origin"
     )
-    recordings = list(found.filter(pk__in=by_subject).order_by("received_at", "pk"))
+    recordings = list(found.filter(pk__in=by_subject).order_by("pk"))
     for gone in by_subject.keys() - {recording.pk for recording in recordings}:
         by_subject[gone].abandon()
 
@@ -153,7 +153,10 @@ def _build_result(recording: Recording, outputs: ModelOutputs) -> Result:
     earlier = _earlier_drafts(recording) if transcript else []
     # Flags are shown in the order of storing, and a reviewer should see a second voice first.
     found: list[Finding | None] = [*pipeline.findings(outputs, language, voiced_s, earlier)[::-1]]
-    relevance = topics.score_relevance(recording, transcript.text) if transcript else None
+    judgement = topics.judge(recording, transcript.text) if transcript else None
+    search = None
+    if transcript and same_words.FLAG in checks and not recording.source_id:
+        search = same_words.Search(recording, transcript.text)
     said = recording.speaker.gender if recording.speaker else None
     if outputs.gender and said in ("female", "male") and said != outputs.gender:
         found.append(Finding("gender_mismatch", False, {"said": said, "heard": outputs.gender}))
@@ -162,7 +165,7 @@ def _build_result(recording: Recording, outputs: ModelOutputs) -> Result:
         aligned, caption_finding = _align_captions(recording, outputs.voice)
         found.append(caption_finding)
     findings = [each for each in found if each and each.name in checks]
-    return Result(outputs, checks, findings, relevance, aligned)
+    return Result(outputs, checks, findings, judgement, search, aligned)
 
 
 def _earlier_drafts(recording: Recording) -> list[str]:
@@ -198,6 +201,8 @@ def _store(recording: Recording, result: Result) -> None:
     outputs = result.outputs
     # A flag that is found again stays, with the time when it was first raised.
     again = [finding.name for finding in result.findings]
+    if result.word_search:
+        again.append(same_words.FLAG)  # The search removes its own.
     recording.flags.filter(name__in=raised_by(Stage.DEEP)).exclude(name__in=again).delete()
     origin = scheduling.origin_of(recording)
     if not (origin.has_text or origin.words):
@@ -223,8 +228,10 @@ def _store(recording: Recording, result: Result) -> None:
             pieces=transcript.pieces,
             language=transcript.language or "",
         )
-        if result.relevance:
-            topics.store_relevance(draft, result.relevance)
+        if result.judgement:
+            topics.store(draft, result.judgement)
+        if result.word_search:
+            result.word_search.conclude()
     if result.aligned is not None:
         _store_captions(recording, result.aligned)
     if outputs.voice:

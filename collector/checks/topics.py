@@ -1,9 +1,10 @@
-"""Scores each draft against its picture's captions and what other speakers said about it."""
+"""Judges each draft against its picture or question, and what other speakers said about it."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from collector.campaigns.models import PoolEntry
 from collector.checks import voices
@@ -12,74 +13,95 @@ from collector.checks.models import Draft
 from collector.jobs import queue
 from collector.jobs.leases import Lease
 from collector.recordings.models import Recording, set_flag
+from qc.rules import Finding
+from qc.speech.answers import no_answer
 from qc.speech.relevance import Relevance, off_topic, relevance, topic
 from stimuli.models import Stimulus
 
 # A picture's frequent words have long settled by this many drafts.
 DRAFTS_COMPARED = 64
-# Early drafts had little to be compared with, so they are scored again at these counts.
+# Early drafts had little to be compared with, so they are judged again at these counts.
 RESCORED_AT = (4, 8, 16, 32, 64)
 
 
-def score_relevance(recording: Recording, text: str) -> Relevance | None:
-    """Return how relevant a text is to the recording's picture, or None if it has no picture."""
+@dataclass(frozen=True)
+class Judgement:
+    finding: Finding | None
+    relevance: Relevance | None = None  # Only for a picture.
+
+
+def judge(recording: Recording, text: str) -> Judgement | None:
+    """Judge whether a text is about the recording's stimulus. Return None if it has none."""
     stimulus, language = recording.stimulus, recording.campaign.language
-    if stimulus is None or stimulus.kind != Stimulus.Kind.PICTURE:
-        return None  # Honest answers to one question need share no words.
+    if stimulus is None:
+        return None
     own = recording.speaker.person_id if recording.speaker else None
-    standing = _drafts(recording.campaign_id, stimulus).exclude(
-        recording__status=Recording.Status.REJECTED
+    standing = _drafted(recording.campaign_id, stimulus.pk).exclude(
+        status=Recording.Status.REJECTED
     )
-    rows = standing.values_list("recording__speaker__merged_into", "recording__speaker", "text")
+    rows = standing.values_list("speaker__merged_into", "speaker", "draft__text")
     others = defaultdict(list)
     for survivor, speaker, said in rows.order_by("pk")[:DRAFTS_COMPARED]:
         if (person := survivor or speaker) != own:
             others[person].append(said)
-    return relevance(text, topic(stimulus.captions, others, language), language)
+    if stimulus.kind == Stimulus.Kind.QUESTION:
+        answers = [texts[-1] for texts in others.values()]
+        return Judgement(no_answer(text, stimulus.text, answers, language))
+    found = relevance(text, topic(stimulus.captions, others, language), language)
+    return Judgement(off_topic(found), found)
 
 
-def store_relevance(draft: Draft, found: Relevance) -> None:
-    """Store a new draft's relevance, and queue its picture's rescoring if that is due."""
-    _store(draft, found)
+def store(draft: Draft, judgement: Judgement) -> None:
+    """Store a new draft's judgement, and queue its stimulus's rescoring if that is due."""
+    _store(draft, judgement)
     take = draft.recording
     entry = PoolEntry.objects.filter(campaign=take.campaign_id, stimulus=take.stimulus).first()
-    if entry and _drafts(entry.campaign_id, entry.stimulus).count() in RESCORED_AT:
+    if entry is None:
+        return
+    drafted = _drafted(entry.campaign_id, entry.stimulus_id)
+    if drafted[: max(RESCORED_AT) + 1].count() in RESCORED_AT:
         queue.enqueue_next(RESCORE_PICTURE, entry.pk)
 
 
 def rescore_picture(lease: Lease) -> None:
-    """Score every draft of the leased pool entry again, now that there is more to compare."""
+    """Judge every draft of the leased picture or question again, with more to compare."""
     entry = PoolEntry.objects.get(pk=lease.job.subject)
-    related = ("recording__speaker", "recording__stimulus", "recording__campaign")
-    for draft in list(_drafts(entry.campaign_id, entry.stimulus).select_related(*related)):
+    takes = _drafted(entry.campaign_id, entry.stimulus_id)
+    for take in list(takes.select_related("draft", "speaker", "stimulus", "campaign")):
         lease.extend()
-        found = score_relevance(draft.recording, draft.text)
+        judgement = judge(take, take.draft.text)
         with transaction.atomic():
             entry.campaign.lock()
-            if found and _store(draft, found) and draft.recording.speaker:
-                voices.summarise(draft.recording.speaker)
+            if judgement and _store(take.draft, judgement) and take.speaker:
+                voices.summarise(take.speaker)
     lease.finish()
 
 
-def _store(draft: Draft, found: Relevance) -> bool:
+def takes_of(campaign_id: int, stimulus_id: int) -> QuerySet[Recording]:
+    """Return a campaign's recordings of one stimulus."""
+    # The sum keeps the database off the campaign's index, which would read all of its recordings.
+    takes = Recording.objects.alias(owner=F("campaign_id") + 0)
+    return takes.filter(stimulus=stimulus_id, owner=campaign_id)
+
+
+def _drafted(campaign_id: int, stimulus_id: int) -> QuerySet[Recording]:
+    return takes_of(campaign_id, stimulus_id).filter(draft__isnull=False)
+
+
+def _store(draft: Draft, judgement: Judgement) -> bool:
     """Store a draft's relevance and its off-topic flag. Return whether the flag came or went."""
-    figures = {
-        "caption_overlap": found.caption_overlap,
-        "frequent_overlap": found.frequent_overlap,
-        "relevance": found.score,
-    }
-    stored = figures if found.comparable else dict.fromkeys(figures)
-    if not Draft.objects.filter(pk=draft.pk, text=draft.text).update(
-        matched=found.matched, **stored
-    ):
+    current = Draft.objects.filter(pk=draft.pk, text=draft.text)
+    if not current.exists():
         return False  # Deleted, or drafted again, meanwhile.
-    finding = off_topic(found) if "off_topic" in draft.recording.campaign.deep_checks else None
+    if found := judgement.relevance:
+        figures = {
+            "caption_overlap": found.caption_overlap,
+            "frequent_overlap": found.frequent_overlap,
+            "relevance": found.score,
+        }
+        stored = figures if found.comparable else dict.fromkeys(figures)
+        current.update(matched=found.matched, **stored)
+    finding = judgement.finding if "off_topic" in draft.recording.campaign.deep_checks else None
     before = draft.recording.flags.filter(name="off_topic").exists()
     set_flag(draft.pk, "off_topic", finding)
     return before != bool(finding)
-
-
-def _drafts(campaign_id: int, stimulus: Stimulus) -> QuerySet[Draft]:
-    # By the stimulus alone first: the campaign's index would read all of its recordings.
-    takes = Recording.objects.filter(stimulus=stimulus).values_list("pk", "campaign")
-    return Draft.objects.filter(recording__in=[pk for pk, owner in takes if owner == campaign_id])

@@ -1,6 +1,7 @@
 """Split a text into words, and find the stems of those that carry its meaning."""
 
 import unicodedata
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import regex
@@ -61,6 +62,12 @@ def keywords(text: str, language: str) -> list[str]:
     return [stem for word in words(text) if (stem := keyword(word, language))]
 
 
+def runs(items: Sequence[str], length: int) -> list[tuple[str, ...]]:
+    """Return every run of this many items in a row."""
+    return list(zip(*(items[at:] for at in range(length)), strict=False))
+
+
+@lru_cache(maxsize=50_000)
 def folded(word: str) -> str:
     return unicodedata.normalize("NFKC", word).lower().replace("’", "'")
 

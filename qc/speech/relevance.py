@@ -3,29 +3,40 @@
 The two overlaps follow SPIRE-SIES. The score compares meanings, needs English captions and an
 English take, and uses the model in `qc.speech.sentence_embeddings`, which is fetched on first use.
 
-Evidence of `off_topic`: `reason` ("no_words", "no_shared_words" or "low_score"),
-`caption_overlap`, `frequent_overlap`, `score` (or None), `limit` (of the score) and `matched`.
+The score is that of the best passage, so a long take is also weighed passage by passage.
+
+Evidence of `off_topic`: `reason` ("no_words", "no_shared_words", "low_score" or
+"mostly_elsewhere"), `caption_overlap`, `frequent_overlap`, `score` (or None), `limit` (of the
+score), `share` (of the take that is about something else) and `matched`.
 """
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import regex
 
+from qc.audio.samples import Floats
 from qc.rules import Finding
 from qc.speech.keywords import keyword, keywords, words
-from qc.speech.languages import primary
+from qc.speech.languages import in_wrong_script, primary
 from qc.speech.sentence_embeddings import embed
 from qc.speech.similarity import unit
 
 FREQUENT_WORDS = 5
 MIN_CAPTION_KEYWORDS = 5
 MIN_OTHER_SPEAKERS = 3
-MIN_SCORE = 0.35  # chosen by the relevance benchmark, on pictures that it does not score
-PART_WORDS = 12
+MIN_AGREEING = 0.9  # of the other speakers
+DRAFTS_AS_CAPTIONS = 5
+# Both are chosen by the relevance benchmark, on pictures that it does not score.
+MIN_SCORE, MIN_RELATED = 0.35, 0.25
+PART_WORDS, PASSAGE_WORDS = 12, 25
+# To the model, an honest memory is as far from the picture as an audiobook is. Only length tells
+# them apart, so a take may stray for a minute, and for longer if a sixth of it does not.
+STRAY_WORDS, MAX_ELSEWHERE = 150, 0.85
 SENTENCE_END = regex.compile(r"(?<=[.?!])\s+")
 
 
@@ -34,7 +45,8 @@ class Topic:
     caption_keywords: list[str]
     frequent_words: list[str]
     captions: list[str]  # those in the take's language
-    other_speakers: int
+    agreed: list[str]  # the other speakers' drafts, if the frequent words can be relied on
+    fewest_keywords: int  # in one of those; a briefer take may miss the frequent words by chance
 
 
 @dataclass(frozen=True)
@@ -45,6 +57,7 @@ class Relevance:
     matched: list[str]  # as they stand in the transcript
     comparable: bool
     has_words: bool = True
+    elsewhere: float = 0  # see `share_elsewhere`
 
 
 def topic(
@@ -55,17 +68,18 @@ def topic(
 ) -> Topic:
     """Describe a picture by its captions and `others`, each other speaker's transcripts of it."""
     usable = list(captions) if primary(captions_language) == primary(language) else []
-    spoken = [stems for texts in others.values() if (stems := keywords(" ".join(texts), language))]
-    # Ranked by speakers first, so that nobody can push a word in by saying it often.
-    speakers = Counter(stem for stems in spoken for stem in set(stems))
-    times = Counter(stem for stems in spoken for stem in stems)
-    shared = [stem for stem in speakers if speakers[stem] > 1]
-    shared.sort(key=lambda stem: (-speakers[stem], -times[stem], stem))
+    drafts = [" ".join(texts) for texts in others.values()]
+    spoken = [
+        Counter([] if in_wrong_script(text, language) else keywords(text, language))
+        for text in drafts
+    ]
+    frequent, agreed = _frequent_words(spoken)
     return Topic(
         caption_keywords=sorted(set(keywords(" ".join(usable), language))),
-        frequent_words=shared[:FREQUENT_WORDS],
+        frequent_words=frequent,
         captions=usable,
-        other_speakers=len(spoken),
+        agreed=drafts if agreed else [],
+        fewest_keywords=min((len(stems) for stems in spoken if stems), default=0),
     )
 
 
@@ -73,7 +87,14 @@ def relevance(text: str, topic: Topic, language: str) -> Relevance:
     stems = keywords(text, language)
     known = {*topic.caption_keywords, *topic.frequent_words}
     captioned = len(topic.caption_keywords) >= MIN_CAPTION_KEYWORDS
-    agreed = len(topic.frequent_words) == FREQUENT_WORDS
+    described = topic.captions if captioned else topic.agreed[:DRAFTS_AS_CAPTIONS]
+    too_brief = not captioned and bool(words(text)) and len(set(stems)) < topic.fewest_keywords
+    comparable = bool(described) and not too_brief and not in_wrong_script(text, language)
+    score, elsewhere = None, 0.0
+    if comparable and primary(language) == "en":
+        centre = unit(np.sum([embed(each) for each in described], axis=0))
+        score = _score(text, centre) if captioned else None
+        elsewhere = share_elsewhere(passage_scores(text, centre, PASSAGE_WORDS), text, MIN_RELATED)
 
     def overlap(others: list[str]) -> float:
         return round(sum(stem in others for stem in stems) / max(len(stems), 1), 4)
@@ -81,10 +102,11 @@ def relevance(text: str, topic: Topic, language: str) -> Relevance:
     return Relevance(
         caption_overlap=overlap(topic.caption_keywords),
         frequent_overlap=overlap(topic.frequent_words),
-        score=_score(text, topic.captions) if captioned and primary(language) == "en" else None,
+        score=score,
         matched=list(dict.fromkeys(w for w in words(text) if keyword(w, language) in known)),
-        comparable=captioned or (agreed and topic.other_speakers >= MIN_OTHER_SPEAKERS),
+        comparable=comparable,
         has_words=bool(words(text)),
+        elsewhere=elsewhere,
     )
 
 
@@ -97,6 +119,8 @@ def off_topic(relevance: Relevance, min_score: float = MIN_SCORE) -> Finding | N
         reason = "no_shared_words"
     elif relevance.score is not None and relevance.score < min_score:
         reason = "low_score"
+    elif relevance.elsewhere > MAX_ELSEWHERE:
+        reason = "mostly_elsewhere"
     else:
         return None
     evidence = {
@@ -105,18 +129,53 @@ def off_topic(relevance: Relevance, min_score: float = MIN_SCORE) -> Finding | N
         "frequent_overlap": relevance.frequent_overlap,
         "score": relevance.score,
         "limit": min_score,
+        "share": relevance.elsewhere,
         "matched": relevance.matched,
     }
     return Finding("off_topic", False, evidence)
 
 
-def _score(text: str, captions: Sequence[str]) -> float:
-    """Score the take's best passage, so that wandering elsewhere costs nothing."""
-    passages = _passages(text)
-    if not passages:
-        return 0.0
-    centre = unit(np.sum([embed(caption) for caption in captions], axis=0))
-    return round(max(0.0, *(float(embed(passage) @ centre) for passage in passages)), 4)
+def passage_scores(text: str, subject: Floats, length: int) -> list[float]:
+    """Cut a text into equal passages of about `length` words, and score each against a subject."""
+    said = text.split()
+    count = max(1, round(len(said) / length))
+    cuts = [len(said) * number // count for number in range(count + 1)]
+    return [float(embed(" ".join(said[start:end])) @ subject) for start, end in pairwise(cuts)]
+
+
+def share_elsewhere(scores: Sequence[float], text: str, limit: float) -> float:
+    """Return the share of a text's passages that score under `limit`, or 0 if they are brief."""
+    share = sum(score < limit for score in scores) / len(scores)
+    return round(share, 2) if share * len(text.split()) >= STRAY_WORDS else 0.0
+
+
+def _frequent_words(spoken: Sequence[Counter[str]]) -> tuple[list[str], bool]:
+    """Return the words that most speakers use, and whether using none of them means anything.
+
+    It does if nearly every speaker uses two of the words that the rest would make frequent. Poor
+    drafts fail that test, whatever their language.
+    """
+    speakers = Counter(stem for stems in spoken for stem in stems)
+    times = Counter(stem for stems in spoken for stem in stems.elements())
+    shared = [stem for stem in speakers if speakers[stem] > 1]
+
+    def without(own: Counter[str]) -> list[str]:
+        # Ranked by speakers first, so that nobody can push a word in by saying it often.
+        ranked = sorted(
+            ((stem in own) - speakers[stem], own[stem] - times[stem], stem) for stem in shared
+        )
+        return [stem for rank, _, stem in ranked[:FREQUENT_WORDS] if -rank > 1]
+
+    frequent = without(Counter())
+    if len(frequent) < FREQUENT_WORDS or len(spoken) < MIN_OTHER_SPEAKERS:
+        return frequent, False
+    agreeing = sum(len(own.keys() & without(own)) > 1 for own in spoken)
+    return frequent, agreeing >= MIN_AGREEING * len(spoken)
+
+
+def _score(text: str, centre: Floats) -> float:
+    """Score the take's best passage, so that a little wandering costs nothing."""
+    return round(max([0.0, *(float(embed(passage) @ centre) for passage in _passages(text))]), 4)
 
 
 def _passages(text: str) -> list[str]:

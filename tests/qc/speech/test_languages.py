@@ -1,6 +1,6 @@
 import pytest
 
-from qc.speech.languages import probability_of
+from qc.speech.languages import in_wrong_script, probability_of
 from qc.speech.transcription import Transcript, wrong_language
 
 
@@ -36,3 +36,19 @@ def test_an_accent_or_a_close_language_is_not(expected, detected):
 
 def test_a_few_words_are_too_little_to_tell():
     assert judge("en", {"ta": 0.99}, voiced_s=2) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "wrong"),
+    [
+        ("यह एक gym है, बहुत बड़ा", "hi-IN", False),
+        ("ഇതെന്റെ അമ്മ അയച്ചതാണ്", "ml", False),
+        ("इदेंटे अम्म", "ml", True),
+        ("ithente amma", "or", True),
+        ("ᱥᱟᱱᱛᱟᱲᱤ", "sat", False),
+        ("", "pa", False),
+        ("नमस्ते", "xx", False),
+    ],
+)
+def test_a_draft_in_another_script(text, language, wrong):
+    assert in_wrong_script(text, language) == wrong

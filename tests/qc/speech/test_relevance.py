@@ -41,7 +41,7 @@ def test_a_take_about_something_else_is_noted(sentences, text, reason):
 
 
 @pytest.mark.parametrize("stop", [".", ""])
-def test_wandering_costs_nothing(sentences, stop):
+def test_a_minute_of_wandering_costs_nothing(sentences, stop):
     aside = f"My exams begin next week and my hostel room is noisy{stop} " * 6
     assert judge(f"{aside}Some puppies are playing with a ball near the sea{stop} {aside}") is None
 
@@ -57,3 +57,40 @@ def test_other_speakers_make_a_topic_in_their_language():
     about = topic(CAPTIONS, HINDI, "hi")
     assert off_topic(relevance("रेलगाड़ी स्टेशन पर खड़ी है", about, "hi")).evidence["score"] is None
     assert off_topic(relevance("दो कुत्ते दौड़ रहे हैं", about, "hi")) is None
+
+
+RELEVANT = "Some puppies are playing with a ball near the sea. "
+LECTURE = "The committee approved the annual budget and postponed the audit until next quarter. "
+
+
+@pytest.mark.parametrize("stop", [".", ""])
+def test_one_relevant_sentence_does_not_pass_minutes_of_other_speech(sentences, stop):
+    finding = judge((RELEVANT + LECTURE * 24).replace(".", stop))
+    assert finding.evidence["reason"] == "mostly_elsewhere"
+    assert finding.evidence["share"] > 0.9
+
+
+def test_a_long_take_that_keeps_coming_back_is_not_noted(sentences):
+    assert judge((RELEVANT * 2 + LECTURE * 6) * 3) is None
+
+
+def test_other_speakers_stand_in_for_missing_captions(sentences):
+    others = {n: ["A man throws a ball for two dogs on the beach by the sea."] for n in range(3)}
+    about = topic([], others, "en")
+    assert off_topic(relevance(RELEVANT * 2 + LECTURE, about, "en")) is None
+    assert off_topic(relevance(RELEVANT + LECTURE * 24, about, "en")).evidence["share"] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("text", "others", "language"),
+    [
+        ("रेलगाड़ी स्टेशन पर खड़ी है", {**HINDI, 4: ["बद्यागा गंबले पोडि"]}, "hi"),
+        ("पिल्ला दौड़ रहा है", HINDI, "hi"),
+        ("A puppy runs along the shore", HINDI, "hi"),
+        ("रेलगाड़ी स्टेशन पर खड़ी है", HINDI, "ml"),
+        ("", HINDI, "ml"),
+    ],
+    ids=["others disagree", "too brief", "own script", "everyone's script", "no words"],
+)
+def test_drafts_that_prove_nothing_are_not_noted(text, others, language):
+    assert off_topic(relevance(text, topic(CAPTIONS, others, language), language)) is None

@@ -40,3 +40,7 @@ def test_an_earlier_take_said_again_with_small_changes():
 )
 def test_honest_habits_are_not_noted(text):
     assert repetitive(text, ["", f"{OPENING} a dog.", f"{OPENING} {MARKET}"], "en") is None
+
+
+def test_a_loop_in_another_script_is_the_recognisers():
+    assert repetitive("मेरा नाम सीता है। " * 5, [], "ml") is None
