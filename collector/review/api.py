@@ -129,7 +129,10 @@ class DecisionsView(ReviewerView):
         request=ReviewDecisionSerializer, responses=api_responses({201: ReviewOutcomesSerializer})
     )
     def post(self, request: Request, slug: str) -> Response:
-        """Decide all of these recordings, or none: 409 if one was decided since its `version`."""
+        """Decide all of these recordings, or none: 409 if one was decided since its `version`.
+
+        Sending the same verdict again gives the same answer.
+        """
         given = validated_data(ReviewDecisionSerializer, request.data)
         seen = {one["id"]: one["version"] for one in given.pop("recordings")}
         outcomes = verdicts.decide(self.reviewer, seen, **given)

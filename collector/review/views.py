@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -50,7 +51,7 @@ def queue(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 def recordings(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """List the recordings that pass a filter, so that many can be decided at once."""
     reviewer = Reviewer(campaign, visitor(request))
-    context = _base_context(reviewer)
+    context = _base_context(reviewer) | _just_decided(request, campaign)
     try:
         filters = Filter.parse(request.GET)
     except Refusal as refusal:
@@ -64,13 +65,22 @@ def recordings(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @require_POST
 @role_required(Role.Kind.REVIEWER)
 def decide(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    """Decide recordings from the list or the disagreements, then return to the same view."""
-    form = request.POST
+    """Decide recordings from the list or the disagreements, or undo that. Then go back there."""
+    form, reviewer = request.POST, Reviewer(campaign, visitor(request))
     chosen, verdict = form.getlist("recording"), form.get("verdict", "")
-    with reporting(request, f"{len(chosen)} recording{pluralize(len(chosen))} {verdict}ed."):
-        reviewer = Reviewer(campaign, visitor(request))
-        tags = [tag for tag in form.getlist("tag") if tag]
-        verdicts.decide(reviewer, _parse_versions(chosen), verdict, form.get("reason", ""), tags)
+    which = f"{len(chosen)} recording{pluralize(len(chosen))}"
+    with reporting(request):
+        seen = _parse_versions(chosen)
+        if "undo" in form:
+            verdicts.undo_decisions(reviewer, seen)
+            messages.success(request, f"Undid the decision on {which}.")
+        else:
+            tags = [tag for tag in form.getlist("tag") if tag]
+            outcomes = verdicts.decide(reviewer, seen, verdict, form.get("reason", ""), tags)
+            request.session[f"decided:{campaign.pk}"] = {
+                "news": f"{which} {verdict}ed.",
+                "recordings": [f"{each['id']}:{each['version']}" for each in outcomes],
+            }
     page = "review-agreement" if "settling" in form else "review-list"
     return redirect(reverse(page, args=[campaign.slug], query=request.GET))
 
@@ -88,7 +98,7 @@ def agreement(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             for one in page
         ],
     }
-    return render(request, "review/agreement.html", context)
+    return render(request, "review/agreement.html", context | _just_decided(request, campaign))
 
 
 @require_safe
@@ -111,6 +121,11 @@ def _base_context(reviewer: Reviewer) -> dict[str, Any]:
         "flags": ON_RECORDINGS,
         "statuses": Recording.Status.values,
     }
+
+
+def _just_decided(request: HttpRequest, campaign: Campaign) -> dict[str, Any]:
+    """Return the context that reports the last form's verdict once, with a way to undo it."""
+    return {"decided": request.session.pop(f"decided:{campaign.pk}", None)}
 
 
 def _parse_versions(chosen: list[str]) -> dict[UUID, int]:

@@ -50,7 +50,7 @@ def test_the_queue_is_worked_by_keyboard_alone(browser, server, tmp_path):
     axe_source, errors = axe.fetch(tmp_path / "axe"), []
     server.python(STAFF)
     first, second = Phone(server), Phone(server)
-    voice = decode(io.BytesIO(speech(2)), Rules())[: 4 * 16000]
+    voice = decode(io.BytesIO(speech(2)), Rules())[: 3 * 16000]
     original = first.put(speech(1)).json()["id"]
     quiet = second.put(wav(np.concatenate([np.zeros(20 * 16000), voice]))).json()["id"]
     copy = second.put(speech(1)).json()["id"]
@@ -76,7 +76,10 @@ def test_the_queue_is_worked_by_keyboard_alone(browser, server, tmp_path):
     assert any(copy in url for url in fetched)
     page.keyboard.press("2")
     look("review-held")
-    press("+", "a", then="Accepted")
+    page.route("**/review/decisions", lambda route: (route.fetch(), route.abort()), times=3)
+    press("+", "a", then="may or may not be saved")
+    expect(page.locator("#case")).to_have_attribute("data-recording", quiet)
+    press("a", then="Accepted")
 
     expect(page.locator(".side")).to_have_count(2)
     assert page.evaluate(PLAYING, 0)["speed"] == 1.25
@@ -109,9 +112,15 @@ def test_the_queue_is_worked_by_keyboard_alone(browser, server, tmp_path):
     page.get_by_role("button", name="Reject").press("Enter")
     expect(page.get_by_text("Disagreements to settle (0)")).to_be_visible()
     page.goto(f"{server.url}/console/demo/review/list/?status=rejected")
+    page.get_by_label("Reason for rejecting").select_option("unclear")
     page.locator("#all").press("Space")
+    page.locator("#all").press("Enter")
     look("review-list")
     page.get_by_role("button", name="Accept").press("Enter")
     expect(page.get_by_role("status").first).to_contain_text("accepted")
     assert second.get(f"recordings/{quiet}")["status"] == "accepted"
+    look("review-decided")
+    page.get_by_role("button", name="Undo", exact=True).press("Enter")
+    expect(page.get_by_role("status").first).to_contain_text("Undid")
+    assert second.get(f"recordings/{quiet}")["status"] == "rejected"
     assert errors == []

@@ -4,6 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from collector.core.refusals import Refusal
 from collector.recordings.decisions import decide, undo
+from collector.review.models import SecondOpinion
 from tests.collector.review.desk import Desk, status
 from tests.support.factories import App, make_campaign, measured
 
@@ -36,6 +37,53 @@ def test_a_stale_decision_changes_nothing(app, desk, other, held):
     assert (answer.status_code, answer.json()["code"]) == (409, "stale")
     assert (status(held), status(second)) == ("rejected", "held")
     assert desk.decide(held).json()["recordings"][0]["status"] == "accepted"
+
+
+def test_a_verdict_or_an_undo_that_is_sent_again_counts_once(desk, other, held):
+    desk.decide(held, "reject", reason="late")
+    seen = desk.case(held)["version"]
+    first, again = (desk.decide(held, version=seen, tags=["echo"]).json() for _ in range(2))
+    assert first == again
+    assert desk.decide(held, "reject", seen, reason="late").status_code == 409
+    assert other.decide(held, version=seen, tags=["echo"]).status_code == 409
+    for _ in range(2):
+        undone = desk.post(
+            f"recordings/{held.uuid}/undo", version=first["recordings"][0]["version"]
+        )
+        assert undone.status_code == 204
+    assert (status(held), held.decisions.count()) == ("rejected", 3)
+
+
+def test_repeats_of_a_second_opinion_and_its_undo_leave_the_decision(campaign, desk, held):
+    campaign.second_review_percent = 100
+    campaign.save()
+    desk.decide(held)
+    coordinator = Desk(campaign, "coordinator")
+    steps = [coordinator.opine] * 2 + [coordinator.undo] * 2
+    assert [step(held).status_code for step in steps] == [204] * 4
+    assert (status(held), SecondOpinion.objects.count()) == ("accepted", 0)
+
+
+def test_a_decision_from_the_list_is_undone_whole_or_not_at_all(app, desk, other, held):
+    takes = [held, measured(app.speaker, 5)]
+
+    def post(who, chosen, **fields):
+        form = {"recording": chosen, **fields}
+        return who.client.post("/console/trial/review/decide", form, follow=True)
+
+    undecided = [f"{take.uuid}:0" for take in takes]
+    assert "no decision to undo" in post(desk, undecided, undo="").text
+    page = post(desk, undecided, verdict="reject", reason="late")
+    decided = page.context["decided"]["recordings"]
+    assert "2 recordings rejected" in page.text
+    assert "Only a coordinator" in post(other, decided, undo="").text
+    for _ in range(2):
+        assert "Undid the decision on 2" in post(desk, decided, undo="").text
+    assert [status(take) for take in takes] == ["held", "accepted"]
+
+    other.decide(held)
+    assert "Nothing was undone" in post(desk, decided, undo="").text
+    assert status(held) == "accepted"
 
 
 def test_a_stale_undo_changes_nothing(campaign, desk, held):

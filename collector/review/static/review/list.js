@@ -9,7 +9,7 @@ function count() {
   document.querySelector("#chosen").textContent = `${chosen} of ${boxes.length} chosen`;
   all.checked = chosen === boxes.length;
   all.indeterminate = chosen > 0 && !all.checked;
-  for (const button of document.querySelectorAll("[name=verdict]")) button.disabled = !chosen;
+  for (const button of document.querySelectorAll(".many button")) button.disabled = !chosen;
 }
 
 function choose(some, checked) {
@@ -26,5 +26,7 @@ if (all) {
       previous = index;
     }),
   );
+  // Some browsers skip a hidden first button, and would press Accept.
+  all.form.addEventListener("keydown", (event) => event.key === "Enter" && event.target.matches("input") && event.preventDefault());
   addEventListener("pageshow", count);
 }
