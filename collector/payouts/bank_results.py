@@ -1,7 +1,7 @@
 """Reads the bank's result file and applies it to a batch.
 
-The file gives an amount and an outcome for each reference. If any line is in doubt, none is
-applied.
+The file gives an amount and a status for each reference. Only a final status changes a payment. If
+any line is in doubt, none is applied.
 """
 
 import re
@@ -9,6 +9,7 @@ import unicodedata
 from typing import IO, NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from accounts.models import User
 from collector.core.refusals import Refusal
@@ -23,18 +24,32 @@ MOST_PROBLEMS_NAMED = 5
 COLUMNS = (
     Column(
         "reference",
-        ("customer reference", "client reference", "payment reference", "reference no", "ref"),
+        (
+            "customer reference",
+            "client reference",
+            "payment reference",
+            "payout reference id",
+            "reference no",
+            "ref",
+        ),
         ("reference", "ref"),
     ),
-    Column("status", ("payment status", "result", "outcome", "state"), ("status",)),
-    Column("amount", ("amount paid", "sum"), ("amount", "amt")),
+    Column(
+        "status", ("payment status", "payout status", "result", "outcome", "state"), ("status",)
+    ),
+    Column("amount", ("amount paid", "payout amount", "sum"), ("amount", "amt")),
 )
+State = Payment.State
 STATUS_WORDS = {
-    Payment.State.PAID: "paid success successful succeeded completed complete credited",
-    Payment.State.FAILED: "failed failure fail rejected returned reversed declined bounced",
-    "": "pending processing sent",
+    State.PAID: "paid success successful succeeded completed complete credited processed",
+    State.FAILED: "failed failure fail rejected returned reversed declined bounced",
+    # The payer's side stopped these, so the payee's details are not at fault.
+    State.CANCELLED: "cancelled canceled expired manually_rejected",
+    "": "pending processing sent queued scheduled initiated issued received approved submitted "
+    "in_progress in_process on_hold approval_pending pending_approval",
 }
-OUTCOMES = {word: str(outcome) for outcome, words in STATUS_WORDS.items() for word in words.split()}
+STATUSES = {word: str(status) for status, words in STATUS_WORDS.items() for word in words.split()}
+CANCELLED_AT_BANK = "The bank's result says that it was cancelled."
 # Marks before three digits (or two, in lakhs) group them; a last mark before one or two is decimal.
 AMOUNT = re.compile(
     r"(?:[a-z]{1,3}\.?|[^\w\s(.,−–-])?\s*"
@@ -50,8 +65,13 @@ class Result(NamedTuple):
 
     line: int
     reference: str
-    outcome: str  # Empty while the bank has not finished.
+    status: str  # Paid, failed or cancelled. Empty while the bank has not finished.
     hundredths: int | None
+
+    @property
+    def outcome(self) -> str:
+        """The state that the line gives its payment. One that was sent and cancelled has failed."""
+        return State.FAILED if self.status == State.CANCELLED else self.status
 
 
 class Applied(NamedTuple):
@@ -80,13 +100,20 @@ def apply_result(batch: Batch, name: str, source: bytes | IO[bytes], user: User)
             more = len(problems) - MOST_PROBLEMS_NAMED
             named = problems[:MOST_PROBLEMS_NAMED] + [f"And {more:,} more."] * (more > 0)
             raise Refusal("bad_result", " ".join(["Nothing was changed.", *named]))
-        moved = []
-        for outcome in ledger.OUTCOMES:
-            ids = [payments[it.reference].pk for it in results if it.outcome == outcome]
-            moved.append(ledger.move(batch, batch.payments.filter(pk__in=ids), outcome, user))
-        known = sum(bool(result.outcome) for result in results) - sum(moved)
+
+        def having(status: str) -> QuerySet[Payment]:
+            ids = [payments[it.reference].pk for it in results if it.status == status]
+            return batch.payments.filter(pk__in=ids)
+
+        paid = ledger.move(batch, having(State.PAID), State.PAID, user)
+        failed = ledger.move(batch, having(State.FAILED), State.FAILED, user)
+        stopped = having(State.CANCELLED)
+        failed += ledger.move(
+            batch, stopped, State.FAILED, user, note=CANCELLED_AT_BANK, blame_details=False
+        )
+        known = sum(bool(result.status) for result in results) - paid - failed
         in_flight = batch.payments.filter(state__in=Payment.IN_FLIGHT).count()
-        return Applied(moved[0], moved[1], known, in_flight)
+        return Applied(paid, failed, known, in_flight)
 
 
 def read_results(name: str, source: bytes | IO[bytes]) -> tuple[list[Result], list[str]]:
@@ -109,12 +136,14 @@ def read_results(name: str, source: bytes | IO[bytes]) -> tuple[list[Result], li
 def _parse_row(row: Row) -> Result:
     if row.problem:
         raise ValueError(row.problem)
-    status = unicodedata.normalize("NFKC", row["status"])
-    outcome = OUTCOMES.get(status.casefold().rstrip(".") if status else "pending")
-    if outcome is None:
-        raise ValueError(f'the status "{row["status"][:30]}" is not paid, failed or pending')
+    written = unicodedata.normalize("NFKC", row["status"]).casefold().rstrip(".")
+    status = STATUSES.get(re.sub(r"[\s_-]+", "_", written) if row["status"] else "pending")
+    if status is None:
+        raise ValueError(
+            f'the status "{row["status"][:30]}" is not paid, failed, cancelled or pending'
+        )
     reference = row["reference"].strip("='\"").upper()
-    return Result(row.line, reference, outcome, _parse_amount(row["amount"]))
+    return Result(row.line, reference, status, _parse_amount(row["amount"]))
 
 
 def _parse_amount(text: str) -> int | None:
@@ -132,13 +161,19 @@ def _mismatch(result: Result, first: Result, payment: Payment | None, batch: Bat
         return f'"{result.reference[:30]}" is not a reference in batch {batch.number}'
     if result is not first:
         return f"{payment.reference} is on line {first.line} too. Ask the bank if it went twice"
-    nothing_moved = result.outcome != Payment.State.PAID and not result.hundredths
+    if payment.state in (State.APPROVED, State.CANCELLED):
+        why = "was cancelled" if payment.state == State.CANCELLED else "has not been downloaded"
+        return (
+            f"{payment.reference} {why}, so it was in no file for the bank. "
+            "Check that this is the right result, and ask the bank what it paid"
+        )
+    nothing_moved = result.outcome != State.PAID and not result.hundredths
     if result.hundredths != payment.hundredths and not nothing_moved:
         stated = "no amount" if result.hundredths is None else as_decimal(result.hundredths)
         return f"{payment.reference} was approved for {payment.amount}, but the file has {stated}"
     if result.outcome and payment.state in ledger.OUTCOMES and payment.state != result.outcome:
         return (
-            f"{payment.reference} is marked {payment.state}, but the file says {result.outcome}. "
+            f"{payment.reference} is marked {payment.state}, but the file says {result.status}. "
             "If the file is right, correct that payment first"
         )
     return ""

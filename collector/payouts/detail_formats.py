@@ -16,6 +16,8 @@ ACCOUNT = re.compile(r"(?=.*[0-9]{4})[A-Z0-9]{6,34}")
 IBAN = re.compile(r"[A-Z]{2}[0-9]{2}[A-Z0-9]{11,30}")
 IFSC = re.compile(r"[A-Z]{4}0[A-Z0-9]{6}")
 BANK_CODE = re.compile(r"[A-Z0-9]{3,15}")
+# What RazorpayX takes for a payee's name, and starting with no sign that makes a formula.
+INDIAN_HOLDER = re.compile(r"(?=.*[A-Za-z])[A-Za-z0-9][A-Za-z0-9 '_/().-]{1,48}[A-Za-z0-9.]")
 # Enough of a phone number to know it with or without its country code.
 PHONE_TAIL = 9
 
@@ -30,7 +32,7 @@ class BadDetails(Refusal):
 
 def clean(method: str, holder: str, number: str, provider: str, currency: str) -> dict[str, str]:
     """Return the details in their standard form, or raise `BadDetails`."""
-    holder = _clean_text("holder", holder, 120, _("Write the name that is on the account."))
+    holder = _clean_holder(holder, currency)
     if method == Method.UPI:
         number, provider = _compact(number, "").lower(), ""
         _require(UPI.fullmatch(number), "number", _("A UPI ID looks like name@bank."))
@@ -48,6 +50,11 @@ def clean(method: str, holder: str, number: str, provider: str, currency: str) -
     return {"method": method, "holder": holder, "number": number, "provider": provider}
 
 
+def banks_take(holder: str, currency: str) -> bool:
+    """Return whether a payout file in this currency can carry this account holder's name."""
+    return currency != "INR" or bool(INDIAN_HOLDER.fullmatch(holder))
+
+
 def keyed_hash(method: str, number: str, provider: str) -> str:
     """Return a keyed hash that is the same for every spelling of one account."""
     name = number.partition("@")[0]
@@ -58,6 +65,18 @@ def keyed_hash(method: str, number: str, provider: str) -> str:
     else:
         account = f"upi {number}"
     return salted_hmac("payment details", account, algorithm="sha256").hexdigest()[:32]
+
+
+def _clean_holder(holder: str, currency: str) -> str:
+    if currency == "INR":  # Undo what keyboards and pasting do to Latin letters.
+        holder = " ".join(_compact(word, "") for word in re.sub("[‘’]", "'", holder).split())
+    holder = _clean_text("holder", holder, 120, _("Write the name that is on the account."))
+    if banks_take(holder, currency):
+        return holder
+    letters = _("Write the name in English letters (A to Z), as the bank has it.")
+    _require(holder.isascii() and any(map(str.isalpha, holder)), "holder", letters)
+    _require(3 <= len(holder) <= 50, "holder", _("Banks take a name of 3 to 50 letters."))
+    raise BadDetails("holder", _("Leave out signs such as , & and @. Banks do not take them."))
 
 
 def _check_bank(number: str, code: str, currency: str) -> None:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from accounts.models import User
 from collector.core.refusals import Refusal
 from collector.payouts import details
-from collector.payouts.detail_formats import BadDetails
+from collector.payouts.detail_formats import BadDetails, banks_take
 from collector.payouts.models import Details
 from collector.payouts.payees import Payee
 
@@ -36,6 +36,11 @@ class DetailsForm(forms.Form):
         usual = given.method if given else Method.UPI if in_india else Method.MOBILE
         asked = request.GET.get("method")
         self.method = Method(asked if asked in Method.values else usual)
+        # Given before names were checked. It is still paid to, since some banks do take it.
+        self.name_may_fail = bool(given and not banks_take(given.holder, payee.campaign.currency))
+        if in_india:
+            self.fields["holder"].help_text = _("In English letters, as the bank has it.")
+            self.fields["holder"].widget.attrs.update(lang="en", autocomplete="off")
         number, provider = self.fields["number"], self.fields["provider"]
         number.label, keyboard = NUMBER_FIELDS[self.method]
         number.widget.attrs.update(inputmode=keyboard, autocomplete="off", autocapitalize="none")

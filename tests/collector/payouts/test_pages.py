@@ -14,17 +14,19 @@ from tests.support.factories import make_campaign, make_staff, make_team
 from tests.support.pay import earnings, give_details, make_speaker, pay, waits_for
 
 PAY = "/console/trial/pay/"
-BANK = {"holder": "<b>Sample</b>", "number": "000123456789", "provider": "SAMP0000001"}
+BANK = {"holder": "Sample holder", "number": "000123456789", "provider": "SAMP0000001"}
 
 
 def test_from_giving_details_to_paid(campaign, console):
     speaker, phone = make_speaker(campaign, payable=False), Client()
     link = console.get(f"{PAY}waiting/missing/").context["rows"][0].link
     assert "IFSC has 11" in phone.post(f"{link}?method=bank", BANK | {"provider": "1"}).text
+    refused = phone.post(f"{link}?method=bank", BANK | {"holder": "<b>Sample</b>"}).text
+    assert "Leave out signs" in refused
+    assert "<b>" not in refused
     page = phone.post(f"{link}?method=bank", BANK, follow=True).text
     assert "••••6789" in page
     assert "000123456789" not in page
-    assert "<b>" not in page
 
     shown = {"digest": console.get(f"{PAY}next/").context["proposal"].digest}
     assert console.post(f"{PAY}next/", shown).url == f"{PAY}batches/1/"
