@@ -1,17 +1,28 @@
-"""Works out whether the budget and the quotas have room for one more speaker."""
+"""Works out whether the budget and the quotas have room, and keeps changes within the budget."""
 
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
+from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.apps import apps
+from django.db import transaction
+from django.db.models import Count, Min, Q, QuerySet, Sum
 from django.db.models.fields.json import KeyTextTransform
+from django.db.models.functions import Coalesce
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from collector.campaigns.models import Campaign, Speaker, Team, Terms
+from collector.campaigns.models import HAS_QUALIFIED, Campaign, Speaker, Team, Terms
+from collector.core.refusals import NotAllowed
 
 # Someone who has not qualified gives up their place after this long without a take.
 PLACE_HELD_FOR = timedelta(days=7)
+# As after "Pause and reject all". Resuming them, or accepting a take, gives the place back.
+SHUT_OUT = Q(paused_at__isnull=False, credited_ms=0)
 
 
 @dataclass(frozen=True)
@@ -26,33 +37,87 @@ class Quota:
 
 
 def place_holders(campaign: Campaign) -> QuerySet[Speaker]:
-    """Return the recruited people who have earned their pay or were active lately."""
+    """Return the recruited people who have earned their pay, or were active lately and may be."""
     since = timezone.now() - PLACE_HELD_FOR
     lately = Q(joined_at__gte=since) | Q(last_take_at__gte=since)
-    earned = Q(qualified_at__isnull=False) | Q(kept_ms__gt=0)
-    recruited = campaign.speakers.filter(merged_into=None, imported_as=None)
-    return recruited.filter((lately & Q(withdrawn_at=None)) | earned)
+    merged = campaign.speakers.filter(lately, merged_into__isnull=False)
+    active = (lately | Q(pk__in=merged.values("merged_into"))) & Q(withdrawn_at=None) & ~SHUT_OUT
+    return campaign.speakers.filter(active | HAS_QUALIFIED, merged_into=None, imported_as=None)
 
 
 def committed_budget(campaign: Campaign) -> Decimal:
-    """Return the most that the campaign could owe if everyone with a place finished."""
-    terms = campaign.terms.in_bulk()
-    groups = place_holders(campaign).values_list("terms", "team__terms")
-    total = Decimal(0)
-    for own, teams, speakers in groups.annotate(Count("pk")):
-        fee = terms[teams].volunteer_fee if teams else 0
-        total += speakers * (_most_pay(terms[own]) + fee)
-    for teams, count in campaign.teams.values_list("terms").annotate(Count("pk")):
-        total += count * terms[teams].team_bonus
-    return total
+    """Return the most that the campaign could pay in all, if everyone with a place finished.
+
+    Money that has gone out stays counted, even if its payee has lost their place since.
+    """
+    holders = place_holders(campaign)
+    return _for_speakers(campaign, holders) + _for_volunteers(campaign, holders)
 
 
 def budget_is_exhausted(campaign: Campaign, team: Team | None = None) -> bool:
-    """Return whether one more speaker, in this team, could take the campaign over its budget."""
+    """Return whether one more speaker, in this team, could take the campaign over its budget.
+
+    Where everyone needs a team and none is given, it asks about the one with the lowest fee.
+    """
     if not campaign.budget:
         return False
-    cost = _most_pay(campaign.current_terms()) + (team.terms.volunteer_fee if team else 0)
-    return cost > 0 and committed_budget(campaign) + cost > campaign.budget
+    fee = _fee(team)
+    if team is None and campaign.invite_only:
+        recruiting = campaign.teams.filter(volunteer_removed=False)
+        fee = recruiting.aggregate(fee=Min("terms__volunteer_fee", default=fee))["fee"]
+    return not _fits(campaign, _most_pay(campaign.current_terms()) + fee)
+
+
+def full_teams(campaign: Campaign) -> int:
+    """Count the volunteers for whose next speaker the budget has no room."""
+    if not campaign.budget:
+        return 0
+    left, pay = campaign.budget - committed_budget(campaign), _most_pay(campaign.current_terms())
+    fees = campaign.teams.filter(volunteer_removed=False).values_list("terms__volunteer_fee")
+    return sum(pay + fee > max(left, 0) for (fee,) in fees)
+
+
+def has_room_for_team(campaign: Campaign) -> bool:
+    """Return whether the budget has room for one more volunteer's bonus."""
+    return _fits(campaign, campaign.current_terms().team_bonus)
+
+
+@contextmanager
+def within_budget(campaign: Campaign, refusal: str = "") -> Iterator[None]:
+    """Lock the campaign, and undo and refuse a change that adds a cost for which there is no room.
+
+    A change that adds nothing goes through even where the budget is already passed.
+    """
+    with transaction.atomic():
+        campaign.lock()
+        campaign.refresh_from_db(fields=["budget"])
+        most = campaign.budget and max(campaign.budget, committed_budget(campaign))
+        yield
+        if most and (needed := committed_budget(campaign)) > most:
+            advice = f"That needs a budget of {campaign.currency} {needed:,.2f}. Raise it first."
+            raise NotAllowed("over_budget", refusal or advice)
+
+
+def require_place(speaker: Speaker) -> None:
+    """Refuse someone who never recorded, if their place has lapsed and gone to another.
+
+    Someone who has sent a take may always finish, or they would have spoken for nothing.
+    """
+    if speaker.last_take_at or speaker.joined_at >= timezone.now() - PLACE_HELD_FOR:
+        return
+    campaign, person = speaker.campaign, speaker.merged_into or speaker
+    has_spoken = speaker.same_person().exclude(last_take_at=None).exists()
+    if has_spoken or place_holders(campaign).filter(pk=person.pk).exists():
+        return
+    fits = _fits(campaign, _most_pay(person.terms) + _fee(person.team))
+    if not fits or quota_is_full(campaign, person.gender, person.answers):
+        raise NotAllowed("full", _("Your place was kept for a week, and there is no room now."))
+
+
+def quota_is_full(campaign: Campaign, gender: str, answers: dict[str, str]) -> bool:
+    """Return whether any quota that this profile falls under has no place left."""
+    theirs = quotas(campaign, only=answers | {"gender": gender})
+    return any(quota.taken >= quota.speakers for quota in theirs)
 
 
 def quotas(campaign: Campaign, only: dict[str, str] | None = None) -> list[Quota]:
@@ -61,7 +126,7 @@ def quotas(campaign: Campaign, only: dict[str, str] | None = None) -> list[Quota
     found = []
     for key in dict.fromkeys(quota["key"] for quota in wanted):
         field = "gender" if key == "gender" else KeyTextTransform(key, "answers")
-        people = place_holders(campaign).filter(withdrawn_at=None)
+        people = place_holders(campaign).filter(~SHUT_OUT, withdrawn_at=None)
         groups = people.values_list(field).annotate(Count("pk"), Count("qualified_at"))
         counts = {str(value): (taken, qualified) for value, taken, qualified in groups}
         for quota in (each for each in wanted if each["key"] == key):
@@ -69,6 +134,54 @@ def quotas(campaign: Campaign, only: dict[str, str] | None = None) -> list[Quota
                 Quota(key, quota["value"], quota["speakers"], *counts.get(quota["value"], (0, 0)))
             )
     return found
+
+
+def _for_speakers(campaign: Campaign, holders: QuerySet[Speaker]) -> Decimal:
+    most = {terms.pk: _most_pay(terms) for terms in campaign.terms.all()}
+    counts = holders.values_list("terms").annotate(Count("pk"))
+    total = sum((most[terms] * count for terms, count in counts), Decimal(0))
+    # One account's payments fit its place, so only the merged and the placeless need adding up.
+    placeless = _payments(campaign).filter(speaker__isnull=False).exclude(speaker__in=holders)
+    person = Coalesce("speaker__merged_into", "speaker")
+    people = placeless.values(person=person).values("person")
+    paid = _payments(campaign).values(person=person).filter(person__in=people)
+    held = dict(holders.filter(pk__in=people).values_list("pk", "terms"))
+    for pk, hundredths in paid.values_list("person").annotate(Sum("hundredths")):
+        total += max(Decimal(hundredths) / 100 - (most[held[pk]] if pk in held else 0), 0)
+    return total
+
+
+def _for_volunteers(campaign: Campaign, holders: QuerySet[Speaker]) -> Decimal:
+    members = Counter(dict(holders.values_list("team").annotate(Count("pk"))))
+    kept: Counter[int] = Counter()
+    keepers = campaign.kept_fees()
+    for pk, team_id in holders.filter(pk__in=keepers).values_list("pk", "team"):
+        members[team_id] -= 1
+        kept[keepers[pk]] += 1
+    payments = _payments(campaign).filter(team__isnull=False)
+    paid = dict(payments.values_list("team").annotate(Sum("hundredths")))
+    total = Decimal(0)
+    for team in campaign.teams.select_related("terms"):
+        terms, recruiting = team.terms, not team.volunteer_removed
+        fees = kept[team.pk] + (members[team.pk] if recruiting else 0)
+        bonus = terms.team_bonus if recruiting or fees >= terms.team_size else 0
+        total += max(fees * terms.volunteer_fee + bonus, Decimal(paid.get(team.pk, 0)) / 100)
+    return total
+
+
+def _payments(campaign: Campaign) -> QuerySet[Any]:
+    """Return the payments that have gone to the bank and not come back."""
+    # By name, since payouts is built on this package.
+    payments = apps.get_model("payouts", "Payment").objects
+    return payments.filter(campaign=campaign, state__in=["sent", "paid"])
+
+
+def _fits(campaign: Campaign, cost: Decimal) -> bool:
+    return not (campaign.budget and cost) or committed_budget(campaign) + cost <= campaign.budget
+
+
+def _fee(team: Team | None) -> Decimal:
+    return team.terms.volunteer_fee if team and not team.volunteer_removed else Decimal(0)
 
 
 def _most_pay(terms: Terms) -> Decimal:

@@ -7,11 +7,12 @@ from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.forms import model_to_dict
 from django.utils.translation import gettext_noop as _
 
 from accounts.models import User
-from collector.campaigns import audit_log, india
+from collector.campaigns import audit_log, capacity, india
 from collector.campaigns.models import Campaign, ConsentVersion, Terms
 from collector.core.refusals import Refusal
 from qc.rules import Rules
@@ -37,6 +38,7 @@ Taking part is your choice. You can stop at any time, and delete your recordings
 
 State = Campaign.State
 LONG_FIELDS = ("instructions", "questions", "quotas", "text", "spoken")
+UNPAID_TEAM = Q(terms__volunteer_fee=0, terms__team_bonus=0)
 
 
 @transaction.atomic
@@ -58,11 +60,10 @@ def create_campaign(slug: str, name: str, consent: dict[str, Any], **fields: Any
 def change(campaign: Campaign, user: User, **values: Any) -> None:
     """Change a campaign's own fields. The currency is fixed once people have joined."""
     _lock_and_reload(campaign)
-    promised = campaign.speakers.exists() or (
-        campaign.state != State.DRAFT and campaign.teams.exists()
-    )
+    promised = campaign.speakers.exists() or campaign.teams.exclude(UNPAID_TEAM).exists()
     if values.get("currency", campaign.currency) != campaign.currency and promised:
-        raise Refusal("invalid", "The currency cannot change once people have joined.")
+        message = "The currency cannot change once a speaker has joined, or a volunteer has "
+        raise Refusal("invalid", message + "accepted a fee in it.")
     if what := _describe_changes(campaign, values):
         Campaign.objects.filter(pk=campaign.pk).update(**values)
         campaign.refresh_from_db()
@@ -73,13 +74,13 @@ def change(campaign: Campaign, user: User, **values: Any) -> None:
 def change_terms(campaign: Campaign, user: User, **values: Any) -> None:
     """Change the terms for those who join from now on.
 
-    A draft's terms are edited in place, since nothing has been promised yet.
+    A draft's terms are edited in place, until a volunteer accepts them.
     """
     _lock_and_reload(campaign)
     current = campaign.current_terms()
     if not (what := _describe_changes(current, values)):
         return
-    if campaign.state == State.DRAFT:
+    if campaign.state == State.DRAFT and not current.teams.exists():
         campaign.terms.filter(pk=current.pk).update(**values)
     else:
         campaign.terms.create(**model_to_dict(current, exclude=["id", "campaign"]) | values)
@@ -97,7 +98,7 @@ def change_consent(campaign: Campaign, user: User, **values: Any) -> None:
     if not (what := _describe_changes(current, values)):
         return
     fields: dict[str, Any] = model_to_dict(current, exclude=["id", "campaign"])
-    fields |= values | {"spoken": ""}
+    fields |= values | {"spoken": "", "allows_erased_hashes": True}
     if campaign.state == State.DRAFT:
         campaign.consent_versions.filter(pk=current.pk).update(**fields)
     else:
@@ -119,7 +120,10 @@ def steps_before_opening(campaign: Campaign) -> list[str]:
 
 @transaction.atomic
 def set_state(campaign: Campaign, user: User, state: str) -> None:
-    """Open, pause or close a campaign."""
+    """Open, pause or close a campaign.
+
+    Volunteers who accepted a draft before it had any fee get the terms that it opens with.
+    """
     _lock_and_reload(campaign)
     if state not in (State.OPEN, State.PAUSED, State.CLOSED):
         raise Refusal("invalid", "A campaign can be opened, paused or closed.")
@@ -127,6 +131,9 @@ def set_state(campaign: Campaign, user: User, state: str) -> None:
         raise Refusal("invalid", "This campaign has not been opened yet.")
     if state == State.OPEN and (advice := steps_before_opening(campaign)):
         raise Refusal("unready", " ".join(advice))
+    if campaign.state == State.DRAFT:
+        with capacity.within_budget(campaign):
+            campaign.teams.filter(UNPAID_TEAM).update(terms=campaign.current_terms())
     change(campaign, user, state=state)
 
 

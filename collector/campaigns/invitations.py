@@ -20,8 +20,8 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from accounts.codes import normalise
 from accounts.models import User
-from collector.campaigns import audit_log, roles
-from collector.campaigns.models import Campaign, Invitation, Role
+from collector.campaigns import audit_log, capacity, roles
+from collector.campaigns.models import Campaign, Invitation, Role, Terms
 from collector.core.refusals import Conflict, Gone, Refusal
 from collector.core.views import absolute_url
 from qc.files.text import one_line
@@ -33,6 +33,10 @@ COMPARED_DIGITS = 9
 LIFETIME = timedelta(days=14)
 KEY = re.compile(r"([0-9]{1,18})-[0-9a-f]{32}")
 ASK_AGAIN = "Ask the coordinator for a new one."
+NO_ROOM = (
+    "The campaign's budget has no room for another volunteer. Ask the coordinator to raise it. "
+    "Your link is still unused."
+)
 
 
 @dataclass(frozen=True)
@@ -129,8 +133,11 @@ def revoke(invitation: Invitation, by: User) -> None:
 
 
 @transaction.atomic
-def accept(key: str, user: User) -> Invitation:
-    """Give the user the role behind a link. Accepting it again changes nothing."""
+def accept(key: str, user: User, shown: str | None = None) -> Invitation:
+    """Give the user the role behind a link. Accepting it again changes nothing.
+
+    `shown` is the `offer` that a volunteer read. If it has changed since, they are refused.
+    """
     usable_invitation(key, user).campaign.lock()
     invitation = usable_invitation(key, user)  # Someone else may have taken it while we waited.
     if invitation.accepted_by_id:
@@ -138,14 +145,37 @@ def accept(key: str, user: User) -> Invitation:
     if roles.has_invited_role(user, invitation):
         message = f"You are a {invitation.kind} here already, so this link is still unused."
         raise Conflict("has_role", message)
+    if shown is not None and shown != offer(invitation, user):
+        raise Conflict("offer_changed", "The fees changed a moment ago. Read them, then accept.")
     invitation.accepted_by = user
     invitation.save(update_fields=["accepted_by"])
     if not user.name:
         user.name = invitation.name
         user.save(update_fields=["name"])
-    roles.grant(user, invitation)
+    with capacity.within_budget(invitation.campaign, NO_ROOM):
+        roles.grant(user, invitation)
     _log(invitation, user, "Accepted")
     return invitation
+
+
+def terms_offered(invitation: Invitation, user: User | None) -> Terms:
+    """Return the terms that a volunteer would get: those of their earlier team, if they had one."""
+    team = user and user.teams.filter(campaign=invitation.campaign).first()
+    return team.terms if team else invitation.campaign.current_terms()
+
+
+def offer(invitation: Invitation, user: User | None) -> str:
+    """Return a text that changes whenever what a volunteer would earn does."""
+    terms, currency = terms_offered(invitation, user), invitation.campaign.currency
+    return f"{currency} {terms.volunteer_fee} {terms.team_bonus} {terms.team_size}"
+
+
+def lacks_room(invitation: Invitation, user: User | None) -> bool:
+    """Return whether accepting would start a team whose bonus does not fit the budget."""
+    campaign = invitation.campaign
+    if invitation.kind != Role.Kind.VOLUNTEER or (user and user.teams.filter(campaign=campaign)):
+        return False
+    return not capacity.has_room_for_team(campaign)
 
 
 def usable_invitation(key: str, user: User | None) -> Invitation:

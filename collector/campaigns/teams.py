@@ -3,12 +3,16 @@
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.codes import normalise
+from collector.campaigns import capacity
 from collector.campaigns.models import HAS_QUALIFIED, Campaign, Speaker, Team, new_team_code
 from collector.core.limits import rates
 from collector.core.refusals import Conflict, Refusal
 from collector.core.views import absolute_url
+
+NO_ROOM = gettext_lazy("That team has no room now. You can take part without a team code.")
 
 
 def team_for(campaign: Campaign, invite: str, address: str) -> Team:
@@ -21,13 +25,15 @@ def team_for(campaign: Campaign, invite: str, address: str) -> Team:
 
 
 def add_to_team(speaker: Speaker, team: Team) -> None:
-    """Put a speaker in a team, unless they are in another.
+    """Put a speaker in a team, unless they are in another or the budget has no room for the fee.
 
     Moving them is the coordinator's call, since fees follow.
     """
     person = Speaker.objects.filter(pk=speaker.person_id)
-    if not person.filter(team=None).update(team=team) and not person.filter(team=team).exists():
-        raise Conflict("has_team", _("You are in a team already. Ask the organiser to move you."))
+    with capacity.within_budget(speaker.campaign, str(NO_ROOM)):
+        if not person.filter(team=None).update(team=team) and not person.filter(team=team).exists():
+            message = _("You are in a team already. Ask the organiser to move you.")
+            raise Conflict("has_team", message)
 
 
 def close(team: Team) -> None:

@@ -151,6 +151,10 @@ def rates(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         except Refusal as refusal:
             form.add_error(None, str(refusal))
     warning = "New rates are for those who join from now on. Everyone else keeps their own."
+    if campaign.state == Campaign.State.DRAFT and campaign.teams.exists():
+        note = "Volunteers who have accepted a fee or a bonus keep it. Those who accepted with "
+        note += "neither get the rates that the campaign opens with."
+        return show_step(request, campaign, "step-rates", "form", form=form, note=note)
     return show_step(request, campaign, "step-rates", "form", form=form, once_open=warning)
 
 

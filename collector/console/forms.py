@@ -243,6 +243,12 @@ class TargetsForm(forms.Form):
     second_review_percent = forms.IntegerField(
         label="Percentage of decisions to review twice", min_value=0, max_value=100
     )
+    listen_percent = forms.IntegerField(
+        label="Percentage of speakers to hear before they are paid",
+        help_text="A reviewer hears two short excerpts of each. At 0, pay goes out unheard.",
+        min_value=0,
+        max_value=100,
+    )
 
 
 class QuotaForm(forms.Form):

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import Count, Q, Sum
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
@@ -21,7 +22,7 @@ from collector.campaigns.guards import role_required
 from collector.campaigns.models import AuditEntry, Campaign, Role
 from collector.campaigns.roles import campaigns_of, may_create_campaigns
 from collector.checks import scheduling, voice_groups
-from collector.checks.scheduling import stuck_fast_checks
+from collector.console import attention
 from collector.console.forms import NewAccountForm, NewCampaignForm
 from collector.core.paging import page_of
 from collector.core.views import staff_page, visitor
@@ -54,8 +55,6 @@ class Overview:
     held: int
     held_for_days: int
     unchecked: int
-    stuck: int
-    stuck_because: list[str]
 
 
 def overview(campaign: Campaign) -> Overview:
@@ -74,7 +73,7 @@ def overview(campaign: Campaign) -> Overview:
     takes = campaign.recordings
     recent = takes.filter(status=Status.ACCEPTED, received_at__gte=week_ago)
     this_week = recent.aggregate(ms=Sum("credited_ms", default=0))["ms"] / MS_AN_HOUR
-    hours, stuck = people.pop("credited") / MS_AN_HOUR, stuck_fast_checks(campaign)
+    hours = people.pop("credited") / MS_AN_HOUR
     return Overview(
         hours=hours,
         hours_this_week=this_week,
@@ -87,8 +86,6 @@ def overview(campaign: Campaign) -> Overview:
         unchecked=takes.filter(
             status=Status.PENDING, source=None, received_at__lt=now - UNCHECKED_TOO_LONG
         ).count(),
-        stuck=stuck.count(),
-        stuck_because=list(stuck.values_list("error", flat=True).distinct()[:3]),
         **people,
     )
 
@@ -157,7 +154,7 @@ def new_campaign(request: HttpRequest) -> HttpResponse:
 @require_safe
 @role_required(Role.Kind.COORDINATOR)
 def home(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    labels = questions.labels(campaign)
+    labels, budget = questions.labels(campaign), attention.budget(campaign)
     context = {
         "campaign": campaign,
         "now": overview(campaign),
@@ -165,10 +162,15 @@ def home(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         "voice_groups": len(voice_groups.open_groups(campaign)),
         "flagged_speakers": len(set(speaker_flags.flagged_speakers(campaign))),
         "pay": money_owed(campaign),
-        "committed_budget": capacity.committed_budget(campaign) if campaign.budget else None,
+        "stuck": attention.stuck_checks(campaign),
+        "doubtful_names": attention.doubtful_names(campaign),
+        "budget": budget,
+        "committed_budget": budget and budget.committed,
         "quotas": [(labels.get((q.key, q.value), q.value), q) for q in capacity.quotas(campaign)],
     }
-    return render(request, "console/home.html", context)
+    # Rendered apart, so that the page can tell when no feature has anything to say.
+    items = render_to_string("console/attention.html", context, request)
+    return render(request, "console/home.html", context | {"attention": items.strip() and items})
 
 
 @require_safe

@@ -112,16 +112,25 @@ def invitation(request: HttpRequest, key: str) -> HttpResponse:
     account = user if isinstance(user, User) and not user.is_guest else None
     try:
         if request.method == "POST" and account:
-            found = invitations.accept(key, account)
+            found = invitations.accept(key, account, request.POST.get("offer"))
         else:
             found = invitations.usable_invitation(key, account)
     except Refusal as refusal:
+        if refusal.code == "offer_changed":
+            messages.error(request, str(refusal))
+            return redirect(request.path)
         context = {"why": refusal, "account": account}
         return render(request, "console/people/refused.html", context, status=refusal.status)
     if found.accepted_by_id:
         return _redirect_after_accepting(found)
-    terms, currency = found.campaign.current_terms(), found.campaign.currency
-    shown = {"invitation": found, "account": account, "terms": terms, "currency": currency}
+    shown = {
+        "invitation": found,
+        "account": account,
+        "terms": invitations.terms_offered(found, account),
+        "currency": found.campaign.currency,
+        "offer": invitations.offer(found, account),
+        "no_room": invitations.NO_ROOM if invitations.lacks_room(found, account) else "",
+    }
     return render(request, "console/people/invitation.html", shown)
 
 

@@ -20,8 +20,11 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 from django.views.i18n import JSONCatalog
 
+from collector.campaigns import capacity, teams
 from collector.campaigns.guards import published_campaign
 from collector.campaigns.models import Campaign, Speaker
+from collector.core.limits.rates import address_of
+from collector.core.refusals import Refusal
 from collector.recorder.description import describe
 from collector.recordings.playback import file_response
 
@@ -34,11 +37,12 @@ LATER_MODULES = "soundcheck people takes signout pay mydata"
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    """List the open campaigns that need no invite."""
+    """List the open campaigns that need no invite, and say which are full."""
     campaigns = Campaign.objects.filter(state=Campaign.State.OPEN, invite_only=False).order_by(
         "name"
     )
-    return render(request, "recorder/home.html", {"campaigns": campaigns})
+    listed = [(campaign, capacity.budget_is_exhausted(campaign)) for campaign in campaigns]
+    return render(request, "recorder/home.html", {"campaigns": listed})
 
 
 @require_safe
@@ -46,7 +50,10 @@ def home(request: HttpRequest) -> HttpResponse:
 @cache_control(no_cache=True, private=True)
 def recorder(request: HttpRequest, slug: str) -> HttpResponse:
     campaign = published_campaign(slug)
-    return render(request, "recorder/page.html", page_context(campaign))
+    context = page_context(campaign)
+    if context["campaign"]["has_room"] and _invites_to_full_team(request, campaign):
+        context["campaign"]["has_room"] = False
+    return render(request, "recorder/page.html", context)
 
 
 @require_safe
@@ -98,6 +105,18 @@ def page_context(campaign: Campaign) -> dict[str, Any]:
         "years": [str(year) for year in range(this_year, this_year - 101, -1)],
         "genders": Speaker.Gender.choices,
     }
+
+
+def _invites_to_full_team(request: HttpRequest, campaign: Campaign) -> bool:
+    """Return whether the address holds the code of a team whose fee the budget has no room for."""
+    # A look-up counts as a guess at a code, so it is made only where the answer matters.
+    if not (invite := request.GET.get("invite")) or not capacity.full_teams(campaign):
+        return False
+    try:
+        team = teams.team_for(campaign, invite, address_of(request))
+    except Refusal:  # The form says what is wrong with the code.
+        return False
+    return capacity.budget_is_exhausted(campaign, team)
 
 
 def _script_catalog() -> dict[str, object]:

@@ -74,6 +74,12 @@ def test_own_questions_keep_the_keys_that_were_answered(client, campaign):
     assert [choice["value"] for choice in district["choices"]] == ["पुणे", "पुणा"]
 
 
+def test_the_share_of_speakers_to_hear_is_set_and_logged(client, campaign):
+    for percent in (101, 25):
+        submit(client, f"{SETTINGS}targets/", listen_percent=percent)
+    assert campaign.audit.get().summary == "Changed listen_percent 100 → 25"
+
+
 def test_a_quota_is_set_and_shown(client, app):
     submit(
         client, f"{SETTINGS}targets/", **{"form-0-group": "home_state:goa", "form-0-speakers": 1}
