@@ -1,16 +1,17 @@
 """Works out whether the budget and the quotas have room, and keeps changes within the budget."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 from django.apps import apps
 from django.db import transaction
-from django.db.models import Count, Min, Q, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Coalesce
 from django.utils import timezone
@@ -36,6 +37,51 @@ class Quota:
     qualified: int
 
 
+class Budget:
+    """What a campaign's budget has room for, at one moment."""
+
+    def __init__(self, campaign: Campaign) -> None:
+        self.campaign = campaign
+
+    @cached_property
+    def committed(self) -> Decimal:
+        return committed_budget(self.campaign)
+
+    @property
+    def passed_by(self) -> Decimal:
+        return max(self.committed - self.campaign.budget, Decimal(0))
+
+    def fits(self, cost: Decimal) -> bool:
+        return not (self.campaign.budget and cost) or self.committed + cost <= self.campaign.budget
+
+    def is_exhausted(self, team: Team | None = None) -> bool:
+        """Return whether one more speaker, in this team, could take the campaign over its budget.
+
+        Where everyone needs a team and none is given, it asks about the one with the lowest fee.
+        """
+        if not self.campaign.budget:
+            return False
+        fee = _fee(team)
+        if team is None and self.campaign.invite_only:
+            fee = min(self._fees(), default=fee)
+        return not self.fits(_most_pay(self.campaign.current_terms()) + fee)
+
+    def full_teams(self) -> int:
+        """Count the volunteers for whose next speaker there is no room."""
+        if not self.campaign.budget:
+            return 0
+        pay = _most_pay(self.campaign.current_terms())
+        return sum(not self.fits(pay + fee) for fee in self._fees())
+
+    def fits_a_team(self) -> bool:
+        """Return whether there is room for one more volunteer's bonus."""
+        return self.fits(self.campaign.current_terms().team_bonus)
+
+    def _fees(self) -> Iterable[Decimal]:
+        recruiting = self.campaign.teams.filter(volunteer_removed=False)
+        return recruiting.values_list("terms__volunteer_fee", flat=True)
+
+
 def place_holders(campaign: Campaign) -> QuerySet[Speaker]:
     """Return the recruited people who have earned their pay, or were active lately and may be."""
     since = timezone.now() - PLACE_HELD_FOR
@@ -55,31 +101,7 @@ def committed_budget(campaign: Campaign) -> Decimal:
 
 
 def budget_is_exhausted(campaign: Campaign, team: Team | None = None) -> bool:
-    """Return whether one more speaker, in this team, could take the campaign over its budget.
-
-    Where everyone needs a team and none is given, it asks about the one with the lowest fee.
-    """
-    if not campaign.budget:
-        return False
-    fee = _fee(team)
-    if team is None and campaign.invite_only:
-        recruiting = campaign.teams.filter(volunteer_removed=False)
-        fee = recruiting.aggregate(fee=Min("terms__volunteer_fee", default=fee))["fee"]
-    return not _fits(campaign, _most_pay(campaign.current_terms()) + fee)
-
-
-def full_teams(campaign: Campaign) -> int:
-    """Count the volunteers for whose next speaker the budget has no room."""
-    if not campaign.budget:
-        return 0
-    left, pay = campaign.budget - committed_budget(campaign), _most_pay(campaign.current_terms())
-    fees = campaign.teams.filter(volunteer_removed=False).values_list("terms__volunteer_fee")
-    return sum(pay + fee > max(left, 0) for (fee,) in fees)
-
-
-def has_room_for_team(campaign: Campaign) -> bool:
-    """Return whether the budget has room for one more volunteer's bonus."""
-    return _fits(campaign, campaign.current_terms().team_bonus)
+    return Budget(campaign).is_exhausted(team)
 
 
 @contextmanager
@@ -109,7 +131,7 @@ def require_place(speaker: Speaker) -> None:
     has_spoken = speaker.same_person().exclude(last_take_at=None).exists()
     if has_spoken or place_holders(campaign).filter(pk=person.pk).exists():
         return
-    fits = _fits(campaign, _most_pay(person.terms) + _fee(person.team))
+    fits = Budget(campaign).fits(_most_pay(person.terms) + _fee(person.team))
     if not fits or quota_is_full(campaign, person.gender, person.answers):
         raise NotAllowed("full", _("Your place was kept for a week, and there is no room now."))
 
@@ -144,10 +166,14 @@ def _for_speakers(campaign: Campaign, holders: QuerySet[Speaker]) -> Decimal:
     placeless = _payments(campaign).filter(speaker__isnull=False).exclude(speaker__in=holders)
     person = Coalesce("speaker__merged_into", "speaker")
     people = placeless.values(person=person).values("person")
+    if not people.exists():
+        return total
     paid = _payments(campaign).values(person=person).filter(person__in=people)
-    held = dict(holders.filter(pk__in=people).values_list("pk", "terms"))
+    held = {
+        pk: most[terms] for pk, terms in holders.filter(pk__in=people).values_list("pk", "terms")
+    }
     for pk, hundredths in paid.values_list("person").annotate(Sum("hundredths")):
-        total += max(Decimal(hundredths) / 100 - (most[held[pk]] if pk in held else 0), 0)
+        total += max(Decimal(hundredths) / 100 - held.get(pk, 0), Decimal(0))
     return total
 
 
@@ -174,10 +200,6 @@ def _payments(campaign: Campaign) -> QuerySet[Any]:
     # By name, since payouts is built on this package.
     payments = apps.get_model("payouts", "Payment").objects
     return payments.filter(campaign=campaign, state__in=["sent", "paid"])
-
-
-def _fits(campaign: Campaign, cost: Decimal) -> bool:
-    return not (campaign.budget and cost) or committed_budget(campaign) + cost <= campaign.budget
 
 
 def _fee(team: Team | None) -> Decimal:

@@ -175,7 +175,7 @@ def lacks_room(invitation: Invitation, user: User | None) -> bool:
     campaign = invitation.campaign
     if invitation.kind != Role.Kind.VOLUNTEER or (user and user.teams.filter(campaign=campaign)):
         return False
-    return not capacity.has_room_for_team(campaign)
+    return not capacity.Budget(campaign).fits_a_team()
 
 
 def usable_invitation(key: str, user: User | None) -> Invitation:

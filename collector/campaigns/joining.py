@@ -85,8 +85,9 @@ def _admit(campaign: Campaign, application: Application) -> Team | None:
 
 def _require_room(campaign: Campaign, profile: Profile, team: Team | None) -> None:
     campaign.lock()  # So that two people cannot both take the last place.
-    if capacity.budget_is_exhausted(campaign, team):
-        if not capacity.budget_is_exhausted(campaign) and not campaign.invite_only:
+    budget = capacity.Budget(campaign)
+    if budget.is_exhausted(team):
+        if not budget.is_exhausted() and not campaign.invite_only:
             raise NotAllowed("team_full", str(teams.NO_ROOM))
         raise NotAllowed("full", _("This campaign is not taking new speakers now."))
     if capacity.quota_is_full(campaign, profile.gender, profile.answers):

@@ -1,11 +1,11 @@
-"""Finds the stuck takes, budget limits and account names that a campaign's home page points out."""
+"""Finds the stuck takes, invitations and account names that a campaign's home page points out."""
 
 from dataclasses import dataclass
-from decimal import Decimal
 
 from django.db.models import Q
 
-from collector.campaigns import capacity, invitations
+from collector.campaigns import invitations
+from collector.campaigns.capacity import Budget
 from collector.campaigns.models import HAS_QUALIFIED, Campaign, Role
 from collector.checks.scheduling import stuck_fast_checks
 from collector.payouts.detail_formats import banks_take
@@ -29,17 +29,6 @@ class StuckChecks:
     because: list[str]
 
 
-@dataclass(frozen=True)
-class Budget:
-    """How much of the budget is spoken for, and who is turned away for want of more."""
-
-    committed: Decimal
-    over: Decimal
-    is_full: bool
-    full_teams: int
-    waiting_volunteers: int
-
-
 def stuck_checks(campaign: Campaign) -> StuckChecks:
     stuck = stuck_fast_checks(campaign)
     lost = set(stuck.filter(LOST_ORIGINAL).values_list("subject", flat=True))
@@ -49,20 +38,12 @@ def stuck_checks(campaign: Campaign) -> StuckChecks:
     return StuckChecks(len(lost), list(named.order_by("pk")), others.count(), list(because))
 
 
-def budget(campaign: Campaign) -> Budget | None:
-    """Return how the budget stands, or None if there is no limit."""
-    if not campaign.budget:
-        return None
-    committed = capacity.committed_budget(campaign)
-    invited = invitations.unaccepted(campaign).filter(kind=Role.Kind.VOLUNTEER)
-    waiting = sum(map(invitations.is_open, invited))
-    return Budget(
-        committed=committed,
-        over=max(committed - campaign.budget, Decimal(0)),
-        is_full=capacity.budget_is_exhausted(campaign),
-        full_teams=capacity.full_teams(campaign),
-        waiting_volunteers=waiting if waiting and not capacity.has_room_for_team(campaign) else 0,
-    )
+def waiting_volunteers(budget: Budget) -> int:
+    """Count the open invitations that cannot be accepted, since the bonus does not fit."""
+    if budget.fits_a_team():
+        return 0
+    invited = invitations.unaccepted(budget.campaign).filter(kind=Role.Kind.VOLUNTEER)
+    return sum(map(invitations.is_open, invited))
 
 
 def doubtful_names(campaign: Campaign) -> list[Details]:

@@ -154,7 +154,7 @@ def new_campaign(request: HttpRequest) -> HttpResponse:
 @require_safe
 @role_required(Role.Kind.COORDINATOR)
 def home(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    labels, budget = questions.labels(campaign), attention.budget(campaign)
+    labels, budget = questions.labels(campaign), capacity.Budget(campaign)
     context = {
         "campaign": campaign,
         "now": overview(campaign),
@@ -165,7 +165,8 @@ def home(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         "stuck": attention.stuck_checks(campaign),
         "doubtful_names": attention.doubtful_names(campaign),
         "budget": budget,
-        "committed_budget": budget and budget.committed,
+        "waiting_volunteers": attention.waiting_volunteers(budget),
+        "committed_budget": budget.committed if campaign.budget else None,
         "quotas": [(labels.get((q.key, q.value), q.value), q) for q in capacity.quotas(campaign)],
     }
     # Rendered apart, so that the page can tell when no feature has anything to say.

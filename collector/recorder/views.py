@@ -109,14 +109,15 @@ def page_context(campaign: Campaign) -> dict[str, Any]:
 
 def _invites_to_full_team(request: HttpRequest, campaign: Campaign) -> bool:
     """Return whether the address holds the code of a team whose fee the budget has no room for."""
+    budget = capacity.Budget(campaign)
     # A look-up counts as a guess at a code, so it is made only where the answer matters.
-    if not (invite := request.GET.get("invite")) or not capacity.full_teams(campaign):
+    if not (invite := request.GET.get("invite")) or not budget.full_teams():
         return False
     try:
         team = teams.team_for(campaign, invite, address_of(request))
     except Refusal:  # The form says what is wrong with the code.
         return False
-    return capacity.budget_is_exhausted(campaign, team)
+    return budget.is_exhausted(team)
 
 
 def _script_catalog() -> dict[str, object]:
