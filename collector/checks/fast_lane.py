@@ -1,6 +1,7 @@
 """Measures a recording, flags it and settles its credit.
 
-A second job remakes a lost working copy. That one checks nothing, so credit cannot change.
+A second job remakes a lost working copy. That one changes no credit, unless the original turns out
+to have another length than was measured.
 """
 
 import logging
@@ -13,12 +14,21 @@ from django.db import transaction
 from django.utils import timezone
 
 from collector.campaigns.models import Campaign
-from collector.checks import duplicates, erased_takes, fingerprint_index, imports, scheduling
+from collector.checks import (
+    duplicates,
+    erased_takes,
+    fingerprint_index,
+    imports,
+    scheduling,
+    working_copies,
+)
+from collector.checks.jobs import FAST_CHECK
 from collector.core.limits import rates
 from collector.core.refusals import Outage
 from collector.core.storage import files
 from collector.jobs.background import BEHIND_REQUESTS, in_the_background
 from collector.jobs.leases import Lease, LeaseLost
+from collector.jobs.models import Job
 from collector.recordings import credit
 from collector.recordings.models import Flag, Measurement, Recording, Segment
 from qc.audio import analysis
@@ -62,15 +72,20 @@ def check(lease: Lease) -> None:
 
 
 def remake_working_copy(lease: Lease) -> None:
-    """Decode the leased recording's original again, and save it as the working copy."""
+    """Decode the leased recording's original again, and save it as the working copy.
+
+    A recording that was measured at another length, as from a damaged original, is checked again.
+    """
     rows = Recording.objects.filter(pk=lease.job.subject)
     if recording := rows.first():
-        files.verify(recording.original_name, recording.sha256)
-        with files.reading(recording.original_name) as original:
+        with files.reading_verified(recording.original_name, recording.sha256) as original:
             samples = decode(cast(BinaryIO, original.file), Rules().unlimited(), lease.extend)
-        files.save(recording.working_name, ContentFile(wav_bytes(samples)))
+        working = ContentFile(wav_bytes(samples))
+        files.save(recording.working_name, working)
         if not rows.exists():
             files.delete(recording.working_name)
+        elif not working_copies.fits(recording, working.size):
+            _check_again(recording)
     lease.finish()
 
 
@@ -110,17 +125,23 @@ def lengths_of(result: analysis.Analysis) -> dict[str, int]:
     }
 
 
+@transaction.atomic
+def _check_again(recording: Recording) -> None:
+    recording.campaign.lock()
+    Job.objects.filter(kind=FAST_CHECK, subject=recording.pk).delete()
+    scheduling.request_fast_check(recording)
+
+
 def _analyse(recording: Recording, lease: Lease) -> analysis.Analysis | Refused:
     """Return the analysis of the original, or the reason why it has no usable audio."""
     limits = recording.campaign.rules
-    if recording.source_id:
+    if recording.source_id or recording.duration_ms is not None:  # What was let in stays in.
         limits = limits.unlimited()
     try:
-        with files.reading(recording.original_name) as original:
+        with files.reading_verified(recording.original_name, recording.sha256) as original:
             work = partial(analysis.analyse, cast(BinaryIO, original.file), limits)
             return in_the_background(work, lease.extend, BEHIND_REQUESTS)
     except Refused as refusal:
-        files.verify(recording.original_name, recording.sha256)
         return refusal
     except ModelUnavailable as missing:
         raise Outage("model", str(missing)) from missing

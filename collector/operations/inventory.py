@@ -14,17 +14,15 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from collector.campaigns.models import Campaign, ConsentVersion, PoolImport
-from collector.checks.jobs import REMAKE_WORKING_COPY
+from collector.checks import working_copies
+from collector.checks.jobs import FAST_CHECK, REMAKE_WORKING_COPY
 from collector.core.storage.base import Stored
 from collector.jobs import queue
 from collector.jobs.models import Job
 from collector.recordings.models import Recording, Tombstone
 from collector.releases.jobs import ERASE_ARCHIVE
 from collector.releases.models import Archive
-from qc.audio.wav import HEADER_BYTES, RATE, SAMPLE_BYTES
 from stimuli.models import Stimulus
-
-WAV_BYTES_A_MS = RATE * SAMPLE_BYTES // 1000
 
 
 class Owned(NamedTuple):
@@ -50,6 +48,8 @@ class Owner:
     rows: QuerySet[Any]
     files: Callable[[Any], Iterable[Owned]]
     repair: Callable[[int], None] | None = None  # Called with a row whose file is lost.
+    # Called with a row whose file was brought back, and whether a changed one had been there.
+    restored: Callable[[int, bool], None] | None = None
 
     def owned(self, **only: object) -> Iterator[tuple[int, Owned]]:
         """Yield each file with its row's key. Keyword arguments filter the rows."""
@@ -66,12 +66,16 @@ def _named_by_digest(name: str) -> list[Owned]:
 def _working_copy(take: Recording) -> list[Owned]:
     if take.duration_ms is None:
         return [Owned(take.working_name, needed=False)]
-    size = HEADER_BYTES + take.duration_ms * WAV_BYTES_A_MS
-    return [Owned(take.working_name, size=size, slack=WAV_BYTES_A_MS)]
+    size = working_copies.expected_size(take.duration_ms)
+    return [Owned(take.working_name, size=size, slack=working_copies.BYTES_A_MS)]
 
 
-def _remake_working_copy(recording: int) -> None:
-    queue.enqueue_next(REMAKE_WORKING_COPY, recording)
+def _original_restored(recording: int, was_changed: bool) -> None:
+    """Start the jobs that waited for an original, and see whether it was measured while damaged."""
+    kinds = [FAST_CHECK, REMAKE_WORKING_COPY]
+    queue.retry(Job.objects.filter(kind__in=kinds, subject=recording))
+    if was_changed and Recording.objects.filter(pk=recording, duration_ms__isnull=False).exists():
+        working_copies.request_remake(recording)
 
 
 def _import_files(job: PoolImport) -> list[Owned]:
@@ -89,8 +93,13 @@ _archives = Archive.objects.filter(is_stored=True).only("size")
 _erasing = Job.objects.filter(kind=ERASE_ARCHIVE).exclude(state=Job.State.DONE).values("subject")
 
 OWNERS = [
-    Owner("originals", _takes, lambda it: [Owned(it.original_name, it.sha256, it.size)]),
-    Owner("working", _takes, _working_copy, repair=_remake_working_copy),
+    Owner(
+        "originals",
+        _takes,
+        lambda it: [Owned(it.original_name, it.sha256, it.size)],
+        restored=_original_restored,
+    ),
+    Owner("working", _takes, _working_copy, repair=working_copies.request_remake),
     Owner(
         "originals",
         Tombstone.objects.exclude(files=[]),

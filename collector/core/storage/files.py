@@ -79,14 +79,23 @@ def sha256(file: File) -> str:
     return digest.hexdigest()
 
 
-def verify(name: str, expected: str) -> None:
-    """Raise an Outage unless a file has the expected SHA-256.
+@contextmanager
+def reading_verified(name: str, expected_sha256: str) -> Iterator[File]:
+    """Open a file, or raise an Outage that names it if it is missing or has changed.
 
-    Call this before blaming a take, to be sure that these are the bytes that its speaker sent.
+    Whatever judges a take reads it this way: a decoder takes half a file for a shorter recording.
     """
-    with reading(name) as file:
-        if sha256(file) != expected:
-            raise Outage("storage", f"{name} changed in storage. Restore it from a backup.")
+    advice = "Bring it back with `batao restore --files`."
+    with storage_access():
+        try:
+            file = store().open(name)
+        except FileNotFoundError as error:
+            raise Outage("storage", f"{name} is missing from storage. {advice}") from error
+        with file:
+            if sha256(file) != expected_sha256:
+                raise Outage("storage", f"{name} changed in storage. {advice}")
+            file.seek(0)
+            yield file
 
 
 def size_and_sha256(

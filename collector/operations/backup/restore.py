@@ -61,7 +61,11 @@ class Restore:
         return backup
 
     def restore_faulty_files(self) -> None:
-        """Bring back the files that the audit finds missing or changed, in a live installation."""
+        """Bring back the files that the audit finds missing or changed, in a live installation.
+
+        The checks that waited for them start again, and a working copy that the backup lacks is
+        made from its original.
+        """
         with self.folder.locked(), closing(Index(self.folder.verified()[1] / INDEX)) as index:
             for claim in (fault.claim for fault in Audit().faults() if fault.claim):
                 entry = index.get(claim.file.name)
@@ -71,8 +75,10 @@ class Restore:
                     and self._put_file(claim, entry)
                 ):
                     self.files += 1
+                    if claim.owner.restored:
+                        claim.owner.restored(claim.row, claim.stored_size is not None)
                 else:
-                    self._report_lost(claim.file.name)
+                    self._do_without(claim)
 
     def check(self) -> Manifest:
         """Verify every checksum in the backup, and change nothing."""
@@ -102,10 +108,7 @@ class Restore:
                         f"The backup is damaged: {self.folder.file(entry.sha256)} is missing or "
                         "changed. No row was restored. To do without it, add --accept-damage.",
                     )
-                if claim.owner.repair:
-                    claim.owner.repair(claim.row)
-                else:
-                    self._report_lost(claim.file.name)
+                self._do_without(claim)
             self.strays = sum(it.name.startswith("originals/") for it in inventory.unowned())
 
     def _put_file(self, claim: Claim, entry: Entry | None) -> bool:
@@ -125,6 +128,12 @@ class Restore:
     def _is_sound(self, entry: Entry) -> bool:
         path = self.folder.file(entry.sha256)
         return path.is_file() and checksum(path) == entry.sha256
+
+    def _do_without(self, claim: Claim) -> None:
+        if claim.owner.repair:
+            claim.owner.repair(claim.row)
+        else:
+            self._report_lost(claim.file.name)
 
     def _report_lost(self, name: str) -> None:
         self.lost += 1

@@ -1,18 +1,23 @@
 import io
 import wave
+from datetime import timedelta
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
 import pytest
 from django.core.files.storage import default_storage
 
+from collector.checks import working_copies
 from collector.checks.jobs import FAST_CHECK
 from collector.checks.models import FingerprintKey
 from collector.checks.scheduling import stuck_fast_checks
+from collector.core.refusals import Outage
 from collector.jobs import queue
 from collector.jobs.models import Job
 from collector.jobs.runner import run_job
 from collector.recordings.decisions import decide
+from collector.recordings.models import Recording
 from qc.audio.decode import decode
 from qc.rules import Rules
 from tests.support.clips import speech, wav
@@ -69,6 +74,16 @@ def test_the_take_received_first_keeps_its_credit_whichever_is_checked_first(app
     assert copier.get("progress")["credited_s"] == copier.speaker.credited_ms == 0
 
 
+def test_a_clock_that_goes_back_does_not_make_the_copy_the_original(app, campaign):
+    first, copy = app.send(speech(1)), App(campaign).send(speech(1))
+    Recording.objects.filter(pk=copy.pk).update(received_at=first.received_at - timedelta(hours=1))
+    run_jobs()
+    assert dict(campaign.recordings.values_list("pk", "status")) == {
+        first.pk: "accepted",
+        copy.pk: "held",
+    }
+
+
 def test_another_campaigns_audio_is_no_duplicate(app):
     elsewhere = App(make_campaign("other"))
     app.send(speech(1))
@@ -98,21 +113,44 @@ def test_checking_again_changes_nothing_and_keeps_decisions(app, campaign):
     assert Job.objects.filter(state="done").count() == 4
 
 
-@pytest.mark.parametrize(
-    "damage", [lambda path: path.unlink(), lambda path: path.write_text("rot")]
-)
-def test_damage_in_our_storage_never_rejects_a_take(app, campaign, settings, damage):
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 3])
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_text("rot"), cut_short])
+def test_damage_in_our_storage_never_decides_a_take(app, campaign, settings, damage):
     recording = app.send(speech(1))
     path = settings.MEDIA_ROOT / recording.original_name
     damage(path)
     run_jobs()
     assert app.take(recording)["status"] == "pending"
-    assert stuck_fast_checks(campaign).get().attempts == 0
+    stuck = stuck_fast_checks(campaign).get()
+    assert (stuck.attempts, str(recording.uuid) in stuck.error) == (0, True)
 
     path.write_bytes(speech(1))
     queue.retry(stuck_fast_checks(campaign))
     run_jobs()
     assert app.take(recording)["status"] == "accepted"
+
+
+def overwrite_header(path):
+    path.write_bytes(bytes(44) + path.read_bytes()[44:])
+
+
+def test_a_damaged_working_copy_is_refused_and_made_again(app, settings):
+    recording = app.send(speech(1))
+    run_jobs()
+    recording.refresh_from_db()
+    path = settings.MEDIA_ROOT / recording.working_name
+    whole, before = path.read_bytes(), app.take(recording)
+    for damage in (Path.unlink, cut_short, overwrite_header):
+        damage(path)
+        with pytest.raises(Outage, match=str(recording.uuid)):
+            working_copies.require_whole(recording)
+        run_jobs()
+        working_copies.require_whole(recording)
+        assert (path.read_bytes(), app.take(recording)) == (whole, before)
+    assert Job.objects.get(kind=FAST_CHECK).state == "done"
 
 
 def test_a_crash_while_storing_the_result_stores_none_of_it(app, campaign):

@@ -1,0 +1,47 @@
+"""Tells whether a measured recording's working copy is whole, and has it made again if not."""
+
+from contextlib import suppress
+
+from django.db import transaction
+
+from collector.checks.jobs import REMAKE_WORKING_COPY
+from collector.core.refusals import Outage
+from collector.core.storage import files, store
+from collector.jobs import queue
+from collector.recordings.models import Recording
+from qc.audio.wav import HEADER_BYTES, RATE, SAMPLE_BYTES, wav_header
+
+BYTES_A_MS = RATE * SAMPLE_BYTES // 1000
+
+
+def expected_size(duration_ms: int) -> int:
+    """Return the size of a working copy of this length, to within `BYTES_A_MS`."""
+    return HEADER_BYTES + duration_ms * BYTES_A_MS
+
+
+def fits(recording: Recording, size: int) -> bool:
+    """Return whether a working copy of this size has the recording's measured length."""
+    return abs(size - expected_size(recording.duration_ms or 0)) <= BYTES_A_MS
+
+
+def require_whole(recording: Recording) -> None:
+    """If the working copy is missing or damaged, queue its remaking and raise an Outage.
+
+    Call it outside a transaction, before reading the copy: part of a take would pass for all of it.
+    """
+    name = recording.working_name
+    with files.storage_access(), suppress(FileNotFoundError):
+        size = store().size(name)
+        header = wav_header((size - HEADER_BYTES) // SAMPLE_BYTES) if fits(recording, size) else b""
+        if header and b"".join(store().chunks(name, 0, HEADER_BYTES)) == header:
+            return
+    request_remake(recording.pk)
+    raise Outage("storage", f"{name} is missing or damaged, and is made again from its original.")
+
+
+@transaction.atomic
+def request_remake(recording_pk: int) -> None:
+    """Queue the job that makes a recording's working copy again, unless the recording is gone."""
+    if recording := Recording.objects.filter(pk=recording_pk).select_related("campaign").first():
+        recording.campaign.lock()
+        queue.enqueue_next(REMAKE_WORKING_COPY, recording_pk)
