@@ -59,7 +59,7 @@ def _expired(version: ConsentVersion, now: datetime) -> QuerySet[Speaker]:
     cutoff = months_before(now, version.retention_months)
     agreed = version.consents.filter(given_at__lte=cutoff)
     # Whoever agreed after someone whose period still runs was dated by a clock that had gone back.
-    running = version.consents.filter(given_at__gt=cutoff, given_at__lte=now)
+    running = version.consents.filter(given_at__gt=cutoff, given_at__lte=timezone.now())
     if first := running.order_by("pk").first():
         agreed = agreed.filter(pk__lt=first.pk)
     newer = Consent.objects.filter(speaker=OuterRef("pk"), version__version__gt=version.version)
