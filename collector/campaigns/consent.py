@@ -26,6 +26,17 @@ def agreed_version(speaker: Speaker, wanted: int | None = None) -> ConsentVersio
     return version
 
 
+def hashes_notice(version: ConsentVersion) -> str:
+    """Return what this version tells a speaker of the hashes that outlast an erasure, if any do."""
+    if not version.allows_erased_hashes:
+        return ""
+    return _(
+        "If you erase a recording that has earned pay, we keep scrambled codes made from it until "
+        "the campaign closes, so that it is not paid for twice. Nobody can hear your voice or your "
+        "words from them."
+    )
+
+
 def require_current(speaker: Speaker) -> None:
     """Refuse a speaker who has not agreed to the campaign's current text."""
     if agreed_version(speaker) != speaker.campaign.current_consent():

@@ -7,6 +7,7 @@ only where the take's consent says so, until the campaign closes.
 
 import hashlib
 import json
+import math
 from collections.abc import Iterable, Sequence
 
 from django.db import connection, transaction
@@ -21,8 +22,9 @@ from collector.recordings.models import ErasedHash, ErasedTake, Flag, Recording
 from qc.audio.fingerprint import Fingerprint
 
 REASON = "erased"
-# Keys in common with one erased take. In a large campaign a single one agrees by chance.
-MIN_MATCHES = 2
+# Two takes by one speaker can share this many keys, and this share of the geometric mean of their
+# numbers of keys. With no times to line up, only the count can tell a copy from that.
+CHANCE_KEYS, CHANCE_SHARE = 2, 0.03
 
 
 def remember(campaign: Campaign, takes: Sequence[Recording]) -> None:
@@ -50,23 +52,28 @@ def flag_resend(recording: Recording, fingerprint: Fingerprint) -> None:
 
     Call it under the campaign's lock, so that a take erased during this check is not missed.
     """
-    if (matches := count_matches(recording.campaign_id, fingerprint)) >= MIN_MATCHES:
-        found = {"holds": True, "evidence": {"reason": REASON, "matches": matches}}
+    if matches_erased(recording.campaign_id, fingerprint):
+        found = {"holds": True, "evidence": {"reason": REASON}}
         recording.flags.update_or_create(name="duplicate", defaults=found)
 
 
-def count_matches(campaign_id: int, fingerprint: Fingerprint) -> int:
-    """Return the most keys that a fingerprint shares with any one erased take of the campaign."""
+def matches_erased(campaign_id: int, fingerprint: Fingerprint) -> bool:
+    """Return whether a fingerprint shares too many keys with one erased take to be other speech."""
     if not _any_erased(campaign_id):
-        return 0
-    among = AMONG[connection.vendor].format(KEYS[connection.vendor])
+        return False
+    table, among = (
+        ErasedHash._meta.db_table,
+        AMONG[connection.vendor].format(KEYS[connection.vendor]),
+    )
     with connection.cursor() as cursor:
         cursor.execute(
-            f"SELECT count(*) FROM {ErasedHash._meta.db_table} AS erased "
-            f"WHERE erased.value {among} GROUP BY take_id",
+            f"SELECT count(*), (SELECT count(*) FROM {table} WHERE take_id = hit.take_id) "
+            f"FROM {table} AS hit WHERE hit.value {among} GROUP BY hit.take_id",
             [json.dumps(_hashes(campaign_id, fingerprint.probe_keys()))],
         )
-        return max((count for (count,) in cursor.fetchall()), default=0)
+        hits = cursor.fetchall()
+    own = len(fingerprint.landmarks)
+    return any(shared > CHANCE_KEYS + CHANCE_SHARE * math.sqrt(own * kept) for shared, kept in hits)
 
 
 def forget_unpaid(person: Speaker, *, paid: bool) -> None:

@@ -17,12 +17,13 @@ from django.http import StreamingHttpResponse
 
 from accounts.models import User
 from collector.campaigns import audit_log
+from collector.campaigns.consent import hashes_notice
 from collector.campaigns.models import Speaker
 from collector.checks.models import VoiceMatch
 from collector.core.storage import files
 from collector.payouts import statements
 from collector.payouts.models import Details
-from collector.recordings.models import Flag, Recording
+from collector.recordings.models import ErasedTake, Flag, Recording
 
 Record = dict[str, Any]
 
@@ -86,6 +87,8 @@ def _profile_record(speaker: Speaker) -> Record:
             | _fields(consent.version, "version text contact ethics_reference retention_months")
             | _fields(consent.version, "release_licence")
             | _fields(consent.version, "allows_voice_comparison allows_gender_check")
+            | _fields(consent.version, "allows_erased_hashes")
+            | {"hashes_notice": hashes_notice(consent.version)}
             for consent in speaker.consents.select_related("version").order_by("pk")
         ],
         "payment_details": list(details.values("method", "holder", "number", "provider")),
@@ -93,6 +96,10 @@ def _profile_record(speaker: Speaker) -> Record:
         "flags": [_flag_record(flag) for flag in speaker.flags.all()],
         "voice_print": _voice_record(getattr(speaker, "voiceprint", None)),
         "voice_matches": list(matches.values("score", "model", "state")),
+        "erased_take_hashes": [
+            sorted(f"{it.value % 2**64:016x}" for it in take.hashes.all())
+            for take in ErasedTake.objects.filter(speaker=speaker).prefetch_related("hashes")
+        ],
         "log": list(speaker.audit.order_by("pk").values("at", "kind")),
     }
 

@@ -1,5 +1,7 @@
 """Withdraws a speaker: erases all of theirs, except a blank row that the ledger needs.
 
+The hashes of takes that earned pay stay too, where the consent says so.
+
 It also removes the users that held speakers who have left, and the traces that a delete leaves in
 sessions and in SQLite's log.
 """

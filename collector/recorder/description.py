@@ -7,6 +7,7 @@ from django.forms import model_to_dict
 from django.utils.translation import gettext as _
 
 from collector.campaigns import capacity, questions
+from collector.campaigns.consent import hashes_notice
 from collector.campaigns.models import Campaign
 from collector.payouts.money import pay_sentence
 
@@ -34,7 +35,11 @@ def describe(campaign: Campaign) -> dict[str, Any]:
         "instructions_audio": _path(campaign.spoken),
         "questions": questions.translated(campaign),
         "consent": model_to_dict(consent, exclude=["id", "campaign", "spoken"])
-        | {"text": _(consent.text), "audio": _path(consent.spoken)},
+        | {
+            "text": _(consent.text),
+            "audio": _path(consent.spoken),
+            "hashes_notice": hashes_notice(consent),
+        },
         "minimum_age": campaign.minimum_age,
         "required_s": terms.required_s,
         "max_duration_s": campaign.rules.max_duration_s,

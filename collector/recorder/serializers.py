@@ -39,6 +39,10 @@ class ConsentSerializer(serializers.Serializer):
     release_licence = serializers.CharField()
     allows_voice_comparison = serializers.BooleanField()
     allows_gender_check = serializers.BooleanField()
+    allows_erased_hashes = serializers.BooleanField()
+    hashes_notice = serializers.CharField(
+        help_text="Unless it is empty, show it with the text, and before anything is erased."
+    )
 
 
 class CampaignSerializer(serializers.Serializer):

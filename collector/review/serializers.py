@@ -78,7 +78,10 @@ class ReviewTurnSerializer(serializers.Serializer):
 class ReviewCaseSerializer(ReviewRowSerializer, ReviewSoundSerializer):
     task = serializers.CharField(help_text="held, spot_check, second_opinion or none.")
     short_s = serializers.FloatField(allow_null=True, help_text="What the speaker still needs.")
-    duplicate = ReviewDuplicateSerializer(allow_null=True)
+    duplicate = ReviewDuplicateSerializer(
+        allow_null=True,
+        help_text="Null for a match with an erased take, which only `flags` shows.",
+    )
     draft = ReviewDraftSerializer(allow_null=True)
     turns = ReviewTurnSerializer(many=True)
     quality = serializers.FloatField(allow_null=True, help_text="From 1 to 5.")

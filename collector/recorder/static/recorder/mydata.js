@@ -1,4 +1,4 @@
-// "My data": download all of it, or withdraw and leave nothing on the server or on this phone.
+// "My data": download all of it, or withdraw and erase it from the server and from this phone.
 
 import { discard } from "./outbox.js";
 import { $, campaign, say, show } from "./page.js";
