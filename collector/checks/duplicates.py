@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from collector.checks import fingerprint_index, imports
+from collector.checks import fingerprint_index, imports, scheduling
 from collector.checks.jobs import DROP_REUPLOAD
 from collector.jobs import queue
 from collector.recordings.models import Flag, Recording
@@ -14,20 +14,32 @@ REUPLOAD_SHARE = 0.8  # Of a video's length. With less in common, a person decid
 def flag_duplicates(search: fingerprint_index.Search) -> list[Recording]:
     """Conclude the search, flag the copies, and return the recordings that got a new flag.
 
-    Call it under the campaign's lock, so that two checks cannot miss each other.
+    It also queues the slower search for changed copies. Call it under the campaign's lock, so that
+    two checks cannot miss each other.
     """
     found = search.conclude()
+    scheduling.request_copy_searches(found)
     same_file = defaultdict(list)
     for stored in Recording.objects.filter(sha256__in={recording.sha256 for recording in found}):
         same_file[stored.campaign_id, stored.sha256].append(stored)
-    flags: dict[Recording, Flag] = {}
     for recording, others in found.items():
         # The same file is a duplicate even when it has too little speech for a fingerprint.
         whole = Overlap((recording.duration_ms or 0) / 1000, 0, 0, 1)
         others |= dict.fromkeys(same_file[recording.campaign_id, recording.sha256], whole)
         others.pop(recording, None)
+    return flag_later(found)
+
+
+def flag_later(found: dict[Recording, dict[Recording, Overlap]], **cause: str) -> list[Recording]:
+    """Flag the later recording of each pair, and return those that got a new flag.
+
+    `cause` is added to the evidence. Call it under the campaign's lock.
+    """
+    flags: dict[Recording, Flag] = {}
+    for recording, others in found.items():
         for other in sorted(others, key=lambda take: take.arrival):
             later, flag = _duplicate_flag(recording, other, others[other])
+            flag.evidence |= cause
             if later not in flags or flag.holds > flags[later].holds:
                 flags[later] = flag
     # The first finding stands, unless it only noted and this one holds.

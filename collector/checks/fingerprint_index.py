@@ -8,16 +8,14 @@ from collections.abc import Iterable, Sequence
 from django.db import connection
 from django.db.models import QuerySet
 
+from collector.checks import rhythm_index
+from collector.checks.key_lists import AMONG as AMONG
+from collector.checks.key_lists import KEYS as KEYS
+from collector.checks.key_lists import in_keys_sql
 from collector.checks.models import FingerprintKey, StoredFingerprint
 from collector.recordings.models import Recording
 from qc.audio.fingerprint import Fingerprint, Overlap, candidates, overlap
 
-# Plain SQL with one parameter: a thousand of them take longer to prepare than the lookup takes.
-KEYS = {
-    "sqlite": "SELECT value FROM json_each(%s)",
-    "postgresql": "SELECT value::bigint FROM json_array_elements_text(%s::json)",
-}
-AMONG = {"sqlite": "IN ({})", "postgresql": "= ANY (ARRAY({}))"}
 TABLE = FingerprintKey._meta.db_table
 
 
@@ -93,8 +91,9 @@ class Search:
 
 
 def remove(recording: Recording) -> None:
-    """Take a recording's fingerprint and keys out of the index."""
+    """Take a recording's fingerprint, rhythm and keys out of the indexes."""
     _remove(StoredFingerprint.objects.filter(recording=recording))
+    rhythm_index.remove(recording)
 
 
 def _load(stored: QuerySet[StoredFingerprint]) -> dict[int, Fingerprint]:
@@ -124,14 +123,10 @@ def _remove(stored: QuerySet[StoredFingerprint]) -> None:
     for pk, fingerprint in _load(stored).items():
         with connection.cursor() as cursor:
             cursor.execute(
-                f"DELETE FROM {TABLE} WHERE recording_id = %s AND key {_in_keys_sql()}",
+                f"DELETE FROM {TABLE} WHERE recording_id = %s AND key {in_keys_sql()}",
                 [pk, json.dumps(fingerprint.index_keys())],
             )
         stored.filter(pk=pk).delete()
-
-
-def _in_keys_sql() -> str:
-    return AMONG[connection.vendor].format(KEYS[connection.vendor])
 
 
 def _last_serial(campaign_id: int) -> int:
@@ -142,6 +137,6 @@ def _last_serial(campaign_id: int) -> int:
 def _hits(keys: list[int]) -> list[tuple[int, int]]:
     """Return (key, recording id) for every entry with one of these keys, in any campaign."""
     with connection.cursor() as cursor:
-        select = f"SELECT key, recording_id FROM {TABLE} WHERE key {_in_keys_sql()}"
+        select = f"SELECT key, recording_id FROM {TABLE} WHERE key {in_keys_sql()}"
         cursor.execute(select, [json.dumps(keys)])
         return cursor.fetchall()

@@ -1,4 +1,4 @@
-"""Defines the fingerprint index and the deep lane's results.
+"""Defines the fingerprint and rhythm indexes, and the deep lane's results.
 
 Each deep result names the model that gave it.
 """
@@ -32,6 +32,27 @@ class FingerprintKey(models.Model):
     pk = models.CompositePrimaryKey("key", "recording_id")
     key = models.BigIntegerField()
     recording_id = models.IntegerField()
+
+
+class StoredRhythm(models.Model):
+    """A take's rhythm, for comparing once the index names it as a candidate."""
+
+    recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
+    envelope = models.BinaryField()
+    keys = models.BinaryField()  # Those of its index rows, as 64-bit integers.
+
+
+class RhythmKey(models.Model):
+    """An entry of the rhythm index: one landmark of one take.
+
+    Like `FingerprintKey` it has no foreign key, and rows are removed by key.
+    """
+
+    pk = models.CompositePrimaryKey("key", "recording_id")
+    key = models.BigIntegerField()  # Its high bits are the campaign's id.
+    recording_id = models.IntegerField()
+    frame = models.IntegerField()
+    code = models.BigIntegerField()
 
 
 class Draft(models.Model):

@@ -41,6 +41,16 @@ def request_fast_check(recording: Recording) -> None:
     queue.enqueue_all(FAST_CHECK, [recording.pk], lane=SLOW if recording.source_id else FAST)
 
 
+def request_copy_searches(recordings: Iterable[Recording]) -> None:
+    """Queue the search for changed copies of measured takes, replacing earlier jobs.
+
+    Imports are left out: they earn nothing, and can be hours long.
+    """
+    if takes := [recording.pk for recording in recordings if not recording.source_id]:
+        Job.objects.filter(kind=COPY_SEARCH, subject__in=takes).delete()
+        queue.enqueue_all(COPY_SEARCH, takes)
+
+
 def request_deep_checks(recordings: list[Recording]) -> None:
     """Queue the deep checks of measured recordings of one campaign, replacing earlier jobs.
 

@@ -38,7 +38,11 @@ if TYPE_CHECKING:
     "--jobs", type=click.IntRange(min=1), help="Files to check at once. Default: one per core."
 )
 @click.option("--no-limits", is_flag=True, help="Allow files longer or larger than a take may be.")
-@click.option("--deep", is_flag=True, help="Add transcripts, language, voices, turns and quality.")
+@click.option(
+    "--deep",
+    is_flag=True,
+    help="Add transcripts, language, voices, turns and quality, and find changed copies.",
+)
 @click.option("--language", help="With --deep: the language expected, such as en. Default: detect.")
 @click.option(
     "--whisper",

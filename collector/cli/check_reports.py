@@ -12,10 +12,11 @@ from collector.core.parallel import in_processes
 from qc.audio.analysis import analyse, warm_up
 from qc.audio.decode import Refused
 from qc.audio.fingerprint import Fingerprint
+from qc.audio.rhythm import Rhythm
 from qc.audio.samples import Clip
 from qc.audio.segmentation import Span
 from qc.audio.wav import wav_bytes
-from qc.duplicates import MemoryIndex
+from qc.duplicates import MemoryIndex, MemoryRhythmIndex
 from qc.rules import Rules, findings
 from qc.weights import ModelUnavailable
 
@@ -54,6 +55,7 @@ class Checked:
     report: Report
     fingerprint: Fingerprint | None = None
     clip: Clip | None = None
+    rhythm: Rhythm | None = None  # only with --deep
     deep: "DeepResult | None" = None
 
 
@@ -77,6 +79,7 @@ def _check_batch(
     if plan:
         _add_deep_results(checked, plan)
     for each in checked:
+        each.rhythm = Rhythm.of(each.clip) if plan and each.clip else None
         each.clip = None  # too large to send back
     return checked
 
@@ -128,12 +131,16 @@ def _add_deep_results(checked: list[Checked], plan: "Plan") -> None:
 
 def _with_duplicates(checked: Iterable[Checked]) -> Iterator[Checked]:
     """Flag each file that repeats an earlier one."""
-    index = MemoryIndex()
+    index, rhythms = MemoryIndex(), MemoryRhythmIndex()
     for each in checked:
         report, fingerprint = each.report, each.fingerprint
         if fingerprint:
             report.duplicate_of = index.original_of(fingerprint)
             index.add(report.file, fingerprint)
+        if each.rhythm:
+            report.duplicate_of = report.duplicate_of or rhythms.original_of(each.rhythm)
+            rhythms.add(report.file, each.rhythm)
+            each.rhythm = None  # too large to keep for every file
         if report.duplicate_of:
             report.flags.append("duplicate")
         yield each

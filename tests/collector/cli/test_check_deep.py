@@ -4,24 +4,33 @@ import subprocess
 
 import pytest
 
+from qc.audio.samples import RATE
+from tests.qc.changes import at_speed
+from tests.qc.sounds import take
+from tests.support.clips import wav
 from tests.support.needs import FIXTURES
 from tests.support.server import BATAO
 
 pytestmark = pytest.mark.usefixtures("models")
 
 
-def test_check_deep_adds_words_and_voices_and_goes_on_past_a_bad_file(settings):
+def test_check_deep_adds_words_voices_and_copies_and_goes_on_past_a_bad_file(settings, tmp_path):
     files = [
         FIXTURES / f"speech/{name}"
         for name in ("take1.webm", "README.md", "take2.webm", "take3.webm")
     ]
+    files.append(tmp_path / "slower.wav")
+    files[-1].write_bytes(wav(at_speed(take(2)[: 3 * RATE], 0.88)))
     command = [BATAO, "check", "--deep", "--json", "--whisper", settings.WHISPER_MODEL, *files]
-    first, bad, second, third = map(json.loads, subprocess.check_output(command).splitlines())
+    lines = subprocess.check_output(command).splitlines()
+    first, bad, second, third, copy = map(json.loads, lines)
     assert "cricket" in second["transcript"]
     assert (first["language"], first["gender"], second["gender"]) == ("en", "female", "male")
     assert first["voice"] == third["voice"] != second["voice"]
     assert len({label for _start, _end, label in first["turns"]}) == 1
     assert (bad["flags"], bad["voice"], bad["transcript"]) == (["unreadable"], None, "")
+    assert [each["duplicate_of"] for each in (second, third, copy)] == [None, None, str(files[2])]
+    assert "duplicate" in copy["flags"]
 
 
 def test_models_fetch_is_ready_offline_or_names_what_is_missing(settings):

@@ -1,0 +1,40 @@
+"""Finds copies of a take that were changed in speed, pitch or sound, and holds the later one.
+
+A take is indexed before its search begins. So of two takes that are searched at once, at least one
+finds the other, and the search itself needs no lock.
+"""
+
+from functools import partial
+
+from django.db import transaction
+
+from collector.checks import duplicates, rhythm_index
+from collector.checks.deep_lane import load_clip
+from collector.jobs.background import in_the_background
+from collector.jobs.leases import Lease
+from collector.recordings import credit
+from collector.recordings.models import Recording
+from qc.audio.rhythm import Rhythm
+from qc.audio.rhythm_keys import find_copies, index_entries
+
+
+def search(lease: Lease) -> None:
+    """Index the leased take, search its campaign for the same rhythm, and flag what is found."""
+    row = Recording.objects.filter(pk=lease.job.subject)
+    take = row.select_related("campaign", "measurement").first()
+    if take is None:
+        lease.abandon()
+        return
+    rhythm = in_the_background(partial(Rhythm.of, load_clip(take)), lease.extend)
+    envelope, entries = rhythm.envelope(), index_entries(rhythm)
+    with transaction.atomic():
+        take.campaign.lock()
+        if row.exists():
+            rhythm_index.add(take, envelope, entries)
+    found = find_copies(rhythm, rhythm_index.OtherTakes(take), lease.extend)
+    with transaction.atomic():
+        take.campaign.lock()
+        lease.finish()
+        if found and row.exists():
+            others = {it: found[it.pk] for it in Recording.objects.filter(pk__in=found)}
+            credit.settle(duplicates.flag_later({take: others}, reason="rhythm"))
