@@ -1,24 +1,30 @@
-"""Adds checked recordings, each with its fingerprint and index keys, in minutes rather than days.
+"""Adds checked recordings, with their fingerprints or rhythms, in minutes rather than days.
 
-Evenly spread keys would never be met by chance. Here each code is a real one with some bits
-flipped, and some real ones are drawn far more often than others.
+Evenly spread keys would never be met by chance. Here each fingerprint code is a real one with some
+bits flipped, and some real ones are drawn far more often than others. Each rhythm is spliced from
+real syllables.
 """
 
 import uuid
-from itertools import repeat
+from itertools import cycle, repeat
 
 import numpy as np
 from django.db import connection, transaction
 
-from collector.checks.models import FingerprintKey, StoredFingerprint
+from collector.checks.models import FingerprintKey, RhythmKey, StoredFingerprint, StoredRhythm
+from collector.checks.rhythm_index import first_key
 from collector.jobs.models import Job
 from collector.recordings.models import Recording
 from qc.audio.fingerprint import DOUBTFUL_BITS, KEY_BITS, Fingerprint
+from qc.audio.rhythm import Rhythm
+from qc.audio.rhythm_keys import index_entries
+from qc.audio.samples import FRAMES_PER_S
 
 LANDMARKS, BLOCK = 49, 10_000
 FULL = 380_000
 # Twice what real speech is estimated to find in a full index.
 CHANCE_HITS = 48
+TAKE_S, PIECE_FRAMES, DISTINCT = 16, 40, 38_000
 
 
 def fill(count):
@@ -44,6 +50,47 @@ def fill(count):
             rows = zip(block, data, repeat(template.campaign_id), repeat(0))
             _load(StoredFingerprint, ["recording_id", "data", "campaign_id", "serial"], rows)
         _load(FingerprintKey, ["key", "recording_id"], _in_order(keys.ravel(), first))
+    _settle()
+
+
+def fill_rhythms(count, real):
+    """Past DISTINCT takes the same rhythms come again, which costs a search as much as new ones."""
+    speech = np.concatenate([rhythm.shapes[0, rhythm.voiced] for rhythm in real])
+    template = Recording.objects.first()
+    first = Recording.objects.latest("pk").pk + 1
+    ids, chance = range(first, first + count), np.random.default_rng(first)
+    stored, entries = [], []
+    for pk in ids[:DISTINCT]:
+        rhythm = _spliced(speech, chance)
+        own = index_entries(rhythm)
+        own[:, 0] += first_key(template.campaign_id)
+        stored.append((rhythm.envelope().to_bytes(), own[:, 0].tobytes()))
+        entries.append(np.insert(own, 3, pk, axis=1))
+    entries = np.concatenate(entries)
+    with transaction.atomic():
+        _add_recordings(template, ids)
+        rows = ((pk, *each) for pk, each in zip(ids, cycle(stored)))
+        _load(StoredRhythm, ["recording_id", "envelope", "keys"], rows)
+        rows = (
+            (key, frame, code, pk)
+            for key, frame, code, earliest in map(
+                np.ndarray.tolist, entries[entries[:, 0].argsort()]
+            )
+            for pk in range(earliest, ids.stop, DISTINCT)
+        )
+        _load(RhythmKey, ["key", "frame", "code", "recording_id"], rows)
+    _settle()
+
+
+def _spliced(speech, chance):
+    """Pieces of 0.4 s, each from another place and at another tempo, with no pause."""
+    pieces = (TAKE_S * FRAMES_PER_S // PIECE_FRAMES, 1)
+    starts = chance.integers(len(speech) - 2 * PIECE_FRAMES, size=pieces)
+    frames = starts + np.arange(PIECE_FRAMES) * chance.uniform(0.8, 1.25, pieces)
+    return Rhythm(speech[frames.astype(int).ravel()][None], np.ones(frames.size, bool))
+
+
+def _settle():
     with connection.cursor() as cursor:
         settle = {"sqlite": ["PRAGMA wal_checkpoint(TRUNCATE)"]}
         for statement in settle.get(connection.vendor, ["VACUUM ANALYZE", "CHECKPOINT"]):
