@@ -213,7 +213,7 @@ def _best_run(
         for a, b in [(ours, theirs), (ours, ours), (theirs, theirs)]
     )
     alike = both / np.sqrt(own * other + 1e-9)
-    speaking = ours.any(axis=1) & theirs.any(axis=1)
+    speaking = np.asarray(ours.any(axis=1) & theirs.any(axis=1))
     seconds = np.add.reduceat(speaking, starts) * STRIDE / FRAMES_PER_S
     # Fisher's transform, under which a nearly exact piece counts for several fair ones.
     gains = seconds * (np.arctanh(alike.clip(0, MOST_ALIKE)) - np.arctanh(CHANCE))
