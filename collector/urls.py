@@ -19,6 +19,7 @@ FEATURES = (
     "releases",
     "statistics",
     "transcripts",
+    "listening",
     "payouts",
     "review",
     "checks",

@@ -220,8 +220,9 @@ class Speaker(models.Model):
     gender = models.CharField(max_length=12, choices=Gender, default=Gender.UNDISCLOSED)
     answers = models.JSONField(default=dict)
 
-    # Whole milliseconds add up exactly. Only recordings.credit writes these four.
+    # Whole milliseconds add up exactly. Only recordings.credit writes these five, and `own_terms`.
     credited_ms = models.PositiveIntegerField(default=0)
+    heard_ms = models.PositiveIntegerField(default=0, db_default=0)  # Of those, in heard takes.
     qualified_at = models.DateTimeField(null=True)
     # The credit that pay is owed for, where erasing takes has left less; and the undoubted part.
     kept_ms = models.PositiveIntegerField(default=0, db_default=0)

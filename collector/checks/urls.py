@@ -8,6 +8,5 @@ CHECKS = "console/<slug:slug>/checks/"
 urlpatterns = [
     path(CHECKS, views.checks, name="checks"),
     path(f"{CHECKS}retry", views.retry_checks, name="retry-checks"),
-    path(f"{CHECKS}voices", views.resolve_group, name="answer-group"),
     path(f"{CHECKS}again", views.run_again, name="check-again"),
 ]

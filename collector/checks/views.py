@@ -43,16 +43,6 @@ def checks(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 @require_POST
 @role_required(Role.Kind.COORDINATOR)
-def resolve_group(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    """Merge, dismiss or refuse the ticked speakers of a voice group."""
-    chosen = {int(pk) for pk in request.POST.getlist("speaker") if pk.isdecimal() and len(pk) < 16}
-    with reporting(request, "Done."):
-        voice_groups.resolve(campaign, chosen, request.POST.get("action", ""), visitor(request))
-    return redirect("checks", campaign.slug)
-
-
-@require_POST
-@role_required(Role.Kind.COORDINATOR)
 def run_again(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Repeat the deep checks on every recording."""
     with reporting(request, "Every recording will be checked again."):

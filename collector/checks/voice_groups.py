@@ -59,8 +59,9 @@ def matched_people(campaign: Campaign) -> Iterable[int]:
 
 
 def with_members(groups: list[Group]) -> list[dict[str, Any]]:
-    """Return each group's score and speakers, with their teams and their longest takes."""
+    """Return each group's score and speakers, with their teams and longest own takes."""
     takes = Recording.objects.filter(speaker=OuterRef("pk")).exclude(duration_ms=None)
+    takes = takes.exclude(flags__name="duplicate")
     longest = Subquery(takes.order_by("-voiced_ms").values("uuid")[:1])
     speakers = Speaker.objects.select_related("team").annotate(sample=longest)
     by_id = speakers.in_bulk([person for group in groups for person in group.people])

@@ -1,11 +1,11 @@
 """Compares voices: a speaker's takes with each other, and speakers across a campaign."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
 from django.db import transaction
-from django.utils import timezone
 
 from collector.campaigns.models import Campaign, Speaker
 from collector.checks.jobs import DEEP_CHECK, MATCH_VOICES
@@ -14,7 +14,7 @@ from collector.jobs import queue
 from collector.jobs.leases import Lease
 from collector.jobs.models import Job
 from collector.recordings import speaker_flags
-from collector.recordings.models import Flag, SpeakerChecks, set_flag
+from collector.recordings.models import Flag, Recording, SpeakerChecks, set_flag
 from qc.speech import voice_matching
 from qc.speech.voice_matching import same_voice
 
@@ -50,12 +50,23 @@ def summarise(speaker: Speaker) -> None:
     speaker_flags.update_flags([speaker.pk])
 
 
+def leave_out(copies: Sequence[Recording]) -> None:
+    """Take these new duplicates out of their speakers' prints, if they are in them already."""
+    if copies:
+        embedded = Speaker.objects.filter(
+            recordings__in=copies, recordings__embedding__isnull=False
+        )
+        for speaker in embedded.distinct():
+            summarise(speaker)
+
+
 def match_voices(lease: Lease) -> None:
     """Find the leased campaign's speakers who share a voice, and replace its open matches."""
     campaign = Campaign.objects.get(pk=lease.job.subject)
     with transaction.atomic():
         campaign.lock()  # So every print from before this moment has been committed.
-        started = timezone.now()
+        waiting = campaign.speaker_checks.filter(stage=Stage.MATCHING)
+        ready = set(waiting.values_list("pk", "updated_at"))
     prints = VoicePrint.objects.filter(speaker__campaign=campaign).order_by("model", "speaker")
     matches = []
     for model, same in groupby(
@@ -81,13 +92,18 @@ def match_voices(lease: Lease) -> None:
         # What a person has dismissed or refused stays so: those rows win the conflict.
         campaign.voice_matches.filter(state=VoiceMatch.State.OPEN).delete()
         VoiceMatch.objects.bulk_create(matches, ignore_conflicts=True)
-        compared = campaign.speaker_checks.filter(stage=Stage.MATCHING, updated_at__lt=started)
-        compared.update(stage=Stage.DONE)
+        unchanged = ready.intersection(waiting.values_list("pk", "updated_at"))
+        waiting.filter(pk__in=[pk for pk, _ in unchanged]).update(stage=Stage.DONE)
 
 
 def _compare_own_takes(speaker: Speaker, checks: set[str]) -> bool:
-    """Flag takes in another voice and store the speaker's print. Return whether there is one."""
+    """Flag takes in another voice and store the speaker's print. Return whether there is one.
+
+    A duplicate may be anybody's voice, so it is left out. A rejected take stays in, so that someone
+    who was refused is known again.
+    """
     stored = Embedding.objects.filter(recording__speaker=speaker).order_by("pk")
+    stored = stored.exclude(recording__flags__name="duplicate")
     rows = list(stored.values_list("recording", "model", "vector", "recording__voiced_ms"))
     # Two models' vectors cannot be compared, and a new model is run from the oldest take on.
     model = Counter(row[1] for row in rows).most_common(1)[0][0] if rows else ""
@@ -103,7 +119,8 @@ def _compare_own_takes(speaker: Speaker, checks: set[str]) -> bool:
                 set_flag(recording, finding.name, finding)
     vector = voice_matching.voice_print(vectors, seconds) if rows else None
     if vector is None:
-        VoicePrint.objects.filter(speaker=speaker).delete()
+        if VoicePrint.objects.filter(speaker=speaker).delete()[0]:
+            queue.enqueue_next(MATCH_VOICES, speaker.campaign_id)  # It drops that print's matches.
         return False
     VoicePrint(
         speaker=speaker, model=model, vector=vector.astype("<f4").tobytes(), seconds=sum(seconds)

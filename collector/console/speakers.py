@@ -1,24 +1,32 @@
 """Serves the pages that find a speaker, play their takes and act on them."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 
+from django.contrib import messages
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
+from accounts.models import User
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role, Speaker
+from collector.checks import voice_groups
 from collector.core.paging import page_of
 from collector.core.refusals import Refusal
 from collector.core.views import reporting, visitor
 from collector.payouts import erasures
+from collector.payouts.confirmation import confirm
 from collector.privacy import own_data, withdrawal
 from collector.recordings import speaker_actions
 from collector.recordings.decisions import REASONS
 from collector.recordings.models import Recording
 
+MERGING = "They count as one person, under the terms that pay them most. You can undo this."
 STANDINGS = {
     "qualified": Q(qualified_at__isnull=False),
     "not qualified": Q(qualified_at=None, merged_into=None, withdrawn_at=None, imported_as=None),
@@ -78,39 +86,76 @@ def act(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpRespon
     user, given = visitor(request), request.POST
     if given.get("action") == "download":
         return own_data.download_as_coordinator(speaker, user)
-    with reporting(request, "Done."):
+    back = reverse("speaker", args=[campaign.slug, speaker.pk])
+    with reporting(request):
+        if asking := _action_on_money(speaker, given, user):
+            question, note, action = asking
+            return confirm(request, campaign, question, action, back, note)
         match given.get("action"):
             case "move":
                 wanted = _parse_id(given.get("team", ""))
                 speaker_actions.move(
                     speaker, get_object_or_404(campaign.teams, pk=wanted) if wanted else None, user
                 )
-            case "pause" | "resume" as action:
-                speaker_actions.set_paused(speaker, action == "pause", user)
-            case "reject":
-                speaker_actions.pause_and_reject(speaker, given.get("reason", ""), user)
-            case "merge":
-                into = campaign.speakers.filter(pk=_parse_id(given.get("into", ""))).first()
-                if into is None:
-                    raise Refusal(
-                        "invalid", "No speaker here has that pseudonym. It looks like S00012."
-                    )
-                if (into.merged_into or into).withdrawn_at:
-                    raise Refusal("invalid", f"{into} has withdrawn. Merge them into this one.")
-                speaker_actions.merge_speakers(speaker, into, user)
-            case "unmerge":
-                speaker_actions.unmerge_speaker(speaker, user)
+            case "pause" | "resume" as chosen:
+                speaker_actions.set_paused(speaker, chosen == "pause", user)
             case "withdraw":
                 withdrawal.withdraw(speaker, campaign.speakers.all(), user)
             case "erase":
                 takes = Recording.objects.filter(speaker__in=speaker.same_person())
                 take = get_object_or_404(takes, pk=_parse_id(given.get("take", "")))
                 withdrawal.withdraw_take(take, user)
-            case "refuse":
-                erasures.refuse_pay(speaker, user)
             case _:
                 raise Refusal("invalid", "Choose what to do.")
-    return redirect("speaker", campaign.slug, speaker.pk)
+        messages.success(request, "Done.")
+    return redirect(back)
+
+
+@require_POST
+@role_required(Role.Kind.COORDINATOR)
+def resolve_group(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Merge, dismiss or refuse the ticked speakers of a voice group."""
+    chosen = set(filter(None, map(_parse_id, request.POST.getlist("speaker"))))
+    verb, back = request.POST.get("action", ""), reverse("checks", args=[campaign.slug])
+    action = partial(voice_groups.resolve, campaign, chosen, verb, visitor(request))
+    named = ", ".join(Speaker(pk=pk).pseudonym for pk in sorted(chosen))
+    if verb == "merge":
+        return confirm(request, campaign, f"Merge {named}?", action, back, MERGING)
+    if verb == "refuse":
+        question = f"Pause {named}, and reject all of their takes?"
+        return confirm(request, campaign, question, action, back)
+    with reporting(request, "Done."):
+        action()
+    return redirect(back)
+
+
+def _action_on_money(
+    speaker: Speaker, given: QueryDict, user: User
+) -> tuple[str, str, Callable[[], None]] | None:
+    """Return the question, a note and the action, if the button is one that changes pay."""
+    match given.get("action"):
+        case "reject":
+            action = partial(
+                speaker_actions.pause_and_reject, speaker, given.get("reason", ""), user
+            )
+            return f"Pause {speaker}, and reject all of their takes?", "", action
+        case "merge":
+            into = speaker.campaign.speakers.filter(pk=_parse_id(given.get("into", ""))).first()
+            if into is None:
+                raise Refusal(
+                    "invalid", "No speaker here has that pseudonym. It looks like S00012."
+                )
+            if (into.merged_into or into).withdrawn_at:
+                raise Refusal("invalid", f"{into} has withdrawn. Merge them into this one.")
+            action = partial(speaker_actions.merge_speakers, speaker, into, user)
+            return f"Merge {speaker} into {into}?", MERGING, action
+        case "unmerge":
+            action = partial(speaker_actions.unmerge_speaker, speaker, user)
+            return f"Undo the merge of {speaker}?", "", action
+        case "refuse":
+            question = f"Refuse to pay {speaker} for the speech that they erased?"
+            return question, "This cannot be undone.", partial(erasures.refuse_pay, speaker, user)
+    return None
 
 
 def _filter_speakers(campaign: Campaign, words: str, team: str, standing: str) -> QuerySet[Speaker]:

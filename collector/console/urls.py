@@ -21,6 +21,7 @@ urlpatterns = [
     path(f"{CAMPAIGN}/speakers/", speakers.search, name="speakers"),
     path(f"{CAMPAIGN}/speakers/<int:speaker_id>/", speakers.detail, name="speaker"),
     path(f"{CAMPAIGN}/speakers/<int:speaker_id>/act", speakers.act, name="act-on-speaker"),
+    path(f"{CAMPAIGN}/checks/voices", speakers.resolve_group, name="answer-group"),
     path(f"{SETTINGS}/", campaign_settings.basics, name="step-basics"),
     path(f"{SETTINGS}/pool/", pool.add, name="step-pool"),
     path(f"{SETTINGS}/profile/", campaign_settings.profile, name="step-profile"),

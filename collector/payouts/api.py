@@ -32,6 +32,7 @@ from collector.payouts import (
     batches,
     closing,
     details,
+    erasures,
     holds,
     ledger,
     listing,
@@ -50,6 +51,7 @@ from collector.payouts.serializers import (
     FellShortSerializer,
     LedgerEntrySerializer,
     NextBatchSerializer,
+    OwedSerializer,
     PayAllowanceSerializer,
     PayDetailsSerializer,
     PaymentOutcomeSerializer,
@@ -77,9 +79,9 @@ class OverviewView(StaffView):
     @extend_schema(responses=api_responses({200: PayOverviewSerializer}))
     def get(self, request: Request, slug: str) -> Response:
         """What is owed, in flight and paid, and why some of it waits."""
-        books = Books(self.campaign)
-        rest = {"currency": self.campaign.currency, "waiting": Waiting(books).totals()}
-        return Response(PayOverviewSerializer(asdict(statements.totals(books)) | rest).data)
+        waiting = Waiting(Books(self.campaign))
+        rest = {"currency": self.campaign.currency, "waiting": waiting.totals()}
+        return Response(PayOverviewSerializer(asdict(statements.totals(waiting)) | rest).data)
 
 
 class WaitingView(StaffView):
@@ -88,9 +90,9 @@ class WaitingView(StaffView):
         """Those who are owed, but wait for this reason."""
         if reason not in holds.REASONS:
             raise Http404
-        books, why = Books(self.campaign), holds.REASONS[reason]
-        keys = listing.in_order(Waiting(books).held_for(why))
-        describe = partial(listing.waiting_rows, books, why)
+        waiting, why = Waiting(Books(self.campaign)), holds.REASONS[reason]
+        keys = listing.in_order(waiting.held_for(why))
+        describe = partial(listing.waiting_rows, waiting, why)
         return self.paged(keys, WaitingPayeeSerializer, describe)
 
 
@@ -121,6 +123,15 @@ class VolunteersView(StaffView):
         describe = partial(listing.volunteer_rows, self.campaign)
         teams = self.campaign.teams.order_by("pk")
         return self.paged(teams, VolunteerFeesSerializer, describe)
+
+
+class OverpaidView(StaffView):
+    @extend_schema(responses=api_responses({200: OwedSerializer(many=True)}))
+    def get(self, request: Request, slug: str) -> Response:
+        """Those to whom more has gone than they have earned, and by how much."""
+        amounts = Books(self.campaign).overpaid
+        describe = partial(listing.payee_rows, amounts=amounts)
+        return self.paged(listing.in_order(amounts), OwedSerializer, describe)
 
 
 class LedgerView(StaffView):
@@ -172,11 +183,20 @@ class DownloadView(AnyMediaView, StaffView):
         request=BankFormatSerializer, responses=api_responses({(200, "*/*"): OpenApiTypes.BINARY})
     )
     def post(self, request: Request, slug: str, number: int) -> HttpResponse:
-        """The payments in flight, as a file for the bank. They then count as sent."""
+        """The payments that are still owed, as a file for the bank. They then count as sent."""
         batch = get_object_or_404(self.campaign.batches, number=number)
         kind = validated_data(BankFormatSerializer, request.data)["format"]
         file = bank_files.download(batch, kind, self.user)
         return HttpResponse(file.content, headers=file.headers)
+
+
+class CancellationView(StaffView):
+    @extend_schema(request=None, responses=api_responses({200: BatchSerializer}))
+    def post(self, request: Request, slug: str, number: int) -> Response:
+        """Cancel a batch that has not been downloaded."""
+        batch = get_object_or_404(self.campaign.batches, number=number)
+        ledger.cancel_batch(batch, self.user)
+        return Response(BatchSerializer(listing.batch_rows([batch])[0]).data)
 
 
 class PaidView(StaffView):
@@ -207,12 +227,14 @@ class OutcomeView(StaffView):
         request=PaymentOutcomeSerializer, responses=api_responses({200: PaymentSerializer})
     )
     def put(self, request: Request, slug: str, payment_id: int) -> Response:
-        """Mark one payment paid or failed."""
+        """Mark one payment paid, failed or cancelled."""
         payment = get_object_or_404(Payment, campaign=self.campaign, pk=payment_id)
         ledger.mark_payment(
             payment, user=self.user, **validated_data(PaymentOutcomeSerializer, request.data)
         )
-        return Response(PaymentSerializer(payment).data)
+        return Response(
+            PaymentSerializer(ledger.payments_of(payment.batch).get(pk=payment_id)).data
+        )
 
 
 class ClosingView(StaffView):
@@ -260,6 +282,16 @@ class OwnDetailsView(APIView):
     def put(self, request: Request, speaker_id: UUID) -> Response:
         """Give or correct a speaker's payment details."""
         return _save_details(request, _own_person(request, speaker_id))
+
+
+class OwnClaimView(APIView):
+    @statement_schema
+    def delete(self, request: Request, speaker_id: UUID) -> Response:
+        """Give up the unpaid money for erased speech, which erases its hashes too."""
+        person = _own_person(request, speaker_id)
+        erasures.give_up_pay(person)
+        person.refresh_from_db()
+        return _statement_response(request, person)
 
 
 class TeamPayView(StaffView):
@@ -334,6 +366,8 @@ def _statement_response(request: Request, payee: Payee) -> Response:
         "currency": payee.campaign.currency,
         "details": found.details,
         "waiting": found.waiting,
+        "summary": found.summary,
+        "rates": found.rates,
         "link": absolute_url(request, payees.pay_path(found.payee)),
         "statement": found.lines,
         "payments": found.payments,

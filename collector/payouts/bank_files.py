@@ -11,10 +11,9 @@ import openpyxl
 from django.db import transaction
 
 from accounts.models import User
-from collector.campaigns import audit_log
 from collector.core.refusals import Conflict, Refusal
 from collector.core.spreadsheets import CSV_CONTENT_TYPE, text_cell
-from collector.payouts import ledger
+from collector.payouts import sending
 from collector.payouts.models import Batch, Payment, reference_of
 from collector.payouts.money import as_decimal
 
@@ -37,32 +36,35 @@ class BankFile(NamedTuple):
         return {"Content-Type": self.content_type, "Content-Disposition": disposition}
 
 
-def download(batch: Batch, kind: str, user: User) -> BankFile:
-    """Return a bank file of the payments that have no outcome yet, and mark them sent."""
+def download(batch: Batch, kind: str, user: User, *, again: bool = True) -> BankFile:
+    """Return a bank file of the batch's payments that are still owed, and mark them sent.
+
+    Without `again`, a batch that was downloaded before is refused.
+    """
     if kind not in FORMATS:
         raise Refusal("invalid", f"The format is one of: {', '.join(FORMATS)}.")
+    if not (rows := _send(batch, user, again)):
+        message = "Nothing is left to send: each payment is paid, failed or cancelled."
+        raise Conflict("nothing_to_send", message)
     suffix, content_type, write = FORMATS[kind]
     name = f"{batch.campaign.slug}-batch-{batch.number}{suffix}"
-    return BankFile(name, content_type, write(_mark_sent(batch, user)))
+    return BankFile(name, content_type, write(rows))
 
 
 @transaction.atomic
-def _mark_sent(batch: Batch, user: User) -> Rows:
-    """Mark the batch's approved payments sent, and return a row for each payment in flight."""
+def _send(batch: Batch, user: User, again: bool) -> Rows:
+    """Send the batch, and return a row for each payment that is then in flight."""
     batch.campaign.lock()
-    payments = batch.payments.filter(state__in=Payment.IN_FLIGHT).order_by("pk")
+    payments = batch.payments.filter(state=Payment.State.SENT).order_by("pk")
+    if not again and payments.exists():
+        message = "This batch was downloaded before. If the bank gets it twice, it pays twice."
+        raise Conflict("downloaded", message)
+    sending.send(batch, user)
     details = [f"details__{field}" for field in ("holder", "method", "number", "provider")]
-    rows: Rows = [
+    return [
         (reference_of(pk), *text, as_decimal(hundredths), batch.currency)
         for pk, hundredths, *text in payments.values_list("pk", "hundredths", *details)
     ]
-    if not rows:
-        raise Conflict("nothing_to_send", "Each payment of this batch is paid or has failed.")
-    approved = payments.filter(state=Payment.State.APPROVED)
-    if not ledger.move(batch, approved, Payment.State.SENT, user):
-        summary = f"Batch {batch.number}: downloaded again."
-        audit_log.record(batch.campaign, user, audit_log.Kind.PAYMENT, summary)
-    return rows
 
 
 def _write_xlsx(rows: Rows) -> bytes:

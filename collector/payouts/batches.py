@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -96,27 +97,34 @@ def approve(campaign: Campaign, digest: str, user: User) -> Batch:
         )
         for key, hundredths, details_id in proposal.lines
     )
-    _record_claims_and_covers(payments, waiting)
+    fees = {it.pk: unpaid_recruits(waiting, it.team_id) for it in payments if it.team_id}
+    record_what_they_cover(payments, fees, waiting.books)
     ledger.append(batch, [(it.pk, it.hundredths) for it in payments], Payment.State.APPROVED, user)
     return batch
 
 
-def _record_claims_and_covers(payments: list[Payment], waiting: Waiting) -> None:
-    """Record whose fees and whose merged takes each payment is for, so that none is paid twice."""
+def unpaid_recruits(waiting: Waiting, team: int) -> list[int]:
+    """Return a team's recruits whose fee can be paid and is in no payment yet."""
+    committed = waiting.books.claims.committed
+    return [it for it in waiting.payable_recruits.get(team, ()) if it not in committed]
+
+
+def record_what_they_cover(
+    payments: list[Payment], fees: Mapping[int, list[int]], books: Books
+) -> None:
+    """Record whose fees and whose merged takes each payment is for, so that none is paid twice.
+
+    `fees` has the recruits of each volunteer's payment. An earlier record is replaced.
+    """
     merged = defaultdict(list)
-    for speaker, survivor in waiting.books.survivors.items():
+    for speaker, survivor in books.survivors.items():
         merged[survivor].append(speaker)
-    claims, covers = [], []
-    for payment in payments:
-        people = [payment.speaker_id] if payment.speaker_id else []
-        if payment.team_id:
-            recruits = waiting.payable_recruits[payment.team_id]
-            people = [it for it in recruits if it not in waiting.books.claims.teams]
-            claims.append(Claim(payment=payment, speakers=people))
-        covers += [
-            Cover(payment=payment, speaker_id=speaker, survivor_id=person)
-            for person in people
-            for speaker in merged.get(person, ())
-        ]
-    Claim.objects.bulk_create(claims)
-    Cover.objects.bulk_create(covers)
+    for model in (Claim, Cover):
+        model.objects.filter(payment__in=payments).delete()
+    Claim.objects.bulk_create(Claim(payment_id=pk, speakers=people) for pk, people in fees.items())
+    Cover.objects.bulk_create(
+        Cover(payment=payment, speaker_id=speaker, survivor_id=person)
+        for payment in payments
+        for person in ([payment.speaker_id] if payment.speaker_id else fees[payment.pk])
+        for speaker in merged.get(person, ())
+    )

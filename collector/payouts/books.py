@@ -5,69 +5,16 @@ fee for one volunteer, once, whatever moves and merges follow.
 """
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Greatest
 
-from collector.campaigns.models import Campaign, Speaker, Team, Terms
-from collector.payouts.models import Claim, Cover, Details, Payment, Settlement
-from collector.payouts.money import as_hundredths
+from collector.campaigns.models import Campaign, Speaker, Team
+from collector.campaigns.pay_rates import Rates
+from collector.payouts.models import Batch, Claim, Cover, Details, Payment, Settlement
 from collector.payouts.payees import Key, Payee
-
-MINUTE_MS = 60_000
-
-
-@dataclass(frozen=True, slots=True)
-class Rates:
-    """What one set of terms pays, in hundredths."""
-
-    required_ms: int
-    qualifying: int
-    extra_minute: int
-    extra_cap: int
-    fee: int
-    bonus: int
-    team_size: int
-    waits_for_team: bool
-
-    @classmethod
-    def from_terms(cls, terms: Terms) -> "Rates":
-        return cls(
-            terms.required_s * 1000,
-            as_hundredths(terms.qualifying_pay),
-            as_hundredths(terms.extra_minute_pay),
-            as_hundredths(terms.extra_pay_cap),
-            as_hundredths(terms.volunteer_fee),
-            as_hundredths(terms.team_bonus),
-            terms.team_size,
-            terms.waits_for_team,
-        )
-
-    @property
-    def pays_anyone(self) -> bool:
-        """Whether these terms pay a speaker or a volunteer anything."""
-        return bool(
-            self.qualifying or min(self.extra_minute, self.extra_cap) or self.fee or self.bonus
-        )
-
-    def for_speech(self, credited_ms: int) -> int:
-        """Return a speaker's pay: nothing until they qualify, then more for each whole minute."""
-        if credited_ms < self.required_ms:
-            return 0
-        extra = (credited_ms - self.required_ms) // MINUTE_MS * self.extra_minute
-        return self.qualifying + (extra if extra < self.extra_cap else self.extra_cap)
-
-    def pro_rata(self, credited_ms: int) -> int:
-        """Return the share of the qualifying pay that this much credit stands for."""
-        return self.qualifying * min(credited_ms, self.required_ms) // max(self.required_ms, 1)
-
-    def for_team(self, qualified: int) -> int:
-        """Return a volunteer's fees, with the bonus once the team is full."""
-        is_full = qualified >= max(self.team_size, 1)
-        return qualified * self.fee + (self.bonus if is_full else 0)
 
 
 class Claims(NamedTuple):
@@ -75,13 +22,20 @@ class Claims(NamedTuple):
 
     teams: dict[int, int]  # For each person, the first team whose payment was for them.
     covered: list[tuple[int, int, int]]  # Merged at that time: who, into whom, and the team.
+    committed: set[int]  # Those whose fee is in a payment that counts.
 
 
 class Books:
-    """The accounts of a campaign, or of `only` one payee, read in a fixed number of queries."""
+    """The accounts of a campaign, or of `only` one payee, read in a fixed number of queries.
 
-    def __init__(self, campaign: Campaign, only: Payee | None = None) -> None:
-        self.campaign, self.only = campaign, only
+    With `before`, they leave out that batch's payments in flight and later batches' unsent ones,
+    and so show what that batch may still pay.
+    """
+
+    def __init__(
+        self, campaign: Campaign, only: Payee | None = None, *, before: Batch | None = None
+    ) -> None:
+        self.campaign, self.only, self.before = campaign, only, before
         everyone = only.same_person() if isinstance(only, Speaker) else campaign.speakers
         self.speakers = everyone.filter(imported_as=None)
 
@@ -92,6 +46,14 @@ class Books:
         if isinstance(self.only, Team):
             return model.objects.filter(team=self.only)
         return model.objects.filter(campaign=self.campaign)
+
+    def counted(self, payments: QuerySet[Payment]) -> QuerySet[Payment]:
+        """Return those of these payments that count against what is earned."""
+        payments = payments.exclude(state__in=Payment.VOID)
+        if self.before is None:
+            return payments
+        own = Q(batch=self.before.pk, state__in=Payment.IN_FLIGHT)
+        return payments.exclude(own | Q(batch__gt=self.before.pk, state=Payment.State.APPROVED))
 
     @cached_property
     def survivors(self) -> dict[int, int]:
@@ -122,14 +84,22 @@ class Books:
 
     @cached_property
     def claims(self) -> Claims:
-        return _load_claims(self.campaign, self.survivors)
+        return _load_claims(self)
 
     @cached_property
     def recruits(self) -> dict[int, list[int]]:
-        """For each team, the qualified people whose fee is its volunteer's."""
+        """For each team, the qualified people whose fee is its volunteer's.
+
+        A removed volunteer has only those who had qualified by then, wherever they are now.
+        """
         if isinstance(self.only, Speaker):
             return {}
-        found = _assign_recruits({pk: team for pk, _, _, team in self.qualified}, self.claims)
+        removed = {team.pk for team in self.campaign.teams.filter(volunteer_removed=True)}
+        kept = self.campaign.kept_fees()
+        earns_for = {
+            pk: kept.get(pk, None if team in removed else team) for pk, _, _, team in self.qualified
+        }
+        found = _assign_recruits(earns_for, self.claims)
         return {self.only.pk: found.get(self.only.pk, [])} if self.only else found
 
     @cached_property
@@ -158,20 +128,34 @@ class Books:
 
     @cached_property
     def committed(self) -> dict[Key, int]:
-        """Each payee's total of payments that were approved and have not failed."""
-        payments = self.rows(Payment).exclude(state__in=Payment.VOID)
-        committed: dict[Key, int] = {}
-        person_of = self.survivors.get
-        for speaker, team, hundredths in payments.values_list("speaker", "team", "hundredths"):
-            key = person_of(speaker, speaker) or -team
-            committed[key] = committed.get(key, 0) + hundredths
-        return committed
+        """Each payee's total of payments that are approved, sent or paid."""
+        return self._totals(self.counted(self.rows(Payment)))
+
+    @cached_property
+    def gone_out(self) -> dict[Key, int]:
+        """Each payee's total of payments that are sent or paid."""
+        return self._totals(self.rows(Payment).filter(state__in=Payment.GONE_OUT))
+
+    @cached_property
+    def overpaid(self) -> dict[Key, int]:
+        """What has gone out beyond today's earnings, for each payee who has any."""
+        earned = self.earned.get
+        over = [key for key, sum_ in self.committed.items() if sum_ > earned(key, 0)]
+        return {
+            key: sum_ for key in over if (sum_ := self.gone_out.get(key, 0) - earned(key, 0)) > 0
+        }
 
     @cached_property
     def owed(self) -> dict[Key, int]:
         """What is earned and not yet committed, for each payee who has any."""
         earned, committed = self.earned, self.committed.get
         return {key: due for key, sum_ in earned.items() if (due := sum_ - committed(key, 0)) > 0}
+
+    @cached_property
+    def at_stake(self) -> set[Key]:
+        """Those who are owed, and the speakers for whom a volunteer is owed a fee."""
+        recruits = [people for team, people in self.recruits.items() if -team in self.owed]
+        return self.owed.keys() | (set().union(*recruits) - self.claims.committed)
 
     def adjustment(self, key: Key) -> int:
         """Return what was paid beyond today's earnings. It comes off future pay, never as debt."""
@@ -191,21 +175,33 @@ class Books:
         rows = self.rows(Details).filter(current=True, **conditions)
         return {speaker or -team for speaker, team in rows.values_list("speaker", "team")}
 
+    def _totals(self, payments: QuerySet[Payment]) -> dict[Key, int]:
+        totals: dict[Key, int] = {}
+        person_of = self.survivors.get
+        for speaker, team, hundredths in payments.values_list("speaker", "team", "hundredths"):
+            key = person_of(speaker, speaker) or -team
+            totals[key] = totals.get(key, 0) + hundredths
+        return totals
 
-def _load_claims(campaign: Campaign, survivors: dict[int, int]) -> Claims:
+
+def _load_claims(books: Books) -> Claims:
     # A claim outlasts a failed payment, which is owed again to the same volunteer.
-    claims = Claim.objects.filter(payment__campaign=campaign).order_by("-pk")
+    fees = Payment.objects.filter(campaign=books.campaign, team__gt=0)
+    fees, person = fees.exclude(state=Payment.State.CANCELLED), books.survivors.get
+    counted = set(books.counted(fees).values_list("pk", flat=True))
     teams: dict[int, int] = {}
-    for team, speakers in claims.values_list("payment__team", "speakers"):
-        teams.update({survivors.get(speaker, speaker): team for speaker in speakers})
-    covers = Cover.objects.filter(payment__campaign=campaign, payment__team__isnull=False)
+    committed: set[int] = set()
+    claims = Claim.objects.filter(payment__in=fees).order_by("-payment")
+    for payment, team, speakers in claims.values_list("payment", "payment__team", "speakers"):
+        people = [person(speaker, speaker) for speaker in speakers]
+        teams.update(dict.fromkeys(people, team))
+        committed.update(people if payment in counted else ())
+    covers = Cover.objects.filter(payment__in=fees).order_by("-payment")
     covered = [
-        (survivors.get(speaker, speaker), survivors.get(survivor, survivor), team)
-        for speaker, survivor, team in covers.order_by("-pk").values_list(
-            "speaker", "survivor", "payment__team"
-        )
+        (person(speaker, speaker), person(survivor, survivor), team)
+        for speaker, survivor, team in covers.values_list("speaker", "survivor", "payment__team")
     ]
-    return Claims(teams, covered)
+    return Claims(teams, covered, committed)
 
 
 def _assign_recruits(

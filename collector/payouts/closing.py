@@ -8,11 +8,12 @@ from django.db import transaction
 from accounts.models import User
 from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign, Speaker
+from collector.campaigns.pay_rates import as_hundredths
 from collector.core.refusals import Conflict, Refusal
 from collector.payouts import holds, payees
 from collector.payouts.books import Books
 from collector.payouts.models import Settlement
-from collector.payouts.money import as_decimal, as_hundredths, format_amount
+from collector.payouts.money import as_decimal, format_amount
 
 MOST_AT_ONCE = 2000
 

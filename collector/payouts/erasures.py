@@ -1,4 +1,4 @@
-"""Keeps earned pay when its speech is erased, and holds it if that speech was still in doubt."""
+"""Keeps the claim to pay whose speech is erased, until it is paid, refused or given up."""
 
 from collections.abc import Sequence
 
@@ -7,12 +7,13 @@ from django.db import transaction
 from accounts.models import User
 from collector.campaigns import audit_log
 from collector.campaigns.models import Speaker
-from collector.checks import voice_groups
-from collector.payouts import details, holds
+from collector.checks import erased_takes, voice_groups
+from collector.core.refusals import Conflict
+from collector.payouts import details
 from collector.payouts.books import Books
 from collector.payouts.models import LostMatch
 from collector.recordings import credit, kept_credit
-from collector.recordings.models import KeptCredit, Recording
+from collector.recordings.models import Recording
 
 
 def keep_pay(person: Speaker, takes: Sequence[Recording]) -> None:
@@ -21,32 +22,45 @@ def keep_pay(person: Speaker, takes: Sequence[Recording]) -> None:
     Call it under the campaign's lock, before the takes and their checks go.
     """
     books = Books(person.campaign, person)
-    if not books.earned and not books.committed:
-        kept_credit.record_erasure(takes, in_doubt=False)
-        return
-
-    def applies(*reasons: holds.Reason) -> bool:
-        return any(person.pk in set(reason.find(books)) for reason in reasons)
-
-    flagged = applies(holds.SPEECH, holds.VOICE)
-    if person.qualified_at and any(take.credited_ms for take in takes):
-        kept_credit.record_credit(person, in_doubt=applies(holds.UNCHECKED, holds.DEEP))
-    kept_credit.record_erasure(takes, in_doubt=flagged)
-    if flagged:
+    has_earned = bool(books.earned or books.committed)
+    if has_earned and person.qualified_at and any(take.credited_ms for take in takes):
+        kept_credit.record_credit(person)
+    kept_credit.record_erasure(takes)
+    if has_earned:
         _hold_their_matches(person)
 
 
 @transaction.atomic
 def refuse_pay(speaker: Speaker, user: User) -> None:
-    """Cancel the credit for speech that this person erased while it was in doubt."""
+    """Cancel the unpaid claim for erased speech that no coordinator has allowed."""
+    if not _drop_claim(speaker, allowed_too=False):
+        raise Conflict("no_claim", f"{speaker} has no unpaid claim for erased speech.")
+    summary = f"Refused paying {speaker} for speech that was erased."
+    audit_log.record(speaker.campaign, user, audit_log.Kind.PAYMENT, summary, speaker)
+
+
+@transaction.atomic
+def give_up_pay(speaker: Speaker) -> None:
+    """Cancel a speaker's unpaid claim for erased speech at their wish, and erase its hashes."""
+    if _drop_claim(speaker, allowed_too=True):
+        summary = f"{speaker} gave up the unpaid money for speech that they erased."
+        audit_log.record(speaker.campaign, None, audit_log.Kind.PAYMENT, summary, speaker)
+
+
+def _drop_claim(speaker: Speaker, *, allowed_too: bool) -> bool:
+    """Lower a person's kept credit to what has been paid for, and return whether it was more."""
     speaker.campaign.lock()
     speaker.refresh_from_db()
-    in_doubt = KeptCredit.objects.filter(speaker__in=speaker.same_person(), in_doubt=True)
-    if in_doubt.update(erased_ms=0, in_doubt=False):
-        credit.settle_speaker(speaker)
-        details.forget_details(speaker)
-        summary = f"Refused paying {speaker} for speech that was erased while in doubt."
-        audit_log.record(speaker.campaign, user, audit_log.Kind.PAYMENT, summary, speaker)
+    person = speaker.merged_into or speaker
+    books = Books(person.campaign, person)
+    paid_ms = books.rates[person.terms_id].credit_for(books.gone_out.get(person.pk, 0))
+    if not kept_credit.drop_erased(person, down_to_ms=paid_ms, allowed_too=allowed_too):
+        return False
+    credit.settle_speaker(person)
+    paid = person.pk in books.gone_out or person.pk in books.claims.committed
+    erased_takes.forget_unpaid(person, paid=paid)
+    details.forget_details(person)
+    return True
 
 
 def _hold_their_matches(person: Speaker) -> None:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Count, F
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_noop as _
 
 from accounts.models import User
@@ -27,6 +28,7 @@ from collector.payouts.money import as_decimal
 from collector.payouts.payees import Key, Payee
 from collector.recordings import credit, speaker_flags
 from collector.recordings.models import KeptCredit, Recording
+from collector.review.reviewer import unindexed_campaign_filter
 
 ORGANISER_MESSAGE = _("The organiser has to check this before it is paid.")
 CHECKS_MESSAGE = _("This is paid once the recordings have been checked.")
@@ -63,39 +65,52 @@ class HoldTotal(NamedTuple):
 class Waiting:
     """The holds on one set of books: who waits and why, and what is ready."""
 
-    def __init__(self, books: Books) -> None:
+    def __init__(self, books: Books, ignoring: Iterable[Reason] = ()) -> None:
         self.books = books
-        self._found: dict[str, set[Key]] = {}
+        self._found: dict[str, set[Key]] = {reason.name: set() for reason in ignoring}
 
     def held_for(self, reason: Reason) -> set[Key]:
-        """Return the payees who are owed and wait for this reason. One can wait for several."""
+        """Return those whose pay, or whose volunteer's fee, waits for this reason.
+
+        One can wait for several.
+        """
         owed = self.books.owed
         if reason is FEES:
-            return {key for key, due in self.payable_fees.items() if due <= 0 and key in owed}
-        return owed.keys() & self._find(reason)
+            return {key for key, due in self.payable_fees.items() if max(due, 0) < owed.get(key, 0)}
+        return self._find(reason) & (self.books.at_stake if reason.doubts_speech else owed.keys())
 
     @cached_property
     def by_reason(self) -> dict[Reason, set[Key]]:
         return {reason: self.held_for(reason) for reason in REASONS.values()}
 
+    def amounts(self, reason: Reason, keys: Iterable[Key]) -> dict[Key, int]:
+        """Return how much waits for each of these payees. Only fees can wait in part."""
+        owed, free = self.books.owed, self.payable_fees if reason is FEES else {}
+        return {key: owed.get(key, 0) - max(free.get(key, 0), 0) for key in keys}
+
     def totals(self) -> list[HoldTotal]:
         """Return a total for each reason that holds anyone."""
-        owed = self.books.owed
         return [
-            HoldTotal(reason, len(keys), as_decimal(sum(owed[key] for key in keys)))
+            HoldTotal(reason, len(keys), as_decimal(sum(self.amounts(reason, keys).values())))
             for reason, keys in self.by_reason.items()
             if keys
         ]
 
     def reasons_of(self, key: Key) -> list[Reason]:
+        """Return the reasons why this payee's own pay waits."""
+        if key not in self.books.owed:
+            return []
         return [reason for reason, keys in self.by_reason.items() if key in keys]
 
     @cached_property
     def payable_recruits(self) -> dict[int, list[int]]:
-        """For each team, the recruits whose speech is not in doubt or whose fee is claimed."""
+        """For each team, the recruits whose speech is not in doubt or whose fee is committed."""
+        if not self.books.recruits:
+            return {}
         in_doubt = set().union(*(self._find(it) for it in REASONS.values() if it.doubts_speech))
+        in_doubt -= self.books.claims.committed
         return {
-            team: [it for it in recruits if it not in in_doubt or it in self.books.claims.teams]
+            team: [it for it in recruits if it not in in_doubt]
             for team, recruits in self.books.recruits.items()
         }
 
@@ -111,8 +126,9 @@ class Waiting:
     @cached_property
     def ready(self) -> dict[Key, int]:
         """The sum that can be approved now for each payee who has no hold."""
-        waits, fees = set().union(*self.by_reason.values()), self.payable_fees
-        return {key: fees.get(key, due) for key, due in self.books.owed.items() if key not in waits}
+        waits = set().union(*(keys for it, keys in self.by_reason.items() if it is not FEES))
+        free = {key: self.payable_fees.get(key, due) for key, due in self.books.owed.items()}
+        return {key: due for key, due in free.items() if due > 0 and key not in waits}
 
     def _find(self, reason: Reason) -> set[Key]:
         """Return all to whom the reason applies, owed or not. Each reason is looked up once."""
@@ -185,18 +201,56 @@ def in_short_teams(books: Books) -> set[Key]:
     return {pk for pk, team in bound.items() if team in short} - books.settled.keys()
 
 
-def unchecked(books: Books) -> set[Key]:
-    """Return everyone who has sent a take since the oldest unchecked one.
+def _unchecked(books: Books) -> set[Key]:
+    """Return those with an unchecked take, and all who have sent one since a take that is queued.
 
-    That take is either theirs, or one of theirs may turn out to be a copy of it.
+    Theirs may turn out to be a copy of it. A take whose check is stuck holds only its owner.
     """
-    pending = books.campaign.recordings.filter(status=Recording.Status.PENDING, source=None)
-    oldest = pending.order_by("received_at").values_list("received_at", flat=True).first()
-    if oldest is None:
+    takes = Recording.objects.filter(source=None).exclude(speaker=None)
+    pending = takes.filter(campaign=books.campaign, status=Recording.Status.PENDING)
+    owners = dict(pending.values_list("pk", "speaker"))
+    speakers = {*owners.values(), *scheduling.awaiting_copy_search(books.campaign)}
+    if owners:
+        stuck = scheduling.stuck_fast_checks(books.campaign).values_list("subject", flat=True)
+        if oldest := min(owners.keys() - set(stuck), default=0):
+            since = takes.filter(
+                unindexed_campaign_filter("campaign", books.campaign), pk__gt=oldest
+            )
+            speakers.update(since.values_list("speaker", flat=True).distinct())
+    return _people(books, speakers)
+
+
+def _undecided_copies(books: Books) -> set[Key]:
+    held = books.campaign.recordings.filter(status=Recording.Status.HELD, source=None)
+    return _people(books, held.filter(flags__name="duplicate").values_list("speaker", flat=True))
+
+
+def _unheard(books: Books) -> set[Key]:
+    """Return those for whom over a quarter of the speech to be paid for is unheard.
+
+    Speech that is paid for already cannot make up for it. Where only a volunteer's fee is at stake,
+    all of the speaker's credit counts.
+    """
+    percent = books.campaign.listen_percent
+    if not percent:
         return set()
-    since = books.speakers.filter(withdrawn_at=None).exclude(last_take_at__lt=oldest)
-    own = pending.exclude(speaker=None).values_list("speaker", flat=True).distinct()
-    return _people(books, [*since.values_list("pk", flat=True), *own])
+    whole = Books(books.campaign) if isinstance(books.only, Team) else books
+    people = whole.speakers.filter(credited_ms__gt=F("heard_ms"))
+    found = set()
+    for pk, terms, to_pay_ms, heard_ms in people.values_list(
+        "pk", "terms", "credited_ms", "heard_ms"
+    ):
+        unheard_ms = to_pay_ms - heard_ms
+        if pk in whole.committed and pk in whole.owed:
+            to_pay_ms -= whole.rates[terms].credit_for(whole.committed[pk])
+        if unheard_ms * 4 > to_pay_ms and (percent >= 100 or _lot(pk) < percent):
+            found.add(pk)
+    return found
+
+
+def _lot(person: int) -> int:
+    """Return a person's fixed number under 100. It is keyed, so no speaker can work theirs out."""
+    return int.from_bytes(salted_hmac("listening", str(person), algorithm="sha256").digest()) % 100
 
 
 def _paid_while_merged(books: Books) -> set[Key]:
@@ -234,8 +288,8 @@ def _awaiting_deep_checks(books: Books) -> set[Key]:
     return _people(books, scheduling.awaited_speakers(books.campaign))
 
 
-def _erased_in_doubt(books: Books) -> set[Key]:
-    """Return those who erased speech that was in doubt, where it changes their pay or a fee."""
+def _erased_undecided(books: Books) -> set[Key]:
+    """Return those whose pay or fee rests on erased speech that no coordinator has allowed."""
     people = books.speakers.filter(kept_ms__gt=F("kept_sure_ms"))
     found = set()
     for pk, terms, kept_ms, *sure in people.values_list(
@@ -267,7 +321,7 @@ def _allow_sharing(books: Books, payee: Payee) -> None:
 
 
 def _trust_erased_speech(books: Books, payee: Payee) -> None:
-    assert isinstance(payee, Speaker)  # `_erased_in_doubt` finds no volunteer.
+    assert isinstance(payee, Speaker)  # `_erased_undecided` finds no volunteer.
     KeptCredit.objects.filter(speaker__in=payee.same_person()).update(in_doubt=False)
     credit.settle_speaker(payee)
 
@@ -325,7 +379,15 @@ UNCHECKED = Reason(
     "A take of theirs is unchecked, or an earlier one that theirs could be a copy of. "
     "If this lasts, look for stuck checks on the home page.",
     CHECKS_MESSAGE,
-    unchecked,
+    _unchecked,
+    doubts_speech=True,
+)
+COPY = Reason(
+    "copy",
+    "Sent a copy",
+    "A take of theirs is held as a duplicate. Their pay waits until a reviewer has decided it.",
+    CHECKS_MESSAGE,
+    _undecided_copies,
     doubts_speech=True,
 )
 SPEECH = Reason(
@@ -359,13 +421,22 @@ DEEP = Reason(
         "Pay without waiting", lambda books, _payee: scheduling.waive_deep_checks(books.speakers)
     ),
 )
+UNHEARD = Reason(
+    "unheard",
+    "Not heard yet",
+    "A reviewer hears two short excerpts of each speaker before they are paid, and again when much "
+    "of their speech is new.",
+    _("This is paid once someone has listened to a little of your speech."),
+    _unheard,
+    doubts_speech=True,
+)
 ERASED = Reason(
     "erased",
-    "Erased while in doubt",
-    "They erased speech that was in doubt or not yet fully checked, so nobody can hear it now. "
+    "Erased their speech",
+    "They earned this with speech that they then erased, so nobody can hear it now. "
     "Allow the pay, or refuse it on the speaker’s page. Decide any held takes of theirs too.",
     ORGANISER_MESSAGE,
-    _erased_in_doubt,
+    _erased_undecided,
     doubts_speech=True,
     override=Override("Pay for it", _trust_erased_speech),
 )
@@ -383,8 +454,8 @@ LOST_MATCH = Reason(
 FEES = Reason(
     "fees",
     "Their speakers wait",
-    "A volunteer's fee for a speaker waits while that speaker is paused, unchecked or in doubt.",
-    CHECKS_MESSAGE,
+    "A volunteer's fee for a speaker waits while that speaker is unheard, paused or in doubt.",
+    _("The fee for a speaker is paid once their recordings have been checked."),
     lambda books: (),
 )
 REASONS = {
@@ -396,9 +467,11 @@ REASONS = {
         UNMERGED,
         PAUSED,
         UNCHECKED,
+        COPY,
         SPEECH,
         VOICE,
         DEEP,
+        UNHEARD,
         ERASED,
         LOST_MATCH,
         SHORT_TEAM,

@@ -10,7 +10,7 @@ from collector.campaigns.models import Campaign, Team
 from collector.checks import voice_groups
 from collector.payouts import details, holds, payees
 from collector.payouts.books import Books
-from collector.payouts.holds import Reason
+from collector.payouts.holds import Reason, Waiting
 from collector.payouts.models import Batch, Details, Payment
 from collector.payouts.money import as_decimal
 from collector.payouts.payees import Key, Payee
@@ -70,9 +70,9 @@ def payee_rows(keys: Sequence[Key], amounts: Mapping[Key, int]) -> list[PayeeLin
     return [PayeeLine(people[key], as_decimal(amounts[key]), given.get(key)) for key in keys]
 
 
-def waiting_rows(books: Books, reason: Reason, keys: Sequence[Key]) -> list[PayeeLine]:
+def waiting_rows(waiting: Waiting, reason: Reason, keys: Sequence[Key]) -> list[PayeeLine]:
     """Return rows for payees who wait for this reason, with the evidence for it."""
-    found = payee_rows(keys, books.owed)
+    books, found = waiting.books, payee_rows(keys, waiting.amounts(reason, keys))
     if reason is holds.SHARED:
         sharers = holds.sharers(books)
         others = [in_order(sharers.get(key, set()) - {key}) for key in keys]

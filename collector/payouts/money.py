@@ -9,10 +9,6 @@ from collector.campaigns.models import Terms
 SIGNS = {"INR": "₹", "BDT": "৳", "EUR": "€", "GBP": "£", "NGN": "₦"}
 
 
-def as_hundredths(amount: Decimal) -> int:
-    return int(amount.scaleb(2))
-
-
 def as_decimal(hundredths: int) -> Decimal:
     return Decimal(hundredths).scaleb(-2)
 
@@ -36,6 +32,18 @@ def pay_sentence(terms: Terms, currency: str) -> str:
         parts.append(_("Each extra minute of speech adds %(rate)s, up to %(cap)s.") % sums)
     if parts and terms.waits_for_team:
         parts.append(_("You are paid once your whole team has finished."))
+    return " ".join(parts) or _("This is unpaid.")
+
+
+def fee_sentence(terms: Terms, currency: str) -> str:
+    """Describe to a volunteer what these terms pay."""
+    parts = []
+    if terms.volunteer_fee:
+        fee = format_amount(terms.volunteer_fee, currency)
+        parts.append(_("You get %s for each speaker who finishes.") % fee)
+    if terms.team_bonus:
+        bonus = {"bonus": format_amount(terms.team_bonus, currency), "size": terms.team_size}
+        parts.append(_("A full team of %(size)d adds %(bonus)s.") % bonus)
     return " ".join(parts) or _("This is unpaid.")
 
 

@@ -45,13 +45,14 @@ class PayDetailsSerializer(serializers.Serializer):
 class OwnPaymentSerializer(serializers.Serializer):
     reference = serializers.CharField()
     amount = money()
-    state = serializers.CharField(help_text="approved, sent, paid or failed.")
+    state = serializers.CharField(help_text="approved, sent, paid, failed or cancelled.")
     details = PayDetailsSerializer(help_text="As they were approved.")
 
 
 class PaymentSerializer(OwnPaymentSerializer):
     id = serializers.IntegerField()
     payee = PayeeSerializer()
+    note = serializers.CharField(help_text="Why it is in this state, where that needs saying.")
 
 
 class OwedSerializer(serializers.Serializer):
@@ -72,6 +73,7 @@ class PayOverviewSerializer(serializers.Serializer):
     owed = money(help_text="Not yet in a batch.")
     in_flight = money(help_text="Approved or sent.")
     paid = money()
+    overpaid = money(help_text="Sent or paid beyond what is earned.")
     missing_details = serializers.IntegerField()
     waiting = WaitingCountSerializer(many=True)
 
@@ -84,7 +86,9 @@ class WaitingPayeeSerializer(OwedSerializer):
 
 
 class PayAllowanceSerializer(WhichPayeeSerializer):
-    reason = serializers.CharField(help_text="shared, failed or unmerged.")
+    reason = serializers.CharField(
+        help_text=", ".join(name for name, it in holds.REASONS.items() if it.override)
+    )
 
 
 class VolunteerFeesSerializer(serializers.Serializer):
@@ -102,6 +106,7 @@ class LedgerEntrySerializer(serializers.Serializer):
     payee = PayeeSerializer(source="payment.payee")
     amount = money(source="payment.amount")
     state = serializers.CharField()
+    note = serializers.CharField()
     by = serializers.CharField(source="user")
 
 
@@ -123,6 +128,7 @@ class BatchSerializer(serializers.Serializer):
     in_flight = money()
     paid = money()
     failed = money()
+    cancelled = money(help_text="No part of the total.")
 
 
 class BankFormatSerializer(serializers.Serializer):
@@ -138,8 +144,11 @@ class BankResultSerializer(serializers.Serializer):
 
 
 class PaymentOutcomeSerializer(serializers.Serializer):
-    outcome = serializers.CharField(help_text="paid or failed.")
-    correcting = serializers.BooleanField(default=False, help_text="To reverse an outcome.")
+    outcome = serializers.CharField(help_text="paid, failed or cancelled.")
+    correcting = serializers.BooleanField(
+        default=False,
+        help_text="To reverse an outcome, or cancel a payment that the bank never got.",
+    )
 
 
 class FellShortSerializer(serializers.Serializer):
@@ -183,6 +192,8 @@ class StatementSerializer(serializers.Serializer):
     has_details = serializers.BooleanField(help_text="Given, and not failed.")
     details = PayDetailsSerializer(allow_null=True)
     waiting = serializers.ListField(child=serializers.CharField(), help_text="Why, in sentences.")
+    summary = serializers.CharField(help_text="What is owed and paid, in sentences.")
+    rates = serializers.CharField(help_text="What their terms pay, in sentences.")
     link = serializers.URLField(help_text="Their own page. It works for 14 days.")
     statement = StatementLineSerializer(many=True, help_text="Adds up to earned.")
     payments = OwnPaymentSerializer(many=True)

@@ -13,10 +13,10 @@ from django.utils.translation import gettext as _
 from collector.campaigns.models import Campaign, Speaker, Team
 from collector.payouts import details, payees
 from collector.payouts.books import Books
-from collector.payouts.holds import Reason, Waiting
+from collector.payouts.holds import UNHEARD, Reason, Waiting
 from collector.payouts.ledger import State
 from collector.payouts.models import Details, Payment
-from collector.payouts.money import as_decimal
+from collector.payouts.money import as_decimal, fee_sentence, format_amount, pay_sentence
 from collector.payouts.payees import Key, Payee, key_of
 from collector.recordings.models import Recording
 
@@ -30,6 +30,9 @@ class MoneyOwed:
     owed: Decimal  # Not yet in a batch.
     in_flight: Decimal  # Approved or sent.
     paid: Decimal
+    overpaid: Decimal  # Sent or paid beyond what is earned.
+    overpaid_payees: int
+    unheard: int  # Speakers who wait to be heard.
     missing_details: int  # Payees who are owed, and whose details are missing or have failed.
 
 
@@ -55,6 +58,8 @@ class Line:
     recording: str | None = None
     received_at: datetime | None = None
     credited_ms: int | None = None
+    # What it moved the total by, in whole seconds, so that the rows add up as they are shown.
+    shown_ms: int = 0
 
 
 @dataclass(frozen=True)
@@ -73,24 +78,50 @@ class Statement:
         """The reasons for waiting, in the payee's words and language, without repeats."""
         return list(dict.fromkeys(_(reason.payee_message) for reason in self.reasons))
 
+    @property
+    def summary(self) -> str:
+        """What is owed, on its way and paid, and what is needed of the payee."""
+        sums, currency = self.earnings, self.payee.campaign.currency
+        parts = [
+            (sums.paid, _("You have been paid %s.")),
+            (sums.in_flight, _("%s is on its way to you.")),
+            (sums.owed, _("You are owed %s.")),
+        ]
+        said = [text % format_amount(amount, currency) for amount, text in parts if amount]
+        if sums.owed and not sums.has_details:
+            said.append(_("Give your payment details, so that you can be paid."))
+        return " ".join(said)
+
+    @property
+    def rates(self) -> str:
+        """What the payee's terms pay."""
+        describe = pay_sentence if isinstance(self.payee, Speaker) else fee_sentence
+        return describe(self.payee.terms, self.payee.campaign.currency)
+
+    @property
+    def can_give_up(self) -> bool:
+        """Whether some of the money that has not been sent rests on erased speech."""
+        unsent = self.earnings.owed or any(it.state == State.APPROVED for it in self.payments)
+        return isinstance(self.payee, Speaker) and bool(self.payee.kept_ms and unsent)
+
 
 def statement_of(payee: Payee) -> Statement:
     """Build a payee's statement. A merged speaker gets their survivor's."""
     payee = payees.person(payee)
     books, key = Books(payee.campaign, payee), key_of(payee)
-    lines = (
-        _speaker_lines(books, payee)
-        if isinstance(payee, Speaker)
-        else _volunteer_lines(books, payee)
-    )
-    payments = books.rows(Payment).select_related("batch", "details").order_by("pk")
+    waiting = Waiting(books)
+    if isinstance(payee, Speaker):
+        lines = _speaker_lines(books, payee)
+    else:
+        lines = _volunteer_lines(waiting, payee)
+    payments = books.rows(Payment).exclude(state=State.CANCELLED)
     return Statement(
         payee,
         earnings(books, key),
         lines,
-        list(payments),
+        list(payments.select_related("batch", "details").order_by("pk")),
         details.current(payee),
-        Waiting(books).reasons_of(key),
+        waiting.reasons_of(key),
     )
 
 
@@ -112,12 +143,15 @@ def earnings(books: Books, key: Key) -> Earnings:
 
 
 def money_owed(campaign: Campaign) -> MoneyOwed:
-    return totals(Books(campaign))
+    return totals(Waiting(Books(campaign)))
 
 
-def totals(books: Books) -> MoneyOwed:
+def totals(waiting: Waiting) -> MoneyOwed:
+    books = waiting.books
     missing = books.owed.keys() - books.with_details(failed=False)
-    return MoneyOwed(as_decimal(sum(books.owed.values())), *_ledger_sums(books), len(missing))
+    owed, overpaid = (as_decimal(sum(it.values())) for it in (books.owed, books.overpaid))
+    counts = (len(books.overpaid), len(waiting.held_for(UNHEARD)), len(missing))
+    return MoneyOwed(owed, *_ledger_sums(books), overpaid, *counts)
 
 
 def _ledger_sums(books: Books) -> tuple[Decimal, Decimal]:
@@ -141,7 +175,7 @@ def _speaker_lines(books: Books, speaker: Speaker) -> list[Line]:
         Status.REJECTED: _("Not accepted"),
         Status.ACCEPTED: _("Another recording counts for this one"),
     }
-    takes = Recording.objects.filter(speaker__in=books.speakers).order_by("received_at", "pk")
+    takes = Recording.objects.filter(speaker__in=books.speakers).order_by("pk")
     rows = takes.values_list("uuid", "received_at", "status", "credited_ms")
     kept_ms = max((ms for _pk, ms, _terms, _team in books.qualified), default=0)
     lines, so_far_ms, so_far = [], 0, 0
@@ -149,11 +183,13 @@ def _speaker_lines(books: Books, speaker: Speaker) -> list[Line]:
         note = "" if credited_ms else notes[status]
         if so_far_ms < rates.required_ms <= so_far_ms + credited_ms:
             note = _("Finished with this one")
+        shown_ms = ((so_far_ms + credited_ms) // 1000 - so_far_ms // 1000) * 1000
         so_far_ms += credited_ms
         added = rates.for_speech(so_far_ms) - so_far if credited_ms else 0
         so_far += added
         label = _("Recording %d") % number
-        lines.append(Line(label, as_decimal(added), note, str(uuid), received_at, credited_ms))
+        take = (str(uuid), received_at, credited_ms, shown_ms)
+        lines.append(Line(label, as_decimal(added), note, *take))
     if (kept := rates.for_speech(kept_ms) if kept_ms else 0) > so_far:
         lines.append(Line(_("Earned with erased recordings"), as_decimal(kept - so_far)))
         so_far = kept
@@ -162,11 +198,16 @@ def _speaker_lines(books: Books, speaker: Speaker) -> list[Line]:
     return lines
 
 
-def _volunteer_lines(books: Books, team: Team) -> list[Line]:
+def _volunteer_lines(waiting: Waiting, team: Team) -> list[Line]:
     """Return a line for each recruit's fee and the bonus. A volunteer sees only names and fees."""
-    rates, recruits = books.team_rates[team.pk], books.recruits[team.pk]
+    rates, recruits = waiting.books.team_rates[team.pk], waiting.books.recruits[team.pk]
+    payable, waits = set(waiting.payable_recruits[team.pk]), _("Waits for a check")
     speakers = Speaker.objects.filter(pk__in=recruits).only("name").order_by("pk")
-    lines = [Line(it.name or it.pseudonym, as_decimal(rates.fee)) for it in speakers]
+    lines = [
+        Line(it.name or it.pseudonym, as_decimal(rates.fee), "" if it.pk in payable else waits)
+        for it in speakers
+    ]
     if bonus := rates.for_team(len(recruits)) - rates.fee * len(recruits):
-        lines.append(Line(_("Bonus for a full team"), as_decimal(bonus)))
+        note = "" if len(payable) >= rates.team_size else waits
+        lines.append(Line(_("Bonus for a full team"), as_decimal(bonus), note))
     return lines

@@ -1,5 +1,6 @@
 """Serves the coordinator's pay pages, each payee's own page, and a volunteer's team page."""
 
+from functools import partial
 from typing import Any
 
 import segno
@@ -27,13 +28,16 @@ from collector.payouts import (
     batches,
     closing,
     details,
+    erasures,
     holds,
     ledger,
     listing,
     payees,
+    sending,
     statements,
 )
 from collector.payouts.books import Books
+from collector.payouts.confirmation import confirm
 from collector.payouts.forms import DetailsForm, PayeeForm, SettlementForm, SettlingForm
 from collector.payouts.holds import Waiting
 from collector.payouts.models import Payment
@@ -53,7 +57,7 @@ def overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     page = page_of(request, campaign.batches.order_by("-number"), 15)
     context = {
         "campaign": campaign,
-        "money": statements.totals(books),
+        "money": statements.totals(waiting),
         "unpaid": not any(it.pays_anyone for it in books.rates.values()),
         "ready": len(waiting.ready),
         "ready_sum": as_decimal(sum(waiting.ready.values())),
@@ -82,6 +86,15 @@ def ledger_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 @role_required(Role.Kind.COORDINATOR)
+@require_safe
+def overpaid(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    amounts = Books(campaign).overpaid
+    page = page_of(request, listing.in_order(amounts))
+    context = {"campaign": campaign, "page": page, "rows": listing.payee_rows(list(page), amounts)}
+    return render(request, "payouts/overpaid.html", context)
+
+
+@role_required(Role.Kind.COORDINATOR)
 def waiting(request: HttpRequest, campaign: Campaign, reason: str) -> HttpResponse:
     """List the payees who wait for one reason. A POST overrules it."""
     if reason not in holds.REASONS:
@@ -98,15 +111,15 @@ def waiting(request: HttpRequest, campaign: Campaign, reason: str) -> HttpRespon
         with reporting(request, "Allowed."):
             holds.allow(payee, reason, visitor(request))
         return redirect(request.get_full_path())
-    books, why = Books(campaign), holds.REASONS[reason]
-    page = page_of(request, listing.in_order(Waiting(books).held_for(why)))
+    held, why = Waiting(Books(campaign)), holds.REASONS[reason]
+    page = page_of(request, listing.in_order(held.held_for(why)))
     context = {
         "campaign": campaign,
         "reason": why,
         "needs_link": why in (holds.MISSING, holds.FAILED),
         "site": absolute_url(request, "/").rstrip("/"),
         "page": page,
-        "rows": listing.waiting_rows(books, why, list(page)),
+        "rows": listing.waiting_rows(held, why, list(page)),
     }
     return render(request, "payouts/waiting.html", context)
 
@@ -130,12 +143,16 @@ def next_batch(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @role_required(Role.Kind.COORDINATOR)
 def batch_page(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
     batch = get_object_or_404(campaign.batches.select_related("approved_by"), number=number)
+    outgoing = sending.Outgoing(batch)
+    payments = ledger.payments_of(batch)
     context = {
         "campaign": campaign,
         "batch": batch,
         "sums": listing.batch_rows([batch])[0],
-        "was_sent": batch.payments.filter(state=Payment.State.SENT).exists(),
-        "page": page_of(request, ledger.payments_of(batch)),
+        "was_sent": outgoing.is_sent,
+        "changes": outgoing.changes(),
+        "cancelled": payments.filter(state=Payment.State.CANCELLED),
+        "page": page_of(request, payments.exclude(state=Payment.State.CANCELLED)),
     }
     return render(request, "payouts/batch.html", context)
 
@@ -143,10 +160,21 @@ def batch_page(request: HttpRequest, campaign: Campaign, number: int) -> HttpRes
 @role_required(Role.Kind.COORDINATOR)
 @require_POST
 def download(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
+    """Answer with the bank file. A second one needs a page that showed the warning."""
     batch = get_object_or_404(campaign.batches, number=number)
     with reporting(request):
-        file = bank_files.download(batch, request.POST.get("format", "xlsx"), visitor(request))
+        kind, again = request.POST.get("format", "xlsx"), "again" in request.POST
+        file = bank_files.download(batch, kind, visitor(request), again=again)
         return HttpResponse(file.content, headers=file.headers)
+    return redirect("pay-batch", campaign.slug, number)
+
+
+@role_required(Role.Kind.COORDINATOR)
+@require_POST
+def cancel_batch(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
+    batch = get_object_or_404(campaign.batches, number=number)
+    with reporting(request, "Cancelled. What is still owed goes into the next batch."):
+        ledger.cancel_batch(batch, visitor(request))
     return redirect("pay-batch", campaign.slug, number)
 
 
@@ -181,11 +209,14 @@ def upload_result(request: HttpRequest, campaign: Campaign, number: int) -> Http
 @role_required(Role.Kind.COORDINATOR)
 @require_POST
 def mark_payment(request: HttpRequest, campaign: Campaign, pk: int) -> HttpResponse:
-    """Mark one payment paid or failed, and return to the same page of its batch."""
+    """Mark one payment paid, failed or cancelled, and return to the same page of its batch."""
     payment = get_object_or_404(Payment, campaign=campaign, pk=pk)
     outcome, correcting = request.POST.get("outcome", ""), "correcting" in request.POST
-    with reporting(request, f"{payment.reference} is marked {outcome}."):
+    if outcome == "withheld":  # Its own word, so that a stale Cancel cannot undo a sent payment.
+        outcome, correcting = Payment.State.CANCELLED, True
+    with reporting(request):
         ledger.mark_payment(payment, outcome, visitor(request), correcting=correcting)
+        messages.success(request, f"{payment.reference} is marked {payment.state}.")
     batch_path = reverse("pay-batch", args=[campaign.slug, payment.batch.number])
     return redirect(f"{batch_path}?{request.GET.urlencode()}".rstrip("?"))
 
@@ -199,14 +230,19 @@ def closing_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         return render(
             request, "payouts/closing.html", _closing_context(request, campaign) | {"form": form}
         )
-    with reporting(request):
+
+    def settle() -> str:
         if action == "teams":
             outcome = closing.settle_short_teams(campaign, visitor(request))
         else:
             outcome = closing.settle_short(campaign, visitor(request), **form.cleaned_data)
         more = f" Settle again for the other {outcome.left_over:,}." if outcome.left_over else ""
-        messages.success(request, f"Speakers settled with: {outcome.settled:,}.{more}")
-    return redirect("pay-closing", campaign.slug)
+        return f"Speakers settled with: {outcome.settled:,}.{more}"
+
+    if action == "teams":
+        note = "What they have earned stays the same, and no longer waits for their team."
+        return confirm(request, campaign, "Pay them in full?", settle, request.path, note)
+    return confirm(request, campaign, "Settle with those who fell short?", settle, request.path)
 
 
 @role_required(Role.Kind.COORDINATOR)
@@ -232,11 +268,14 @@ def own_page(request: HttpRequest, token: str) -> HttpResponse:
         return _dead_link_page(request, _("Ask the organiser for a new one."), 404)
     if isinstance(payee, Speaker) and payee.merged_into_id:
         return _dead_link_page(request, str(details.merged_refusal()), 403)
+    here = request.path + (f"?language={language}" if language in dict(settings.LANGUAGES) else "")
+    if isinstance(payee, Speaker) and request.POST.get("action") == "give-up":
+        erasures.give_up_pay(payee)
+        return redirect(here)
     form = DetailsForm(request, payee, data=request.POST if request.method == "POST" else None)
     if form.save(user=None):
         messages.success(request, _("Your details are saved."))
-        kept = f"?language={language}" if language in dict(settings.LANGUAGES) else ""
-        return redirect(request.path + kept)
+        return redirect(here)
     context = {
         "campaign": payee.campaign,
         "statement": statements.statement_of(payee),
@@ -291,8 +330,8 @@ def _statement_page(request: HttpRequest, campaign: Campaign, payee: Payee) -> H
         payees.revoke_links(payee, user)
         messages.success(request, "Earlier links no longer work. The one below is new.")
     elif isinstance(payee, Speaker) and settlement.is_valid():
-        with reporting(request, "Settled."):
-            closing.settle_one(payee, settlement.cleaned_data["amount"], user)
+        settle = partial(closing.settle_one, payee, settlement.cleaned_data["amount"], user)
+        return confirm(request, campaign, f"Settle with {payee}?", settle, request.path)
     elif form.save(user):
         messages.success(request, "The details are saved.")
     else:

@@ -5,7 +5,7 @@ from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from collector.campaigns import consent
+from collector.campaigns import capacity, consent
 from collector.campaigns.models import PoolEntry, Speaker, speakers_who_are
 from collector.core.prepared import prepared
 from collector.core.refusals import NotAllowed, Refusal
@@ -18,12 +18,13 @@ MOSTLY_SKIPPED = Q(skipped__gte=SKIPS_BEFORE_SINKING, skipped__gt=F("recorded"))
 
 
 def require_may_record(speaker: Speaker) -> None:
-    """Refuse new stimuli if recording has stopped or the speaker's consent is out of date.
+    """Refuse new stimuli if recording has stopped, or the speaker's place or consent has lapsed.
 
     Uploads do not call this: a take that is already made is always stored.
     """
     if not speaker.campaign.is_open or speaker.is_paused:
         raise NotAllowed("not_open", _("Recording has stopped for now. What you sent is safe."))
+    capacity.require_place(speaker)
     consent.require_current(speaker)
 
 

@@ -9,14 +9,23 @@ from collections.abc import Iterable, Sequence
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from collector.campaigns.models import Speaker
+from collector.campaigns.models import Speaker, Terms
+from collector.campaigns.pay_rates import best_terms
 from collector.recordings import kept_credit, speaker_flags
 from collector.recordings.models import Decision, Flag, Recording
 from qc.rules import qualifies
 
 Status = Recording.Status
 NEEDED = ("speaker", "stimulus", "source", "received_at", "checked_at", "voiced_ms")
-DERIVED = ("credited_ms", "qualified_at", "kept_ms", "kept_sure_ms")
+DERIVED = (
+    "credited_ms",
+    "heard_ms",
+    "qualified_at",
+    "kept_ms",
+    "kept_sure_ms",
+    "terms",
+    "own_terms",
+)
 
 
 def settle(changed: Iterable[Recording]) -> None:
@@ -64,24 +73,32 @@ def credits_of(accepted: Sequence[Recording]) -> dict[int, int]:
 
 
 def _settle_people(people: set[int]) -> None:
-    """Update these people's recordings, credit, qualification and speaker flags.
+    """Update these people's recordings, credit, terms, qualification and speaker flags.
 
     It takes the same few queries however many people there are.
     """
     group = Speaker.objects.filter(Q(pk__in=people) | Q(merged_into__in=people))
-    members = list(group.select_related("terms"))
+    members = list(group.select_related("terms", "own_terms").order_by("pk"))
     person_of: dict[int | None, int] = {member.pk: member.person_id for member in members}
-    totals, statuses = _settle_recordings(Recording.objects.filter(speaker__in=members), person_of)
+    earning, statuses = _settle_recordings(Recording.objects.filter(speaker__in=members), person_of)
     floors = kept_credit.by_person(person_of, statuses)
+    merged_terms: dict[int | None, list[Terms]] = defaultdict(list)
+    for member in members:
+        merged_terms[member.merged_into_id].append(member.own_terms or member.terms)
     moved = []
     for member in members:
-        credited_ms, required_s = totals.get(member.pk, 0), member.terms.required_s
-        qualified = qualifies(credited_ms / 1000, required_s)
+        takes, floor = earning.get(member.pk, []), floors.get(member.pk, kept_credit.Kept())
+        credited_ms = sum(take.voiced_ms or 0 for take in takes)
+        heard_ms = sum(take.voiced_ms or 0 for take in takes if take.heard)
+        terms = own = member.own_terms or member.terms
+        if others := merged_terms.get(member.pk):  # A merge must not cost what either had earned.
+            terms = best_terms([own, *others], max(credited_ms, floor.ms))
+        qualified = qualifies(credited_ms / 1000, terms.required_s)
         qualified_at = (member.qualified_at or timezone.now()) if qualified else None
-        floor = floors.get(member.pk, kept_credit.Kept())
-        if floor.ms <= credited_ms or not qualifies(floor.ms / 1000, required_s):
+        if floor.ms <= credited_ms or not qualifies(floor.ms / 1000, terms.required_s):
             floor = kept_credit.Kept()
-        derived = dict(zip(DERIVED, (credited_ms, qualified_at, *floor), strict=True))
+        values = (credited_ms, heard_ms, qualified_at, *floor, terms, None if terms == own else own)
+        derived = dict(zip(DERIVED, values, strict=True))
         if any(getattr(member, field) != value for field, value in derived.items()):
             moved.append(Speaker(pk=member.pk, **derived))
     Speaker.objects.bulk_update(moved, DERIVED, batch_size=200)
@@ -90,9 +107,9 @@ def _settle_people(people: set[int]) -> None:
 
 def _settle_recordings(
     queryset: QuerySet[Recording], person_of: dict[int | None, int]
-) -> tuple[dict[int | None, int], dict[int, str]]:
-    """Update the recordings. Return each person's credited ms and each recording's status."""
-    recordings = list(queryset.only(*NEEDED, "status", "credited_ms"))
+) -> tuple[dict[int | None, list[Recording]], dict[int, str]]:
+    """Update the recordings. Return each person's credited takes, and each recording's status."""
+    recordings = list(queryset.only(*NEEDED, "status", "credited_ms", "heard"))
     flags: dict[int | None, list[Flag]] = defaultdict(list)
     for flag in Flag.objects.filter(recording__in=queryset).defer("evidence"):
         flags[flag.recording_id].append(flag)
@@ -105,9 +122,10 @@ def _settle_recordings(
     for recording in recordings:
         if statuses[recording.pk] == Status.ACCEPTED:
             accepted[person_of.get(recording.speaker_id)].append(recording)
-    by_person = {person: credits_of(takes) for person, takes in accepted.items()}
-    _store(recordings, statuses, {pk: ms for own in by_person.values() for pk, ms in own.items()})
-    return {person: sum(credits.values()) for person, credits in by_person.items()}, statuses
+    credits = {pk: ms for takes in accepted.values() for pk, ms in credits_of(takes).items()}
+    _store(recordings, statuses, credits)
+    earning = {person: [it for it in own if it.pk in credits] for person, own in accepted.items()}
+    return earning, statuses
 
 
 def _store(recordings: list[Recording], statuses: dict[int, str], credits: dict[int, int]) -> None:

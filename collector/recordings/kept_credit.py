@@ -1,8 +1,8 @@
 """Remembers the credit that a person had when they erased takes, so that their pay stands.
 
 They are paid for whichever is more: the credit that they had then, or the credit that they have
-now. So erasing and recording again earns nothing twice. Call all of this in a transaction, under
-the campaign's lock.
+now. So erasing and recording again earns nothing twice. Nobody can hear erased speech, so it is in
+doubt until a coordinator allows it. Call all of this in a transaction, under the campaign's lock.
 """
 
 from collections import Counter, defaultdict
@@ -23,7 +23,7 @@ class Kept(NamedTuple):
     sure_ms: int = 0  # Without what waits for a person.
 
 
-def record_credit(person: Speaker, *, in_doubt: bool) -> None:
+def record_credit(person: Speaker) -> None:
     """Record the credit that a person has now, before they erase takes.
 
     Each merged speaker gets a row, so that each keeps only their own if they are separated.
@@ -34,12 +34,11 @@ def record_credit(person: Speaker, *, in_doubt: bool) -> None:
         takes[speaker][str(pk)] = credited_ms
     moment = uuid4()
     KeptCredit.objects.bulk_create(
-        KeptCredit(speaker_id=speaker, moment=moment, takes=own, in_doubt=in_doubt)
-        for speaker, own in takes.items()
+        KeptCredit(speaker_id=speaker, moment=moment, takes=own) for speaker, own in takes.items()
     )
 
 
-def record_erasure(erased: Sequence[Recording], *, in_doubt: bool) -> None:
+def record_erasure(erased: Sequence[Recording]) -> None:
     """Replace erased takes in the kept credit with their total time, less the rejected ones.
 
     Nobody can review these takes again, so only their seconds are kept.
@@ -47,12 +46,37 @@ def record_erasure(erased: Sequence[Recording], *, in_doubt: bool) -> None:
     statuses = {str(take.pk): take.status for take in erased}
     rows = list(KeptCredit.objects.filter(speaker__in={take.speaker_id for take in erased}))
     for row in rows:
-        for pk in row.takes.keys() & statuses.keys():
-            credited_ms = row.takes.pop(pk)
-            if statuses[pk] != Status.REJECTED:
-                row.erased_ms += credited_ms
-                row.in_doubt |= in_doubt or statuses[pk] != Status.ACCEPTED
+        gone = {pk: row.takes.pop(pk) for pk in row.takes.keys() & statuses.keys()}
+        if not (lost_ms := sum(ms for pk, ms in gone.items() if statuses[pk] != Status.REJECTED)):
+            continue
+        if row.erased_ms and not row.in_doubt:  # What was allowed stays so, in a row of its own.
+            allowed = {"speaker_id": row.speaker_id, "moment": row.moment, "takes": {}}
+            KeptCredit.objects.create(erased_ms=row.erased_ms, **allowed)
+            row.erased_ms = 0
+        row.erased_ms, row.in_doubt = row.erased_ms + lost_ms, True
     KeptCredit.objects.bulk_update(rows, ["takes", "erased_ms", "in_doubt"])
+
+
+def drop_erased(person: Speaker, *, down_to_ms: int, allowed_too: bool) -> bool:
+    """Stop counting a person's erased speech, as far as it takes their kept credit over a level.
+
+    Return whether any was dropped.
+    """
+    members = person.same_person()
+    standing = Recording.objects.filter(speaker__in=members).exclude(status=Status.REJECTED)
+    counts = {str(pk) for pk in standing.values_list("pk", flat=True)}
+    rows = list(KeptCredit.objects.filter(speaker__in=members).order_by("-in_doubt", "-pk"))
+    whole: Counter[UUID] = Counter()
+    for row in rows:
+        whole[row.moment] += row.erased_ms + sum(row.takes[pk] for pk in row.takes.keys() & counts)
+    changed = []
+    for row in rows:
+        dropped = min(row.erased_ms, whole[row.moment] - down_to_ms)
+        if dropped > 0 and (row.in_doubt or allowed_too):
+            row.erased_ms -= dropped
+            whole[row.moment] -= dropped
+            changed.append(row)
+    return bool(KeptCredit.objects.bulk_update(changed, ["erased_ms"]))
 
 
 def by_person(person_of: Mapping[int | None, int], statuses: Mapping[int, str]) -> dict[int, Kept]:

@@ -70,6 +70,7 @@ class Recording(models.Model):
     sender = models.CharField(max_length=32, blank=True)
     received_at = models.DateTimeField(default=timezone.now)
     lot = models.PositiveSmallIntegerField(default=draw_lot)  # For spot checks.
+    heard = models.BooleanField(default=False, db_default=False)  # A reviewer's pass covers it.
 
     checked_at = models.DateTimeField(null=True)
     duration_ms = models.PositiveIntegerField(null=True)

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
-from collector.campaigns import audit_log
+from collector.campaigns import audit_log, capacity
 from collector.campaigns.models import Speaker, Team
 from collector.core.refusals import Refusal
 from collector.recordings import decisions, merges
@@ -13,9 +13,9 @@ from collector.recordings.models import Recording
 
 @transaction.atomic
 def move(speaker: Speaker, team: Team | None, user: User) -> None:
-    """Move a speaker, and those merged with them, to a team or out of any."""
-    speaker.campaign.lock()
-    speaker.same_person().update(team=team)
+    """Move a speaker, and those merged with them, to a team or out of any, within the budget."""
+    with capacity.within_budget(speaker.campaign):
+        speaker.same_person().update(team=team, team_is_borrowed=False)
     _log(speaker, user, f"Moved {speaker} to {f'team {team}' if team else 'no team'}")
 
 

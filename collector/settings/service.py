@@ -28,6 +28,7 @@ INSTALLED_APPS = [
     "collector.statistics",
     "collector.transcripts",
     "collector.transcripts.scoring",
+    "collector.listening",
     "collector.payouts",
     "collector.review",
     "collector.checks",

@@ -29,9 +29,9 @@ PROFILE = {
 
 
 def make_campaign(slug="trial", size=12, **fields):
-    campaign = create_campaign(
-        slug, slug.title(), {"text": "I agree."}, **{"state": "open"} | fields
-    )
+    """Unlike a new campaign, it is open, and pays without hearing speakers."""
+    usual = {"state": "open", "listen_percent": 0}
+    campaign = create_campaign(slug, slug.title(), {"text": "I agree."}, **usual | fields)
     pool = Pool.objects.create(name=slug)
     for number in range(size):
         pool.stimuli.create(kind="question", name=f"q{number}", text=f"Question {number}?")

@@ -1,8 +1,11 @@
 """Makes paid campaigns, and speakers who are owed."""
 
+import csv
+import io
 from decimal import Decimal
 
-from collector.payouts import batches, details, ledger, statements
+from collector.listening import draws
+from collector.payouts import bank_files, batches, details, ledger, statements
 from collector.payouts.books import Books
 from collector.payouts.holds import Waiting
 from collector.payouts.payees import key_of
@@ -47,6 +50,25 @@ def pay(campaign, user):
     return batch
 
 
+def bank_file(batch, user):
+    """Downloads a batch, and returns what it pays to each account."""
+    content = bank_files.download(batch, "bank-csv", user).content.decode()
+    return {row["account"]: Decimal(row["amount"]) for row in csv.DictReader(io.StringIO(content))}
+
+
+def hear_everyone(campaign, user):
+    while draw := draws.next_draw(draws.Listener(campaign, user)):
+        draws.pass_speaker(draw, user)
+
+
+def confirmed(client, path, form):
+    """Posts an action on money, and confirms its effect."""
+    shown = client.post(path, form)
+    if shown.status_code != 200:
+        return client.get(shown.url) if shown.status_code == 302 else shown
+    return client.post(path, form | {"effect": shown.context["effect"].digest}, follow=True)
+
+
 def earnings(payee):
     payee.refresh_from_db()
     return statements.earnings(Books(payee.campaign, payee), key_of(payee))
@@ -64,5 +86,5 @@ def waits_for(payee):
 
 
 def move(speaker, team):
-    speaker.team = team
-    speaker.save(update_fields=["team"])
+    speaker.team, speaker.team_is_borrowed = team, False
+    speaker.save(update_fields=["team", "team_is_borrowed"])

@@ -3,12 +3,14 @@
 import io
 import re
 
+from django.db.models import F
 from django.urls import URLResolver, get_resolver
 
 from accounts.first_coordinator import setup_key
 from collector.campaigns import invitations
 from collector.campaigns.invitations import key_of
 from collector.checks.rule_changes import propose
+from collector.listening.draws import draw_for
 from collector.payouts.holds import waive_deep_checks
 from collector.payouts.payees import pay_path
 from collector.recorder.spoken_texts import store_spoken
@@ -56,6 +58,7 @@ def parts_for(campaign, speaker, recording, route):
         "payments/pk": payment.pk,
         "number": batch.number,
         "reason": "missing",
+        "draw_id": campaign.draws.first().pk,
         "role_id": campaign.roles.filter(kind="reviewer").first().pk,
         "invitation_id": invitation.pk,
         "entry_id": campaign.pool.first().pk,
@@ -75,6 +78,7 @@ def add_one_of_everything(campaign, coordinator, archive):
     invitations.invite(campaign, coordinator, invitations.validate_invitee("Invited", "volunteer"))
     propose(campaign, {"min_snr_db": 5}, coordinator)
     waive_deep_checks(campaign, coordinator)
+    draw_for(campaign.speakers.filter(credited_ms__gt=F("heard_ms")).first()).save()
     approve(campaign, coordinator)
     campaign.spoken = store_spoken(io.BytesIO(speech(1)))
     campaign.save()

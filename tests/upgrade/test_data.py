@@ -127,7 +127,8 @@ def assert_old_secrets_still_match(site, held):
     joined = call("POST", f"{campaign}/speakers", paid, json=held["application"])
     assert joined.json()["id"] == paid["id"]
 
-    call("PUT", f"{site}/api/v1/speakers/{owed['id']}/pay/details", owed, json=held["account"])
+    account = held["account"] | {"holder": "Asha Devi"}  # The stored name is no longer taken.
+    call("PUT", f"{site}/api/v1/speakers/{owed['id']}/pay/details", owed, json=account)
     cookies = {"sessionid": held["session"]}
     sharing = requests.get(f"{campaign}/pay/waiting/shared", cookies=cookies, timeout=30).json()
     assert [it["payee"]["speaker"] for it in sharing["results"]] == [owed["id"]]

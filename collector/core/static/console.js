@@ -6,6 +6,27 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// <form data-download> answers with a file, which would leave the page showing how things were.
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (event.defaultPrevented || !("download" in form.dataset)) return;
+  event.preventDefault();
+  const body = new URLSearchParams([...new FormData(form), [event.submitter.name, event.submitter.value]]);
+  form.inert = true;
+  try {
+    let response = await fetch(form.action, { method: "POST", body });
+    const name = response.headers.get("Content-Disposition")?.match(/filename="(.+)"/)?.[1];
+    if (name) {
+      Object.assign(document.createElement("a"), { href: URL.createObjectURL(await response.blob()), download: name }).click();
+      response = await fetch(location.href);
+    }
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    document.querySelector("main").replaceWith(page.querySelector("main"));
+  } catch {
+    location.reload();
+  }
+});
+
 // <button data-copy="text">, and <button data-share="text">, which copies where it cannot share.
 document.addEventListener("click", async ({ target }) => {
   const button = target.closest("[data-copy], [data-share]");

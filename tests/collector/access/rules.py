@@ -32,7 +32,7 @@ RULES = {
     **under(
         "api/v1/speakers/<speaker_id>/",
         THE_SPEAKER,
-        """stimuli skips reports consents team progress pay pay/details data withdrawal
+        """stimuli skips reports consents team progress pay pay/details pay/claim data withdrawal
         recordings recordings/<uuid> recordings/<uuid>/audio""",
     ),
     **under(f"{API}/", VOLUNTEERS, "teams"),
@@ -41,7 +41,8 @@ RULES = {
         f"{API}/review/",
         REVIEWERS,
         """claims passes decisions recordings recordings/<uuid> recordings/<uuid>/audio
-        recordings/<uuid>/pass recordings/<uuid>/second-opinion recordings/<uuid>/undo""",
+        recordings/<uuid>/pass recordings/<uuid>/second-opinion recordings/<uuid>/undo
+        draws draws/<draw_id>/pass""",
     ),
     **under(
         f"{API}/",
@@ -54,6 +55,7 @@ RULES = {
         f"{API}/pay",
         COORDINATOR,
         """. /waiting/<reason> /allowances /revocations /volunteers /ledger /next /batches
+        /overpaid /batches/<number>/cancellation
         /batches/<number>/payments /batches/<number>/download /batches/<number>/paid
         /batches/<number>/result /payments/<payment_id> /closing /closing/teams
         /speakers/<speaker_id> /speakers/<speaker_id>/details /speakers/<speaker_id>/settlement""",
@@ -71,6 +73,7 @@ RULES = {
     ),
     **under(CONSOLE, THE_TEAM, "team/<team_id>/"),
     **under(CONSOLE, REVIEWERS, "transcripts/<uuid>/"),
+    **under(f"{CONSOLE}review/listen/", REVIEWERS, ". <draw_id>/ <draw_id>/decide"),
     **under(CONSOLE, REVIEWERS, "review/ review/list/ review/decide recordings/<uuid>/audio"),
     **under(
         CONSOLE,
@@ -95,7 +98,7 @@ RULES = {
         COORDINATOR,
         """. next/ batches/<number>/ batches/<number>/download/ batches/<number>/paid/
         batches/<number>/result/ payments/<pk>/ waiting/<reason>/ volunteers/ ledger/ closing/
-        speakers/<pk>/ teams/<pk>/""",
+        speakers/<pk>/ teams/<pk>/ overpaid/ batches/<number>/cancel/""",
     ),
 }
 # allauth's routes act only on the caller's own account, and a picture's address is its hash.

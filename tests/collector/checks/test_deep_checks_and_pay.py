@@ -1,13 +1,17 @@
 """What the deep lane's findings do to pay. The findings here are given, not heard."""
 
+import numpy as np
 import pytest
 
-from collector.checks import scheduling
+from collector.checks import scheduling, voices
+from collector.checks.models import Embedding
 from collector.checks.voices import summarise
+from collector.recordings import credit, speaker_actions
 from collector.recordings.decisions import decide, undo
 from collector.recordings.models import SpeakerChecks
-from tests.support.factories import make_team, measured
-from tests.support.pay import give_details, make_speaker, set_rates, waits_for
+from qc.speech.voices import DEFAULT_MODEL
+from tests.support.factories import make_team, measured, run_jobs
+from tests.support.pay import confirmed, give_details, make_speaker, set_rates, waits_for
 
 pytestmark = pytest.mark.usefixtures("coordinator")
 WAITING = "/console/trial/pay/waiting"
@@ -78,7 +82,7 @@ def trio(campaign):
 
 def answer(client, action, speakers):
     form = {"action": action, "speaker": [speaker.pk for speaker in speakers]}
-    return client.post("/console/trial/checks/voices", form, follow=True)
+    return confirmed(client, "/console/trial/checks/voices", form)
 
 
 def test_one_of_a_group_is_dismissed_and_the_rest_merged(client, campaign, trio):
@@ -99,11 +103,44 @@ def test_refusing_rejects_the_false_speakers_and_frees_the_real_one(client, trio
     ]
 
 
+def voiced_as(voice, speaker, voiced_s=300):
+    """Gives a speaker a take in one of a few unlike voices, and compares everyone."""
+    take = measured(speaker, voiced_s)
+    vector = np.eye(256, dtype="<f4")[voice].tobytes()
+    Embedding.objects.create(recording=take, model=DEFAULT_MODEL, vector=vector)
+    heard(speaker)
+    run_jobs(["deep"])
+    return take
+
+
+def test_a_duplicate_is_no_evidence_of_a_voice_even_when_found_late(campaign, coordinator):
+    original, copier = make_speaker(campaign, 0), make_speaker(campaign)
+    voiced_as(0, original)
+    copy = voiced_as(0, copier, 60)
+    assert waits_for(original) == ["voice"]
+    copy.flags.create(name="duplicate", holds=True)
+    credit.settle([copy])
+    voices.leave_out([copy])
+    run_jobs(["deep"])
+    assert (waits_for(original), waits_for(copier)) == ([], ["copy"])
+    decide(campaign, [copy], coordinator, "reject", "duplicate")
+    assert (waits_for(original), waits_for(heard(copier))) == ([], [])
+
+
+def test_a_refused_voice_holds_a_newcomer(campaign, coordinator):
+    refused, newcomer = make_speaker(campaign, 0), make_speaker(campaign, 0)
+    voiced_as(0, refused)
+    speaker_actions.pause_and_reject(refused, "reading", coordinator)
+    heard(refused)
+    voiced_as(0, newcomer)
+    assert waits_for(newcomer) == ["voice"]
+
+
 def test_takes_that_earn_nothing_do_not_water_down_flagged_speech(campaign):
     speaker = heard(make_speaker(campaign, 0), (300, "repetitive"))
     for _ in range(6):
         measured(speaker, 60, holds="duplicate")
-    assert waits_for(heard(speaker)) == ["speech"]
+    assert waits_for(heard(speaker)) == ["copy", "speech"]
 
 
 def test_a_decision_weighs_the_speaker_again_and_leaves_no_allowance(client, campaign, coordinator):

@@ -192,3 +192,20 @@ def test_money_that_has_gone_out_stays_in_the_budget(coordinator, campaign, team
     speaker_actions.pause_and_reject(cheat, "reading", coordinator)
     merge(twin, other)
     assert committed_budget(campaign) == 330
+
+
+def test_a_move_must_fit_the_budget(client, coordinator, campaign, team):
+    set_budget(campaign, 100)
+    speaker = make_speaker(campaign)
+    form = {"action": "move", "team": team.pk}
+    page = client.post(f"{HOME}speakers/{speaker.pk}/act", form, follow=True).text
+    assert "needs a budget of INR 110.00" in page
+    assert not team.speakers.exists()
+
+
+def test_someone_whose_place_has_gone_is_told_before_they_speak(campaign):
+    set_budget(campaign, 100)
+    silent = App(campaign)
+    a_week_passes(campaign)
+    App(campaign)
+    assert silent.client.get(f"{silent.url}/stimuli").json()["code"] == "full"

@@ -5,12 +5,13 @@ from django.utils import timezone
 
 from collector.jobs.models import Job
 from tests.support.factories import App, make_campaign, make_team, measured
+from tests.support.pay import confirmed
 
 pytestmark = pytest.mark.usefixtures("coordinator")
 
 
 def act(client, app, **fields):
-    return client.post(f"/console/trial/speakers/{app.speaker.pk}/act", fields, follow=True)
+    return confirmed(client, f"/console/trial/speakers/{app.speaker.pk}/act", fields)
 
 
 def test_a_speaker_is_found_by_name_pseudonym_or_team(client, campaign, app):

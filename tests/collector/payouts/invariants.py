@@ -1,10 +1,15 @@
 """What must hold after any history, worked out from rows and not by the code under test."""
 
+import csv
+import io
 from collections import Counter
 from decimal import Decimal
 
+from collector.campaigns.models import Speaker
 from collector.payouts import statements
-from collector.payouts.models import Claim, Entry, Payment
+from collector.payouts.books import Books
+from collector.payouts.holds import Waiting
+from collector.payouts.models import Claim, Details, Entry, Payment
 from collector.recordings.models import Recording
 
 
@@ -38,16 +43,23 @@ def entitlement(person, erasures):
     longest = {}
     for stimulus, voiced_ms in takes.values_list("stimulus", "voiced_ms"):
         longest[stimulus] = max(voiced_ms, longest.get(stimulus, 0))
-    terms = person.terms
     seconds = Decimal(max(sum(longest.values()), erasures.most_ms(person))) / 1000
+    return max(pay_under(it.own_terms or it.terms, seconds) for it in person.same_person())
+
+
+def pay_under(terms, seconds):
     if seconds < terms.required_s:
         return 0
     extra = (seconds - terms.required_s) // 60 * terms.extra_minute_pay
     return terms.qualifying_pay + min(extra, terms.extra_pay_cap)
 
 
+def standing(**whose):
+    return Payment.objects.filter(**whose).exclude(state__in=["failed", "cancelled"])
+
+
 def given(**whose):
-    return sum(it.amount for it in Payment.objects.filter(**whose).exclude(state="failed"))
+    return sum(it.amount for it in standing(**whose))
 
 
 def nobody_in_it_is_overpaid(batch, erasures):
@@ -57,15 +69,50 @@ def nobody_in_it_is_overpaid(batch, erasures):
         assert given(speaker__in=person.same_person()) == entitlement(person, erasures)
 
 
-def each_fee_is_paid_once(teams):
+def the_file_pays_only_what_is_earned(content, erasures, passed):
+    """Each row, with all that went out before, is within what its payee has earned right now."""
+    for row in csv.DictReader(io.StringIO(content.decode())):
+        payment = Payment.objects.get(pk=row["reference"].removeprefix("PAY"))
+        assert (payment.state, payment.amount) == ("sent", Decimal(row["amount"]))
+        whose = {"team": payment.team} if payment.team else {"speaker": payment.speaker}
+        assert row["account"] == Details.objects.get(current=True, **whose).number
+        if person := payment.speaker:
+            assert (person.merged_into, person.paused_at) == (None, None)
+            earned = entitlement(person, erasures)
+            whose = {"speaker__in": person.same_person()}
+            credited = set(Recording.objects.filter(credited_ms__gt=0, **whose))
+            assert passed is None or not credited or credited & passed
+        else:
+            earned = statements.earnings_of(payment.team).earned
+        assert given(state__in=["sent", "paid"], **whose) <= earned
+
+
+def each_fee_is_paid_once(teams, arrived_twice):
+    """A payment that failed, was made again and then did arrive is beyond Batao's control."""
+    claims = Claim.objects.exclude(payment__in=arrived_twice)
     claimed = {
-        team: [pk for claim in Claim.objects.filter(payment__team=team) for pk in claim.speakers]
+        team: [pk for it in claims.filter(payment__in=standing(team=team)) for pk in it.speakers]
         for team in teams
     }
     assert max(Counter(pk for own in claimed.values() for pk in own).values(), default=1) == 1
     for team, own in claimed.items():
-        bonus = team.terms.team_bonus if len(own) >= team.terms.team_size else 0
-        assert given(team=team) <= len(own) * team.terms.volunteer_fee + bonus
+        if not arrived_twice:
+            ever = {pk for it in Claim.objects.filter(payment__team=team) for pk in it.speakers}
+            bonus = team.terms.team_bonus if len(ever) >= team.terms.team_size else 0
+            assert given(team=team) <= len(own) * team.terms.volunteer_fee + bonus
+
+
+def everything_about_pay(campaign):
+    """All that an undo has to restore."""
+    fields = ("merged_into", "team", "terms", "credited_ms", "heard_ms", "kept_ms", "kept_sure_ms")
+    waiting = Waiting(Books(campaign))
+    return (
+        list(campaign.speakers.order_by("pk").values_list(*fields)),
+        list(campaign.recordings.order_by("pk").values_list("status", "credited_ms", "heard")),
+        waiting.books.earned,
+        waiting.by_reason,
+        waiting.ready,
+    )
 
 
 def statements_add_up(campaign, teams, erasures):
@@ -75,6 +122,9 @@ def statements_add_up(campaign, teams, erasures):
         sums = statement.earnings
         assert sum(line.amount for line in statement.lines) == sums.earned
         assert sums.earned + sums.adjustment == sums.paid + sums.in_flight + sums.owed
+        if isinstance(statement.payee, Speaker):
+            shown_s = sum(line.shown_ms for line in statement.lines) / 1000
+            assert shown_s == statement.payee.credited_ms // 1000
         assert min(sums.owed, sums.adjustment) == 0
     for person in people:
         assert found[person].earnings.earned == entitlement(person, erasures)

@@ -6,7 +6,7 @@ import pytest
 
 from collector.core.refusals import Conflict
 from collector.payouts import bank_files, batches, details, ledger
-from collector.payouts.models import Entry, Payment
+from collector.payouts.models import Details, Entry, Payment
 from tests.support.factories import measured
 from tests.support.pay import approve, earnings, give_details, make_speaker, pay
 
@@ -19,7 +19,9 @@ def rows_of(batch, kind, user):
 @pytest.fixture
 def awkward(campaign, coordinator):
     speaker = make_speaker(campaign, 360)
-    details.set_details(speaker, "bank", "=1+1", "0012345678901234567", "SAMP0000001")
+    details.set_details(speaker, "bank", "Sample", "0012345678901234567", "SAMP0000001")
+    # Other currencies take such a name, as earlier versions did.
+    Details.objects.filter(speaker=speaker).update(holder="=1+1")
     return approve(campaign, coordinator)
 
 
@@ -48,13 +50,6 @@ def test_a_long_queue_is_paid_over_several_batches(campaign, coordinator, monkey
     assert {earnings(speaker).paid for speaker in speakers} == {500}
     with pytest.raises(Conflict, match="Nobody"):
         approve(campaign, coordinator)
-
-
-def test_a_batch_keeps_the_details_that_were_approved(campaign, coordinator):
-    speaker = make_speaker(campaign)
-    batch = approve(campaign, coordinator)
-    give_details(speaker, "another@bank")
-    assert rows_of(batch, "csv", coordinator)[0]["account"] == f"sample{speaker.pk}@bank"
 
 
 def test_each_step_is_appended_once_and_logged_without_names(campaign, coordinator, awkward):

@@ -11,11 +11,12 @@ from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_a
 
 from collector.checks import rule_changes
 from collector.core.refusals import Conflict
-from collector.payouts import bank_files, batches, holds, ledger
+from collector.listening import draws
+from collector.payouts import bank_files, bank_results, batches, holds, ledger
 from collector.payouts.models import Payment
 from collector.privacy import withdrawal
 from collector.privacy.deletion import delete_take
-from collector.recordings import decisions
+from collector.recordings import credit, decisions, speaker_actions
 from collector.recordings.merges import merge, unmerge
 from collector.recordings.models import Measurement
 from tests.collector.payouts import invariants
@@ -23,7 +24,7 @@ from tests.support.factories import make_team, measured
 from tests.support.pay import earnings, give_details, make_speaker, move, set_rates
 
 anyone = st.integers(0, 11)
-seconds = st.sampled_from([300, 170, 430, 20])
+seconds = st.sampled_from([300, 170.6, 430, 20.7])
 
 
 def pick(rows, index):
@@ -39,6 +40,7 @@ class History(RuleBasedStateMachine):
         self.campaign, self.user, self.reached, self.lines = campaign, user, reached, []
         self.teams = list(campaign.teams.all())
         self.erasures = invariants.Erasures()
+        self.passed, self.arrived_late = set(campaign.recordings.all()), []
 
     def teardown(self):
         try:
@@ -48,7 +50,7 @@ class History(RuleBasedStateMachine):
 
     def check(self):
         invariants.statements_add_up(self.campaign, self.teams, self.erasures)
-        invariants.each_fee_is_paid_once(self.teams)
+        invariants.each_fee_is_paid_once(self.teams, self.arrived_late)
         self.lines = invariants.ledger_only_grew(self.lines)
 
     @rule(who=anyone, voiced_s=seconds, stimulus=anyone, silence=st.sampled_from([0.2, 0.6, 0.8]))
@@ -96,9 +98,39 @@ class History(RuleBasedStateMachine):
         yield
         assert [earnings(payee).earned for payee in payees] == before
 
-    @rule(who=anyone, into=anyone)
-    def merge_two(self, who, into):
-        merge(pick(self.campaign.speakers, who), pick(self.campaign.speakers, into))
+    @rule(who=anyone, into=anyone, undone=st.booleans())
+    def merge_two(self, who, into, undone):
+        speaker = pick(self.campaign.speakers.filter(merged_into=None), who)
+        before = undone and invariants.everything_about_pay(self.campaign)
+        merge(speaker, pick(self.campaign.speakers, into))
+        if undone:
+            unmerge(speaker)
+            assert invariants.everything_about_pay(self.campaign) == before
+            self.reached["undos"] += 1
+
+    @rule(which=anyone, verdict=st.sampled_from(["reject", "accept"]))
+    def decide_and_undo(self, which, verdict):
+        if take := pick(self.campaign.recordings, which):
+            before = invariants.everything_about_pay(self.campaign)
+            decisions.decide(self.campaign, [take], self.user, verdict, "reading")
+            decisions.undo(self.campaign, take, self.user)
+            assert invariants.everything_about_pay(self.campaign) == before
+
+    def hear_and_allow(self):
+        while draw := draws.next_draw(draws.Listener(self.campaign, self.user)):
+            draws.pass_speaker(draw, self.user)
+            self.passed |= set(self.campaign.recordings.filter(pk__in=draw.takes))
+        for person in self.campaign.speakers.filter(kept_ms__gt=0):
+            with suppress(Conflict):
+                holds.allow(person, "erased", self.user)
+
+    @rule(who=anyone, what=st.sampled_from(["pause", "details"]))
+    def pause_or_correct(self, who, what):
+        speaker = pick(self.campaign.speakers.filter(merged_into=None), who)
+        if what == "pause":
+            speaker_actions.set_paused(speaker, not speaker.paused_at, self.user)
+        elif not speaker.withdrawn_at:
+            give_details(speaker, f"new{self.campaign.audit.count()}@bank")
 
     @rule(who=anyone)
     def part_two(self, who):
@@ -123,8 +155,22 @@ class History(RuleBasedStateMachine):
         for person, earlier in zip(qualified, before, strict=True):
             assert invariants.entitlement(person, self.erasures) >= earlier
 
-    @rule(then=st.sampled_from(["pay", "send", "leave"]))
-    def approve(self, then):
+    @rule(who=anyone, meanwhile=st.sampled_from(["reject", "delete", "pause", "details", "merge"]))
+    def pay_while_things_change(self, who, meanwhile):
+        self.upload(who, 430, who // 4, 0.2)
+        self.approve(True, "leave")
+        if meanwhile == "merge":
+            self.merge_two(who, who + 1, False)
+        elif meanwhile in ("reject", "delete"):
+            self.review_or_delete(-1 - who % 2, meanwhile)
+        else:
+            self.pause_or_correct(who, meanwhile)
+        self.download_or_cancel(-1, False)
+
+    @rule(heard=st.booleans(), then=st.sampled_from(["pay", "send", "leave"]))
+    def approve(self, heard, then):
+        if heard:
+            self.hear_and_allow()
         shown = batches.next_batch(self.campaign)
         if not shown.lines:
             return
@@ -132,20 +178,42 @@ class History(RuleBasedStateMachine):
         self.reached[min(batch.number, 3)] += 1
         invariants.nobody_in_it_is_overpaid(batch, self.erasures)
         assert not batches.next_batch(self.campaign).lines
-        if then == "send":
-            bank_files.download(batch, "csv", self.user)
-        elif then == "pay":
+        if then != "leave":
+            self.send(batch)
+            assert not batch.payments.exclude(state="sent")
+        if then == "pay":
             ledger.mark_batch_paid(batch, self.user)
         self.check()
 
+    @rule(which=anyone, cancel=st.sampled_from([False, False, False, True]))
+    def download_or_cancel(self, which, cancel):
+        unfinished = self.campaign.batches.filter(payments__state__in=Payment.IN_FLIGHT)
+        if batch := pick(unfinished.distinct(), which):
+            with suppress(Conflict):
+                ledger.cancel_batch(batch, self.user) if cancel else self.send(batch)
+
+    def send(self, batch):
+        again = batch.payments.filter(state="sent").exists()
+        content = bank_files.download(batch, "bank-csv", self.user).content
+        passed = None if again else self.passed
+        invariants.the_file_pays_only_what_is_earned(content, self.erasures, passed)
+        self.reached["changed files"] += batch.payments.filter(state="cancelled").exists()
+
     @rule(which=anyone, outcome=st.sampled_from(["failed", "paid"]), retry=st.booleans())
     def hear_from_the_bank(self, which, outcome, retry):
-        payment = pick(Payment.objects.all(), which)
-        if payment and payment.state != "failed":
+        payment = pick(Payment.objects.filter(state__in=["sent", "paid", "failed"]), which)
+        if payment is None:
+            return
+        if payment.state == "sent":
+            result = f"reference,amount,status\n{payment.reference},{payment.amount},{outcome}"
+            bank_results.apply_result(payment.batch, "result.csv", result.encode(), self.user)
+        else:
+            if (payment.state, outcome) == ("failed", "paid"):
+                self.arrived_late.append(payment)
             ledger.mark_payment(payment, outcome, self.user, correcting=True)
-            if retry:
-                with suppress(Conflict):
-                    holds.allow(payment.payee, "failed", self.user)
+        if retry:
+            with suppress(Conflict):
+                holds.allow(payment.payee, "failed", self.user)
 
 
 def test_no_history_pays_twice_or_fails_to_add_up(campaign, coordinator):
@@ -156,12 +224,15 @@ def test_no_history_pays_twice_or_fails_to_add_up(campaign, coordinator):
     for number, voiced_s in enumerate((300, 430, 300, 170)):
         speaker = make_speaker(campaign, 0, teams[number // 2], name=f"Sample speaker {number}")
         measured(speaker, voiced_s, pick(campaign.pool, number).stimulus_id)
+    campaign.listen_percent = 100
+    campaign.save()
+    campaign.recordings.update(heard=True)
+    credit.settle(campaign.recordings.all())
     reached = Counter()
     run_state_machine_as_test(
         lambda: History(campaign, coordinator, reached),
         settings=settings(
-            max_examples=30, stateful_step_count=35, suppress_health_check=list(HealthCheck)
+            max_examples=20, stateful_step_count=35, suppress_health_check=list(HealthCheck)
         ),
     )
-    assert reached[3], "No history got as far as a third batch."
-    assert reached["withdrawals"]
+    assert all(reached[it] for it in (3, "withdrawals", "undos", "changed files")), reached

@@ -4,7 +4,9 @@ from decimal import Decimal
 import pytest
 from django.utils import timezone
 
+from collector.checks import scheduling
 from collector.core.refusals import Refusal
+from collector.jobs.models import Job
 from collector.payouts import batches, closing, details, holds, ledger, statements
 from collector.recordings.merges import merge
 from tests.support.factories import make_team, measured
@@ -31,13 +33,18 @@ def test_pausing_any_of_a_persons_speakers_makes_them_wait(campaign):
     assert (waits_for(survivor), batches.next_batch(campaign).lines) == (["paused"], [])
 
 
-def test_an_unchecked_take_holds_back_its_speaker_and_all_who_sent_later(campaign):
-    now = timezone.now()
-    before, sender, after = (make_speaker(campaign) for _ in range(3))
-    for hours, speaker in enumerate((before, sender, after), -1):
-        campaign.speakers.filter(pk=speaker.pk).update(last_take_at=now + timedelta(hours=hours))
-    sender.recordings.create(campaign=campaign, sha256="0" * 64, size=1, received_at=now)
-    assert [waits_for(it) for it in (before, sender, after)] == [[], ["unchecked"], ["unchecked"]]
+def test_an_unchecked_take_holds_all_who_sent_later_unless_its_check_is_stuck(campaign):
+    before, sender = make_speaker(campaign), make_speaker(campaign)
+    # By the clock, it came after everything.
+    tomorrow = timezone.now() + timedelta(days=1)
+    take = sender.recordings.create(
+        campaign=campaign, sha256="0" * 64, size=1, received_at=tomorrow
+    )
+    scheduling.request_fast_check(take)
+    everyone = (before, sender, make_speaker(campaign))
+    assert [waits_for(it) for it in everyone] == [[], ["unchecked"], ["unchecked"]]
+    Job.objects.update(error="Its file is missing.")
+    assert [waits_for(it) for it in everyone] == [[], ["unchecked"], []]
 
 
 def test_shared_details_wait_until_each_is_allowed(campaign, coordinator):

@@ -11,7 +11,7 @@ from django.utils.html import strip_tags
 from collector.payouts import details, holds, payees
 from collector.recordings.merges import merge
 from tests.support.factories import make_campaign, make_staff, make_team
-from tests.support.pay import earnings, give_details, make_speaker, pay, waits_for
+from tests.support.pay import confirmed, earnings, give_details, make_speaker, pay, waits_for
 
 PAY = "/console/trial/pay/"
 BANK = {"holder": "Sample holder", "number": "000123456789", "provider": "SAMP0000001"}
@@ -49,9 +49,9 @@ def test_allowing_settling_and_correcting(campaign, coordinator, console):
     assert waits_for(speaker) == ["failed"]
     campaign.state = "closed"
     campaign.save()
-    console.post(f"{PAY}closing/", {"action": "short", "least_s": 0})
+    confirmed(console, f"{PAY}closing/", {"action": "short", "least_s": 0})
     assert earnings(short).owed == 250
-    console.post(f"{PAY}speakers/{short.pk}/", {"action": "settle", "amount": "99"})
+    confirmed(console, f"{PAY}speakers/{short.pk}/", {"action": "settle", "amount": "99"})
     assert earnings(short).owed == 99
 
 
@@ -100,7 +100,7 @@ def grow(campaign, coordinator):
 
 
 def paths(speaker):
-    both = ["", "next/", "volunteers/", "ledger/", "closing/"]
+    both = ["", "next/", "volunteers/", "ledger/", "closing/", "overpaid/"]
     both += [f"waiting/{reason}/" for reason in holds.REASONS]
     pages = [*both, "batches/1/", f"speakers/{speaker.pk}/", f"teams/{speaker.team_id}/"]
     endpoints = [*both, "batches", "batches/1/payments", f"speakers/{speaker.uuid}"]

@@ -1,12 +1,21 @@
+import re
 from decimal import Decimal
 
 import pytest
 
-from collector.payouts import batches, holds, statements
+from collector.payouts import batches, holds, payees, statements
 from collector.recordings import decisions
 from collector.recordings.merges import merge, unmerge
-from tests.support.factories import measured
-from tests.support.pay import approve, earnings, make_speaker, pay, set_rates, waits_for
+from tests.support.factories import make_team, measured
+from tests.support.pay import (
+    approve,
+    earnings,
+    give_details,
+    make_speaker,
+    pay,
+    set_rates,
+    waits_for,
+)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +45,7 @@ def test_the_totals_follow_the_money(campaign, coordinator):
     make_speaker(campaign)
     approve(campaign, coordinator)
     make_speaker(campaign, 420, payable=False)
-    expected = statements.MoneyOwed(Decimal("520.20"), Decimal(500), Decimal("510.10"), 1)
+    expected = statements.MoneyOwed(Decimal("520.20"), Decimal(500), Decimal("510.10"), 0, 0, 0, 1)
     assert statements.money_owed(campaign) == expected
 
 
@@ -100,3 +109,31 @@ def test_a_merged_speakers_details_are_not_the_survivors(campaign):
     survivor = make_speaker(campaign, payable=False)
     merge(make_speaker(campaign, 10), survivor)
     assert waits_for(survivor) == ["missing"]
+
+
+def test_a_statement_adds_up_as_shown_and_gives_its_rates(campaign, client):
+    speaker = make_speaker(campaign, 3.7)
+    for voiced_s in (6.6, 5.9):
+        measured(speaker, voiced_s)
+    page = client.get(payees.pay_path(speaker)).text
+    assert re.findall(r">(0:\d\d)<", page) == ["0:03", "0:07", "0:06", "0:16"]
+    assert "Finishing takes 5:00 of speech. You get ₹500 for finishing." in page
+
+
+def test_the_summary_says_what_is_owed_or_paid(campaign, coordinator):
+    speaker = make_speaker(campaign, payable=False)
+    assert statements.statement_of(speaker).summary.startswith("You are owed ₹500. Give your")
+    give_details(speaker)
+    pay(campaign, coordinator)
+    assert statements.statement_of(speaker).summary == "You have been paid ₹500."
+
+
+def test_the_part_of_a_fee_that_waits_has_a_reason(campaign, coordinator):
+    team = make_team(campaign)
+    give_details(team)
+    make_speaker(campaign, team=team)
+    measured(make_speaker(campaign, team=team), 5, holds="duplicate")
+    statement = statements.statement_of(team)
+    assert [line.note for line in statement.lines] == ["", "Waits for a check"]
+    assert "once their recordings have been checked" in statement.waiting[0]
+    assert batches.next_batch(campaign).amounts[-team.pk] == 2000

@@ -5,17 +5,24 @@ from decimal import Decimal
 import pytest
 
 from collector.campaigns import capacity
-from collector.checks.voices import summarise
-from collector.payouts import holds, ledger, statements, team_progress
+from collector.core.refusals import Conflict
+from collector.payouts import erasures, holds, ledger, payees, statements, team_progress
 from collector.payouts.detail_formats import BadDetails
 from collector.payouts.models import Details
 from collector.privacy import withdrawal
 from collector.privacy.deletion import delete_take
 from collector.recordings import decisions
 from collector.recordings.merges import merge, unmerge
-from collector.recordings.models import SpeakerChecks
 from tests.support.factories import make_team, measured
-from tests.support.pay import approve, earnings, give_details, make_speaker, pay, waits_for
+from tests.support.pay import (
+    approve,
+    confirmed,
+    earnings,
+    give_details,
+    make_speaker,
+    pay,
+    waits_for,
+)
 
 
 def withdraw(speaker):
@@ -25,7 +32,8 @@ def withdraw(speaker):
 def test_deleting_and_recording_again_is_paid_once(campaign, coordinator):
     speaker = make_speaker(campaign)
     delete_take(speaker.recordings.get())
-    assert (earnings(speaker).owed, waits_for(speaker)) == (500, [])
+    assert (earnings(speaker).owed, waits_for(speaker)) == (500, ["erased"])
+    holds.allow(speaker, "erased", coordinator)
     pay(campaign, coordinator)
     measured(speaker, 300)
     assert (earnings(speaker).owed, earnings(speaker).adjustment) == (0, 0)
@@ -56,6 +64,7 @@ def test_details_stay_until_paid_and_rejoining_waits(campaign, coordinator):
     speaker = make_speaker(campaign, payable=False)
     give_details(speaker, "same@bank")
     withdraw(speaker)
+    holds.allow(speaker, "erased", coordinator)
     batch = approve(campaign, coordinator)
     assert Details.objects.get().number == "same@bank"
     ledger.mark_batch_paid(batch, coordinator)
@@ -75,7 +84,8 @@ def test_money_that_comes_back_can_be_sent_to_new_details(campaign, coordinator)
     payment = pay(campaign, coordinator).payments.get()
     withdraw(speaker)
     ledger.mark_payment(payment, "failed", coordinator, correcting=True)
-    assert waits_for(speaker) == ["missing"]
+    assert waits_for(speaker) == ["missing", "erased"]
+    holds.allow(speaker, "erased", coordinator)
     give_details(speaker, "new@bank")
     assert pay(campaign, coordinator).payments.get().amount == 500
 
@@ -95,20 +105,11 @@ def test_the_volunteer_keeps_the_fee_and_loses_the_name(campaign):
     assert not Details.objects.filter(speaker=short).exists()
 
 
-@pytest.mark.parametrize("doubt", ["deep", "speech", "unchecked"])
 @pytest.mark.parametrize("verdict", ["allow", "refuse"])
-def test_speech_erased_in_doubt_waits_for_a_person(campaign, coordinator, client, doubt, verdict):
+def test_erased_speech_waits_for_a_logged_decision(campaign, coordinator, client, verdict):
     team = make_team(campaign)
     give_details(team)
     speaker = make_speaker(campaign, team=team)
-    if doubt == "unchecked":
-        campaign.recordings.create(speaker=speaker, sha256="0" * 64, size=1)
-    else:
-        SpeakerChecks.objects.create(speaker=speaker, campaign=campaign)
-    if doubt == "speech":
-        speaker.recordings.get().flags.create(name="off_topic", holds=False)
-        summarise(speaker)
-    assert waits_for(speaker) == [doubt]
     withdraw(speaker)
     assert (waits_for(speaker), waits_for(team)) == (["erased"], ["fees"])
     client.force_login(coordinator)
@@ -117,9 +118,49 @@ def test_speech_erased_in_doubt_waits_for_a_person(campaign, coordinator, client
         holds.allow(speaker, "erased", coordinator)
         assert (earnings(speaker).owed, waits_for(speaker), waits_for(team)) == (500, [], [])
     else:
-        client.post(f"/console/trial/speakers/{speaker.pk}/act", {"action": "refuse"})
+        confirmed(client, f"/console/trial/speakers/{speaker.pk}/act", {"action": "refuse"})
         assert (earnings(speaker).owed, earnings(team).owed) == (0, 0)
         assert not Details.objects.filter(speaker=speaker).exists()
+    assert campaign.audit.latest("pk").user == coordinator
+
+
+def test_allowing_covers_only_what_was_erased_by_then(campaign, coordinator):
+    speaker = make_speaker(campaign)
+    first, second = speaker.recordings.get(), measured(speaker, 60)
+    delete_take(first)
+    holds.allow(speaker, "erased", coordinator)
+    delete_take(second)
+    assert (earnings(speaker).owed, waits_for(speaker)) == (Decimal("510.10"), ["erased"])
+    erasures.refuse_pay(speaker, coordinator)
+    assert (earnings(speaker).owed, waits_for(speaker)) == (500, [])
+
+
+def test_giving_up_drops_only_the_unpaid_money(campaign, coordinator, client):
+    speaker = make_speaker(campaign)
+    pay(campaign, coordinator)
+    measured(speaker, 120)
+    link = payees.pay_path(speaker)
+    assert "Give up" not in client.get(link).text
+    withdraw(speaker)
+    assert "Give up" in client.get(link).text
+    assert "Give up" not in client.post(link, {"action": "give-up"}, follow=True).text
+    sums = earnings(speaker)
+    assert (sums.earned, sums.owed, sums.adjustment) == (500, 0, 0)
+    with pytest.raises(Conflict, match="no unpaid claim"):
+        erasures.refuse_pay(speaker, coordinator)
+
+
+def test_a_fee_that_waits_on_a_paid_speaker_can_be_allowed(campaign, coordinator, client):
+    team = make_team(campaign)
+    speaker = make_speaker(campaign, team=team)
+    pay(campaign, coordinator)
+    give_details(team)
+    withdraw(speaker)
+    assert waits_for(team) == ["fees"]
+    client.force_login(coordinator)
+    assert speaker.pseudonym in client.get("/console/trial/pay/waiting/erased/").text
+    client.post("/console/trial/pay/waiting/erased/", {"speaker": speaker.uuid})
+    assert waits_for(team) == []
 
 
 def test_erasing_one_side_of_a_voice_match_does_not_free_the_other(campaign, coordinator):

@@ -3,6 +3,7 @@ import pytest
 from collector.core.refusals import Refusal
 from collector.recordings.merges import merge, unmerge
 from tests.support.factories import App, make_campaign, make_team, measured
+from tests.support.pay import move
 
 
 @pytest.fixture
@@ -49,10 +50,27 @@ def test_merges_never_chain_or_loop(three, order):
     assert [speaker.merged_into for speaker in three] == [three[2], three[2], None]
 
 
-def test_a_speaker_merged_elsewhere_takes_their_credit_along(three):
+def test_a_merged_speaker_is_not_merged_elsewhere_from_a_stale_page(three):
     merge(three[0], three[1])
-    merge(three[0], three[2])
-    assert credits(three) == [0, 200, 140]
+    with pytest.raises(Refusal, match="Undo that first"):
+        merge(three[0], three[2])
+
+
+def test_undoing_the_second_of_two_merges_leaves_the_first(three):
+    merge(three[0], three[1])
+    merge(three[1], three[2])
+    unmerge(three[1])
+    assert credits(three) == [0, 300, 40]
+
+
+def test_a_borrowed_team_goes_back_with_its_speaker(campaign, three):
+    for speaker in three[:2]:
+        move(speaker, make_team(campaign, f"Team {speaker.pk}"))
+        merge(speaker, three[2])
+    for speaker, then in zip(three[:2], (three[1].team, None), strict=True):
+        unmerge(speaker)
+        three[2].refresh_from_db()
+        assert three[2].team == then
 
 
 def test_the_survivor_takes_a_team_only_if_it_has_none(campaign, three):

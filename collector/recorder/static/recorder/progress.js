@@ -17,7 +17,8 @@ export const progressOf = (someone) => recall(`${someone.id}:progress`, NOTHING_
 export function follow(newSpeaker) {
   if (newSpeaker.id !== speaker?.id) {
     unchecked = [];
-    say("feedback");
+    for (const id of ["feedback", "owed", "qualified-owed"]) say(id);
+    $("studio-pay-card").hidden = true;
   }
   speaker = newSpeaker;
   say("speaker-name", speaker.name);
@@ -70,8 +71,18 @@ async function oldestUnchecked() {
   });
 }
 
+/** What a take moved a total by, in whole seconds, so that the takes add up as they are shown. */
+export function secondsAdded(total_s, take) {
+  const whole = (seconds) => Math.floor(Math.round(seconds * 1000) / 1000);
+  return whole(total_s) - whole(total_s - take.credited_s);
+}
+
+function showPay() {
+  if (speaker && progressOf(speaker).is_paid) import("./pay.js").then(({ showSums }) => showSums(speaker), () => {});
+}
+
 function tell(take, progress) {
-  const gained = { seconds: Math.round(take.credited_s), left: clock(Math.ceil(progress.required_s - progress.credited_s)) };
+  const gained = { seconds: secondsAdded(progress.credited_s, take), left: clock(Math.ceil(progress.required_s - progress.credited_s)) };
   const credit = progress.qualified ? gettext("+%(seconds)s s", gained) : gettext("+%(seconds)s s, %(left)s to go", gained);
   say("feedback", take.credited_s ? [credit, take.message].filter(Boolean).join(". ") : take.message);
   $("feedback").className = take.credited_s ? "note good" : "note warn";
@@ -89,6 +100,8 @@ async function drawWaiting() {
 
 drawWaiting();
 on("outbox", drawWaiting);
+on("screen", () => document.body.dataset.screen === "qualified" && showPay());
+on("stopped", () => poll().then(showPay));
 on("sent", (sent) => {
   if (sent.speaker !== speaker?.id && !speaker?.also?.includes(sent.speaker)) return;
   unchecked.push(sent.uuid);

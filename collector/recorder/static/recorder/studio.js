@@ -33,6 +33,7 @@ function setState(state) {
   for (const element of document.querySelectorAll("[data-when]")) {
     element.hidden = !element.dataset.when.split(" ").includes(state);
   }
+  if (["stuck", "finished"].includes(state)) emit("stopped");
   if (hadFocus) $("controls").querySelector("button:not([hidden])")?.focus({ preventScroll: true });
 }
 

@@ -3,7 +3,7 @@
 import * as outbox from "./outbox.js";
 import { $, clock, copyOf, gettext, on, say, show } from "./page.js";
 import { callAs, chosen } from "./speakers.js";
-import { poll } from "./progress.js";
+import { poll, secondsAdded } from "./progress.js";
 import * as store from "./takestore.js";
 
 const player = $("take-player");
@@ -34,7 +34,9 @@ async function draw() {
   // Drawing the same list again would move the focus from under a finger or a screen reader.
   if (drawn === (drawn = JSON.stringify([here, sent]))) return;
   const unsent = here.filter((take) => take.state === "refused" || !sent.some(({ id }) => id === take.uuid));
-  $("take-list").replaceChildren(...unsent.map(unsentRow), ...sent.map((take) => sentRow(speaker, take)));
+  const totalAt = (place) => sent.slice(place).reduce((sum, take) => sum + take.credited_s, 0);
+  const rows = sent.map((take, place) => sentRow(speaker, take, secondsAdded(totalAt(place), take)));
+  $("take-list").replaceChildren(...unsent.map(unsentRow), ...rows);
 }
 
 function row(stimulus, texts, actions) {
@@ -60,12 +62,12 @@ function unsentRow(take) {
   });
 }
 
-function sentRow(speaker, take) {
+function sentRow(speaker, take, seconds) {
   const standing = {
     pending: gettext("Being checked"),
     held: gettext("Waiting for review"),
     rejected: gettext("Not counted"),
-    accepted: gettext("+%(seconds)s s", { seconds: Math.round(take.credited_s) }),
+    accepted: gettext("+%(seconds)s s", { seconds }),
   }[take.status];
   // The original is a fraction of the size, when this browser can play it.
   const original = Boolean(player.canPlayType(take.type));
@@ -81,7 +83,7 @@ function sentRow(speaker, take) {
 }
 
 async function ifSure(remove) {
-  if (!confirm(gettext("Delete this recording for good? It will no longer count. Pay that you have already earned stays yours."))) return;
+  if (!confirm(gettext("Delete this recording for good? It will no longer count. Pay that you have already earned stays yours, but the organiser has to approve it."))) return;
   player.pause();
   await remove();
   await draw();

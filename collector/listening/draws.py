@@ -1,0 +1,137 @@
+"""Hands a reviewer the next speaker who waits to be heard, and records their pass.
+
+A draw is stored, so asking again brings the same excerpts. It is made afresh only when an excerpt's
+take has lost its credit.
+"""
+
+import random
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from accounts.models import User
+from collector.campaigns import audit_log
+from collector.campaigns.models import Campaign, Speaker
+from collector.campaigns.roles import speakers_of
+from collector.core.refusals import Conflict, NotAllowed
+from collector.listening import excerpts
+from collector.listening.models import Draw
+from collector.payouts import holds
+from collector.payouts.books import Books
+from collector.recordings import credit
+from collector.recordings.models import Recording
+
+SHOWN_FOR = timedelta(minutes=3)
+
+
+@dataclass
+class Listener:
+    """A reviewer, and the people of one campaign whom they may pass."""
+
+    campaign: Campaign
+    user: User
+
+    @cached_property
+    def books(self) -> Books:
+        return Books(self.campaign)
+
+    @cached_property
+    def waiting(self) -> set[int]:
+        """Everyone who waits to be heard, by anyone."""
+        return holds.Waiting(self.books).held_for(holds.UNHEARD)
+
+    @cached_property
+    def barred(self) -> set[int]:
+        """Themselves, their team and whoever earns them a fee, even if they coordinate."""
+        teams = list(self.user.teams.filter(campaign=self.campaign).values_list("pk", flat=True))
+        own = [*speakers_of(self.user), *self.campaign.speakers.filter(team__in=teams)]
+        recruits = (pk for team in teams for pk in self.books.recruits.get(team, ()))
+        return {*(speaker.person_id for speaker in own), *recruits}
+
+    def draws(self) -> QuerySet[Draw]:
+        """Return the draws that this person may hear."""
+        draws = self.campaign.draws.select_related("speaker")
+        return draws.exclude(speaker__in=self.barred).exclude(speaker__merged_into__in=self.barred)
+
+
+def next_draw(listener: Listener, first: int = 0) -> Draw | None:
+    """Return the draw of the first free person from this id on, going round, and reserve it."""
+    people = sorted(listener.waiting - listener.barred, key=lambda pk: (pk < first, pk))
+    campaign, now = listener.campaign, timezone.now()
+    with transaction.atomic():
+        campaign.lock()
+        shown = campaign.draws.filter(passed_by=None, shown_at__range=(now - SHOWN_FOR, now))
+        shown.filter(shown_to=listener.user).update(shown_to=None, shown_at=None)
+        taken = set(shown.values_list("speaker", flat=True))
+        for pk in people:
+            if pk not in taken and (draw := draw_for(campaign.speakers.get(pk=pk))):
+                draw.shown_to, draw.shown_at = listener.user, now
+                draw.save()
+                return draw
+    return None
+
+
+def credited_takes(speaker: Speaker) -> QuerySet[Recording]:
+    return Recording.objects.filter(speaker__in=speaker.same_person(), credited_ms__gt=0)
+
+
+def is_standing(draw: Draw) -> bool:
+    """Return whether a draw's excerpts are still from the credited takes of its speaker."""
+    drawn = {take for take, _ in draw.excerpts}
+    return credited_takes(draw.speaker).filter(pk__in=drawn).count() == len(drawn)
+
+
+@transaction.atomic
+def pass_speaker(draw: Draw, user: User) -> None:
+    """Mark as heard the takes that a draw was made from. Passing again changes nothing."""
+    _lock_for(draw, user)
+    if draw.passed_by_id:
+        return
+    if not is_standing(draw):
+        message = f"A take of {draw.speaker} has changed since these excerpts were drawn."
+        raise Conflict("stale", f"{message} They will be heard afresh.")
+    takes = credited_takes(draw.speaker).filter(pk__in=draw.takes, heard=False)
+    draw.takes, draw.passed_by = list(takes.values_list("pk", flat=True)), user
+    _set_heard(draw, True, user, f"Heard and passed {draw.speaker}")
+
+
+@transaction.atomic
+def undo_pass(draw: Draw, user: User) -> None:
+    """Make the takes that a pass covered unheard again."""
+    _lock_for(draw, user)
+    if draw.passed_by_id:
+        draw.passed_by = None
+        _set_heard(draw, False, user, f"Undid the pass of {draw.speaker}")
+
+
+def draw_for(person: Speaker) -> Draw | None:
+    """Return a person's open draw, or a new one, or None if no take of theirs is unheard."""
+    unheard = credited_takes(person).filter(heard=False).order_by("pk")
+    for draw in person.campaign.draws.filter(speaker=person, passed_by=None).order_by("-pk"):
+        if is_standing(draw) and unheard.filter(pk=draw.excerpts[0][0]).exists():
+            return draw
+    rows = unheard.values_list("pk", "measurement__figures__speech", "voiced_ms")
+    speech = {pk: spans or [[0, (voiced_ms or 0) / 1000]] for pk, spans, voiced_ms in rows}
+    if not speech:
+        return None
+    drawn = excerpts.draw(speech, random.SystemRandom())
+    return Draw(campaign=person.campaign, speaker=person, takes=list(speech), excerpts=drawn)
+
+
+def _lock_for(draw: Draw, user: User) -> None:
+    draw.campaign.lock()
+    draw.refresh_from_db()
+    if draw.speaker.person_id in Listener(draw.campaign, user).barred:
+        raise NotAllowed("own_team", "Nobody passes themselves or their own team.")
+
+
+def _set_heard(draw: Draw, heard: bool, user: User, summary: str) -> None:
+    draw.save()
+    takes = Recording.objects.filter(pk__in=draw.takes)
+    takes.update(heard=heard)
+    credit.settle(takes)
+    audit_log.record(draw.campaign, user, audit_log.Kind.DECISION, f"{summary}.", draw.speaker)
