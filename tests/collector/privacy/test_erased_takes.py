@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
-from collector.campaigns.configuration import set_state
+from collector.campaigns.configuration import change_consent, set_state
 from collector.campaigns.jobs import FORGET_ERASED_TAKES
 from collector.campaigns.models import Campaign
 from collector.checks import erased_takes, fast_lane
@@ -178,11 +178,13 @@ def test_unpaid_speech_is_remembered_only_for_a_volunteers_fee(db, fee, kept):
     assert is_remembered(campaign) == kept
 
 
-def test_nothing_is_kept_or_promised_under_an_older_consent(app, campaign, client):
+def test_nothing_is_kept_or_promised_under_an_older_consent(app, campaign, coordinator, client):
     campaign.consent_versions.update(allows_erased_hashes=False)
     older = qualified_with(app)
     assert NOTICE not in client.get(reverse("recorder", args=[campaign.slug])).text
-    app.speaker.consents.create(version=campaign.consent_versions.create(version=2, text="."))
+    change_consent(campaign, coordinator, text="A new text.")
+    assert NOTICE in client.get(reverse("recorder", args=[campaign.slug])).text
+    app.speaker.consents.create(version=campaign.current_consent())
     delete_take(older)
     assert not ErasedTake.objects.exists()
 

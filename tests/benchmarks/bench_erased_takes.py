@@ -1,0 +1,143 @@
+"""How many resends the hashes of erased takes hold, how many other takes, and what they cost.
+
+The limit was chosen on speech/, indic/, learners/ and malayalam/. The targets are on vaani/.
+"""
+
+import csv
+import os
+import random
+import tempfile
+import time
+import uuid
+from collections import Counter, defaultdict
+
+import django
+import numpy as np
+
+from qc.audio.analysis import analyse
+from qc.audio.fingerprint import Fingerprint
+from qc.rules import Rules
+from tests.benchmarks.duplicate_accuracy import copies
+from tests.benchmarks.targets import Targets
+from tests.qc.sounds import aac, decoded, fingerprint, load, measure, opus
+from tests.support.needs import shared
+from tests.support.server import PASSED_OVER
+
+ERASED_TAKES, KEYS_A_TAKE = 10_000, 50
+
+
+def with_erased(prints):
+    """A new campaign in which takes with these fingerprints were paid and erased."""
+    from django.db import transaction
+
+    from collector.checks import erased_takes
+    from collector.checks.models import StoredFingerprint
+    from tests.support.factories import make_campaign
+
+    with transaction.atomic():
+        campaign = make_campaign(uuid.uuid4().hex, size=0)
+        speaker = campaign.speakers.create(terms=campaign.current_terms())
+        fields = {"speaker": speaker, "consent": campaign.current_consent(), "size": 1}
+        for each in prints:
+            take = campaign.recordings.create(**fields)
+            StoredFingerprint.objects.create(recording=take, data=each.to_bytes())
+            erased_takes.remember(campaign, [take])
+    return campaign
+
+
+def count_held(campaign, prints):
+    from collector.checks.erased_takes import matches_erased
+
+    return sum(matches_erased(campaign.pk, each) for each in prints)
+
+
+def clips_by_speaker(folder):
+    paths = defaultdict(list)
+    with (shared(folder) / "index.tsv").open() as index:
+        for row in csv.DictReader(index, delimiter="\t", quoting=csv.QUOTE_NONE):
+            paths[row["speaker"]].append(shared(folder) / row["file"])
+    return paths.values()
+
+
+def resends(targets, clips, prints):
+    chance, campaign = np.random.default_rng(0), with_erased(prints)
+    fillers = [load(own[0]) for own in clips_by_speaker("spoken-captions")]
+    sent, held = Counter(), Counter()
+    for clip in clips:
+        versions = {"whole": clip, "whole, AAC 32k": decoded(aac(clip, 32_000))}
+        versions["whole, Opus 12k"] = decoded(opus(clip, 12_000))
+        if measure(clip).voiced_s > 5:
+            versions |= copies(clip, fillers, chance)
+        for name, samples in versions.items():
+            sent[name] += 1
+            held[name] += count_held(campaign, [fingerprint(samples)])
+    for name in sent:
+        print(f"         {name:34}{held[name]:4} of{sent[name]:4}")
+    for kind, least in (("whole", 0.98), ("trimmed", 0.9)):
+        found, of = (sum(n for name, n in it.items() if kind in name) for it in (held, sent))
+        figure = f"{found} of {of} {kind} resends held, {found / of:.1%} ({least:.0%})"
+        targets.expect(found / of >= least, figure)
+
+
+def other_takes(targets, prints):
+    wrong = sum(
+        count_held(with_erased([erased]), prints[:n] + prints[n + 1 :])
+        for n, erased in enumerate(prints)
+    )
+    pairs = len(prints) * (len(prints) - 1)
+    targets.expect(not wrong, f"{wrong} of {pairs:,} pairs of different takes match (0)")
+
+
+def same_speaker(folder, clips_a_take):
+    """The hardest case: each speaker erases every other take, and the rest are looked up."""
+    held = sent = 0
+    for paths in clips_by_speaker(folder):
+        clips = [decoded(path.read_bytes()) for path in paths]
+        starts = range(0, len(clips), clips_a_take)
+        prints = [fingerprint(np.concatenate(clips[n : n + clips_a_take])) for n in starts]
+        held += count_held(with_erased(prints[::2]), prints[1::2])
+        sent += len(prints[1::2])
+    print(f"       {held} of {sent} takes of {folder}/ match their own speaker's erased ones")
+
+
+def cost(targets, paths, prints):
+    def random_print():
+        landmarks = np.resize(prints[0].landmarks, KEYS_A_TAKE)
+        landmarks["code"] = [chance.getrandbits(64) for _ in landmarks]
+        return Fingerprint(landmarks)
+
+    def ms_a_take(work):
+        before = time.process_time()
+        work()
+        return (time.process_time() - before) * 1000 / len(prints)
+
+    chance = random.Random(0)
+    empty, full = with_erased([]), with_erased(random_print() for _ in range(ERASED_TAKES))
+    analysis_ms = ms_a_take(lambda: [analyse(path, Rules()) for path in paths])
+    without_ms = ms_a_take(lambda: count_held(empty, prints))
+    with_ms = ms_a_take(lambda: count_held(full, prints))
+    print(f"       CPU ms a take: {analysis_ms:.1f} to analyse it, and to look it up")
+    targets.expect(without_ms <= analysis_ms / 100, f"{without_ms:.2f} with no hashes (1% of that)")
+    figure = f"{with_ms:.2f} among {ERASED_TAKES:,} erased takes (50%, as for a full index)"
+    targets.expect(with_ms <= analysis_ms / 2, figure)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        for name in PASSED_OVER:
+            os.environ.pop(name, None)
+        os.environ |= {"BATAO_DATA_DIR": folder, "DJANGO_SETTINGS_MODULE": "collector.settings"}
+        django.setup()
+        from django.core.management import call_command
+
+        call_command("migrate", verbosity=0)
+        targets = Targets()
+        paths = [path for own in clips_by_speaker("vaani") for path in own]
+        clips = [load(path) for path in paths]
+        prints = [fingerprint(clip) for clip in clips]
+        resends(targets, clips, prints)
+        other_takes(targets, prints)
+        same_speaker("learners", 1)
+        same_speaker("malayalam", 4)
+        cost(targets, paths, prints)
+    targets.finish()
