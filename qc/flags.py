@@ -73,7 +73,7 @@ TABLE = (
         "{voiced_s:.1f} s of speech; at least {limit:g} s is needed.",
         reject_reason="no_speech",
         advice=gettext_noop(
-            "We heard almost no speech. Hold the phone closer and say a few sentences."
+            "We heard almost no speech. Hold the phone closer, speak up and say a few sentences."
         ),
         advice_rank=40,
         means_no_speech=True,
@@ -125,6 +125,22 @@ TABLE = (
         "Speech is {snr_db:.0f} dB above the noise; noted under {limit:g}.",
         advice=gettext_noop("There was a lot of noise. A quieter place would help."),
         advice_rank=90,
+    ),
+    FlagKind(
+        "whispered",
+        Stage.RULES,
+        "{pitched_ratio:.0%} of the speech has a pitch, as in a whisper; noted under {limit:.0%}.",
+        advice=gettext_noop("Please speak up, in your normal voice. A whisper may not all count."),
+        advice_rank=55,
+    ),
+    FlagKind(
+        "background_speech",
+        Stage.RULES,
+        "{background_s:.1f} s seem to be other speech, well behind the speaker, and earn nothing.",
+        advice=gettext_noop(
+            "We heard voices behind yours, and they do not count. A quieter place would help."
+        ),
+        advice_rank=57,
     ),
     FlagKind(
         "late",

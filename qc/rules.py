@@ -21,6 +21,9 @@ class Rules:
     max_duration_s: float | None = 600
     max_bytes: int | None = 150_000_000
 
+    # Speech well behind the speaker is left out. An import may have many speakers, near and far.
+    has_one_speaker: bool = True
+
     max_segment_s: float = 60.0
     cut_margin_s: float = 0.9  # silence wanted on each side of a cut: about a second
     min_cut_spacing_s: float = 10.0
@@ -28,9 +31,12 @@ class Rules:
     max_clipped_ratio: float = 0.002
     min_speech_db: float = -42.0
     min_snr_db: float = 10.0
+    min_pitched_ratio: float = 0.2
+    max_background_s: float = 0.0
 
     def unlimited(self) -> "Rules":
-        return replace(self, max_duration_s=None, max_bytes=None)
+        """Return these rules as they apply to imports."""
+        return replace(self, max_duration_s=None, max_bytes=None, has_one_speaker=False)
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,8 @@ class Measurements:
     speech_db: float | None = None
     snr_db: float | None = None
     clipped_ratio: float = 0.0
+    background_s: float = 0.0  # speech well behind the speaker: no part of `voiced_s` or `speech`
+    pitched_ratio: float | None = None  # of the speech's loud frames; a whisper has no pitch
 
 
 @dataclass(frozen=True)
@@ -76,6 +84,11 @@ def findings(measurements: Measurements, rules: Rules) -> list[Finding]:
         flag("too_quiet", "speech_db", rules.min_speech_db, holds=False)
     if measurements.snr_db is not None and measurements.snr_db < rules.min_snr_db:
         flag("noisy", "snr_db", rules.min_snr_db, holds=False)
+    pitched = measurements.pitched_ratio
+    if pitched is not None and pitched < rules.min_pitched_ratio:
+        flag("whispered", "pitched_ratio", rules.min_pitched_ratio, holds=False)
+    if measurements.background_s > rules.max_background_s:
+        flag("background_speech", "background_s", rules.max_background_s, holds=False)
     return found
 
 

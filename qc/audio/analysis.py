@@ -7,6 +7,7 @@ from typing import BinaryIO
 import numpy as np
 
 from qc.audio import levels, silero
+from qc.audio.background import background_frames
 from qc.audio.bandwidth import Bandwidth
 from qc.audio.decode import Progress, decode
 from qc.audio.fingerprint import Fingerprint, band_energies, find_landmarks
@@ -14,6 +15,7 @@ from qc.audio.samples import FRAMES_PER_S, RATE, Floats, Mask, Samples
 from qc.audio.segmentation import Span, segments
 from qc.audio.spectra import BLOCK, spectra
 from qc.audio.voice_activity import runs, voiced_frames, webrtc_frames, with_masked_edges
+from qc.audio.voice_traits import pitched_ratio
 from qc.rules import Measurements, Rules
 
 
@@ -48,7 +50,11 @@ def analyse_samples(samples: Samples, rules: Rules, progress: Progress | None = 
     del centred  # Hours of audio leave room for one copy at a time.
     voiced = _add_speech_near_bursts(samples, powers, voiced)
     voiced = with_masked_edges(voiced, levels.snr_db(powers, voiced))
-    measurements = _measure(samples, powers, voiced)
+    behind = np.zeros_like(voiced)
+    if rules.has_one_speaker:
+        behind = background_frames(samples, powers, voiced)
+    voiced &= ~behind
+    measurements = _measure(samples, powers, voiced, behind)
     return Analysis(
         samples=samples,
         measurements=measurements,
@@ -90,7 +96,7 @@ def _add_speech_near_bursts(samples: Samples, powers: Floats, voiced: Mask) -> M
     return voiced | voiced_frames(webrtc_frames(quieter, gain) & ~loud, probabilities)
 
 
-def _measure(samples: Samples, powers: Floats, voiced: Mask) -> Measurements:
+def _measure(samples: Samples, powers: Floats, voiced: Mask, behind: Mask) -> Measurements:
     duration_s = len(samples) / RATE
     voiced_s = int(voiced.sum()) / FRAMES_PER_S
     return Measurements(
@@ -102,4 +108,6 @@ def _measure(samples: Samples, powers: Floats, voiced: Mask) -> Measurements:
         speech_db=levels.speech_db(powers, voiced),
         snr_db=levels.snr_db(powers, voiced),
         clipped_ratio=levels.clipped_ratio(samples, voiced),
+        background_s=int(behind.sum()) / FRAMES_PER_S,
+        pitched_ratio=pitched_ratio(samples, powers, voiced),
     )

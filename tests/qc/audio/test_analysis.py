@@ -7,7 +7,9 @@ import pytest
 
 from qc.audio.analysis import analyse
 from qc.audio.samples import RATE
+from qc.flags import ADVICE
 from qc.rules import Measurements, Rules, findings
+from tests.qc.scenes import whispered
 from tests.qc.sounds import (
     TAKES,
     encoded,
@@ -101,3 +103,9 @@ def test_a_long_recording_reports_progress_and_is_cut_in_its_pauses():
     assert [end for _, end in analysis.segments[:-1]] == pytest.approx(pause_middles, abs=0.3)
     assert np.diff(done).max() < 10
     assert done[-1] == len(analysis.samples) / RATE
+
+
+def test_a_whisperer_is_told_to_speak_up():
+    found = flags(whispered(take(1)))
+    assert "speak up" in next(advice for name, advice in ADVICE.items() if name in found)
+    assert "whispered" in found

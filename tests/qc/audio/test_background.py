@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+from qc.audio.analysis import analyse_samples
+from qc.rules import Rules, findings
+from tests.qc import scenes
+from tests.qc.sounds import fingerprint, found, load, measure, take
+from tests.support.needs import shared
+
+pytestmark = pytest.mark.usefixtures("model")
+
+
+@pytest.fixture
+def television():
+    return load(min((shared("speech") / "ls1688").glob("*.flac")))
+
+
+@pytest.mark.parametrize("decibels", [15])
+def test_speech_in_the_speakers_pauses_earns_nothing_and_holds_nothing(television, decibels):
+    hesitant = scenes.with_pauses(take(1))
+    alone, mixed = (
+        measure(hesitant),
+        measure(scenes.with_speech_behind(hesitant, television, decibels)),
+    )
+    assert 0.95 < mixed.voiced_s / alone.voiced_s < 1.2
+    assert mixed.background_s > alone.voiced_s / 2
+    assert mixed.voiced_s == pytest.approx(np.diff(mixed.speech).sum())
+    assert {it.name: it.holds for it in findings(mixed, Rules())}["background_speech"] is False
+
+
+def test_an_import_keeps_every_voice(television):
+    mixed = scenes.with_speech_behind(scenes.with_pauses(take(1)), television, 15)
+    imported, taken = analyse_samples(mixed, Rules().unlimited()).measurements, measure(mixed)
+    assert imported.background_s == 0 < taken.background_s
+    assert imported.voiced_s == pytest.approx(taken.voiced_s + taken.background_s)
+
+
+def test_one_programme_behind_two_takes_is_no_copy(television):
+    hesitant = [scenes.with_pauses(take(number), pause_s=4) for number in (1, 2)]
+    first, second = (fingerprint(scenes.with_speech_behind(it, television, 15)) for it in hesitant)
+    assert not found(first, second)
+
+
+@pytest.mark.parametrize("how", scenes.OWN_VOICE)
+def test_a_speakers_own_softer_speech_keeps_its_seconds(how):
+    measured = measure(scenes.OWN_VOICE[how](take(2)))
+    assert measured.background_s == 0
+    assert measured.voiced_s == pytest.approx(measure(take(2)).voiced_s, rel=0.05)
+
+
+def test_a_louder_interruption_is_not_taken_for_the_speaker(television):
+    assert measure(scenes.interrupted(take(1), television)).background_s == 0
