@@ -42,6 +42,7 @@ def test_cheats_stop_at_the_payout_page_with_their_evidence(browser, tmp_path, v
     axe_source, desk = axe.fetch(tmp_path / "axe"), browser.new_page()
     with Server(tmp_path, **everything) as server:
         server.sql("UPDATE campaigns_terms SET required_s = 8, qualifying_pay = 100")
+        server.sql("UPDATE campaigns_campaign SET listen_percent = 0")  # The models alone.
         for number, (name, takes) in enumerate(takes_by_speaker(server).items()):
             phone = Phone(server)
             server.sql("UPDATE campaigns_speaker SET name = ? WHERE id = ?", name, number + 1)
@@ -83,6 +84,9 @@ def test_cheats_stop_at_the_payout_page_with_their_evidence(browser, tmp_path, v
 
         rows("checks/")
         button(desk, "One person: merge").click()
+        expect(desk.locator("tfoot")).to_contain_text("₹300 → ₹100")
+        snap(desk, "deep-merge")
+        button(desk, "Confirm").click()
         expect(rows("pay/next/")).to_have_count(2)
 
         [(first,)] = server.sql("SELECT uuid FROM recordings_recording WHERE id = 1")

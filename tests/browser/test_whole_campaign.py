@@ -117,6 +117,12 @@ def test_an_empty_installation_pays_its_first_speaker(browser, page, tmp_path, v
         # No deep worker runs here, so the coordinator has to overrule the wait for it.
         desk.get_by_role("link", name="Deep checks unfinished").click()
         button(desk, "Pay everyone without waiting").click()
+        link(desk, "Hear them").click()
+        expect(desk.locator("#pass")).to_be_disabled()
+        look("listen")
+        expect(desk.locator("#pass")).to_be_enabled()
+        desk.keyboard.press("p")
+        link(desk, "Go to Pay").click()
         link(desk, "See the next batch").click()
         button(desk, "Approve this batch").click()
         with desk.expect_download() as download:
@@ -129,9 +135,16 @@ def test_an_empty_installation_pays_its_first_speaker(browser, page, tmp_path, v
             "speaker@bank",
             150.5,
         )
+        expect(desk.locator("main")).to_contain_text("It was downloaded already")
         button(desk, "Mark all paid").click()
         look("batch")
 
         link(desk, "Home").click()
         expect(desk.locator("main")).to_contain_text("₹150.50 paid")
         expect(desk.locator("main")).to_contain_text("₹20 is owed")
+
+        server.sql("UPDATE campaigns_campaign SET state = 'closed'")
+        page.goto(f"{server.url}/c/pilot/")
+        expect(page.locator("#owed")).to_have_text("You have been paid ₹150.50.")
+        expect(page.locator("#studio-pay")).to_have_text("My pay")
+        look("closed-and-paid", page)
