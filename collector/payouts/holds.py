@@ -426,7 +426,7 @@ UNHEARD = Reason(
     "Not heard yet",
     "A reviewer hears two short excerpts of each speaker before they are paid, and again when much "
     "of their speech is new.",
-    _("This is paid once someone has listened to a little of your speech."),
+    CHECKS_MESSAGE,
     _unheard,
     doubts_speech=True,
 )

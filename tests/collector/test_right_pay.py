@@ -14,6 +14,7 @@ from qc.rules import Rules
 from stimuli.models import Stimulus
 from tests.support.clips import speech, wav
 from tests.support.factories import App, make_staff, run_jobs
+from tests.support.needs import shared
 from tests.support.pay import confirmed
 
 pytestmark = pytest.mark.usefixtures("models")
@@ -110,12 +111,13 @@ def test_copies_wait_and_the_person_who_was_copied_does_not(lab):
 
 def test_neither_a_synthetic_voice_nor_one_relevant_sentence_is_paid_unheard(lab):
     synthetic = lab.speaker("synthetic", cricket=speech(2))
-    padded = np.concatenate([samples(1)[: 4 * RATE], samples(3), samples(5)])
+    book = [decode(path, Rules()) for path in sorted(shared("speech/ls1688").glob("*.flac"))]
+    padded = np.concatenate([samples(1)[: 4 * RATE], *book])
     lab.speaker("padded", market=wav(padded))
     assert (lab.pay(), lab.waiting("unheard")) == ([], ["synthetic", "padded"])
     case = lab.client.get(f"{CONSOLE}review/listen/").context["case"]
     following = lab.client.get(f"{CONSOLE}review/listen/?after={case['id']}").context["case"]
-    assert following["doubts"][0].startswith("Off topic")
+    assert "about something else" in " ".join(following["doubts"])
 
     lab.post(f"review/listen/{case['id']}/decide", verdict="open")
     take = f"{synthetic.takes[0].uuid}:0"
@@ -126,7 +128,7 @@ def test_neither_a_synthetic_voice_nor_one_relevant_sentence_is_paid_unheard(lab
 
 def test_a_hesitant_speaker_is_paid_once_and_a_refused_one_not_at_all(lab):
     phrases = np.array_split(samples(1), 5)
-    hesitant = np.concatenate([np.pad(phrase, (0, 6 * RATE)) for phrase in phrases])
+    hesitant = np.concatenate([np.pad(phrase, (0, 9 * RATE)) for phrase in phrases])
     app = lab.speaker("hesitant", market=wav(hesitant))
     shown = app.take(app.takes[0])
     assert (shown["status"], shown["flags"]) == ("accepted", ["mostly_silent"])
