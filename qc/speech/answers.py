@@ -11,11 +11,11 @@ from collections.abc import Sequence
 from qc.rules import Finding
 from qc.speech.keywords import keywords, words
 from qc.speech.languages import in_wrong_script, primary
-from qc.speech.relevance import MAX_ELSEWHERE, passage_scores, share_elsewhere
+from qc.speech.relevance import passage_scores, share_elsewhere
 from qc.speech.sentence_embeddings import embed
 
 MIN_SCORE = 0.15  # chosen by the relevance benchmark, on questions that it does not score
-PASSAGE_WORDS = 50
+PASSAGE_WORDS, MAX_ELSEWHERE = 50, 0.8
 MIN_WORDS = 20  # A brief answer may only name a dish that the model has never heard of.
 MIN_QUESTION_KEYWORDS = 2
 OTHERS_COMPARED = 8

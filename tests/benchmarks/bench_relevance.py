@@ -2,6 +2,7 @@
 
 Each description is judged against its own picture's other captions, and against every other
 picture in its half. The first 100 pictures choose the limit; the last 100 are scored.
+Whole takes, answers, the same words and Indian languages follow, each from its own module.
 """
 
 import csv
@@ -13,6 +14,7 @@ import numpy as np
 from qc.speech.relevance import MIN_SCORE, off_topic, relevance, topic
 from qc.speech.repetition import repetitive
 from qc.speech.transcription import transcribe
+from tests.benchmarks import indian_drafts, same_words_accuracy, whole_takes
 from tests.benchmarks.spoken_captions import VOICES, captions_by_picture, spoken
 from tests.benchmarks.targets import Targets
 from tests.support.needs import SHARED
@@ -88,6 +90,11 @@ def main():
     takes = [" ".join(f"{OPENING} {caption}" for caption in captions) for captions in pictures]
     formulaic = sum(bool(repetitive(take, takes[:n], "en")) for n, take in enumerate(takes))
     print(f"Five captions that each have the same opening: {formulaic} of {len(takes)} repetitive")
+
+    whole_takes.descriptions(targets)
+    whole_takes.answers(targets)
+    same_words_accuracy.report(targets)
+    indian_drafts.report(targets)
     targets.finish()
 
 
