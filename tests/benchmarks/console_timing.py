@@ -63,6 +63,8 @@ def writes(campaign, held):
         f"{api}/speakers": PROFILE,
         f"{api}/speakers/<speaker_id>/withdrawal": {},
         f"{api}/review/claims": {},
+        f"{api}/review/draws": {},
+        f"{console}/review/listen/<draw_id>/decide": {"verdict": "pass"},
         f"{api}/review/decisions": {
             "verdict": "accept",
             "recordings": [{"id": str(held.uuid), "version": 0}],

@@ -52,7 +52,7 @@ def fill_pool(campaign):
 
 def fill_takes(speaker, entries, count):
     started = timezone.now() - timedelta(days=chance.uniform(1, 60))
-    takes, offers = [], []
+    takes, offers, heard = [], [], bool(speaker.pk % 4)
     for number, entry in enumerate(chance.sample(entries, count)):
         voiced_ms, held = chance.randint(6000, 22000), chance.random() < 0.02
         offers.append(Offer(speaker=speaker, entry=entry))
@@ -69,6 +69,7 @@ def fill_takes(speaker, entries, count):
                 voiced_ms=voiced_ms,
                 status="held" if held else "accepted",
                 credited_ms=0 if held else voiced_ms,
+                heard=heard,
             )
         )
     Offer.objects.bulk_create(offers)
@@ -79,6 +80,7 @@ def fill_takes(speaker, entries, count):
         if take.status == "held"
     )
     speaker.credited_ms = sum(take.credited_ms for take in takes)
+    speaker.heard_ms = speaker.credited_ms if heard else 0
     speaker.qualified_at = started if speaker.credited_ms >= 300_000 else None
     speaker.last_take_at = started
     speaker.save()
