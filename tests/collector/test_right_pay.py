@@ -111,7 +111,7 @@ def test_copies_wait_and_the_person_who_was_copied_does_not(lab):
 
 def test_neither_a_synthetic_voice_nor_one_relevant_sentence_is_paid_unheard(lab):
     synthetic = lab.speaker("synthetic", cricket=speech(2))
-    book = [decode(path, Rules()) for path in sorted(shared("speech").glob("ls1*/*.flac"))]
+    book = [decode(path, Rules()) for path in sorted(shared("speech").glob("ls1[69][89]8/*.flac"))]
     padded = np.concatenate([samples(1)[: 4 * RATE], *book])
     lab.speaker("padded", market=wav(padded))
     assert (lab.pay(), lab.waiting("unheard")) == ([], ["synthetic", "padded"])
