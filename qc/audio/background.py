@@ -1,8 +1,8 @@
 """Find speech that is well behind the speaker, such as a television's, where it fills their pauses.
 
 Level alone cannot tell it from a speaker who turns away or trails off. So the soft speech of a
-take is first marked by its level, and then judged as a whole: it is background only if it sounds
-like another voice and keeps coming back where a lone speaker would have paused.
+take is first marked by its level, and then judged as a whole: does it sound like another voice,
+and does it keep coming back where a lone speaker would be silent?
 """
 
 from typing import NamedTuple
@@ -13,13 +13,14 @@ from qc.audio.samples import FRAMES_PER_S, Floats, Mask, Samples
 from qc.audio.voice_activity import runs
 from qc.audio.voice_traits import Traits
 
-SMOOTHED_FRAMES = 35  # about a word
-# The speaker's stretches stay over the first level, and reach the second. At first these are in dB
-# under the loud speech, and then shares of the way up from the soft speech that this found.
+WORD_FRAMES, SOUND_FRAMES = 35, 7  # levels are smoothed over each
+# The speaker's words stay over one level and reach another. At first these are in dB under the
+# loudest speech, and then shares of the way up from the soft speech that this found.
 FIRST_DB = (8, 5)
-SHARES = (0.4, 0.7)
+SHARES = (0.3, 0.7)
+SOUND_SHARE = 0.4  # a word's smoothed level spills into the pause beside it; this trims it
 BEFORE_FRAMES, AFTER_FRAMES = 3, 8
-MIN_STRETCH_FRAMES = 40
+MIN_STRETCH_FRAMES = 30
 MIN_PAUSE_FRAMES = 25
 MIN_SOFT_FRAMES = FRAMES_PER_S // 2
 MIN_SOFT_SHARE = 0.05
@@ -37,18 +38,20 @@ class Cues(NamedTuple):
     pause_share: float  # of the take: background speech leaves few
     semitones: float  # between the two pitches
     log_timbre: float  # the distance between the two, in standard deviations
+    at_both_ends: float  # the share of soft speech in the first or last second, whichever is less
 
 
 # Logistic regression: tests/benchmarks/background_weights.py fits and prints these.
 WEIGHTS = Cues(
-    gap_db=0.79,
-    log_share=0.62,
-    log_stretches=3.89,
-    pause_share=-6.65,
-    semitones=0.57,
-    log_timbre=3.71,
+    gap_db=0.89,
+    log_share=1.54,
+    log_stretches=3.72,
+    pause_share=-3.57,
+    semitones=0.72,
+    log_timbre=0.9,
+    at_both_ends=7.36,
 )
-THRESHOLD = 10.28
+THRESHOLD = 13.61
 
 
 def background_frames(samples: Samples, powers: Floats, voiced: Mask) -> Mask:
@@ -61,13 +64,14 @@ def soft_speech(samples: Samples, powers: Floats, voiced: Mask) -> tuple[Mask, C
     """Mark the speech that is well under the speaker's level, with its cues if it is in doubt."""
     if voiced.sum() < 2 * MIN_SOFT_FRAMES:
         return np.zeros_like(voiced), None
-    smoothed = np.convolve(np.sqrt(powers), np.ones(SMOOTHED_FRAMES), "same")
-    levels = 20 * np.log10(smoothed + 1e-9)
+    levels = _levels(powers, WORD_FRAMES)
     top = np.quantile(levels[voiced], 0.9)
-    near = _speakers_stretches(levels, *(top - under for under in FIRST_DB))
-    if _both_are_heard(voiced, near):
-        low, high = np.median(levels[voiced & ~near]), np.quantile(levels[voiced & near], 0.75)
-        near = _speakers_stretches(levels, *(low + share * (high - low) for share in SHARES))
+    near = _with_edges(_words(levels, *(top - under for under in FIRST_DB)))
+    if not _both_are_heard(voiced, near):
+        return voiced & ~near, None
+    low, high = np.median(levels[voiced & ~near]), np.quantile(levels[voiced & near], 0.75)
+    words = _words(levels, *(low + share * (high - low) for share in SHARES))
+    near = _with_edges(words & (_levels(powers, SOUND_FRAMES) > low + SOUND_SHARE * (high - low)))
     soft, loud = voiced & ~near, voiced & near
     share = soft.sum() / voiced.sum()
     if not _both_are_heard(voiced, near) or (len(runs(near)) == 1 and share > MAX_SHARE_BEHIND_ONE):
@@ -80,18 +84,31 @@ def soft_speech(samples: Samples, powers: Floats, voiced: Mask) -> tuple[Mask, C
     return soft, Cues(
         gap_db=min(top - np.quantile(levels[soft], 0.9), 12),
         log_share=np.log(share),
-        log_stretches=np.log(min(stretches, 6) + 0.5),
+        log_stretches=np.log(min(stretches, 8) + 0.5),
         pause_share=pauses[pauses >= MIN_PAUSE_FRAMES].sum() / len(voiced),
         semitones=min(abs(ours.semitones() - theirs.semitones()), 5),
         log_timbre=np.log(np.clip(ours.timbre_distance(theirs), 0.05, 1)),
+        at_both_ends=min(soft[:FRAMES_PER_S].mean(), soft[-FRAMES_PER_S:].mean()),
     )
 
 
-def _speakers_stretches(levels: Floats, stays_over: float, reaches: float) -> Mask:
-    near = np.zeros(len(levels), bool)
+def _levels(powers: Floats, frames: int) -> Floats:
+    smoothed = np.convolve(np.sqrt(powers), np.ones(frames, np.float32), "same") / frames
+    return (20 * np.log10(smoothed + 1e-9)).astype(np.float32)
+
+
+def _words(levels: Floats, stays_over: float, reaches: float) -> Mask:
+    words = np.zeros(len(levels), bool)
     for start, end in runs(levels > stays_over):
-        if levels[start:end].max() > reaches:
-            near[max(start - BEFORE_FRAMES, 0) : end + AFTER_FRAMES] = True
+        words[start:end] = levels[start:end].max() > reaches
+    return words
+
+
+def _with_edges(words: Mask) -> Mask:
+    """Add each word's faint start and end, and the short gaps between words."""
+    near = words.copy()
+    for start, end in runs(words):
+        near[max(start - BEFORE_FRAMES, 0) : end + AFTER_FRAMES] = True
     for start, end in runs(~near):
         near[start:end] = end - start < MIN_STRETCH_FRAMES
     return near

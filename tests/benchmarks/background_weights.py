@@ -18,7 +18,7 @@ from tests.qc.sounds import load, louder, under_noise
 from tests.support.needs import shared
 
 # These count three times, since cutting an ordinary take is the worst mistake.
-UNALTERED = ("as it is", "fluent", "hesitant")
+UNALTERED = ("as it is", "fluent", "hesitant", "word by word")
 
 
 def by_speaker(folder, prefix=""):
@@ -44,9 +44,11 @@ def televisions(*, scored):
 def takes():
     learners, readers = by_speaker("learners"), by_speaker("speech", "ls")[:26]
     malayalam = by_speaker("malayalam")
-    short = [joined(paths[:3], 16) for paths in readers + learners[::2] + malayalam]
+    short = [
+        joined(paths[:3], 5 + n % 10) for n, paths in enumerate(readers + learners + malayalam)
+    ]
     short += [joined(paths, 8) for paths in by_speaker("indic")[::4]]
-    long = [joined(paths, 50) for paths in learners[1::6] + malayalam[::3]]
+    long = [joined(paths, 50) for paths in learners[1::7] + malayalam[::4]]
     noises = sorted(shared("noise").iterdir())
     for n, clip in enumerate(louder(clip, -6) for clip in short + long):
         take = under_noise(clip, load(noises[5 * n % len(noises)]), 18) if n % 3 == 2 else clip
@@ -54,25 +56,33 @@ def takes():
             yield take
 
 
-def versions(take, other):
-    fluent, hesitant = scenes.without_pauses(take), scenes.with_pauses(take)
-    yield from zip(UNALTERED, (take, fluent, hesitant), strict=True)
+def versions(take, other, chance):
+    fluent = scenes.without_pauses(take)
+    words = scenes.with_pauses(fluent, *chance.uniform((0.3, 0.6), (0.9, 1.2)))
+    plain, hesitant, halting = (
+        scenes.between_taps(each, *chance.uniform(0, 1.5, 2))
+        for each in (take, scenes.with_pauses(take), words)
+    )
+    yield from zip(UNALTERED, (plain, fluent, hesitant, halting), strict=True)
     for name, alter in scenes.OWN_VOICE.items():
-        yield name, alter(take)
-        yield f"{name}, fluent", alter(fluent)
-    yield "interrupted", scenes.interrupted(take, other)
-    for decibels in (10, 15):
-        yield f"behind by {decibels}", scenes.with_speech_behind(take, other, decibels)
-        yield f"behind by {decibels}, pauses", scenes.with_speech_behind(hesitant, other, decibels)
+        yield name, alter((plain, fluent)[chance.integers(2)])
+    yield "interrupted", scenes.interrupted(plain, other)
+    for name, alone in (("as it is", plain), ("hesitant", hesitant), ("word by word", halting)):
+        decibels = chance.choice([10, 10, 15])
+        yield f"behind by {decibels}: {name}", scenes.with_speech_behind(alone, other, decibels)
 
 
-def examples():
-    others = televisions(scored=False)
+def scenes_heard():
+    others, chance = televisions(scored=False), np.random.default_rng(0)
     for n, take in enumerate(takes()):
-        for name, samples in versions(take, others[n % len(others)]):
-            voiced = scenes.all_speech(samples)
-            soft, cues = soft_speech(samples, frame_powers(samples), voiced)
-            yield name, cues, voiced.sum(), soft.sum()
+        for name, samples in versions(take, others[n % len(others)], chance):
+            yield name, samples, scenes.all_speech(samples)
+
+
+def examples(heard):
+    for name, samples, voiced in heard:
+        soft, cues = soft_speech(samples, frame_powers(samples), voiced)
+        yield name, cues, voiced.sum(), soft.sum()
 
 
 def fit(found):
@@ -93,9 +103,9 @@ def fit(found):
         weights += np.linalg.solve(
             curvature, cues.T @ (stakes * (behind - likely)) - ridge @ weights
         )
-    return Cues(*weights[:-1].round(2).tolist()), round(-weights[-1], 2)
+    return Cues(*weights[:-1].round(2).tolist()), round(-float(weights[-1]), 2)
 
 
 if __name__ == "__main__":
-    weights, threshold = fit(list(examples()))
+    weights, threshold = fit(list(examples(scenes_heard())))
     print(f"WEIGHTS = {weights}\nTHRESHOLD = {threshold}")

@@ -1,6 +1,7 @@
 """Credit for honest speakers: hesitant, on a telephone, whispering, or with a television on.
 
 It scores the crowd and Vaani clips. Clean totals are compared with the released code, run from git.
+The weights were fitted on other speakers; see background_weights.
 """
 
 import json

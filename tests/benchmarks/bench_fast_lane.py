@@ -14,6 +14,7 @@ import numpy as np
 
 from qc.audio import levels
 from qc.audio.analysis import analyse, warm_up
+from qc.audio.background import background_frames
 from qc.audio.bandwidth import Bandwidth
 from qc.audio.decode import decode
 from qc.audio.fingerprint import Fingerprint, band_energies, find_landmarks
@@ -21,6 +22,7 @@ from qc.audio.samples import RATE
 from qc.audio.silero import Silero
 from qc.audio.spectra import spectra
 from qc.audio.voice_activity import voiced_frames, webrtc_frames
+from qc.audio.voice_traits import pitched_ratio
 from qc.rules import Rules, findings
 from tests.benchmarks.baselines import recipe, script
 from tests.benchmarks.browser_takes import encode_take, real_speech, write_takes
@@ -67,6 +69,8 @@ def stages(spent, path):
     voiced = timed(spent, "WebRTC, smoothing", voiced_frames, heard, speech)
     timed(spent, "levels", levels.snr_db, powers, voiced)
     timed(spent, "levels", levels.clipped_ratio, samples, voiced)
+    timed(spent, "background, pitch", background_frames, samples, powers, voiced)
+    timed(spent, "background, pitch", pitched_ratio, samples, powers, voiced)
     energies = np.concatenate(timed(spent, "fingerprint", list, map(band_energies, blocks)))
     timed(
         spent, "fingerprint", lambda: Fingerprint.of(*find_landmarks(energies, voiced)).probe_keys()

@@ -35,12 +35,21 @@ def with_speech_behind(samples, other, decibels):
     return to_samples(mixed * min(1, 32_767 / np.abs(mixed).max()))
 
 
-def with_pauses(samples, pause_s=2):
-    """A pause of faint hiss after every 2 s."""
+def _pause(samples, seconds):
+    """Hiss as faint as the clip's own quietest moments."""
     floor = min(FULL_SCALE * np.sqrt(np.quantile(frame_powers(samples), 0.03)), 30)
-    pause = to_samples(np.random.default_rng(0).normal(0, floor, pause_s * RATE))
-    pieces = np.split(samples, range(2 * RATE, len(samples), 2 * RATE))
+    return to_samples(np.random.default_rng(0).normal(0, floor, round(seconds * RATE)))
+
+
+def with_pauses(samples, pause_s=2, every_s=2):
+    pause, step = _pause(samples, pause_s), round(every_s * RATE)
+    pieces = np.split(samples, range(step, len(samples), step))
     return np.concatenate([part for piece in pieces for part in (piece, pause)])
+
+
+def between_taps(samples, before_s, after_s):
+    """With the silence that follows a tap on Start and precedes one on Stop."""
+    return np.concatenate([_pause(samples, before_s), samples, _pause(samples, after_s)])
 
 
 def without_pauses(samples):

@@ -15,12 +15,11 @@ def television():
     return load(min((shared("speech") / "ls1688").glob("*.flac")))
 
 
-@pytest.mark.parametrize("decibels", [15])
-def test_speech_in_the_speakers_pauses_earns_nothing_and_holds_nothing(television, decibels):
+def test_speech_in_the_speakers_pauses_earns_nothing_and_holds_nothing(television):
     hesitant = scenes.with_pauses(take(1))
     alone, mixed = (
         measure(hesitant),
-        measure(scenes.with_speech_behind(hesitant, television, decibels)),
+        measure(scenes.with_speech_behind(hesitant, television, 15)),
     )
     assert 0.95 < mixed.voiced_s / alone.voiced_s < 1.2
     assert mixed.background_s > alone.voiced_s / 2
