@@ -200,6 +200,7 @@ def run(targets, sizes):
             full_index.fill_rhythms(more, [it.rhythm for it in takes if it.within(*TUNED_ON)])
             ratio = report_cost(timed) / small_s
             figure = f"a search costs {ratio:.1f} times as much as among {TIMED_SIZES[-1]:,}"
-            targets.expect(ratio <= 2, f"{figure} (2 at most)")
+            name = f"copy search among {size} takes"
+            targets.expect(ratio <= 2, f"{figure} (2 at most)", name=name, value=ratio)
         changed_copies(targets, copies, real)
         replays(targets, [take for take in takes if take.within("replays")])
