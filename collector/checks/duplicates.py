@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from collector.checks import fingerprint_index, imports, scheduling
+from collector.checks import fingerprint_index, imports, scheduling, voices
 from collector.checks.jobs import DROP_REUPLOAD
 from collector.jobs import queue
 from collector.recordings.models import Flag, Recording
@@ -50,6 +50,7 @@ def flag_later(found: dict[Recording, dict[Recording, Overlap]], **cause: str) -
     }
     standing.filter(recording__in=holds.keys() & {it.pk for it in new}).delete()
     Flag.objects.bulk_create(new.values())
+    voices.leave_out(list(new))
     return list(new)
 
 

@@ -7,7 +7,7 @@ from django.apps import apps
 
 from collector.checks import copy_search, scheduling
 from collector.checks.jobs import COPY_SEARCH, FAST_CHECK
-from collector.checks.models import RhythmKey, StoredRhythm
+from collector.checks.models import Embedding, RhythmKey, StoredRhythm
 from collector.jobs import queue
 from collector.jobs.models import Job
 from collector.jobs.runner import run_job
@@ -99,6 +99,14 @@ def test_searching_again_changes_nothing_and_keeps_a_decision(campaign, pair):
     run(COPY_SEARCH, *pair)
     assert (list(Flag.objects.filter(name="duplicate").values()), RhythmKey.objects.count()) == was
     assert statuses(*pair) == ["accepted", "accepted"]
+
+
+def test_a_copy_found_after_its_deep_check_leaves_its_senders_voice_print(pair):
+    for each in pair:
+        Embedding.objects.create(recording=each, model="any", vector=b"")
+    with mock.patch("collector.checks.voices.summarise") as summarise:
+        run(COPY_SEARCH, *pair)
+    summarise.assert_called_once_with(pair[1].speaker)
 
 
 def test_other_speech_and_other_campaigns_are_not_held(campaign):
