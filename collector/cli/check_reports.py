@@ -45,6 +45,8 @@ class Report:
     speech_db: float | None = None
     snr_db: float | None = None
     clipped_ratio: float = 0.0
+    background_s: float = 0.0
+    pitched_ratio: float | None = None
     wav: str | None = None
 
 
