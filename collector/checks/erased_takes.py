@@ -15,7 +15,7 @@ from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 
 from collector.campaigns.models import Campaign, Speaker
-from collector.checks.fingerprint_index import AMONG, KEYS
+from collector.checks.key_lists import in_keys_sql
 from collector.checks.models import StoredFingerprint
 from collector.core.prepared import prepared
 from collector.recordings.models import ErasedHash, ErasedTake, Flag, Recording
@@ -61,14 +61,11 @@ def matches_erased(campaign_id: int, fingerprint: Fingerprint) -> bool:
     """Return whether a fingerprint shares too many keys with one erased take to be other speech."""
     if not _any_erased(campaign_id):
         return False
-    table, among = (
-        ErasedHash._meta.db_table,
-        AMONG[connection.vendor].format(KEYS[connection.vendor]),
-    )
+    table = ErasedHash._meta.db_table
     with connection.cursor() as cursor:
         cursor.execute(
             f"SELECT count(*), (SELECT count(*) FROM {table} WHERE take_id = hit.take_id) "
-            f"FROM {table} AS hit WHERE hit.value {among} GROUP BY hit.take_id",
+            f"FROM {table} AS hit WHERE hit.value {in_keys_sql()} GROUP BY hit.take_id",
             [json.dumps(_hashes(campaign_id, fingerprint.probe_keys()))],
         )
         hits = cursor.fetchall()

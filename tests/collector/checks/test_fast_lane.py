@@ -65,7 +65,7 @@ def test_a_file_with_no_audio_is_rejected_and_its_stimulus_offered_again(app):
 def test_the_take_received_first_keeps_its_credit_whichever_is_checked_first(app, campaign, order):
     copier = App(campaign)
     first = app.send(speech(1))
-    copy = copier.send(wav(np.concatenate([samples(2), samples(1)[20000:] * 0.5])))
+    copy = copier.send(wav(np.concatenate([samples(2), samples(1)[20000:]]) * 0.5))
     for job in list(queue.due())[::order]:
         run_job(job.pk)
     assert app.take(first)["status"] == "accepted"
