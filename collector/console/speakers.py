@@ -19,6 +19,7 @@ from collector.checks import voice_groups
 from collector.core.paging import page_of
 from collector.core.refusals import Refusal
 from collector.core.views import reporting, visitor
+from collector.listening import draws
 from collector.payouts import erasures
 from collector.payouts.confirmation import confirm
 from collector.privacy import own_data, withdrawal
@@ -97,6 +98,7 @@ def act(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpRespon
                 speaker_actions.move(
                     speaker, get_object_or_404(campaign.teams, pk=wanted) if wanted else None, user
                 )
+                draws.void_own_team_passes(speaker)
             case "pause" | "resume" as chosen:
                 speaker_actions.set_paused(speaker, chosen == "pause", user)
             case "withdraw":

@@ -10,13 +10,13 @@ from datetime import timedelta
 from functools import cached_property
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from accounts.models import User
 from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign, Speaker
-from collector.campaigns.roles import speakers_of
+from collector.campaigns.roles import is_coordinator, speakers_of
 from collector.core.refusals import Conflict, NotAllowed
 from collector.listening import excerpts
 from collector.listening.models import Draw
@@ -103,21 +103,41 @@ def pass_speaker(draw: Draw, user: User) -> None:
 def undo_pass(draw: Draw, user: User) -> None:
     """Make the takes that a pass covered unheard again."""
     _lock_for(draw, user)
+    if draw.passed_by_id not in (None, user.pk) and not is_coordinator(user, draw.campaign):
+        raise NotAllowed("not_yours", "Only a coordinator can undo someone else's pass.")
     if draw.passed_by_id:
         draw.passed_by = None
         _set_heard(draw, False, user, f"Undid the pass of {draw.speaker}")
 
 
+@transaction.atomic
+def void_own_team_passes(speaker: Speaker) -> None:
+    """Undo the passes that this person had from the volunteer whose team they have now joined."""
+    speaker.campaign.lock()
+    members = speaker.same_person()
+    volunteers = members.exclude(team__volunteer=None).values("team__volunteer")
+    for draw in Draw.objects.filter(speaker__in=members, passed_by__in=volunteers):
+        draw.passed_by = None
+        _set_heard(
+            draw, False, None, f"{draw.speaker} joined the team of the reviewer who passed them"
+        )
+
+
 def draw_for(person: Speaker) -> Draw | None:
-    """Return a person's open draw, or a new one, or None if no take of theirs is unheard."""
+    """Return a person's open draw, or a new one, or None if no take of theirs is unheard.
+
+    Merged speakers are drawn from one at a time, so that a pass holds if they are parted again.
+    """
     unheard = credited_takes(person).filter(heard=False).order_by("pk")
     for draw in person.campaign.draws.filter(speaker=person, passed_by=None).order_by("-pk"):
         if is_standing(draw) and unheard.filter(pk=draw.excerpts[0][0]).exists():
             return draw
-    rows = unheard.values_list("pk", "measurement__figures__speech", "voiced_ms")
-    speech = {pk: spans or [[0, (voiced_ms or 0) / 1000]] for pk, spans, voiced_ms in rows}
-    if not speech:
+    by_speaker = unheard.values_list("speaker").annotate(ms=Sum("credited_ms")).order_by("-ms")
+    if not (most := by_speaker.first()):
         return None
+    takes = unheard.filter(speaker=most[0])
+    rows = takes.values_list("pk", "measurement__figures__speech", "credited_ms")
+    speech = {pk: spans or [[0, credited_ms / 1000]] for pk, spans, credited_ms in rows}
     drawn = excerpts.draw(speech, random.SystemRandom())
     return Draw(campaign=person.campaign, speaker=person, takes=list(speech), excerpts=drawn)
 
@@ -129,7 +149,7 @@ def _lock_for(draw: Draw, user: User) -> None:
         raise NotAllowed("own_team", "Nobody passes themselves or their own team.")
 
 
-def _set_heard(draw: Draw, heard: bool, user: User, summary: str) -> None:
+def _set_heard(draw: Draw, heard: bool, user: User | None, summary: str) -> None:
     draw.save()
     takes = Recording.objects.filter(pk__in=draw.takes)
     takes.update(heard=heard)

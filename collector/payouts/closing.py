@@ -111,7 +111,8 @@ def settle_one(speaker: Speaker, amount: Decimal, user: User) -> None:
     speaker.refresh_from_db()
     speaker = speaker.merged_into or speaker
     _check_amount(amount, books.rates[speaker.terms_id].qualifying, campaign)
-    Settlement.objects.create(campaign=campaign, speaker=speaker, hundredths=as_hundredths(amount))
+    agreed = {"hundredths": as_hundredths(amount), "credited_ms": speaker.credited_ms}
+    Settlement.objects.create(campaign=campaign, speaker=speaker, **agreed)
     summary = f"Settled with {speaker.pseudonym} for {format_amount(amount, campaign.currency)}."
     audit_log.record(campaign, user, audit_log.Kind.PAYMENT, summary, speaker)
 
@@ -134,8 +135,11 @@ def _settle(campaign: Campaign, user: User, sums: dict[int, int], who: str) -> O
     """Store up to `MOST_AT_ONCE` settlements, and log them as one entry."""
     chosen = list(sums.items())[:MOST_AT_ONCE]
     if chosen:
+        credit = dict(
+            campaign.speakers.filter(pk__in=dict(chosen)).values_list("pk", "credited_ms")
+        )
         Settlement.objects.bulk_create(
-            Settlement(campaign_id=campaign.pk, speaker_id=pk, hundredths=sum_)
+            Settlement(campaign=campaign, speaker_id=pk, hundredths=sum_, credited_ms=credit[pk])
             for pk, sum_ in chosen
         )
         total = as_decimal(sum(hundredths for _, hundredths in chosen))

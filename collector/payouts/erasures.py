@@ -11,9 +11,9 @@ from collector.checks import erased_takes, voice_groups
 from collector.core.refusals import Conflict
 from collector.payouts import details
 from collector.payouts.books import Books
-from collector.payouts.models import LostMatch
+from collector.payouts.models import Claim, ErasedCopy, LostMatch, Payment
 from collector.recordings import credit, kept_credit
-from collector.recordings.models import Recording
+from collector.recordings.models import Flag, KeptCredit, Recording
 
 
 def keep_pay(person: Speaker, takes: Sequence[Recording]) -> None:
@@ -28,6 +28,10 @@ def keep_pay(person: Speaker, takes: Sequence[Recording]) -> None:
     kept_credit.record_erasure(takes)
     if has_earned:
         _hold_their_matches(person)
+    held = [take for take in takes if take.status == Recording.Status.HELD]
+    copies = Flag.objects.filter(recording__in=held, name="duplicate")
+    for speaker in set(copies.values_list("recording__speaker", flat=True)):
+        ErasedCopy.objects.get_or_create(campaign=person.campaign, speaker_id=speaker)
 
 
 @transaction.atomic
@@ -57,10 +61,19 @@ def _drop_claim(speaker: Speaker, *, allowed_too: bool) -> bool:
     if not kept_credit.drop_erased(person, down_to_ms=paid_ms, allowed_too=allowed_too):
         return False
     credit.settle_speaker(person)
-    paid = person.pk in books.gone_out or person.pk in books.claims.committed
-    erased_takes.forget_unpaid(person, paid=paid)
+    still_claimed = KeptCredit.objects.filter(speaker__in=books.speakers, erased_ms__gt=0).exists()
+    paid = person.pk in books.gone_out or _earned_a_sent_fee(books)
+    erased_takes.forget_unpaid(person, paid=paid or still_claimed)
     details.forget_details(person)
     return True
+
+
+def _earned_a_sent_fee(books: Books) -> bool:
+    sent = Claim.objects.filter(
+        payment__campaign=books.campaign, payment__state__in=Payment.GONE_OUT
+    )
+    members = set(books.speakers.values_list("pk", flat=True))
+    return any(members.intersection(people) for people in sent.values_list("speakers", flat=True))
 
 
 def _hold_their_matches(person: Speaker) -> None:

@@ -5,7 +5,7 @@ to, and some carry an override with which a coordinator lets the pay go out anyw
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -23,7 +23,7 @@ from collector.checks import scheduling, voice_groups
 from collector.core.refusals import Conflict, Refusal
 from collector.payouts import payees
 from collector.payouts.books import Books
-from collector.payouts.models import Cover, Details, LostMatch, Payment
+from collector.payouts.models import Cover, Details, ErasedCopy, LostMatch, Payment, Settlement
 from collector.payouts.money import as_decimal
 from collector.payouts.payees import Key, Payee
 from collector.recordings import credit, speaker_flags
@@ -65,9 +65,9 @@ class HoldTotal(NamedTuple):
 class Waiting:
     """The holds on one set of books: who waits and why, and what is ready."""
 
-    def __init__(self, books: Books, ignoring: Iterable[Reason] = ()) -> None:
-        self.books = books
-        self._found: dict[str, set[Key]] = {reason.name: set() for reason in ignoring}
+    def __init__(self, books: Books, excused: Mapping[Reason, set[Key]] | None = None) -> None:
+        self.books, self._excused = books, excused or {}
+        self._found: dict[str, set[Key]] = {}
 
     def held_for(self, reason: Reason) -> set[Key]:
         """Return those whose pay, or whose volunteer's fee, waits for this reason.
@@ -133,7 +133,8 @@ class Waiting:
     def _find(self, reason: Reason) -> set[Key]:
         """Return all to whom the reason applies, owed or not. Each reason is looked up once."""
         if reason.name not in self._found:
-            self._found[reason.name] = set(reason.find(self.books))
+            excused = self._excused.get(reason, set())
+            self._found[reason.name] = set(reason.find(self.books)) - excused
         return self._found[reason.name]
 
 
@@ -307,6 +308,29 @@ def _lost_matches(books: Books) -> set[Key]:
     return _people(books, speakers.values_list("speaker", flat=True))
 
 
+def _erased_copies(books: Books) -> set[Key]:
+    speakers = ErasedCopy.objects.filter(campaign=books.campaign)
+    return _people(books, speakers.values_list("speaker", flat=True))
+
+
+def _settled_for_more(books: Books) -> set[Key]:
+    """Return those who are paid by a settlement, and have less credit than it was agreed for."""
+    if isinstance(books.only, Team):
+        return set()
+    rows = books.rows(Settlement).order_by("pk")
+    latest = {row[0]: row[1:] for row in rows.values_list("speaker", "hundredths", "credited_ms")}
+    if not latest:
+        return set()
+    now = {pk: rest for pk, *rest in books.speakers.values_list("pk", "terms", "credited_ms")}
+    found = set()
+    for speaker, (hundredths, agreed_ms) in latest.items():
+        person = books.survivors.get(speaker, speaker)
+        terms, credited_ms = now[person]
+        if credited_ms < agreed_ms and books.rates[terms].for_speech(credited_ms) < hundredths:
+            found.add(person)
+    return found
+
+
 def _people(books: Books, speakers: Iterable[int]) -> set[Key]:
     """Replace each merged speaker's id with their survivor's."""
     return {books.survivors.get(speaker, speaker) for speaker in speakers}
@@ -324,6 +348,11 @@ def _trust_erased_speech(books: Books, payee: Payee) -> None:
     assert isinstance(payee, Speaker)  # `_erased_undecided` finds no volunteer.
     KeptCredit.objects.filter(speaker__in=payee.same_person()).update(in_doubt=False)
     credit.settle_speaker(payee)
+
+
+def _confirm_settlement(books: Books, payee: Payee) -> None:
+    credited_ms = books.speakers.values_list("credited_ms", flat=True).get(pk=payees.key_of(payee))
+    books.rows(Settlement).update(credited_ms=credited_ms)
 
 
 MISSING = Reason(
@@ -450,6 +479,25 @@ LOST_MATCH = Reason(
     doubts_speech=True,
     override=Override("Allow", lambda books, _payee: books.rows(LostMatch).delete()),
 )
+ERASED_COPY = Reason(
+    "erased-copy",
+    "Erased a copy",
+    "They erased a take that was held as a duplicate, before a reviewer had decided it. "
+    "Hear their other takes, then allow the pay or reject them.",
+    ORGANISER_MESSAGE,
+    _erased_copies,
+    doubts_speech=True,
+    override=Override("Allow", lambda books, _payee: books.rows(ErasedCopy).delete()),
+)
+SETTLED = Reason(
+    "settled",
+    "Less speech than was settled for",
+    "Speech that you settled for has since been rejected or erased. Allow the same sum, "
+    "or settle for another on their statement.",
+    ORGANISER_MESSAGE,
+    _settled_for_more,
+    override=Override("Pay the same sum", _confirm_settlement),
+)
 # `Waiting` finds these volunteers, from the reasons that doubt a speaker's speech.
 FEES = Reason(
     "fees",
@@ -473,7 +521,9 @@ REASONS = {
         DEEP,
         UNHEARD,
         ERASED,
+        ERASED_COPY,
         LOST_MATCH,
+        SETTLED,
         SHORT_TEAM,
         FEES,
     )

@@ -115,7 +115,7 @@ def append(
         return
     now, ids = timezone.now(), [pk for pk, _ in payments]
     Entry.objects.bulk_create(
-        Entry(payment_id=pk, state=state, user_id=user.pk, at=now, note=note) for pk in ids
+        Entry(payment_id=pk, state=state, user_id=user.pk, at=now, note=note[:200]) for pk in ids
     )
     Payment.objects.filter(pk__in=ids).update(state=state)
     if state == State.PAID:

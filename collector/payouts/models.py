@@ -153,6 +153,14 @@ class Settlement(models.Model):
     campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="+")
     speaker = models.ForeignKey(Speaker, models.PROTECT, related_name="+")
     hundredths = models.PositiveBigIntegerField()
+    credited_ms = models.PositiveIntegerField(default=0, db_default=0)  # What it was agreed for.
+
+
+class ErasedCopy(models.Model):
+    """A speaker who erased a take that was held as a duplicate, before anyone had decided it."""
+
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="+")
+    speaker = models.OneToOneField(Speaker, models.PROTECT, related_name="+")
 
 
 class LostMatch(models.Model):

@@ -19,7 +19,7 @@ from collector.payouts.money import as_decimal
 
 State = Payment.State
 MOST_NAMED = 5
-# These are no reason to doubt money that has left.
+# These are no reason to doubt money that has left, or that heard takes have earned by themselves.
 SET_OFF_BY_NEW_TAKES = (holds.UNCHECKED, holds.DEEP, holds.UNHEARD)
 
 
@@ -44,20 +44,41 @@ class Outgoing:
         self.payments = list(in_flight.select_related("details", "speaker", "team"))
         self.is_sent = any(it.state == State.SENT for it in self.payments)
         self.books = Books(batch.campaign, before=batch)
-        self.waiting = Waiting(self.books, ignoring=SET_OFF_BY_NEW_TAKES if self.is_sent else ())
-        self.fees = self._recruits_still_payable()
+        self._claimed = self._load_claims()
+        self.waiting = Waiting(
+            self.books, dict.fromkeys(SET_OFF_BY_NEW_TAKES, self._beyond_doubt())
+        )
+        # For each volunteer's payment, those of its recruits who are still payable.
+        self.fees = {
+            it.pk: [
+                person
+                for person in batches.unpaid_recruits(self.waiting, it.team_id)
+                if person in self._claimed.get(it.pk, ())
+            ]
+            for it in self.payments
+            if it.team_id
+        }
 
     def changes(self) -> list[Change]:
         return [change for it in self.payments if (change := self._change_of(it))]
 
-    def _recruits_still_payable(self) -> dict[int, list[int]]:
-        """For each volunteer's payment, return those of its recruits who are still payable."""
-        teams = {it.pk: it.team_id for it in self.payments if it.team_id}
-        claimed = dict(Claim.objects.filter(payment__in=teams).values_list("payment", "speakers"))
-        found = {}
-        for pk, team in teams.items():
-            people = {self.books.survivors.get(it, it) for it in claimed.get(pk, ())}
-            found[pk] = [it for it in batches.unpaid_recruits(self.waiting, team) if it in people]
+    def _load_claims(self) -> dict[int, set[int]]:
+        """Return the people whom each volunteer's payment was approved for."""
+        claims = Claim.objects.filter(payment__in=self.payments).values_list("payment", "speakers")
+        return {pk: {self.books.survivors.get(it, it) for it in people} for pk, people in claims}
+
+    def _beyond_doubt(self) -> set[int]:
+        """Return the people in this batch whose further takes cannot put it in doubt."""
+        sums = {it.speaker_id: it.hundredths for it in self.payments if it.speaker_id}
+        people = set(sums).union(*self._claimed.values())
+        if self.is_sent:
+            return people
+        found = set()
+        heard = Speaker.objects.filter(pk__in=people).values_list("pk", "terms", "heard_ms")
+        for pk, terms, heard_ms in heard:
+            rates, due = self.books.rates[terms], sums.get(pk, 0) + self.books.committed.get(pk, 0)
+            if heard_ms >= max(rates.required_ms, 1) and rates.for_speech(heard_ms) >= due:
+                found.add(pk)
         return found
 
     def _change_of(self, payment: Payment) -> Change | None:

@@ -82,10 +82,13 @@ class Statement:
     def summary(self) -> str:
         """What is owed, on its way and paid, and what is needed of the payee."""
         sums, currency = self.earnings, self.payee.campaign.currency
+        # What is only approved is checked again before it leaves, so it is no promise yet.
+        sent = sum((it.amount for it in self.payments if it.state == State.SENT), Decimal(0))
+        owed = max(sums.earned - sums.paid - sent, Decimal(0))
         parts = [
             (sums.paid, _("You have been paid %s.")),
-            (sums.in_flight, _("%s is on its way to you.")),
-            (sums.owed, _("You are owed %s.")),
+            (sent, _("%s is on its way to you.")),
+            (owed, _("You are owed %s.")),
         ]
         said = [text % format_amount(amount, currency) for amount, text in parts if amount]
         if sums.owed and not sums.has_details:

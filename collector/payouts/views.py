@@ -41,7 +41,7 @@ from collector.payouts.confirmation import confirm
 from collector.payouts.forms import DetailsForm, PayeeForm, SettlementForm, SettlingForm
 from collector.payouts.holds import Waiting
 from collector.payouts.models import Payment
-from collector.payouts.money import as_decimal
+from collector.payouts.money import as_decimal, format_amount
 from collector.payouts.payees import Payee
 from collector.payouts.team_progress import members_of, with_counts
 from collector.recordings.models import Recording
@@ -240,7 +240,9 @@ def closing_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         return f"Speakers settled with: {outcome.settled:,}.{more}"
 
     if action == "teams":
-        note = "What they have earned stays the same, and no longer waits for their team."
+        books = Books(campaign)
+        owed = as_decimal(sum(books.owed.get(pk, 0) for pk in holds.in_short_teams(books)))
+        note = f"The {format_amount(owed, campaign.currency)} that they are owed stops waiting."
         return confirm(request, campaign, "Pay them in full?", settle, request.path, note)
     return confirm(request, campaign, "Settle with those who fell short?", settle, request.path)
 

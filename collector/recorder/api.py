@@ -6,6 +6,7 @@ The recorder page and native apps use the same endpoints.
 from typing import Any, cast
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import Max
 from django.http import Http404
 from django.http.response import HttpResponseBase
@@ -25,6 +26,7 @@ from collector.campaigns.joining import Application, Profile, join
 from collector.campaigns.roles import speakers_of
 from collector.core.api import AnyMediaView, api_responses, caller, file_responses, validated_data
 from collector.core.limits.rates import address_of
+from collector.listening import draws
 from collector.privacy.deletion import delete_take
 from collector.recorder import upload
 from collector.recorder.description import describe
@@ -107,7 +109,9 @@ class TeamView(APIView):
         speaker = own_speaker(request, speaker_id)
         invite = validated_data(InviteSerializer, request.data)["invite"]
         team = teams.team_for(speaker.campaign, invite, address_of(request))
-        teams.add_to_team(speaker, team)
+        with transaction.atomic():
+            teams.add_to_team(speaker, team)
+            draws.void_own_team_passes(speaker)
         return Response({"team": team.name})
 
 

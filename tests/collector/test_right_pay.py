@@ -1,4 +1,4 @@
-"""From real audio to the bank file, through the API, the checks and the pages, with the defaults."""
+"""From real audio to the bank file, through the API, the checks and the pages, by default."""
 
 import csv
 import io

@@ -6,15 +6,18 @@ import pytest
 from django.test import Client
 
 from collector.campaigns.configuration import create_campaign
+from collector.checks import scheduling
 from collector.core.refusals import Conflict, NotAllowed
 from collector.listening import draws
-from collector.payouts import batches, holds
+from collector.payouts import batches, closing, holds
 from collector.payouts.books import Books
 from collector.privacy.deletion import delete_take
 from collector.recordings.decisions import decide
 from collector.recordings.merges import merge, unmerge
-from tests.support.factories import make_campaign, make_staff, make_team, measured
+from tests.support.factories import App, make_campaign, make_staff, make_team, measured
 from tests.support.pay import (
+    approve,
+    bank_file,
     earnings,
     give_details,
     hear_everyone,
@@ -182,3 +185,60 @@ def test_a_program_can_draw_pass_and_undo(campaign, reviewer, client):
     )
     client.delete(f"{address}/{answer['draw']['id']}/pass")
     assert waits_for(speaker) == ["unheard"]
+
+
+def test_a_pass_made_while_merged_covers_only_the_speaker_who_was_heard(campaign, reviewer):
+    survivor, other = make_speaker(campaign, 900), make_speaker(campaign)
+    merge(other, survivor)
+    hear_everyone(campaign, reviewer)
+    unmerge(other)
+    assert (waits_for(survivor), waits_for(other)) == ([], ["unheard"])
+
+
+def test_joining_the_team_of_whoever_passed_you_voids_the_pass(campaign, reviewer):
+    app, team = App(campaign), make_team(campaign, volunteer=reviewer)
+    give_details(app.speaker)
+    measured(app.speaker, 300)
+    hear_everyone(campaign, reviewer)
+    assert (
+        app.client.put(f"{app.url}/team", {"invite": team.code}, format="json").status_code == 200
+    )
+    assert waits_for(app.speaker) == ["unheard"]
+
+
+def test_recording_on_does_not_cancel_pay_that_heard_takes_earned(campaign, reviewer):
+    team = make_team(campaign)
+    give_details(team)
+    speaker = make_speaker(campaign, team=team)
+    hear_everyone(campaign, reviewer)
+    batch = approve(campaign, reviewer)
+    scheduling.request_deep_checks([measured(speaker, 200)])
+    assert sorted(bank_file(batch, reviewer).values()) == [20, 500]
+    assert waits_for(speaker) == ["deep", "unheard"]
+
+
+def test_a_pass_that_is_undone_after_approval_stops_the_payment(campaign, reviewer):
+    make_speaker(campaign)
+    draws.pass_speaker(draw := next_for(campaign, reviewer), reviewer)
+    batch = approve(campaign, reviewer)
+    with pytest.raises(NotAllowed):
+        draws.undo_pass(draw, make_staff(campaign, "reviewer"))
+    draws.undo_pass(draw, reviewer)
+    with pytest.raises(Conflict, match="Nothing is left"):
+        bank_file(batch, reviewer)
+
+
+@pytest.mark.parametrize("lost", ["rejected", "erased"])
+def test_a_settlement_waits_once_its_speech_is_gone(campaign, reviewer, lost):
+    speaker = make_speaker(campaign, 150)
+    campaign.state = "closed"
+    campaign.save()
+    closing.settle_short(campaign, reviewer)
+    assert waits_for(speaker) == ["unheard"]
+    take = speaker.recordings.get()
+    delete_take(take) if lost == "erased" else decide(
+        campaign, [take], reviewer, "reject", "reading"
+    )
+    assert waits_for(speaker) == ["settled"]
+    holds.allow(speaker, "settled", reviewer)
+    assert batches.next_batch(campaign).total == 250

@@ -81,7 +81,14 @@ def the_file_pays_only_what_is_earned(content, erasures, passed):
             earned = entitlement(person, erasures)
             whose = {"speaker__in": person.same_person()}
             credited = set(Recording.objects.filter(credited_ms__gt=0, **whose))
-            assert passed is None or not credited or credited & passed
+            if passed is not None:
+                heard, whole = (
+                    sum(it.credited_ms for it in takes) for takes in (credited & passed, credited)
+                )
+                out = given(state__in=["sent", "paid"], **whose)
+                assert (
+                    4 * heard >= 3 * whole or pay_under(person.terms, Decimal(heard) / 1000) >= out
+                )
         else:
             earned = statements.earnings_of(payment.team).earned
         assert given(state__in=["sent", "paid"], **whose) <= earned

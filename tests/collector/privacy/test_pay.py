@@ -13,6 +13,7 @@ from collector.privacy import withdrawal
 from collector.privacy.deletion import delete_take
 from collector.recordings import decisions
 from collector.recordings.merges import merge, unmerge
+from collector.recordings.models import ErasedTake
 from tests.support.factories import make_team, measured
 from tests.support.pay import (
     approve,
@@ -173,3 +174,26 @@ def test_erasing_one_side_of_a_voice_match_does_not_free_the_other(campaign, coo
     assert waits_for(twin) == ["lost-match"]
     holds.allow(twin, "lost-match", coordinator)
     assert waits_for(twin) == []
+
+
+def test_erasing_a_held_copy_does_not_end_the_wait(campaign, coordinator):
+    speaker = make_speaker(campaign)
+    delete_take(measured(speaker, 20, holds="duplicate"))
+    assert waits_for(speaker) == ["erased-copy"]
+    holds.allow(speaker, "erased-copy", coordinator)
+    assert waits_for(speaker) == []
+
+
+def test_hashes_stay_while_any_claim_does_and_go_with_the_last(campaign, coordinator):
+    team = make_team(campaign)
+    give_details(team)
+    speaker = make_speaker(campaign, team=team)
+    delete_take(speaker.recordings.get())
+    ErasedTake.objects.create(campaign=campaign, speaker=speaker)
+    holds.allow(speaker, "erased", coordinator)
+    delete_take(measured(speaker, 400))
+    erasures.refuse_pay(speaker, coordinator)
+    assert (earnings(speaker).owed, ErasedTake.objects.count()) == (500, 1)
+    approve(campaign, coordinator)
+    erasures.give_up_pay(speaker)
+    assert (statements.statement_of(speaker).summary, ErasedTake.objects.count()) == ("", 0)
