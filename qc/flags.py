@@ -187,6 +187,9 @@ TABLE = (
         "same_words",
         Stage.DEEP,
         "{share:.0%} of it was said by another speaker before, such as “{phrase}”.",
+        causes={
+            "captions": "{share:.0%} of it is the picture's captions word for word: “{phrase}”.",
+        },
         hidden_from_speaker=True,
         setting="The same words from different speakers",
         needs_transcript=True,

@@ -13,8 +13,10 @@ from django.utils.translation import gettext_noop as _
 
 from accounts.models import User
 from collector.campaigns import audit_log, capacity, india
+from collector.campaigns.jobs import FORGET_ERASED_TAKES
 from collector.campaigns.models import Campaign, ConsentVersion, Terms
 from collector.core.refusals import Refusal
+from collector.jobs import queue
 from qc.rules import Rules
 
 INSTRUCTIONS = [
@@ -135,6 +137,8 @@ def set_state(campaign: Campaign, user: User, state: str) -> None:
         with capacity.within_budget(campaign):
             campaign.teams.filter(UNPAID_TEAM).update(terms=campaign.current_terms())
     change(campaign, user, state=state)
+    if state == State.CLOSED:
+        queue.enqueue_next(FORGET_ERASED_TAKES, campaign.pk)
 
 
 def _describe_changes(row: Campaign | ConsentVersion | Terms, values: dict[str, Any]) -> str:

@@ -18,7 +18,7 @@ from django.conf import settings
 from django.db import transaction
 
 from collector.campaigns.models import Campaign
-from collector.checks import same_words, scheduling, topics, voices
+from collector.checks import same_words, scheduling, topics, voices, working_copies
 from collector.checks.models import Draft, Embedding, Estimate, Turn
 from collector.core.refusals import Outage
 from collector.core.storage import files
@@ -94,6 +94,7 @@ def check(leases: list[Lease]) -> None:
 
 def load_clip(recording: Recording) -> Clip:
     """Read a recording's working copy, with the spans of speech that the fast lane found."""
+    working_copies.require_whole(recording)
     with files.reading(recording.working_name) as file, wave.open(file, "rb") as audio:
         samples = np.frombuffer(audio.readframes(audio.getnframes()), "<i2")
     return Clip(samples, recording.measurement.figures["speech"])

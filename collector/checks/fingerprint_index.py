@@ -9,9 +9,7 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from collector.checks import rhythm_index
-from collector.checks.key_lists import AMONG as AMONG
-from collector.checks.key_lists import KEYS as KEYS
-from collector.checks.key_lists import in_keys_sql
+from collector.checks.key_lists import KEYS, in_keys_sql
 from collector.checks.models import FingerprintKey, StoredFingerprint
 from collector.recordings.models import Recording
 from qc.audio.fingerprint import Fingerprint, Overlap, candidates, overlap

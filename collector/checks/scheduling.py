@@ -166,8 +166,8 @@ def awaiting_copy_search(campaign: Campaign) -> Iterable[int]:
     takes = campaign.recordings.filter(source=None).exclude(speaker=None)
     waiting = set(takes.filter(pk__in=jobs.values("subject")).values_list("speaker", flat=True))
     healthy = takes.filter(pk__in=jobs.filter(error="").values("subject"))
-    if waiting and (since := healthy.aggregate(since=Min("received_at"))["since"]):
-        waiting.update(takes.filter(received_at__gt=since).values_list("speaker", flat=True))
+    if waiting and (since := healthy.aggregate(since=Min("pk"))["since"]):
+        waiting.update(takes.filter(pk__gt=since).values_list("speaker", flat=True))
     return waiting
 
 

@@ -160,14 +160,17 @@ def _deep_plan(language: str | None, whisper: str) -> "Plan":
 
 
 def _finish_deep(done: list[Checked], plan: "Plan", as_json: bool) -> None:
-    """Number the voices, then print any JSON lines.
+    """Number the voices and note the same words, then print any JSON lines.
 
     A file's `voice` depends on all the others, so no line is printed before the end.
     """
-    from collector.cli.check_deep import number_voices
+    from collector.cli.check_deep import find_same_words, number_voices
 
     results = [each.deep for each in done if each.deep]
     number_voices(results, plan)
+    for each, repeats in zip(done, find_same_words(results, plan), strict=True):
+        if repeats:
+            each.report.flags.append("same_words")
     if as_json:
         for each, result in zip(done, results, strict=True):
             click.echo(json.dumps(asdict(each.report) | asdict(result.report)))

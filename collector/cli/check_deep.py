@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from qc.audio.samples import Clip, Floats
 from qc.speech.pipeline import ModelOutputs, Plan, findings, run_models
+from qc.speech.same_words import same_words_among
 from qc.speech.voice_matching import voice_ids
 
 
@@ -43,6 +44,13 @@ def number_voices(results: list[DeepResult], plan: Plan) -> None:
     voices = voice_ids(embeddings, plan.speaker_model, [each.voiced_s for each in results])
     for each, voice in zip(results, voices, strict=True):
         each.report.voice = voice
+
+
+def find_same_words(results: list[DeepResult], plan: Plan) -> list[bool]:
+    """Return, for each file, whether it repeats an earlier file in another voice."""
+    reports = [each.report for each in results]
+    takes = [(it.transcript, it.voice, plan.language or it.language or "en") for it in reports]
+    return [bool(finding) for finding in same_words_among(takes)]
 
 
 def _result_of(clip: Clip, outputs: ModelOutputs, plan: Plan) -> DeepResult:

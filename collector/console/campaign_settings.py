@@ -75,6 +75,8 @@ def consent(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         return _redirect_after_save(request, campaign, "step-consent")
     warning = f"This is version {current.version}. Any change makes a new version, and every "
     warning += "speaker is asked to agree again."
+    if not current.allows_erased_hashes:
+        warning += " Until there is one, a take that is paid for and erased can be sent again."
     return show_step(request, campaign, "step-consent", "form", form=form, once_open=warning)
 
 

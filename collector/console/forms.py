@@ -121,7 +121,12 @@ QuestionForms = _formset(QuestionForm, 30)
 
 
 class ConsentForm(forms.Form):
-    text = LongText("Consent text", 12, help_text="Have your ethics board approve it.")
+    text = LongText(
+        "Consent text",
+        12,
+        help_text="Have your ethics board approve it. Under it, speakers are also told that keyed "
+        "hashes of a paid take outlast its erasure, until the campaign closes.",
+    )
     contact = forms.CharField(max_length=200, help_text="Whom speakers can ask, or complain to.")
     ethics_reference = forms.CharField(max_length=200, required=False)
     retention_months = forms.IntegerField(

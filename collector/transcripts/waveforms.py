@@ -3,6 +3,7 @@
 import numpy as np
 from django.db import IntegrityError, transaction
 
+from collector.checks import working_copies
 from collector.core.storage import files
 from collector.jobs.leases import Lease
 from collector.recordings.models import Recording
@@ -33,6 +34,7 @@ def draw_waveform(lease: Lease) -> None:
 
 
 def _measure(recording: Recording) -> bytes:
+    working_copies.require_whole(recording)
     rest, loudest = b"", []
     for block in files.chunks(recording.working_name, HEADER_BYTES):
         data = rest + block

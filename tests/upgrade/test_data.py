@@ -91,6 +91,12 @@ def assert_waiting_jobs_finish(site, held, sql):
     until(lambda: all(state == "done" or error for state, error in jobs()), "the waiting jobs")
     assert jobs() == [("done", "")] * len(held["jobs"])
 
+    unindexed = "SELECT 1 FROM recordings_measurement WHERE recording_id NOT IN ({})".format(
+        "SELECT recording_id FROM checks_storedrhythm UNION "
+        "SELECT id FROM recordings_recording WHERE source_id IS NOT NULL"
+    )
+    until(lambda: not sql(unindexed), "the rhythms of the stored takes")
+
     take = held["takes"]["waiting"]
     checked = call("GET", site + take["url"], take).json()
     assert checked["status"] == "accepted"

@@ -147,7 +147,7 @@ def test_a_match_that_is_deleted_before_the_flag_is_raised_holds_nobody(pair):
 def test_a_broken_search_shows_and_holds_only_its_owners_pay(campaign, settings, pair):
     first, copy = pair
     earlier = measured(App(campaign).speaker, 10)
-    Recording.objects.filter(pk=earlier.pk).update(received_at=campaign.created_at)
+    Recording.objects.filter(pk=earlier.pk).update(id=0)
     assert waiting(campaign) == {first.speaker_id, copy.speaker_id}
     path = settings.MEDIA_ROOT / first.working_name
     path.rename(path.with_suffix(".away"))

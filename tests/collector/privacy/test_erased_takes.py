@@ -9,7 +9,6 @@ import pytest
 from django.urls import reverse
 
 from collector.campaigns.configuration import change_consent, set_state
-from collector.campaigns.jobs import FORGET_ERASED_TAKES
 from collector.campaigns.models import Campaign
 from collector.checks import erased_takes, fast_lane
 from collector.checks.jobs import FAST_CHECK
@@ -214,11 +213,12 @@ def test_the_daily_job_erases_the_hashes_of_a_closed_campaign_for_good(app, camp
     assert kept == [True, False, False]
 
 
-def test_a_resend_just_before_the_closing_is_checked_before_the_hashes_go(app, campaign):
+def test_a_resend_just_before_the_closing_is_checked_before_the_hashes_go(
+    app, campaign, coordinator
+):
     delete_take(qualified_with(app))
     resend = App(campaign).send(speech(1))
-    Campaign.objects.update(state="closed")
-    queue.enqueue_next(FORGET_ERASED_TAKES, campaign.pk)
+    set_state(campaign, coordinator, "closed")
     run_jobs(["fast"])
     assert resend.flags.filter(name="duplicate").exists()
     assert not ErasedTake.objects.exists()

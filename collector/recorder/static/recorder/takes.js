@@ -1,7 +1,7 @@
 // "My recordings": those still on this phone, then those that the server has.
 
 import * as outbox from "./outbox.js";
-import { $, clock, copyOf, gettext, on, say, show } from "./page.js";
+import { $, campaign, clock, copyOf, gettext, on, say, show } from "./page.js";
 import { callAs, chosen } from "./speakers.js";
 import { poll, secondsAdded } from "./progress.js";
 import * as store from "./takestore.js";
@@ -83,7 +83,8 @@ function sentRow(speaker, take, seconds) {
 }
 
 async function ifSure(remove) {
-  if (!confirm(gettext("Delete this recording for good? It will no longer count. Pay that you have already earned stays yours, but the organiser has to approve it."))) return;
+  const question = gettext("Delete this recording for good? It will no longer count. Pay that you have already earned stays yours, but the organiser has to approve it.");
+  if (!confirm(`${question}\n\n${campaign.consent.hashes_notice ?? ""}`.trim())) return;
   player.pause();
   await remove();
   await draw();
