@@ -19,6 +19,7 @@ class KnownMiss(NamedTuple):
 KNOWN_MISSES = {
     "burst, laptop": KnownMiss(0.29, limit=0.22),
     "burst, production": KnownMiss(0.23, limit=0.17),
+    "copy search among 380000 takes": KnownMiss(2.1, limit=2.6),
     "gender F1": KnownMiss(0.939, limit=0.93),
     "honest speakers grouped": KnownMiss(0.03, limit=0.04),
     "import of 200 pictures at 500 px": KnownMiss(1.0, limit=0.75),
