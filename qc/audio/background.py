@@ -52,12 +52,14 @@ WEIGHTS = Cues(
     at_both_ends=7.36,
 )
 THRESHOLD = 13.61
+MIN_GAP_DB = 6  # an expressive speaker swings this much, and sounds like two voices
 
 
 def background_frames(samples: Samples, powers: Floats, voiced: Mask) -> Mask:
     """Mark the voiced frames that are only someone else's speech, well behind the speaker."""
     soft, cues = soft_speech(samples, powers, voiced)
-    return soft if cues and np.dot(WEIGHTS, cues) > THRESHOLD else np.zeros_like(voiced)
+    behind = cues and cues.gap_db >= MIN_GAP_DB and np.dot(WEIGHTS, cues) > THRESHOLD
+    return soft if behind else np.zeros_like(voiced)
 
 
 def soft_speech(samples: Samples, powers: Floats, voiced: Mask) -> tuple[Mask, Cues | None]:
@@ -65,11 +67,12 @@ def soft_speech(samples: Samples, powers: Floats, voiced: Mask) -> tuple[Mask, C
     if voiced.sum() < 2 * MIN_SOFT_FRAMES:
         return np.zeros_like(voiced), None
     levels = _levels(powers, WORD_FRAMES)
-    top = np.quantile(levels[voiced], 0.9)
+    top = float(np.quantile(levels[voiced], 0.9))
     near = _with_edges(_words(levels, *(top - under for under in FIRST_DB)))
     if not _both_are_heard(voiced, near):
         return voiced & ~near, None
-    low, high = np.median(levels[voiced & ~near]), np.quantile(levels[voiced & near], 0.75)
+    low = float(np.median(levels[voiced & ~near]))
+    high = float(np.quantile(levels[voiced & near], 0.75))
     words = _words(levels, *(low + share * (high - low) for share in SHARES))
     near = _with_edges(words & (_levels(powers, SOUND_FRAMES) > low + SOUND_SHARE * (high - low)))
     soft, loud = voiced & ~near, voiced & near
@@ -82,7 +85,7 @@ def soft_speech(samples: Samples, powers: Floats, voiced: Mask) -> tuple[Mask, C
     pauses = np.diff(runs(~voiced))
     # Each is capped where more of it says no more, so that no cue can decide alone.
     return soft, Cues(
-        gap_db=min(top - np.quantile(levels[soft], 0.9), 12),
+        gap_db=min(top - float(np.quantile(levels[soft], 0.9)), 12),
         log_share=np.log(share),
         log_stretches=np.log(min(stretches, 8) + 0.5),
         pause_share=pauses[pauses >= MIN_PAUSE_FRAMES].sum() / len(voiced),

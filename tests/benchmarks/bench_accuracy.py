@@ -4,6 +4,7 @@ import csv
 
 import numpy as np
 
+from qc.audio.analysis import analyse_samples
 from qc.audio.decode import Refused
 from qc.audio.levels import frame_powers
 from qc.audio.samples import FRAME, FRAMES_PER_S, RATE
@@ -115,7 +116,8 @@ def agreement_with_labels():
     for _, name, _, start, length, *_ in turns:
         labelled |= frames(name, float(start), float(start) + float(length))
     for path in shared("meetings").glob("*.flac"):
-        for start, end in measure(load(path)).speech:
+        imported = analyse_samples(load(path), Rules().unlimited())
+        for start, end in imported.measurements.speech:
             counted |= frames(path.stem, start, end)
     both = len(counted & labelled)
     print(

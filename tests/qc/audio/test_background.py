@@ -4,7 +4,7 @@ import pytest
 from qc.audio.analysis import analyse_samples
 from qc.rules import Rules, findings
 from tests.qc import scenes
-from tests.qc.sounds import fingerprint, found, load, measure, take
+from tests.qc.sounds import fingerprint, load, measure, take
 from tests.support.needs import shared
 
 pytestmark = pytest.mark.usefixtures("model")
@@ -34,10 +34,10 @@ def test_an_import_keeps_every_voice(television):
     assert imported.voiced_s == pytest.approx(taken.voiced_s + taken.background_s)
 
 
-def test_one_programme_behind_two_takes_is_no_copy(television):
-    hesitant = [scenes.with_pauses(take(number), pause_s=4) for number in (1, 2)]
-    first, second = (fingerprint(scenes.with_speech_behind(it, television, 15)) for it in hesitant)
-    assert not found(first, second)
+def test_the_fingerprint_is_of_all_the_speech_as_stored_ones_are(television):
+    mixed = scenes.with_speech_behind(scenes.with_pauses(take(1)), television, 15)
+    everything = analyse_samples(mixed, Rules().unlimited()).fingerprint
+    assert fingerprint(mixed).to_bytes() == everything.to_bytes()
 
 
 @pytest.mark.parametrize("how", scenes.OWN_VOICE)
