@@ -53,13 +53,16 @@ WEIGHTS = Cues(
 )
 THRESHOLD = 13.61
 MIN_GAP_DB = 6  # an expressive speaker swings this much, and sounds like two voices
+# Less adds under a fifth to a speaker's seconds, and is too often the low ends of their sentences.
+MIN_CUT_SHARE = 1 / 6
 
 
 def background_frames(samples: Samples, powers: Floats, voiced: Mask) -> Mask:
     """Mark the voiced frames that are only someone else's speech, well behind the speaker."""
     soft, cues = soft_speech(samples, powers, voiced)
-    behind = cues and cues.gap_db >= MIN_GAP_DB and np.dot(WEIGHTS, cues) > THRESHOLD
-    return soft if behind else np.zeros_like(voiced)
+    if cues is None or cues.gap_db < MIN_GAP_DB or soft.sum() < MIN_CUT_SHARE * voiced.sum():
+        return np.zeros_like(voiced)
+    return soft if np.dot(WEIGHTS, cues) > THRESHOLD else np.zeros_like(voiced)
 
 
 def soft_speech(samples: Samples, powers: Floats, voiced: Mask) -> tuple[Mask, Cues | None]:
