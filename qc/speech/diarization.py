@@ -200,7 +200,7 @@ def recluster(
 def _cluster_voices(vectors: Floats, seconds: np.ndarray, scale: Scale) -> np.ndarray | None:
     """Label each vector with its voice. Return None if no voice speaks for long enough."""
     allowed = vectors * scale.allowance(seconds)[:, None]
-    labels = np.array(cluster(allowed, scale.same_file, seconds))
+    labels = np.array(cluster(allowed, scale.same_stretch, seconds))
     for _ in range(ROUNDS):
         large = np.flatnonzero(np.bincount(labels, seconds) >= VOICE_S)
         if not len(large):

@@ -13,10 +13,10 @@ import numpy as np
 from qc.audio.samples import FRAME, RATE, Clip, Floats
 from qc.speech.similarity import GE2E, unit
 from qc.speech.speaker_models import load_encoder
-from qc.speech.voice_windows import BLOCK, WINDOW, embed_frames, speech_frames
+from qc.speech.voice_windows import BLOCK, WINDOW, embed_frames, foreground
 from qc.speech.voices import Voice
 
-MODEL = "pitch-ge2e-1"
+MODEL = "pitch-ge2e-2"
 MIN_VOICED_S = 0.5
 MIN_PITCHED, MAX_PITCHED = 15, 600  # frames
 
@@ -42,7 +42,7 @@ class Boundary:
 
 
 # The voices benchmark chooses and prints these.
-BOUNDARY = Boundary((49, 60, 190, 244), (63, 124, 132, 142), hertz=158, octaves_per_timbre=2.6)
+BOUNDARY = Boundary((45, 49, 60, 159), (63, 124, 132, 142), hertz=165, octaves_per_timbre=1.9)
 
 
 def estimate(clip: Clip, voice: Voice | None = None) -> Literal["female", "male"] | None:
@@ -55,7 +55,7 @@ def cues(clip: Clip, voice: Voice | None = None) -> tuple[float, Floats] | None:
     """Return the median pitch and a GE2E embedding."""
     if clip.voiced_s < MIN_VOICED_S:
         return None
-    frames = np.flatnonzero(speech_frames(clip.speech, len(clip.samples) // FRAME))
+    frames = np.flatnonzero(foreground(clip))
     starts = frames[frames * FRAME + WIDTH <= len(clip.samples)] * FRAME
     starts = starts[:: 1 + len(starts) // MAX_PITCHED]
     hertz = pitches(clip.samples[starts[:, None] + np.arange(WIDTH)].astype(np.float32))

@@ -1,4 +1,4 @@
-"""Find a second voice in a take.
+"""Find a second person at the phone in a take. Speech behind the speaker does not count.
 
 `second_voice` has the evidence:
   start_s, end_s  the stretch to listen to
@@ -8,6 +8,7 @@
   limit           the similarity under which a turn, or the seconds from which an overlap, is noted
 """
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,7 @@ from qc.speech.voice_windows import WINDOW, Windows
 STRETCH = 240  # frames of speech: what a three-second turn holds
 REGROUPINGS = 3
 MIN_OVERLAP_S = 1.5
+MIN_ALONE = 150  # frames: with fewer, how loud a voice is cannot be told
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,13 +74,11 @@ def flag_other_turn(windows: Windows, split: Split, scale: Scale) -> Finding | N
     return _finding(start_s, end_s, seconds, "turn", similarity, scale.second_voice)
 
 
-def flag_overlap(turns: list[list]) -> Finding | None:
-    """Flag two people talking at once.
-
-    A voice behind the speaker's hardly moves an embedding, but the segmenter detects it.
-    """
+def flag_overlap(turns: list[list], foreground: Mask) -> Finding | None:
+    """Flag two people at the phone talking at once, which hardly moves an embedding."""
+    near = _voices_at_phone(turns, foreground)
     overlaps, busy_until = [], 0.0
-    for start, end, _ in turns:
+    for start, end, _ in (turn for turn in turns if turn[2] in near):
         if start < busy_until:
             overlaps.append((start, min(end, busy_until)))
         busy_until = max(busy_until, end)
@@ -86,6 +86,23 @@ def flag_overlap(turns: list[list]) -> Finding | None:
     if max(lengths, default=0) < MIN_OVERLAP_S:
         return None
     return _finding(*overlaps[np.argmax(lengths)], sum(lengths), "overlap", None, MIN_OVERLAP_S)
+
+
+def _voices_at_phone(turns: list[list], foreground: Mask) -> set[int]:
+    """Return the labels of the voices that, when they speak alone, are mostly in the foreground."""
+    spans = [
+        (slice(round(start * FRAMES_PER_S), round(end * FRAMES_PER_S)), label)
+        for start, end, label in turns
+    ]
+    talking = np.zeros(len(foreground), np.int8)
+    for span, _ in spans:
+        talking[span] += 1
+    alone, near = Counter[int](), Counter[int]()
+    for span, label in spans:
+        heard = foreground[span][talking[span] == 1]
+        alone[label] += len(heard)
+        near[label] += int(heard.sum())
+    return {label for label in near if near[label] >= max(MIN_ALONE, alone[label] / 2)}
 
 
 def _means(vectors: Floats, other: Mask) -> Floats:

@@ -69,9 +69,11 @@ class Scale:
 
     noise_s: float  # with this little speech, an embedding is half voice and half chance
     same_turn: float  # turns at least this similar get one label
+    same_stretch: float  # so do a long recording's stretches that are this similar on average
     second_voice: float  # a stretch less similar than this to the rest of its take is noted
     changed: float  # a take less similar than this to the speaker's others is noted
     same_file: float  # files this similar on average share a voice id
+    same_print: float  # voice prints less similar than this never match
     strangers: float  # the usual similarity of a speaker's nearest strangers in a small campaign
     match_ratio: float  # a match is at most this share of the distance to the nearest strangers
 
@@ -83,9 +85,11 @@ class Scale:
 GE2E_SCALE = Scale(
     noise_s=0.5,
     same_turn=0.75,
-    second_voice=0.79,
+    same_stretch=0.86,
+    second_voice=0.76,
     changed=0.8,
-    same_file=0.86,
+    same_file=0.955,
+    same_print=0.96,
     strangers=0.76,
     match_ratio=0.36,
 )
@@ -93,10 +97,12 @@ GE2E_SCALE = Scale(
 WESPEAKER_SCALE = Scale(
     noise_s=1.0,
     same_turn=0.45,
+    same_stretch=0.5,
     second_voice=0.35,
     changed=0.4,
-    same_file=0.5,
-    strangers=0.25,
+    same_file=0.7,
+    same_print=0.7,
+    strangers=0.36,
     match_ratio=0.45,
 )
 

@@ -130,6 +130,9 @@ def same_voice(
     A fixed threshold would flag more honest speakers as a campaign grew, since everyone's nearest
     stranger gets nearer. So a pair's distance is set against the distance to each one's nearest
     strangers, which shrinks in step. A pair's score is 1 minus that ratio, at most 1.
+
+    A shared room and phone bring strangers closer however small the campaign is, so a pair must
+    also reach a fixed similarity.
     """
     return groups(matches(prints, scale_of(model), seconds))
 
@@ -144,7 +147,7 @@ def matches(prints: ArrayLike, scale: Scale, seconds: Sequence[float] | None) ->
     neighbours, distances = _nearest(rows)
     crowd = _distance_to_strangers(distances, scale)
     scores = 1 - distances / ((crowd[:, None] + crowd[neighbours]) / 2)
-    one, rank = np.nonzero(scores >= 1 - scale.match_ratio)
+    one, rank = np.nonzero((scores >= 1 - scale.match_ratio) & (distances <= 1 - scale.same_print))
     found = zip(
         one.tolist(), neighbours[one, rank].tolist(), scores[one, rank].tolist(), strict=True
     )

@@ -1,10 +1,11 @@
-"""Embed short windows that slide through the speech, with the pauses left out."""
+"""Embed short windows that slide through the speech, without pauses or background speech."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from qc.audio.levels import bursts, frame_powers, loud_speech
 from qc.audio.samples import FRAME, FRAMES_PER_S, Clip, Floats, Mask, Samples
 from qc.speech.similarity import unit
 from qc.speech.speaker_models import Encoder
@@ -13,6 +14,12 @@ WINDOW = 160  # frames; what GE2E was trained on
 BLOCK = 3_000  # frames of speech embedded at once
 LEVEL = 10 ** (-22 / 20)  # GE2E hears linear power, so loudness would pass for a trait of the voice
 MARGIN_S = 0.1
+
+SYLLABLES = 41  # frames over which a level is averaged
+FADING = 10  # frames kept on each side of a loud stretch
+LOUD_SHARE = 0.95
+BEHIND_DB = 8  # a stretch this far under the loud ones is not spoken into the phone
+LEAST_FRAMES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +41,30 @@ def speech_frames(speech: Sequence[Sequence[float]], frames: int) -> Mask:
     return mask
 
 
+def foreground(clip: Clip) -> Mask:
+    """Mark the frames of speech that are near the level of the clip's loudest voice.
+
+    That leaves out a television or the next room, and the faintest of the speaker's own words.
+    """
+    powers = frame_powers(clip.samples)
+    speech = speech_frames(clip.speech, len(powers))
+    if speech.sum() <= LEAST_FRAMES:
+        return speech
+    powers[bursts(powers, loud_speech(powers, speech))] = 0
+    levels = _moving_sum(powers, SYLLABLES)
+    ranked = np.sort(levels[speech])
+    behind = ranked[int(LOUD_SHARE * len(ranked))] * 10 ** (-BEHIND_DB / 10)
+    near = speech & (levels >= min(behind, ranked[-LEAST_FRAMES]))
+    return speech & (_moving_sum(near, 2 * FADING + 1) > 0)
+
+
+def _moving_sum(values: np.ndarray, width: int) -> np.ndarray:
+    return np.convolve(values, np.ones(width, np.float32), "same")
+
+
 def embed_windows(clip: Clip, encoder: Encoder, progress: Callable[[], object]) -> Windows | None:
-    """Embed windows through all of a clip's speech. Return None if it has none."""
-    frames = np.flatnonzero(speech_frames(clip.speech, len(clip.samples) // FRAME))
+    """Embed windows through all of a clip's foreground speech. Return None if it has none."""
+    frames = np.flatnonzero(foreground(clip))
     if not len(frames):
         return None
     vectors, spans = [], []

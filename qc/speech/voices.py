@@ -13,7 +13,7 @@ from qc.speech import quality, segmenter, speaker_models
 from qc.speech.diarization import find_turns, recluster, speaker_activity
 from qc.speech.second_voice import find_split, flag_other_turn, flag_overlap
 from qc.speech.similarity import GE2E, scale_of, unit
-from qc.speech.voice_windows import embed_windows
+from qc.speech.voice_windows import embed_windows, foreground
 from qc.weights import fetch, models_dir
 
 DEFAULT_MODEL = GE2E
@@ -75,7 +75,8 @@ def analyse_voice(clip: Clip, model: str, progress: Callable[[], object] | None 
     main, second = windows.vectors, None
     if (split := find_split(windows, scale)) and (second := flag_other_turn(windows, split, scale)):
         main = main[~split.other]
-    return Voice(unit(main.mean(axis=0)), found, second or flag_overlap(found), model)
+    second = second or flag_overlap(found, foreground(clip))
+    return Voice(unit(main.mean(axis=0)), found, second, model)
 
 
 def _turns(clip: Clip, model: str, progress: Callable[[], object]) -> list[list]:

@@ -1,7 +1,8 @@
 """Gender, one voice on several accounts, second voices and turns, on shared/data; and their cost.
 
 Speakers are parted into two folds, and each is scored with thresholds chosen on the other.
-Lines marked "as shipped" use the product's own thresholds, which have seen every speaker.
+Lines marked "as shipped" use the product's own thresholds, which have seen the speakers of
+speech/ and learners/. BATAO_VOICE_MODEL names another speaker model to measure.
 """
 
 import os
@@ -12,7 +13,7 @@ import numpy as np
 
 from qc.audio.samples import RATE
 from qc.speech import gender, quality
-from qc.speech.voices import DEFAULT_MODEL, analyse_voice, prepare
+from qc.speech.voices import analyse_voice, prepare
 from tests.benchmarks import (
     gender_accuracy,
     same_voice_accuracy,
@@ -23,9 +24,11 @@ from tests.benchmarks import (
 )
 from tests.benchmarks.second_voices import TAKE_S, long_takes
 from tests.benchmarks.targets import Targets, cpu_seconds
+from tests.benchmarks.voice_data import MODEL
 from tests.qc.sounds import hiss, under_noise
 
 BUDGET = 0.018  # what is left of 20 times real time beside Whisper, with a little to spare
+FULL_ACCOUNTS_S = 300
 
 
 def cost(clips):
@@ -33,7 +36,7 @@ def cost(clips):
     spent = np.zeros(3)
     for clip in clips:
         started = cpu_seconds()
-        voice = analyse_voice(clip, DEFAULT_MODEL)
+        voice = analyse_voice(clip, MODEL)
         heard = cpu_seconds()
         gender.estimate(clip, voice)
         estimated = cpu_seconds()
@@ -53,11 +56,13 @@ def report_quality(clips):
 
 
 def main():
-    prepare(DEFAULT_MODEL)
+    prepare(MODEL)
     quality.session()
     targets = Targets()
-    takes = voice_data.takes()
-    voices = {take: analyse_voice(take.clip, DEFAULT_MODEL) for take in takes}
+    sets = {name: voice_data.takes(name) for name in ("speech", "learners", "vaani", "indic")}
+    sets["malayalam"] = voice_data.takes("malayalam", FULL_ACCOUNTS_S)
+    voices = {take: analyse_voice(take.clip, MODEL) for own in sets.values() for take in own}
+    takes = sets["speech"]
     typical = [
         voice_data.clip_of(clip.samples[start * RATE : (start + TAKE_S) * RATE])
         for clip in long_takes(takes)
@@ -67,12 +72,13 @@ def main():
     targets.expect(spent <= BUDGET, f"CPU s per audio s, {TAKE_S} s: {figure} (target {BUDGET})")
     print(f"       takes of about 70 s: {cost(long_takes(takes))[1]}")
     report_quality(typical)
-    gender_accuracy.report(takes, voices, targets)
-    same_voice_accuracy.report(takes, voices, targets)
-    take_matching_accuracy.report_changes(takes, voices)
-    take_matching_accuracy.report_ids(takes, voices)
-    simulated_campaigns.report(takes, voices)
-    turn_accuracy.report_second_voices(takes, voices, targets)
+    gender_accuracy.report(sets, voices, targets)
+    same_voice_accuracy.report(sets, voices, targets)
+    take_matching_accuracy.report_changes(sets, voices)
+    take_matching_accuracy.report_ids(sets, voices, targets)
+    simulated_campaigns.report(sets["learners"], voices, targets)
+    turn_accuracy.report_second_voices(sets, voices, targets)
+    turn_accuracy.report_waiting(sets, voices, targets)
     turn_accuracy.report_meetings(targets)
     targets.finish()
 

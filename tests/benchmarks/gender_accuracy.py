@@ -1,41 +1,56 @@
-"""Gender F1, with the boundary's constants chosen on the other fold's speakers."""
+"""Gender F1, with the boundary's constants chosen on other speakers than those scored."""
 
 from collections import Counter
+from statistics import multimode
 
 import numpy as np
 
 from qc.speech import gender
+from tests.benchmarks.voice_data import by_speaker, clip_of, cross_validation
+from tests.qc.sounds import at_8_khz
 
-OUTPUTS, FOLDS = 4, (0, 1)
+OUTPUTS = 4
+LABELLED = ("speech", "learners", "indic")
 
 
-def report(takes, voices, targets):
-    cues = [gender.cues(take.clip, voices[take]) for take in takes]
-    heard = [(take, *found) for take, found in zip(takes, cues, strict=True) if found]
-    boundaries = [_fit([row for row in heard if row[0].fold != fold]) for fold in FOLDS]
-    guesses = {take: boundaries[take.fold].gender(hertz, e) for take, hertz, e in heard}
-    pairs = [(take.gender, guesses.get(take)) for take in takes]
-    wrong = Counter(take.speaker for take, guess in guesses.items() if guess != take.gender)
-    print(f"Gender (labelled, estimated): {dict(Counter(pairs))}; wrong clips of {dict(wrong)}")
-    f1 = _f1(pairs)
-    figure = f"gender F1 over {len(takes)} clips: {f1:.1%} (target 96%)"
-    targets.expect(f1 >= 0.96, figure, name="gender F1", value=f1)
+def report(sets, voices, targets):
+    labelled = {name: [take for take in sets[name] if take.gender] for name in LABELLED}
+    takes = [take for own in labelled.values() for take in own]
+    wide = {take: gender.cues(take.clip, voices[take]) for take in takes}
+    narrow = {take: gender.cues(clip_of(at_8_khz(take.clip.samples))) for take in takes}
+    heard = [(take, *found) for take, found in wide.items() if found]
+    boundaries = {}
+    for others, scored in cross_validation(by_speaker(takes)):
+        if speakers := [case[0] for case in scored if len(case) == 1]:
+            fitted = _fit([row for row in heard if row[0].speaker in others])
+            boundaries |= dict.fromkeys(speakers, fitted)
+    print(f"Gender, chosen on all speakers: {_fit(heard)}")
+    for name, cues in [("gender F1", wide), ("gender F1 at 8 kHz", narrow)]:
+        guesses = {t: found and boundaries[t.speaker].gender(*found) for t, found in cues.items()}
+        speakers = _by_majority(takes, guesses)
+        f1 = _f1(speakers.values())
+        wrong = sorted(speaker for speaker, (true, guess) in speakers.items() if true != guess)
+        figure = f"{name} over {len(speakers)} speakers: {f1:.1%}; wrong {wrong} (target 96%)"
+        targets.expect(f1 >= 0.96, figure, name=name, value=f1)
+        for part, own in {"all": takes, **labelled}.items():
+            f1 = _f1((take.gender, guesses[take]) for take in own)
+            print(f"       over {len(own)} clips of {part}: {f1:.1%}")
+        shipped = {t: found and gender.BOUNDARY.gender(*found) for t, found in cues.items()}
+        print(f"       as shipped, speakers: {_f1(_by_majority(takes, shipped).values()):.1%}")
 
-    votes = {(take.speaker, take.gender): Counter() for take in takes}
-    for take, guess in guesses.items():
-        votes[take.speaker, take.gender][guess] += 1
-    by_speaker = [(true, max(own, key=own.get, default=None)) for (_, true), own in votes.items()]
-    print(
-        f"       over {len(votes)} speakers, by the majority of their clips: {_f1(by_speaker):.1%}"
-    )
-    alone = [(take.gender, gender.estimate(take.clip)) for take in takes]
-    print(f"       as shipped (not held out), with no voice given: {_f1(alone):.1%}")
-    print(f"       chosen on all speakers: {_fit(heard)}")
+
+def _by_majority(takes, guesses):
+    """Each speaker's label, and the estimate for most of their clips. A tie is no estimate."""
+    found = {}
+    for speaker, own in by_speaker(takes).items():
+        votes = multimode(filter(None, (guesses[take] for take in own)))
+        found[speaker] = own[0].gender, votes[0] if len(votes) == 1 else None
+    return found
 
 
 def _f1(pairs):
     """The mean of both classes' F1. No estimate counts as a miss."""
-    true, guess = np.array(pairs, object).T
+    true, guess = np.array(list(pairs), object).T
     hits = {name: ((true == name) & (guess == name)).sum() for name in ("female", "male")}
     return np.mean([2 * n / ((true == c).sum() + (guess == c).sum()) for c, n in hits.items()])
 

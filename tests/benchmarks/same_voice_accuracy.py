@@ -1,14 +1,19 @@
-"""One voice on two accounts, among the labelled speakers."""
+"""One voice on two accounts, and two voices taken for one.
+
+The limit is set by the learners: many share a room and a microphone, as a volunteer's team does.
+"""
 
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
-from qc.speech.similarity import GE2E_SCALE
 from qc.speech.voice_matching import groups, matches, voice_print
-from tests.benchmarks.voice_data import by_speaker
+from tests.benchmarks.voice_data import FOLDS, SCALE, by_speaker, cross_validation
 
-RATIOS = np.arange(0.2, 0.7, 0.005)
+MARGIN = 0.9  # of the distance between the two most alike people that a limit is chosen on
+# CAM++ hears this learner and 0560 as one person. A match still counts, but sets no limit.
+DOUBTFUL = "0960"
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +29,6 @@ def whole(takes):
 
 
 def in_order(takes):
-    """For a crowd speaker, this leaves one account a single clip of 1 to 6 s."""
     return [takes[: len(takes) // 2], takes[len(takes) // 2 :]]
 
 
@@ -45,35 +49,46 @@ def accounts(takes, voices, split):
     return found
 
 
-def report(takes, voices, targets):
-    everyone = accounts(takes, voices, evenly)
-    split, speakers = _split_speakers(everyone), len(by_speaker(takes))
-    found, flagged = _held_out(everyone)
-    figure = f"split speakers found: {len(found)} of {len(split)}; missed {sorted(split - found)}"
-    targets.expect(len(found) >= 0.9 * len(split), f"{figure} (target 90%)")
-    figure = f"grouped with someone else: {len(flagged)} of {speakers} {sorted(flagged)}"
-    share = len(flagged) / speakers
-    targets.expect(
-        share <= 0.02, f"{figure} (target 2%)", name="honest speakers grouped", value=share
-    )
-    print(f"       chosen on all speakers: ratio {_choose(everyone):.3f}")
-    found, flagged = _held_out(accounts(takes, voices, in_order))
-    print(f"       split in order instead: {len(found)} found, {sorted(flagged)} flagged")
-    for way in (evenly, in_order, whole):
-        found, flagged = _outcome(accounts(takes, voices, way), GE2E_SCALE.match_ratio)
-        print(f"       as shipped, {way.__name__}: {len(found)} found, {sorted(flagged)} flagged")
+def report(sets, voices, targets):
+    learners = accounts(sets["learners"], voices, whole)
+    halves = accounts(sets["learners"], voices, in_order)
+    limits, found, pairs = [], set(), set()
+    for others, scored in cross_validation(by_speaker(learners)):
+        limits.append(_choose([each for each in learners if each.speaker in others]))
+        pairs |= _outcome(learners, limits[-1])[1] & scored
+        found |= {name for name in _outcome(halves, limits[-1])[0] if (name,) in scored}
+    limit = _choose(learners)
+    print(f"Same voice: limits {min(limits):.3f} to {max(limits):.3f}; on all learners {limit:.3f}")
+    targets.expect(len(pairs) <= 1, f"pairs of learners matched: {sorted(pairs)} (target 1)")
+    for fold in FOLDS:
+        half = _choose([each for each in learners if each.fold == fold])
+        print(f"       chosen on half, {half:.3f}: {len(_outcome(learners, half)[1])} pairs of all")
+    _expect_found("learners", found, halves, targets)
+
+    speech = accounts(sets["speech"], voices, evenly)
+    found, pairs = _outcome(speech, limit)
+    _expect_found("speech", found, speech, targets)
+    share = len(set().union(*pairs)) / len(by_speaker(speech))
+    figure = f"speech, grouped with someone else: {share:.1%} {sorted(pairs)} (target 2%)"
+    targets.expect(share <= 0.02, figure)
+
+    for name, takes in sets.items():
+        _, pairs = _outcome(accounts(takes, voices, whole), SCALE.same_print)
+        halves = accounts(takes, voices, evenly if name == "speech" else in_order)
+        found, _ = _outcome(halves, SCALE.same_print)
+        print(f"       as shipped, {name}: {_found(found, halves)}; matched {sorted(pairs)}")
 
 
-def _held_out(everyone):
-    """Each fold is scored among all the accounts, with a ratio chosen on the other fold alone."""
-    found, flagged = set(), set()
-    ratios = [_choose([each for each in everyone if each.fold != fold]) for fold in (0, 1)]
-    for fold, ratio in enumerate(ratios):
-        ours = {account.speaker for account in everyone if account.fold == fold}
-        paired, mixed = _outcome(everyone, ratio)
-        found, flagged = found | paired & ours, flagged | mixed & ours
-    print(f"Same voice: ratios {np.round(ratios, 3)}")
-    return found, flagged
+def _expect_found(name, found, halves, targets):
+    share = len(found) / len(_split_speakers(halves))
+    figure = f"{name}, {_found(found, halves)} (target 90%)"
+    targets.expect(share >= 0.9, figure, name=f"split speakers found in {name}", value=share)
+
+
+def _found(found, halves):
+    split = _split_speakers(halves)
+    seconds = np.median([account.seconds for account in halves if account.speaker in split])
+    return f"split speakers found: {len(found)} of {len(split)}, with {seconds:.0f} s an account"
 
 
 def _split_speakers(campaign):
@@ -81,23 +96,20 @@ def _split_speakers(campaign):
     return {name for name in names if names.count(name) > 1}
 
 
-def _outcome(campaign, ratio):
-    """Speakers whose two accounts share a group, and speakers in a group with someone else."""
+def _outcome(campaign, limit):
+    """Speakers whose two accounts share a group, and pairs of speakers who do."""
     heard = [account for account in campaign if account.vector is not None]
     prints, seconds = [a.vector for a in heard], [a.seconds for a in heard]
     paired, mixed = set(), set()
-    for group in groups(matches(prints, replace(GE2E_SCALE, match_ratio=ratio), seconds)):
+    for group in groups(matches(prints, replace(SCALE, same_print=limit), seconds)):
         members = [heard[row] for row in group.members]
         paired |= _split_speakers(members)
-        if len(names := {account.speaker for account in members}) > 1:
-            mixed |= names
+        mixed.update(combinations(sorted({account.speaker for account in members}), 2))
     return paired, mixed
 
 
 def _choose(campaign):
-    """Midway between the strictest ratio that finds 90% and the loosest that flags nobody."""
-    outcomes = {ratio: _outcome(campaign, ratio) for ratio in RATIOS}
-    wanted = 0.9 * len(_split_speakers(campaign))
-    clean = max(ratio for ratio, (_, mixed) in outcomes.items() if not mixed)
-    enough = [ratio for ratio, (paired, _) in outcomes.items() if len(paired) >= wanted]
-    return (clean + min(enough, default=clean)) / 2
+    """A little above the similarity of the two most alike of these people."""
+    campaign = [account for account in campaign if account.speaker != DOUBTFUL]
+    rows = np.array([account.vector * SCALE.allowance(account.seconds) for account in campaign])
+    return 1 - MARGIN * (1 - np.triu(rows @ rows.T, 1).max())

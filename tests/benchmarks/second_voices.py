@@ -1,6 +1,6 @@
-"""Takes with a three-second turn by someone else spliced in, and honest takes to compare."""
+"""Takes with someone else spliced in or laid behind, and honest takes to compare."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from tests.benchmarks.voice_data import by_speaker, clip_of
 from tests.qc.sounds import rms
 
 TAKE_S, TURN_S = 16, 3
+PAUSE_S, PROGRAMME_S = 2, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,8 @@ def trials(takes, seed=0):
                 and (guest.fold, guest.gender == host.gender) == (host.fold, alike)
                 and their_clip.voiced_s >= TURN_S
             ]
+            if not guests:  # Where gender is not labelled, nobody is of the other.
+                continue
             at = round(random.choice([end for _, end in clip.speech]) * RATE)
             turn = _turn(guests[random.integers(len(guests))])
             turn = to_samples(turn * (rms(_spoken(clip)) / rms(turn)))
@@ -51,14 +54,31 @@ def long_takes(takes):
     return [clip_of(np.concatenate([take.clip.samples for take in own])) for own in many]
 
 
-def behind(takes, decibels=-10):
-    """Long clips with another speaker's three seconds laid under their middle, more quietly."""
+def behind(takes, others, decibels, seed=0):
+    """Each take between two pauses, with someone else talking all through it, so much quieter."""
+    random = np.random.default_rng(seed)
+    programmes = [other for other in others if other.clip.voiced_s >= PROGRAMME_S]
+    for take in takes:
+        guests = [other.clip for other in programmes if other.speaker != take.speaker]
+        padded = np.pad(take.clip.samples, PAUSE_S * RATE)
+        guest = guests[random.integers(len(guests))]
+        yield replace(take, clip=_mixed(padded, take.clip, guest, decibels))
+
+
+def talking_at_once(takes):
+    """Pairs of long clips at one level, the second starting halfway through the first."""
     hosts = [own[0].clip for own in by_speaker(takes).values() if own[0].clip.voiced_s >= 10]
     for clip, guest in zip(hosts, hosts[1:] + hosts[:1], strict=True):
-        turn, mixed = _turn(guest), clip.samples.astype(float)
-        gain, at = rms(_spoken(clip)) / rms(turn) * 10 ** (decibels / 20), len(mixed) // 2
-        mixed[at : at + len(turn)] += turn * gain
-        yield clip_of(to_samples(mixed))
+        wait = len(clip.samples) // 2
+        late = Clip(np.pad(guest.samples, (wait, 0)), np.add(guest.speech, wait / RATE))
+        padded = np.pad(clip.samples, (0, max(0, len(late.samples) - len(clip.samples))))
+        yield _mixed(padded, clip, late, 0)
+
+
+def _mixed(samples, host, guest, decibels):
+    gain = rms(_spoken(host)) / rms(_spoken(guest)) * 10 ** (-decibels / 20)
+    mixed = samples + np.resize(guest.samples, len(samples)) * gain
+    return clip_of(to_samples(mixed * min(1, 32_767 / np.abs(mixed).max())))
 
 
 def _joined(takes):
