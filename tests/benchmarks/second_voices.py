@@ -7,6 +7,7 @@ import numpy as np
 from qc.audio.samples import FRAME, FRAMES_PER_S, RATE, Clip, to_samples
 from qc.speech.voice_windows import speech_frames
 from tests.benchmarks.voice_data import by_speaker, clip_of
+from tests.qc.scenes import with_speech_behind
 from tests.qc.sounds import rms
 
 TAKE_S, TURN_S = 16, 3
@@ -62,7 +63,7 @@ def behind(takes, others, decibels, seed=0):
         guests = [other.clip for other in programmes if other.speaker != take.speaker]
         padded = np.pad(take.clip.samples, PAUSE_S * RATE)
         guest = guests[random.integers(len(guests))]
-        yield replace(take, clip=_mixed(padded, take.clip, guest, decibels))
+        yield replace(take, clip=clip_of(with_speech_behind(padded, guest.samples, decibels)))
 
 
 def talking_at_once(takes):
@@ -70,15 +71,9 @@ def talking_at_once(takes):
     hosts = [own[0].clip for own in by_speaker(takes).values() if own[0].clip.voiced_s >= 10]
     for clip, guest in zip(hosts, hosts[1:] + hosts[:1], strict=True):
         wait = len(clip.samples) // 2
-        late = Clip(np.pad(guest.samples, (wait, 0)), np.add(guest.speech, wait / RATE))
-        padded = np.pad(clip.samples, (0, max(0, len(late.samples) - len(clip.samples))))
-        yield _mixed(padded, clip, late, 0)
-
-
-def _mixed(samples, host, guest, decibels):
-    gain = rms(_spoken(host)) / rms(_spoken(guest)) * 10 ** (-decibels / 20)
-    mixed = samples + np.resize(guest.samples, len(samples)) * gain
-    return clip_of(to_samples(mixed * min(1, 32_767 / np.abs(mixed).max())))
+        late = np.pad(guest.samples, (wait, 0))
+        padded = np.pad(clip.samples, (0, max(0, len(late) - len(clip.samples))))
+        yield clip_of(with_speech_behind(padded, late, 0))
 
 
 def _joined(takes):

@@ -1,4 +1,4 @@
-"""Matching, on made-up embeddings that lie as GE2E's do: strangers near 0.65, one voice 0.96."""
+"""Matching, on made-up embeddings that lie as GE2E's do: strangers near 0.65, one voice 0.98."""
 
 import json
 
@@ -15,7 +15,7 @@ def strangers(count, traits=40):
 
 
 def takes_by(voice, count):
-    return unit(voice + 0.2 * unit(np.random.default_rng(count).normal(size=(count, 256))))
+    return unit(voice + 0.14 * unit(np.random.default_rng(count).normal(size=(count, 256))))
 
 
 @pytest.mark.parametrize(
@@ -38,6 +38,17 @@ def test_a_crowded_campaign_flags_few_where_a_fixed_threshold_would_flag_most():
     prints = strangers(4_000, traits=14)
     assert np.mean(np.sort(prints[:200] @ prints.T)[:, -2] > 0.91) > 0.5
     assert sum(len(group.members) for group in same_voice(prints, GE2E)) < 0.02 * len(prints)
+
+
+@pytest.mark.parametrize("everyone", [2, 30, 1_600])
+@pytest.mark.parametrize(("cosine", "one_voice"), [(0.94, False), (0.975, True)])
+def test_lookalikes_in_one_room_stay_apart_in_a_campaign_of_any_size(everyone, cosine, one_voice):
+    prints = strangers(everyone)
+    prints[1] = cosine * prints[0] + np.sqrt(1 - cosine**2) * np.eye(256)[-1]
+    seconds = [300] * everyone
+    found = [group.members for group in same_voice(prints, GE2E, seconds)]
+    assert found == ([[0, 1]] if one_voice else [])
+    assert len(set(voice_ids(prints, GE2E, seconds))) == everyone - one_voice
 
 
 def test_lookalikes_form_no_chain():

@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from qc.audio.samples import Clip
+from qc.audio.samples import RATE, Clip
 from qc.speech.voices import DEFAULT_MODEL, analyse_voice
-from tests.qc.sounds import hiss, louder, silence, take
+from tests.qc.sounds import hiss, louder, silence, take, under_noise
 from tests.qc.speech.clips import clip, part
 
 
@@ -34,6 +34,24 @@ def test_a_short_turn_is_located_and_left_out_of_the_embedding(models):
     assert [evidence["start_s"], evidence["end_s"]] == pytest.approx([6, 9], abs=1.2)
     assert evidence["seconds"] == pytest.approx(3, abs=1.5)
     assert voice.embedding @ heard(take(1)).embedding > 0.98
+
+
+def with_television(samples, decibels):
+    """All of it counts as speech, as it does where the fast lane cannot tell the two apart."""
+    mixed = under_noise(np.concatenate([samples, silence(4)]), take(4), decibels)
+    return analyse_voice(Clip(mixed, [[0, len(mixed) / RATE]]), DEFAULT_MODEL)
+
+
+@pytest.mark.parametrize("decibels", [10, 15])
+def test_speech_behind_the_speaker_is_no_second_voice_and_leaves_theirs_alike(models, decibels):
+    voice = with_television(part(1, 0, 6), decibels)
+    assert voice.second_voice is None
+    assert voice.embedding @ heard(part(1, 0, 6)).embedding > 0.9
+
+
+def test_a_turn_at_the_phone_is_found_with_speech_behind_it(models):
+    voice = with_television(np.concatenate([part(1, 0, 6), part(2, 1, 4)]), 15)
+    assert voice.second_voice.evidence["start_s"] == pytest.approx(6, abs=1.2)
 
 
 def test_a_take_shared_evenly_has_a_second_voice(models):
