@@ -82,6 +82,7 @@ class Scale:
         return np.sqrt(1 + self.noise_s / np.maximum(seconds, LEAST_S))
 
 
+# The voices benchmark chooses these. `second_voice` is under its 0.78, for takes with a television.
 GE2E_SCALE = Scale(
     noise_s=0.5,
     same_turn=0.75,
@@ -93,12 +94,12 @@ GE2E_SCALE = Scale(
     strangers=0.76,
     match_ratio=0.36,
 )
-# Not measured: for margin-trained models, whose strangers score near 0 and one voice over 0.6.
+# For margin-trained models. Measured on CAM++, but for `same_turn` and `same_stretch`.
 WESPEAKER_SCALE = Scale(
     noise_s=1.0,
     same_turn=0.45,
     same_stretch=0.5,
-    second_voice=0.35,
+    second_voice=0.5,
     changed=0.4,
     same_file=0.7,
     same_print=0.7,
