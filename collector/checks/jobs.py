@@ -10,6 +10,8 @@ REMAKE_WORKING_COPY = register(
 # Not in the fast lane, where speakers wait, nor behind the deep lane's models.
 COPY_SEARCH = register("copy_search", "collector.checks.copy_search.search", SLOW)
 RULE_CHANGE = register("rule_change", "collector.checks.rule_changes.run_change", SLOW)
+# Queued by a migration, once for each campaign.
+register("release_silent_takes", "collector.checks.rule_changes.release_silent_takes", SLOW)
 CHECK_AGAIN = register("check_again", "collector.checks.scheduling.check_again", SLOW)
 DEEP_CHECK = register("deep_check", "collector.checks.deep_lane.check", DEEP, batch=8)
 RESCORE_PICTURE = register("judge_picture", "collector.checks.topics.rescore_picture", DEEP)

@@ -132,7 +132,7 @@ def release_silent_takes(lease: Lease) -> None:
             if not flags or campaign.rules.min_voiced_if_silent_s * 1000 != enough_ms:
                 continue
             holds.filter(pk__in=batch).update(holds=False)
-            credit.settle(flag.recording for flag in flags)
+            credit.settle(flag.recording for flag in flags if flag.recording)
             summary = f"Mostly silent takes with enough speech are no longer held: {len(flags)}"
             audit_log.record(campaign, None, audit_log.Kind.RULES, summary)
     lease.finish()

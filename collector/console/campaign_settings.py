@@ -21,6 +21,7 @@ from collector.core.views import reporting, visitor
 from collector.recorder.spoken_texts import store_spoken
 from collector.recorder.views import page_context
 from qc.flags import DEEP_CHECKS
+from qc.rules import Rules
 
 STEPS = {
     "step-basics": "Basics",
@@ -106,7 +107,7 @@ def rule_change(request: HttpRequest, campaign: Campaign, change_id: int) -> Htt
             rule_changes.confirm(change, visitor(request))
         return redirect("rule-change", campaign.slug, change.pk)
     moves = [
-        (forms.RulesForm.base_fields[name].label, change.before.get(name), value)
+        (forms.RulesForm.base_fields[name].label, getattr(Rules(**change.before), name), value)
         for name, value in change.changes.items()
     ]
     working = change.state in (RuleChange.State.PREVIEWING, RuleChange.State.APPLYING)

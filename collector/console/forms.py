@@ -152,7 +152,13 @@ class ConsentForm(forms.Form):
 
 class RulesForm(forms.Form):
     max_silence_ratio = forms.FloatField(
-        label="Hold a take with this share of silence, or more", min_value=0.1, max_value=1
+        label="Flag a take with this share of silence, or more", min_value=0.1, max_value=1
+    )
+    min_voiced_if_silent_s = forms.FloatField(
+        label="Hold such a take only with fewer seconds of speech than",
+        min_value=0,
+        max_value=1800,
+        help_text="With more, it is credited at once and listed for review.",
     )
     min_voiced_s = forms.FloatField(
         label="Hold a take with fewer seconds of speech than", min_value=0, max_value=120

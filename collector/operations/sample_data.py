@@ -64,7 +64,7 @@ def add_sample_data() -> Campaign:
     campaign.terms.update(**TERMS)
     add_pool(campaign, install_starter_pool())
     spoken = analyse(io.BytesIO(CLIP.read_bytes()), Rules())
-    mostly_silent = analyse_samples(np.pad(spoken.samples[:56_000], (32_000, 160_000)), Rules())
+    mostly_silent = analyse_samples(np.pad(spoken.samples[:40_000], (32_000, 160_000)), Rules())
     chance = random.Random(1)
     teams = [
         campaign.teams.create(name=f"Sample team {letter}", terms=campaign.current_terms())

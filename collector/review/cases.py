@@ -12,7 +12,7 @@ from collector.recordings.models import Measurement, Recording, to_seconds
 from collector.review import queue
 from collector.review.filters import MOST_LISTED, Filter
 from collector.review.reviewer import Reviewer
-from qc.flags import explain
+from qc.flags import ALWAYS_REVIEWED, explain
 
 
 def matching_ids(reviewer: Reviewer, filters: Filter) -> QuerySet:
@@ -128,6 +128,7 @@ def _task(reviewer: Reviewer, recording: Recording, row: dict[str, Any]) -> str:
     """Return why the recording needs review: "held", "spot_check" or "none"."""
     if recording.status == Recording.Status.HELD:
         return "held"
-    sampled = recording.lot < reviewer.campaign.spot_check_percent
+    listed = not recording.source_id and any(it["name"] in ALWAYS_REVIEWED for it in row["flags"])
+    sampled = listed or recording.lot < reviewer.campaign.spot_check_percent
     undecided = recording.status == Recording.Status.ACCEPTED and not row["decision"]
     return "spot_check" if sampled and undecided else "none"

@@ -75,7 +75,8 @@ def exported(slug):
 def read(held):
     stored = rows()  # First, since a download and an export each add a row.
     # The upgrade itself queues these.
-    stored["jobs.Job"] = [job for job in stored["jobs.Job"] if job["kind"] != "copy_search"]
+    upgrading = ("copy_search", "release_silent_takes")
+    stored["jobs.Job"] = [job for job in stored["jobs.Job"] if job["kind"] not in upgrading]
     stranger, coordinator = Client(SERVER_NAME="localhost"), Client(SERVER_NAME="localhost")
     coordinator.cookies["sessionid"] = held["session"]
     campaign = f"/api/v1/campaigns/{held['slug']}"

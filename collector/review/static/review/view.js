@@ -34,7 +34,7 @@ export function showContext({ task, voiced_s, short_s, decision }) {
   $("context").textContent = [
     voiced_s !== null && `${voiced_s.toFixed(1)} s of speech.`,
     task === "held" && short_s && `The speaker needs ${Math.ceil(short_s)} s more to qualify.`,
-    task === "spot_check" && "Drawn at random. Its credit stands unless you reject it.",
+    task === "spot_check" && "Drawn at random, or mostly silent. Its credit stands unless you reject it.",
     task === "second_opinion" && "Someone has decided it. Your verdict is compared with theirs, and changes no credit.",
     decision && `Decided by a person${decision.reason && `: ${words(decision.reason)}`}.`,
   ].filter(Boolean).join(" ");
