@@ -37,7 +37,11 @@ if TYPE_CHECKING:
 @click.option(
     "--jobs", type=click.IntRange(min=1), help="Files to check at once. Default: one per core."
 )
-@click.option("--no-limits", is_flag=True, help="Allow files longer or larger than a take may be.")
+@click.option(
+    "--no-limits",
+    is_flag=True,
+    help="Check files as imports, not takes: of any length and size, with every voice counted.",
+)
 @click.option(
     "--deep",
     is_flag=True,
