@@ -1,14 +1,15 @@
 """Finds copies of a take that were changed in speed, pitch or sound, and holds the later one.
 
 A take is indexed before its search begins. So of two takes that are searched at once, at least one
-finds the other, and the search itself needs no lock.
+finds the other, and the search itself needs no lock. If a paid take is erased meanwhile, the
+searches that could miss it lose their leases and start again.
 """
 
 from functools import partial
 
 from django.db import transaction
 
-from collector.checks import duplicates, rhythm_index
+from collector.checks import duplicates, erased_takes, rhythm_index
 from collector.checks.deep_lane import load_clip
 from collector.jobs.background import in_the_background
 from collector.jobs.leases import Lease
@@ -32,9 +33,13 @@ def search(lease: Lease) -> None:
         if row.exists():
             rhythm_index.add(take, envelope, entries)
     found = find_copies(rhythm, rhythm_index.OtherTakes(take), lease.extend)
+    is_resend = erased_takes.matches_rhythm(take, rhythm, lease.extend)
     with transaction.atomic():
         take.campaign.lock()
         lease.finish()
         if found and row.exists():
             others = {it: found[it.pk] for it in Recording.objects.filter(pk__in=found)}
             credit.settle(duplicates.flag_later({take: others}, reason="rhythm"))
+        if is_resend and row.exists():
+            credit.settle(duplicates.flag_resend(take))
+        erased_takes.forget_if_closed(take.campaign)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from collector.checks import fingerprint_index, imports, scheduling, voices
+from collector.checks import erased_takes, fingerprint_index, imports, scheduling, voices
 from collector.checks.jobs import DROP_REUPLOAD
 from collector.jobs import queue
 from collector.recordings.models import Flag, Recording
@@ -42,6 +42,20 @@ def flag_later(found: dict[Recording, dict[Recording, Overlap]], **cause: str) -
             flag.evidence |= cause
             if later not in flags or flag.holds > flags[later].holds:
                 flags[later] = flag
+    return _raise(flags)
+
+
+def flag_resend(take: Recording) -> list[Recording]:
+    """Hold a take that matches an erased one, and return it if the flag is new.
+
+    Call it under the campaign's lock.
+    """
+    evidence = {"reason": erased_takes.REASON}
+    return _raise({take: Flag(recording=take, name="duplicate", holds=True, evidence=evidence)})
+
+
+def _raise(flags: dict[Recording, Flag]) -> list[Recording]:
+    """Save duplicates' flags, and return the recordings whose flag is new."""
     # The first finding stands, unless it only noted and this one holds.
     standing = Flag.objects.filter(recording__in=flags, name="duplicate")
     holds = dict(standing.values_list("recording", "holds"))

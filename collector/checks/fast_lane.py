@@ -167,9 +167,9 @@ def _commit(
         credit.settle([recording])
         return
     assert search is not None
-    # Checked again, a take would match the copies that were made of it and erased.
-    if recording.voiced_ms is None and not recording.source_id:
-        erased_takes.flag_resend(recording, result.fingerprint)
+    # Under the lock, so that a take that was erased during this check is not missed.
+    if not recording.source_id and erased_takes.matches_fingerprint(recording, result.fingerprint):
+        duplicates.flag_resend(recording)
     vars(recording).update(lengths)
     Measurement.objects.filter(recording=recording).delete()
     recording.segments.all().delete()

@@ -1,7 +1,6 @@
 """Indexes audio fingerprints, to find the recordings in a campaign that share audio."""
 
 import json
-import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -11,6 +10,7 @@ from django.db.models import QuerySet
 from collector.checks import rhythm_index
 from collector.checks.key_lists import KEYS, in_keys_sql
 from collector.checks.models import FingerprintKey, StoredFingerprint
+from collector.core.prepared import prepared
 from collector.recordings.models import Recording
 from qc.audio.fingerprint import Fingerprint, Overlap, candidates, overlap
 
@@ -26,12 +26,8 @@ class Search:
 
     def __init__(self, campaign_id: int, sought: Sequence[tuple[Recording, Fingerprint]]) -> None:
         self.campaign_id, self.sought = campaign_id, sought
-        self._seen = _last_serial(campaign_id)
         self._probes = [fingerprint.probe_keys() for _, fingerprint in sought]
-        likely = self._candidates(_hits(sorted(set().union(*self._probes))))
-        own = {recording.pk for recording, _ in sought}
-        stored = StoredFingerprint.objects.filter(pk__in=set().union(*likely) - own)
-        self._found = self._compare(likely, _load(stored))
+        self._look_up()
         # Each against those before it, by their places in `sought`.
         prints = dict(enumerate(fingerprint for _, fingerprint in sought))
         before = [
@@ -46,6 +42,8 @@ class Search:
         Call it under the campaign's lock. It takes in what was checked since the search began and
         drops what was deleted. A sought recording that still has no row is left out.
         """
+        if self._newest and not _is_stored(self._newest, self._seen):
+            self._look_up()  # Its serial may have been given out again, so "since" is unknown.
         newer = _load(
             StoredFingerprint.objects.filter(campaign_id=self.campaign_id, serial__gt=self._seen)
         )
@@ -62,6 +60,14 @@ class Search:
             for (recording, _), own in zip(self.sought, found, strict=True)
             if recording.pk
         }
+
+    def _look_up(self) -> None:
+        """Search the index, and note how far it reached."""
+        self._newest, self._seen = _newest(self.campaign_id)
+        likely = self._candidates(_hits(sorted(set().union(*self._probes))))
+        own = {recording.pk for recording, _ in self.sought}
+        stored = StoredFingerprint.objects.filter(pk__in=set().union(*likely) - own)
+        self._found = self._compare(likely, _load(stored))
 
     def _candidates_among(self, others: dict[int, Fingerprint]) -> list[list[int]]:
         return self._candidates(
@@ -100,9 +106,8 @@ def _load(stored: QuerySet[StoredFingerprint]) -> dict[int, Fingerprint]:
 
 def _add(campaign_id: int, prints: list[tuple[Recording, Fingerprint]]) -> None:
     """Index these fingerprints, in place of any that their recordings had."""
+    serial = _newest(campaign_id)[1] + 1  # Above those that are replaced, too.
     _remove(StoredFingerprint.objects.filter(pk__in=[recording.pk for recording, _ in prints]))
-    # The clock keeps the serial of a deleted fingerprint from being used again.
-    serial = max(_last_serial(campaign_id) + 1, time.time_ns())
     StoredFingerprint.objects.bulk_create(
         StoredFingerprint(
             recording_id=recording.pk, data=it.to_bytes(), campaign_id=campaign_id, serial=serial
@@ -127,9 +132,15 @@ def _remove(stored: QuerySet[StoredFingerprint]) -> None:
         stored.filter(pk=pk).delete()
 
 
-def _last_serial(campaign_id: int) -> int:
+def _newest(campaign_id: int) -> tuple[int, int]:
+    """Return the id and serial of the campaign's latest fingerprint, or zeros if it has none."""
     latest = StoredFingerprint.objects.filter(campaign_id=campaign_id).order_by("-serial")
-    return latest.values_list("serial", flat=True).first() or 0
+    return latest.values_list("pk", "serial").first() or (0, 0)
+
+
+@prepared
+def _is_stored(pk: int, serial: int) -> QuerySet:
+    return StoredFingerprint.objects.filter(pk=pk, serial=serial).values_list("pk")
 
 
 def _hits(keys: list[int]) -> list[tuple[int, int]]:

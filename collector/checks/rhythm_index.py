@@ -53,6 +53,14 @@ def add(take: Recording, envelope: Envelope, entries: Integers) -> None:
     )
 
 
+def keys_of(take: Recording) -> list[int] | None:
+    """Return the keys under which a take is indexed, or None if it is not indexed yet."""
+    keys = StoredRhythm.objects.filter(recording=take).values_list("keys", flat=True).first()
+    if keys is None:
+        return None
+    return (np.frombuffer(keys, "<i8") - first_key(take.campaign_id)).tolist()
+
+
 def remove(take: Recording) -> None:
     """Take a recording's rhythm and keys out of the index."""
     stored = StoredRhythm.objects.filter(recording=take)

@@ -88,7 +88,7 @@ def add_recordings(source: Source, arrivals: list[StoredItem]) -> list[StoredIte
     speakers = _get_or_create_speakers(
         source, {who: it.item for it in new[::-1] if (who := speaker_ids[it.recording.uuid])}
     )
-    now = timezone.now()  # After every take that is already here, so none of them is the copy.
+    now = timezone.now()
     for recording in (each.recording for each in new):
         recording.campaign, recording.source, recording.received_at = source.campaign, source, now
         recording.speaker_id = speakers.get(speaker_ids[recording.uuid])

@@ -62,6 +62,7 @@ def erase_files(lease: Lease) -> None:
     """Run the job that marks a deleted take in storage and removes its files."""
     tombstone = Tombstone.objects.get(pk=lease.job.subject)
     erasure_marks.save(erasure_marks.mark_name(erasure_marks.TAKE, tombstone.uuid))
+    erased_takes.hash_unsearched(tombstone, lease.extend)
     for name in tombstone.files:
         files.delete(name)
     with transaction.atomic():

@@ -97,7 +97,10 @@ def _profile_record(speaker: Speaker) -> Record:
         "voice_print": _voice_record(getattr(speaker, "voiceprint", None)),
         "voice_matches": list(matches.values("score", "model", "state")),
         "erased_take_hashes": [
-            sorted(f"{it.value % 2**64:016x}" for it in take.hashes.all())
+            {
+                "kind": take.kind,
+                "hashes": sorted(f"{it.value % 2**64:016x}" for it in take.hashes.all()),
+            }
             for take in ErasedTake.objects.filter(speaker=speaker).prefetch_related("hashes")
         ],
         "log": list(speaker.audit.order_by("pk").values("at", "kind")),

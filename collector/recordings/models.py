@@ -188,10 +188,28 @@ class Tombstone(models.Model):
 
 
 class ErasedTake(models.Model):
-    """An erased take that was paid or is claimed. It does not say which take, or when."""
+    """One kind of hashes of an erased take that was paid or is claimed. It does not name it."""
+
+    class Kind(models.TextChoices):
+        FINGERPRINT = "fingerprint"
+        RHYTHM = "rhythm"
 
     campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="+")
     speaker = models.ForeignKey(Speaker, models.PROTECT, related_name="+")
+    kind = models.CharField(max_length=11, choices=Kind, default=Kind.FINGERPRINT)
+    # Recordings up to this id came before the take, or were compared with the take itself.
+    spares_up_to = models.BigIntegerField(default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["campaign", "kind"])]
+
+
+class UnhashedRhythm(models.Model):
+    """What is needed to hash a take that was erased before its search. It goes with the files."""
+
+    take = models.OneToOneField(ErasedTake, models.CASCADE, primary_key=True)
+    uuid = models.UUIDField(unique=True)  # Its tombstone's.
+    speech = models.JSONField()  # [start_s, end_s] of each span.
 
 
 class ErasedHash(models.Model):

@@ -9,7 +9,7 @@ which the hits are ranked, and only the best few recordings are loaded and compa
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Protocol
 
@@ -73,6 +73,18 @@ def index_entries(rhythm: Rhythm) -> Integers:
     return entries[np.unique(entries[:, 0], return_index=True)[1]]
 
 
+def probe_keys(rhythm: Rhythm) -> Iterator[dict[int, int]]:
+    """Yield the keys that a copy's original may have, each with the frame of a landmark for it.
+
+    They come for a block of landmarks at a time.
+    """
+    for frames in _landmark_blocks(rhythm):
+        probes = _probes(rhythm, frames)[0]
+        keys, places = np.unique(probes, return_index=True)
+        landmarks = places // (probes.shape[1] * len(STRETCHES)) % len(frames)
+        yield dict(zip(keys.tolist(), frames[landmarks].tolist(), strict=True))
+
+
 def find_copies(
     rhythm: Rhythm, index: Index, progress: Callable[[], None] | None = None
 ) -> dict[int, Overlap]:
@@ -100,8 +112,7 @@ def best_fits(
 
 def _candidates(rhythm: Rhythm, frames: Integers, index: Index) -> dict[int, list[Anchor]]:
     """Probe the index with some landmarks. Return the likeliest recordings, and where to look."""
-    projections, codes = _describe(rhythm.shapes, frames, STRETCHES > 0)
-    probes = _keys(projections, PROBED_DIRECTIONS)
+    probes, codes = _probes(rhythm, frames)
     order = probes.argsort(axis=None)
     ordered = probes.ravel()[order]
     hits = np.array(index.hits(ordered[np.diff(ordered, prepend=-1) > 0].tolist()), np.int64)
@@ -128,6 +139,12 @@ def _candidates(rhythm: Rhythm, frames: Integers, index: Index) -> dict[int, lis
         )
         anchors[int(others[hit[n]])].append(anchor)
     return {other: each[:MAX_ANCHORS] for other, each in anchors.items()}
+
+
+def _probes(rhythm: Rhythm, frames: Integers) -> tuple[Integers, Integers]:
+    """Return the keys to probe with, and the code, of each pitch, landmark and stretch."""
+    projections, codes = _describe(rhythm.shapes, frames, STRETCHES > 0)
+    return _keys(projections, PROBED_DIRECTIONS), codes
 
 
 def _landmark_blocks(rhythm: Rhythm) -> list[Integers]:

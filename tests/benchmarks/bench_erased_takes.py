@@ -1,6 +1,6 @@
 """How many resends the hashes of erased takes hold, how many other takes, and what they cost.
 
-The limit was chosen on speech/, indic/, learners/ and malayalam/. The targets are on vaani/.
+The limits were chosen on speech/, indic/, learners/ and malayalam/. The targets are on vaani/.
 """
 
 import csv
@@ -10,13 +10,18 @@ import tempfile
 import time
 import uuid
 from collections import Counter, defaultdict
+from itertools import product, zip_longest
 
 import django
 import numpy as np
 
 from qc.audio.analysis import analyse
 from qc.audio.fingerprint import Fingerprint
+from qc.audio.rhythm import Envelope, Rhythm
+from qc.audio.rhythm_keys import KEY_BITS, index_entries
+from qc.audio.samples import FRAMES_PER_S, RATE, Clip
 from qc.rules import Rules
+from tests.benchmarks.changed_copies import EXTRAS, KINDS, changed_copy
 from tests.benchmarks.duplicate_accuracy import copies
 from tests.benchmarks.targets import Targets
 from tests.qc.sounds import aac, decoded, fingerprint, load, measure, opus
@@ -24,13 +29,17 @@ from tests.support.needs import shared
 from tests.support.server import PASSED_OVER
 
 ERASED_TAKES, KEYS_A_TAKE = 10_000, 50
+LATER = 2**40  # The id of a take that arrives after every erasure.
+LONG_S = 8
+NO_PRINT = fingerprint(np.zeros(RATE, np.int16))
+NO_ENVELOPE, NO_ENTRIES = Envelope(np.empty(0, np.int8)), np.empty((0, 3), np.int64)
 
 
-def with_erased(prints):
-    """A new campaign in which takes with these fingerprints were paid and erased."""
+def with_erased(prints=(), entries=()):
+    """A new campaign that paid for and erased takes with these fingerprints or rhythm entries."""
     from django.db import transaction
 
-    from collector.checks import erased_takes
+    from collector.checks import erased_takes, rhythm_index
     from collector.checks.models import StoredFingerprint
     from tests.support.factories import make_campaign
 
@@ -38,17 +47,31 @@ def with_erased(prints):
         campaign = make_campaign(uuid.uuid4().hex, size=0)
         speaker = campaign.speakers.create(terms=campaign.current_terms())
         fields = {"speaker": speaker, "consent": campaign.current_consent(), "size": 1}
-        for each in prints:
+        for sound, rows in zip_longest(prints, entries):
             take = campaign.recordings.create(**fields)
-            StoredFingerprint.objects.create(recording=take, data=each.to_bytes())
+            data = (NO_PRINT if sound is None else sound).to_bytes()
+            StoredFingerprint.objects.create(recording=take, data=data)
+            rhythm_index.add(take, NO_ENVELOPE, NO_ENTRIES if rows is None else rows)
             erased_takes.remember(campaign, [take])
     return campaign
 
 
 def count_held(campaign, prints):
-    from collector.checks.erased_takes import matches_erased
+    from collector.checks.erased_takes import matches_fingerprint
 
-    return sum(matches_erased(campaign.pk, each) for each in prints)
+    later = campaign.recordings.model(pk=LATER, campaign=campaign)
+    return sum(matches_fingerprint(later, each) for each in prints)
+
+
+def count_held_by_rhythm(campaign, rhythms):
+    from collector.checks.erased_takes import matches_rhythm
+
+    later = campaign.recordings.model(pk=LATER, campaign=campaign)
+    return sum(matches_rhythm(later, each) for each in rhythms)
+
+
+def rhythm_of(samples):
+    return Rhythm.of(Clip(samples, measure(samples).speech))
 
 
 def clips_by_speaker(folder):
@@ -100,22 +123,73 @@ def same_speaker(folder, clips_a_take):
     print(f"       {held} of {sent} takes of {folder}/ match their own speaker's erased ones")
 
 
+def changed_resends(targets, paths, rhythms):
+    from tests.benchmarks.copy_accuracy import read
+
+    campaign = with_erased(entries=map(index_entries, rhythms))
+    sent, held = Counter(), Counter()
+    for path, (kind, extra) in product(paths, product(KINDS, EXTRAS)):
+        samples = load(path)
+        copy = read(changed_copy(path.stem, samples, kind, extra))
+        length = f"originals {'of' if len(samples) >= LONG_S * RATE else 'under'} {LONG_S} s"
+        found = count_held_by_rhythm(campaign, [copy.rhythm])
+        for name in (f"{kind}, {extra}", length):
+            sent[name] += 1
+            held[name] += found
+    for name in sorted(sent):
+        print(f"         {name:34}{held[name]:4} of{sent[name]:4}")
+    found, of = (it[f"originals of {LONG_S} s"] for it in (held, sent))
+    figure = f"{found} of {of} changed resends of {LONG_S} s or more held, {found / of:.1%} (90%)"
+    targets.expect(found / of >= 0.9, figure)
+
+
+def other_rhythms(targets, name, rhythms):
+    """Each take is looked up among those that were erased before it arrived."""
+    from collector.checks.erased_takes import matches_rhythm
+
+    takes = with_erased(entries=map(index_entries, rhythms)).recordings.order_by("pk")
+    wrong = sum(map(matches_rhythm, takes, rhythms))
+    pairs = len(rhythms) * (len(rhythms) - 1) // 2
+    targets.expect(not wrong, f"{wrong} of {pairs:,} pairs of {name} match by rhythm (0)")
+
+
+def long_takes(folder, seconds):
+    """Each speaker's clips, joined into takes of about this length."""
+    for paths in clips_by_speaker(folder):
+        samples = np.concatenate([decoded(path.read_bytes()) for path in paths])
+        yield from np.array_split(samples, max(round(len(samples) / RATE / seconds), 1))
+
+
+def ms_a_take(work, takes):
+    before = time.process_time()
+    work()
+    return (time.process_time() - before) * 1000 / len(takes)
+
+
+def rhythm_cost(rhythms):
+    rows = np.random.default_rng(0).integers(2**KEY_BITS, size=(ERASED_TAKES, KEYS_A_TAKE, 3))
+    rows[..., 1] = 0
+    empty, full = with_erased(), with_erased(entries=rows)
+    without_ms = ms_a_take(lambda: count_held_by_rhythm(empty, rhythms), rhythms)
+    with_ms = ms_a_take(lambda: count_held_by_rhythm(full, rhythms), rhythms)
+    seconds = np.mean([len(each.voiced) for each in rhythms]) / FRAMES_PER_S
+    print(
+        f"       CPU ms to look up a rhythm of {seconds:.1f} s: {without_ms:.2f} with no hashes, "
+        f"{with_ms:.1f} among {ERASED_TAKES:,} erased takes"
+    )
+
+
 def cost(targets, paths, prints):
     def random_print():
         landmarks = np.resize(prints[0].landmarks, KEYS_A_TAKE)
         landmarks["code"] = [chance.getrandbits(64) for _ in landmarks]
         return Fingerprint(landmarks)
 
-    def ms_a_take(work):
-        before = time.process_time()
-        work()
-        return (time.process_time() - before) * 1000 / len(prints)
-
     chance = random.Random(0)
     empty, full = with_erased([]), with_erased(random_print() for _ in range(ERASED_TAKES))
-    analysis_ms = ms_a_take(lambda: [analyse(path, Rules()) for path in paths])
-    without_ms = ms_a_take(lambda: count_held(empty, prints))
-    with_ms = ms_a_take(lambda: count_held(full, prints))
+    analysis_ms = ms_a_take(lambda: [analyse(path, Rules()) for path in paths], paths)
+    without_ms = ms_a_take(lambda: count_held(empty, prints), prints)
+    with_ms = ms_a_take(lambda: count_held(full, prints), prints)
     print(f"       CPU ms a take: {analysis_ms:.1f} to analyse it, and to look it up")
     targets.expect(without_ms <= analysis_ms / 100, f"{without_ms:.2f} with no hashes (1% of that)")
     figure = f"{with_ms:.2f} among {ERASED_TAKES:,} erased takes (50%, as for a full index)"
@@ -140,4 +214,11 @@ if __name__ == "__main__":
         same_speaker("learners", 1)
         same_speaker("malayalam", 4)
         cost(targets, paths, prints)
+        rhythms = [rhythm_of(clip) for clip in clips]
+        changed_resends(targets, paths, rhythms)
+        other_rhythms(targets, "takes of vaani/", rhythms)
+        for name, seconds in (("vaani", 600), ("malayalam", 60)):
+            joined = [rhythm_of(each) for each in long_takes(name, seconds)]
+            other_rhythms(targets, f"joined takes of {name}/", joined)
+        rhythm_cost(rhythms)
     targets.finish()

@@ -5,7 +5,8 @@ from unittest import mock
 import pytest
 from django.apps import apps
 
-from collector.checks import copy_search, scheduling
+from collector.campaigns.configuration import set_state
+from collector.checks import copy_search, erased_takes, rhythm_index, scheduling
 from collector.checks.jobs import COPY_SEARCH, FAST_CHECK
 from collector.checks.models import Embedding, RhythmKey, StoredRhythm
 from collector.jobs import queue
@@ -13,12 +14,13 @@ from collector.jobs.models import Job
 from collector.jobs.runner import run_job
 from collector.privacy.deletion import delete_take
 from collector.recordings.decisions import decide
-from collector.recordings.models import Flag, Recording
+from collector.recordings.models import ErasedHash, ErasedTake, Flag, Recording, UnhashedRhythm
 from qc.audio.samples import RATE
 from tests.qc.changes import at_speed
 from tests.qc.sounds import take
 from tests.support.clips import wav
-from tests.support.factories import App, make_campaign, make_staff, measured
+from tests.support.factories import App, make_campaign, make_staff, measured, run_jobs
+from tests.support.pay import set_rates
 
 pytestmark = pytest.mark.usefixtures("vad")
 
@@ -176,3 +178,89 @@ def test_the_upgrade_queues_checked_takes_but_no_import(campaign):
     assert Job.objects.filter(kind=COPY_SEARCH).count() == 2
     run(COPY_SEARCH, first, copy)
     assert statuses(first, copy) == ["accepted", "held"]
+
+
+@pytest.fixture
+def paid(campaign):
+    """A take and its changed copy, with both speakers qualified for pay."""
+    set_rates(campaign, required_s=60)
+    pair = checked(campaign, audio(1), audio(1, 0.88))
+    for each in pair:
+        measured(each.speaker, 60)
+    return pair
+
+
+def is_held_as_erased(take):
+    flags = Flag.objects.filter(recording=take, name="duplicate", evidence={"reason": "erased"})
+    return flags.exists() and statuses(take) == ["held"]
+
+
+def test_a_changed_resend_of_an_erased_take_is_held_even_at_the_closing(
+    campaign, coordinator, paid
+):
+    first, copy = paid
+    run(COPY_SEARCH, first)
+    keys = rhythm_index.keys_of(first)
+    delete_take(first)
+    stored = set(ErasedHash.objects.filter(take__kind="rhythm").values_list("value", flat=True))
+    assert (len(stored), stored & set(keys)) == (len(keys), set())
+    [other] = checked(campaign, audio(3))
+    Embedding.objects.create(recording=copy, model="any", vector=b"")
+    set_state(campaign, coordinator, "closed")
+    with mock.patch("collector.checks.voices.summarise") as summarise:
+        run_jobs(["fast"])
+        run_jobs(["slow"])
+    summarise.assert_called_once_with(copy.speaker)
+    assert is_held_as_erased(copy)
+    assert statuses(other) == ["accepted"]
+    assert not ErasedTake.objects.exists()
+
+
+@pytest.mark.parametrize("step", [None, "index_entries", "find_copies"])
+def test_a_take_erased_before_its_search_ends_holds_a_copy_searched_already(paid, step):
+    first, copy = paid
+    run(COPY_SEARCH, copy)
+    if step:
+        with before(step, lambda: delete_take(first)):
+            run(COPY_SEARCH, first)
+    else:
+        delete_take(first)
+    run_jobs(["fast"])
+    assert not UnhashedRhythm.objects.exists()
+    run(COPY_SEARCH, copy)
+    assert is_held_as_erased(copy)
+
+
+def test_a_take_erased_just_before_its_copy_is_flagged_still_holds_it(paid):
+    first, copy = paid
+    run(COPY_SEARCH, first)
+    with mock.patch.object(
+        erased_takes, "matches_rhythm", side_effect=lambda *_: delete_take(first)
+    ):
+        run(COPY_SEARCH, copy)
+    run(COPY_SEARCH, copy)
+    assert is_held_as_erased(copy)
+
+
+def test_an_unsearched_original_is_not_held_for_its_erased_copy(paid):
+    first, copy = paid
+    run(COPY_SEARCH, copy)
+    delete_take(copy)
+    run(COPY_SEARCH, first)
+    assert ErasedHash.objects.filter(take__kind="rhythm").exists()
+    assert statuses(first) == ["accepted"]
+
+
+def test_an_unsearched_take_that_cannot_be_measured_is_still_erased(settings, paid):
+    original = settings.MEDIA_ROOT / paid[0].original_name
+    original.write_bytes(b"damaged")
+    delete_take(paid[0])
+    run_jobs(["fast"])
+    assert not original.exists()
+    assert [take.kind for take in ErasedTake.objects.all()] == ["fingerprint"]
+
+
+def test_no_probe_is_hashed_while_the_campaign_has_no_hashes(pair):
+    with mock.patch.object(erased_takes, "_hashes") as hashes:
+        run(COPY_SEARCH, *pair)
+    hashes.assert_not_called()

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from django.core.files.storage import default_storage
 
-from collector.checks import working_copies
+from collector.checks import fast_lane, working_copies
 from collector.checks.jobs import FAST_CHECK
 from collector.checks.models import FingerprintKey
 from collector.checks.scheduling import stuck_fast_checks
@@ -16,6 +16,7 @@ from collector.core.refusals import Outage
 from collector.jobs import queue
 from collector.jobs.models import Job
 from collector.jobs.runner import run_job
+from collector.privacy.deletion import delete_take
 from collector.recordings.decisions import decide
 from collector.recordings.models import Recording
 from qc.audio.decode import decode
@@ -82,6 +83,25 @@ def test_a_clock_that_goes_back_does_not_make_the_copy_the_original(app, campaig
         first.pk: "accepted",
         copy.pk: "held",
     }
+
+
+def test_a_copy_is_found_though_the_newest_take_is_deleted_during_its_check(
+    app, campaign, monkeypatch
+):
+    newest = app.send(speech(2))
+    run_jobs(["fast"])
+    first, copy = app.send(speech(1)), App(campaign).send(wav(samples(1)[5000:]))
+    commit = fast_lane._commit
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(fast_lane, "_commit", commit)
+        delete_take(newest)
+        run_jobs(["fast"])
+        commit(*arguments)
+
+    monkeypatch.setattr(fast_lane, "_commit", overtaken)
+    run_jobs(["fast"])
+    assert copy.flags.get(name="duplicate").evidence["of"] == str(first.uuid)
 
 
 def test_another_campaigns_audio_is_no_duplicate(app):

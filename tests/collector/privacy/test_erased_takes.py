@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from collections import Counter
 from decimal import Decimal
 from functools import cache
 
@@ -22,7 +23,7 @@ from collector.privacy import erasure_marks
 from collector.privacy.deletion import delete_take
 from collector.recordings.decisions import decide
 from collector.recordings.merges import merge
-from collector.recordings.models import ErasedHash, ErasedTake
+from collector.recordings.models import ErasedHash, ErasedTake, Recording
 from qc.audio import analysis
 from qc.rules import Rules
 from tests.qc.sounds import decoded, louder, mp3, take
@@ -64,7 +65,8 @@ def qualified_with(app, number=1):
 
 
 def is_remembered(campaign, number=1):
-    return erased_takes.matches_erased(campaign.pk, analysed(speech(number)).fingerprint)
+    later = Recording(pk=2**40, campaign=campaign)
+    return erased_takes.matches_fingerprint(later, analysed(speech(number)).fingerprint)
 
 
 def test_a_resend_is_held_from_any_account_and_other_speech_is_not(app, campaign):
@@ -77,7 +79,7 @@ def test_a_resend_is_held_from_any_account_and_other_speech_is_not(app, campaign
         assert resend.flags.get(name="duplicate").evidence == {"reason": "erased"}
         delete_take(resend)
     assert checked(app, speech(3)).status == "accepted"
-    assert ErasedTake.objects.count() == 1
+    assert sorted(ErasedTake.objects.values_list("kind", flat=True)) == ["fingerprint", "rhythm"]
 
 
 def test_a_reviewer_is_told_why_and_can_still_accept(app, campaign, coordinator):
@@ -195,10 +197,13 @@ def test_the_speaker_is_told_beforehand_and_can_see_what_is_kept(app, campaign, 
     qualified_with(app)
     for recording in app.speaker.recordings.all():
         delete_take(recording)
+    run_jobs(["fast"])
     download = b"".join(app.client.get(f"{app.url}/data").streaming_content)
     [profile] = json.loads(zipfile.ZipFile(io.BytesIO(download)).read("profile.json"))
     assert profile["consents"][0]["hashes_notice"] == consent["hashes_notice"]
-    assert list(map(len, profile["erased_take_hashes"])) == [ErasedHash.objects.count()]
+    kept = {it["kind"]: len(it["hashes"]) for it in profile["erased_take_hashes"]}
+    assert kept == Counter(ErasedHash.objects.values_list("take__kind", flat=True))
+    assert len(kept) == 2
 
 
 def test_the_daily_job_erases_the_hashes_of_a_closed_campaign_for_good(app, campaign):
@@ -220,6 +225,7 @@ def test_a_resend_just_before_the_closing_is_checked_before_the_hashes_go(
     resend = App(campaign).send(speech(1))
     set_state(campaign, coordinator, "closed")
     run_jobs(["fast"])
+    run_jobs(["slow"])
     assert resend.flags.filter(name="duplicate").exists()
     assert not ErasedTake.objects.exists()
 
@@ -246,4 +252,4 @@ def test_replaying_marks_after_a_restore_keeps_the_hashes_again(app, campaign):
     assert [marks.apply(given), marks.apply(given)] == [(1, 1), (0, 0)]
     assert is_remembered(campaign, 1)
     assert is_remembered(campaign, 2)
-    assert ErasedTake.objects.count() == 2
+    assert ErasedTake.objects.filter(kind="fingerprint").count() == 2
