@@ -14,11 +14,11 @@ from itertools import product, zip_longest
 
 import django
 import numpy as np
+from django.db import connection, transaction
 
 from qc.audio.analysis import analyse
-from qc.audio.fingerprint import Fingerprint
 from qc.audio.rhythm import Envelope, Rhythm
-from qc.audio.rhythm_keys import KEY_BITS, index_entries
+from qc.audio.rhythm_keys import index_entries
 from qc.audio.samples import FRAMES_PER_S, RATE, Clip
 from qc.rules import Rules
 from tests.benchmarks.changed_copies import EXTRAS, KINDS, changed_copy
@@ -37,8 +37,6 @@ NO_ENVELOPE, NO_ENTRIES = Envelope(np.empty(0, np.int8)), np.empty((0, 3), np.in
 
 def with_erased(prints=(), entries=()):
     """A new campaign that paid for and erased takes with these fingerprints or rhythm entries."""
-    from django.db import transaction
-
     from collector.checks import erased_takes, rhythm_index
     from collector.checks.models import StoredFingerprint
     from tests.support.factories import make_campaign
@@ -166,10 +164,22 @@ def ms_a_take(work, takes):
     return (time.process_time() - before) * 1000 / len(takes)
 
 
-def rhythm_cost(rhythms):
-    rows = np.random.default_rng(0).integers(2**KEY_BITS, size=(ERASED_TAKES, KEYS_A_TAKE, 3))
-    rows[..., 1] = 0
-    empty, full = with_erased(), with_erased(entries=rows)
+def with_many_erased():
+    """A campaign with random hashes of both kinds, for ERASED_TAKES takes."""
+    from collector.recordings.models import ErasedHash, ErasedTake
+
+    campaign, chance = with_erased(), random.Random(0)
+    fields = {"campaign": campaign, "speaker": campaign.speakers.get()}
+    kinds = ErasedTake.Kind.values * ERASED_TAKES
+    takes = ErasedTake.objects.bulk_create(ErasedTake(kind=kind, **fields) for kind in kinds)
+    rows = [(chance.getrandbits(64) - 2**63, it.pk) for it in takes for _ in range(KEYS_A_TAKE)]
+    with transaction.atomic(), connection.cursor() as cursor:
+        insert = f"INSERT INTO {ErasedHash._meta.db_table} (value, take_id) VALUES (%s, %s)"
+        cursor.executemany(insert, rows)
+    return campaign
+
+
+def rhythm_cost(empty, full, rhythms):
     without_ms = ms_a_take(lambda: count_held_by_rhythm(empty, rhythms), rhythms)
     with_ms = ms_a_take(lambda: count_held_by_rhythm(full, rhythms), rhythms)
     seconds = np.mean([len(each.voiced) for each in rhythms]) / FRAMES_PER_S
@@ -179,14 +189,7 @@ def rhythm_cost(rhythms):
     )
 
 
-def cost(targets, paths, prints):
-    def random_print():
-        landmarks = np.resize(prints[0].landmarks, KEYS_A_TAKE)
-        landmarks["code"] = [chance.getrandbits(64) for _ in landmarks]
-        return Fingerprint(landmarks)
-
-    chance = random.Random(0)
-    empty, full = with_erased([]), with_erased(random_print() for _ in range(ERASED_TAKES))
+def cost(targets, empty, full, paths, prints):
     analysis_ms = ms_a_take(lambda: [analyse(path, Rules()) for path in paths], paths)
     without_ms = ms_a_take(lambda: count_held(empty, prints), prints)
     with_ms = ms_a_take(lambda: count_held(full, prints), prints)
@@ -213,12 +216,13 @@ if __name__ == "__main__":
         other_takes(targets, prints)
         same_speaker("learners", 1)
         same_speaker("malayalam", 4)
-        cost(targets, paths, prints)
         rhythms = [rhythm_of(clip) for clip in clips]
         changed_resends(targets, paths, rhythms)
         other_rhythms(targets, "takes of vaani/", rhythms)
         for name, seconds in (("vaani", 600), ("malayalam", 60)):
             joined = [rhythm_of(each) for each in long_takes(name, seconds)]
             other_rhythms(targets, f"joined takes of {name}/", joined)
-        rhythm_cost(rhythms)
+        empty, full = with_erased(), with_many_erased()
+        cost(targets, empty, full, paths, prints)
+        rhythm_cost(empty, full, rhythms)
     targets.finish()
