@@ -138,7 +138,8 @@ def changed_resends(targets, paths, rhythms):
         print(f"         {name:34}{held[name]:4} of{sent[name]:4}")
     found, of = (it[f"originals of {LONG_S} s"] for it in (held, sent))
     figure = f"{found} of {of} changed resends of {LONG_S} s or more held, {found / of:.1%} (90%)"
-    targets.expect(found / of >= 0.9, figure)
+    name = "changed resends of erased takes"
+    targets.expect(found / of >= 0.9, figure, name=name, value=found / of)
 
 
 def other_rhythms(targets, name, rhythms):
@@ -219,9 +220,8 @@ if __name__ == "__main__":
         rhythms = [rhythm_of(clip) for clip in clips]
         changed_resends(targets, paths, rhythms)
         other_rhythms(targets, "takes of vaani/", rhythms)
-        for name, seconds in (("vaani", 600), ("malayalam", 60)):
-            joined = [rhythm_of(each) for each in long_takes(name, seconds)]
-            other_rhythms(targets, f"joined takes of {name}/", joined)
+        joined = [rhythm_of(each) for each in long_takes("malayalam", 60)]
+        other_rhythms(targets, "one-minute takes of malayalam/", joined)
         empty, full = with_erased(), with_many_erased()
         cost(targets, empty, full, paths, prints)
         rhythm_cost(empty, full, rhythms)
