@@ -35,8 +35,10 @@ class Rules:
     max_background_s: float = 0.0
 
     def unlimited(self) -> "Rules":
-        """Return these rules as they apply to imports."""
-        return replace(self, max_duration_s=None, max_bytes=None, has_one_speaker=False)
+        return replace(self, max_duration_s=None, max_bytes=None)
+
+    def for_imports(self) -> "Rules":
+        return replace(self.unlimited(), has_one_speaker=False)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collector.checks import erased_takes, fingerprint_index, imports, scheduling, voices
 from collector.checks.jobs import DROP_REUPLOAD
 from collector.jobs import queue
+from collector.recordings import decisions
 from collector.recordings.models import Flag, Recording
 from qc.audio.fingerprint import Overlap
 
@@ -63,6 +64,10 @@ def _raise(flags: dict[Recording, Flag]) -> list[Recording]:
         it: flag for it, flag in flags.items() if it.pk not in holds or flag.holds > holds[it.pk]
     }
     standing.filter(recording__in=holds.keys() & {it.pk for it in new}).delete()
+    if new:  # Whoever accepted one of these did so without knowing that it is a copy.
+        versions = decisions.versions(list(new))
+        for recording, flag in new.items():
+            flag.after_decision = versions[recording.pk]
     Flag.objects.bulk_create(new.values())
     voices.leave_out(list(new))
     return list(new)

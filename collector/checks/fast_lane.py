@@ -135,7 +135,9 @@ def _check_again(recording: Recording) -> None:
 def _analyse(recording: Recording, lease: Lease) -> analysis.Analysis | Refused:
     """Return the analysis of the original, or the reason why it has no usable audio."""
     limits = recording.campaign.rules
-    if recording.source_id or recording.duration_ms is not None:  # What was let in stays in.
+    if recording.source_id:
+        limits = limits.for_imports()
+    elif recording.duration_ms is not None:  # What was let in stays in.
         limits = limits.unlimited()
     try:
         with files.reading_verified(recording.original_name, recording.sha256) as original:

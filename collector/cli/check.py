@@ -68,7 +68,7 @@ def command(
 
     Of two duplicates, the later one is flagged.
     """
-    rules = Rules().unlimited() if no_limits else Rules()
+    rules = Rules().for_imports() if no_limits else Rules()
     files, passed_over = _audio_files(paths, out)
     if passed_over:
         click.echo(f"Passed over {passed_over} file(s) with no audio extension.", err=True)

@@ -119,7 +119,11 @@ def resolve_group(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Merge, dismiss or refuse the ticked speakers of a voice group."""
     chosen = set(filter(None, map(_parse_id, request.POST.getlist("speaker"))))
     verb, back = request.POST.get("action", ""), reverse("checks", args=[campaign.slug])
-    action = partial(voice_groups.resolve, campaign, chosen, verb, visitor(request))
+
+    def action() -> None:
+        voice_groups.resolve(campaign, chosen, verb, visitor(request))
+        draws.void_own_team_passes(campaign.speakers.get(pk=min(chosen)))
+
     named = ", ".join(Speaker(pk=pk).pseudonym for pk in sorted(chosen))
     if verb == "merge":
         return confirm(request, campaign, f"Merge {named}?", action, back, MERGING)
@@ -149,7 +153,7 @@ def _action_on_money(
                 )
             if (into.merged_into or into).withdrawn_at:
                 raise Refusal("invalid", f"{into} has withdrawn. Merge them into this one.")
-            action = partial(speaker_actions.merge_speakers, speaker, into, user)
+            action = partial(_merge, speaker, into, user)
             return f"Merge {speaker} into {into}?", MERGING, action
         case "unmerge":
             action = partial(speaker_actions.unmerge_speaker, speaker, user)
@@ -158,6 +162,11 @@ def _action_on_money(
             question = f"Refuse to pay {speaker} for the speech that they erased?"
             return question, "This cannot be undone.", partial(erasures.refuse_pay, speaker, user)
     return None
+
+
+def _merge(speaker: Speaker, into: Speaker, user: User) -> None:
+    speaker_actions.merge_speakers(speaker, into, user)
+    draws.void_own_team_passes(speaker)
 
 
 def _filter_speakers(campaign: Campaign, words: str, team: str, standing: str) -> QuerySet[Speaker]:

@@ -52,7 +52,7 @@ def measure_and_store(task: Task, rules: Rules) -> list[MeasuredItem | Problem]:
     saves: list[Future[None]] = []
 
     def measure_item(uuid: UUID, item: Item, samples: Samples) -> MeasuredItem:
-        analysis = analyse_samples(samples, rules.unlimited())
+        analysis = analyse_samples(samples, rules.for_imports())
         if originals.is_whole(item):
             with originals.open_original(item) as original:
                 recording = originals.new_recording(uuid, original)

@@ -25,6 +25,7 @@ from collector.checks.models import VoiceMatch, VoicePrint
 from collector.jobs import queue
 from collector.jobs.leases import Lease
 from collector.payouts import details
+from collector.payouts.models import ErasedCopy
 from collector.privacy import deletion
 from collector.privacy.jobs import ERASE_TRACES, NOTE_WITHDRAWAL
 from collector.recordings.models import Flag, KeptCredit, Offer, Recording, SpeakerChecks
@@ -72,7 +73,7 @@ def withdraw(speaker: Speaker, within: QuerySet[Speaker], coordinator: User | No
     Speaker.objects.filter(pk__in=[one.pk for one in leaving]).update(
         withdrawn_at=timezone.now(), **BLANK
     )
-    _leave_team(speaker.same_person())
+    _drop_ties_to_pay(speaker.same_person())
     details.forget_details(speaker)
     remove_users(leaving, accounts_too=False)
     for one in leaving:
@@ -145,8 +146,9 @@ def _erase_findings(leaving: list[Speaker]) -> None:
         model.objects.filter(speaker__in=leaving).delete()
 
 
-def _leave_team(person: QuerySet[Speaker]) -> None:
-    """Take a wholly withdrawn person out of their team, unless its volunteer may have a fee due."""
+def _drop_ties_to_pay(person: QuerySet[Speaker]) -> None:
+    """Drop a wholly withdrawn person's team and pay hold, unless pay or a fee may be due."""
     earned = KeptCredit.objects.filter(speaker__in=person).exists()
     if not earned and not person.filter(withdrawn_at=None).exists():
         person.update(team=None)
+        ErasedCopy.objects.filter(speaker__in=person).delete()

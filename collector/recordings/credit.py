@@ -16,7 +16,7 @@ from collector.recordings.models import Decision, Flag, Recording
 from qc.rules import qualifies
 
 Status = Recording.Status
-NEEDED = ("speaker", "stimulus", "source", "received_at", "checked_at", "voiced_ms")
+NEEDED = ("speaker", "stimulus", "source", "checked_at", "voiced_ms")
 DERIVED = (
     "credited_ms",
     "heard_ms",
@@ -47,17 +47,17 @@ def settle_speaker(speaker: Speaker) -> None:
     _settle_people({speaker.person_id})
 
 
-def status_of(recording: Recording, flags: Iterable[Flag], verdict: str | None) -> str:
-    """Return the status that follows from a recording's check, flags and latest verdict."""
-    if verdict == Decision.Verdict.REJECT:
+def status_of(recording: Recording, flags: Iterable[Flag], decision: Decision | None) -> str:
+    """Return the status that follows from a recording's check, flags and standing decision."""
+    if decision and decision.verdict == Decision.Verdict.REJECT:
         return Status.REJECTED
     if recording.checked_at is None:
         return Status.PENDING
     if recording.voiced_ms is None:  # Checked, and no usable audio was found.
         return Status.REJECTED
-    if verdict == Decision.Verdict.ACCEPT or not any(flag.holds for flag in flags):
-        return Status.ACCEPTED
-    return Status.HELD
+    accepted_in = decision.pk if decision else 0
+    holding = any(flag.holds and flag.after_decision >= accepted_in for flag in flags)
+    return Status.HELD if holding else Status.ACCEPTED
 
 
 def credits_of(accepted: Sequence[Recording]) -> dict[int, int]:
@@ -113,10 +113,13 @@ def _settle_recordings(
     flags: dict[int | None, list[Flag]] = defaultdict(list)
     for flag in Flag.objects.filter(recording__in=queryset).defer("evidence"):
         flags[flag.recording_id].append(flag)
+    made = list(
+        Decision.objects.filter(recording__in=queryset).only("recording", "verdict", "undoes")
+    )
+    undone = {it.undoes_id for it in made}
     # In order of making, so each recording keeps its latest.
-    decisions = Decision.objects.filter(recording__in=queryset)
-    verdicts = dict(decisions.values_list("recording", "verdict"))
-    statuses = {r.pk: status_of(r, flags[r.pk], verdicts.get(r.pk)) for r in recordings}
+    standing = {it.recording_id: it for it in made if not it.undoes_id and it.pk not in undone}
+    statuses = {r.pk: status_of(r, flags[r.pk], standing.get(r.pk)) for r in recordings}
 
     accepted: dict[int | None, list[Recording]] = defaultdict(list)
     for recording in recordings:

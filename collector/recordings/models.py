@@ -146,6 +146,8 @@ class Flag(models.Model):
     holds = models.BooleanField()
     evidence = models.JSONField(default=dict)
     raised_at = models.DateTimeField(default=timezone.now)
+    # For a duplicate: the id of the last decision from before it was found. That cannot clear it.
+    after_decision = models.BigIntegerField(default=0, db_default=0)
 
     class Meta:
         ordering = ["pk"]

@@ -53,12 +53,13 @@ def analyse_samples(samples: Samples, rules: Rules, progress: Progress | None = 
     behind = np.zeros_like(voiced)
     if rules.has_one_speaker:
         behind = background_frames(samples, powers, voiced)
-    measurements = _measure(samples, powers, voiced & ~behind, behind)
+    # Nor is it fingerprinted, or two people with one television would look like copies.
+    voiced &= ~behind
+    measurements = _measure(samples, powers, voiced, behind)
     return Analysis(
         samples=samples,
         measurements=measurements,
         segments=segments(measurements.speech, measurements.duration_s, rules),
-        # Of all the speech: a copy joined to louder takes can look like background.
         fingerprint=Fingerprint.of(*find_landmarks(energies, voiced)),
     )
 

@@ -24,7 +24,7 @@ MIN_STRETCH_FRAMES = 30
 MIN_PAUSE_FRAMES = 25
 MIN_SOFT_FRAMES = FRAMES_PER_S // 2
 MIN_SOFT_SHARE = 0.05
-# One loud stretch amid more soft speech than this is a shout or an interruption, not the speaker.
+# Loud speech in one part of a take, amid more soft speech than this, is a guest or a shout.
 MAX_SHARE_BEHIND_ONE = 0.5
 COMPARED_FRAMES = 100
 
@@ -80,7 +80,12 @@ def soft_speech(samples: Samples, powers: Floats, voiced: Mask) -> tuple[Mask, C
     near = _with_edges(words & (_levels(powers, SOUND_FRAMES) > low + SOUND_SHARE * (high - low)))
     soft, loud = voiced & ~near, voiced & near
     share = soft.sum() / voiced.sum()
-    if not _both_are_heard(voiced, near) or (len(runs(near)) == 1 and share > MAX_SHARE_BEHIND_ONE):
+    if not _both_are_heard(voiced, near):
+        return soft, None
+    in_one_part = (
+        len(runs(near)) == 1 or np.ptp(np.flatnonzero(loud)) < np.ptp(np.flatnonzero(voiced)) / 2
+    )
+    if in_one_part and share > MAX_SHARE_BEHIND_ONE:
         return soft, None
 
     ours, theirs = (Traits.of(samples, powers, each, COMPARED_FRAMES) for each in (loud, soft))

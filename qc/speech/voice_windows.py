@@ -45,6 +45,7 @@ def foreground(clip: Clip) -> Mask:
     """Mark the frames of speech that are near the level of the clip's loudest voice.
 
     That leaves out a television or the next room, and the faintest of the speaker's own words.
+    If most of the speech is softer, it is all kept: that is the voice that earns the credit.
     """
     powers = frame_powers(clip.samples)
     speech = speech_frames(clip.speech, len(powers))
@@ -55,7 +56,8 @@ def foreground(clip: Clip) -> Mask:
     ranked = np.sort(levels[speech])
     behind = ranked[int(LOUD_SHARE * len(ranked))] * 10 ** (-BEHIND_DB / 10)
     near = speech & (levels >= min(behind, ranked[-LEAST_FRAMES]))
-    return speech & (_moving_sum(near, 2 * FADING + 1) > 0)
+    kept = speech & (_moving_sum(near, 2 * FADING + 1) > 0)
+    return kept if 2 * kept.sum() >= speech.sum() else speech
 
 
 def _moving_sum(values: np.ndarray, width: int) -> np.ndarray:

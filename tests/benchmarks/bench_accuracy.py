@@ -116,7 +116,7 @@ def agreement_with_labels():
     for _, name, _, start, length, *_ in turns:
         labelled |= frames(name, float(start), float(start) + float(length))
     for path in shared("meetings").glob("*.flac"):
-        imported = analyse_samples(load(path), Rules().unlimited())
+        imported = analyse_samples(load(path), Rules().for_imports())
         for start, end in imported.measurements.speech:
             counted |= frames(path.stem, start, end)
     both = len(counted & labelled)

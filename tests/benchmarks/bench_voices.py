@@ -1,6 +1,6 @@
 """Gender, one voice on several accounts, second voices and turns, on shared/data; and their cost.
 
-Speakers are parted into two folds, and each is scored with thresholds chosen on the other.
+Speakers are parted into folds, and each is scored with thresholds chosen on the others.
 Lines marked "as shipped" use the product's own thresholds, which have seen the speakers of
 speech/ and learners/. BATAO_VOICE_MODEL names another speaker model to measure.
 """

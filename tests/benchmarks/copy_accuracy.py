@@ -115,7 +115,7 @@ def different_takes(targets, takes):
         same = found(a.fingerprint, b.fingerprint)
         note = ", and the fingerprint finds the same audio" if same else ""
         print(f"         {most:.2f}: {' and '.join(sorted([a.name, b.name]))}{note}")
-        wrong += most >= MIN_EVIDENCE and not same
+        wrong += most >= MIN_EVIDENCE
         if most < MIN_EVIDENCE:
             break
     for folder in ("vaani", "learners", "spoken-captions"):

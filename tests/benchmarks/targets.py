@@ -19,6 +19,7 @@ class KnownMiss(NamedTuple):
 KNOWN_MISSES = {
     "burst, laptop": KnownMiss(0.29, limit=0.22),
     "burst, production": KnownMiss(0.23, limit=0.17),
+    "changed resends of erased takes": KnownMiss(0.764, limit=0.75),
     "copy search among 380000 takes": KnownMiss(2.1, limit=2.6),
     "crowd through 300-3400 Hz": KnownMiss(0.924, limit=0.91),
     "crowd 10 dB softer from half way": KnownMiss(0.942, limit=0.93),

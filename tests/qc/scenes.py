@@ -19,7 +19,7 @@ def frames_of(measured):
 
 def all_speech(samples):
     """A mask of anybody's speech, near or far."""
-    measured = analyse_samples(samples, Rules().unlimited()).measurements
+    measured = analyse_samples(samples, Rules().for_imports()).measurements
     return frames_of(measured)[: len(samples) // FRAME]
 
 

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from collector.campaigns.models import Campaign, Speaker
 from collector.core.refusals import Refusal
+from collector.listening import draws
 from collector.recordings.merges import merge
 from collector.recordings.models import Recording
 
@@ -77,6 +78,7 @@ def adopt(guest: User, account: User, answers: Sequence[Answer]) -> None:
                 speaker.campaign_id, speaker
             )
             merge(speaker, me)
+            draws.void_own_team_passes(speaker)
 
 
 def _with_merged(guest: User, speaker: Speaker) -> list[int]:

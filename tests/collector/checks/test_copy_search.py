@@ -2,20 +2,22 @@ from functools import cache
 from importlib import import_module
 from unittest import mock
 
+import numpy as np
 import pytest
 from django.apps import apps
 
 from collector.campaigns.configuration import set_state
-from collector.checks import copy_search, erased_takes, rhythm_index, scheduling
+from collector.checks import copy_search, erased_takes, rhythm_index, scheduling, voices
 from collector.checks.jobs import COPY_SEARCH, FAST_CHECK
-from collector.checks.models import Embedding, RhythmKey, StoredRhythm
+from collector.checks.models import Embedding, RhythmKey, StoredRhythm, VoicePrint
 from collector.jobs import queue
 from collector.jobs.models import Job
 from collector.jobs.runner import run_job
 from collector.privacy.deletion import delete_take
-from collector.recordings.decisions import decide
+from collector.recordings.decisions import decide, undo
 from collector.recordings.models import ErasedHash, ErasedTake, Flag, Recording, UnhashedRhythm
 from qc.audio.samples import RATE
+from qc.speech.voices import DEFAULT_MODEL
 from tests.qc.changes import at_speed
 from tests.qc.sounds import take
 from tests.support.clips import wav
@@ -103,12 +105,25 @@ def test_searching_again_changes_nothing_and_keeps_a_decision(campaign, pair):
     assert statuses(*pair) == ["accepted", "accepted"]
 
 
+def test_an_accept_from_before_the_copy_was_found_does_not_clear_it(campaign, pair):
+    copy, reviewer = pair[1], make_staff(campaign, "reviewer")
+    decide(campaign, [copy], reviewer, "accept")
+    run(COPY_SEARCH, *pair)
+    assert statuses(copy) == ["held"]
+    decide(campaign, [copy], reviewer, "accept")
+    assert statuses(copy) == ["accepted"]
+    undo(campaign, copy, reviewer)
+    assert statuses(copy) == ["held"]
+
+
 def test_a_copy_found_after_its_deep_check_leaves_its_senders_voice_print(pair):
     for each in pair:
-        Embedding.objects.create(recording=each, model="any", vector=b"")
-    with mock.patch("collector.checks.voices.summarise") as summarise:
-        run(COPY_SEARCH, *pair)
-    summarise.assert_called_once_with(pair[1].speaker)
+        vector = np.eye(256, dtype="<f4")[0].tobytes()
+        Embedding.objects.create(recording=each, model=DEFAULT_MODEL, vector=vector)
+        voices.summarise(each.speaker)
+    assert VoicePrint.objects.count() == 2
+    run(COPY_SEARCH, *pair)
+    assert VoicePrint.objects.get().speaker == pair[0].speaker
 
 
 def test_other_speech_and_other_campaigns_are_not_held(campaign):

@@ -18,6 +18,7 @@ from tests.support.factories import App, make_campaign, make_staff, make_team, m
 from tests.support.pay import (
     approve,
     bank_file,
+    confirmed,
     earnings,
     give_details,
     hear_everyone,
@@ -242,3 +243,13 @@ def test_a_settlement_waits_once_its_speech_is_gone(campaign, reviewer, lost):
     assert waits_for(speaker) == ["settled"]
     holds.allow(speaker, "settled", reviewer)
     assert batches.next_batch(campaign).total == 250
+
+
+def test_a_merge_into_the_team_of_whoever_passed_you_voids_the_pass(campaign, reviewer, client):
+    outsider = make_speaker(campaign)
+    member = make_speaker(campaign, 0, make_team(campaign, volunteer=reviewer))
+    hear_everyone(campaign, reviewer)
+    client.force_login(make_staff(campaign, "coordinator"))
+    form = {"action": "merge", "into": member.pseudonym}
+    confirmed(client, f"/console/trial/speakers/{outsider.pk}/act", form)
+    assert waits_for(member) == ["unheard"]

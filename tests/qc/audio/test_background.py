@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 
 from qc.audio.analysis import analyse_samples
+from qc.audio.fingerprint import overlap
+from qc.audio.samples import RATE, Clip
 from qc.rules import Rules, findings
+from qc.speech.voice_windows import foreground
 from tests.qc import scenes
 from tests.qc.sounds import fingerprint, load, measure, take
 from tests.support.needs import shared
@@ -29,15 +32,25 @@ def test_speech_in_the_speakers_pauses_earns_nothing_and_holds_nothing(televisio
 
 def test_an_import_keeps_every_voice(television):
     mixed = scenes.with_speech_behind(scenes.with_pauses(take(1)), television, 15)
-    imported, taken = analyse_samples(mixed, Rules().unlimited()).measurements, measure(mixed)
+    imported, taken = analyse_samples(mixed, Rules().for_imports()).measurements, measure(mixed)
     assert imported.background_s == 0 < taken.background_s
     assert imported.voiced_s == pytest.approx(taken.voiced_s + taken.background_s)
 
 
-def test_the_fingerprint_is_of_all_the_speech_as_stored_ones_are(television):
-    mixed = scenes.with_speech_behind(scenes.with_pauses(take(1)), television, 15)
-    everything = analyse_samples(mixed, Rules().unlimited()).fingerprint
-    assert fingerprint(mixed).to_bytes() == everything.to_bytes()
+def test_two_people_with_one_television_are_not_copies(television):
+    one, other = (
+        scenes.with_speech_behind(scenes.with_pauses(take(n)), television, 15) for n in (1, 3)
+    )
+    assert overlap(fingerprint(one), fingerprint(other)) is None
+    assert overlap(*(analyse_samples(it, Rules().for_imports()).fingerprint for it in (one, other)))
+
+
+def test_a_louder_guest_at_the_start_takes_neither_the_seconds_nor_the_voice():
+    own = np.concatenate([take(n) for n in (1, 3, 5)]) // 5
+    samples = np.concatenate([take(2)[: 9 * RATE], own])
+    measured = measure(samples)
+    assert measured.background_s == 0
+    assert foreground(Clip(samples, measured.speech)).sum() / 100 >= measured.voiced_s
 
 
 @pytest.mark.parametrize("how", scenes.OWN_VOICE)

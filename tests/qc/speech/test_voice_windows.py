@@ -11,9 +11,9 @@ def near_seconds(*pieces):
     return foreground(Clip(samples, [[0, len(samples) / RATE]])).sum() / 100
 
 
-@pytest.mark.parametrize(("decibels", "seconds"), [(-5, 9), (-10, 3), (-15, 3)])
+@pytest.mark.parametrize(("decibels", "seconds"), [(-5, 9), (-10, 6), (-15, 6)])
 def test_only_speech_well_under_the_loudest_is_left_out(decibels, seconds):
-    found = near_seconds(tone(200, 3), louder(tone(300, 6), decibels))
+    found = near_seconds(tone(200, 6), louder(tone(300, 3), decibels))
     assert found == pytest.approx(seconds, abs=0.4)
 
 
