@@ -190,6 +190,7 @@ def test_an_imported_speaker_touches_nobodys_pay_or_place(source, folder, campai
     imported = queue_item(source, Item("a", folder / "a.wav", speaker=Person("Asha"))).speaker
     app.send(speech(2))
     run_jobs(["fast"])
+    Job.objects.filter(kind="copy_search").delete()
     assert holds.UNCHECKED.find(Books(campaign)) == set()
     assert list(capacity.place_holders(campaign)) == list(Books(campaign).speakers) == [app.speaker]
     assert overview(campaign).speakers == 1
