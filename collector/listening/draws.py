@@ -5,6 +5,7 @@ take has lost its credit.
 """
 
 import random
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
@@ -121,6 +122,13 @@ def void_own_team_passes(speaker: Speaker) -> None:
         _set_heard(
             draw, False, None, f"{draw.speaker} joined the team of the reviewer who passed them"
         )
+
+
+def forget_takes(person: Speaker, erased: Collection[int]) -> None:
+    """Drop the times of speech that a person's draws hold for these takes."""
+    for draw in Draw.objects.filter(speaker__in=person.same_person()):
+        draw.excerpts = [[take, [] if take in erased else spans] for take, spans in draw.excerpts]
+        draw.save(update_fields=["excerpts"])
 
 
 def draw_for(person: Speaker) -> Draw | None:

@@ -14,6 +14,7 @@ from collector.core.storage import files
 from collector.jobs import queue
 from collector.jobs.leases import Lease
 from collector.jobs.models import Job
+from collector.listening import draws
 from collector.payouts import erasures
 from collector.payouts.books import Books
 from collector.privacy import erasure_marks
@@ -47,6 +48,7 @@ def erase(campaign: Campaign, recordings: QuerySet[Recording]) -> None:
         own = [take for take in takes if take.speaker and take.speaker.person_id == person.pk]
         erased_takes.remember(campaign, _paid_or_claimed(person, own))
         erasures.keep_pay(person, own)
+        draws.forget_takes(person, pks)
     withdrawals.remove_recordings(campaign, pks)
     _leave_tombstones(campaign, takes)
     for take in takes:

@@ -24,6 +24,7 @@ from collector.checks.jobs import MATCH_VOICES
 from collector.checks.models import VoiceMatch, VoicePrint
 from collector.jobs import queue
 from collector.jobs.leases import Lease
+from collector.listening.models import Draw
 from collector.payouts import details
 from collector.payouts.models import ErasedCopy
 from collector.privacy import deletion
@@ -137,12 +138,12 @@ def truncate_wal() -> None:
 
 
 def _erase_findings(leaving: list[Speaker]) -> None:
-    """Delete these speakers' voice prints, matches, checks, flags, offers and consents."""
+    """Delete these speakers' voice prints, matches, checks, flags, offers, consents and draws."""
     if VoicePrint.objects.filter(speaker__in=leaving).delete()[0]:
         # A comparison that is running now has read their print, and may still store a match.
         queue.enqueue_next(MATCH_VOICES, leaving[0].campaign_id)
     VoiceMatch.objects.filter(Q(first__in=leaving) | Q(second__in=leaving)).delete()
-    for model in (SpeakerChecks, Flag, Offer, Consent):
+    for model in (SpeakerChecks, Flag, Offer, Consent, Draw):
         model.objects.filter(speaker__in=leaving).delete()
 
 

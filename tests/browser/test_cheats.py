@@ -84,7 +84,7 @@ def test_cheats_stop_at_the_payout_page_with_their_evidence(browser, tmp_path, v
 
         rows("checks/")
         button(desk, "One person: merge").click()
-        expect(desk.locator("tfoot")).to_contain_text("₹300 → ₹100")
+        expect(desk.locator("tfoot")).to_contain_text("₹200 → ₹0")
         snap(desk, "deep-merge")
         button(desk, "Confirm").click()
         expect(rows("pay/next/")).to_have_count(2)

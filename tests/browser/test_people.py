@@ -22,8 +22,8 @@ TAKES = """SELECT name, count(*) FROM recordings_recording
 
 def add_team(server):
     server.sql(
-        "INSERT INTO campaigns_team (campaign_id, terms_id, name, code) "
-        "VALUES (1, 1, 'North', 'ABCD2345')"
+        "INSERT INTO campaigns_team (campaign_id, terms_id, name, code, kept_recruits) "
+        "VALUES (1, 1, 'North', 'ABCD2345', '[]')"
     )
 
 

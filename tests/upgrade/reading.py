@@ -81,6 +81,9 @@ def read(held):
     coordinator.cookies["sessionid"] = held["session"]
     campaign = f"/api/v1/campaigns/{held['slug']}"
     takes = {name: take for name, take in held["takes"].items() if name != "deleted"}
+    pay = fetch_json(coordinator, f"{campaign}/pay")
+    # The released version paid someone who had sent a copy.
+    pay["waiting"] = [it for it in pay["waiting"] if it["reason"] != "copy"]
     return {
         "rows": stored,
         "takes": {name: fetch_json(phone(take), take["url"]) for name, take in takes.items()},
@@ -99,7 +102,7 @@ def read(held):
             name: fetch_json(coordinator, f"{campaign}/pay/speakers/{speaker['id']}")
             for name, speaker in held["speakers"].items()
         },
-        "pay": fetch_json(coordinator, f"{campaign}/pay"),
+        "pay": pay,
         "ledger": fetch_json(coordinator, f"{campaign}/pay/ledger"),
         "transcript": fetch_json(coordinator, f"{campaign}/transcripts/{takes['verified']['id']}"),
         "links": {name: stranger.head(url).status_code for name, url in held["links"].items()},

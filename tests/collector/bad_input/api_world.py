@@ -8,6 +8,7 @@ from django.core.files.base import ContentFile
 from accounts import tokens
 from collector.campaigns.models import Campaign
 from collector.core.storage import files
+from collector.jobs.models import Job
 from tests.support.clips import speech, wav
 from tests.support.factories import PROFILE, App, make_staff, make_team, measured
 from tests.support.pay import give_details, set_rates
@@ -24,13 +25,14 @@ def with_audio(recording):
 
 def main():
     settings.ALLOWED_HOSTS.append("testserver")
+    Campaign.objects.update(listen_percent=0)
     campaign = Campaign.objects.get()
     set_rates(campaign)
     coordinator, _ = make_staff(campaign, "coordinator"), make_staff(campaign, "reviewer")
     team = make_team(campaign, "North", make_staff(campaign, "volunteer"))
     app, spare, leaving = (App(campaign, invite=team.code) for _ in range(3))
     take, spare_take = app.send(speech(1)), spare.send(speech(3))
-    until(lambda: not app.get("progress")["pending"], "the check")
+    until(lambda: not Job.objects.exclude(lane="deep").exclude(state="done").exists(), "the checks")
     archive = finished_archive(licensed(campaign))
     with_audio(measured(app.speaker, 300))
     give_details(app.speaker)

@@ -103,6 +103,7 @@ def test_swapping_heard_takes_for_others_needs_a_new_pass(campaign, reviewer):
     speaker = make_speaker(campaign)
     hear_everyone(campaign, reviewer)
     delete_take(speaker.recordings.get())
+    assert [spans for _, spans in campaign.draws.get().excerpts] == [[], []]
     measured(speaker, 300)
     assert waits_for(speaker) == ["unheard"]
 

@@ -19,7 +19,7 @@ from collector.checks.models import VoicePrint
 from collector.corpus import selection
 from collector.releases import building
 from tests.support.factories import make_staff
-from tests.support.pay import give_details, pay
+from tests.support.pay import give_details, hear_everyone, pay
 
 first = Speaker.objects.earliest("pk")
 coordinator = make_staff(first.campaign, "coordinator")
@@ -30,6 +30,7 @@ VoicePrint.objects.create(speaker=first, model="", vector=bytes(range(256)), sec
 first.campaign.speaker_checks.update(stage="done")
 for speaker in Speaker.objects.all():
     give_details(speaker)
+hear_everyone(first.campaign, coordinator)
 pay(first.campaign, coordinator)
 building.start(first.campaign, coordinator, selection.Choice(), "wav")
 """
@@ -81,6 +82,7 @@ def pilot(tmp_path_factory, migrated_folder, vad):
             for number, phone in enumerate([stays, stays, leaves], 1)
         ]
         stays.settled(), leaves.settled()
+        wait_for_jobs(server)
         server.python(PAY_AND_RELEASE)
         wait_for_jobs(server)
         with uploading(Phone(server)):

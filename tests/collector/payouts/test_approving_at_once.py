@@ -17,6 +17,7 @@ from collector.campaigns.models import Campaign
 from tests.support.factories import make_staff
 from tests.support.pay import make_speaker, set_rates
 
+Campaign.objects.update(listen_percent=0)
 campaign = Campaign.objects.get()
 set_rates(campaign)
 for _ in range(30):

@@ -18,7 +18,7 @@ from collector.releases import building
 from collector.payouts.holds import allow
 from collector.recordings import decisions
 from tests.support.factories import make_staff
-from tests.support.pay import pay
+from tests.support.pay import hear_everyone, pay
 
 speaker, other = Speaker.objects.order_by("pk")
 campaign = speaker.campaign
@@ -38,6 +38,7 @@ deep.VoicePrint.objects.create(speaker=speaker, model="given", vector={PRINT}, s
 campaign.voice_matches.create(first=speaker, second=other, score=1, state="dismissed")
 campaign.speaker_checks.update(stage="done")
 allow(speaker, "speech", coordinator)
+hear_everyone(campaign, coordinator)
 pay(campaign, coordinator)
 building.start(campaign, coordinator, selection.Choice(), "wav")
 """
@@ -92,6 +93,7 @@ def test_nothing_is_left_but_the_ledgers_stub(server, pytestconfig):
     phone.http.put(f"{phone.url}/pay/details", json=details).raise_for_status()
     for path in ("recovery-code", "session"):
         phone.http.post(f"{server.url}/api/v1/{path}").raise_for_status()
+    wait_for_jobs(server)
     server.python(FINDINGS_PAY_AND_RELEASE)
     wait_for_jobs(server)
     assert server.sql("SELECT state FROM corpus_archive") == [("ready",)]
