@@ -1,3 +1,4 @@
+import fcntl
 import os
 import shutil
 from contextlib import ExitStack
@@ -58,19 +59,40 @@ def vad():
     vad_model()
 
 
-@pytest.fixture(scope="session")
-def migrated_folder(tmp_path_factory):
+def made_once(tmp_path_factory, name, make):
+    """A data folder that the first process to need it makes for all of them."""
     from tests.support.server import Server
 
-    unstarted = Server(tmp_path_factory.mktemp("migrated"))
-    unstarted.python("from django.core.management import call_command; call_command('migrate')")
+    root = tmp_path_factory.getbasetemp()
+    folder = (root.parent if "PYTEST_XDIST_WORKER" in os.environ else root) / name
+    folder.mkdir(exist_ok=True)
+    unstarted = Server(folder)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "made").exists():
+            make(unstarted)
+            (folder / "made").touch()
     return unstarted.data
 
 
+@pytest.fixture(scope="session")
+def migrated_folder(tmp_path_factory):
+    migrate = "from django.core.management import call_command; call_command('migrate')"
+    return made_once(tmp_path_factory, "migrated", lambda unstarted: unstarted.python(migrate))
+
+
+@pytest.fixture(scope="session")
+def demo_folder(tmp_path_factory, migrated_folder):
+    def make(unstarted):
+        shutil.copytree(migrated_folder, unstarted.data)
+        unstarted.python("from collector.operations.demo import open_demo; open_demo()")
+
+    return made_once(tmp_path_factory, "demo", make)
+
+
 @pytest.fixture
-def server(tmp_path, vad, migrated_folder):
+def server(tmp_path, vad, demo_folder):
     from tests.support.server import Server
 
-    shutil.copytree(migrated_folder, tmp_path / "data")
-    with Server(tmp_path) as running:
+    with Server(tmp_path).starting_from(demo_folder) as running:
         yield running

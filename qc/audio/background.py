@@ -82,10 +82,7 @@ def soft_speech(samples: Samples, powers: Floats, voiced: Mask) -> tuple[Mask, C
     share = soft.sum() / voiced.sum()
     if not _both_are_heard(voiced, near):
         return soft, None
-    in_one_part = (
-        len(runs(near)) == 1 or np.ptp(np.flatnonzero(loud)) < np.ptp(np.flatnonzero(voiced)) / 2
-    )
-    if in_one_part and share > MAX_SHARE_BEHIND_ONE:
+    if share > MAX_SHARE_BEHIND_ONE and (len(runs(near)) == 1 or _one_after_other(loud, soft)):
         return soft, None
 
     ours, theirs = (Traits.of(samples, powers, each, COMPARED_FRAMES) for each in (loud, soft))
@@ -123,6 +120,13 @@ def _with_edges(words: Mask) -> Mask:
     for start, end in runs(~near):
         near[start:end] = end - start < MIN_STRETCH_FRAMES
     return near
+
+
+def _one_after_other(loud: Mask, soft: Mask) -> bool:
+    """Return whether the loud speech is all at one end, and not amid the soft speech."""
+    first, last = np.flatnonzero(loud)[[0, -1]]
+    before, after = soft[:first].sum(), soft[last:].sum()
+    return bool(min(before, after) < MIN_STRETCH_FRAMES and max(before, after) > 0.8 * soft.sum())
 
 
 def _both_are_heard(voiced: Mask, near: Mask) -> bool:

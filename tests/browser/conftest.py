@@ -1,8 +1,12 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.browser.driver import PHONE, as_wav, chromium
 from tests.support.clips import speech
+from tests.support.server import Server, until
 
 
 # Not for the whole session: while Playwright's event loop runs, Django refuses database calls.
@@ -17,6 +21,28 @@ def browser(playwright, tmp_path_factory):
     microphone = as_wav(speech(1), tmp_path_factory.mktemp("microphone") / "speech.wav")
     with chromium(playwright, microphone) as launched:
         yield launched
+
+
+@pytest.fixture(scope="module")
+def running_server(tmp_path_factory, vad, demo_folder):
+    unstarted = Server(tmp_path_factory.mktemp("site"), BATAO_LANES="fast")
+    with unstarted.starting_from(demo_folder) as running:
+        yield running
+
+
+@pytest.fixture
+def server(running_server, demo_folder):
+    """The module's server, with its database put back to the new demo's."""
+    busy = "SELECT 1 FROM jobs_job WHERE lane = 'fast' AND state IN ('waiting', 'running')"
+    if running_server.process.poll() is not None:
+        running_server.start()
+    until(lambda: not running_server.sql(busy), "the last test's checks")
+    with (
+        closing(sqlite3.connect(demo_folder / "batao.sqlite3")) as new,
+        closing(sqlite3.connect(running_server.data / "batao.sqlite3", timeout=30)) as used,
+    ):
+        new.backup(used)
+    return running_server
 
 
 @pytest.fixture

@@ -51,12 +51,13 @@ def compile_catalogue(locale, code, texts):
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory, vad):
+def server(tmp_path_factory, vad, demo_folder):
     """Has two more languages and a correction, added the way that a lab adds them."""
     folder = tmp_path_factory.mktemp("server")
     for code, texts in {"ur": URDU, "or": ODIA, "hi": {"Yes": "जी हाँ"}}.items():
         compile_catalogue(folder / "locale", code, texts)
-    with Server(folder, BATAO_LOCALE_DIR=str(folder / "locale")) as running:
+    unstarted = Server(folder, BATAO_LOCALE_DIR=str(folder / "locale"), BATAO_LANES="fast")
+    with unstarted.starting_from(demo_folder) as running:
         yield running
 
 

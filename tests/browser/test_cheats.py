@@ -26,7 +26,7 @@ def takes_by_speaker(server):
     song = decode(shared("voices-nearby") / "song_lets_go_fishin.ogg", Rules())
     sentence = decode(FIXTURES / "speech/take2.webm", Rules())[: 4 * 16000]
     clips = [path.read_bytes() for path in sorted(shared("speech/ls1688").glob("*.flac"))]
-    # Questions have no topic to stray from, so only the voice or the words give these away.
+    # The three accounts answer questions with one audiobook.
     return {
         "honest": [(stimulus("market"), speech(1)), (stimulus("kitchen"), speech(5))],
         "song": [(stimulus("beach"), wav(song[15 * 16000 : 75 * 16000]))],
@@ -35,12 +35,12 @@ def takes_by_speaker(server):
     }
 
 
-def test_cheats_stop_at_the_payout_page_with_their_evidence(browser, tmp_path, vad):
+def test_cheats_stop_at_the_payout_page_with_their_evidence(browser, tmp_path, vad, demo_folder):
     voice_models()
     sentence_model()
     everything = {"BATAO_LANES": "fast,slow,deep", "BATAO_WHISPER_MODEL": whisper_model()}
     axe_source, desk = axe.fetch(tmp_path / "axe"), browser.new_page()
-    with Server(tmp_path, **everything) as server:
+    with Server(tmp_path, **everything).starting_from(demo_folder) as server:
         server.sql("UPDATE campaigns_terms SET required_s = 8, qualifying_pay = 100")
         server.sql("UPDATE campaigns_campaign SET listen_percent = 0")  # The models alone.
         for number, (name, takes) in enumerate(takes_by_speaker(server).items()):
@@ -87,7 +87,10 @@ def test_cheats_stop_at_the_payout_page_with_their_evidence(browser, tmp_path, v
         expect(desk.locator("tfoot")).to_contain_text("₹200 → ₹0")
         snap(desk, "deep-merge")
         button(desk, "Confirm").click()
-        expect(rows("pay/next/")).to_have_count(2)
+        expect(rows("pay/waiting/voice/")).to_have_count(0)
+        expect(rows("pay/waiting/speech/").filter(has_text="account 0")).to_contain_text(
+            "Off topic"
+        )
 
         [(first,)] = server.sql("SELECT uuid FROM recordings_recording WHERE id = 1")
         desk.goto(f"{server.url}/console/demo/review/?recording={UUID(first)}")

@@ -12,9 +12,12 @@ from tests.support.web_client import Browser, id_of
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory, vad):
+def site(tmp_path_factory, vad, demo_folder):
     folder = tmp_path_factory.mktemp("site")
-    with Provider(folder) as provider, Server(folder, **provider.environment) as running:
+    with (
+        Provider(folder) as provider,
+        Server(folder, **provider.environment).starting_from(demo_folder) as running,
+    ):
         provider.person = {"id": "1", "name": "Test Person", "email": "one@example.org"}
         yield running
 

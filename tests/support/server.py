@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import socket
 import sqlite3
@@ -42,6 +43,11 @@ class Server:
         self.environment = (
             inherited | {"BATAO_DATA_DIR": str(self.data), "BATAO_LANES": "fast,slow"} | environment
         )
+
+    def starting_from(self, data):
+        """Copies in a data folder, which is quicker than migrating an empty one."""
+        shutil.copytree(data, self.data)
+        return self
 
     def __enter__(self):
         self.start()

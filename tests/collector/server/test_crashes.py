@@ -31,9 +31,10 @@ def send_until_acknowledged(phone, stimulus, audio):
     return take.hex, hashlib.sha256(audio).hexdigest()
 
 
-def test_killing_the_server_during_uploads(tmp_path, vad):
+def test_killing_the_server_during_uploads(tmp_path, vad, demo_folder):
     chance = random.Random(2)
-    with Server(tmp_path, BATAO_LEASE_SECONDS="3") as server, ThreadPoolExecutor(6) as pool:
+    unstarted = Server(tmp_path, BATAO_LEASE_SECONDS="3", BATAO_LANES="fast")
+    with unstarted.starting_from(demo_folder) as server, ThreadPoolExecutor(6) as pool:
         phones = [Phone(server) for _ in range(6)]
 
         def sitting(number):

@@ -26,10 +26,11 @@ class AsAddress(HTTPAdapter):
 
 
 @pytest.fixture(scope="module")
-def lan(tmp_path_factory, vad):
+def lan(tmp_path_factory, vad, demo_folder):
     port = free_port()
     options = ["--lan", "--lan-address", ADDRESS, "--lan-port", str(port)]
-    with Server(tmp_path_factory.mktemp("lan"), *options, BATAO_URL=f"http://{PUBLIC}") as server:
+    unstarted = Server(tmp_path_factory.mktemp("lan"), *options, BATAO_URL=f"http://{PUBLIC}")
+    with unstarted.starting_from(demo_folder) as server:
         server.lan_port, server.tls_url = port, f"https://127.0.0.1:{port}"
         yield server
     assert server.process.returncode == 0

@@ -15,11 +15,11 @@ create_campaign("tv", "TV", {"text": "I agree."})
 """
 
 
-def test_a_killed_run_resumes_and_leads_to_a_release(tmp_path, vad):
+def test_a_killed_run_resumes_and_leads_to_a_release(tmp_path, vad, migrated_folder):
     voice_models()
     # Never started: the command does the work.
     lab = Server(tmp_path, BATAO_LEASE_SECONDS="3", BATAO_LANES="slow,deep")
-    lab.python(CAMPAIGN)
+    lab.starting_from(migrated_folder).python(CAMPAIGN)
 
     def batao(*arguments):
         how = {"env": lab.environment, "cwd": tmp_path, "text": True, "timeout": 120}

@@ -23,8 +23,9 @@ def provider(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def site(provider, tmp_path_factory, vad):
-    with Server(tmp_path_factory.mktemp("site"), **provider.environment) as running:
+def site(provider, tmp_path_factory, vad, demo_folder):
+    unstarted = Server(tmp_path_factory.mktemp("site"), **provider.environment)
+    with unstarted.starting_from(demo_folder) as running:
         yield running
     assert "Traceback" not in running.log
     assert "@example.org" not in running.log
