@@ -8,10 +8,10 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.benchmarks.targets import Targets
 from tests.browser.driver import snap
-from tests.support.factories import PASSWORD
 from tests.support.needs import program, shared
 from tests.support.server import Phone, Server, until
 
+PASSWORD = "a long enough password"
 SPEAKERS, TAKES_EACH = 16, 3
 TARGET_S = 3600 / 200
 REVIEWER = f"""
