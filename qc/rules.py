@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 REQUIRED_S = 300
+SHORT_GAP_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,21 @@ class Measurements:
     clipped_ratio: float = 0.0
     background_s: float = 0.0  # speech well behind the speaker: no part of `voiced_s` or `speech`
     pitched_ratio: float | None = None  # of the speech's loud frames; a whisper has no pitch
+
+    @property
+    def rhythm_spans(self) -> list[list[float]]:
+        """Where to look for a copy: the speech and, if some was left out, its short gaps too.
+
+        A loudspeaker can make a voice's own soft words seem to be another's. Longer gaps may hold
+        a television that other takes share.
+        """
+        spans: list[list[float]] = []
+        for start, end in self.speech:
+            if spans and self.background_s and start - spans[-1][1] < SHORT_GAP_S:
+                spans[-1][1] = end
+            else:
+                spans.append([start, end])
+        return spans
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ from collector.recordings import credit
 from collector.recordings.models import Recording
 from qc.audio.rhythm import Rhythm
 from qc.audio.rhythm_keys import find_copies, index_entries
+from qc.audio.samples import Clip
+from qc.rules import Measurements
 
 
 def search(lease: Lease) -> None:
@@ -26,7 +28,8 @@ def search(lease: Lease) -> None:
     if take is None:
         lease.abandon()
         return
-    rhythm = in_the_background(partial(Rhythm.of, load_clip(take)), lease.extend)
+    clip = Clip(load_clip(take).samples, Measurements(**take.measurement.figures).rhythm_spans)
+    rhythm = in_the_background(partial(Rhythm.of, clip), lease.extend)
     envelope, entries = rhythm.envelope(), index_entries(rhythm)
     with transaction.atomic():
         take.campaign.lock()

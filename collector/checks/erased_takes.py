@@ -42,7 +42,7 @@ from qc.audio.fingerprint import Fingerprint
 from qc.audio.rhythm import Rhythm
 from qc.audio.rhythm_keys import index_entries, probe_keys
 from qc.audio.samples import Clip
-from qc.rules import Rules
+from qc.rules import Measurements, Rules
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +91,7 @@ def remember(campaign: Campaign, takes: Sequence[Recording]) -> None:
         if hashes:
             _store(new(kind=Kind.FINGERPRINT), hashes)
         if (keys := rhythm_index.keys_of(take)) is None:
-            speech = take.measurement.figures["speech"]
+            speech = Measurements(**take.measurement.figures).rhythm_spans
             UnhashedRhythm.objects.create(take=new(kind=Kind.RHYTHM), uuid=take.uuid, speech=speech)
         elif keys:
             _store_rhythm(new(kind=Kind.RHYTHM), keys, searched)

@@ -57,6 +57,7 @@ class Checked:
     report: Report
     fingerprint: Fingerprint | None = None
     clip: Clip | None = None
+    rhythm_spans: list[list[float]] = field(default_factory=list)
     rhythm: Rhythm | None = None  # only with --deep
     deep: "DeepResult | None" = None
 
@@ -81,7 +82,8 @@ def _check_batch(
     if plan:
         _add_deep_results(checked, plan)
     for each in checked:
-        each.rhythm = Rhythm.of(each.clip) if plan and each.clip else None
+        if plan and each.clip:
+            each.rhythm = Rhythm.of(Clip(each.clip.samples, each.rhythm_spans))
         each.clip = None  # too large to send back
     return checked
 
@@ -107,7 +109,7 @@ def _check_file(file: Path, wav: Path | None, rules: Rules) -> Checked:
         except OSError as error:
             report.error, report.failed = f"Cannot write {wav}: {error.strerror}", True
     clip = Clip(analysis.samples, analysis.measurements.speech)
-    return Checked(report, analysis.fingerprint, clip)
+    return Checked(report, analysis.fingerprint, clip, analysis.measurements.rhythm_spans)
 
 
 def _add_deep_results(checked: list[Checked], plan: "Plan") -> None:

@@ -19,6 +19,7 @@ SYLLABLES = 41  # frames over which a level is averaged
 FADING = 10  # frames kept on each side of a loud stretch
 LOUD_SHARE = 0.95
 BEHIND_DB = 8  # a stretch this far under the loud ones is not spoken into the phone
+MOST_LEFT_OUT = 10 * FRAMES_PER_S
 LEAST_FRAMES = 100
 
 
@@ -45,7 +46,7 @@ def foreground(clip: Clip) -> Mask:
     """Mark the frames of speech that are near the level of the clip's loudest voice.
 
     That leaves out a television or the next room, and the faintest of the speaker's own words.
-    If most of the speech is softer, it is all kept: that is the voice that earns the credit.
+    If a long take's speech is mostly softer, it is all kept: that voice earns the credit.
     """
     powers = frame_powers(clip.samples)
     speech = speech_frames(clip.speech, len(powers))
@@ -57,7 +58,7 @@ def foreground(clip: Clip) -> Mask:
     behind = ranked[int(LOUD_SHARE * len(ranked))] * 10 ** (-BEHIND_DB / 10)
     near = speech & (levels >= min(behind, ranked[-LEAST_FRAMES]))
     kept = speech & (_moving_sum(near, 2 * FADING + 1) > 0)
-    return kept if 2 * kept.sum() >= speech.sum() else speech
+    return speech if (speech & ~kept).sum() > max(kept.sum(), MOST_LEFT_OUT) else kept
 
 
 def _moving_sum(values: np.ndarray, width: int) -> np.ndarray:

@@ -69,7 +69,7 @@ def count_held_by_rhythm(campaign, rhythms):
 
 
 def rhythm_of(samples):
-    return Rhythm.of(Clip(samples, measure(samples).speech))
+    return Rhythm.of(Clip(samples, measure(samples).rhythm_spans))
 
 
 def clips_by_speaker(folder):

@@ -56,7 +56,7 @@ class Take:
 def read(path):
     analysis = analyse(path, Rules().unlimited())
     started = time.process_time()
-    rhythm = Rhythm.of(Clip(analysis.samples, analysis.measurements.speech))
+    rhythm = Rhythm.of(Clip(analysis.samples, analysis.measurements.rhythm_spans))
     return Take(path, rhythm, analysis.fingerprint, time.process_time() - started)
 
 

@@ -3,7 +3,9 @@ import pytest
 
 from qc.audio.analysis import analyse_samples
 from qc.audio.fingerprint import overlap
+from qc.audio.rhythm import Rhythm
 from qc.audio.samples import RATE, Clip
+from qc.duplicates import MemoryRhythmIndex
 from qc.rules import Rules, findings
 from qc.speech.voice_windows import foreground
 from tests.qc import scenes
@@ -62,3 +64,16 @@ def test_a_speakers_own_softer_speech_keeps_its_seconds(how):
 
 def test_a_louder_interruption_is_not_taken_for_the_speaker(television):
     assert measure(scenes.interrupted(take(1), television)).background_s == 0
+
+
+def test_replays_are_copies_though_their_soft_words_are_cut_and_one_television_is_not(television):
+    def originals(clips):
+        index = MemoryRhythmIndex()
+        for number, samples in enumerate(clips):
+            rhythm = Rhythm.of(Clip(samples, measure(samples).rhythm_spans))
+            yield index.original_of(rhythm)
+            index.add(str(number), rhythm)
+
+    assert all(list(originals(map(load, sorted(shared("replays").glob("*.opus")))))[1:])
+    rooms = [scenes.with_speech_behind(scenes.with_pauses(take(n)), television, 15) for n in (1, 3)]
+    assert list(originals(rooms)) == [None, None]
