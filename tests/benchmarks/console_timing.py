@@ -98,7 +98,7 @@ def main():
     speaker = held.speaker
     speaker.user = User.objects.create_guest()
     speaker.save()
-    files.save(held.working_name, ContentFile(wav([0] * 256_000)))
+    files.save(held.working_name, ContentFile(wav([0] * held.duration_ms * 16)))
     for take in speaker.recordings.all():
         files.save(take.original_name, ContentFile(os.urandom(take.size)))
     assign(held, coordinator)
