@@ -52,8 +52,10 @@ def doubtful_names(campaign: Campaign) -> list[Details]:
     Only earlier versions took such names. Speakers who have not qualified are left out.
     """
     earners = Q(speaker=None) | Q(speaker__in=campaign.speakers.filter(HAS_QUALIFIED))
-    rows = Details.objects.filter(earners, campaign=campaign, current=True, failed=False)
+    rows = Details.objects.filter(campaign=campaign, current=True, failed=False)
     names = rows.values_list("pk", "holder")
     doubtful = [pk for pk, holder in names if not banks_take(holder, campaign.currency)]
-    unproven = Details.objects.filter(pk__in=doubtful).exclude(payments__state=Payment.State.PAID)
+    if not doubtful:
+        return []
+    unproven = rows.filter(earners, pk__in=doubtful).exclude(payments__state=Payment.State.PAID)
     return list(unproven.select_related("speaker", "team").order_by("pk"))
