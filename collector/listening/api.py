@@ -53,7 +53,7 @@ class NextDrawView(StaffView):
         """The excerpts of the next speaker who waits to be heard."""
         listener = Listener(self.campaign, self.user)
         last = listener.draws().filter(pk=validated_data(NextDrawSerializer, request.data)["after"])
-        draw = draws.next_draw(listener, last[0].speaker_id + 1 if last else 0)
+        draw = draws.next_draw(listener, last[0].speaker.person_id + 1 if last else 0)
         body = {"waiting": len(listener.waiting), "draw": draw and cases.describe(draw)}
         return Response(NextDrawSerializer(body).data)
 

@@ -67,7 +67,7 @@ def next_draw(listener: Listener, first: int = 0) -> Draw | None:
         campaign.lock()
         shown = campaign.draws.filter(passed_by=None, shown_at__range=(now - SHOWN_FOR, now))
         shown.filter(shown_to=listener.user).update(shown_to=None, shown_at=None)
-        taken = set(shown.values_list("speaker", flat=True))
+        taken = {draw.speaker.person_id for draw in shown.select_related("speaker")}
         for pk in people:
             if pk not in taken and (draw := draw_for(campaign.speakers.get(pk=pk))):
                 draw.shown_to, draw.shown_at = listener.user, now
@@ -125,7 +125,7 @@ def void_own_team_passes(speaker: Speaker) -> None:
 
 
 def forget_takes(person: Speaker, erased: Collection[int]) -> None:
-    """Drop the times of speech that a person's draws hold for these takes."""
+    """Drop the times of speech that draws hold for these takes of one person."""
     for draw in Draw.objects.filter(speaker__in=person.same_person()):
         draw.excerpts = [[take, [] if take in erased else spans] for take, spans in draw.excerpts]
         draw.save(update_fields=["excerpts"])
@@ -137,7 +137,9 @@ def draw_for(person: Speaker) -> Draw | None:
     Merged speakers are drawn from one at a time, so that a pass holds if they are parted again.
     """
     unheard = credited_takes(person).filter(heard=False).order_by("pk")
-    for draw in person.campaign.draws.filter(speaker=person, passed_by=None).order_by("-pk"):
+    for draw in Draw.objects.filter(speaker__in=person.same_person(), passed_by=None).order_by(
+        "-pk"
+    ):
         if is_standing(draw) and unheard.filter(pk=draw.excerpts[0][0]).exists():
             return draw
     by_speaker = unheard.values_list("speaker").annotate(ms=Sum("credited_ms")).order_by("-ms")
@@ -147,7 +149,7 @@ def draw_for(person: Speaker) -> Draw | None:
     rows = takes.values_list("pk", "measurement__figures__speech", "credited_ms")
     speech = {pk: spans or [[0, credited_ms / 1000]] for pk, spans, credited_ms in rows}
     drawn = excerpts.draw(speech, random.SystemRandom())
-    return Draw(campaign=person.campaign, speaker=person, takes=list(speech), excerpts=drawn)
+    return Draw(campaign=person.campaign, speaker_id=most[0], takes=list(speech), excerpts=drawn)
 
 
 def _lock_for(draw: Draw, user: User) -> None:

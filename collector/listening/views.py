@@ -21,7 +21,7 @@ def listen(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Show a speaker's excerpts: those of `speaker`, or of the next one `after` that draw."""
     listener = Listener(campaign, visitor(request))
     last = listener.draws().filter(pk=_number(request, "after")).first()
-    first = last.speaker_id + 1 if last else _number(request, "speaker")
+    first = last.speaker.person_id + 1 if last else _number(request, "speaker")
     draw = draws.next_draw(listener, first)
     context = {
         "campaign": campaign,
@@ -54,7 +54,7 @@ def decide(request: HttpRequest, campaign: Campaign, draw_id: int) -> HttpRespon
     """Pass a draw's speaker, undo that, or open all of their takes."""
     user, verdict = visitor(request), request.POST.get("verdict")
     draw = get_object_or_404(Listener(campaign, user).draws(), pk=draw_id)
-    query: dict[str, int] = {"speaker": draw.speaker_id}
+    query: dict[str, int] = {"speaker": draw.speaker.person_id}
     with reporting(request):
         if verdict == "open":
             campaign.draws.filter(pk=draw_id).update(opened=True)

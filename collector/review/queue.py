@@ -185,6 +185,7 @@ def opinions_wanted(reviewer: Reviewer) -> QuerySet[Decision]:
     return (
         decisions.standing()
         .filter(lot__in=range(min(reviewer.campaign.second_review_percent, 100)))
+        .exclude(recording__status=Status.HELD)  # Found to be a copy since: it needs a verdict.
         .exclude(recording__in=reviewer.user.decisions.values("recording"))
         .exclude(recording__in=SecondOpinion.objects.values("decision__recording"))
     )

@@ -11,6 +11,7 @@ from collector.core.refusals import Conflict, NotAllowed
 from collector.listening import draws
 from collector.payouts import batches, closing, holds
 from collector.payouts.books import Books
+from collector.privacy import withdrawal
 from collector.privacy.deletion import delete_take
 from collector.recordings.decisions import decide
 from collector.recordings.merges import merge, unmerge
@@ -254,3 +255,13 @@ def test_a_merge_into_the_team_of_whoever_passed_you_voids_the_pass(campaign, re
     form = {"action": "merge", "into": member.pseudonym}
     confirmed(client, f"/console/trial/speakers/{outsider.pk}/act", form)
     assert waits_for(member) == ["unheard"]
+
+
+def test_a_draw_goes_with_the_speaker_whose_takes_it_is_of(campaign, reviewer):
+    survivor, other = make_speaker(campaign, 10), make_speaker(campaign)
+    merge(other, survivor)
+    draw = next_for(campaign, reviewer)
+    unmerge(other)
+    assert next_for(campaign, reviewer) == draw
+    withdrawal.withdraw(other, campaign.speakers.all())
+    assert not campaign.draws.exists()
