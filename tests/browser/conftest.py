@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -32,7 +33,7 @@ def running_server(tmp_path_factory, vad, demo_folder):
 
 @pytest.fixture
 def server(running_server, demo_folder):
-    """The module's server, with its database put back to the new demo's."""
+    """The module's server, with no takes, and its database put back to the new demo's."""
     busy = "SELECT 1 FROM jobs_job WHERE lane = 'fast' AND state IN ('waiting', 'running')"
     if running_server.process.poll() is not None:
         running_server.start()
@@ -42,6 +43,8 @@ def server(running_server, demo_folder):
         closing(sqlite3.connect(running_server.data / "batao.sqlite3", timeout=30)) as used,
     ):
         new.backup(used)
+    for originals in list(running_server.data.glob("**/originals")):
+        shutil.rmtree(originals)
     return running_server
 
 
