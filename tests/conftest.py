@@ -10,14 +10,22 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "sqlite_plans: reads SQLite's query plans")
+
+
 def pytest_collection_modifyitems(config, items):
     """On PostgreSQL, only the tests that use this process's database can come out otherwise."""
     if os.environ.get("TEST_DATABASE") == "postgresql":
-        config.hook.pytest_deselected(items=[item for item in items if not uses_database(item)])
-        items[:] = filter(uses_database, items)
+        config.hook.pytest_deselected(
+            items=[item for item in items if not runs_on_postgresql(item)]
+        )
+        items[:] = filter(runs_on_postgresql, items)
 
 
-def uses_database(item):
+def runs_on_postgresql(item):
+    if item.get_closest_marker("sqlite_plans"):
+        return False
     return item.get_closest_marker("django_db") or {"db", "transactional_db"} & {*item.fixturenames}
 
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 
+from tests.benchmarks.targets import Targets
 from tests.support.server import Server
 
 TARGET_MS = 200
@@ -25,17 +26,19 @@ def measured(speakers):
 
 def main():
     usual, large = map(measured, SIZES)
-    missed = []
-    print(f"{'median / p95 in ms (queries)':<64}{SIZES[0]:>14,}{SIZES[1]:>18,}")
+    targets = Targets()
+    print(f"{'median / p95 in ms (queries)':<71}{SIZES[0]:>14,}{SIZES[1]:>18,}")
     for name in sorted(large["requests"], key=lambda each: -large["requests"][each]["p95"]):
         both = usual["requests"][name], large["requests"][name]
         cells = [
             f"{each['median']:5.0f} /{each['p95']:4.0f} ({each['queries']:2})" for each in both
         ]
         # Fewer is fine: an empty list needs no second query.
-        if both[1]["p95"] > TARGET_MS or both[1]["queries"] > both[0]["queries"]:
-            missed.append(name)
-        print(f"{name:<64}{cells[0]}  {cells[1]}{'  MISSED' if name in missed else ''}")
+        slow, grows = both[1]["p95"] > TARGET_MS, both[1]["queries"] > both[0]["queries"]
+        figure = f"{name:<64}{cells[0]}  {cells[1]}"
+        targets.expect(
+            not (slow or grows), figure, name=None if grows else name, value=both[1]["p95"]
+        )
     typical = [
         statistics.median(each["p95"] for each in size["requests"].values())
         for size in (usual, large)
@@ -44,8 +47,8 @@ def main():
         f"{len(large['requests'])} requests; median p95 {typical[0]:.0f} and {typical[1]:.0f} ms."
     )
     print(f"Peak memory: {usual['peak_mb']:.0f} and {large['peak_mb']:.0f} MB.")
-    return bool(missed)
+    targets.finish()
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -146,7 +146,7 @@ def test_a_script_is_found_long_after_by_its_stimulus_its_team_or_an_earlier_not
     assert noted(much_later(stimuli[3]))
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="It reads SQLite's query plans.")
+@pytest.mark.sqlite_plans
 def test_no_query_reads_or_sorts_a_whole_campaign(campaign, stimuli):
     drafted(new_take(campaign, stimuli[0]), SCRIPT)
     take = new_take(campaign, stimuli[0], make_team(campaign))
