@@ -137,9 +137,8 @@ def draw_for(person: Speaker) -> Draw | None:
     Merged speakers are drawn from one at a time, so that a pass holds if they are parted again.
     """
     unheard = credited_takes(person).filter(heard=False).order_by("pk")
-    for draw in Draw.objects.filter(speaker__in=person.same_person(), passed_by=None).order_by(
-        "-pk"
-    ):
+    unpassed = Draw.objects.filter(speaker__in=person.same_person(), passed_by=None)
+    for draw in unpassed.order_by("-pk"):
         if is_standing(draw) and unheard.filter(pk=draw.excerpts[0][0]).exists():
             return draw
     by_speaker = unheard.values_list("speaker").annotate(ms=Sum("credited_ms")).order_by("-ms")

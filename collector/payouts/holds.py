@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from django.db import transaction
@@ -302,14 +302,9 @@ def _erased_undecided(books: Books) -> set[Key]:
     return found
 
 
-def _lost_matches(books: Books) -> set[Key]:
-    """Return those whose voice matched someone who has since erased takes."""
-    speakers = LostMatch.objects.filter(campaign=books.campaign)
-    return _people(books, speakers.values_list("speaker", flat=True))
-
-
-def _erased_copies(books: Books) -> set[Key]:
-    speakers = ErasedCopy.objects.filter(campaign=books.campaign)
+def _marked_by(model: type[LostMatch | ErasedCopy], books: Books) -> set[Key]:
+    """Return those on whom an erasure left this mark, which a coordinator has not cleared."""
+    speakers = model.objects.filter(campaign=books.campaign)
     return _people(books, speakers.values_list("speaker", flat=True))
 
 
@@ -475,7 +470,7 @@ LOST_MATCH = Reason(
     "They sounded like someone who had earned pay and has since erased recordings. "
     "Allow this unless you think that they are one person.",
     ORGANISER_MESSAGE,
-    _lost_matches,
+    partial(_marked_by, LostMatch),
     doubts_speech=True,
     override=Override("Allow", lambda books, _payee: books.rows(LostMatch).delete()),
 )
@@ -485,7 +480,7 @@ ERASED_COPY = Reason(
     "They erased a take that was held as a duplicate, before a reviewer had decided it. "
     "Hear their other takes, then allow the pay or reject them.",
     ORGANISER_MESSAGE,
-    _erased_copies,
+    partial(_marked_by, ErasedCopy),
     doubts_speech=True,
     override=Override("Allow", lambda books, _payee: books.rows(ErasedCopy).delete()),
 )

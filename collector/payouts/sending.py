@@ -85,16 +85,14 @@ class Outgoing:
         key = payment.speaker_id or -(payment.team_id or 0)
         if survivor := self.books.survivors.get(key):
             return Change(payment, 0, f"They were merged into {Speaker(pk=survivor)}.")
-        payable = self._payable(payment, key)
+        payable, is_current = self._payable(payment, key), _is_current(payment.details)
         if payable >= payment.hundredths:
-            if not _is_current(payment.details):
-                return Change(payment, 0, "Their payment details have changed.")
-            return None
+            return None if is_current else Change(payment, 0, "Their payment details have changed.")
         if reasons := self.waiting.reasons_of(key):
             why = f"Waiting: {', '.join(it.label.lower() for it in reasons)}."
         else:
             why = "Less is owed now." if payable else "Nothing is owed now."
-        return Change(payment, payable if _is_current(payment.details) else 0, why)
+        return Change(payment, payable if is_current else 0, why)
 
     def _payable(self, payment: Payment, key: int) -> int:
         ready = self.waiting.ready.get(key, 0)
