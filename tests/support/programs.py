@@ -63,7 +63,9 @@ class Program:
 
     def start(self):
         self.process = subprocess.Popen(self.command(), cwd=self.folder, **QUIET, **self.options)
-        until(self.ready, type(self).__name__)
+        name = type(self).__name__
+        until(lambda: self.process.poll() is not None or self.ready(), name)
+        assert self.process.poll() is None, f"{name} exited as it started"
 
     def stop(self, how=None):
         self.process.send_signal(how or self.usual_stop)

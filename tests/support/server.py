@@ -1,7 +1,9 @@
 """A real `batao serve`, on a free loopback port, and a client that talks HTTP to it."""
 
+import atexit
 import os
 import re
+import secrets
 import shutil
 import signal
 import socket
@@ -10,6 +12,7 @@ import subprocess
 import sys
 import time
 import uuid
+from collections import deque
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -17,11 +20,36 @@ import requests
 
 BATAO = str(Path(sys.executable).with_name("batao"))
 PASSED_OVER = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "REDIS_URL")
+# Below the ports that the system hands to outgoing connections and to servers that ask for any.
+PORTS = range(15_000, 32_000)
+_claims = deque()
+CLAIMS_KEPT = 200
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """A loopback port that stays free while its server has not started, or is stopped.
+
+    Test processes claim a TCP port from each other by holding the UDP port of the same number.
+    """
+    while True:
+        port = secrets.choice(PORTS)
+        claim = socket.socket(type=socket.SOCK_DGRAM)
+        try:
+            claim.bind(("127.0.0.1", port))
+            socket.create_server(("127.0.0.1", port)).close()
+        except OSError:
+            claim.close()
+            continue
+        _claims.append(claim)
+        if len(_claims) > CLAIMS_KEPT:
+            _claims.popleft().close()
+        return port
+
+
+@atexit.register
+def _release_ports():
+    for claim in _claims:
+        claim.close()
 
 
 def until(condition, what, patience_s=60, every_s=0.05):
