@@ -30,7 +30,8 @@ from collector.recordings.playback import file_response
 
 # Fetched side by side: found one import at a time, they would cost a round trip a level.
 MODULES = (
-    "page api speakers takestore outbox microphone capture prompts pictures progress studio join"
+    "page api speakers takestore outbox microphone capture prompts pictures progress studio join "
+    "language"
 )
 LATER_MODULES = "soundcheck people takes signout pay mydata"
 

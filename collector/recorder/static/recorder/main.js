@@ -1,6 +1,7 @@
 // Decides which screen a visitor sees.
 
 import { askAgain, useInvite, welcome } from "./join.js";
+import { changeLanguage } from "./language.js";
 import { obstacle } from "./microphone.js";
 import { sendNow } from "./outbox.js";
 import { $, campaign, clock, emit, gettext, on, say, show } from "./page.js";
@@ -38,10 +39,7 @@ document.addEventListener("click", ({ target }) => {
   if (asked.show) show(asked.show);
   if (asked.open) emit("open", asked.open);
   if ("home" in asked) route();
-  if (asked.language) {
-    document.cookie = `django_language=${asked.language}; path=/; max-age=31536000; samesite=lax`;
-    location.reload();
-  }
+  if (asked.language) changeLanguage(asked.language);
 });
 
 on("home", route);

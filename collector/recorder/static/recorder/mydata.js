@@ -2,6 +2,7 @@
 
 import { discard } from "./outbox.js";
 import { $, campaign, say, show } from "./page.js";
+import { showOwedAfterWithdrawal } from "./pay.js";
 import { callAs, chosen, everyone, keys, remember } from "./speakers.js";
 import { progressOf } from "./progress.js";
 import * as store from "./takestore.js";
@@ -34,15 +35,14 @@ onClick("download-data", "my-data-problem", async () => {
 });
 
 onClick("withdraw-all", "withdraw-problem", async () => {
-  const { pay_link } = await callAs(speaker, "POST", "withdrawal").catch((failure) => {
+  const answer = await callAs(speaker, "POST", "withdrawal").catch((failure) => {
     if (failure.code === "withdrawn") return {}; // The first answer was lost on its way.
     throw failure;
   });
   await forget([speaker.id, ...(speaker.also ?? [])]);
   say("speaker-name");
   delete $("who").dataset.known;
-  $("withdrawn-pay").hidden = !pay_link;
-  if (pay_link) $("withdrawn-link").href = new URL(pay_link).pathname;
+  showOwedAfterWithdrawal(answer);
   show("withdrawn");
 });
 

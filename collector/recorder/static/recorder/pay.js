@@ -22,3 +22,9 @@ export async function showSums(speaker) {
   // The promise of pay would read as one more payment to come.
   if (pay.summary && !Number(pay.owed)) say("qualified-next");
 }
+
+/** Fills in what someone who has just erased everything needs, to get pay that is still owed. */
+export function showOwedAfterWithdrawal({ pay_link }) {
+  $("withdrawn-pay").hidden = !pay_link;
+  if (pay_link) $("withdrawn-link").href = new URL(pay_link).pathname;
+}
