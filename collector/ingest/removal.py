@@ -7,7 +7,7 @@ from accounts.models import User
 from collector.campaigns import audit_log
 from collector.privacy import deletion, withdrawal
 from collector.recordings.models import Source
-from collector.releases import withdrawals
+from collector.releases import recalls
 from collector.statistics import snapshots
 
 BATCH = 200
@@ -41,5 +41,5 @@ def remove_source(source: Source, user: User | None) -> int:
 def _forget_speakers(source: Source) -> None:
     theirs = source.campaign.speakers.filter(imported_as__startswith=f"{source.pk}:")
     for speaker in theirs:
-        withdrawals.forget_speaker(speaker)
+        recalls.forget_speaker(speaker)
     theirs.update(**withdrawal.BLANK, withdrawn_at=source.removed_at)

@@ -14,7 +14,7 @@ from collector.core.storage import files
 from collector.ingest import identity, intake, originals
 from collector.ingest.items import Item
 from collector.recordings.models import Recording, Source
-from collector.releases import withdrawals
+from collector.releases import recalls
 from qc.audio.decode import Refused
 from qc.files.text import one_line
 
@@ -71,7 +71,7 @@ def save_source(source: Source) -> Source:
         create_defaults=terms | {"name": source.name, "licence": source.licence},
     )
     if not stored.is_owned:
-        withdrawals.mark_unowned(stored)
+        recalls.mark_unowned(stored)
     if is_new:
         summary = f"Began importing source {stored.pk}, under the licence {stored.licence}"
         audit_log.record(campaign, None, audit_log.Kind.CAMPAIGN, summary)

@@ -21,7 +21,7 @@ from collector.privacy import erasure_marks
 from collector.privacy.jobs import ERASE_FILES
 from collector.recordings import credit
 from collector.recordings.models import KeptCredit, Recording, Tombstone
-from collector.releases import withdrawals
+from collector.releases import recalls
 
 
 @transaction.atomic
@@ -49,7 +49,7 @@ def erase(campaign: Campaign, recordings: QuerySet[Recording]) -> None:
         erased_takes.remember(campaign, _paid_or_claimed(person, own))
         erasures.keep_pay(person, own)
         draws.forget_takes(person, pks)
-    withdrawals.remove_recordings(campaign, pks)
+    recalls.remove_recordings(campaign, pks)
     _leave_tombstones(campaign, takes)
     for take in takes:
         fingerprint_index.remove(take)

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from collector.releases import withdrawals
+from collector.releases import recalls
 from collector.review.reviewer import Reviewer
 from collector.transcripts import editing
 from collector.transcripts.models import Revision, Transcript
@@ -17,5 +17,5 @@ def change_transcript(pk: int, reviewer: Reviewer, change: editing.Change) -> Tr
         reviewer.campaign.lock()
     transcript = editing.apply(pk, reviewer, change)
     if reaches_releases and transcript.personal:
-        withdrawals.silence(pk, transcript.personal)
+        recalls.silence(pk, transcript.personal)
     return transcript

@@ -30,7 +30,7 @@ from collector.payouts.models import ErasedCopy
 from collector.privacy import deletion
 from collector.privacy.jobs import ERASE_TRACES, NOTE_WITHDRAWAL
 from collector.recordings.models import Flag, KeptCredit, Offer, Recording, SpeakerChecks
-from collector.releases import withdrawals
+from collector.releases import recalls
 from collector.statistics import snapshots
 
 CHECKPOINT_TIMEOUT_MS = 200
@@ -67,7 +67,7 @@ def withdraw(speaker: Speaker, within: QuerySet[Speaker], coordinator: User | No
         return
     deletion.erase(campaign, Recording.objects.filter(speaker__in=leaving))
     for one in leaving:
-        withdrawals.forget_speaker(one)
+        recalls.forget_speaker(one)
         queue.enqueue(NOTE_WITHDRAWAL, one.pk)
     snapshots.forget(campaign)
     _erase_findings(leaving)

@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from collector.releases import access, withdrawals
+from collector.releases import access, recalls
 from collector.releases.models import AccessRequest, Archive, Download
 from tests.support.factories import make_staff, run_jobs
 from tests.support.releases import finished_archive, make_speaker, make_take
@@ -76,7 +76,7 @@ def test_downloads_resume_and_are_recorded(archive, console):
 def test_a_withdrawal_ends_downloads_and_names_who_has_a_copy(campaign, archive, console):
     url = f"{PAGE}archives/{archive.pk}"
     begun = console.get(url)
-    withdrawals.remove_recordings(campaign, [campaign.recordings.first().pk])
+    recalls.remove_recordings(campaign, [campaign.recordings.first().pk])
     assert console.get(url).status_code == 410
     assert body(begun) == b""
     run_jobs()

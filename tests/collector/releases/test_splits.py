@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from collector.checks.models import VoiceMatch
 from collector.recordings.models import public_id
-from collector.releases import splits, withdrawals
+from collector.releases import recalls, splits
 from collector.releases.models import Voice
 from collector.transcripts import held_out
 from tests.support.releases import export, make_speaker, make_take, metadata
@@ -98,8 +98,8 @@ def happen(campaign, kind, one, other):
         match(campaign, one, other)
     elif kind == "withdraw":
         pks = list(one.recordings.values_list("pk", flat=True))
-        withdrawals.remove_recordings(campaign, pks)
-        withdrawals.forget_speaker(one)
+        recalls.remove_recordings(campaign, pks)
+        recalls.forget_speaker(one)
         one.recordings.all().delete()
         return set(map(public_id, pks))
     return set()

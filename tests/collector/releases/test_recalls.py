@@ -7,7 +7,7 @@ from django.core.files.storage import default_storage
 from collector.core.storage import files
 from collector.corpus.selection import Choice
 from collector.recordings.models import public_id
-from collector.releases import building, withdrawals
+from collector.releases import building, recalls
 from collector.releases.models import Archive, Item, Member
 from tests.support.factories import run_jobs
 from tests.support.releases import (
@@ -21,7 +21,7 @@ from tests.support.releases import (
 
 def withdraw(take):
     name = public_id(take.pk)
-    withdrawals.remove_recordings(take.campaign, [take.pk])
+    recalls.remove_recordings(take.campaign, [take.pk])
     files.delete(take.working_name)
     take.delete()
     return name
@@ -42,7 +42,7 @@ def test_an_archive_gives_way_to_one_revision(campaign, speaker, out):
     leaving = [make_take(speaker, text="private words") for _ in range(2)]
     old = finished_archive(campaign)
     gone = [withdraw(take) for take in leaving]
-    withdrawals.forget_speaker(speaker)
+    recalls.forget_speaker(speaker)
     assert not Archive.objects.filter(state="ready")
     assert list(Item.objects.values_list("recording", flat=True)) == [kept.pk]
     assert Member.objects.get(voice__speaker=speaker).profile == {}
