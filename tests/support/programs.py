@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import tempfile
+import uuid
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -171,6 +172,31 @@ class S3(Program):
                     client.create_bucket(Bucket=self.BUCKET)
                 client.put_object(Bucket=self.BUCKET, Key="ready", Body=b"x" * 5000)
                 return client.delete_object(Bucket=self.BUCKET, Key="ready")
+
+    def set_versioning(self, status="Enabled", bucket=BUCKET):
+        """Turn a bucket's versioning on, or pass "Suspended". It can never be off again."""
+        self.client().put_bucket_versioning(
+            Bucket=bucket, VersioningConfiguration={"Status": status}
+        )
+
+    def new_bucket(self, versioning=None):
+        """Make an empty bucket, with `versioning` "Enabled" or off, and return its name."""
+        name = f"bucket-{uuid.uuid4().hex}"
+        self.client().create_bucket(Bucket=name)
+        if versioning:
+            self.set_versioning(versioning, name)
+        return name
+
+    def everything(self, bucket=BUCKET):
+        """(name, bytes) of every version. A delete marker or an unfinished upload has b""."""
+        client, found = self.client(), []
+        for page in client.get_paginator("list_object_versions").paginate(Bucket=bucket):
+            for it in page.get("Versions", []):
+                version = client.get_object(Bucket=bucket, Key=it["Key"], VersionId=it["VersionId"])
+                found.append((it["Key"], version["Body"].read()))
+            found += [(it["Key"], b"") for it in page.get("DeleteMarkers", [])]
+        uploads = client.list_multipart_uploads(Bucket=bucket).get("Uploads", [])
+        return sorted(found + [(it["Key"], b"") for it in uploads])
 
     def client(self):
         keys = {"aws_access_key_id": self.KEY, "aws_secret_access_key": self.SECRET}

@@ -3,6 +3,7 @@
 Any failure is an OSError, and a missing file is a FileNotFoundError.
 """
 
+import errno
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from datetime import datetime
@@ -21,7 +22,21 @@ class Stored(NamedTuple):
     changed_at: datetime
 
 
+class Refused(PermissionError):
+    """The storage does not let Batao do something. `action` is the permission's name in S3."""
+
+    def __init__(self, action: str, name: str) -> None:
+        super().__init__(errno.EACCES, f"the bucket refused {action}", name)
+        self.action = action
+
+
+class OnlyHidden(Refused):
+    """A deleted file can no longer be read by its name, but old versions or parts of it stay."""
+
+
 class Store(Storage, ABC):
+    """`delete` erases a file wholly: its old versions and half-written copies too."""
+
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
         # Names come from ids and hashes, so the same name always means the same thing.
         return name
@@ -42,5 +57,10 @@ class Store(Storage, ABC):
         """Return the scheme and host of signed links, or "" if there are none."""
         return ""
 
-    def drop_unfinished(self, folder: str) -> None:
-        """Remove what killed writers left under a folder, if `walk` does not show it."""
+    def remains(self, folder: str = "") -> Iterator[Stored]:
+        """Yield the deleted files of which the storage still keeps old versions or a marker."""
+        return iter(())
+
+    def unfinished(self, folder: str = "") -> Iterator[Stored]:
+        """Yield the names that a writer began and has not finished, if `walk` does not show it."""
+        return iter(())

@@ -1,15 +1,20 @@
-"""Keeps files in a private S3 bucket. A saved file is whole, or it is not there."""
+"""Keeps files in a private S3 bucket. A saved file is whole, or it is not there.
+
+A bucket can keep a deleted file as an old version, and an unfinished upload as parts. Deleting
+removes both, as far as the key may.
+"""
 
 import base64
 import errno
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime
 from functools import cache
 from itertools import chain
 from tempfile import SpooledTemporaryFile
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
 import boto3
@@ -19,7 +24,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files import File
 from django.utils.http import content_disposition_header
 
-from collector.core.storage.base import CHUNK, Store, Stored
+from collector.core.storage.base import CHUNK, OnlyHidden, Refused, Store, Stored
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
@@ -29,6 +34,33 @@ LINK_LIFE_S = 300
 # S3 takes 10,000 parts, so a file can reach 640 GB.
 PART_BYTES = 64 * 2**20
 IN_MEMORY_BYTES = 16 * 2**20
+LIST_VERSIONS, DELETE_VERSION = "s3:ListBucketVersions", "s3:DeleteObjectVersion"
+LIST_UPLOADS, ABORT_UPLOAD = "s3:ListBucketMultipartUploads", "s3:AbortMultipartUpload"
+# The permission that each request needs, where it is not named after the request.
+ACTIONS = {
+    "HeadObject": "s3:GetObject",
+    "ListObjectsV2": "s3:ListBucket",
+    "ListObjectVersions": LIST_VERSIONS,
+    "ListMultipartUploads": LIST_UPLOADS,
+    "CreateMultipartUpload": "s3:PutObject",
+    "UploadPart": "s3:PutObject",
+    "CompleteMultipartUpload": "s3:PutObject",
+}
+# What servers answer to a request that they do not have.
+NOT_OFFERED = ("NotImplemented", "501", "MethodNotAllowed", "405")
+
+
+class Version(NamedTuple):
+    """One version of a file, or a delete marker."""
+
+    file: Stored
+    id: str
+    is_marker: bool
+    is_latest: bool
+
+
+class NotOffered(OSError):
+    """The server lacks this part of the S3 API."""
 
 
 class BucketStorage(Store):
@@ -66,7 +98,8 @@ class BucketStorage(Store):
                 sent.append({"PartNumber": number, "ETag": answer["ETag"]})
             self.client.complete_multipart_upload(**upload, MultipartUpload={"Parts": sent})
         except BaseException:
-            self.client.abort_multipart_upload(**upload)
+            with suppress(BotoCoreError, ClientError):  # The first error is the one to tell.
+                self.client.abort_multipart_upload(**upload)
             raise
 
     def _open(self, name: str, mode: str = "rb") -> File:
@@ -94,14 +127,6 @@ class BucketStorage(Store):
                 for item in page.get("Contents", []):
                     yield Stored(item["Key"], item["Size"], item["LastModified"])
 
-    def drop_unfinished(self, folder: str) -> None:
-        with _as_os_errors(folder):
-            found = self.client.list_multipart_uploads(Bucket=self.bucket, Prefix=f"{folder}/")
-            for upload in found.get("Uploads", []):
-                self.client.abort_multipart_upload(
-                    Bucket=self.bucket, Key=upload["Key"], UploadId=upload["UploadId"]
-                )
-
     def size(self, name: str) -> int:
         with _as_os_errors(name):
             return self.client.head_object(Bucket=self.bucket, Key=name)["ContentLength"]
@@ -114,8 +139,80 @@ class BucketStorage(Store):
         return True
 
     def delete(self, name: str) -> None:
+        """Erase a file with its versions and parts. Raise OnlyHidden if some are known to stay."""
+        marked = self.hide(name)
+        try:
+            try:
+                self._delete_versions(name, marked)
+            finally:
+                self._abort_uploads(name)
+        except Refused as refusal:
+            raise OnlyHidden(refusal.action, name) from refusal
+
+    def hide(self, name: str) -> bool:
+        """Delete a file by its name alone. Return whether the bucket says that it kept versions."""
         with _as_os_errors(name):
-            self.client.delete_object(Bucket=self.bucket, Key=name)
+            return self.client.delete_object(Bucket=self.bucket, Key=name).get(
+                "DeleteMarker", False
+            )
+
+    def _delete_versions(self, name: str, marked: bool) -> None:
+        try:
+            versions = [it for it in self.versions(name) if it.file.name == name]
+        except (Refused, NotOffered) as error:
+            if marked:
+                raise Refused(LIST_VERSIONS, name) from error
+            return
+        # Markers last: without its marker, an old version is the file again.
+        for version in sorted(versions, key=lambda it: it.is_marker):
+            self.delete_version(name, version.id)
+
+    def versions(self, prefix: str) -> Iterator[Version]:
+        """Yield every version and delete marker of the names that start with `prefix`."""
+        with _as_os_errors(prefix):
+            pages = self.client.get_paginator("list_object_versions")
+            for page in pages.paginate(Bucket=self.bucket, Prefix=prefix):
+                for it in page.get("Versions", []):
+                    file = Stored(it["Key"], it["Size"], it["LastModified"])
+                    yield Version(file, it["VersionId"], False, it["IsLatest"])
+                for marker in page.get("DeleteMarkers", []):
+                    file = Stored(marker["Key"], 0, marker["LastModified"])
+                    yield Version(file, marker["VersionId"], True, marker["IsLatest"])
+
+    def delete_version(self, name: str, version: str) -> None:
+        with suppress(FileNotFoundError), _as_os_errors(name, DELETE_VERSION):
+            self.client.delete_object(Bucket=self.bucket, Key=name, VersionId=version)
+
+    def remains(self, folder: str = "") -> Iterator[Stored]:
+        with suppress(NotOffered):
+            versions = self.versions(folder and f"{folder}/")
+            yield from (it.file for it in versions if it.is_marker and it.is_latest)
+
+    def uploads(self, prefix: str) -> Iterator[tuple[Stored, str]]:
+        """Yield each unfinished upload to a name that starts with `prefix`, and its id."""
+        with _as_os_errors(prefix):
+            pages = self.client.get_paginator("list_multipart_uploads")
+            for page in pages.paginate(Bucket=self.bucket, Prefix=prefix):
+                for it in page.get("Uploads", []):
+                    # SeaweedFS gives no date, and an upload of unknown age may be running.
+                    begun_at = it.get("Initiated", datetime.now(UTC))
+                    yield Stored(it["Key"], 0, begun_at), it["UploadId"]
+
+    def abort_upload(self, name: str, upload: str) -> None:
+        with suppress(FileNotFoundError), _as_os_errors(name):
+            self.client.abort_multipart_upload(Bucket=self.bucket, Key=name, UploadId=upload)
+
+    def unfinished(self, folder: str = "") -> Iterator[Stored]:
+        with suppress(NotOffered):
+            yield from (file for file, _upload in self.uploads(folder and f"{folder}/"))
+
+    def _abort_uploads(self, name: str) -> None:
+        try:
+            uploads = [upload for file, upload in self.uploads(name) if file.name == name]
+        except (Refused, NotOffered):
+            return  # Nearly always there are none. The doctor names the permission.
+        for upload in uploads:
+            self.abort_upload(name, upload)
 
     def link_origin(self) -> str:
         if self.public_endpoint == "none":
@@ -160,15 +257,22 @@ def _client(endpoint: str, region: str, _pid: int, signed: bool = True) -> "S3Cl
 
 
 @contextmanager
-def _as_os_errors(name: str) -> Iterator[None]:
-    """Raise boto3's errors as the OSErrors that a folder would give."""
+def _as_os_errors(name: str, action: str = "") -> Iterator[None]:
+    """Raise boto3's errors as the OSErrors that a folder would give.
+
+    `action` is the permission to name in a refusal, where the kind of request does not tell.
+    """
     try:
         yield
     except ClientError as error:
         code = error.response.get("Error", {}).get("Code", "")
-        if code in ("NoSuchKey", "404"):
+        if code in ("NoSuchKey", "NoSuchVersion", "NoSuchUpload", "404"):
             raise FileNotFoundError(errno.ENOENT, "no such file in the bucket", name) from error
-        raise OSError(errno.EIO, f"the bucket answered {code}", name) from error
+        if code in ("AccessDenied", "403"):
+            request = error.operation_name
+            raise Refused(action or ACTIONS.get(request, f"s3:{request}"), name) from error
+        kind = NotOffered if code in NOT_OFFERED else OSError
+        raise kind(errno.EIO, f"the bucket answered {code}", name) from error
     except BotoCoreError as error:
         raise OSError(errno.EIO, type(error).__name__, name) from error
 

@@ -8,7 +8,7 @@ import hashlib
 import logging
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from django.conf import settings
 from django.core.files import File
@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 
 from collector.core.refusals import Outage
 from collector.core.storage import store
+from collector.core.storage.base import OnlyHidden, Refused
 
 log = logging.getLogger(__name__)
 
@@ -59,17 +60,29 @@ def chunks(name: str, start: int = 0, stop: int | None = None) -> Iterator[bytes
         yield from store().chunks(name, start, stop)
 
 
-def delete_folder(folder: str) -> None:
-    """Delete a folder's files, with whatever a killed worker left half written there."""
+def delete_folder(folder: str) -> bool:
+    """Delete a folder's files as `delete` does, and what is left of earlier or unfinished ones."""
     with storage_access():
-        store().drop_unfinished(folder)
-        for file in list(store().walk(folder)):
-            store().delete(file.name)
+        names = {file.name for file in store().walk(folder)}
+        for listing in (store().remains, store().unfinished):
+            with suppress(Refused):
+                names.update(file.name for file in listing(folder))
+    erased = [delete(name) for name in names]
+    return all(erased)
 
 
-def delete(name: str) -> None:
+def delete(name: str) -> bool:
+    """Erase a file, with its old versions and half-written copies.
+
+    Return False if the storage lets it only be hidden. The daily sweep then tries again.
+    """
     with storage_access():
-        store().delete(name)
+        try:
+            store().delete(name)
+        except OnlyHidden as error:
+            log.error("%s is hidden but not erased: %s.", name, error.strerror)
+            return False
+    return True
 
 
 def sha256(file: File) -> str:

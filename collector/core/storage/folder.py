@@ -1,5 +1,6 @@
 """Keeps files in the data folder. A saved file is whole and on the disk, or it is not there."""
 
+import hashlib
 import os
 import shutil
 import tempfile
@@ -12,6 +13,8 @@ from typing import IO, Any
 from django.core.files.storage import FileSystemStorage
 
 from collector.core.storage.base import CHUNK, Store, Stored
+
+PARTIAL = ".draft-"
 
 
 class FolderStorage(Store, FileSystemStorage):
@@ -38,7 +41,7 @@ class FolderStorage(Store, FileSystemStorage):
     def _save(self, name: str, content: IO[Any]) -> str:
         path = Path(self.path(name))
         _make_folder(path.parent)
-        handle, partial = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
+        handle, partial = tempfile.mkstemp(dir=path.parent, prefix=_partial_prefix(path))
         try:
             with os.fdopen(handle, "wb") as file:
                 content.seek(0)
@@ -50,6 +53,17 @@ class FolderStorage(Store, FileSystemStorage):
             Path(partial).unlink(missing_ok=True)
         _sync_folder(path.parent)
         return name
+
+    def delete(self, name: str) -> None:
+        super().delete(name)
+        path = Path(self.path(name))
+        for partial in path.parent.glob(f"{_partial_prefix(path)}*"):
+            partial.unlink(missing_ok=True)
+
+
+def _partial_prefix(path: Path) -> str:
+    """Return how the names of a file's half-written copies start."""
+    return f"{PARTIAL}{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:16]}-"
 
 
 def _make_folder(folder: Path) -> None:

@@ -1,11 +1,12 @@
 import io
 import random
+from pathlib import Path
 
 import pytest
 from django.core.files import File
 from django.core.files.base import ContentFile
 
-from collector.core.storage import bucket
+from collector.core.storage import bucket, files, store
 from tests.support.server import free_port
 
 
@@ -51,7 +52,37 @@ def test_a_large_file_goes_in_parts_and_a_broken_one_leaves_nothing(use_bucket, 
     assert b"".join(storage.chunks("parts/whole")) == data
     with pytest.raises(ValueError, match="broke"):
         storage.save("parts/broken", File(Breaking(data)))
-    storage.client.create_multipart_upload(Bucket=storage.bucket, Key="parts/of-a-killed-worker")
-    storage.drop_unfinished("parts")
     assert [file.name for file in storage.walk("parts")] == ["parts/whole"]
     assert not storage.client.list_multipart_uploads(Bucket=storage.bucket).get("Uploads")
+
+
+@pytest.mark.parametrize("versioning", [None, "Enabled", "Suspended"])
+def test_deleting_leaves_no_version_marker_or_part(s3, use_bucket, versioning):
+    name = s3.new_bucket()
+    storage = use_bucket(bucket=name)
+    for status in (None, versioning and "Enabled", versioning):
+        if status:
+            s3.set_versioning(status, name)
+        for file in ("working/take", "releases/1/archive", "releases/1/deleted-before"):
+            files.save(file, ContentFile(f"saved while {status}".encode()))
+    for file in ("working/take-2", "releases/10/archive"):
+        files.save(file, ContentFile(b"another"))
+    storage.hide("releases/1/deleted-before")
+    for file in ("working/take", "releases/1/of-a-killed-worker"):
+        storage.client.create_multipart_upload(Bucket=name, Key=file)
+
+    for _ in range(2):
+        assert files.delete("working/take")
+        assert files.delete_folder("releases/1")
+        left = s3.everything(name)
+        assert left == [("releases/10/archive", b"another"), ("working/take-2", b"another")]
+
+
+def test_deleting_takes_a_half_written_copy_from_the_folder(monkeypatch):
+    with monkeypatch.context() as killed:
+        killed.setattr(Path, "replace", lambda *_: None)
+        killed.setattr(Path, "unlink", lambda *_, **__: None)
+        files.save("originals/one", ContentFile(b"1"))
+        files.save("originals/two", ContentFile(b"22"))
+    assert files.delete("originals/one")
+    assert [file.size for file in store().walk()] == [2]
