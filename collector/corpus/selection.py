@@ -115,7 +115,7 @@ def _conditions(campaign: Campaign, choice: Choice) -> Iterator[tuple[str, Q]]:
         yield "by someone since linked to a speaker in train", ~held_out.trained_on(campaign)
     if not choice.with_unreviewed:
         # Whoever decided a take before its flag was raised did not review that flag.
-        since = {"recording": OuterRef("recording"), "made_at__gte": OuterRef("raised_at")}
+        since = {"recording": OuterRef("recording"), "pk__gt": OuterRef("after_decision")}
         unreviewed = Flag.objects.filter(~Exists(decisions.standing().filter(**since)))
         for name in NEED_REVIEW:
             flagged = Exists(unreviewed.filter(name=name, recording=OuterRef("pk")))

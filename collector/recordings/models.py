@@ -146,7 +146,8 @@ class Flag(models.Model):
     holds = models.BooleanField()
     evidence = models.JSONField(default=dict)
     raised_at = models.DateTimeField(default=timezone.now)
-    # For a duplicate: the id of the last decision from before it was found. That cannot clear it.
+    # For a duplicate or a deep finding: the id of the last decision from before it was found,
+    # which neither clears nor reviews it.
     after_decision = models.BigIntegerField(default=0, db_default=0)
 
     class Meta:
@@ -277,7 +278,11 @@ def set_flag(recording_id: int, name: str, finding: Finding | None) -> None:
         Flag.objects.filter(recording=recording_id, name=name).delete()
     else:
         values = {"holds": False, "evidence": finding.evidence}
-        Flag.objects.update_or_create(recording_id=recording_id, name=name, defaults=values)
+        decided = Decision.objects.filter(recording=recording_id)
+        order = decided.aggregate(after_decision=models.Max("pk", default=0))
+        Flag.objects.update_or_create(
+            recording_id=recording_id, name=name, defaults=values, create_defaults=values | order
+        )
 
 
 def to_seconds(ms: int | None) -> float | None:

@@ -30,7 +30,7 @@ class Release(models.Model):
     choice = models.JSONField(default=dict)
     licence = models.CharField(max_length=100, blank=True)
     left_out = models.JSONField(default=list)  # [[reason, recordings]]
-    unheard = models.PositiveIntegerField(default=0)  # Included with their deep checks unfinished.
+    unheard = models.PositiveIntegerField(default=0)  # Included with no finished deep check.
     recordings = models.PositiveIntegerField(default=0)
     duration_ms = models.PositiveBigIntegerField(default=0)
     statistics = models.TextField(blank=True)
@@ -50,12 +50,12 @@ class Release(models.Model):
 
     @property
     def caution(self) -> str:
-        """A warning about deep checks that were unfinished at freezing, or ""."""
+        """A warning about recordings that had no finished deep check at freezing, or ""."""
         if not self.unheard:
             return ""
         return (
             f"When this release was frozen, the deep checks of {self.unheard:,} of its recordings "
-            "were unfinished. They may hold another language or a second voice."
+            "had not run or finished. They may hold another language or a second voice."
         )
 
 
