@@ -202,7 +202,7 @@ class CancellationView(StaffView):
 class PaidView(StaffView):
     @extend_schema(request=None, responses=api_responses({200: BatchSerializer}))
     def post(self, request: Request, slug: str, number: int) -> Response:
-        """Mark every payment in flight as paid."""
+        """Mark every sent payment as paid. 409 if the batch has not been downloaded."""
         batch = get_object_or_404(self.campaign.batches, number=number)
         ledger.mark_batch_paid(batch, self.user)
         return Response(BatchSerializer(listing.batch_rows([batch])[0]).data)
@@ -227,7 +227,7 @@ class OutcomeView(StaffView):
         request=PaymentOutcomeSerializer, responses=api_responses({200: PaymentSerializer})
     )
     def put(self, request: Request, slug: str, payment_id: int) -> Response:
-        """Mark one payment paid, failed or cancelled."""
+        """Mark one payment paid, failed or cancelled. One that is unsent can only be cancelled."""
         payment = get_object_or_404(Payment, campaign=self.campaign, pk=payment_id)
         ledger.mark_payment(
             payment, user=self.user, **validated_data(PaymentOutcomeSerializer, request.data)

@@ -40,9 +40,11 @@ def payments_of(batch: Batch) -> QuerySet[Payment]:
 
 @transaction.atomic
 def mark_batch_paid(batch: Batch, user: User) -> int:
-    """Mark paid every payment of the batch that has no outcome yet, and return how many."""
+    """Mark paid every sent payment of the batch that has no outcome yet, and return how many."""
     batch.campaign.lock()
-    return move(batch, batch.payments.filter(state__in=Payment.IN_FLIGHT), State.PAID, user)
+    if batch.payments.filter(state=State.APPROVED).exists():
+        raise _unsent(f"Batch {batch.number}")
+    return move(batch, batch.payments.filter(state=State.SENT), State.PAID, user)
 
 
 @transaction.atomic
@@ -71,6 +73,8 @@ def mark_payment(payment: Payment, outcome: str, user: User, *, correcting: bool
         return
     if was == State.CANCELLED or (was in OUTCOMES and (outcome not in OUTCOMES or not correcting)):
         raise Conflict("contradiction", f"{payment.reference} is already marked {was}.")
+    if outcome in OUTCOMES and was == State.APPROVED:
+        raise _unsent(payment.reference)
     if outcome in OUTCOMES:
         move(payment.batch, row, outcome, user)
     elif was == State.APPROVED:
@@ -124,6 +128,14 @@ def append(
     which = reference_of(ids[0]) if len(ids) == 1 else f"{len(ids)} payments"
     summary = f"Batch {batch.number}: {which} {state}, {total}. {note}".rstrip()
     audit_log.record(batch.campaign, user, audit_log.Kind.PAYMENT, summary)
+
+
+def _unsent(what: str) -> Conflict:
+    return Conflict(
+        "not_sent",
+        f"{what} has not been sent. Download the batch first, even to pay in cash: "
+        "that checks that the money is still owed.",
+    )
 
 
 def _arrived_after_all(payment: Payment, user: User) -> None:

@@ -181,10 +181,10 @@ def cancel_batch(request: HttpRequest, campaign: Campaign, number: int) -> HttpR
 @role_required(Role.Kind.COORDINATOR)
 @require_POST
 def mark_paid(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
-    count = ledger.mark_batch_paid(
-        get_object_or_404(campaign.batches, number=number), visitor(request)
-    )
-    messages.success(request, f"Payments marked paid: {count}.")
+    batch = get_object_or_404(campaign.batches, number=number)
+    with reporting(request):
+        count = ledger.mark_batch_paid(batch, visitor(request))
+        messages.success(request, f"Payments marked paid: {count}.")
     return redirect("pay-batch", campaign.slug, number)
 
 

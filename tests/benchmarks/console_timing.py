@@ -121,9 +121,13 @@ def main():
             requests[f"GET /{route}{query}"] = timed(lambda c=client, u=url + query: c.get(u))
         if route in bodies:
             kind = {"content_type": "application/json"} if route.startswith("api/") else {}
-            requests[f"POST /{route}"] = timed(
-                lambda c=client, u=url, r=route, k=kind: c.post(u, bodies[r], **k)
-            )
+            with transaction.atomic():
+                if route.endswith("/paid"):  # Only a batch that was sent can be paid.
+                    client.post(url.replace("/paid", "/download"))
+                requests[f"POST /{route}"] = timed(
+                    lambda c=client, u=url, r=route, k=kind: c.post(u, bodies[r], **k)
+                )
+                transaction.set_rollback(True)
     answered = {name: figures for name, figures in requests.items() if figures}
     print(json.dumps({"requests": answered, "peak_mb": peak_mb(os.getpid())}))
 

@@ -44,8 +44,14 @@ def approve(campaign, user):
     return batches.approve(campaign, batches.next_batch(campaign).digest, user)
 
 
-def pay(campaign, user):
+def send(campaign, user):
     batch = approve(campaign, user)
+    bank_file(batch, user)
+    return batch
+
+
+def pay(campaign, user):
+    batch = send(campaign, user)
     ledger.mark_batch_paid(batch, user)
     return batch
 

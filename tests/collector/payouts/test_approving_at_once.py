@@ -41,6 +41,8 @@ def test_two_coordinators_approving_at_once_pay_once(database, tmp_path, migrate
             together.wait()
             approval = requests.post(f"{url}/batches", json=shown, headers=headers)
             together.wait()
+            requests.post(f"{url}/batches/1/download", headers=headers).raise_for_status()
+            together.wait()
             requests.post(f"{url}/batches/1/paid", headers=headers).raise_for_status()
             return approval.status_code
 
@@ -48,4 +50,4 @@ def test_two_coordinators_approving_at_once_pay_once(database, tmp_path, migrate
             assert sorted(threads.map(press_twice_each, staff)) == [201, 409, 409, 409]
         totals = requests.get(url, headers=staff[0]).json()
         assert (totals["paid"], totals["in_flight"], totals["owed"]) == ("15000.00", "0.00", "0.00")
-        assert requests.get(f"{url}/ledger", headers=staff[0]).json()["count"] == 30 * 2
+        assert requests.get(f"{url}/ledger", headers=staff[0]).json()["count"] == 30 * 3

@@ -8,7 +8,7 @@ from collector.core.refusals import Conflict
 from collector.payouts import bank_files, batches, details, ledger
 from collector.payouts.models import Details, Entry, Payment
 from tests.support.factories import measured
-from tests.support.pay import approve, earnings, give_details, make_speaker, pay
+from tests.support.pay import approve, earnings, give_details, make_speaker, pay, send
 
 
 def rows_of(batch, kind, user):
@@ -68,13 +68,30 @@ def test_each_step_is_appended_once_and_logged_without_names(campaign, coordinat
 def test_a_payment_with_an_outcome_is_never_sent_again(campaign, coordinator):
     for _ in range(2):
         make_speaker(campaign)
-    batch = approve(campaign, coordinator)
+    batch = send(campaign, coordinator)
     first, second = batch.payments.order_by("pk")
     ledger.mark_payment(first, "failed", coordinator)
     assert [row["reference"] for row in rows_of(batch, "csv", coordinator)] == [second.reference]
     assert ledger.mark_batch_paid(batch, coordinator) == 1
     with pytest.raises(Conflict):
         bank_files.download(batch, "csv", coordinator)
+
+
+def test_an_unsent_payment_has_no_outcome_by_any_route(campaign, coordinator, console):
+    speaker = make_speaker(campaign)
+    payment = approve(campaign, coordinator).payments.get()
+    api, page = "/api/v1/campaigns/trial/pay", "/console/trial/pay"
+    refusals = [console.post(f"{api}/batches/1/paid")]
+    for outcome in ("paid", "failed"):
+        asked = {"outcome": outcome, "correcting": True}
+        refusals.append(console.put(f"{api}/payments/{payment.pk}", asked, "application/json"))
+        assert (
+            "not been sent"
+            in console.post(f"{page}/payments/{payment.pk}/", asked, follow=True).text
+        )
+    assert {(it.status_code, it.json()["code"]) for it in refusals} == {(409, "not_sent")}
+    assert "not been sent" in console.post(f"{page}/batches/1/paid/", follow=True).text
+    assert (earnings(speaker).in_flight, earnings(speaker).has_details) == (500, True)
 
 
 def test_an_outcome_is_reversed_only_on_purpose(campaign, coordinator):

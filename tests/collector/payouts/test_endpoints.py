@@ -55,6 +55,7 @@ def test_failing_allowing_and_settling(campaign, coordinator):
     staff.put(f"{PAY}/speakers/{short.uuid}/settlement", {"amount": "70"}, format="json")
     staff.put(f"{PAY}/speakers/{short.uuid}/details", UPI, format="json")
     staff.post(f"{PAY}/batches", staff.get(f"{PAY}/next").json(), format="json")
+    staff.post(f"{PAY}/batches/1/download")
     first, second = staff.get(f"{PAY}/batches/1/payments").json()["results"]
     assert (second["amount"], second["details"]["masked"]) == ("70.00", "••••.one@bank")
     staff.put(f"{PAY}/payments/{first['id']}", {"outcome": "failed"}, format="json")

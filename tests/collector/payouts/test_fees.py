@@ -4,7 +4,16 @@ from django.utils import timezone
 from collector.payouts import batches, ledger, statements
 from collector.recordings.merges import merge, unmerge
 from tests.support.factories import make_team
-from tests.support.pay import approve, earnings, give_details, make_speaker, move, pay, waits_for
+from tests.support.pay import (
+    approve,
+    earnings,
+    give_details,
+    make_speaker,
+    move,
+    pay,
+    send,
+    waits_for,
+)
 
 
 @pytest.fixture
@@ -49,7 +58,7 @@ def test_the_same_speakers_do_not_fill_two_teams(campaign, coordinator, teams):
 def test_a_failed_fee_is_still_that_volunteers(campaign, coordinator, teams):
     speaker = make_speaker(campaign, team=teams[0])
     ledger.mark_payment(
-        approve(campaign, coordinator).payments.get(team=teams[0]), "failed", coordinator
+        send(campaign, coordinator).payments.get(team=teams[0]), "failed", coordinator
     )
     move(speaker, teams[1])
     assert [earnings(team).owed for team in teams] == [20, 0]

@@ -11,11 +11,11 @@ from collector.payouts import batches, closing, details, holds, ledger, statemen
 from collector.recordings.merges import merge
 from tests.support.factories import make_team, measured
 from tests.support.pay import (
-    approve,
     earnings,
     give_details,
     make_speaker,
     pay,
+    send,
     set_rates,
     waits_for,
 )
@@ -71,7 +71,7 @@ def test_an_account_that_was_paid_stays_known_after_it_is_replaced(campaign, coo
 
 def test_a_failed_payment_is_owed_once_more_after_the_details_are_put_right(campaign, coordinator):
     speaker = make_speaker(campaign)
-    payment = approve(campaign, coordinator).payments.get()
+    payment = send(campaign, coordinator).payments.get()
     for _ in range(2):
         ledger.mark_payment(payment, "failed", coordinator)
     assert (earnings(speaker).owed, waits_for(speaker)) == (500, ["failed"])
@@ -84,7 +84,7 @@ def test_a_failed_payment_is_owed_once_more_after_the_details_are_put_right(camp
 
 def test_a_coordinator_can_try_failed_details_again_but_not_overrule_a_pause(campaign, coordinator):
     speaker = make_speaker(campaign)
-    ledger.mark_payment(approve(campaign, coordinator).payments.get(), "failed", coordinator)
+    ledger.mark_payment(send(campaign, coordinator).payments.get(), "failed", coordinator)
     holds.allow(speaker, "failed", coordinator)
     assert batches.next_batch(campaign).total == 500
     with pytest.raises(Refusal, match="Only these reasons"):
@@ -93,7 +93,7 @@ def test_a_coordinator_can_try_failed_details_again_but_not_overrule_a_pause(cam
 
 def test_details_corrected_before_the_failure_is_known_are_used(campaign, coordinator):
     speaker = make_speaker(campaign)
-    payment = approve(campaign, coordinator).payments.get()
+    payment = send(campaign, coordinator).payments.get()
     give_details(speaker, "right@bank")
     ledger.mark_payment(payment, "failed", coordinator)
     assert batches.next_batch(campaign).total == 500

@@ -17,6 +17,7 @@ from tests.support.pay import (
     give_details,
     make_speaker,
     move,
+    send,
     waits_for,
 )
 
@@ -172,7 +173,7 @@ def test_a_payment_that_did_arrive_withdraws_its_retry(
 
 def test_details_work_again_once_their_payment_did_arrive(campaign, coordinator):
     speaker = make_speaker(campaign)
-    payment = approve(campaign, coordinator).payments.get()
+    payment = send(campaign, coordinator).payments.get()
     ledger.mark_payment(payment, "failed", coordinator)
     ledger.mark_payment(payment, "paid", coordinator, correcting=True)
     measured(speaker, 60)

@@ -22,6 +22,7 @@ from tests.support.pay import (
     give_details,
     make_speaker,
     pay,
+    send,
     waits_for,
 )
 
@@ -66,7 +67,7 @@ def test_details_stay_until_paid_and_rejoining_waits(campaign, coordinator):
     give_details(speaker, "same@bank")
     withdraw(speaker)
     holds.allow(speaker, "erased", coordinator)
-    batch = approve(campaign, coordinator)
+    batch = send(campaign, coordinator)
     assert Details.objects.get().number == "same@bank"
     ledger.mark_batch_paid(batch, coordinator)
     assert list(Details.objects.values_list("holder", "number")) == [("", "")]
