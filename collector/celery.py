@@ -5,13 +5,15 @@ Every message and every worker names its lane's queue, so there is no default qu
 
 from celery import Celery
 
-from collector.core import environment
+from collector.core import environment, redis_address
 
 RUN_JOB = "batao.run_job"
+REDIS = redis_address.read(environment.redis_url())
 
 # Without Celery's Django fix-up, which would open a new database connection for every job.
-app = Celery("batao", broker=environment.redis_url() or None, fixups=[])
+app = Celery("batao", broker=REDIS.url or None, fixups=[])
 app.conf.update(
+    broker_use_ssl=REDIS.tls,
     task_ignore_result=True,
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,

@@ -41,6 +41,7 @@ def command(
     os.environ["BATAO_LAN_HOSTS"] = " ".join(lan_hosts)
     open_database()
     from django.conf import settings
+    from django.db import connection
 
     from collector.jobs.supervisor import embedded_workers
     from collector.operations.demo import open_demo
@@ -65,6 +66,7 @@ def command(
         if settings.LANES and not settings.REDIS_URL:
             running.enter_context(embedded_workers(settings.LANES))
         _announce(settings.PUBLIC_URL or f"http://localhost:{server.effective_port}")
+        connection.close()  # This thread has no more use for it.
         server.run()
 
 

@@ -16,6 +16,8 @@ from urllib.parse import SplitResult, unquote, urlsplit
 
 import platformdirs
 
+from collector.core import redis_address
+
 # Commands' options fall back on these too.
 WHISPER_MODEL_VARIABLE, VOICE_MODEL_VARIABLE = "BATAO_WHISPER_MODEL", "BATAO_VOICE_MODEL"
 WEB = ("http", "https")
@@ -164,6 +166,11 @@ def _mistakes_in_addresses() -> Iterator[str]:
         if not url or url.scheme not in schemes or (url.netloc and "@" in url.path + url.fragment):
             advice = " Percent-encode / ? # and @ in the password." if "@" in example else ""
             yield f"{name} must be like {example}.{advice}"
+        elif name == "REDIS_URL":
+            try:
+                redis_address.read(address)
+            except ValueError as error:
+                yield str(error)
 
 
 def _parse_url(address: str) -> SplitResult | None:

@@ -1,6 +1,5 @@
 """Adds jobs, and tells Celery about them where there is a broker."""
 
-import logging
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
@@ -9,10 +8,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from collector.jobs import broker
 from collector.jobs.models import Job
 from collector.jobs.registry import HANDLERS
-
-log = logging.getLogger(__name__)
 
 
 def enqueue(kind: str, subject: int, *, version: int = 1) -> Job:
@@ -24,7 +22,7 @@ def enqueue(kind: str, subject: int, *, version: int = 1) -> Job:
         defaults={"lane": HANDLERS[kind].lane, "sent_at": timezone.now()},
     )
     if created and settings.REDIS_URL:
-        transaction.on_commit(lambda: announce([job]))
+        transaction.on_commit(lambda: broker.announce([job]))
     return job
 
 
@@ -40,7 +38,7 @@ def enqueue_all(
         for pk in subjects
     )
     if settings.REDIS_URL and jobs and sent_at:
-        transaction.on_commit(lambda: announce(jobs))
+        transaction.on_commit(lambda: broker.announce(jobs))
 
 
 def enqueue_next(kind: str, subject: int, *, delay_s: float = 0) -> None:
@@ -66,31 +64,6 @@ def due_in(seconds: float) -> dict[str, datetime]:
     """Return the values of the fields that make a job due, or end its lease, after a pause."""
     now = timezone.now()
     return {"scheduled_at": now, "due_at": now + timedelta(seconds=seconds)}
-
-
-def announce(jobs: Iterable[Job]) -> None:
-    """Send each job to its lane's Celery queue. With Redis down, the sweep sends it later."""
-    from kombu.exceptions import OperationalError
-    from redis import RedisError
-
-    from collector.celery import RUN_JOB, app
-
-    try:
-        for job in jobs:
-            app.send_task(RUN_JOB, [job.pk], queue=job.lane)
-    except (OperationalError, RedisError):
-        log.warning("Redis cannot be reached; jobs wait in the database for the sweep.")
-
-
-def messages_waiting(lane: str) -> int | None:
-    """Count the messages in a lane's queue. Return None while Redis is out of reach."""
-    from redis import Redis, RedisError
-
-    try:
-        with Redis.from_url(settings.REDIS_URL, socket_timeout=1) as redis:
-            return redis.llen(lane)
-    except RedisError:
-        return None
 
 
 def due() -> QuerySet[Job]:

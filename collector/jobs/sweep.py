@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import F, QuerySet, Value
 from django.utils import timezone
 
-from collector.jobs import queue
+from collector.jobs import broker, queue
 from collector.jobs.leases import Lease
 from collector.jobs.models import Job
 from collector.jobs.registry import HANDLERS
@@ -57,13 +57,13 @@ def _resend(lane: str, now: datetime) -> None:
     Only the first are sent, so that a lane with no worker does not fill Redis.
     """
     head = list(queue.due().filter(lane=lane).values_list("pk", "sent_at")[:RESEND_BATCH])
-    if not head or (messages := queue.messages_waiting(lane)) is None:
+    if not head or (messages := broker.messages_waiting(lane)) is None:
         return
     unsent = [pk for pk, sent_at in head if sent_at is None]
     old = [pk for pk, sent_at in head if sent_at and abs(now - sent_at) > RESEND_AFTER]
     if missing := unsent + old[: max(0, len(old) - messages)]:
         Job.objects.filter(pk__in=missing, state=State.WAITING).update(sent_at=now)
-        queue.announce(Job(pk=pk, lane=lane) for pk in missing)
+        broker.announce(Job(pk=pk, lane=lane) for pk in missing)
 
 
 def _start_daily_jobs(day: int) -> None:

@@ -81,6 +81,8 @@ TEMPLATES = [
 
 if _url := environment.database_url():
     DATABASES = {"default": dj_database_url.parse(_url, conn_max_age=600, conn_health_checks=True)}
+    if DATABASES["default"]["ENGINE"] == "django.db.backends.postgresql":
+        DATABASES["default"]["ENGINE"] = "collector.core.postgresql"
 else:
     DATABASES = {
         "default": {

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from collector.checks import fingerprint_index
 from collector.checks.models import StoredFingerprint
-from collector.jobs import queue
+from collector.jobs import broker, queue
 from collector.jobs.models import Job
 from collector.recordings import credit
 from collector.recordings.models import Flag, Recording
@@ -42,7 +42,7 @@ def measure(pids, limit, announce):
     now, before, started = timezone.now(), cpu_s(pids), time.monotonic()
     jobs.update(state="waiting", attempts=0, due_at=now, sent_at=now)
     if announce:
-        queue.announce(jobs.order_by("subject"))
+        broker.announce(jobs.order_by("subject"))
     unfinished = Job.objects.filter(lane="fast", state__in=["waiting", "running"])
     until(lambda: not unfinished.exists(), "the checks", 600, 0.25)
     cost = {"cpu_ms": cpu_s(pids) - before, "wall_ms": time.monotonic() - started}

@@ -1,4 +1,4 @@
-"""The production path: PostgreSQL, Redis and a Celery worker with two processes."""
+"""The production path: PostgreSQL behind PgBouncer, Redis over TLS, and two Celery processes."""
 
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -8,22 +8,28 @@ import pytest
 from qc.audio.analysis import analyse
 from qc.rules import Rules
 from tests.support.clips import speech, wav
+from tests.support.hosted import PgBouncer, TlsRedis, make_certificates
 from tests.support.needs import FIXTURES
-from tests.support.programs import Postgres, Redis, running
-from tests.support.server import BATAO, Phone, Server, free_port
+from tests.support.programs import Postgres, running
+from tests.support.server import BATAO, Phone, Server
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory, vad):
-    broker = f"redis://127.0.0.1:{free_port()}/0"
+def redis(tmp_path_factory):
+    """Not started: each test does that."""
+    return TlsRedis(make_certificates(tmp_path_factory.mktemp("certificates")))
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, vad, redis):
     folder = tmp_path_factory.mktemp("production")
     with (
         Postgres() as database,
+        PgBouncer(database, pool_size=4) as pooler,
         Server(
-            folder, DATABASE_URL=database.url, REDIS_URL=broker, BATAO_LEASE_SECONDS="4"
+            folder, DATABASE_URL=pooler.url, REDIS_URL=redis.url, BATAO_LEASE_SECONDS="4"
         ) as server,
     ):
-        server.redis_port = int(broker.rpartition(":")[2].removesuffix("/0"))
         yield server
 
 
@@ -31,16 +37,17 @@ def worker(server):
     return running([BATAO, "worker", "--jobs", "2"], env=server.environment)
 
 
-def test_takes_sent_while_redis_is_down_are_checked_later(server):
+def test_takes_sent_while_redis_is_down_are_checked_later(server, redis):
     phone = Phone(server)
     assert phone.put(speech(1)).status_code == 201
     assert server.workers() == []
-    with Redis(server.redis_port), worker(server):
+    assert "Jobs cannot be sent to Redis" in server.log
+    with redis, worker(server):
         assert phone.settled()["credited_s"] > 5
 
 
-def test_of_copies_checked_at_once_only_the_first_received_earns(server):
-    with Redis(server.redis_port):
+def test_of_copies_checked_at_once_only_the_first_received_earns(server, redis):
+    with redis:
         pairs = []
         for number in (2, 3, 4, 5):
             samples = analyse(FIXTURES / f"speech/take{number}.webm", Rules()).samples

@@ -1,6 +1,6 @@
 import pytest
 
-from collector.jobs import heartbeats, queue
+from collector.jobs import broker, heartbeats, queue
 from collector.jobs.leases import claim
 from collector.jobs.models import Job
 from collector.jobs.sweep import sweep
@@ -50,8 +50,8 @@ def test_a_live_worker_keeps_its_lease_and_a_dead_one_loses_it(clock, settings):
 def test_a_job_whose_message_was_lost_is_sent_again(clock, settings, monkeypatch):
     job, sent = queue.enqueue(KIND, 1), []
     settings.REDIS_URL = "redis://unused"
-    monkeypatch.setattr(queue, "messages_waiting", lambda lane: 0)
-    monkeypatch.setattr(queue, "announce", sent.extend)
+    monkeypatch.setattr(broker, "messages_waiting", lambda lane: 0)
+    monkeypatch.setattr(broker, "announce", sent.extend)
     due_after(clock, 0)
     assert sent == [job]
 
