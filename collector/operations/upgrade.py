@@ -1,13 +1,14 @@
 """Finds the migrations that a database lacks, and applies them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations import Migration
 from django.db.migrations.executor import MigrationExecutor
+
+from collector.core.postgresql.locks import advisory_lock
 
 
 def pending_migrations(executor: MigrationExecutor) -> list[tuple[Migration, bool]]:
@@ -22,16 +23,10 @@ def migrate() -> None:
             call_command("migrate", interactive=False, verbosity=0)
 
 
-@contextmanager
-def _migration_lock() -> Iterator[None]:
+def _migration_lock() -> AbstractContextManager[object]:
     """Keep servers that start at once from both migrating."""
     from filelock import FileLock
 
     if connection.vendor == "sqlite":
-        with FileLock(settings.DATA_DIR / "migrating.lock"):
-            yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(hashtext('batao migrates'))")
-        yield
-        cursor.execute("SELECT pg_advisory_unlock(hashtext('batao migrates'))")
+        return FileLock(settings.DATA_DIR / "migrating.lock")
+    return advisory_lock(connection, "batao migrates")
