@@ -13,6 +13,7 @@ CAPTION_FORMATS = ("json3", "vtt", "srt")  # The first times each word, and repe
 PROTOCOLS = ("http", "https", "m3u8", "m3u8_native", "http_dash_segments")  # These need no ffmpeg.
 ENOUGH_KBPS, ENOUGH_HEIGHT = 48, 240
 ORIGINAL, DESCRIPTIVE = 10, -10  # YouTube's values of `language_preference`.
+AUTOMATIC_DUB = "dubbed-auto"  # YouTube's mark, in a track's name or address.
 OLD_CODES = {"iw": "he", "in": "id", "ji": "yi"}
 
 
@@ -43,9 +44,13 @@ def caption_track(video: Info, language: str) -> Track:
 
 
 def media_format(video: Info, language: str, with_pictures: bool) -> Info:
-    """Return the smallest good file in the language. Sound and pictures are never merged."""
+    """Return the smallest good file in the language, or raise Skipped if that would be a dub.
+
+    Sound and pictures are never merged.
+    """
     with_audio = [it for it in video.get("formats") or [] if it.get("acodec") != "none"]
     with_audio = [it for it in with_audio if it.get("language_preference") != DESCRIPTIVE]
+    with_audio = _without_dubs(with_audio, language)
     usable = [it for it in with_audio if it.get("protocol") in PROTOCOLS and not it.get("has_drm")]
     if not usable:
         raise Failed("it offers no audio that can be fetched")
@@ -78,6 +83,24 @@ def is_language(tag: str | None, language: str) -> bool:
 def is_in_another_script(tag: str, language: str) -> bool:
     """Return whether a tag such as hi-Latn asks for Latin letters and the language does not."""
     return "latn" in tag.lower().split("-") and "latn" not in language.lower()
+
+
+def _without_dubs(formats: list[Info], language: str) -> list[Info]:
+    """Drop the dubbed tracks, or raise Skipped if only a dub is in the language.
+
+    yt-dlp says which track is the original, but not who or what spoke the others.
+    """
+    marked = {it.get("language") for it in formats if it.get("language_preference") == ORIGINAL}
+    originals = sorted(filter(None, marked))
+    if originals and not any(is_language(tag, language) for tag in originals):
+        raise Skipped(f"its original audio is in {', '.join(originals)}, not {language}")
+    if originals:
+        return [it for it in formats if it.get("language") in (None, *originals)]
+    for each in formats:
+        is_automatic = AUTOMATIC_DUB in f"{each.get('format_note')} {each.get('url')}"
+        if is_automatic and is_language(each.get("language") or language, language):
+            raise Skipped("its audio is an automatic dub")
+    return formats
 
 
 def _is_translated(track: Info, language: str) -> bool:

@@ -3,7 +3,7 @@
 import pytest
 
 from collector.ingest.media import tracks
-from collector.ingest.media.outcomes import Live, Skipped
+from collector.ingest.media.outcomes import Failed, Live, Skipped
 
 
 def track(query, endings=("json3", "srv1", "ttml", "srt", "vtt")):
@@ -52,21 +52,42 @@ def test_other_tracks_do_not_count(manual, automatic, cause):
         tracks.caption_track({"subtitles": manual, "automatic_captions": automatic}, "bn")
 
 
-def test_a_dubbed_video_gives_the_audio_in_the_campaigns_language():
+def test_a_dubbed_video_gives_its_original_audio():
     formats = [
-        sound("251-0", "en-US", 10),
+        sound("251-0", "en-US", 5, format_note="English - dubbed-auto"),
         sound("251-1", "bn-desc", -10),
-        sound("249-drc", "bn"),
-        sound("251-2", "bn", kbps=130),
-        sound("249-2", "bn", kbps=52),
-        sound("18", "en-US", 10, vcodec="avc1", height=360),
+        sound("249-drc", "bn", 10),
+        sound("251-2", "bn", 10, kbps=130),
+        sound("249-2", "bn", 10, kbps=52),
+        sound("249-3", "bn-IN", kbps=48),
+        sound("18", "en-US", 5, vcodec="avc1", height=360),
     ]
     for with_pictures in (False, True):
         assert (
             tracks.media_format({"formats": formats}, "bn", with_pictures)["format_id"] == "249-2"
         )
-    with pytest.raises(Skipped, match="audio is in bn, en-US, not hi"):
-        tracks.media_format({"formats": formats}, "hi", False)
+
+
+@pytest.mark.parametrize(
+    ("formats", "cause"),
+    [
+        ([sound("0", "en-US", 10), sound("1", "bn")], "original audio is in en-US, not bn"),
+        ([sound("0", "en", 10, has_drm=True), sound("1", "bn", 5)], "original audio is in en,"),
+        ([sound("0", "en", 10), sound("18", vcodec="avc1")], "original audio is in en,"),
+        ([sound("0", "bn"), sound("1", "bn", format_note="bn - dubbed-auto")], "automatic dub"),
+        ([sound("0", "bn", 5, url="/play?xtags=acont%3Ddubbed-auto%3Alang%3Dbn")], "automatic dub"),
+        ([sound("0", "en"), sound("1", "hi")], "its audio is in en, hi, not bn"),
+    ],
+)
+def test_a_dub_or_another_language_is_skipped(formats, cause):
+    with pytest.raises(Skipped, match=cause):
+        tracks.media_format({"formats": formats}, "bn", False)
+
+
+def test_a_dub_never_stands_in_for_an_original_that_cannot_be_fetched():
+    formats = [sound("0", "bn", 10, has_drm=True), sound("1", "bn-IN")]
+    with pytest.raises(Failed, match="no audio that can be fetched"):
+        tracks.media_format({"formats": formats}, "bn", False)
 
 
 def test_pictures_come_only_when_asked_for_and_with_sound_in_the_same_file():
