@@ -1,4 +1,7 @@
-"""The one table of flags. Every list, label and message about a flag derives from it."""
+"""The one table of flags. Every label and message about a flag derives from it.
+
+A flag goes out in a release only once `collector/corpus/allowlist.py` names it.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

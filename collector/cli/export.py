@@ -1,5 +1,6 @@
 """Freezes a release and writes it to a folder, as `batao export`."""
 
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,11 +9,16 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from collector.cli.database import campaign_named, open_database
+from collector.cli.terminal import printable
 from collector.core.refusals import Refusal
 
 if TYPE_CHECKING:
     from collector.campaigns.models import Campaign
+    from collector.corpus.selection import Choice
     from collector.releases.models import Archive
+
+LOOK_EVERY_S, TELL_EVERY_S = 2, 60
+GO_AHEAD = "To go ahead now, add --unfinished leave-out or --unfinished include."
 
 
 @click.command("export")
@@ -66,6 +72,12 @@ if TYPE_CHECKING:
 @click.option(
     "--with-unreviewed", is_flag=True, help="Keep unreviewed wrong_language and second_voice takes."
 )
+@click.option(
+    "--unfinished",
+    type=click.Choice(["wait", "leave-out", "include"]),
+    default="wait",
+    help="What to do about takes whose checks are unfinished. Default: wait.",
+)
 @click.option("--absolute-paths", is_flag=True, help="In kaldi, lhotse and nemo manifests.")
 def command(
     slug: str,
@@ -77,7 +89,10 @@ def command(
     absolute_paths: bool,
     **filters: Any,
 ) -> None:
-    """Freeze a release of a campaign's accepted audio, verify it and write it to a folder."""
+    """Freeze a release of a campaign's accepted audio, verify it and write it to a folder.
+
+    It first waits for unfinished checks of the takes, and stops if they cannot finish.
+    """
     open_database()
     from collector.releases import packing
 
@@ -120,14 +135,38 @@ def _start_archive(
             raise Refusal("invalid", f'--profile takes KEY=VALUE, not "{pair}".')
         profile.setdefault(key, []).append(value)
     lists: dict[str, Any] = {"profile": profile, "without_flags": list(filters["without_flags"])}
-    choice = selection.Choice(**filters | lists)
+    unfinished = filters.pop("unfinished")
+    choice = selection.Choice(**filters | lists, with_unfinished=unfinished == "include")
     if number is None:
+        selection.check(campaign, choice)
+        if unfinished == "wait":
+            _wait_for_checks(campaign, choice)
         return building.start(campaign, None, choice, layout, form, audio=audio, stored=False)
     if choice != selection.Choice():
         raise Refusal("invalid", f"Release {number} is frozen, so it takes no filters.")
     if not (release := campaign.releases.filter(number=number).first()):
         raise Refusal("unknown", f'Campaign "{campaign.slug}" has no release {number}.')
     return building.add_archive(release, layout, form, audio=audio, stored=False)
+
+
+def _wait_for_checks(campaign: "Campaign", choice: "Choice") -> None:
+    """Wait for the checks of the takes that are here now. Refuse once they cannot finish."""
+    from collector.corpus import selection, unfinished_checks
+
+    # Takes that arrive meanwhile are not awaited, or an open campaign would never be released.
+    last = campaign.recordings.order_by("pk").values_list("pk", flat=True).last() or 0
+    told_at = float("-inf")
+    while count := (
+        takes := selection.choose(campaign, choice).waiting.filter(pk__lte=last)
+    ).count():
+        news = f"The checks of {count:,} accepted take(s) are unfinished."
+        if obstacles := unfinished_checks.obstacles(campaign, takes):
+            lines = [f"{news} Nothing was frozen.", *obstacles, f"Then export again. {GO_AHEAD}"]
+            raise Refusal("unfinished", "\n".join(map(printable, lines)))
+        if time.monotonic() - told_at > TELL_EVERY_S:
+            told_at = time.monotonic()
+            click.echo(f"{news} Waiting for them; Ctrl-C stops. {GO_AHEAD}", err=True)
+        time.sleep(LOOK_EVERY_S)
 
 
 def _write_folder(archive: "Archive", folder: Path, absolute_paths: bool, is_new: bool) -> None:

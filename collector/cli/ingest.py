@@ -133,9 +133,15 @@ def _summary_lines(
     source: "Source", layout: str, summary: "Summary", dry_run: bool
 ) -> Iterator[str]:
     """Say what was done, or would be, for a person to read."""
+    from collector.corpus import licences
+    from collector.ingest.sources import HOW_TO_CORRECT
+
     for problem in summary.problems:
         yield f"{problem.where}: {problem.cause}"
     yield f'Source "{source.name}", layout {layout}, licence {source.licence}.'
+    ours = source.campaign.current_consent().release_licence
+    if ours and not licences.same(ours, source.licence):
+        yield f"The consent names {ours}, and a release has one licence. {HOW_TO_CORRECT}"
     yield (
         f"{'Would add' if dry_run else 'Added'} {summary.added:,} recording(s) "
         f"({summary.seconds / 60:,.1f} min) of {summary.speakers:,} speaker(s), "

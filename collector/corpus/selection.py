@@ -1,5 +1,6 @@
 """Selects the recordings that a release holds, and says why each of the others is left out."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -10,17 +11,16 @@ from collector.campaigns import questions
 from collector.campaigns.models import Campaign
 from collector.checks.jobs import DEEP_CHECK
 from collector.checks.models import Turn
-from collector.checks.scheduling import UNFINISHED_STATES
 from collector.core.refusals import Refusal
-from collector.corpus import texts
-from collector.jobs.models import Job
+from collector.corpus import allowlist, gold_speakers, licences, texts, unfinished_checks
 from collector.recordings import decisions
 from collector.recordings.models import Flag, Recording
 from collector.transcripts import held_out
-from qc.flags import NEED_REVIEW, ON_RECORDINGS
+from qc.flags import NEED_REVIEW
 
 # Only an import, which has no consent, is covered by its source.
 LICENCE = Coalesce("consent__release_licence", "source__licence", Value(""))
+UNFINISHED = "whose deep checks or copy search are unfinished"
 
 
 @dataclass(frozen=True)
@@ -34,21 +34,30 @@ class Choice:
     profile: dict[str, list[str]] = field(default_factory=dict)
     with_unreviewed: bool = False
     gold: str = ""  # A gold set's name.
+    with_unfinished: bool = False  # Keeps takes whose checks are unfinished.
 
 
 @dataclass(frozen=True)
 class Chosen:
     """The selected recordings, their licence, and how many each reason left out."""
 
+    campaign: Campaign
     recordings: QuerySet[Recording]
     licence: str
     left_out: list[tuple[str, int]]
+    waiting: QuerySet[Recording]  # Those left out as UNFINISHED.
+
+    @property
+    def unchecked(self) -> QuerySet[Recording]:
+        """The selected recordings that go out with no finished deep check."""
+        return self.recordings.filter(unfinished_checks.unchecked(self.campaign))
 
 
 def check(campaign: Campaign, choice: Choice) -> None:
     """Refuse an unknown flag, state, gold set or answer, or a quality out of range."""
-    if unknown := set(choice.without_flags) - set(ON_RECORDINGS):
-        raise Refusal("invalid", f"“{min(unknown)}” is not a flag. Use {', '.join(ON_RECORDINGS)}.")
+    if unknown := set(choice.without_flags) - set(allowlist.FLAGS):
+        cause = f"“{min(unknown)}” is not a flag that a release can carry or be chosen by."
+        raise Refusal("invalid", f"{cause} Use {', '.join(allowlist.FLAGS)}.")
     if choice.transcript and choice.transcript not in texts.IN_STATE:
         states = " or ".join(f"“{state}”" for state in texts.IN_STATE)
         raise Refusal("invalid", f"“{choice.transcript}” is not a transcript state. Use {states}.")
@@ -67,15 +76,6 @@ def check(campaign: Campaign, choice: Choice) -> None:
             raise Refusal("invalid", message)
 
 
-def licences(campaign: Campaign) -> list[str]:
-    """Return the licences that the campaign's consents and sources name."""
-    named = {
-        *campaign.consent_versions.values_list("release_licence", flat=True),
-        *campaign.sources.values_list("licence", flat=True),
-    }
-    return sorted(named - {""})
-
-
 def choose(campaign: Campaign, choice: Choice) -> Chosen:
     """Select the accepted recordings that the choice allows.
 
@@ -91,17 +91,26 @@ def choose(campaign: Campaign, choice: Choice) -> Chosen:
         ]
     ]
     kept = campaign.recordings.filter(status=Recording.Status.ACCEPTED).annotate(licence=LICENCE)
-    covered = dict(kept.values_list("licence").annotate(Count("pk")).order_by("licence"))
-    left_out.append(("under a consent that names no release licence", covered.pop("", 0)))
-    licence = choice.licence or max(covered, key=covered.__getitem__, default="")
+    spelt = dict(kept.values_list("licence").annotate(Count("pk")).order_by("licence"))
+    left_out.append(("under a consent that names no release licence", spelt.pop("", 0)))
+    known = licences.names(campaign)
+    covered: Counter[str] = Counter()
+    for spelling, count in spelt.items():
+        covered[licences.name_among(known, spelling)] += count
+    licence = licences.name_among(known, choice.licence) or max(
+        covered, key=covered.__getitem__, default=""
+    )
     count = covered.pop(licence, 0)
     left_out += [(f"under another licence, {other}", n) for other, n in covered.items()]
-    kept = kept.filter(licence=licence) if licence else kept.none()
+    kept = kept.filter(licence__in=[each for each in spelt if licences.same(each, licence)])
+    waiting = kept.none()
     for reason, wanted in _conditions(campaign, choice):
+        if reason == UNFINISHED:
+            waiting = kept.exclude(wanted)
         kept = kept.filter(wanted)
         before, count = count, kept.count()
         left_out.append((reason, before - count))
-    return Chosen(kept, licence, [(reason, n) for reason, n in left_out if n > 0])
+    return Chosen(campaign, kept, licence, [(why, n) for why, n in left_out if n > 0], waiting)
 
 
 def _conditions(campaign: Campaign, choice: Choice) -> Iterator[tuple[str, Q]]:
@@ -113,14 +122,22 @@ def _conditions(campaign: Campaign, choice: Choice) -> Iterator[tuple[str, Q]]:
         clips = campaign.gold_sets.get(name=choice.gold).clips.values("recording")
         yield f"outside the gold set {choice.gold}", Q(pk__in=clips)
         yield "by someone since linked to a speaker in train", ~held_out.trained_on(campaign)
+    if barred := gold_speakers.linked_to_train(campaign):
+        yield "held out for a gold set, by someone since linked to train", ~Q(speaker__in=barred)
+    for key, values in choice.profile.items():
+        # The values go unnamed, since the datasheet would give a rare one away.
+        yield f"outside the chosen {key}", questions.answer_filter(key, values)
+    # Before the conditions that read what the checks find.
+    if not choice.with_unfinished:
+        yield UNFINISHED, ~unfinished_checks.waiting(campaign)
     if not choice.with_unreviewed:
         # Whoever decided a take before its flag was raised did not review that flag.
         since = {"recording": OuterRef("recording"), "pk__gt": OuterRef("after_decision")}
         unreviewed = Flag.objects.filter(~Exists(decisions.standing().filter(**since)))
-        for name in NEED_REVIEW:
+        for name in allowlist.flags(NEED_REVIEW):
             flagged = Exists(unreviewed.filter(name=name, recording=OuterRef("pk")))
             yield f"flagged {name} and not reviewed", Q(~flagged)
-    for name in choice.without_flags:
+    for name in allowlist.flags(choice.without_flags):
         on_take = Flag.objects.filter(name=name, recording=OuterRef("pk"))
         on_speaker = Flag.objects.filter(name=name, recording=None, speaker=OuterRef("speaker"))
         yield f"flagged {name}", Q(~Exists(on_take), ~Exists(on_speaker))
@@ -129,16 +146,11 @@ def _conditions(campaign: Campaign, choice: Choice) -> Iterator[tuple[str, Q]]:
         yield reason, Q(estimate__quality__gte=choice.min_quality)
     if choice.transcript:
         yield f"whose transcript is not “{choice.transcript}”", texts.IN_STATE[choice.transcript]
-    for key, values in choice.profile.items():
-        # The values go unnamed, since the datasheet would give a rare one away.
-        yield f"outside the chosen {key}", questions.answer_filter(key, values)
 
 
 def _awaiting_turns() -> Q:
     """Match imported media that has no turns and no known speaker, and awaits its deep check."""
-    waiting = Job.objects.filter(
-        kind=DEEP_CHECK, subject=OuterRef("pk"), state__in=UNFINISHED_STATES
-    )
+    waiting = unfinished_checks.has_unfinished(DEEP_CHECK)
     is_media = Q(source__media_id__gt="") | Q(origin__captions__gt="")
     has_turns = Exists(Turn.objects.filter(recording=OuterRef("pk")))
-    return Q(is_media, Exists(waiting), ~has_turns, ~texts.IN_STATE[texts.VERIFIED], speaker=None)
+    return Q(is_media, waiting, ~has_turns, ~texts.IN_STATE[texts.VERIFIED], speaker=None)

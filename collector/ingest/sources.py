@@ -11,6 +11,7 @@ from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign
 from collector.core.refusals import Conflict, Refusal
 from collector.core.storage import files
+from collector.corpus import licences
 from collector.ingest import identity, intake, originals
 from collector.ingest.items import Item
 from collector.recordings.models import Recording, Source
@@ -19,6 +20,7 @@ from qc.audio.decode import Refused
 from qc.files.text import one_line
 
 PREFIX = "collection:"
+HOW_TO_CORRECT = "A wrong licence can be corrected under Sources, in the console."
 SAMPLE = 20
 LONGEST = {"name": 200, "licence": 100}
 
@@ -49,9 +51,9 @@ def source_for(campaign: Campaign, given: SourceDetails, items: list[Item]) -> S
     if earlier is None:
         return wanted
     intake.refuse_if_removed(earlier)
-    if earlier.licence.casefold() != wanted.licence.casefold():
+    if not licences.same(earlier.licence, wanted.licence):
         cause = f'This is "{earlier.name}", which was taken in under the licence {earlier.licence}.'
-        raise Conflict("other_licence", cause)
+        raise Conflict("other_licence", f"{cause} {HOW_TO_CORRECT}")
     if earlier.is_owned and not given.is_owned:
         earlier.is_owned = False  # Forgetting the option on a later run never undoes it.
     if given.basis:

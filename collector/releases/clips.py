@@ -14,8 +14,8 @@ from typing import IO, Any
 
 from collector.core.refusals import Outage
 from collector.core.storage import files
-from collector.corpus import texts
-from collector.releases import content, profiles
+from collector.corpus import allowlist, texts
+from collector.releases import profiles
 from collector.releases.content import ROUNDING_S, Content, Unfit
 from qc.audio.segmentation import segments as cut_at_pauses
 from qc.audio.wav import RATE, SAMPLE_BYTES
@@ -115,7 +115,7 @@ class Clip:
     last: int
     text: str
     text_state: str
-    content: Content
+    fields: dict[str, Any]  # The recording's, from `content.fields_of`.
     timelines: dict[str, Timeline]  # The recording's segments, pieces and turns.
     label: str  # Its one speaker's label in the recording, if it is a chunk.
     has_speaker: bool  # If not, `speaker` stands for a source, where anyone may speak.
@@ -157,14 +157,13 @@ class Clip:
             "duration_s": self.duration_s,
             "text": self.text,
             "text_state": self.text_state,
-            "stimulus": self.content["stimulus"],
-            "question": self.content["question"],
-            "flags": "|".join(self.content["flags"]),
             "turn_label": self.label,
-            **self.content.get("origin", content.RECORDED_HERE),
         }
+        # Quality can be null.
+        shared = {key: value for key, value in self.fields.items() if key != "quality"}
         # Prefixed, since a coordinator's question could be called anything.
-        return own | {f"speaker_{key}": value for key, value in self.profile.items()}
+        profile = {f"speaker_{key}": value for key, value in self.profile.items()}
+        return allowlist.only(allowlist.CLIP_FIELDS, own) | shared | profile
 
 
 def _cut_whole(content: Content, duration_s: float) -> list[Cut]:

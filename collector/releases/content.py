@@ -1,7 +1,7 @@
 """Gathers what a release keeps of a recording, and checks it before an archive is final.
 
-Nothing else about a recording can reach an export. An import's origin is never given as a path on
-the server.
+Of that, only what `corpus.allowlist` names reaches an export. An import's origin is never given as
+a path on the server.
 """
 
 from collections import defaultdict
@@ -14,6 +14,7 @@ from django.db.models import QuerySet
 
 from collector.checks.models import Turn
 from collector.core.refusals import Refusal
+from collector.corpus import allowlist
 from collector.corpus.texts import IMPORTED, VERIFIED, texts_of
 from collector.recordings.models import Flag, Recording, Segment
 from collector.releases.models import Member
@@ -86,7 +87,7 @@ def contents_of(pks: Collection[int]) -> dict[int, Content]:
             speech=(figures or {}).get("speech", []),
             turns=turns[pk] if texts[pk].turns is None else texts[pk].turns or [],
             silenced=texts[pk].personal,
-            flags=[name for (name,) in flags[pk]],
+            flags=allowlist.flags(name for (name,) in flags[pk]),
             quality=quality,
             # A Flickr30k picture's id is its file's stem.
             stimulus=f"question-{stimulus}" if question else PurePosixPath(picture or "").stem,
@@ -104,6 +105,13 @@ def contents_of(pks: Collection[int]) -> dict[int, Content]:
         if content["text_state"] == IMPORTED or (has_turns and content["text_state"] != VERIFIED):
             _number_labels(content)
     return contents
+
+
+def fields_of(content: Content) -> dict[str, Any]:
+    """Return the fields that a recording's clips may carry, whenever it was frozen."""
+    flags = "|".join(allowlist.flags(content["flags"]))
+    frozen = {**content, **content.get("origin", RECORDED_HERE), "flags": flags}
+    return allowlist.only(allowlist.RECORDING_FIELDS, frozen)
 
 
 def origins_of(pks: Collection[int]) -> dict[int, Origin]:

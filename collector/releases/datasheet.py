@@ -12,7 +12,8 @@ from typing import Any
 
 from django.db.models import Count, Sum
 
-from collector.releases import content, profiles
+from collector.corpus import allowlist
+from collector.releases import content, profiles, splits
 from collector.releases.clips import FORMS
 from collector.releases.layouts import LAYOUTS
 from collector.releases.models import SPLITS, Archive, Release
@@ -42,7 +43,7 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
     """
     release, campaign = snapshot.release, snapshot.release.campaign
     speakers = Counter(member.split for member in snapshot.members if member.voice.speaker_id)
-    splits = [
+    sizes = [
         (name, speakers[name], snapshot.clips_in[name], snapshot.frames_in[name] / RATE / 60)
         for name in SPLITS
     ]
@@ -60,11 +61,12 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
         "Check the files with `sha256sum -c SHA256SUMS`. Pictures are named by id in `stimulus` "
         "(for Flickr30k, its own id) and are not included.",
         "## Splits",
-        _table(["Split", "Speakers", "Clips", "Minutes"], splits),
+        _table(["Split", "Speakers", "Clips", "Minutes"], sizes),
         "No speaker is in two splits, and voices that were matched or merged count as one. "
         "Splits are balanced by gender and native language, and speakers stay where earlier "
         "releases put them. An imported speaker keeps the split that they came with. "
         "A gold set's speakers and sources are never in train.",
+        _leak_note(release),
         _speakerless_note(snapshot),
         _moves_note(snapshot),
         "## Transcripts",
@@ -123,7 +125,7 @@ def sources_of(release: Release) -> Iterator[dict[str, Any]]:
     )
     for pk, media_id, address, channel, licence, basis, is_owned, recordings, ms in totals:
         address = content.public_address(address)
-        yield {
+        row = {
             "source": content.source_id(pk, media_id, address),
             "source_address": address,
             "channel": channel if address else "",
@@ -133,6 +135,7 @@ def sources_of(release: Release) -> Iterator[dict[str, Any]]:
             "recordings": recordings,
             "duration_s": ms / 1000,
         }
+        yield allowlist.only(allowlist.SOURCE_FIELDS, row)
 
 
 def datasheet_blocks(markdown: str) -> list[dict[str, Any]]:
@@ -164,14 +167,23 @@ def _speakerless_note(snapshot: Snapshot) -> str:
     )
 
 
+def _leak_note(release: Release) -> str:
+    if not (leaked := splits.once_in_train(release).count()):
+        return "No recording in dev or test was in train in an earlier release."
+    return (
+        f"Recordings in dev or test that were in train in an earlier release: {leaked:,}. "
+        "Do not score a model on them if it was trained on that release."
+    )
+
+
 def _moves_note(snapshot: Snapshot) -> str:
     moved = [(m.voice.pseudonym, m.moved_from, m.split) for m in snapshot.members if m.moved_from]
     if not moved:
         return ""
     return (
-        "These speakers were moved, because the same person was found in two splits: to train, "
-        "or to test if that person is in a gold set. "
-        "Scores on the earlier releases' dev and test sets may be too good.\n\n"
+        "These speakers were in another split before, under this pseudonym or one since merged "
+        "with it. They were moved because the same person was found in two splits. Scores on the "
+        "earlier releases' dev and test sets may be too good.\n\n"
         + _table(["Speaker", "Was in", "Is in"], moved)
     )
 

@@ -6,12 +6,11 @@ from django import forms
 
 from collector.campaigns import questions
 from collector.campaigns.models import Campaign
-from collector.corpus import selection, texts
+from collector.corpus import allowlist, licences, selection, texts
 from collector.releases.clips import FORMS
 from collector.releases.layouts import LAYOUTS
 from collector.releases.models import Archive
 from collector.transcripts import held_out
-from qc.flags import ON_RECORDINGS
 
 
 class ArchiveForm(forms.Form):
@@ -42,7 +41,7 @@ class ChoiceForm(forms.Form):
     without_flags = forms.MultipleChoiceField(
         label="Leave out takes flagged",
         required=False,
-        choices=[(name, name.replace("_", " ")) for name in ON_RECORDINGS],
+        choices=[(name, name.replace("_", " ")) for name in allowlist.FLAGS],
         widget=forms.SelectMultiple({"size": 6}),
     )
 
@@ -52,7 +51,7 @@ class ChoiceForm(forms.Form):
             required=False,
             choices=[
                 ("", "The one with the most recordings"),
-                *((name, name) for name in selection.licences(campaign)),
+                *((name, name) for name in licences.names(campaign)),
             ],
             help_text="A release has one licence.",
         )
@@ -72,12 +71,12 @@ class ChoiceForm(forms.Form):
             help_text="Any of the chosen answers to a question will do.",
         )
 
-    def choice(self) -> selection.Choice:
+    def choice(self, *, with_unfinished: bool) -> selection.Choice:
         profile: dict[str, list[str]] = {}
         for key, value, _label in map(self.answers.__getitem__, self.cleaned_data["profile"]):
             profile.setdefault(key, []).append(value)
         fields: dict[str, Any] = self.cleaned_data | {"profile": profile}
-        return selection.Choice(**fields)
+        return selection.Choice(**fields, with_unfinished=with_unfinished)
 
 
 class RequestForm(forms.Form):

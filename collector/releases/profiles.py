@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from collector.campaigns.models import Campaign, Speaker
+from collector.corpus import allowlist
 
 SMALLEST_GROUP = 5
 GENERALISED, UNKNOWN = "generalised", "unknown"
@@ -20,7 +21,7 @@ def released_questions(campaign: Campaign) -> list[dict[str, Any]]:
 def released_keys(campaign: Campaign) -> list[str]:
     """Return the keys of a released profile, in order."""
     asked = [question["key"] for question in released_questions(campaign)]
-    return list(dict.fromkeys(["gender", "age_band", *asked]))
+    return list(dict.fromkeys([*allowlist.SPEAKER_FIELDS, *asked]))
 
 
 def profile_of(campaign: Campaign, speaker: Speaker) -> Profile:

@@ -8,7 +8,7 @@ from collector.corpus import texts
 from collector.recordings.models import public_id
 from collector.releases import clips, profiles
 from collector.releases.clips import FORMS, Clip, Timeline
-from collector.releases.content import Content, Unfit, check_spans, check_splits
+from collector.releases.content import Content, Unfit, check_spans, check_splits, fields_of
 from collector.releases.models import Archive, Member
 from collector.releases.packing import Tables
 from qc.audio.wav import RATE
@@ -78,6 +78,7 @@ class Snapshot:
             frames = sound.frames if sound else length_ms * RATE // 1000
             check_spans(name, content, frames / RATE)
             timelines = _timelines(content, speaker if has_speaker else "")
+            fields = fields_of(content)
             cuts = FORMS[self.form][0](content, frames / RATE)
             digits = max(4, len(str(len(cuts))))  # So that ids sort.
             for number, (start, end, text, *label) in enumerate(cuts):
@@ -93,7 +94,7 @@ class Snapshot:
                     last=min(round(end * RATE), frames),
                     text=text or "",
                     text_state=texts.NONE if text is None else content["text_state"],
-                    content=content,
+                    fields=fields,
                     timelines=timelines,
                     label=label[0] if label else "",
                     has_speaker=has_speaker,

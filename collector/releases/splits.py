@@ -1,14 +1,21 @@
-"""Puts each voice of a release in train, dev or test, for good, and freezes its profile."""
+"""Puts each voice of a release in train, dev or test, and freezes its profile.
+
+Audio that was ever in train is never in dev or test.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Mapping
+from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
 
 from collector.campaigns.models import Campaign
 from collector.checks import voice_groups
+from collector.core.refusals import Conflict
+from collector.corpus import gold_speakers
 from collector.releases import profiles
-from collector.releases.models import Member, Release, Voice
+from collector.releases.models import Item, Member, Release, Voice
 from collector.transcripts import held_out
 from collector.transcripts.held_out import SHARES
 
@@ -16,13 +23,21 @@ Stratum = tuple[str, str]  # Gender and native language.
 BATCH = 500
 
 
+class Placement(NamedTuple):
+    """Where a release puts a voice, and another split that it or its audio was in before."""
+
+    person: int
+    split: str
+    moved_from: str
+
+
 def add_members(release: Release, tick: Callable[[], None]) -> None:
     """Give each voice with an item in the release its split, and freeze it as a member."""
     campaign = release.campaign
-    present = sorted(release.items.values_list("voice", flat=True).distinct())
     with transaction.atomic():
         campaign.lock()
-        placements = _place_voices(campaign, set(present))
+        placements = _place_voices(release)
+    present = sorted(placements)
     for start in range(0, len(present), BATCH):
         tick()
         with transaction.atomic():
@@ -33,9 +48,7 @@ def add_members(release: Release, tick: Callable[[], None]) -> None:
                 Member(
                     release=release,
                     voice=voice,
-                    person=placements[voice.pk][0],
-                    split=placements[voice.pk][1],
-                    moved_from=voice.moved_from,
+                    **placements[voice.pk]._asdict(),
                     profile=profiles.profile_of(campaign, voice.speaker) if voice.speaker else {},
                 )
                 for voice in voices.select_related("speaker")
@@ -67,8 +80,8 @@ def assign_splits(
     """Return each person's split. This reads no database.
 
     People stay where they were, or go to train if they were in two splits. A newcomer goes to the
-    split that is shortest of people like them. Whoever is in a gold set goes to test, even from
-    train, unless they have only ever been in dev.
+    split that is shortest of people like them. Whoever is in a gold set goes to test, unless they
+    have only ever been in dev. Nobody ever leaves train.
     """
     placed = {
         person: next(iter(splits)) if len(splits) == 1 else "train"
@@ -76,7 +89,8 @@ def assign_splits(
         if splits
     }
     for person in gold:
-        if (person in strata or person in placed) and earlier.get(person) != {"dev"}:
+        was = earlier.get(person, set())
+        if (person in strata or was) and was != {"dev"} and "train" not in was:
             placed[person] = "test"
     counts: Counter[tuple[Hashable, str]] = Counter()
     for person in strata.keys() & placed.keys():
@@ -93,43 +107,69 @@ def assign_splits(
     return placed
 
 
-def _place_voices(campaign: Campaign, present: set[int]) -> dict[int, tuple[int, str]]:
-    """Store each voice's split, and return its person and split.
-
-    Linked speakers are placed even if they have no take in this release.
-    """
-    links = voice_groups.linked_pairs(campaign)
-    voice_of = voices_of(campaign, "speaker", {pk for link in links for pk in link})
-    person_of = voice_groups.group_linked(
-        (voice_of[first], voice_of[second]) for first, second in links
+def once_in_train(release: Release) -> QuerySet[Item]:
+    """Return the release's items in dev or test that an earlier release had in train."""
+    in_train = Member.objects.filter(
+        release=OuterRef("release"), voice=OuterRef("voice"), split="train"
     )
+    earlier = Item.objects.filter(
+        Exists(in_train), recording=OuterRef("recording"), release__number__lt=release.number
+    )
+    held_out_voices = release.members.exclude(split="train").values("voice")
+    return release.items.filter(Exists(earlier), voice__in=held_out_voices)
+
+
+def _place_voices(release: Release) -> dict[int, Placement]:
+    """Store each voice's split, and return the placement of those with items in the release.
+
+    Merged speakers share their survivor's voice in a release, but each has a voice of their own
+    that remembers where their audio went. Linked speakers are placed even if they have no item.
+    """
+    campaign = release.campaign
+    # From the items, since a merge may have been undone after they were frozen.
+    spoken = list(release.items.values_list("voice", "recording__speaker").order_by().distinct())
+    speakers = {speaker for _voice, speaker in spoken if speaker}
+    links = voice_groups.linked_pairs(campaign)
+    voice_of = voices_of(campaign, "speaker", speakers.union(*links))
+    held = [(voice, voice_of[speaker] if speaker else voice) for voice, speaker in spoken]
+    person_of = voice_groups.group_linked([*held, *((voice_of[a], voice_of[b]) for a, b in links)])
+    present = {voice for voice, _own in held}
 
     # In the pseudonyms' order, which is random, so that early joiners favour no split.
     rows = campaign.voices.order_by("pseudonym").values_list(
-        "pk", "split", "speaker__gender", "speaker__answers"
+        "pk", "split", "moved_from", "speaker__gender", "speaker__answers"
     )
-    was: dict[int, str] = {}
+    been_in: dict[int, tuple[str, str]] = {}
     strata: dict[int, Stratum] = {}
     earlier: dict[int, set[str]] = defaultdict(set)
-    for pk, split, gender, answers in rows:
-        person, was[pk] = person_of.setdefault(pk, pk), split
-        if split:
-            earlier[person].add(split)
+    for pk, split, moved_from, gender, answers in rows:
+        person, been_in[pk] = person_of.setdefault(pk, pk), (split, moved_from)
+        if split:  # Earlier versions moved people from train to test.
+            earlier[person].add("train" if moved_from == "train" else split)
         if pk in present and gender:
             strata.setdefault(person, (gender, answers.get("native_language", "")))
-    gold = {person_of[pk] for pk in held_out.gold_voices(campaign)}
-    placed = assign_splits(strata, earlier, gold)
+    gold = held_out.gold_voices(campaign)
+    placed = assign_splits(strata, earlier, {person_of[pk] for pk in gold})
 
-    placements = {
-        pk: (person, placed[person]) for pk, person in person_of.items() if person in placed
-    }
+    barred = {voice_of[speaker] for speaker in gold_speakers.linked_to_train(campaign)}
     moves = defaultdict(list)
-    for pk, (_person, split) in placements.items():
-        if split != was[pk]:
-            moves[was[pk], split].append(pk)
+    for pk, person in person_of.items():
+        if person in placed and pk not in barred and placed[person] != been_in[pk][0]:
+            moves[been_in[pk][0], placed[person]].append(pk)
+    spent = (pk for pk in gold - barred if placed.get(person_of[pk]) == "train")
+    if any("train" not in been_in[pk] for pk in spent) or barred & {own for _voice, own in held}:
+        cause = "A gold set's speaker was merged or matched while the release was being frozen."
+        raise Conflict("changed", f"{cause} Build it again.")
     for (old, new), pks in moves.items():
         Voice.objects.filter(pk__in=pks).update(split=new, moved_from=old)
-    return placements
+
+    left: dict[int, set[str]] = defaultdict(set)
+    for voice, own in held:
+        left[voice].update({*been_in[voice], *been_in[own]} - {placed[person_of[voice]]})
+    return {
+        pk: Placement(person_of[pk], placed[person_of[pk]], max(left[pk], default=""))
+        for pk in present
+    }
 
 
 def _kinds(stratum: Stratum) -> list[Hashable]:

@@ -27,7 +27,8 @@ ORIGIN_FIELDS = ("source", "origin__domain", "origin__captions")
 PERSON = Coalesce("speaker__merged_into", "speaker")
 # Japanese is written in all of these at once.
 ONE_SCRIPT = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "IDEOGRAPHIC": "CJK"}
-OTHER = "Other"
+# Rows that pool several answers. A real answer that reads like one is put in quotes.
+TOO_FEW, THE_REST = "(too few to show)", "(all the rest)"
 NOT_GIVEN = "Not given"
 # A question that takes free text can have as many answers as speakers.
 MOST_ROWS = 40
@@ -186,7 +187,7 @@ def count(
     fewest: int = 1,
     progress: Callable[[], None] = lambda: None,
 ) -> Counts:
-    """Tally the recordings. An answer that fewer than `fewest` people gave counts as Other."""
+    """Tally the recordings. An answer that fewer than `fewest` people gave counts as TOO_FEW."""
     ids, persons = _ids_by_person(recordings)
     profiles = _people(campaign, persons, fewest)
     pictures = campaign.pool.filter(stimulus__kind="picture")
@@ -214,6 +215,11 @@ def count(
 def questions(campaign: Campaign) -> dict[str, str]:
     """Return the label of each question that figures are broken down by, gender first."""
     return {"gender": "Gender"} | {each["key"]: each["label"] for each in campaign.questions}
+
+
+def row_label(answer: str) -> str:
+    """Return the label of a real answer's row, which is never that of a pooled one."""
+    return f"“{answer}”" if " ".join(answer.lower().split()) in (TOO_FEW, THE_REST) else answer
 
 
 def quantile(seen: Counter[Any], share: float = 0.5) -> float | None:
@@ -252,7 +258,7 @@ def _ids_by_person(recordings: QuerySet[Recording]) -> tuple[Sequence[int], set[
 
 
 def _people(campaign: Campaign, wanted: Collection[int], fewest: int) -> dict[int, Person]:
-    """Return the wanted speakers' ages and rows, with rare answers folded into Other."""
+    """Return the wanted speakers' ages and rows, with rare answers pooled."""
     labels = {("gender", value): value.capitalize() for value in Speaker.Gender.values} | {
         (question["key"], choice["value"]): choice["label"]
         for question in campaign.questions
@@ -267,13 +273,15 @@ def _people(campaign: Campaign, wanted: Collection[int], fewest: int) -> dict[in
             given = answers | {"gender": gender}
             said = {key: given.get(key) or NOT_GIVEN for key in keys}
             age = joined.year - year - (joined.month < (month or 1)) if year else None
-            found[pk] = Person(age, {key: labels.get((key, v), v) for key, v in said.items()})
+            found[pk] = Person(age, {k: row_label(labels.get((k, v), v)) for k, v in said.items()})
     for key in keys:
         held = Counter(person.rows[key] for person in found.values())
-        kept = {row for row, count in held.most_common(MOST_ROWS) if count >= fewest}
+        commonest = dict(held.most_common(MOST_ROWS))
         for person in found.values():
-            if person.rows[key] not in kept:
-                person.rows[key] = OTHER
+            if held[person.rows[key]] < fewest:
+                person.rows[key] = TOO_FEW
+            elif person.rows[key] not in commonest:
+                person.rows[key] = THE_REST
     return found
 
 

@@ -6,15 +6,16 @@ from collections.abc import Callable, Iterable
 from django.db.models import QuerySet
 
 from collector.campaigns.models import Campaign
+from collector.corpus import allowlist
 from collector.recordings.models import Recording
 from collector.statistics import report
-from collector.statistics.counts import count
+from collector.statistics.counts import TOO_FEW, count
 from collector.statistics.tables import Table, format_rows
 
 FEWEST_SPEAKERS = 5
 FOLDING = (
-    f"An answer that fewer than {FEWEST_SPEAKERS} speakers gave counts as Other, and no mean age "
-    "is given for so few."
+    f"Answers that fewer than {FEWEST_SPEAKERS} speakers gave are counted together, in the row "
+    f"{TOO_FEW}. No mean age is given for so few."
 )
 # Markup, and the marks that would make a bare address a link.
 SPECIAL = re.compile(r"[\\`*_\[\]<>|&~#$@!]|:(?=\S)|(?<=www)\.", re.I)
@@ -25,12 +26,13 @@ def statistics_markdown(
     recordings: QuerySet[Recording],
     progress: Callable[[], None] = lambda: None,
 ) -> str:
-    """Count the recordings, and return their tables under third-level headings.
+    """Count the recordings, and return the releasable tables under third-level headings.
 
     A job passes its lease's `extend` as `progress`.
     """
     counts = count(campaign, recordings, FEWEST_SPEAKERS, progress)
-    sections = [_section(table) for table in report.tables(counts) if table.rows]
+    tables = [table for table in report.tables(counts) if allowlist.has_table(table.key)]
+    sections = [_section(table) for table in tables if table.rows]
     return "\n\n".join([FOLDING, *sections]) + "\n"
 
 

@@ -12,7 +12,16 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from collector.statistics.counts import MOST_ROWS, NOT_GIVEN, OTHER, Counts, Tally, quantile
+from collector.statistics.counts import (
+    MOST_ROWS,
+    NOT_GIVEN,
+    THE_REST,
+    TOO_FEW,
+    Counts,
+    Tally,
+    quantile,
+    row_label,
+)
 from collector.statistics.tables import Table, percent, ratio
 
 DRAFTS_NOTE = (
@@ -178,7 +187,7 @@ def _categories_table(counts: Counts) -> Table:
     largest = dict(Counter(counts.pictures.values()).most_common(MOST_ROWS))
     takes = defaultdict(list)
     for picture, category in counts.pictures.items():
-        label = (category or "No category") if category in largest else OTHER
+        label = row_label(category or "No category") if category in largest else THE_REST
         takes[label].append(counts.whole.seen["stimuli"][picture])
     rows = []
     for label, each in sorted(takes.items(), key=lambda row: (-len(row[1]), row[0])):
@@ -309,10 +318,10 @@ def _turns_table(counts: Counts) -> Table:
 
 
 def _ordered_rows(counts: Counts, key: str) -> list[tuple[str, Tally]]:
-    """Return a question's rows, most audio first, with Other and Not given last."""
+    """Return a question's rows, most audio first, with the pooled ones and Not given last."""
     return sorted(
         counts.rows[key].items(),
-        key=lambda row: (row[0] in (OTHER, NOT_GIVEN), -row[1].sums["ms"], row[0]),
+        key=lambda row: (row[0] in (TOO_FEW, THE_REST, NOT_GIVEN), -row[1].sums["ms"], row[0]),
     )
 
 

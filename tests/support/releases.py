@@ -122,7 +122,8 @@ def awkward_corpus(campaign):
 
 
 def finished_archive(campaign, layout="wav", form="whole", **choice):
-    """As the page makes one. The campaign needs a licence and a take from `make_take`."""
+    """As the page makes one when told not to wait. The campaign needs a licence and a take."""
+    choice.setdefault("with_unfinished", True)
     archive = building.start(campaign, None, Choice(**choice), layout, form)
     run_jobs(["slow"])
     archive.refresh_from_db()

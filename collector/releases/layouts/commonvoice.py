@@ -83,8 +83,8 @@ def _row(clip: Clip, name: str, language: str) -> dict[str, object]:
         "audio_id": clip.id,
         "audio_file": name,
         "duration_ms": round(clip.duration_s * 1000),
-        "prompt_id": clip.content["stimulus"],
-        "prompt": clip.content["question"],
+        "prompt_id": clip.fields["stimulus"],
+        "prompt": clip.fields["question"],
         "transcription": clip.text,
         "votes": int(clip.text_state == texts.VERIFIED),
         "age": AGES.get(clip.profile["age_band"], ""),
@@ -97,7 +97,7 @@ def _row(clip: Clip, name: str, language: str) -> dict[str, object]:
         "is_edited": 0,
         "split": clip.split,
         "char_per_sec": f"{len(clip.text) / clip.duration_s:.2f}" if clip.text else "",
-        "quality_tags": "|".join([*tags, *clip.content["flags"]]),
+        "quality_tags": "|".join(filter(None, [*tags, clip.fields["flags"]])),
     }
 
 

@@ -14,7 +14,7 @@ def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
         name = f"audio/{clip.speaker}/{clip.id}.wav"
         yield wav_entry(name, clip)
         measured = {
-            "quality": clip.content["quality"],
+            "quality": clip.fields["quality"],
             "segments": clip.within("segments"),
         }
         row = {"file": name} | clip.row() | measured

@@ -1,7 +1,10 @@
 import pytest
 from click.testing import CliRunner
 
+from collector.checks.scheduling import request_deep_checks
 from collector.cli import export
+from collector.jobs import heartbeats
+from collector.jobs.models import Job
 from tests.support.releases import json_lines, make_take, make_video, metadata
 
 
@@ -25,6 +28,42 @@ def test_it_exports_all_accepted_audio_and_says_what_it_left_out(speaker, run, o
     assert (result.exit_code, len(metadata(out)), out.stat().st_ino) == (0, 1, inode)
     assert not list(out.glob(".*"))
     assert "Left out: 1 held for review." in result.output
+
+
+def test_it_waits_for_the_checks_of_the_takes_that_are_here(speaker, run, out, monkeypatch):
+    request_deep_checks([make_take(speaker)])
+    heartbeats.report({"worker": "deep"})
+
+    def work(_seconds):
+        assert not speaker.campaign.releases.exists()
+        Job.objects.update(state="done")
+        request_deep_checks([make_take(speaker)])
+
+    monkeypatch.setattr(export.time, "sleep", work)
+    result = run()
+    assert (result.exit_code, len(metadata(out))) == (0, 1)
+    assert "The checks of 1 accepted take(s) are unfinished. Waiting" in result.stderr
+    assert "Left out: 1 whose deep checks or copy search are unfinished." in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("workers", "error", "cause"),
+    [({}, "", "No worker is running the deep lane"), ({"w": "deep"}, "No model.", "No model.")],
+)
+def test_it_stops_if_the_checks_cannot_finish_and_says_how_to_go_ahead(
+    campaign, speaker, run, out, workers, error, cause
+):
+    make_take(speaker)
+    request_deep_checks([make_take(speaker)])
+    heartbeats.report(workers)
+    Job.objects.update(error=error)
+    result = run()
+    assert (result.exit_code, out.exists(), campaign.releases.count()) == (1, False, 0)
+    assert cause in result.output
+    assert "--unfinished leave-out or --unfinished include" in result.output
+    for answer, clips in [("leave-out", 1), ("include", 2)]:
+        run("--unfinished", answer, to=out / answer)
+        assert len(metadata(out / answer)) == clips
 
 
 def test_it_says_whose_audio_it_left_out(campaign, speaker, run, out):
@@ -59,6 +98,7 @@ def test_it_never_writes_into_a_folder_with_files(speaker, run, out):
         (["--format", "flac"], "is not a format. Use wav, huggingface"),
         (["--form", "short"], "is not a form"),
         (["--without-flag", "loud"], "is not a flag"),
+        (["--without-flag", "gender_mismatch"], "not a flag that a release can carry"),
         (["--profile", "gender"], "KEY=VALUE"),
         (["--profile", "caste=x"], "not a profile question"),
         (["--profile", "gender=x"], "not an answer to gender"),

@@ -2,15 +2,20 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
+import pytest
 from django.db import transaction
+from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from collector.checks.models import VoiceMatch
+from collector.core.refusals import Conflict
+from collector.recordings import merges
 from collector.recordings.models import public_id
-from collector.releases import recalls, splits
+from collector.releases import building, recalls, splits
 from collector.releases.models import Voice
-from collector.transcripts import held_out
+from collector.transcripts import gold_sets, held_out
+from collector.transcripts.models import GoldClip
 from tests.support.releases import export, make_speaker, make_take, metadata
 
 
@@ -49,8 +54,90 @@ def test_a_person_found_on_both_sides_goes_to_train_and_the_datasheet_says_so(ca
     assert f"| {test.pseudonym} | test |" in (out / "2/README.md").read_text()
 
 
+def splits_by_take(campaign, folder):
+    export(campaign, folder)
+    return {int(row["recording"][1:]): row["split"] for row in metadata(folder)}
+
+
+def gold(*takes):
+    campaign = takes[0].campaign
+    drawn = campaign.gold_sets.create(
+        name=str(campaign.gold_sets.count()), size=len(takes), seed=1, by=[], minimum=0
+    )
+    for take in takes:
+        drawn.clips.create(recording=take)
+    return drawn
+
+
+@pytest.fixture
+def both_sides(campaign, out):
+    """A gold take in test and another speaker's in train, after a first release."""
+    golden, trained = (
+        make_take(make_speaker(campaign), 0.05, checked_at=timezone.now()) for _ in range(2)
+    )
+    gold(golden)
+    assert splits_by_take(campaign, out / "1") == {golden.pk: "test", trained.pk: "train"}
+    return golden, trained
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_merge_of_gold_and_train_moves_no_audio_and_can_be_undone(
+    campaign, out, both_sides, order
+):
+    golden, trained = both_sides
+    merged, survivor = [golden.speaker, trained.speaker][::order]
+    merges.merge(merged, survivor)
+    assert splits_by_take(campaign, out / "2") == {trained.pk: "train"}
+    datasheet = (out / "2/README.md").read_text()
+    assert "| held out for a gold set, by someone since linked to train | 1 |" in datasheet
+    assert "No recording in dev or test was in train" in datasheet
+    merges.unmerge(merged)
+    assert splits_by_take(campaign, out / "3") == {golden.pk: "test", trained.pk: "train"}
+    assert not gold_sets.tainted(campaign.gold_sets.get())
+
+
+def test_a_merge_during_freezing_stops_it_and_spends_no_gold(
+    campaign, out, both_sides, monkeypatch
+):
+    golden, trained = both_sides
+    add_members = splits.add_members
+
+    def merge_first(*arguments):
+        merges.merge(trained.speaker, golden.speaker)
+        add_members(*arguments)
+
+    monkeypatch.setattr(splits, "add_members", merge_first)
+    with pytest.raises(Conflict, match="Build it again"):
+        export(campaign, out / "2")
+    assert Voice.objects.get(speaker=golden.speaker).split == "test"
+
+
+def test_audio_that_moved_under_another_pseudonym_is_reported_and_stays(campaign, out, both_sides):
+    tested, trained = both_sides
+    campaign.gold_sets.all().delete()
+    merges.merge(tested.speaker, trained.speaker)
+    assert set(splits_by_take(campaign, out / "2").values()) == {"train"}
+    pseudonym = Voice.objects.get(speaker=trained.speaker).pseudonym
+    assert f"| {pseudonym} | test | train |" in (out / "2/README.md").read_text()
+    merges.unmerge(tested.speaker)
+    assert set(splits_by_take(campaign, out / "3").values()) == {"train"}
+
+
+def test_someone_whom_an_earlier_version_moved_to_test_goes_back(campaign, out, both_sides):
+    golden, trained = both_sides
+    moved = export(campaign, out / "2")
+    moved.members.update(split="test")
+    Voice.objects.filter(split="train").update(split="test", moved_from="train")
+    again = building.add_archive(moved, "wav", "whole", stored=False)
+    building.write_folder(again, out / "2 again", lambda _done: None)
+    assert "that were in train in an earlier release: 1." in again.datasheet
+    assert splits_by_take(campaign, out / "3") == {golden.pk: "test", trained.pk: "train"}
+
+
 ANYONE = st.integers(0, 999)
-EVENTS = st.tuples(st.sampled_from(["merge", "part", "match", "withdraw"]), ANYONE, ANYONE)
+EVENTS = st.tuples(
+    st.sampled_from(["merge", "part", "match", "dismiss", "gold", "withdraw"]), ANYONE, ANYONE
+)
 
 
 @settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -64,7 +151,7 @@ EVENTS = st.tuples(st.sampled_from(["merge", "part", "match", "withdraw"]), ANYO
 def test_no_split_leaks_as_a_corpus_grows_merges_and_loses_speakers(campaign, rounds):
     with transaction.atomic(), tempfile.TemporaryDirectory() as scratch:
         make_take(make_speaker(campaign), 0.05)  # Never withdraws, so that no release is empty.
-        speakers, before, gone = [], {}, set()
+        speakers, before, gone, trained = [], {}, set(), set()
         for number, (newcomers, events) in enumerate(rounds):
             for n in range(newcomers + 8 * (number == 0)):
                 speakers.append(make_speaker(campaign, ["female", "male"][n % 2]))
@@ -73,15 +160,18 @@ def test_no_split_leaks_as_a_corpus_grows_merges_and_loses_speakers(campaign, ro
                 gone |= happen(campaign, kind, *(speakers[n % len(speakers)] for n in (a, b)))
             export(campaign, folder := Path(scratch, str(number)))
             now = {row["recording"]: row["split"] for row in metadata(folder)}
-            assert now.keys() == {public_id(take.pk) for take in campaign.recordings.all()}
+            trained |= {take for take, split in now.items() if split == "train"}
+            assert {now[take] for take in trained & now.keys()} == {"train"}
+            golden = set(map(public_id, GoldClip.objects.values_list("recording", flat=True)))
+            assert not golden & trained
             assert set((folder / "withdrawn.txt").read_text().split()) == gone & before.keys()
             for takes in takes_by_person(campaign):
-                [split] = {now[take] for take in takes}
-                earlier = {before[take] for take in takes if take in before}
-                assert earlier <= {split} or split == "train"
+                splits_now = {now[take] for take in takes if take in now}
+                assert len(splits_now) <= 1
+                assert now.keys() >= set(takes) or (golden and not trained - now.keys() - gone)
             moved = {take for take in now if before.get(take, now[take]) != now[take]}
             linked = any(kind in ("merge", "match") for kind, _a, _b in events)
-            assert linked or not moved
+            assert linked or golden or not moved
             before |= now
         transaction.set_rollback(True)
 
@@ -96,6 +186,11 @@ def happen(campaign, kind, one, other):
         rows.update(merged_into=None)
     elif kind == "match" and one != other:
         match(campaign, one, other)
+    elif kind == "dismiss":
+        campaign.voice_matches.update(state="dismissed")
+    elif kind == "gold":
+        if take := campaign.recordings.exclude(held_out.trained_on(campaign)).last():
+            gold(take)
     elif kind == "withdraw":
         pks = list(one.recordings.values_list("pk", flat=True))
         recalls.remove_recordings(campaign, pks)
@@ -107,7 +202,7 @@ def happen(campaign, kind, one, other):
 
 def takes_by_person(campaign):
     group = {speaker.pk: speaker.person_id for speaker in campaign.speakers.all()}
-    for first, second in campaign.voice_matches.values_list("first", "second"):
+    for first, second in campaign.voice_matches.filter(state="open").values_list("first", "second"):
         old, new = group[first], group[second]
         group = {pk: new if person == old else person for pk, person in group.items()}
     takes = defaultdict(list)

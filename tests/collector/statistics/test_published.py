@@ -14,8 +14,22 @@ def test_rare_answers_and_their_ages_are_hidden(campaign):
         take(speaker(campaign, "male", 67, "bodo", merged_into=rare), text="private words")
     text = published(campaign)
     assert "| Hindi | 5 | 5 | 0 | 5 | 1 | 20 |" in text
-    assert "| Other | 1 | 5 | 0 | 5 | 1 | – |" in text
+    assert "| (too few to show) | 1 | 5 | 0 | 5 | 1 | – |" in text
     assert not [each for each in ("Bodo", "Male", "Name", " 67 ", "private") if each in text]
+
+
+def test_pooled_answers_are_told_from_real_ones(campaign):
+    for gender, language, speakers in [
+        ("male", "hindi", 6),
+        ("female", "bodo", 4),
+        ("other", "(too few to show)", 5),
+    ]:
+        for _ in range(speakers):
+            take(speaker(campaign, gender, language=language))
+    text = published(campaign)
+    assert "| Other | 5 | 5 | 0 |" in text
+    assert "| “(too few to show)” | 5 | 5 | 0 |" in text
+    assert text.count("| (too few to show) | 4 | 4 | 0 |") == 2
 
 
 def test_only_speakers_in_the_release_make_an_answer_common(campaign):

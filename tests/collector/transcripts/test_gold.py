@@ -115,7 +115,7 @@ def test_gold_speakers_and_sources_stay_out_of_train_with_all_their_audio(campai
 
 
 @pytest.mark.parametrize("link", ["match", "merge"])
-def test_a_later_link_to_train_moves_both_out_and_is_shown(campaign, tmp_path, link):
+def test_a_later_link_to_train_leaves_the_gold_speaker_out_and_is_shown(campaign, tmp_path, link):
     linked, clean = (make_take(make_speaker(licensed(campaign))) for _ in range(2))
     gold = gold_sets.draw(plan(campaign, 2), None)
     trained = make_take(make_speaker(campaign))
@@ -124,8 +124,8 @@ def test_a_later_link_to_train_moves_both_out_and_is_shown(campaign, tmp_path, l
         match(linked.speaker, trained.speaker)
     else:
         campaign.speakers.filter(pk=linked.speaker_id).update(merged_into=trained.speaker)
-    assert set(splits_in(export(campaign, tmp_path / "2")).values()) == {"test"}
-    assert "| train | test |" in (tmp_path / "2" / "README.md").read_text()
+    assert splits_in(export(campaign, tmp_path / "2")) == {clean.pk: "test", trained.pk: "train"}
+    assert "since linked to train | 1 |" in (tmp_path / "2" / "README.md").read_text()
     assert list(gold_sets.tainted(gold)) == [linked]
     alone = export(campaign, tmp_path / "3", gold="gold")
     assert splits_in(alone) == {clean.pk: "test"}
