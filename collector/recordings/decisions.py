@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import transaction
 from django.db.models import Exists, Max, OuterRef, QuerySet
+from django.dispatch import Signal
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
@@ -28,6 +29,7 @@ REASONS = {
     "personal": _("It held personal information"),
     "late": _("It was recorded after the campaign stopped"),
 }
+RECALLING = ("objectionable", "personal")  # These take a recording out of the releases made so far.
 # Only staff see these, and they never touch credit.
 TAGS = {
     "soft_voice": "Soft voice",
@@ -40,6 +42,8 @@ TAGS = {
     "age": "Check age",
     "same_voice": "Voice heard before",
 }
+# Sent by a campaign, under its lock, with the `recordings` that got a verdict, opinion or undo.
+decided = Signal()
 
 
 @transaction.atomic
@@ -68,6 +72,7 @@ def decide(
     credit.settle(current)
     why = f" ({reason.replace('_', ' ')})" if reason else ""
     _log(campaign, user, f"{verdict.capitalize()}ed{why}", current)
+    decided.send(campaign, recordings=current)
 
 
 @transaction.atomic
@@ -85,6 +90,7 @@ def undo(
     )
     credit.settle(current)
     _log(campaign, user, f"Undid the decision to {latest[0].verdict}", current)
+    decided.send(campaign, recordings=current)
 
 
 def standing() -> QuerySet[Decision]:

@@ -31,8 +31,11 @@ def pause_and_reject(speaker: Speaker, reason: str, user: User) -> None:
     """Pause a speaker and reject all of their takes, to deal with a flood in one step."""
     set_paused(speaker, True, user)
     takes = Recording.objects.filter(speaker__in=speaker.same_person())
-    standing = list(takes.exclude(status=Recording.Status.REJECTED))
-    decisions.decide(speaker.campaign, standing, user, "reject", reason)
+    done = takes.filter(status=Recording.Status.REJECTED)
+    if reason in decisions.RECALLING:  # One rejected for another reason can still be in a release.
+        recalled = decisions.standing().filter(recording__in=done, reason__in=decisions.RECALLING)
+        done = done.filter(pk__in=recalled.values("recording"))
+    decisions.decide(speaker.campaign, list(takes.exclude(pk__in=done)), user, "reject", reason)
 
 
 @transaction.atomic

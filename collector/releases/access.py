@@ -107,5 +107,5 @@ def downloads(release: Release) -> QuerySet[Download]:
 
 
 def downloads_to_chase(release: Release) -> QuerySet[Download]:
-    """Return the downloads of archives that held something since withdrawn."""
+    """Return the downloads of archives that held something since recalled."""
     return downloads(release).filter(archive__state=Archive.State.SUPERSEDED)

@@ -1,7 +1,7 @@
 """Builds a release: freezes the chosen recordings' rows, and writes archives of them.
 
 A job writes an archive to storage as a tar, and `batao export` writes one to a folder. Both take it
-from waiting through building to ready, and a withdrawal can supersede it at any step.
+from waiting through building to ready, and a recall can supersede it at any step.
 """
 
 import hashlib
@@ -30,20 +30,21 @@ from collector.jobs import queue
 from collector.jobs.leases import Lease, LeaseLost
 from collector.jobs.models import Job
 from collector.recordings.models import Recording
-from collector.releases import datasheet, packing, profiles, splits
+from collector.releases import datasheet, packing, profiles, recall_list, splits
 from collector.releases.clips import FORMS
 from collector.releases.content import Unfit, contents_of
 from collector.releases.jobs import BUILD_ARCHIVE
 from collector.releases.layouts import LAYOUTS
-from collector.releases.models import Archive, Item, Release, Withdrawn
+from collector.releases.models import Archive, Item, Release
 from collector.releases.packing import Entry, Tables, Tar, text_entry
 from collector.releases.snapshot import Snapshot
+from collector.review import objections
 from collector.statistics.markdown import statistics_markdown
 
 BATCH = 500
 PROGRESS_EVERY_S = 0.5
 UNDER_WAY = (Archive.State.WAITING, Archive.State.BUILDING)
-CHECKSUMS, WITHDRAWN = "SHA256SUMS", "withdrawn.txt"
+CHECKSUMS = "SHA256SUMS"
 Progress = Callable[[int], None]  # Takes the number of recordings done.
 
 
@@ -288,7 +289,8 @@ def _add_items(release: Release, pks: list[int]) -> int:
         # Read again under the lock: a take may have been withdrawn, rejected or marked meanwhile.
         marked = campaign.transcripts.filter(pk__in=pks, personal__isnull=False)
         contents |= contents_of(list(marked.values_list("pk", flat=True)))
-        rows = Recording.objects.filter(pk__in=contents).values_list(
+        objected = objections.recordings().filter(recording__in=pks)
+        rows = Recording.objects.filter(pk__in=contents.keys() - set(objected)).values_list(
             "pk", "status", "duration_ms", "speaker", "speaker__merged_into", "source"
         )
         kept = [
@@ -334,15 +336,13 @@ def _content_entries(archive: Archive, progress: Progress, root: str) -> Iterato
             raise Unfit("no piece of it has text, one known speaker and a length of 30 s or less.")
         for source in datasheet.sources_of(release):
             tables.json_line(datasheet.SOURCES, source)
-        gone = Withdrawn.objects.filter(release__campaign=release.campaign)
-        ids = sorted(gone.values_list("public_id", flat=True).distinct())
-        videos = sorted(gone.exclude(media_id="").values_list("media_id", flat=True).distinct())
-        yield text_entry(WITHDRAWN, "".join(f"{name}\n" for name in ids + videos))
+        recalled = recall_list.for_archive(release)
+        yield from recall_list.entries(recalled)
         yield from tables.entries()
     if not release.statistics:
         release.statistics = _statistics(release, lambda: progress(release.recordings))
     archive.audio_note = datasheet.audio_note(archive, snapshot)
-    archive.datasheet = datasheet.render(archive, snapshot, release.statistics, len(ids))
+    archive.datasheet = datasheet.render(archive, snapshot, release.statistics, len(recalled))
     yield text_entry("README.md", archive.datasheet)
 
 

@@ -100,11 +100,15 @@ class Item(models.Model):
 
 
 class Withdrawn(models.Model):
-    """The bare id of a recording that a release once held."""
+    """One recall from a release: of a whole recording, or of its personal spans."""
 
     release = models.ForeignKey(Release, models.CASCADE, related_name="withdrawn")
     public_id = models.CharField(max_length=20)
     media_id = models.CharField(max_length=200, blank=True, db_default="")  # If it was a video.
+    # Null once it is erased.
+    recording = models.ForeignKey(Recording, models.SET_NULL, null=True, related_name="recalls")
+    spans = models.JSONField(default=list)  # [start_s, end_s]. With none, all of it is recalled.
+    revision = models.PositiveIntegerField(default=0)  # The first that does without it.
     at = models.DateTimeField(auto_now_add=True)
 
 

@@ -1,52 +1,92 @@
-"""Takes withdrawn recordings and speakers out of every release.
+"""Recalls what releases may no longer hand out: recordings, personal spans and profiles.
 
-Call these in the deleting transaction, under the campaign's lock, before the rows go.
+Every recall supersedes the release's archives, and is never taken back: a recording that is cleared
+afterwards goes into later releases. Call these in the transaction that gives the cause, under the
+campaign's lock, and before any rows go.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from django.db.models import F
 
+from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign, Speaker
 from collector.corpus import texts
 from collector.jobs import queue
 from collector.recordings.models import Source, public_id
-from collector.releases.content import origins_of
+from collector.releases.content import Content, origins_of
 from collector.releases.jobs import BUILD_ARCHIVE, ERASE_ARCHIVE
 from collector.releases.models import Archive, Item, Member, Release, Withdrawn
+from collector.review import objections
+from collector.transcripts.masking import Mask
+from collector.transcripts.models import Transcript
+
+Spans = list[list[float]]
 
 
 def remove_recordings(campaign: Campaign, recording_pks: Iterable[int]) -> None:
-    """Remove these recordings from every release. A final release lists them as withdrawn."""
+    """Remove these recordings from every release."""
     items = Item.objects.filter(recording__in=list(recording_pks))
     for release in campaign.releases.filter(pk__in=items.values("release")):
         lost = dict(items.filter(release=release).values_list("recording", "duration_ms"))
-        if release.state == Release.State.FINAL:
-            videos = {pk: o["source"] for pk, o in origins_of(lost).items() if o["source_address"]}
-            Withdrawn.objects.bulk_create(
-                Withdrawn(release=release, public_id=public_id(pk), media_id=videos.get(pk, ""))
-                for pk in lost
-            )
         if release.state != Release.State.FREEZING:
             Release.objects.filter(pk=release.pk).update(
                 recordings=F("recordings") - len(lost),
                 duration_ms=F("duration_ms") - sum(lost.values()),
             )
-        _revise(release)
+        _recall(release, {pk: [] for pk in lost})
     items.delete()
 
 
-def silence(recording_pk: int, spans: list[list[float]]) -> None:
-    """Silence newly marked personal spans in every release that holds the recording.
+def remove_objected(sender: Campaign, recordings: Iterable[Any], **_signal: object) -> None:
+    """Remove from every release those of a campaign's recordings that stand objected to."""
+    if objected := list(objections.recordings().filter(recording__in=recordings)):
+        remove_recordings(sender, objected)
 
-    Its frozen text goes too, since that may spell them out.
+
+def silence(transcript: Transcript) -> None:
+    """Take a transcript's personal spans out of the audio and text of every release.
+
+    A recording that was recalled for them gets the transcript's text once that is verified.
     """
-    for item in Item.objects.filter(recording=recording_pk).select_related("release"):
-        if new := [span for span in spans if span not in item.content["silenced"]]:
-            item.content |= {"text": "", "pieces": [], "text_state": texts.NONE, "text_model": ""}
-            item.content["silenced"] += new
-            item.save(update_fields=["content"])
+    pk, marks = transcript.pk, merged(transcript.personal or [])
+    items = list(Item.objects.filter(recording=pk).select_related("release__campaign"))
+    if not items:
+        return
+    document: Any = transcript.document
+    mask, best = Mask(document), texts.texts_of([pk])[pk]
+    for item in items:
+        frozen = item.content
+        item.content = _masked(frozen, mask) | {"silenced": merged(frozen["silenced"] + marks)}
+        is_recalled = item.content["silenced"] != merged(frozen["silenced"]) or (
+            item.content["text"] != frozen["text"]
+        )
+        # A silence that is no longer marked must not get its words back.
+        fits = best.state == texts.VERIFIED and item.content["silenced"] == marks
+        if fits and (is_recalled or item.release.withdrawn.filter(recording=pk).exists()):
+            verified = {"text": best.text, "pieces": best.pieces, "turns": best.turns}
+            item.content |= verified | {"text_state": best.state}
+        if is_recalled:
+            _recall(item.release, {pk: item.content["silenced"]})
+        elif item.content["text"] != frozen["text"]:
             _revise(item.release)
+        else:
+            continue
+        item.save(update_fields=["content"])
+
+
+def list_silenced(recording_pk: int) -> None:
+    """List a recording that an earlier version may have silenced without saying so.
+
+    That version left it with no text, in a revised release.
+    """
+    items = Item.objects.filter(
+        recording=recording_pk, release__revision__gt=0, content__text_state=texts.NONE
+    )
+    for item in items.exclude(release__withdrawn__recording=recording_pk):
+        if item.content["silenced"]:
+            _recall(item.release, {recording_pk: merged(item.content["silenced"])})
 
 
 def mark_unowned(source: Source) -> None:
@@ -69,6 +109,54 @@ def forget_speaker(speaker: Speaker) -> None:
         if member.release.items.filter(voice=member.voice_id).exists():
             _revise(member.release)
     members.update(profile={})
+
+
+def merged(spans: Spans) -> Spans:
+    """Return the spans in order, with those that meet joined."""
+    joined: Spans = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1][1] = max(joined[-1][1], end)
+        else:
+            joined.append([start, end])
+    return joined
+
+
+def _masked(content: Content, mask: Mask) -> dict[str, Any]:
+    """Return the content without the marked words.
+
+    Only verified text keeps its other words. A draft can be too far from what was said to align.
+    """
+    if content["text_state"] != texts.VERIFIED:
+        return {**content, "text": "", "pieces": [], "text_state": texts.NONE, "text_model": ""}
+    pieces = mask.pieces(content["pieces"])
+    return {**content, "text": " ".join(it[2] for it in pieces if it[2]), "pieces": pieces}
+
+
+def _recall(release: Release, spans_of: Mapping[int, Spans]) -> None:
+    """Revise the release and, if anyone can have a copy, list these recordings and log that.
+
+    A recording with no spans is recalled whole.
+    """
+    _revise(release)
+    if release.state != Release.State.FINAL:
+        return
+    origins = origins_of([pk for pk, spans in spans_of.items() if not spans])
+    videos = {pk: origin["source"] for pk, origin in origins.items() if origin["source_address"]}
+    Withdrawn.objects.bulk_create(
+        Withdrawn(
+            release=release,
+            revision=release.revision,
+            recording_id=pk,
+            public_id=public_id(pk),
+            media_id=videos.get(pk, ""),
+            spans=spans,
+        )
+        for pk, spans in spans_of.items()
+    )
+    what = public_id(min(spans_of)) if len(spans_of) == 1 else f"{len(spans_of):,} recordings"
+    summary = f"Recalled {what} from release {release.number}. Its page lists who has a copy."
+    audit_log.record(release.campaign, None, audit_log.Kind.CAMPAIGN, summary)
 
 
 def _revise(release: Release) -> None:

@@ -56,6 +56,7 @@ def give_opinion(
     SecondOpinion.objects.create(
         decision=decision, user=reviewer.user, verdict=verdict, reason=reason, tags=tags
     )
+    decisions.decided.send(reviewer.campaign, recordings=[recording])
     queue.release_claims([recording])
 
 

@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef
 
 from collector.campaigns.models import Campaign
 from collector.recordings.models import public_id
+from collector.review import objections
 from collector.transcripts import documents
 from collector.transcripts.drafts import Baseline
 from collector.transcripts.models import Transcript
@@ -66,9 +67,10 @@ def recount(
 def marked_clips(system: System, pks: list[int]) -> list[dict[str, Any]]:
     """Return these clips with the runs of words in which the system differs from the transcript.
 
-    The words are read afresh, so that a withdrawal or a new personal mark holds at once.
+    The words are read afresh, so that a recall of any kind holds at once.
     """
     shown = references.verified(system.campaign, None).filter(pk__in=pks, personal__isnull=True)
+    shown = shown.exclude(pk__in=objections.recordings().filter(recording__in=pks))
     rows: Any = shown.values_list("pk", "recording__uuid", "document", "baseline")
     texts = dict(system.outputs.filter(recording__in=pks).values_list("recording", "text"))
     clips = []

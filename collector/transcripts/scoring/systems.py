@@ -20,6 +20,7 @@ from collector.jobs.background import in_the_background
 from collector.jobs.leases import Lease
 from collector.transcripts.jobs import SCORE_MODEL
 from collector.transcripts.models import GoldSet
+from collector.transcripts.personal_words import mask_of
 from collector.transcripts.scoring import error_counts, references
 from collector.transcripts.scoring.models import Output, System
 from qc.files import InputError
@@ -48,8 +49,7 @@ def add_file(campaign: Campaign, user: User, name: str, data: bytes) -> tuple[in
     with transaction.atomic():
         system = _add(campaign, user, name, kind=System.Kind.FILE, version=1)
         kept = texts.keys() & set(handed_out.all())  # Again, now that nothing can be withdrawn.
-        made = (Output(system=system, recording_id=pk, text=texts[pk]) for pk in kept)
-        Output.objects.bulk_create(made, batch_size=1000)
+        _store_texts(system, {pk: texts[pk] for pk in kept})
     return len(kept), others
 
 
@@ -103,8 +103,7 @@ def transcribe_batch(lease: Lease) -> None:
         if not found.update(error=error) or error:
             return
         present = system.campaign.recordings.filter(pk__in=texts).values_list("pk", flat=True)
-        made = (Output(system=system, recording_id=pk, text=texts[pk]) for pk in present)
-        Output.objects.bulk_create(made, ignore_conflicts=True)
+        _store_texts(system, {pk: texts[pk] for pk in present})
         if len(pks) == BATCH:
             queue_transcription(system)
         else:
@@ -125,6 +124,16 @@ def untranscribed(system: System) -> references.Transcripts:
     """Return the verified transcripts that the system has no text for yet."""
     wanted = references.verified(system.campaign, system.gold_set)
     return wanted.exclude(pk__in=system.outputs.values("recording"))
+
+
+def _store_texts(system: System, texts: dict[int, str]) -> None:
+    """Store a system's texts, without the words that are marked as personal."""
+    marked = system.campaign.transcripts.filter(personal__isnull=False).values_list("pk", flat=True)
+    for pk in texts.keys() & set(marked):
+        if mask := mask_of(pk):
+            texts[pk] = mask.text(texts[pk])
+    made = (Output(system=system, recording_id=pk, text=text) for pk, text in texts.items())
+    Output.objects.bulk_create(made, batch_size=1000, ignore_conflicts=True)
 
 
 def _add(campaign: Campaign, user: User, name: str, **fields: Any) -> System:

@@ -1,0 +1,71 @@
+"""Erases the words that a transcript marks as personal from the rows that hold them."""
+
+import math
+from typing import Any
+
+from collector.checks.models import Draft
+from collector.recordings.models import Flag, Origin
+from collector.transcripts.documents import PERSONAL
+from collector.transcripts.masking import Mask
+from collector.transcripts.models import Transcript
+from collector.transcripts.scoring.models import Output
+
+
+def mask_of(recording_pk: int) -> Mask | None:
+    """Return the mask of a recording's personal marks, if it has any."""
+    marked = Transcript.objects.filter(pk=recording_pk, personal__isnull=False)
+    document = marked.values_list("document", flat=True).first()
+    return Mask(document) if document else None
+
+
+def erase_from_checks(recording_pk: int) -> None:
+    """Erase them from the draft and the flags, which staff see outside the editor."""
+    # Saving masks both: see `mask_draft` and `mask_flag`.
+    for draft in Draft.objects.filter(pk=recording_pk):
+        draft.save(update_fields=["text", "pieces", "matched"])
+    for flag in Flag.objects.filter(recording=recording_pk, evidence__has_key="phrase"):
+        flag.save(update_fields=["evidence"])
+
+
+def erase(transcript: Transcript) -> None:
+    """Erase them for good, from the transcript and every other text of its recording.
+
+    Hold the campaign's lock and the transcript's. The version stays, so an open editor can save.
+    """
+    stored: Any = transcript
+    mask, pk = Mask(stored.document), transcript.pk
+    erase_from_checks(pk)
+    for origin in Origin.objects.filter(pk=pk).exclude(words=[]):
+        Origin.objects.filter(pk=pk).update(words=mask.pieces(origin.words))
+    for output in Output.objects.filter(recording=pk):
+        Output.objects.filter(pk=output.pk).update(text=mask.text(output.text))
+    for revision_pk in list(transcript.revisions.values_list("pk", flat=True)):
+        row = transcript.revisions.filter(pk=revision_pk)  # One at a time, as each can be large.
+        before = row.values("document", "note").get()
+        after = {"document": mask.document(before["document"]), "note": mask.remark(before["note"])}
+        if after != before:
+            row.update(**after)
+    stored.baseline["document"] = mask.document(stored.baseline["document"])
+    stored.document["speakers"] = [mask.remark(name) for name in stored.document["speakers"]]
+    for segment in stored.document["segments"]:
+        if segment["personal"]:
+            segment["text"] = ""
+    transcript.save(update_fields=["baseline", "document"])
+
+
+def mask_draft(instance: Draft, **_signal: object) -> None:
+    """Mask a draft that is about to be saved, so that a new check cannot bring the words back."""
+    if mask := mask_of(instance.pk):
+        pieces = mask.pieces(instance.pieces or [[0, math.inf, instance.text]])
+        instance.text = " ".join(piece[2].strip() for piece in pieces)
+        instance.pieces, instance.matched = instance.pieces and pieces, []
+
+
+def mask_flag(instance: Flag, **_signal: object) -> None:
+    """Drop the quotation from a marked recording's flag that is about to be saved.
+
+    A phrase is too short to align, so all of it goes.
+    """
+    marked = Transcript.objects.filter(pk=instance.recording_id or 0, personal__isnull=False)
+    if "phrase" in instance.evidence and marked.exists():
+        instance.evidence = instance.evidence | {"phrase": PERSONAL}
