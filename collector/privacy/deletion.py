@@ -65,11 +65,11 @@ def erase_files(lease: Lease) -> None:
     tombstone = Tombstone.objects.get(pk=lease.job.subject)
     erasure_marks.save(erasure_marks.mark_name(erasure_marks.TAKE, tombstone.uuid))
     erased_takes.hash_unsearched(tombstone, lease.extend)
-    for name in tombstone.files:
-        files.delete(name)
+    # What storage would only hide stays listed, for the daily sweep to try again.
+    hidden = [name for name in tombstone.files if not files.delete(name)]
     with transaction.atomic():
         lease.finish()
-        tombstone.files = []
+        tombstone.files = hidden
         tombstone.save(update_fields=["files"])
 
 

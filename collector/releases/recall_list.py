@@ -33,7 +33,7 @@ class Recall:
         """Why, for coordinators alone: an archive does not say."""
         if self.is_erased:
             return "Withdrawn or erased"
-        return "Words marked as personal" if self.spans else "Found personal or objectionable"
+        return "Words marked as personal" if self.spans else "Rejected or objected to"
 
 
 def of_release(release: Release) -> list[Recall]:

@@ -27,15 +27,23 @@ Spans = list[list[float]]
 
 def remove_recordings(campaign: Campaign, recording_pks: Iterable[int]) -> None:
     """Remove these recordings from every release."""
-    items = Item.objects.filter(recording__in=list(recording_pks))
-    for release in campaign.releases.filter(pk__in=items.values("release")):
-        lost = dict(items.filter(release=release).values_list("recording", "duration_ms"))
-        if release.state != Release.State.FREEZING:
-            Release.objects.filter(pk=release.pk).update(
-                recordings=F("recordings") - len(lost),
-                duration_ms=F("duration_ms") - sum(lost.values()),
-            )
-        _recall(release, {pk: [] for pk in lost})
+    pks = list(recording_pks)
+    holding = Item.objects.filter(recording__in=pks).values("release")
+    for release in campaign.releases.filter(pk__in=holding):
+        remove_from(release, pks)
+
+
+def remove_from(release: Release, recording_pks: Iterable[int]) -> None:
+    """Remove those of these recordings that one release holds."""
+    items = release.items.filter(recording__in=recording_pks)
+    if not (lost := dict(items.values_list("recording", "duration_ms"))):
+        return
+    if release.state != Release.State.FREEZING:
+        Release.objects.filter(pk=release.pk).update(
+            recordings=F("recordings") - len(lost),
+            duration_ms=F("duration_ms") - sum(lost.values()),
+        )
+    _recall(release, {pk: [] for pk in lost})
     items.delete()
 
 
@@ -70,7 +78,7 @@ def silence(transcript: Transcript) -> None:
         if is_recalled:
             _recall(item.release, {pk: item.content["silenced"]})
         elif item.content["text"] != frozen["text"]:
-            _revise(item.release)
+            revise(item.release)
         else:
             continue
         item.save(update_fields=["content"])
@@ -98,7 +106,7 @@ def mark_unowned(source: Source) -> None:
             item.content["unowned"] = True
         Item.objects.bulk_update(batch, ["content"])
     for release in releases:
-        _revise(release)
+        revise(release)
 
 
 def forget_speaker(speaker: Speaker) -> None:
@@ -107,8 +115,33 @@ def forget_speaker(speaker: Speaker) -> None:
     for member in members.exclude(profile={}).select_related("release"):
         # Takes of theirs that stay in a release go out again without the profile.
         if member.release.items.filter(voice=member.voice_id).exists():
-            _revise(member.release)
+            revise(member.release)
     members.update(profile={})
+
+
+def revise(release: Release) -> None:
+    """Supersede the release's archives, and queue the stored ones to be erased and rebuilt.
+
+    A running build finds its row superseded, stops, and erases what it wrote.
+    """
+    states = Archive.State
+    stale = list(release.archives.filter(state__in=[states.BUILDING, states.READY]))
+    # Takes withdrawn one after another share a revision that nobody has begun to build.
+    release.revision += bool(stale) and release.state == Release.State.FINAL
+    release.statistics = ""
+    release.save(update_fields=["revision", "statistics"])
+    release.archives.filter(state=states.WAITING).update(revision=release.revision)
+    release.archives.filter(pk__in=[archive.pk for archive in stale]).update(
+        state=states.SUPERSEDED, datasheet=""
+    )
+    stored = [archive for archive in stale if archive.is_stored]
+    for archive in stored:
+        queue.enqueue(ERASE_ARCHIVE, archive.pk)
+    for archive in stored:
+        successor = release.archives.create(
+            revision=release.revision, layout=archive.layout, form=archive.form, audio=archive.audio
+        )
+        queue.enqueue(BUILD_ARCHIVE, successor.pk)
 
 
 def merged(spans: Spans) -> Spans:
@@ -138,7 +171,7 @@ def _recall(release: Release, spans_of: Mapping[int, Spans]) -> None:
 
     A recording with no spans is recalled whole.
     """
-    _revise(release)
+    revise(release)
     if release.state != Release.State.FINAL:
         return
     origins = origins_of([pk for pk, spans in spans_of.items() if not spans])
@@ -157,28 +190,3 @@ def _recall(release: Release, spans_of: Mapping[int, Spans]) -> None:
     what = public_id(min(spans_of)) if len(spans_of) == 1 else f"{len(spans_of):,} recordings"
     summary = f"Recalled {what} from release {release.number}. Its page lists who has a copy."
     audit_log.record(release.campaign, None, audit_log.Kind.CAMPAIGN, summary)
-
-
-def _revise(release: Release) -> None:
-    """Supersede the release's archives, and queue the stored ones to be erased and rebuilt.
-
-    A running build finds its row superseded, stops, and erases what it wrote.
-    """
-    states = Archive.State
-    stale = list(release.archives.filter(state__in=[states.BUILDING, states.READY]))
-    # Takes withdrawn one after another share a revision that nobody has begun to build.
-    release.revision += bool(stale) and release.state == Release.State.FINAL
-    release.statistics = ""
-    release.save(update_fields=["revision", "statistics"])
-    release.archives.filter(state=states.WAITING).update(revision=release.revision)
-    release.archives.filter(pk__in=[archive.pk for archive in stale]).update(
-        state=states.SUPERSEDED, datasheet=""
-    )
-    stored = [archive for archive in stale if archive.is_stored]
-    for archive in stored:
-        queue.enqueue(ERASE_ARCHIVE, archive.pk)
-    for archive in stored:
-        successor = release.archives.create(
-            revision=release.revision, layout=archive.layout, form=archive.form, audio=archive.audio
-        )
-        queue.enqueue(BUILD_ARCHIVE, successor.pk)

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+from django.db.models import QuerySet
+
 from collector.checks.models import Draft
 from collector.recordings.models import Flag, Origin
 from collector.transcripts.documents import PERSONAL
@@ -13,8 +15,7 @@ from collector.transcripts.scoring.models import Output
 
 def mask_of(recording_pk: int) -> Mask | None:
     """Return the mask of a recording's personal marks, if it has any."""
-    marked = Transcript.objects.filter(pk=recording_pk, personal__isnull=False)
-    document = marked.values_list("document", flat=True).first()
+    document = _if_marked(recording_pk).values_list("document", flat=True).first()
     return Mask(document) if document else None
 
 
@@ -58,7 +59,8 @@ def mask_draft(instance: Draft, **_signal: object) -> None:
     if mask := mask_of(instance.pk):
         pieces = mask.pieces(instance.pieces or [[0, math.inf, instance.text]])
         instance.text = " ".join(piece[2].strip() for piece in pieces)
-        instance.pieces, instance.matched = instance.pieces and pieces, []
+        instance.pieces = instance.pieces and pieces
+        instance.matched = [word for word in instance.matched if mask.remark(word) == word]
 
 
 def mask_flag(instance: Flag, **_signal: object) -> None:
@@ -66,6 +68,9 @@ def mask_flag(instance: Flag, **_signal: object) -> None:
 
     A phrase is too short to align, so all of it goes.
     """
-    marked = Transcript.objects.filter(pk=instance.recording_id or 0, personal__isnull=False)
-    if "phrase" in instance.evidence and marked.exists():
+    if "phrase" in instance.evidence and _if_marked(instance.recording_id).exists():
         instance.evidence = instance.evidence | {"phrase": PERSONAL}
+
+
+def _if_marked(recording_pk: int | None) -> QuerySet[Transcript]:
+    return Transcript.objects.filter(recording=recording_pk, personal__isnull=False)
