@@ -2,6 +2,8 @@
 
 from django.db import models
 
+from stimuli.translations import translated
+
 
 class Pool(models.Model):
     name = models.CharField(max_length=200, unique=True)
@@ -41,6 +43,11 @@ class Stimulus(models.Model):
 
     def __str__(self) -> str:
         return self.text or self.name
+
+    @property
+    def shown_text(self) -> str:
+        """The question as a speaker reads it. Staff and releases use `text`."""
+        return translated(self.text)
 
     @property
     def url(self) -> str | None:

@@ -1,9 +1,10 @@
-"""Records a speaker's consent, and finds the version that a take falls under."""
+"""Words a consent for a speaker, records their agreement, and finds a take's version of it."""
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from collector.campaigns.models import ConsentVersion, Speaker
+from collector.campaigns.default_texts import translated
+from collector.campaigns.models import Consent, ConsentVersion, Speaker
 from collector.core.prepared import prepared
 from collector.core.refusals import Conflict, NotAllowed
 
@@ -24,6 +25,27 @@ def agreed_version(speaker: Speaker, wanted: int | None = None) -> ConsentVersio
     if version is None:
         raise NotAllowed("no_consent", _("This speaker has not agreed to that consent text."))
     return version
+
+
+def agreed_words(given: Consent) -> str:
+    """Return the words that a speaker agreed to."""
+    return given.version.text
+
+
+def notices(version: ConsentVersion) -> list[str]:
+    """Return the sentences that Batao adds under a version's text, in the active language."""
+    published = _("Recordings may be published, without your name, under the licence %(licence)s.")
+    voices = _("A computer compares voices, so that nobody takes part twice.")
+    gender = _("A computer estimates gender from the voice, for statistics only.")
+    kept = _("Your personal details are kept for up to %(months)s months.")
+    sentences = [
+        version.release_licence and published % {"licence": translated(version.release_licence)},
+        voices if version.allows_voice_comparison else "",
+        gender if version.allows_gender_check else "",
+        hashes_notice(version),
+        kept % {"months": version.retention_months},
+    ]
+    return [sentence for sentence in sentences if sentence]
 
 
 def hashes_notice(version: ConsentVersion) -> str:

@@ -10,6 +10,7 @@ from django.db.models import Q
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
+from collector.campaigns import default_texts
 from collector.campaigns.models import Campaign, Speaker
 from collector.core.refusals import Refusal
 
@@ -19,11 +20,24 @@ def translated(campaign: Campaign) -> list[dict[str, Any]]:
     return [
         {
             **question,
-            "label": _(question["label"]),
-            "choices": [{**choice, "label": _(choice["label"])} for choice in question["choices"]],
+            "label": default_texts.translated(question["label"]),
+            "choices": [
+                {**choice, "label": default_texts.translated(choice["label"])}
+                for choice in question["choices"]
+            ],
         }
         for question in campaign.questions
     ]
+
+
+def answers_in_words(speaker: Speaker) -> list[tuple[str, str]]:
+    """Return each question that a speaker answered, with the answer, in the active language."""
+    pairs = []
+    for question in translated(speaker.campaign):
+        if answer := speaker.answers.get(question["key"]):
+            choices = {choice["value"]: choice["label"] for choice in question["choices"]}
+            pairs.append((question["label"], choices.get(answer, answer)))
+    return pairs
 
 
 def validate_answers(campaign: Campaign, answers: dict[str, str]) -> dict[str, str]:

@@ -21,17 +21,20 @@ from django.views.decorators.http import require_safe
 from django.views.i18n import JSONCatalog
 
 from collector.campaigns import capacity, teams
+from collector.campaigns.default_texts import translated
 from collector.campaigns.guards import published_campaign
 from collector.campaigns.models import Campaign, Speaker
 from collector.core.limits.rates import address_of
 from collector.core.refusals import Refusal
 from collector.recorder.description import describe
 from collector.recordings.playback import file_response
+from stimuli.models import Stimulus
+from stimuli.translations import starter_questions
 
 # Fetched side by side: found one import at a time, they would cost a round trip a level.
 MODULES = (
     "page api speakers takestore outbox microphone capture prompts pictures progress studio join "
-    "language"
+    "language validation"
 )
 LATER_MODULES = "soundcheck people takes signout pay mydata"
 
@@ -42,7 +45,13 @@ def home(request: HttpRequest) -> HttpResponse:
     campaigns = Campaign.objects.filter(state=Campaign.State.OPEN, invite_only=False).order_by(
         "name"
     )
-    listed = [(campaign, capacity.budget_is_exhausted(campaign)) for campaign in campaigns]
+    listed = [
+        (
+            {"slug": campaign.slug, "name": translated(campaign.name)},
+            capacity.budget_is_exhausted(campaign),
+        )
+        for campaign in campaigns
+    ]
     return render(request, "recorder/home.html", {"campaigns": listed})
 
 
@@ -61,7 +70,7 @@ def recorder(request: HttpRequest, slug: str) -> HttpResponse:
 def manifest(request: HttpRequest, slug: str) -> HttpResponse:
     campaign = published_campaign(slug)
     description = {
-        "name": campaign.name,
+        "name": translated(campaign.name),
         "short_name": "Batao",
         "start_url": reverse("recorder", args=[slug]),
         "scope": "/",
@@ -97,7 +106,7 @@ def page_context(campaign: Campaign) -> dict[str, Any]:
     """Return what the recorder's template needs, for the page or for a preview of it."""
     this_year = timezone.localdate().year
     return {
-        "campaign": describe(campaign),
+        "campaign": describe(campaign) | {"starter_questions": _starter_questions(campaign)},
         "catalog": _script_catalog(),
         "modules": [f"recorder/{name}.js" for name in MODULES.split()],
         "later_modules": [f"recorder/{name}.js" for name in LATER_MODULES.split()],
@@ -119,6 +128,12 @@ def _invites_to_full_team(request: HttpRequest, campaign: Campaign) -> bool:
     except Refusal:  # The form says what is wrong with the code.
         return False
     return budget.is_exhausted(team)
+
+
+def _starter_questions(campaign: Campaign) -> dict[int, str]:
+    """Return the pool's starter questions by id, so that a phone can reword those it holds."""
+    asked = Stimulus.objects.filter(entries__campaign=campaign, text__in=starter_questions())
+    return {stimulus.pk: stimulus.shown_text for stimulus in asked.order_by("pk").only("text")}
 
 
 def _script_catalog() -> dict[str, object]:

@@ -8,8 +8,9 @@ from django.utils.translation import to_language
 
 LANGUAGE_CODE = "en"
 LOCALE_PATHS = [Path(__file__).resolve().parent.parent / "locale"]
-if _own := os.environ.get("BATAO_LOCALE_DIR"):
-    LOCALE_PATHS.insert(0, Path(_own))
+OWN_LOCALE_DIR = os.environ.get("BATAO_LOCALE_DIR", "")
+if OWN_LOCALE_DIR:
+    LOCALE_PATHS.insert(0, Path(OWN_LOCALE_DIR))
 
 _found = {
     to_language(path.parent.name) for top in LOCALE_PATHS for path in top.glob("*/LC_MESSAGES")

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from stimuli.translations import starter_questions
 from tests.support.needs import ROOT
 
 LOCALE = ROOT / "collector" / "locale"
@@ -17,6 +18,9 @@ def gather(into):
     for package in ("accounts", "collector", "qc"):
         shutil.copytree(ROOT / package, into / package, ignore=shutil.ignore_patterns("*.pyc"))
     (into / "collector/locale").rename(into / "locale")
+    # xgettext reads no CSV.
+    marked = "".join(f"gettext({question!r})\n" for question in starter_questions())
+    (into / "starter_questions.py").write_text(marked)
     environment = {k: v for k, v in os.environ.items() if k != "DJANGO_SETTINGS_MODULE"}
     quiet = {"cwd": into, "env": environment, "check": True, "stdout": subprocess.DEVNULL}
     admin = [sys.executable, "-P", "-m", "django"]

@@ -12,10 +12,16 @@ WORDING = {
     "password": (_("Password"), ""),
     "password1": (_("Choose a password"), _("At least 8 characters, and hard to guess.")),
 }
+EMAIL_KEYBOARD = {"inputmode": "email", "autocapitalize": "none", "spellcheck": "false"}
 
 
 class PlainWords(forms.Form):
-    """A mixin that sets labels from WORDING, and asks for a new password only once."""
+    """A mixin that sets labels from WORDING, and asks for a new password only once.
+
+    It leaves every check to the server: a browser words its own in the phone's language.
+    """
+
+    use_required_attribute = False
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -23,6 +29,9 @@ class PlainWords(forms.Form):
         for name, field in self.fields.items():
             field.label, field.help_text = WORDING[name]  # type: ignore[assignment]
             field.widget.attrs.pop("placeholder", None)
+            field.widget.attrs["aria-required"] = "true"
+            if isinstance(field, forms.EmailField):
+                field.widget = forms.TextInput(field.widget.attrs | EMAIL_KEYBOARD)
 
 
 class LoginForm(PlainWords, allauth.LoginForm):

@@ -1,10 +1,13 @@
-// The service worker: the recorder opens with no connection. It never touches the API or the
-// stored takes, so no new version of it, or of the page, can strand one.
+// The service worker: the recorder opens with no connection, in each language. It never touches the
+// API or the stored takes, so no new version of it, or of the page, can strand one.
+//
+// A page is kept under its path as it last came, and under PATH?language=CODE in each language.
 
 const PAGES = "batao-pages";
 const PICTURES = "batao-pictures";
 const PATIENCE_MS = 3000;
 const ASSET = /\/static\/[\w./-]+/g;
+const LANGUAGE = /data-language="([\w-]+)"/g;
 
 addEventListener("install", () => skipWaiting());
 addEventListener("activate", (event) => event.waitUntil(clients.claim()));
@@ -12,8 +15,7 @@ addEventListener("activate", (event) => event.waitUntil(clients.claim()));
 // The first visit loads before this worker exists, so the page asks to be kept.
 addEventListener("message", (event) => {
   const path = new URL(event.source.url).pathname;
-  const missing = async () => (await caches.match(path)) ?? keepPage(path, await fetch(path));
-  event.waitUntil(missing().then(() => event.source.postMessage("kept")));
+  event.waitUntil(inTurn(() => keepWhatIsMissing(path)));
 });
 
 addEventListener("fetch", (event) => {
@@ -27,19 +29,57 @@ addEventListener("fetch", (event) => {
   }
 });
 
+let lastTurn = Promise.resolve();
+
+/** One change of the cache at a time, or one could tidy away what another has just added. */
+const inTurn = (work) => (lastTurn = lastTurn.then(work).catch(() => {}));
+const inLanguage = (path, language) => `${path}?language=${language}`;
+const keptText = async (key) => (await caches.match(key))?.text();
+
 async function freshPage(event, path) {
   const fetching = fetch(event.request);
-  event.waitUntil(fetching.then((response) => keepPage(path, response.clone())).catch(() => {}));
-  const kept = await caches.match(path).catch(() => {});
+  const keep = (response) => inTurn(() => keepLatest(path, response));
+  event.waitUntil(fetching.then((response) => keep(response.clone()), () => {}));
+  const kept = await keptPage(path).catch(() => {});
   if (!kept) return fetching;
   const fresh = fetching.then((response) => (response.status < 500 ? response : kept), () => kept);
   return Promise.race([fresh, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, kept))]);
 }
 
-const assetsOf = async (page) => new Set((await page.text()).match(ASSET));
+async function keptPage(path) {
+  const chosen = await keptText("/language"); // language.js puts it there.
+  return (await caches.match(inLanguage(path, chosen))) ?? caches.match(path);
+}
 
-/** A page replaces the one before only once all of its assets are here too. */
-async function keepPage(path, response) {
+/** Keeps the page that a visit gets. If it has changed, so have its other languages. */
+async function keepLatest(path, response) {
+  const page = await withAssets(response);
+  if (!page) return;
+  const cache = await caches.open(PAGES);
+  const key = inLanguage(path, response.headers.get("Content-Language"));
+  const html = await page.clone().text();
+  const outdated = html === (await keptText(key)) ? [] : await cache.keys(path, { ignoreSearch: true });
+  await cache.put(path, page.clone());
+  for (const old of outdated) if (new URL(old.url).search) await cache.delete(old);
+  await cache.put(key, page);
+  await dropUnusedAssets(cache);
+}
+
+/** Fetches only the languages that are not here, so an unchanged page costs no data. */
+async function keepWhatIsMissing(path) {
+  if (!(await caches.match(path))) await keepLatest(path, await fetch(path));
+  const cache = await caches.open(PAGES);
+  for (const [, language] of (await keptText(path)).matchAll(LANGUAGE)) {
+    if (await cache.match(inLanguage(path, language))) continue;
+    // Without cookies, one of which would choose the language.
+    const response = await fetch(path, { credentials: "omit", headers: { "Accept-Language": language } });
+    const page = await withAssets(response);
+    if (page) await cache.put(inLanguage(path, language), page);
+  }
+}
+
+/** The copy of a page to keep, once all of its assets are here. Nothing if it is no page of ours. */
+async function withAssets(response) {
   if (!response.ok || response.redirected) return;
   const cache = await caches.open(PAGES);
   // News such as "You are signed in" is for one visit only.
@@ -49,12 +89,14 @@ async function keepPage(path, response) {
   const add = async (asset) => (await cache.match(asset, { ignoreVary: true })) ?? cache.add(asset);
   await Promise.all([...assets].map(add));
   const headers = ["Content-Type", "Content-Security-Policy"].map((name) => [name, response.headers.get(name)]);
-  await cache.put(path, new Response(html, { headers }));
+  return new Response(html, { headers });
+}
 
-  const paths = (await cache.keys()).map(({ url }) => new URL(url).pathname);
-  for (const page of paths.filter((each) => !each.startsWith("/static/"))) {
-    for (const asset of await assetsOf(await cache.match(page))) assets.add(asset);
-  }
-  const unused = paths.filter((each) => each.startsWith("/static/") && !assets.has(each));
+async function dropUnusedAssets(cache) {
+  const isAsset = ({ url }) => new URL(url).pathname.startsWith("/static/");
+  const kept = await cache.keys();
+  const pages = await Promise.all(kept.filter((each) => !isAsset(each)).map(keptText));
+  const used = new Set(pages.join().match(ASSET));
+  const unused = kept.filter((each) => isAsset(each) && !used.has(new URL(each.url).pathname));
   await Promise.all(unused.map((asset) => cache.delete(asset, { ignoreVary: true })));
 }

@@ -1,0 +1,120 @@
+"""Walks a speaker's pages and the API's refusals in Hindi and Bengali, and looks for English."""
+
+import re
+
+import pytest
+from django.template.loader import render_to_string
+from django.test import Client
+from django.utils import translation
+from rest_framework.test import APIClient
+
+from collector.campaigns import configuration, default_texts
+from collector.operations.demo import open_demo
+from stimuli.importing import import_stimuli
+from tests.support.english import Page, english_in
+from tests.support.factories import PASSWORD, make_staff
+from tests.support.pay import set_rates
+
+NAME, EMAIL = "आशा", "one@example.org"
+LOGIN, SIGNUP, RESET = "/accounts/login/", "/accounts/signup/", "/accounts/password/reset/"
+
+
+@pytest.fixture(params=["hi", "bn"])
+def language(request):
+    return request.param
+
+
+@pytest.fixture
+def demo(db, monkeypatch):
+    """Without its pictures, which have no words and take seconds to import."""
+
+    def import_questions(path, pool):
+        return path.suffix == ".csv" and import_stimuli(path, pool)
+
+    monkeypatch.setattr("stimuli.starter.import_stimuli", import_questions)
+    return open_demo()
+
+
+@pytest.fixture
+def browser(language):
+    return Client(headers={"Accept-Language": language})
+
+
+@pytest.fixture
+def api(language):
+    return APIClient(headers={"Accept-Language": language})
+
+
+def assert_no_english(response, status=200):
+    assert response.status_code == status
+    page = Page(response.text)
+    assert english_in(*page.texts) == []
+    return page
+
+
+def assert_form_is_refused(response):
+    """A browser that checked the form itself would object in the phone's language."""
+    assert assert_no_english(response).checked_by_browser == []
+    assert "errorlist" in response.text or 'role="alert"' in response.text
+
+
+def test_the_demo_and_a_campaign_with_the_default_texts(browser, demo):
+    for path in ("/", "/c/demo/"):
+        assert_no_english(browser.get(path))
+    assert english_in(browser.get("/c/demo/manifest.json").json()["name"]) == []
+
+    text = default_texts.CONSENT_DRAFT.replace("[Name of the lab]", "बोली")
+    consent = {"text": text, "release_licence": "CC BY 4.0", "contact": EMAIL}
+    own = configuration.create_campaign("own", "बोली", consent, state="open", language_name="Tamil")
+    set_rates(own, waits_for_team=True)
+    assert_no_english(browser.get("/c/own/"))
+
+
+def test_the_pages_of_errors(browser, language, db):
+    assert_no_english(browser.get("/nowhere/"), 404)
+    assert_no_english(browser.get("/c/nowhere/"), 404)
+    assert_no_english(browser.get("/pay/forged/"), 404)
+    assert_no_english(browser.post(LOGIN, dict.fromkeys(map(str, range(1001)), "")), 400)
+    strict = Client(enforce_csrf_checks=True, headers={"Accept-Language": language})
+    assert_no_english(strict.post(LOGIN), 403)
+    with translation.override(language):
+        for status in (403, 429, 500):
+            assert english_in(*Page(render_to_string(f"{status}.html")).texts) == []
+
+
+def test_signing_up_and_in(browser, campaign):
+    make_staff(campaign, "reviewer", EMAIL)
+    for path in (LOGIN, SIGNUP, "/accounts/inactive/"):
+        assert assert_no_english(browser.get(path)).checked_by_browser == []
+    for password in ("", "short", "password", "83920174650", "nul\0 in the middle"):
+        assert_form_is_refused(browser.post(SIGNUP, {"email": "a@b.org", "password1": password}))
+    for email in ("", "no address", "a" * 400 + "@example.org", EMAIL):
+        assert_form_is_refused(browser.post(SIGNUP, {"email": email, "password1": PASSWORD}))
+    assert_form_is_refused(browser.post(LOGIN))
+    for _ in range(7):  # The last are past the limit.
+        assert_form_is_refused(browser.post(LOGIN, {"login": EMAIL, "password": "wrong"}))
+    browser.post(SIGNUP, {"email": "two@example.org", "password1": PASSWORD})
+    assert_no_english(browser.get("/accounts/logout/"))
+
+
+def test_a_forgotten_password(browser, campaign, settings, mailoutbox):
+    make_staff(campaign, "reviewer", EMAIL)
+    settings.SENDS_MAIL = False
+    assert_no_english(browser.get(RESET))
+    settings.SENDS_MAIL = True
+    for email in ("", "nobody@example.org"):
+        assert_form_is_refused(browser.post(RESET, {"email": email}))
+    assert_no_english(browser.post(RESET, {"email": EMAIL}, follow=True))
+    [mail] = mailoutbox
+    assert english_in(mail.subject, mail.body) == []
+    for _ in range(3):
+        too_often = browser.post(RESET, {"email": EMAIL})
+    assert_no_english(too_often, 429)
+
+    link = re.search(r"http\S+", mail.body)[0]
+    form = browser.get(link).url
+    assert_form_is_refused(browser.post(form, {"password1": "12345"}))
+    campaign.name = NAME
+    campaign.save()
+    assert_no_english(browser.post(form, {"password1": PASSWORD + "!"}, follow=True))
+    assert_no_english(browser.get(link, follow=True))
