@@ -1,6 +1,5 @@
 """The recorder in Hindi and Bengali: the browser's own objections, and no connection."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import fill_profile, join, kept_on_the_phone, snap, take
