@@ -138,6 +138,7 @@ def _start_archive(
     unfinished = filters.pop("unfinished")
     choice = selection.Choice(**filters | lists, with_unfinished=unfinished == "include")
     if number is None:
+        building.check_shape(layout, form, audio)
         selection.check(campaign, choice)
         if unfinished == "wait":
             _wait_for_checks(campaign, choice)

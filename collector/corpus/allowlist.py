@@ -29,7 +29,7 @@ FLAGS = (
     "voice_changed",
     "captions_misfit",
 )
-# A clip also has its audio, and the times of its segments, pieces of text and turns.
+# A clip also has its audio, and the times of its segments, pieces of text, turns and silences.
 CLIP_FIELDS = (
     "id",
     "recording",

@@ -15,6 +15,7 @@ from collector.core.refusals import Refusal
 from collector.corpus import allowlist, gold_speakers, licences, texts, unfinished_checks
 from collector.recordings import decisions
 from collector.recordings.models import Flag, Recording
+from collector.review import objections
 from collector.transcripts import held_out
 from qc.flags import NEED_REVIEW
 
@@ -116,6 +117,7 @@ def choose(campaign: Campaign, choice: Choice) -> Chosen:
 def _conditions(campaign: Campaign, choice: Choice) -> Iterator[tuple[str, Q]]:
     """Yield each condition for being kept, after the reason to give for those that fail it."""
     yield "from no known speaker or source", Q(speaker__isnull=False) | Q(source__isnull=False)
+    yield "objected to in a second opinion", ~Q(pk__in=objections.recordings())
     if campaign.sources.exists():
         yield "media whose turns have not been found yet", ~_awaiting_turns()
     if choice.gold:

@@ -80,13 +80,22 @@ def save_source(source: Source) -> Source:
     return stored
 
 
-def _new_source(campaign: Campaign, given: SourceDetails) -> Source:
-    path, licence, name = given.path.resolve(), one_line(given.licence), one_line(given.name)
-    if not licence:
+def checked_licence(text: str) -> str:
+    """Return a licence's name on one line. Refuse one that is empty or too long."""
+    if not (licence := _checked("licence", text)):
         raise Refusal("invalid", "Name the licence of this audio, such as CC-BY-4.0.")
-    for what, text in {"name": name, "licence": licence}.items():
-        if len(text) > LONGEST[what]:
-            raise Refusal("invalid", f"The {what} can be at most {LONGEST[what]} characters.")
+    return licence
+
+
+def _checked(what: str, text: str) -> str:
+    if len(text := one_line(text)) > LONGEST[what]:
+        raise Refusal("invalid", f"The {what} can be at most {LONGEST[what]} characters.")
+    return text
+
+
+def _new_source(campaign: Campaign, given: SourceDetails) -> Source:
+    licence, name = checked_licence(given.licence), _checked("name", given.name)
+    path = given.path.resolve()
     # Each table of a folder is the same source, or a withdrawn speaker could return by another.
     path = path if path.is_dir() else path.parent
     return Source(

@@ -1,11 +1,13 @@
-"""Serves the Sources page, which shows where imported audio came from and removes a source."""
+"""Serves the Sources page: where imported audio came from, its licence, and its removal."""
 
 from collections import Counter, defaultdict
 from typing import Any
 
+from django.contrib import messages
 from django.db.models import Count, Q, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST, require_safe
 
 from collector.campaigns.guards import role_required
@@ -13,6 +15,8 @@ from collector.campaigns.models import Campaign, Role
 from collector.core.paging import page_of
 from collector.core.refusals import Refusal
 from collector.core.views import reporting, visitor
+from collector.corpus import licences
+from collector.ingest.relicensing import correct_licence
 from collector.ingest.removal import remove_source
 from collector.recordings.models import Recording, Source
 
@@ -26,18 +30,33 @@ def sources(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         found = found.filter(named | Q(media_id=words) | Q(address=words))
     page = page_of(request, found)
     context = {"campaign": campaign, "page": page, "words": words, "rows": _rows(list(page))}
+    context["licences"] = licences.names(campaign)
     return render(request, "ingest/sources.html", context)
 
 
 @require_POST
 @role_required(Role.Kind.COORDINATOR)
 def remove(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    pk = request.POST.get("source", "")[:18]
     with reporting(request, "Removed. Releases that held it are being revised."):
-        if not (source := campaign.sources.filter(pk=pk if pk.isdecimal() else 0).first()):
-            raise Refusal("invalid", "Choose a source to remove.")
-        remove_source(source, visitor(request))
+        remove_source(_chosen_source(request, campaign), visitor(request))
     return redirect("sources", campaign.slug)
+
+
+@require_POST
+@role_required(Role.Kind.COORDINATOR)
+def change_licence(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    with reporting(request):
+        source, name = _chosen_source(request, campaign), request.POST.get("licence", "")
+        count = correct_licence(source, name, visitor(request), with_alike="alike" in request.POST)
+        messages.success(request, f"Corrected the licence of {count:,} source{pluralize(count)}.")
+    return redirect("sources", campaign.slug)
+
+
+def _chosen_source(request: HttpRequest, campaign: Campaign) -> Source:
+    pk = request.POST.get("source", "")[:18]
+    if not (source := campaign.sources.filter(pk=pk if pk.isdecimal() else 0).first()):
+        raise Refusal("invalid", "Choose a source.")
+    return source
 
 
 def _rows(shown: list[Source]) -> list[dict[str, Any]]:

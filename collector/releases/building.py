@@ -21,7 +21,6 @@ from django.db.models import Count, Max, QuerySet, Sum
 from accounts.models import User
 from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign
-from collector.checks.scheduling import count_unfinished
 from collector.core.refusals import Conflict, Outage, Refusal
 from collector.core.storage import files
 from collector.corpus import selection
@@ -86,13 +85,7 @@ def add_archive(
     stored: bool = True,
 ) -> Archive:
     """Add an archive to a release, and queue its build if it is to be stored."""
-    for kind, name, known in [
-        ("format", layout, [*LAYOUTS]),
-        ("form", form, [*FORMS]),
-        ("choice of audio", audio, Archive.Audio.values),
-    ]:
-        if name not in known:
-            raise Refusal("invalid", f"“{name}” is not a {kind}. Use {', '.join(known)}.")
+    check_shape(layout, form, audio)
     release.campaign.lock()
     release.refresh_from_db()
     busy = release.archives.filter(state__in=UNDER_WAY)
@@ -108,6 +101,17 @@ def add_archive(
     if stored:
         queue.enqueue(BUILD_ARCHIVE, archive.pk)
     return archive
+
+
+def check_shape(layout: str, form: str, audio: str) -> None:
+    """Refuse an unknown layout, form or choice of audio."""
+    for kind, name, known in [
+        ("format", layout, [*LAYOUTS]),
+        ("form", form, [*FORMS]),
+        ("choice of audio", audio, Archive.Audio.values),
+    ]:
+        if name not in known:
+            raise Refusal("invalid", f"“{name}” is not a {kind}. Use {', '.join(known)}.")
 
 
 def discard(release: Release, user: User | None) -> None:
@@ -247,7 +251,7 @@ def _freeze(release: Release, progress: Progress) -> None:
     """Copy the chosen recordings' rows into the release, a batch to a transaction."""
     _clear(release, progress)  # An earlier try may have been cut short.
     chosen = selection.choose(release.campaign, selection.Choice(**release.choice))
-    unfinished = count_unfinished(chosen.recordings)
+    unchecked = chosen.unchecked.count()
     done = 0
     # Eight bytes a recording, where paging would sort all that remain for every batch.
     pks = array("q", chosen.recordings.values_list("pk", flat=True).order_by("pk").iterator())
@@ -268,7 +272,7 @@ def _freeze(release: Release, progress: Progress) -> None:
             state=Release.State.FROZEN,
             licence=chosen.licence,
             left_out=chosen.left_out,
-            unheard=unfinished,
+            unheard=unchecked,
             **totals,
         )
 

@@ -85,7 +85,10 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
         *filter(None, [release.caution]),
         "## Withdrawn",
         f"Recordings withdrawn from earlier versions: {withdrawn:,}. `withdrawn.txt` lists their "
-        "ids, and then those of any videos. Delete them from every copy that you hold.",
+        "ids, and then those of any videos. Delete them from every earlier copy that you hold. "
+        "`recalls.jsonl` gives the `action` for each recording: `delete` it, or `replace` it with "
+        "a later revision's clips. In place of replacing one, you may silence its `spans` "
+        "(seconds from the start of the recording, not of a clip) and delete its text.",
         "## Statistics",
         statistics.strip(),
     ]

@@ -76,8 +76,6 @@ def release_page(request: HttpRequest, campaign: Campaign, number: int) -> HttpR
         "archives": archives,
         "delays": building.delays(archives),
         "archive_form": ArchiveForm(),
-        "withdrawn": shown.withdrawn.count(),
-        "videos": shown.withdrawn.exclude(media_id="").order_by("-pk")[:SHOWN],
         "to_chase": access.downloads_to_chase(shown),
         "page": page_of(request, access.downloads(shown), 20),
         "requests": [(one, _granted_link(request, one)) for one in requests],

@@ -1,15 +1,22 @@
 import gzip
+import re
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
 from collector.checks.models import Estimate
+from collector.core.storage import files, store
 from collector.corpus import allowlist
-from collector.releases import building
+from collector.releases import access, building
 from collector.releases.forms import ChoiceForm
 from collector.releases.layouts import LAYOUTS
 from collector.statistics import snapshots
 from qc.flags import ON_RECORDINGS
-from tests.support.releases import export, make_speaker, make_take, metadata
+from tests.support.factories import make_staff, run_jobs
+from tests.support.releases import export, finished_archive, make_speaker, make_take, metadata
+
+OPINION = re.compile("gender_mismatch|Heard as|Disagreements")
 
 
 def misheard(campaign):
@@ -21,9 +28,14 @@ def misheard(campaign):
             take.flags.create(name=name, holds=False)
 
 
+def stored(archive):
+    with files.reading(archive.stored_name) as tar:
+        return tar.read().decode(errors="ignore")
+
+
 def all_text(folder):
-    files = [path for path in folder.rglob("*") if path.is_file()]
-    read = (gzip.decompress(f.read_bytes()) if f.suffix == ".gz" else f.read_bytes() for f in files)
+    paths = [path for path in folder.rglob("*") if path.is_file()]
+    read = (gzip.decompress(f.read_bytes()) if f.suffix == ".gz" else f.read_bytes() for f in paths)
     return b"".join(read).decode(errors="ignore")
 
 
@@ -40,8 +52,35 @@ def test_no_layout_carries_what_is_not_listed_even_if_it_was_frozen(campaign, ou
         building.write_folder(archive, out / layout, lambda _done: None)
         text = all_text(out / layout)
         assert "noisy" in text
-        unlisted = ["brand_new", "gender_mismatch", "Heard as", "Disagreements"]
-        assert [word for word in unlisted if word in text] == []
+        assert "brand_new" not in text
+        assert not OPINION.search(text)
+
+
+@pytest.mark.parametrize("route", ["flag", "statistics", "left out", None])
+def test_an_upgrade_stops_and_rebuilds_only_the_archives_that_carried_it(
+    campaign, client, monkeypatch, route
+):
+    misheard(campaign)
+    with monkeypatch.context() as earlier:
+        if route == "statistics":
+            earlier.setattr(allowlist, "TABLES", ["*"])
+        elif route:
+            earlier.setattr(allowlist, "FLAGS", ON_RECORDINGS)
+        if route == "left out":
+            make_take(make_speaker(campaign), 0.05)
+        old = finished_archive(campaign, without_flags=["gender_mismatch"] * (route == "left out"))
+    assert bool(OPINION.search(stored(old))) == bool(route)
+    access.set_public(old.release, make_staff(campaign, "coordinator"), True)
+
+    upgrade = import_module("collector.releases.migrations.0006_no_heard_gender")
+    upgrade.remove_heard_gender(apps, None)
+    assert access.is_downloadable(old) == (not route)
+    assert not OPINION.search(client.get(f"/releases/{campaign.slug}/1/").text)
+    run_jobs()
+    [new] = access.downloadable_archives(campaign.releases.get())
+    assert new.version == ("1.1" if route else "1.0")
+    assert not OPINION.search(stored(new))
+    assert [it.name for it in store().walk() if it.name.endswith(".tar")] == [new.stored_name]
 
 
 def test_a_clip_has_exactly_the_listed_fields(campaign, speaker, out):
