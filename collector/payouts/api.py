@@ -1,7 +1,6 @@
-"""Serves the API for pay: holds, batches, the ledger, settlements, statements and teams.
+"""Serves the API for pay: holds, batches, the ledger, settlements and teams.
 
-A statement and its details are for that speaker or volunteer, or their coordinator. A team's
-progress is for its volunteer and the campaign's coordinators.
+A team's progress is for its volunteer and the campaign's coordinators.
 """
 
 from dataclasses import asdict
@@ -18,21 +17,19 @@ from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from collector.campaigns.guards import StaffView, own_speaker
-from collector.campaigns.models import Campaign, Role, Speaker, Team
-from collector.campaigns.roles import speakers_of, visible_teams
+from collector.campaigns.guards import StaffView
+from collector.campaigns.models import Campaign, Role, Team
+from collector.campaigns.roles import visible_teams
 from collector.campaigns.teams import invite_link
-from collector.core.api import AnyMediaView, api_responses, caller, validated_data
+from collector.core.api import AnyMediaView, api_responses, validated_data
 from collector.core.views import absolute_url
 from collector.payouts import (
     bank_files,
     bank_results,
     batches,
     closing,
-    details,
-    erasures,
+    detail_changes,
     holds,
     ledger,
     listing,
@@ -48,19 +45,18 @@ from collector.payouts.serializers import (
     BankResultSerializer,
     BatchApprovalSerializer,
     BatchSerializer,
+    ChangeDecisionSerializer,
     FellShortSerializer,
     LedgerEntrySerializer,
     NextBatchSerializer,
     OwedSerializer,
     PayAllowanceSerializer,
-    PayDetailsSerializer,
     PaymentOutcomeSerializer,
     PaymentSerializer,
     PayOverviewSerializer,
     SettledSerializer,
     SettlementSerializer,
     SettlingSerializer,
-    StatementSerializer,
     TeamCountsSerializer,
     TeamProgressSerializer,
     VolunteerFeesSerializer,
@@ -68,11 +64,6 @@ from collector.payouts.serializers import (
     WhichPayeeSerializer,
 )
 from collector.payouts.team_progress import members_of, with_counts
-
-statement_schema = extend_schema(responses=api_responses({200: StatementSerializer}))
-details_schema = extend_schema(
-    request=PayDetailsSerializer, responses=api_responses({200: PayDetailsSerializer})
-)
 
 
 class OverviewView(StaffView):
@@ -102,6 +93,15 @@ class AllowancesView(StaffView):
         """Overrule one reason why a payee waits."""
         given = validated_data(PayAllowanceSerializer, request.data)
         holds.allow(_find_payee(self.campaign, given), given["reason"], self.user)
+        return Response(status=204)
+
+
+class DetailChangesView(StaffView):
+    @extend_schema(request=ChangeDecisionSerializer, responses=api_responses({204: None}))
+    def post(self, request: Request, slug: str) -> Response:
+        """Accept proposed details, or keep the old. 409 if they are no longer the ones proposed."""
+        given = validated_data(ChangeDecisionSerializer, request.data)
+        detail_changes.decide(self.campaign, user=self.user, **given)
         return Response(status=204)
 
 
@@ -270,65 +270,6 @@ class SettlementView(StaffView):
         return Response(status=204)
 
 
-class OwnPayView(APIView):
-    @statement_schema
-    def get(self, request: Request, speaker_id: UUID) -> Response:
-        """What a speaker has earned and been paid, recording by recording."""
-        return _statement_response(request, _own_person(request, speaker_id))
-
-
-class OwnDetailsView(APIView):
-    @details_schema
-    def put(self, request: Request, speaker_id: UUID) -> Response:
-        """Give or correct a speaker's payment details."""
-        return _save_details(request, _own_person(request, speaker_id))
-
-
-class OwnClaimView(APIView):
-    @statement_schema
-    def delete(self, request: Request, speaker_id: UUID) -> Response:
-        """Give up the unpaid money for erased speech, which erases its hashes too."""
-        person = _own_person(request, speaker_id)
-        erasures.give_up_pay(person)
-        person.refresh_from_db()
-        return _statement_response(request, person)
-
-
-class TeamPayView(StaffView):
-    role = Role.Kind.VOLUNTEER
-
-    @statement_schema
-    def get(self, request: Request, slug: str, team_id: int) -> Response:
-        """A volunteer's fees, speaker by speaker. For that volunteer or a coordinator."""
-        return _statement_response(request, _visible_team(self, team_id))
-
-
-class TeamDetailsView(StaffView):
-    role = Role.Kind.VOLUNTEER
-
-    @details_schema
-    def put(self, request: Request, slug: str, team_id: int) -> Response:
-        """Give or correct a volunteer's payment details."""
-        return _save_details(request, _visible_team(self, team_id))
-
-
-class SpeakerPayView(StaffView):
-    @statement_schema
-    def get(self, request: Request, slug: str, speaker_id: UUID) -> Response:
-        """Any speaker's statement."""
-        return _statement_response(
-            request, get_object_or_404(self.campaign.speakers, uuid=speaker_id)
-        )
-
-
-class SpeakerDetailsView(StaffView):
-    @details_schema
-    def put(self, request: Request, slug: str, speaker_id: UUID) -> Response:
-        """Enter payment details on a speaker's behalf."""
-        speaker = get_object_or_404(self.campaign.speakers, uuid=speaker_id)
-        return _save_details(request, payees.person(speaker))
-
-
 class TeamView(StaffView):
     role = Role.Kind.VOLUNTEER
 
@@ -355,49 +296,12 @@ class TeamProgressView(TeamView):
             "speakers": members_of(team, link),
             "currency": self.campaign.currency,
             "earnings": statements.earnings_of(team),
-            "pay_link": absolute_url(request, payees.pay_path(team)) if is_own else None,
+            "pay_link": absolute_url(request, payees.pay_path(team, request)) if is_own else None,
         }
         return Response(TeamProgressSerializer(progress).data)
-
-
-def _statement_response(request: Request, payee: Payee) -> Response:
-    found = statements.statement_of(payee)
-    body = asdict(found.earnings) | {
-        "currency": payee.campaign.currency,
-        "details": found.details,
-        "waiting": found.waiting,
-        "summary": found.summary,
-        "rates": found.rates,
-        "link": absolute_url(request, payees.pay_path(found.payee)),
-        "statement": found.lines,
-        "payments": found.payments,
-    }
-    return Response(StatementSerializer(body).data)
-
-
-def _save_details(request: Request, payee: Payee) -> Response:
-    given = validated_data(PayDetailsSerializer, request.data)
-    saved = details.set_details(payee, user=caller(request), **given)
-    return Response(PayDetailsSerializer(saved).data)
 
 
 def _find_payee(campaign: Campaign, which: dict[str, Any]) -> Payee:
     if payee := payees.find(campaign, which.get("speaker"), which.get("team")):
         return payee
     raise serializers.ValidationError("Name a speaker or a team of this campaign.")
-
-
-def _own_person(request: Request, speaker_id: UUID) -> Speaker:
-    """Return the person whom the caller's speaker is paid as, if the caller holds them too.
-
-    Being merged into someone gives no say over that person's money.
-    """
-    speaker = own_speaker(request, speaker_id)
-    person = speakers_of(caller(request)).filter(pk=speaker.person_id).first()
-    if person is None:
-        raise details.merged_refusal()
-    return person
-
-
-def _visible_team(view: StaffView, team_id: int) -> Team:
-    return get_object_or_404(visible_teams(view.user, view.campaign), pk=team_id)

@@ -33,17 +33,17 @@ class BadDetails(Refusal):
 def clean(method: str, holder: str, number: str, provider: str, currency: str) -> dict[str, str]:
     """Return the details in their standard form, or raise `BadDetails`."""
     holder = _clean_holder(holder, currency)
+    number = _standard_number(method, number)
     if method == Method.UPI:
-        number, provider = _compact(number, "").lower(), ""
+        provider = ""
         _require(UPI.fullmatch(number), "number", _("A UPI ID looks like name@bank."))
     elif method == Method.MOBILE:
-        number = _compact(number, "-().")
         _require(PHONE.fullmatch(number), "number", _("A mobile number has 8 to 15 digits."))
         provider = _clean_text(
             "provider", provider, 40, _("Write the name of the mobile money service.")
         )
     elif method == Method.BANK:
-        number, provider = _compact(number, "-").upper(), _compact(provider, "-").upper()
+        provider = _compact(provider, "-").upper()
         _check_bank(number, provider, currency)
     else:
         raise BadDetails("method", _("Choose UPI, mobile money or a bank account."))
@@ -65,6 +65,21 @@ def keyed_hash(method: str, number: str, provider: str) -> str:
     else:
         account = f"upi {number}"
     return salted_hmac("payment details", account, algorithm="sha256").hexdigest()[:32]
+
+
+def is_number_of(details: Details, typed: str) -> bool:
+    """Return whether this is the account's number or UPI ID, in any spelling."""
+    method, provider = details.method, details.provider
+    tried = _standard_number(method, typed)
+    return bool(tried) and keyed_hash(method, tried, provider) == keyed_hash(
+        method, details.number, provider
+    )
+
+
+def _standard_number(method: str, number: str) -> str:
+    if method == Method.UPI:
+        return _compact(number, "").lower()
+    return _compact(number, "-().") if method == Method.MOBILE else _compact(number, "-").upper()
 
 
 def _clean_holder(holder: str, currency: str) -> str:

@@ -7,7 +7,6 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from collector.campaigns import audit_log
 from collector.campaigns.models import Speaker
 from collector.core.refusals import NotAllowed
 from collector.payouts import detail_formats, payees
@@ -36,17 +35,14 @@ def set_details(
     provider: str = "",
     user: User | None = None,
 ) -> Details:
-    """Check the details and make them the payee's current ones. The same ones change nothing."""
-    payees.refuse_if_imported(payee)
-    campaign = payee.campaign
-    fields = detail_formats.clean(method, holder, number, provider, campaign.currency)
-    campaign.lock()
-    speaker = payee if isinstance(payee, Speaker) else None
-    if speaker and Speaker.objects.filter(pk=speaker.pk, merged_into__isnull=False).exists():
-        raise merged_refusal()
-    if speaker and speaker.withdrawn_at and is_settled(speaker):
-        raise detail_formats.BadDetails("number", _("Nothing is owed, so no details are needed."))
+    """Check the details and make them the payee's current ones, in place of any proposed.
+
+    This is a coordinator's way. What comes from the payee's side goes through `detail_changes`.
+    """
+    fields = detail_formats.clean(method, holder, number, provider, payee.campaign.currency)
+    lock_for_change(payee)
     own = Details.objects.filter(**payees.columns(payee))
+    own.filter(proposed=True).delete()
     if own.filter(failed=True, **fields).exists():
         message = _("A payment to these details failed. Correct them, or ask the organiser.")
         raise detail_formats.BadDetails("number", message)
@@ -57,14 +53,33 @@ def set_details(
     allowed = own.filter(current=True, keyed_hash=keyed_hash, sharing_allowed=True).exists()
     own.filter(payments=None).delete()  # Only what money was sent to is worth keeping.
     own.update(current=False)
-    summary = f"New payment details for {payees.pseudonym(payee)}."
-    audit_log.record(campaign, user, audit_log.Kind.PAYMENT, summary, speaker)
+    # Someone else knows their number now, or could learn from the hold that they guessed it.
+    others = Details.objects.filter(campaign=payee.campaign, keyed_hash=keyed_hash, current=True)
+    others.update(tries=Details.MOST_TRIES)
+    payees.log(payee, user, f"New payment details for {payees.pseudonym(payee)}.")
+    return create(payee, fields, sharing_allowed=allowed)
+
+
+def lock_for_change(payee: Payee) -> None:
+    """Take the campaign's lock, and refuse a payee who has no use for details."""
+    payees.refuse_if_imported(payee)
+    payee.campaign.lock()
+    if not isinstance(payee, Speaker):
+        return
+    if Speaker.objects.filter(pk=payee.pk, merged_into__isnull=False).exists():
+        raise merged_refusal()
+    if payee.withdrawn_at and is_settled(payee):
+        raise detail_formats.BadDetails("number", _("Nothing is owed, so no details are needed."))
+
+
+def create(payee: Payee, fields: dict[str, str], **standing: bool) -> Details:
+    keyed_hash = detail_formats.keyed_hash(fields["method"], fields["number"], fields["provider"])
     return Details.objects.create(
-        campaign=campaign,
+        campaign=payee.campaign,
         keyed_hash=keyed_hash,
-        sharing_allowed=allowed,
         **payees.columns(payee),
         **fields,
+        **standing,
     )
 
 

@@ -7,9 +7,10 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
+from collector.core.api import MAX_ID
 from collector.core.refusals import Refusal
-from collector.payouts import details
-from collector.payouts.detail_formats import BadDetails, banks_take
+from collector.payouts import detail_changes, details
+from collector.payouts.detail_formats import BadDetails
 from collector.payouts.models import Details
 from collector.payouts.payees import Payee
 
@@ -23,27 +24,42 @@ NUMBER_FIELDS = {
 
 
 class DetailsForm(forms.Form):
-    """Payment details. It asks only what the chosen method needs, with no script."""
+    """Payment details. It asks only what the chosen method needs, with no script.
+
+    On the payee's `own` page, it also asks for the old number of details that work.
+    """
 
     holder = forms.CharField(label=_("Name on the account"), max_length=120)
     number = forms.CharField(max_length=120)
     provider = forms.CharField(max_length=40)
+    old_number = forms.CharField(
+        label=_("Your old UPI ID or number"),
+        help_text=_(
+            "If you do not know it, leave it empty. Your pay then waits for the organiser."
+        ),
+        max_length=120,
+        required=False,
+    )
 
-    def __init__(self, request: HttpRequest, payee: Payee, **options: Any) -> None:
+    def __init__(self, request: HttpRequest, payee: Payee, *, own: bool, **options: Any) -> None:
         super().__init__(**options)
         self.payee, self.methods = payee, Method.choices
         in_india, given = payee.campaign.currency == "INR", details.current(payee)
         usual = given.method if given else Method.UPI if in_india else Method.MOBILE
         asked = request.GET.get("method")
         self.method = Method(asked if asked in Method.values else usual)
-        # Given before names were checked. It is still paid to, since some banks do take it.
-        self.name_may_fail = bool(given and not banks_take(given.holder, payee.campaign.currency))
+        self.store = detail_changes.give_own if own else details.set_details
+        for field in self.fields.values():  # Or the browser offers them to the next person.
+            field.widget.attrs.update(autocomplete="off")
+        self.fields["old_number"].widget.attrs.update(autocapitalize="none")
+        if not (own and given and not given.failed):
+            del self.fields["old_number"]
         if in_india:
             self.fields["holder"].help_text = _("In English letters, as the bank has it.")
-            self.fields["holder"].widget.attrs.update(lang="en", autocomplete="off")
+            self.fields["holder"].widget.attrs.update(lang="en")
         number, provider = self.fields["number"], self.fields["provider"]
         number.label, keyboard = NUMBER_FIELDS[self.method]
-        number.widget.attrs.update(inputmode=keyboard, autocomplete="off", autocapitalize="none")
+        number.widget.attrs.update(inputmode=keyboard, autocapitalize="none")
         if self.method == Method.UPI:
             del self.fields["provider"]
         elif self.method == Method.MOBILE:
@@ -52,16 +68,16 @@ class DetailsForm(forms.Form):
             provider.label = "IFSC" if in_india else _("Bank or branch code")
             provider.required = in_india
 
-    def save(self, user: User | None) -> bool:
-        """Store the details and return True, or add the refusal to the form's errors."""
+    def save(self, user: User | None) -> Details | None:
+        """Store the details and return them, or add the refusal to the form's errors."""
         if self.is_valid():
             try:
-                details.set_details(self.payee, self.method, user=user, **self.cleaned_data)
+                return self.store(self.payee, self.method, user=user, **self.cleaned_data)
             except BadDetails as bad:
-                self.add_error(bad.field, str(bad))
+                self.add_error(bad.field if bad.field in self.fields else None, str(bad))
             except Refusal as refusal:
                 self.add_error(None, str(refusal))
-        return self.is_valid()
+        return None
 
 
 class SettlingForm(forms.Form):
@@ -82,6 +98,11 @@ class SettlementForm(forms.Form):
     """One speaker's settlement."""
 
     amount = forms.DecimalField(label="The least that they get", max_digits=14, decimal_places=2)
+
+
+class ChangeDecisionForm(forms.Form):
+    change = forms.IntegerField(min_value=1, max_value=MAX_ID)
+    accept = forms.BooleanField(required=False)
 
 
 class PayeeForm(forms.Form):

@@ -8,7 +8,7 @@ from django.db.models import Sum
 
 from collector.campaigns.models import Campaign, Team
 from collector.checks import voice_groups
-from collector.payouts import details, holds, payees
+from collector.payouts import detail_changes, details, holds, payees
 from collector.payouts.books import Books
 from collector.payouts.holds import Reason, Waiting
 from collector.payouts.models import Batch, Details, Payment
@@ -17,6 +17,7 @@ from collector.payouts.payees import Key, Payee
 from collector.recordings import speaker_flags
 
 MOST_SHARERS_NAMED = 5
+NO_PROOF = "The old number proves nothing now: it was tried too often, or someone else gave it too."
 EVIDENCE = {holds.SPEECH: speaker_flags.explain_flags, holds.VOICE: voice_groups.explain_matches}
 
 
@@ -30,6 +31,8 @@ class PayeeLine:
     shares_with: list[Payee] = field(default_factory=list)
     evidence: list[str] = field(default_factory=list)
     more_sharers: int = 0
+    change: Details | None = None
+    displaced: list[Details] = field(default_factory=list)
 
     @property
     def link(self) -> str:
@@ -80,6 +83,16 @@ def waiting_rows(waiting: Waiting, reason: Reason, keys: Sequence[Key]) -> list[
         for row, group in zip(found, others, strict=True):
             row.shares_with = [people[key] for key in group[:MOST_SHARERS_NAMED]]
             row.more_sharers = len(group) - len(row.shares_with)
+    elif reason is holds.CHANGED:
+        changes = detail_changes.proposed_by_key(keys)
+        for row, key in zip(found, keys, strict=True):
+            row.change = changes.get(key)
+            if row.details and row.details.tries >= Details.MOST_TRIES:
+                row.evidence = [NO_PROOF]
+    elif reason is holds.DISPLACED:
+        unused = holds.displaced_details(books)
+        for row, key in zip(found, keys, strict=True):
+            row.displaced = unused.get(key, [])
     elif explain := EVIDENCE.get(reason):
         sentences = explain(books.campaign, keys)
         for row, key in zip(found, keys, strict=True):

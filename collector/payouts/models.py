@@ -44,6 +44,9 @@ class Details(PayeeRow):
         MOBILE = "mobile", _("Mobile money")
         BANK = "bank", _("Bank account")
 
+    MOST_TRIES = 5
+    LEAST_HIDDEN = 6
+
     method = models.CharField(max_length=6, choices=Method)
     holder = models.CharField(max_length=120)
     number = models.CharField(max_length=120)
@@ -52,6 +55,12 @@ class Details(PayeeRow):
     current = models.BooleanField(default=True)
     failed = models.BooleanField(default=False)
     sharing_allowed = models.BooleanField(default=False)
+    # Given without the old number. Nothing is paid to them unless a coordinator accepts them.
+    proposed = models.BooleanField(default=False, db_default=False)
+    # Wrong guesses at the number. From MOST_TRIES on, knowing it proves nothing.
+    tries = models.PositiveSmallIntegerField(default=0, db_default=0)
+    # Left unused by a merge that no coordinator made or has allowed.
+    displaced = models.BooleanField(default=False, db_default=False)
     given_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -65,9 +74,9 @@ class Details(PayeeRow):
 
     @property
     def masked(self) -> str:
-        """The number with all but its end hidden. Only dots, once the details are erased."""
+        """The number's end, with too much hidden to guess. Only dots, once it is erased."""
         name, at, handle = self.number.partition("@")
-        shown = min(4, len(name) // 2)
+        shown = min(4, max(len(name) - self.LEAST_HIDDEN, 0))
         return f"••••{name[len(name) - shown :]}{at}{handle}"
 
 

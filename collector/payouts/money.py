@@ -13,10 +13,15 @@ def as_decimal(hundredths: int) -> Decimal:
     return Decimal(hundredths).scaleb(-2)
 
 
+def sign_of(currency: str) -> str:
+    """Return what stands before a sum: the currency's sign, or its code and a space."""
+    return SIGNS.get(currency, f"{currency}\N{NO-BREAK SPACE}")
+
+
 def format_amount(amount: Decimal, currency: str) -> str:
     """Format a sum with its currency's sign or code, leaving out ".00"."""
     digits = f"{abs(amount):,.2f}".removesuffix(".00")
-    return f"{'−' if amount < 0 else ''}{SIGNS.get(currency, currency + chr(0xA0))}{digits}"
+    return f"{'−' if amount < 0 else ''}{sign_of(currency)}{digits}"
 
 
 def pay_sentence(terms: Terms, currency: str) -> str:

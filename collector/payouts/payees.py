@@ -8,16 +8,22 @@ from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from django.contrib.auth.models import AnonymousUser
 from django.core import signing
 from django.db import transaction
 from django.db.models import Q
+from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from django.utils.http import base36_to_int, int_to_base36
 
+from accounts import codes
 from accounts.models import User
 from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign, Speaker, Team
+from collector.campaigns.roles import speakers_of
 from collector.core.refusals import Refusal
+from collector.payouts import sign_ins
 from collector.payouts.models import Revocation
 
 Payee = Speaker | Team
@@ -65,6 +71,33 @@ def pseudonym(payee: Payee) -> str:
     return payee.pseudonym if isinstance(payee, Speaker) else f"T{payee.pk:03d}"
 
 
+def log(payee: Payee, user: User | None, summary: str) -> None:
+    """Add an entry about this payee's pay to the campaign's log."""
+    speaker = payee if isinstance(payee, Speaker) else None
+    audit_log.record(payee.campaign, user, audit_log.Kind.PAYMENT, summary, speaker)
+
+
+def claim_reference(payee: Payee) -> str | None:
+    """Return what a speaker who has withdrawn quotes to the organiser. It opens nothing.
+
+    Their name is gone and anyone can guess a pseudonym, so it ends in a keyed code.
+    """
+    if not (isinstance(payee, Speaker) and payee.withdrawn_at):
+        return None
+    digest = salted_hmac("claim reference", str(payee.uuid), algorithm="sha256").digest()
+    code = "".join(codes.ALPHABET[byte % len(codes.ALPHABET)] for byte in digest[:8])
+    return f"{payee.pseudonym}-{codes.grouped(code)}"
+
+
+def is_held_by(payee: Payee, user: User | AnonymousUser | None) -> bool:
+    """Return whether this user holds the speaker, or is the team's volunteer."""
+    if not isinstance(user, User):
+        return False
+    if isinstance(payee, Speaker):
+        return speakers_of(user).filter(pk=payee.pk).exists()
+    return payee.volunteer_id == user.pk
+
+
 def load(keys: Collection[Key]) -> dict[Key, Payee]:
     """Fetch payees by key. A speaker comes with only the fields that a list shows."""
     speakers = Speaker.objects.filter(pk__in=[0, *(key for key in keys if key > 0)])
@@ -73,23 +106,29 @@ def load(keys: Collection[Key]) -> dict[Key, Payee]:
     return {it.pk if isinstance(it, Speaker) else -it.pk: it for it in found}
 
 
-def pay_path(payee: Payee) -> str:
-    """Return a newly signed path to the payee's own page."""
+def pay_path(payee: Payee, fetched_by: HttpRequest | None = None) -> str:
+    """Return a newly signed path to the payee's own page.
+
+    One that is `fetched_by` the payee's own request works only while that sign-in holds them.
+    """
     made = int_to_base36((timezone.now() - EPOCH) // TICK)
     # A team's link is its present volunteer's, and does not pass to the next.
     owner = f"s{payee.pk}" if isinstance(payee, Speaker) else f"t{payee.pk}-{payee.volunteer_id}"
-    return f"/pay/{_signer().sign(f'{owner}.{made}')}/"
+    sign_in = f".{sign_ins.name_of(fetched_by)}" if fetched_by else ""
+    return f"/pay/{_signer().sign(f'{owner}.{made}{sign_in}')}/"
 
 
 def payee_for_token(token: str) -> Payee | None:
-    """Return the payee of a link's token, or None if it is altered, expired or revoked."""
+    """Return the payee of a link's token, unless it is altered, expired, revoked or signed out."""
     try:
-        owner, ticks = _signer().unsign(token).split(".")
+        owner, ticks, *sign_in = _signer().unsign(token).split(".")
     except signing.BadSignature:
         return None
     made = EPOCH + base36_to_int(ticks) * TICK
     payee = _link_owner(owner, made)
     if payee is None or made < timezone.now() - LINK_LIFETIME:
+        return None
+    if sign_in and not is_held_by(payee, sign_ins.user_of(sign_in[0])):
         return None
     revoked = Revocation.objects.filter(at__gte=made, **columns(payee)).exists()
     return None if revoked else payee
@@ -99,9 +138,7 @@ def payee_for_token(token: str) -> Payee | None:
 def revoke_links(payee: Payee, user: User) -> None:
     """Stop every link to the payee's page that has been made so far."""
     Revocation.objects.create(campaign=payee.campaign, **columns(payee))
-    summary = f"Revoked the pay links of {pseudonym(payee)}."
-    speaker = payee if isinstance(payee, Speaker) else None
-    audit_log.record(payee.campaign, user, audit_log.Kind.PAYMENT, summary, speaker)
+    log(payee, user, f"Revoked the pay links of {pseudonym(payee)}.")
 
 
 def _link_owner(owner: str, made: datetime) -> Payee | None:

@@ -4,6 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from collector.core.api import MAX_ID
 from collector.payouts import bank_files, holds, team_progress
 
 TEAM_AMOUNT: dict[str, Any] = {"max_digits": 16, "decimal_places": 2}
@@ -33,19 +34,46 @@ class PayDetailsSerializer(serializers.Serializer):
     provider = serializers.CharField(
         max_length=40, default="", allow_blank=True, help_text="The bank's code, or the service."
     )
+    old_number = serializers.CharField(
+        max_length=120,
+        write_only=True,
+        required=False,
+        allow_blank=True,
+        help_text="Of the working details that these replace. Without it, the change and the pay "
+        "wait for a coordinator.",
+    )
     masked = serializers.CharField(read_only=True)
     failed = serializers.BooleanField(read_only=True)
+    proposed = serializers.BooleanField(read_only=True, help_text="They wait for a coordinator.")
 
     def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, dict) and isinstance(data.get("number"), int | float):
-            raise serializers.ValidationError({"number": "Send text, which keeps leading zeros."})
+        for field in ("number", "old_number"):
+            if isinstance(data, dict) and isinstance(data.get(field), int | float):
+                raise serializers.ValidationError({field: "Send text, which keeps leading zeros."})
         return super().to_internal_value(data)
+
+
+class ProposedDetailsSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    method = serializers.CharField()
+    holder = serializers.CharField()
+    number = serializers.CharField(help_text="Whole, to check with the payee.")
+    provider = serializers.CharField()
+    given_at = serializers.DateTimeField()
+
+
+class ChangeDecisionSerializer(serializers.Serializer):
+    change = serializers.IntegerField(
+        min_value=1, max_value=MAX_ID, help_text="Its id, from waiting/changed."
+    )
+    accept = serializers.BooleanField(help_text="False keeps the old details.")
 
 
 class OwnPaymentSerializer(serializers.Serializer):
     reference = serializers.CharField()
     amount = money()
     state = serializers.CharField(help_text="approved, sent, paid, failed or cancelled.")
+    approved_at = serializers.DateTimeField(source="batch.approved_at")
     details = PayDetailsSerializer(help_text="As they were approved.")
 
 
@@ -75,6 +103,7 @@ class PayOverviewSerializer(serializers.Serializer):
     paid = money()
     overpaid = money(help_text="Sent or paid beyond what is earned.")
     missing_details = serializers.IntegerField()
+    changed_details = serializers.IntegerField(help_text="Changes that wait for a decision.")
     waiting = WaitingCountSerializer(many=True)
 
 
@@ -83,6 +112,8 @@ class WaitingPayeeSerializer(OwedSerializer):
     evidence = serializers.ListField(child=serializers.CharField())
     shares_with = PayeeSerializer(many=True)
     more_sharers = serializers.IntegerField()
+    change = ProposedDetailsSerializer(allow_null=True)
+    displaced = PayDetailsSerializer(many=True, help_text="Left unused by a merge.")
 
 
 class PayAllowanceSerializer(WhichPayeeSerializer):
@@ -180,10 +211,12 @@ class StatementLineSerializer(serializers.Serializer):
     recording = serializers.UUIDField(allow_null=True)
     received_at = serializers.DateTimeField(allow_null=True)
     credited_ms = serializers.IntegerField(allow_null=True)
+    shown_ms = serializers.IntegerField(help_text="In whole seconds, which add up to the total.")
 
 
 class StatementSerializer(serializers.Serializer):
     currency = serializers.CharField()
+    currency_sign = serializers.CharField(help_text="To put before a sum.")
     earned = money(help_text="earned + adjustment = paid + in_flight + owed")
     adjustment = money(help_text="Comes off future pay. Never a debt.")
     paid = money()
@@ -191,10 +224,20 @@ class StatementSerializer(serializers.Serializer):
     owed = money()
     has_details = serializers.BooleanField(help_text="Given, and not failed.")
     details = PayDetailsSerializer(allow_null=True)
+    change = PayDetailsSerializer(allow_null=True, help_text="New details that wait for a person.")
+    name_may_fail = serializers.BooleanField(help_text="A bank may refuse the holder's name.")
     waiting = serializers.ListField(child=serializers.CharField(), help_text="Why, in sentences.")
     summary = serializers.CharField(help_text="What is owed and paid, in sentences.")
     rates = serializers.CharField(help_text="What their terms pay, in sentences.")
-    link = serializers.URLField(help_text="Their own page. It works for 14 days.")
+    required_ms = serializers.IntegerField(help_text="The speech that qualifies a speaker.")
+    can_give_up = serializers.BooleanField(help_text="Some unsent pay rests on erased speech.")
+    claim_reference = serializers.CharField(
+        allow_null=True, help_text="After a withdrawal: what they quote to the organiser."
+    )
+    link = serializers.URLField(
+        help_text="Their own page. It works for 14 days, or until the payee's own sign-in that "
+        "fetched it ends."
+    )
     statement = StatementLineSerializer(many=True, help_text="Adds up to earned.")
     payments = OwnPaymentSerializer(many=True)
 

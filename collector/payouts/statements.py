@@ -11,9 +11,10 @@ from django.db.models import Q, Sum
 from django.utils.translation import gettext as _
 
 from collector.campaigns.models import Campaign, Speaker, Team
-from collector.payouts import details, payees
+from collector.payouts import detail_changes, details, payees
 from collector.payouts.books import Books
-from collector.payouts.holds import UNHEARD, Reason, Waiting
+from collector.payouts.detail_formats import banks_take
+from collector.payouts.holds import CHANGED, UNHEARD, Reason, Waiting
 from collector.payouts.ledger import State
 from collector.payouts.models import Details, Payment
 from collector.payouts.money import as_decimal, fee_sentence, format_amount, pay_sentence
@@ -34,6 +35,7 @@ class MoneyOwed:
     overpaid_payees: int
     unheard: int  # Speakers who wait to be heard.
     missing_details: int  # Payees who are owed, and whose details are missing or have failed.
+    changed_details: int = 0  # Payees whose change of details waits for a decision.
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,20 @@ class Statement:
     payments: list[Payment]
     details: Details | None
     reasons: list[Reason]
+    change: Details | None  # Proposed, and not yet decided.
+
+    @property
+    def name_may_fail(self) -> bool:
+        """Whether the holder's name was given before names were checked, and breaks the rule.
+
+        It is still paid to, since some banks do take it.
+        """
+        currency = self.payee.campaign.currency
+        return bool(self.details and not banks_take(self.details.holder, currency))
+
+    @property
+    def claim_reference(self) -> str | None:
+        return payees.claim_reference(self.payee)
 
     @property
     def waiting(self) -> list[str]:
@@ -125,6 +141,7 @@ def statement_of(payee: Payee) -> Statement:
         list(payments.select_related("batch", "details").order_by("pk")),
         details.current(payee),
         waiting.reasons_of(key),
+        detail_changes.proposed_by_key([key]).get(key),
     )
 
 
@@ -154,7 +171,7 @@ def totals(waiting: Waiting) -> MoneyOwed:
     missing = books.owed.keys() - books.with_details(failed=False)
     owed, overpaid = (as_decimal(sum(it.values())) for it in (books.owed, books.overpaid))
     counts = (len(books.overpaid), len(waiting.held_for(UNHEARD)), len(missing))
-    return MoneyOwed(owed, *_ledger_sums(books), overpaid, *counts)
+    return MoneyOwed(owed, *_ledger_sums(books), overpaid, *counts, len(waiting.held_for(CHANGED)))
 
 
 def _ledger_sums(books: Books) -> tuple[Decimal, Decimal]:

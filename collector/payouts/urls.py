@@ -3,7 +3,7 @@
 from django.urls import include, path
 from rest_framework.views import APIView
 
-from collector.payouts import api, views
+from collector.payouts import api, own_page, statement_api, views
 
 console = [
     path("", views.overview, name="pay"),
@@ -25,7 +25,7 @@ console = [
 urlpatterns = [
     path("console/<slug:slug>/pay/", include(console)),
     path("console/<slug:slug>/team/<int:team_id>/", views.team_page, name="team"),
-    path("pay/<str:token>/", views.own_page, name="pay-own"),
+    path("pay/<str:token>/", own_page.own_page, name="pay-own"),
 ]
 
 PAY = "campaigns/<slug:slug>/pay"
@@ -33,16 +33,20 @@ BATCH = f"{PAY}/batches/<int:number>"
 SPEAKER = f"{PAY}/speakers/<any_uuid:speaker_id>"
 TEAM = "campaigns/<slug:slug>/teams/<int:team_id>/pay"
 ENDPOINTS: dict[str, type[APIView]] = {
-    "speakers/<any_uuid:speaker_id>/pay": api.OwnPayView,
-    "speakers/<any_uuid:speaker_id>/pay/details": api.OwnDetailsView,
-    "speakers/<any_uuid:speaker_id>/pay/claim": api.OwnClaimView,
+    "speakers/<any_uuid:speaker_id>/pay": statement_api.OwnPayView,
+    "speakers/<any_uuid:speaker_id>/pay/details": statement_api.OwnDetailsView,
+    "speakers/<any_uuid:speaker_id>/pay/claim": statement_api.OwnClaimView,
+    "pay-link": statement_api.LinkPayView,
+    "pay-link/details": statement_api.LinkDetailsView,
+    "pay-link/claim": statement_api.LinkClaimView,
     "campaigns/<slug:slug>/teams": api.TeamsView,
     "campaigns/<slug:slug>/teams/<int:team_id>/progress": api.TeamProgressView,
-    TEAM: api.TeamPayView,
-    f"{TEAM}/details": api.TeamDetailsView,
+    TEAM: statement_api.TeamPayView,
+    f"{TEAM}/details": statement_api.TeamDetailsView,
     PAY: api.OverviewView,
     f"{PAY}/waiting/<slug:reason>": api.WaitingView,
     f"{PAY}/allowances": api.AllowancesView,
+    f"{PAY}/detail-changes": api.DetailChangesView,
     f"{PAY}/revocations": api.RevocationsView,
     f"{PAY}/volunteers": api.VolunteersView,
     f"{PAY}/overpaid": api.OverpaidView,
@@ -57,7 +61,7 @@ ENDPOINTS: dict[str, type[APIView]] = {
     f"{PAY}/payments/<int:payment_id>": api.OutcomeView,
     f"{PAY}/closing": api.ClosingView,
     f"{PAY}/closing/teams": api.ShortTeamsView,
-    SPEAKER: api.SpeakerPayView,
-    f"{SPEAKER}/details": api.SpeakerDetailsView,
+    SPEAKER: statement_api.SpeakerPayView,
+    f"{SPEAKER}/details": statement_api.SpeakerDetailsView,
     f"{SPEAKER}/settlement": api.SettlementView,
 }

@@ -1,17 +1,13 @@
-"""Serves the coordinator's pay pages, each payee's own page, and a volunteer's team page."""
+"""Serves the coordinator's pay pages, and a volunteer's team page."""
 
 from functools import partial
 from typing import Any
 
 import segno
-from django.conf import settings
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils import translation
-from django.utils.translation import gettext as _
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.codes import grouped
@@ -27,8 +23,7 @@ from collector.payouts import (
     bank_results,
     batches,
     closing,
-    details,
-    erasures,
+    detail_changes,
     holds,
     ledger,
     listing,
@@ -38,7 +33,13 @@ from collector.payouts import (
 )
 from collector.payouts.books import Books
 from collector.payouts.confirmation import confirm
-from collector.payouts.forms import DetailsForm, PayeeForm, SettlementForm, SettlingForm
+from collector.payouts.forms import (
+    ChangeDecisionForm,
+    DetailsForm,
+    PayeeForm,
+    SettlementForm,
+    SettlingForm,
+)
 from collector.payouts.holds import Waiting
 from collector.payouts.models import Payment
 from collector.payouts.money import as_decimal, format_amount
@@ -103,6 +104,11 @@ def waiting(request: HttpRequest, campaign: Campaign, reason: str) -> HttpRespon
         with reporting(request, "Allowed."):
             holds.waive_deep_checks(campaign, visitor(request))
         return redirect("pay", campaign.slug)
+    if (decision := ChangeDecisionForm(request.POST)).is_valid():
+        done = "Accepted." if decision.cleaned_data["accept"] else "The old details are kept."
+        with reporting(request, done):
+            detail_changes.decide(campaign, user=visitor(request), **decision.cleaned_data)
+        return redirect(request.get_full_path())
     if request.method == "POST":
         form = PayeeForm(request.POST)
         payee = payees.find(campaign, **form.cleaned_data) if form.is_valid() else None
@@ -260,32 +266,6 @@ def team_statement(request: HttpRequest, campaign: Campaign, pk: int) -> HttpRes
     return _statement_page(request, campaign, get_object_or_404(campaign.teams, pk=pk))
 
 
-@never_cache
-def own_page(request: HttpRequest, token: str) -> HttpResponse:
-    """Show a payee their statement and take their details. The signed link is the only sign-in."""
-    if (language := request.GET.get("language")) in dict(settings.LANGUAGES):
-        translation.activate(language)
-    payee = payees.payee_for_token(token)
-    if payee is None:
-        return _dead_link_page(request, _("Ask the organiser for a new one."), 404)
-    if isinstance(payee, Speaker) and payee.merged_into_id:
-        return _dead_link_page(request, str(details.merged_refusal()), 403)
-    here = request.path + (f"?language={language}" if language in dict(settings.LANGUAGES) else "")
-    if isinstance(payee, Speaker) and request.POST.get("action") == "give-up":
-        erasures.give_up_pay(payee)
-        return redirect(here)
-    form = DetailsForm(request, payee, data=request.POST if request.method == "POST" else None)
-    if form.save(user=None):
-        messages.success(request, _("Your details are saved."))
-        return redirect(here)
-    context = {
-        "campaign": payee.campaign,
-        "statement": statements.statement_of(payee),
-        "form": form,
-    }
-    return render(request, "payouts/own.html", context)
-
-
 @role_required(Role.Kind.VOLUNTEER)
 def team_page(request: HttpRequest, campaign: Campaign, team_id: int) -> HttpResponse:
     """Show a volunteer their invite link, their speakers' progress and their earnings."""
@@ -301,7 +281,7 @@ def team_page(request: HttpRequest, campaign: Campaign, team_id: int) -> HttpRes
         "page": page_of(request, members_of(team, link), SPEAKERS_A_PAGE),
         "earnings": statements.earnings_of(team),
         # That page changes where the money goes, so only its owner is sent there from here.
-        "pay_path": payees.pay_path(team) if team.volunteer_id == user.pk else "",
+        "pay_path": payees.pay_path(team, request) if team.volunteer_id == user.pk else "",
         "coordinates": roles.is_coordinator(user, campaign),
     }
     return render(request, "payouts/team.html", context)
@@ -326,7 +306,9 @@ def _closing_context(request: HttpRequest, campaign: Campaign) -> dict[str, Any]
 def _statement_page(request: HttpRequest, campaign: Campaign, payee: Payee) -> HttpResponse:
     """Show a coordinator a payee's statement. A POST saves details, settles or revokes links."""
     action, user = request.POST.get("action"), visitor(request)
-    form = DetailsForm(request, payee, data=request.POST if action == "details" else None)
+    form = DetailsForm(
+        request, payee, own=False, data=request.POST if action == "details" else None
+    )
     settlement = SettlementForm(request.POST if action == "settle" else None)
     if action == "revoke":
         payees.revoke_links(payee, user)
@@ -347,8 +329,3 @@ def _statement_page(request: HttpRequest, campaign: Campaign, payee: Payee) -> H
         }
         return render(request, "payouts/statement.html", context)
     return redirect(request.path)
-
-
-def _dead_link_page(request: HttpRequest, text: str, status: int) -> HttpResponse:
-    context = {"heading": _("This link no longer works"), "text": text}
-    return render(request, "message.html", context, status=status)

@@ -1,9 +1,11 @@
 """Holds back pay that is owed but not yet safe to send, each time for a stated reason."""
 
-from collector.payouts.holds.finders import in_short_teams, sharers
+from collector.payouts.holds.finders import displaced_details, in_short_teams, sharers
 from collector.payouts.holds.overruling import allow, waive_deep_checks
 from collector.payouts.holds.reasons import (
+    CHANGED,
     DEEP,
+    DISPLACED,
     FAILED,
     MISSING,
     REASONS,
@@ -17,7 +19,9 @@ from collector.payouts.holds.reasons import (
 from collector.payouts.holds.waiting import Waiting
 
 __all__ = [
+    "CHANGED",
     "DEEP",
+    "DISPLACED",
     "FAILED",
     "MISSING",
     "REASONS",
@@ -29,6 +33,7 @@ __all__ = [
     "Reason",
     "Waiting",
     "allow",
+    "displaced_details",
     "in_short_teams",
     "sharers",
     "waive_deep_checks",

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from django.db.models import Count, F
+from django.db.models import Count, Exists, F, OuterRef
 from django.utils.crypto import salted_hmac
 
 from collector.campaigns.models import Team
@@ -21,7 +21,7 @@ def sharers(books: Books) -> dict[Key, set[Key]]:
 
     An account counts whether it is given now or was used for an earlier payment.
     """
-    rows = Details.objects.filter(campaign=books.campaign)
+    rows = Details.objects.filter(campaign=books.campaign, proposed=False)
     repeated = rows.values("keyed_hash").annotate(times=Count("pk")).filter(times__gt=1)
     accounts = (books.rows(Details) if books.only else repeated).values("keyed_hash")
     rows = rows.filter(keyed_hash__in=accounts).exclude(current=False, failed=True)
@@ -35,6 +35,25 @@ def sharers(books: Books) -> dict[Key, set[Key]]:
         if current and not allowed:
             unallowed[own] = account
     return {key: holders[it] for key, it in unallowed.items() if len(holders[it]) > 1}
+
+
+def with_proposed_details(books: Books) -> set[Key]:
+    """Return those whose change of details waits. A merged speaker's sleeps with their details."""
+    rows = books.rows(Details).filter(proposed=True).values_list("speaker", "team")
+    return {speaker or -team for speaker, team in rows} - books.survivors.keys()
+
+
+def displaced_details(books: Books) -> dict[Key, list[Details]]:
+    """Map each survivor to the working details, for another account, that a merge left unused."""
+    unused = books.rows(Details).filter(displaced=True, current=True, failed=False)
+    in_use = Details.objects.filter(
+        speaker=OuterRef("speaker__merged_into"), current=True, keyed_hash=OuterRef("keyed_hash")
+    )
+    found = defaultdict(list)
+    for row in unused.exclude(Exists(in_use)).order_by("pk"):
+        if survivor := books.survivors.get(row.speaker_id):
+            found[survivor].append(row)
+    return dict(found)
 
 
 def in_short_teams(books: Books) -> set[Key]:

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from accounts.models import User
 from collector.campaigns import audit_log
-from collector.campaigns.models import Campaign, Speaker
+from collector.campaigns.models import Campaign
 from collector.checks import scheduling
 from collector.core.refusals import Conflict, Refusal
 from collector.payouts import payees
@@ -25,9 +25,7 @@ def allow(payee: Payee, reason_name: str, user: User) -> None:
     if payees.key_of(payee) not in reason.find(books):
         raise Conflict("not_waiting", f"{who} is not waiting for that reason any more.")
     reason.override.apply(books, payee)
-    speaker = payee if isinstance(payee, Speaker) else None
-    summary = f"Allowed paying {who} in spite of: {reason.label.lower()}."
-    audit_log.record(payee.campaign, user, audit_log.Kind.PAYMENT, summary, speaker)
+    payees.log(payee, user, f"Allowed paying {who} in spite of: {reason.label.lower()}.")
 
 
 @transaction.atomic

@@ -78,6 +78,25 @@ FAILED = Reason(
     lambda books: books.with_details(failed=True),
     override=Override("Try the same details again", _retry_details),
 )
+CHANGED = Reason(
+    "changed",
+    "Details changed",
+    "Someone gave new details without proving the old number, and may only have had this person’s "
+    "phone or link. Ask the person yourself which account is theirs.",
+    ORGANISER_MESSAGE,
+    finders.with_proposed_details,
+)
+DISPLACED = Reason(
+    "displaced",
+    "Merged, with other details",
+    "On signing in, someone said that another speaker on the phone was also them, and that speaker "
+    "had given another account. If they are two people, undo the merge on that speaker’s page.",
+    ORGANISER_MESSAGE,
+    finders.displaced_details,
+    override=Override(
+        "They are one person", lambda books, _payee: books.rows(Details).update(displaced=False)
+    ),
+)
 SHARED = Reason(
     "shared",
     "Shared details",
@@ -219,6 +238,8 @@ REASONS = {
     for reason in (
         MISSING,
         FAILED,
+        CHANGED,
+        DISPLACED,
         SHARED,
         UNMERGED,
         PAUSED,

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from collector.payouts.books import Books
-from collector.payouts.holds.reasons import FEES, REASONS, Reason
+from collector.payouts.holds.reasons import CHANGED, FEES, REASONS, Reason
 from collector.payouts.money import as_decimal
 from collector.payouts.payees import Key
 
@@ -29,11 +29,13 @@ class Waiting:
     def held_for(self, reason: Reason) -> set[Key]:
         """Return those whose pay, or whose volunteer's fee, waits for this reason.
 
-        One can wait for several.
+        One can wait for several. A change of details is listed even while nothing is owed.
         """
         owed = self.books.owed
         if reason is FEES:
             return {key for key, due in self.payable_fees.items() if max(due, 0) < owed.get(key, 0)}
+        if reason is CHANGED:
+            return self._find(reason)
         return self._find(reason) & (self.books.at_stake if reason.doubts_speech else owed.keys())
 
     @cached_property

@@ -7,7 +7,8 @@ from collector.payouts.models import Details
 @pytest.mark.parametrize(
     ("method", "number", "provider", "currency", "kept", "masked"),
     [
-        ("upi", " Sample.12@Bank\u200b", "", "INR", "sample.12@bank", "••••e.12@bank"),
+        ("upi", " Sample.12@Bank\u200b", "", "INR", "sample.12@bank", "••••.12@bank"),
+        ("upi", "asha@bank", "", "INR", "asha@bank", "••••@bank"),
         ("mobile", "০১৭০০-০০০০০১", "Wallet", "BDT", "01700000001", "••••0001"),
         ("bank", "0001 2345 6789", "samp0000001", "INR", "000123456789", "••••6789"),
         ("bank", "GB82 WEST 1234 5698 7654 32", "", "GBP", "GB82WEST12345698765432", "••••5432"),
