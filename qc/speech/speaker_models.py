@@ -13,9 +13,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
-import onnx
 from numpy.lib.stride_tricks import as_strided, sliding_window_view
-from onnx import helper, numpy_helper
 
 from qc.audio.samples import FRAME, FULL_SCALE, RATE, Floats
 from qc.hub import NEWEST, OnHub
@@ -91,7 +89,7 @@ class Ge2e:
 
     def __init__(self) -> None:
         weights = read_weights(fetch(GE2E_WEIGHTS), "model_state")
-        self.session = open_session(_ge2e_graph(weights).SerializeToString())
+        self.session = open_session(_ge2e_graph(weights))
 
     def features(self, wave: Floats) -> Floats:
         return mel_power(wave, WIDTH, GE2E_BANDS)
@@ -106,7 +104,10 @@ def _gates(rows: Floats) -> Floats:
     return np.concatenate([entry, output, forget, cell])[None]
 
 
-def _ge2e_graph(weights: dict[str, Floats]) -> onnx.ModelProto:
+def _ge2e_graph(weights: dict[str, Floats]) -> bytes:
+    import onnx  # Slow to load, and the web server imports this module too.
+    from onnx import helper, numpy_helper
+
     constants = {"first": np.array([0]), "second": np.array([1])}
     constants |= {"w": weights["linear.weight"], "b": weights["linear.bias"]}
     nodes = []
@@ -127,7 +128,8 @@ def _ge2e_graph(weights: dict[str, Floats]) -> onnx.ModelProto:
         [helper.make_tensor_value_info("voice", onnx.TensorProto.FLOAT, [None, STATE])],
         [numpy_helper.from_array(value, name) for name, value in constants.items()],
     )
-    return helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 16)])
+    model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 16)])
+    return model.SerializeToString()
 
 
 def _tensor(storage: str, offset: int, shape: tuple, strides: tuple, *_: Any) -> tuple:
