@@ -1,7 +1,9 @@
 import fcntl
+import gc
 import os
 import shutil
-from contextlib import ExitStack
+import sqlite3
+from contextlib import ExitStack, closing
 
 import pytest
 from hypothesis import settings as hypothesis_settings
@@ -23,6 +25,12 @@ def pytest_collection_modifyitems(config, items):
         items[:] = filter(runs_on_postgresql, items)
 
 
+def pytest_collection_finish():
+    """Keeps the garbage collector from walking every loaded library again and again."""
+    gc.collect()
+    gc.freeze()
+
+
 def runs_on_postgresql(item):
     if item.get_closest_marker("sqlite_plans"):
         return False
@@ -30,7 +38,7 @@ def runs_on_postgresql(item):
 
 
 @pytest.fixture(scope="session")
-def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix):
+def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix, request):
     from django.db import connection
 
     from tests.support.programs import Postgres
@@ -38,6 +46,12 @@ def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix):
     with ExitStack() as running:
         if connection.vendor == "postgresql":
             running.enter_context(Postgres(connection.settings_dict["PORT"], "fsync=off"))
+        else:  # Django then finds its in-memory database migrated already.
+            name = connection.creation._get_test_db_name()
+            in_memory = running.enter_context(closing(sqlite3.connect(name, uri=True)))
+            migrated = request.getfixturevalue("migrated_folder") / "batao.sqlite3"
+            with closing(sqlite3.connect(migrated)) as stored:
+                stored.backup(in_memory)
         yield
 
 

@@ -14,10 +14,8 @@ def test_tests_never_use_the_real_data_folder(settings):
     assert settings.DATA_DIR.name.startswith("batao-tests-")
 
 
-def test_the_benchmarks_can_make_their_rows(tmp_path):
-    server = Server(tmp_path)
-    server.python("from django.core.management import call_command; call_command('migrate')")
-    server.python("from collector.operations.demo import open_demo; open_demo()")
+def test_the_benchmarks_can_make_their_rows(tmp_path, demo_folder):
+    server = Server(tmp_path).starting_from(demo_folder)
     command = [sys.executable, "-m", "tests.benchmarks.synthetic", "20"]
     subprocess.run(command, env=server.environment, cwd=ROOT, check=True)
     assert server.sql("SELECT count(*) FROM campaigns_speaker") == [(20,)]

@@ -1,6 +1,9 @@
+import os
 import shutil
 import sqlite3
 from contextlib import closing
+from functools import partial
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -9,11 +12,19 @@ from tests.browser.driver import PHONE, as_wav, chromium
 from tests.support.clips import speech
 from tests.support.server import Server, until
 
+LEAN_CHROMIUM = Path(__file__).with_name("lean_chromium.sh")
+
+
+def launch_lean(launch, executable_path, **options):
+    environment = os.environ | {"CHROMIUM": executable_path}
+    return launch(executable_path=LEAN_CHROMIUM, env=environment, **options)
+
 
 # Not for the whole session: while Playwright's event loop runs, Django refuses database calls.
 @pytest.fixture(scope="module")
 def playwright():
     with sync_playwright() as started:
+        started.chromium.launch = partial(launch_lean, started.chromium.launch)
         yield started
 
 

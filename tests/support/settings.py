@@ -21,3 +21,5 @@ if os.environ.get("TEST_DATABASE") == "postgresql":
     DATABASES = {"default": names | where}
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Looks for a static file when it is asked for. Otherwise every new test client lists them all.
+WHITENOISE_AUTOREFRESH = True

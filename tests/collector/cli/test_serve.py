@@ -48,13 +48,13 @@ def test_slow_uploads_do_not_hold_up_anyone_else(server):
         connection.close()
 
 
-def test_without_its_model_it_keeps_takes_and_checks_them_later(tmp_path, vad):
+def test_without_its_model_it_keeps_takes_and_checks_them_later(tmp_path, vad, demo_folder):
     offline = {
         "BATAO_MODELS_DIR": str(tmp_path / "none"),
         "PIP_NO_INDEX": "1",
         "PIP_FIND_LINKS": "",
     }
-    with Server(tmp_path, **offline) as server:
+    with Server(tmp_path, **offline).starting_from(demo_folder) as server:
         phone = Phone(server)
         assert phone.put(speech(1)).status_code == 201
         waiting = "SELECT attempts FROM jobs_job WHERE error LIKE '%model%' AND state = 'waiting'"

@@ -52,7 +52,9 @@ def usages():
 
 def test_djangos_own_backend_loses_its_cursor_here(connect):
     connect("django.db.backends.postgresql")
-    with pytest.raises((OperationalError, ProgrammingError), match=r"_django_curs.* does not exist"):
+    with pytest.raises(
+        (OperationalError, ProgrammingError), match=r"_django_curs.* does not exist"
+    ):
         list(usages().iterator())
 
 
