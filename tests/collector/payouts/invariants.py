@@ -76,6 +76,7 @@ def the_file_pays_only_what_is_earned(content, erasures, passed):
         assert (payment.state, payment.amount) == ("sent", Decimal(row["amount"]))
         whose = {"team": payment.team} if payment.team else {"speaker": payment.speaker}
         assert row["account"] == Details.objects.get(current=True, **whose).number
+        assert not Details.objects.filter(proposed=True, **whose).exists()
         if person := payment.speaker:
             assert (person.merged_into, person.paused_at) == (None, None)
             earned = entitlement(person, erasures)

@@ -12,7 +12,7 @@ from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_a
 from collector.checks import rule_changes
 from collector.core.refusals import Conflict
 from collector.listening import draws
-from collector.payouts import bank_files, bank_results, batches, holds, ledger
+from collector.payouts import bank_files, bank_results, batches, detail_changes, holds, ledger
 from collector.payouts.models import Payment
 from collector.privacy import withdrawal
 from collector.privacy.deletion import delete_take
@@ -131,6 +131,8 @@ class History(RuleBasedStateMachine):
             speaker_actions.set_paused(speaker, not speaker.paused_at, self.user)
         elif not speaker.withdrawn_at:
             give_details(speaker, f"new{self.campaign.audit.count()}@bank")
+            if who % 3 == 0:
+                detail_changes.give_own(speaker, "upi", "Someone else", "unproven@bank")
 
     @rule(who=anyone)
     def part_two(self, who):
