@@ -7,7 +7,6 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import NamedTuple
 
-import openpyxl
 from django.db import transaction
 
 from accounts.models import User
@@ -68,6 +67,8 @@ def _send(batch: Batch, user: User, again: bool) -> Rows:
 
 
 def _write_xlsx(rows: Rows) -> bytes:
+    import openpyxl  # Slow to load, and every start of the web server would wait for it.
+
     book = openpyxl.Workbook()
     sheet = book.active
     for letter, width in zip("ABCDEFG", WIDTHS, strict=True):
