@@ -165,5 +165,5 @@ class Phone:
         )
 
     def settled(self, patience_s=60):
-        until(lambda: not self.get("progress")["pending"], "the checks", patience_s)
+        until(lambda: not self.get("progress")["pending"], "the checks", patience_s, 0.15)
         return self.get("progress")
