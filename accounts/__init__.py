@@ -1,1 +1,1 @@
-"""Signs people in: users, guests, tokens, recovery codes and two-factor sign-in."""
+"""Signs people in: users, guests, tokens and two-factor sign-in."""

@@ -1,10 +1,14 @@
-"""Defines users, their bearer tokens and guests' recovery codes."""
+"""Defines users and their bearer tokens."""
 
 from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
 from django.db import models
+from django.dispatch import Signal
+
+# Sent with the `user` whose tokens have all been revoked, so that other ways in end with them.
+signed_out_everywhere = Signal()
 
 
 class UserManager(BaseUserManager["User"]):
@@ -28,6 +32,8 @@ class User(AbstractBaseUser, PermissionsMixin):
     name = models.CharField(max_length=120, blank=True)
     is_guest = models.BooleanField(default=False)
     is_active = models.BooleanField(default=True)
+    # A guest stands for one phone. Under format 1, a recovery code put the guest on another too.
+    on_several_phones = models.BooleanField(default=False, db_default=False)
     sign_outs = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -45,13 +51,17 @@ class User(AbstractBaseUser, PermissionsMixin):
         password_changed = not self._state.adding and getattr(self, "_password", None) is not None
         super().save(*args, **kwargs)
         if password_changed:
-            self.tokens.all().delete()
+            self._revoke_tokens()
 
     def sign_out_everywhere(self, except_token: str = "") -> None:
         """End every session, and revoke every token but the one whose digest is given."""
         self.sign_outs += 1
         self.save(update_fields=["sign_outs"])
+        self._revoke_tokens(except_token)
+
+    def _revoke_tokens(self, except_token: str = "") -> None:
         self.tokens.exclude(digest=except_token).delete()
+        signed_out_everywhere.send(User, user=self)
 
     def get_session_auth_hash(self) -> str:
         """Return a hash that changes on signing out everywhere, so Django ends older sessions."""
@@ -69,10 +79,3 @@ class Token(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.SPEAKER)
     created_at = models.DateTimeField(auto_now_add=True)
-
-
-class RecoveryCode(models.Model):
-    """The digest of the code that signs a guest in on another phone."""
-
-    user = models.OneToOneField(User, models.CASCADE, related_name="recovery_code")
-    digest = models.CharField(max_length=64, unique=True)

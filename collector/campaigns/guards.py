@@ -69,13 +69,16 @@ def published_campaign(slug: str) -> Campaign:
     return get_object_or_404(Campaign.objects.exclude(state=Campaign.State.DRAFT), slug=slug)
 
 
-def own_speaker(request: Request, uuid: UUID) -> Speaker:
-    """Return the caller's speaker with this id."""
-    for speaker in _own_speaker(caller(request).pk, uuid):
+def own_speaker(request: Request, uuid: UUID, *, to_send: bool = False) -> Speaker:
+    """Return the caller's speaker with this id. `to_send` allows one who has left the phone."""
+    for speaker in (_sender if to_send else _own_speaker)(caller(request).pk, uuid):
         return speaker
     raise Http404("No Speaker matches the given query.")
 
 
-@prepared
-def _own_speaker(user: int, uuid: UUID) -> QuerySet[Speaker]:
-    return speakers_of(user).filter(uuid=uuid).select_related("campaign", "terms")
+def _speaker(user: int, uuid: UUID, to_send: bool) -> QuerySet[Speaker]:
+    return speakers_of(user, to_send=to_send).filter(uuid=uuid).select_related("campaign", "terms")
+
+
+_own_speaker = prepared(lambda user, uuid: _speaker(user, uuid, False))
+_sender = prepared(lambda user, uuid: _speaker(user, uuid, True))

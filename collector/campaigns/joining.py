@@ -9,8 +9,9 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from collector.campaigns import capacity, consent, questions, teams
+from collector.campaigns import access, capacity, consent, questions, teams
 from collector.campaigns.models import Campaign, Speaker, Team
+from collector.campaigns.roles import speakers_of
 from collector.core.limits import rates
 from collector.core.refusals import NotAllowed, Refusal
 
@@ -52,10 +53,8 @@ def join(campaign: Campaign, user: User | None, application: Application) -> tup
             _require_room(campaign, profile, team)
             rates.JOINS_A_MINUTE.spend(application.address)
             rates.JOINS_A_DAY.spend(application.address)
-            owner = user or User.objects.create_guest()
             speaker = campaign.speakers.create(
-                user=owner,
-                joined_as=owner,
+                user=user or User.objects.create_guest(),
                 join_key=join_key,
                 team=team,
                 terms=campaign.current_terms(),
@@ -67,6 +66,21 @@ def join(campaign: Campaign, user: User | None, application: Application) -> tup
             raise
         return Speaker.objects.get(join_key=join_key), False
     return speaker, True
+
+
+def user_for(speaker: Speaker, user: User | None) -> User:
+    """Return the user to give a token to after joining, when a key may have made it a retry.
+
+    The key stands in for a lost answer, so it opens its own speaker and no other.
+    """
+    if user and speakers_of(user).filter(pk=speaker.pk).exists():
+        return user
+    holder = speaker.user
+    if not user and holder and holder.is_guest and speakers_of(holder).count() == 1:
+        return holder
+    guest = user if user and user.is_guest else User.objects.create_guest()
+    access.grant(guest, [speaker])
+    return guest
 
 
 def _admit(campaign: Campaign, application: Application) -> Team | None:

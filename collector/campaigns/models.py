@@ -197,10 +197,6 @@ class Speaker(models.Model):
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="speakers"
     )
-    # Stays when a guest's speaker moves to an account, so that the guest's token still uploads.
-    joined_as = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
-    )
     join_key = models.CharField(max_length=64, null=True, unique=True)
     # "source's pk:their id there". They were never recruited, and are never paid.
     imported_as = models.CharField(max_length=300, null=True, unique=True)
@@ -263,6 +259,26 @@ HAS_QUALIFIED = models.Q(qualified_at__isnull=False) | models.Q(kept_ms__gt=0)
 def speakers_who_are(person: int) -> models.QuerySet[Speaker]:
     """Return the speakers who have this `person_id`."""
     return Speaker.objects.filter(models.Q(pk=person) | models.Q(merged_into=person))
+
+
+class Access(models.Model):
+    """A guest's way to a speaker whom another user holds, such as one opened by a recovery code."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="access")
+    speaker = models.ForeignKey(Speaker, models.CASCADE, related_name="access")
+    # The speaker has left this phone, which may still send the takes that wait on it.
+    sends_only = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "speaker"], name="access_once")]
+
+
+class RecoveryCode(models.Model):
+    """The digest of the code that opens a speaker on another phone."""
+
+    speaker = models.OneToOneField(Speaker, models.CASCADE, related_name="recovery_code")
+    # Not unique: a code from format 1 opens every speaker that its guest held.
+    digest = models.CharField(max_length=64, db_index=True)
 
 
 class Consent(models.Model):

@@ -6,15 +6,18 @@ from django.utils import timezone
 
 from accounts.models import User
 from collector.campaigns import audit_log, teams
-from collector.campaigns.models import Campaign, Invitation, Role, Speaker, Team
+from collector.campaigns.models import Access, Campaign, Invitation, Role, Speaker, Team
 from collector.core.refusals import Conflict
 
 Kind = Role.Kind
 
 
-def speakers_of(user: User | int) -> QuerySet[Speaker]:
-    """Return the speakers that a user holds, or first joined as."""
-    return Speaker.objects.filter(Q(user=user) | Q(joined_as=user))
+def speakers_of(user: User | int, *, to_send: bool = False) -> QuerySet[Speaker]:
+    """Return the speakers that a user may act as or, with `to_send`, send a waiting take for."""
+    access = Access.objects.filter(user=user)
+    if not to_send:
+        access = access.filter(sends_only=False)
+    return Speaker.objects.filter(Q(user=user) | Q(pk__in=access.values("speaker")))
 
 
 def campaigns_of(user: User, kind: str) -> QuerySet[Campaign]:

@@ -63,7 +63,7 @@ class OwnWithdrawalView(APIView):
 
     @withdrawal_schema
     def post(self, request: Request, speaker_id: UUID) -> Response:
-        """Erase this speaker for good. Earned pay stands. A guest with no other speaker goes."""
+        """Erase this speaker for good. Earned pay stands. A user who holds no other goes."""
         return _withdraw(request, own_speaker(request, speaker_id), speakers_of(caller(request)))
 
 

@@ -74,20 +74,11 @@ def _purge(speaker: Speaker) -> None:
     if speaker.withdrawn_at or not details.is_settled(speaker):
         return  # They could not be found or paid afterwards. The next run looks again.
     # An account has an address. A guest has none, and so keeps the means to withdraw.
-    accounts = [it for it in ("user", "joined_as") if _is_account(speaker, it)]
-    Speaker.objects.filter(pk=speaker.pk).update(
-        name="",
-        birth_month=None,
-        join_key=None,
-        purged_at=timezone.now(),
-        **dict.fromkeys(accounts),
-    )
+    row = Speaker.objects.filter(pk=speaker.pk)
+    users = withdrawal.users_of(row)
+    row.filter(user__is_guest=False).update(user=None)
+    row.update(name="", birth_month=None, join_key=None, purged_at=timezone.now())
     details.forget_details(speaker)
-    withdrawal.remove_users([speaker], accounts_too=True)
+    withdrawal.remove_users(users, [speaker])
     summary = f"Purged the personal details of {speaker}: their retention period has ended"
     audit_log.record(speaker.campaign, None, audit_log.Kind.PEOPLE, summary, speaker)
-
-
-def _is_account(speaker: Speaker, field: str) -> bool:
-    user = getattr(speaker, field)
-    return user is not None and not user.is_guest

@@ -17,7 +17,7 @@ from django.db.models.functions import Cast, Concat
 from django.utils import timezone
 
 from accounts.models import User
-from collector.campaigns import audit_log
+from collector.campaigns import access, audit_log
 from collector.campaigns.models import AuditEntry, Consent, Speaker
 from collector.campaigns.roles import speakers_of
 from collector.checks.jobs import MATCH_VOICES
@@ -36,8 +36,6 @@ from collector.statistics import snapshots
 CHECKPOINT_TIMEOUT_MS = 200
 BLANK: dict[str, object] = {
     "user": None,
-    "joined_as": None,
-    "join_key": None,
     "name": "",
     "birth_year": None,
     "birth_month": None,
@@ -71,12 +69,13 @@ def withdraw(speaker: Speaker, within: QuerySet[Speaker], coordinator: User | No
         queue.enqueue(NOTE_WITHDRAWAL, one.pk)
     snapshots.forget(campaign)
     _erase_findings(leaving)
-    Speaker.objects.filter(pk__in=[one.pk for one in leaving]).update(
-        withdrawn_at=timezone.now(), **BLANK
-    )
+    rows = Speaker.objects.filter(pk__in=[one.pk for one in leaving])
+    users = users_of(rows)
+    access.end(rows)
+    rows.update(withdrawn_at=timezone.now(), **BLANK)
     _drop_ties_to_pay(speaker.same_person())
     details.forget_details(speaker)
-    remove_users(leaving, accounts_too=False)
+    remove_users(users, leaving)
     for one in leaving:
         summary = f"Withdrew {one}" if coordinator else f"{one} withdrew"
         audit_log.record(campaign, coordinator, audit_log.Kind.PEOPLE, summary, one)
@@ -91,18 +90,23 @@ def withdraw_take(take: Recording, coordinator: User) -> None:
     audit_log.record(take.campaign, coordinator, audit_log.Kind.PEOPLE, summary, take.speaker)
 
 
-def remove_users(speakers: Sequence[Speaker], *, accounts_too: bool) -> None:
-    """Delete the guests, and with `accounts_too` the accounts, that now hold no speaker.
+def users_of(speakers: QuerySet[Speaker]) -> list[int]:
+    """Return the ids of the users who hold these speakers or have access to them."""
+    pairs = speakers.values_list("user", "access__user")
+    return [pk for pair in pairs for pk in pair if pk]
 
-    Staff are kept. Pass `speakers` as they were read before they were parted from their users.
+
+def remove_users(users: list[int], speakers: Sequence[Speaker]) -> None:
+    """Delete those of the users, just parted from these speakers, who now have nothing else.
+
+    Their tokens and sessions go with them. Staff are kept.
     """
-    held_by = {pk for it in speakers for pk in (it.user_id, it.joined_as_id) if pk}
-    users = User.objects.filter(pk__in=held_by, is_superuser=False, roles=None)
+    ordinary = User.objects.filter(pk__in=users, is_superuser=False, roles=None)
     # Giving payment details is logged, which would tie an address to the pseudonym.
-    AuditEntry.objects.filter(speaker__in=speakers, user__in=users).update(user=None)
-    for user in users if accounts_too else users.filter(is_guest=True):
-        if not speakers_of(user).exists():
-            with suppress(ProtectedError):  # Former staff, whose decisions name them.
+    AuditEntry.objects.filter(speaker__in=speakers, user__in=ordinary).update(user=None)
+    for user in ordinary:
+        if not speakers_of(user, to_send=True).exists():
+            with suppress(ProtectedError):  # Former staff, whose team or decisions name them.
                 user.delete()
     campaign = speakers[0].campaign_id
     queue.enqueue_next(ERASE_TRACES, campaign)

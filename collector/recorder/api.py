@@ -7,7 +7,6 @@ from typing import Any, cast
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Max
 from django.http import Http404
 from django.http.response import HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -22,7 +21,7 @@ from accounts.models import User
 from collector.campaigns import consent, teams
 from collector.campaigns.api import StimulusSerializer
 from collector.campaigns.guards import own_speaker, published_campaign
-from collector.campaigns.joining import Application, Profile, join
+from collector.campaigns.joining import Application, Profile, join, user_for
 from collector.campaigns.roles import speakers_of
 from collector.core.api import AnyMediaView, api_responses, caller, file_responses, validated_data
 from collector.core.limits.rates import address_of
@@ -45,6 +44,7 @@ from collector.recorder.serializers import (
     TeamNameSerializer,
     WantedSerializer,
 )
+from collector.recorder.sign_in.phones import described
 from collector.recordings import assignment
 from collector.recordings.models import Recording
 from collector.recordings.playback import file_response, working_copy_response
@@ -71,9 +71,7 @@ class SpeakersView(APIView):
         campaign = published_campaign(slug)
         if not request.user.is_authenticated:
             self.permission_denied(request)
-        speakers = speakers_of(caller(request)).filter(campaign=campaign).order_by("pk")
-        speakers = speakers.select_related("team", "merged_into")
-        speakers = speakers.annotate(consent_version=Max("consents__version__version"))
+        speakers = described(speakers_of(caller(request)).filter(campaign=campaign))
         return Response(SpeakerSerializer(speakers, many=True).data)
 
     @extend_schema(
@@ -88,7 +86,7 @@ class SpeakersView(APIView):
         application = Application(profile, address=address_of(request), **fields)
         user = caller(request) if request.user.is_authenticated else None
         speaker, is_new = join(campaign, user, application)
-        token = tokens.issue(cast(User, speaker.joined_as))
+        token = tokens.issue(cast(User, speaker.user) if is_new else user_for(speaker, user))
         joined = {"id": speaker.uuid, "token": token, "team": speaker.team and speaker.team.name}
         return Response(joined, 201 if is_new else 200)
 
@@ -193,7 +191,7 @@ class RecordingView(APIView):
     )
     def put(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
         """Store a take. 200 if it is here already, 409 if the bytes differ, 410 if deleted."""
-        speaker = own_speaker(request, speaker_id)
+        speaker = own_speaker(request, speaker_id, to_send=True)
         declared = int(request.headers.get("Content-Length") or 0)
         upload.check_size(speaker, declared, FORM_OVERHEAD_BYTES)
         take = upload.Take(
@@ -205,7 +203,10 @@ class RecordingView(APIView):
     @extend_schema(responses=api_responses({204: None}))
     def delete(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
         """Erase a take and its credit. Pay that was already earned stands."""
-        delete_take(_own_take(request, speaker_id, uuid))
+        # A phone that the speaker has left cannot list takes, so it can name only one of its own.
+        speaker = own_speaker(request, speaker_id, to_send=True)
+        take = Recording.objects.filter(speaker=speaker, uuid=uuid).first()
+        delete_take(take or _own_take(request, speaker_id, uuid))
         return Response(status=204)
 
 

@@ -99,6 +99,7 @@ class SpeakerSerializer(serializers.Serializer):
     team = serializers.CharField(source="team.name", allow_null=True)
     merged_into = serializers.UUIDField(source="merged_into.uuid", allow_null=True)
     consent_version = serializers.IntegerField(help_text="The latest that they agreed to.")
+    has_code = serializers.BooleanField(help_text="Whether a recovery code opens them.")
 
 
 class AgreementSerializer(serializers.Serializer):

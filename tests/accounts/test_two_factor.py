@@ -9,9 +9,9 @@ from click.testing import CliRunner
 from django.test import Client
 from rest_framework.test import APIClient
 
-from accounts import recovery, tokens
+from accounts import tokens
 from accounts.models import User
-from collector.campaigns import invitations
+from collector.campaigns import access, invitations
 from collector.cli.main import main
 from collector.payouts.payees import pay_path
 from tests.support.authenticator import code_for
@@ -104,7 +104,8 @@ def test_an_app_gets_no_token_before_the_code(key, way, settings, mailoutbox):
 
 def test_links_and_a_guests_secrets_do_not_lead_in(campaign, staff, key):
     guest, browser = App(campaign), Client()
-    code = recovery.new_code(guest.speaker.user)
+    code = access.new_code(guest.speaker)
+    recovered = Client().post("/api/v1/recover", {"code": code}, "application/json").json()
     browser.force_login(guest.speaker.user)
     assert with_password(browser).get("/accounts/adopt/").url.startswith("/accounts/login/")
     assert browser.get(f"{guest.url}/progress").status_code == 200
@@ -112,7 +113,6 @@ def test_links_and_a_guests_secrets_do_not_lead_in(campaign, staff, key):
     browser.post("/accounts/adopt/", {guest.id: "me"})
     assert guest.speaker.user == staff
 
-    recovered = Client().post("/api/v1/recover", {"code": code}, "application/json").json()
     for token in (guest.token, recovered["token"], tokens.issue(staff)):
         client = holding(token)
         assert client.post("/api/v1/session").status_code == 204

@@ -8,7 +8,7 @@ from allauth.account.adapter import DefaultAccountAdapter
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.headless.internal.restkit.response import APIResponse
 from django.conf import settings
-from django.contrib.auth import get_user
+from django.contrib.auth import login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -19,7 +19,8 @@ from django.utils.translation import gettext_lazy as _
 from accounts import tokens
 from accounts.models import User
 from collector.campaigns.models import Campaign
-from collector.recorder.sign_in.guests import FORMER_GUEST_KEY
+from collector.recorder.sign_in import adoption, phones
+from collector.recorder.sign_in.guests import GUEST_KEY, phone_guest
 
 
 def no_mail_response(request: HttpRequest, status: int = 200) -> HttpResponse:
@@ -47,22 +48,27 @@ class AccountAdapter(DefaultAccountAdapter):
     }
 
     def login(self, request: HttpRequest, user: User) -> None:
-        """Sign the user in, and remember the browser's guest if it has speakers."""
-        before = get_user(request)
+        """Sign the user in, and remember the browser's guest."""
+        guest = phone_guest(request)
         super().login(request, user)
-        if isinstance(before, User) and before.is_guest and before.speakers.exists():
-            request.session[FORMER_GUEST_KEY] = before.pk
+        if guest:
+            request.session[GUEST_KEY] = guest.pk
 
     def post_login(self, request: HttpRequest, user: User, **details: Any) -> HttpResponse:
-        """Send a former guest to the page that asks whose their speakers are."""
+        """Send someone whose browser has a guest's speakers to the page that asks who they are."""
         response = super().post_login(request, user, **details)
-        if FORMER_GUEST_KEY in request.session and "Location" in response:
+        guest = phone_guest(request)
+        if guest and "Location" in response and adoption.offers(guest, user):
             response["Location"] = f"{reverse('adopt')}?{urlencode({'next': response['Location']})}"
         return response
 
     def logout(self, request: HttpRequest) -> None:
+        """Sign the account out. Guests on the same phone stay."""
+        guest = phones.before_sign_out(request)
         tokens.revoke_for_session(request)
         super().logout(request)
+        if guest:
+            login(request, guest)
 
     def is_reauthentication_required(self, **action: Any) -> bool:
         # A Google or Facebook account has no password to ask for, and allauth would turn it away.

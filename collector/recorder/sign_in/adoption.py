@@ -6,11 +6,13 @@ from enum import StrEnum
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from collector.campaigns.models import Campaign, Speaker
+from collector.campaigns import access
+from collector.campaigns.models import Campaign, RecoveryCode, Speaker
+from collector.campaigns.roles import speakers_of
 from collector.core.refusals import Refusal
 from collector.listening import draws
 from collector.recordings.merges import merge
@@ -43,7 +45,8 @@ class Answer:
 
 def offers(guest: User, account: User) -> list[Offer]:
     """Return an offer for each person among the guest's speakers."""
-    people = guest.speakers.exclude(merged_into__user=guest).select_related("campaign")
+    movable = _movable(guest)
+    people = movable.exclude(merged_into__in=movable).select_related("campaign")
     return [
         Offer(
             speaker,
@@ -60,7 +63,8 @@ def adopt(guest: User, account: User, answers: Sequence[Answer]) -> None:
 
     All of the answers take effect, or none. Repeating them changes nothing.
     """
-    for campaign in Campaign.objects.filter(speakers__user=guest).distinct().order_by("pk"):
+    campaigns = Campaign.objects.filter(pk__in=_movable(guest).values("campaign"))
+    for campaign in campaigns.order_by("pk"):
         campaign.lock()
     # Read once, so that a speaker who moves as "someone else" is no candidate for "me".
     offered = {offer.speaker.uuid: offer for offer in offers(guest, account)}
@@ -72,7 +76,7 @@ def adopt(guest: User, account: User, answers: Sequence[Answer]) -> None:
         if offer is None or answer.whose == Whose.NOT_MINE:
             continue
         speaker = offer.speaker
-        Speaker.objects.filter(pk__in=_with_merged(guest, speaker)).update(user=account)
+        _move(guest, speaker, account, ends_code=answer.whose == Whose.ME)
         if answer.whose == Whose.ME and not speaker.merged_into_id:
             me = _chosen_candidate(offer, answer.into) or me_in.setdefault(
                 speaker.campaign_id, speaker
@@ -81,9 +85,26 @@ def adopt(guest: User, account: User, answers: Sequence[Answer]) -> None:
             draws.void_own_team_passes(speaker)
 
 
+def _movable(guest: User) -> QuerySet[Speaker]:
+    """Return the speakers that a guest reaches and no account holds."""
+    return speakers_of(guest).exclude(user__is_guest=False)
+
+
+def _move(guest: User, speaker: Speaker, account: User, *, ends_code: bool) -> None:
+    """Give a person to the account. The phones that they are on can still send their takes."""
+    moving = Speaker.objects.filter(pk__in=_with_merged(guest, speaker))
+    holders = {one.pk: one.user for one in moving}
+    moving.update(user=account)
+    for one in moving.all():
+        if holder := holders[one.pk]:
+            access.grant(holder, [one])
+    if ends_code:  # The account is their way back now.
+        RecoveryCode.objects.filter(speaker__in=moving).delete()
+
+
 def _with_merged(guest: User, speaker: Speaker) -> list[int]:
     """Return the ids of a speaker and of the guest's speakers who are merged into them."""
-    held = guest.speakers.filter(Q(pk=speaker.pk) | Q(merged_into=speaker))
+    held = _movable(guest).filter(Q(pk=speaker.pk) | Q(merged_into=speaker))
     return list(held.values_list("pk", flat=True))
 
 

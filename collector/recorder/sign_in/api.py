@@ -1,24 +1,34 @@
-"""Serves the endpoints for sessions, tokens, recovery codes and adopting a guest's speakers.
+"""Serves the endpoints for sessions, tokens, recovery codes and adopting a guest's speakers."""
 
-A browser's cookie and its token can each bring back the other, so losing one loses nothing.
-"""
+from uuid import UUID
 
+from django.conf import settings
 from django.contrib.auth import SESSION_KEY, login, logout
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.authentication import SessionAuthentication
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from accounts import recovery, tokens
+from accounts import tokens
 from accounts.models import User
 from accounts.permissions import IsAccount
+from collector.campaigns import access
+from collector.campaigns.guards import own_speaker
+from collector.campaigns.models import Speaker
+from collector.campaigns.roles import speakers_of
 from collector.core.api import api_responses, caller, validated_data
 from collector.core.limits import rates
-from collector.core.refusals import NotAllowed, Refusal
-from collector.recorder.sign_in import adoption
+from collector.core.refusals import Conflict, NotAllowed, Refusal
+from collector.recorder.serializers import SpeakerSerializer
+from collector.recorder.sign_in import adoption, phones
+from collector.recorder.sign_in.guests import CHECKED_COOKIE
+
+MOST_REMEMBERED = 500
 
 
 class TokenSerializer(serializers.Serializer):
@@ -31,6 +41,49 @@ class RecoveryCodeSerializer(serializers.Serializer):
 
 class GuestSerializer(serializers.Serializer):
     guest_token = serializers.CharField(max_length=100)
+
+
+class RecoverSerializer(RecoveryCodeSerializer):
+    guest_token = serializers.CharField(
+        max_length=100, required=False, help_text="Adds the speaker to this guest's phone."
+    )
+
+
+class OpenedSerializer(serializers.Serializer):
+    id = serializers.UUIDField(source="uuid")
+    campaign = serializers.CharField(source="campaign.slug")
+
+
+class RecoveredSerializer(TokenSerializer):
+    speakers = OpenedSerializer(many=True, help_text="If there are several, ask who is speaking.")
+
+
+class RememberedSerializer(serializers.Serializer):
+    id = serializers.UUIDField()
+    token = serializers.CharField(max_length=100, required=False)
+    in_account = serializers.BooleanField(default=False)
+
+
+class MemorySerializer(serializers.Serializer):
+    speakers = serializers.ListField(child=RememberedSerializer(), max_length=MOST_REMEMBERED)
+
+
+class PresentSerializer(serializers.Serializer):
+    speaker = SpeakerSerializer()
+    campaign = serializers.CharField(source="speaker.campaign.slug")
+    token = serializers.CharField()
+    in_account = serializers.BooleanField()
+
+
+class AccountSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField(source="__str__")
+
+
+class PhoneSerializer(serializers.Serializer):
+    account = AccountSerializer(allow_null=True)
+    speakers = PresentSerializer(many=True)
+    withdrawn = serializers.ListField(child=serializers.UUIDField())
 
 
 class CandidateSerializer(serializers.Serializer):
@@ -79,7 +132,30 @@ class SessionView(APIView):
     def delete(self, request: Request) -> Response:
         """Sign out: revoke the token that is presented, and end the cookie's session."""
         tokens.revoke(request.headers.get("Authorization", "").rpartition(" ")[2])
+        phones.before_sign_out(request._request)
         logout(request._request)
+        return Response(status=204)
+
+
+class PhoneView(APIView):
+    authentication_classes = [SessionAuthentication]
+    permission_classes = [AllowAny]
+
+    @extend_schema(request=MemorySerializer, responses=api_responses({200: PhoneSerializer}))
+    def post(self, request: Request) -> Response:
+        """Who is on this browser's phone, going by its cookie and the speakers it remembers."""
+        given = validated_data(MemorySerializer, request.data)["speakers"]
+        phone = phones.reconcile(request._request, [phones.Remembered(**one) for one in given])
+        response = Response(PhoneSerializer(phone).data)
+        response.set_cookie(CHECKED_COOKIE, "1", settings.SESSION_COOKIE_AGE, samesite="Lax")
+        return response
+
+
+class SpeakerSessionView(APIView):
+    @extend_schema(responses=api_responses({204: None}))
+    def delete(self, request: Request, speaker_id: UUID) -> Response:
+        """Sign one speaker out of a guest's phone. Only their code brings them back."""
+        access.sign_out(caller(request), _guests_person(request, speaker_id))
         return Response(status=204)
 
 
@@ -92,29 +168,49 @@ class TokensView(APIView):
         return Response({"token": tokens.issue(user)}, 201)
 
 
+class SpeakerCodeView(APIView):
+    @extend_schema(request=None, responses=api_responses({201: RecoveryCodeSerializer}))
+    def post(self, request: Request, speaker_id: UUID) -> Response:
+        """A code that opens this speaker on another phone. It replaces their earlier one."""
+        return _new_code(request, speaker_id)
+
+    @extend_schema(responses=api_responses({204: None}))
+    def delete(self, request: Request, speaker_id: UUID) -> Response:
+        """End this speaker's code, and sign them out of every other phone."""
+        access.keep_only(caller(request), _with_no_account(_guests_person(request, speaker_id)))
+        return Response(status=204)
+
+
 class RecoveryCodeView(APIView):
     @extend_schema(request=None, responses=api_responses({201: RecoveryCodeSerializer}))
     def post(self, request: Request) -> Response:
-        """A code with which a guest continues on another phone. It replaces their earlier one."""
-        user = caller(request)
-        if not user.is_guest:
-            raise NotAllowed("not_a_guest", _("You have an account. Sign in on the other phone."))
-        return Response({"code": recovery.new_code(user)}, 201)
+        """A recovery code for a guest's only speaker. 409 if the guest has several."""
+        own = speakers_of(_guest(request))
+        people = list(own.exclude(merged_into__in=own).values_list("uuid", flat=True))
+        if len(people) != 1:
+            raise Conflict("which_speaker", "A code opens one speaker. Ask for it under their id.")
+        return _new_code(request, people[0])
 
 
 class RecoverView(APIView):
     authentication_classes = []
     permission_classes = [AllowAny]
 
-    @extend_schema(request=RecoveryCodeSerializer, responses=api_responses({200: TokenSerializer}))
+    @extend_schema(request=RecoverSerializer, responses=api_responses({200: RecoveredSerializer}))
     def post(self, request: Request) -> Response:
-        """A token for the guest whose recovery code this is. Case, spaces and dashes are free."""
-        code = validated_data(RecoveryCodeSerializer, request.data)["code"]
-        guest = rates.try_code(rates.address_of(request), lambda: recovery.find_guest(code))
-        if guest is None:
+        """A token for the speaker whose recovery code this is. Case, spaces and dashes are free."""
+        fields = validated_data(RecoverSerializer, request.data)
+        opened = rates.try_code(
+            rates.address_of(request), lambda: access.opened_by(fields["code"]) or None
+        )
+        if opened is None:
             raise Refusal("wrong_code", _("That code is not right. Check it and try again."))
-        rates.TOKENS.spend(str(guest.pk))
-        return Response({"token": tokens.issue(guest)})
+        rates.TOKENS.spend(f"speaker-{opened[0].pk}")
+        secret = fields.get("guest_token")
+        guest = _guest_with_token(secret) if secret else User.objects.create_guest()
+        access.grant(guest, opened)
+        answer = {"token": tokens.issue(guest), "speakers": opened}
+        return Response(RecoveredSerializer(answer).data)
 
 
 class AdoptableView(APIView):
@@ -147,3 +243,31 @@ def _guest_with_token(secret: str) -> User:
     if token is None or not token.user.is_guest:
         raise Refusal("wrong_token", "That is not a guest's token.")
     return token.user
+
+
+def _guest(request: Request) -> User:
+    if not caller(request).is_guest:
+        raise _has_account()
+    return caller(request)
+
+
+def _guests_person(request: Request, speaker_id: UUID) -> QuerySet[Speaker]:
+    """Return a guest's speaker, with those on the same phone who are merged into them."""
+    speaker = own_speaker(request, speaker_id)
+    return speakers_of(_guest(request)).filter(Q(pk=speaker.pk) | Q(merged_into=speaker))
+
+
+def _with_no_account(person: QuerySet[Speaker]) -> QuerySet[Speaker]:
+    """Refuse if an account holds this person: a guest must not add to, or take, its ways in."""
+    if person.filter(user__is_guest=False).exists():
+        raise _has_account()
+    return person
+
+
+def _new_code(request: Request, speaker_id: UUID) -> Response:
+    person = _with_no_account(_guests_person(request, speaker_id))
+    return Response({"code": access.new_code(person.get(uuid=speaker_id))}, 201)
+
+
+def _has_account() -> NotAllowed:
+    return NotAllowed("not_a_guest", _("You have an account. Sign in on the other phone."))

@@ -15,6 +15,9 @@ urlpatterns = [
 
 ENDPOINTS: dict[str, type[APIView]] = {
     "session": api.SessionView,
+    "phone": api.PhoneView,
+    "speakers/<any_uuid:speaker_id>/session": api.SpeakerSessionView,
+    "speakers/<any_uuid:speaker_id>/recovery-code": api.SpeakerCodeView,
     "tokens": api.TokensView,
     "recovery-code": api.RecoveryCodeView,
     "recover": api.RecoverView,

@@ -4,6 +4,7 @@ The sign-in page has a safe way back to the recorder. An installation that canno
 whom to ask instead.
 """
 
+import re
 from typing import Any
 from uuid import UUID
 
@@ -21,12 +22,17 @@ from collector.core.views import account_required, visitor
 from collector.recorder.sign_in import adoption
 from collector.recorder.sign_in.adapter import no_mail_response
 from collector.recorder.sign_in.adoption import Answer, Offer, Whose
-from collector.recorder.sign_in.guests import FORMER_GUEST_KEY, former_guest
+from collector.recorder.sign_in.guests import phone_guest
+
+IN_APP = re.compile(r"FBAN|FBAV|FB_IAB|Instagram|Snapchat|Line/|MicroMessenger|; wv\)")
 
 
 class LoginView(views.LoginView):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        return super().get_context_data(way_back=self.way_back(), **context)
+        # Google refuses to sign anyone in inside another app's browser.
+        in_app = IN_APP.search(self.request.headers.get("User-Agent", ""))
+        address = self.request.build_absolute_uri() if in_app else ""
+        return super().get_context_data(way_back=self.way_back(), elsewhere=address, **context)
 
     def way_back(self) -> str:
         # A staff page would only send a guest here again.
@@ -63,13 +69,12 @@ def reset_password(request: HttpRequest) -> HttpResponse:
 @account_required
 def adopt(request: HttpRequest) -> HttpResponse:
     """Ask a guest who has signed in whose each of this browser's speakers is, and move them."""
-    guest, account = former_guest(request), visitor(request)
+    guest, account = phone_guest(request), visitor(request)
     if guest and (offers := adoption.offers(guest, account)):
         form = WhoseForm(offers, request.POST if request.method == "POST" else None)
         if not form.is_valid():
             return render(request, "sign_in/adopt.html", {"form": form})
         adoption.adopt(guest, account, form.answers())
-    request.session.pop(FORMER_GUEST_KEY, None)
     return HttpResponseRedirect(get_next_redirect_url(request) or "/")
 
 
@@ -78,6 +83,5 @@ def _choices(offer: Offer) -> list[tuple[str, str]]:
     me = [(f"{Whose.ME}:{one.uuid}", add_to % {"name": one.name}) for one in offer.candidates]
     return [
         *(me or [(Whose.ME, _("This is me."))]),
-        (Whose.SOMEONE_ELSE, _("Someone else who uses this phone. Keep them in my account.")),
-        (Whose.NOT_MINE, _("Not mine. Leave them out.")),
+        (Whose.NOT_MINE, _("Someone else. They stay on this phone, but not in my account.")),
     ]

@@ -25,6 +25,7 @@ RULES = {
     # Once a coordinator has made the release public.
     **under("", ANYONE, "releases/<slug>/<number>/"),
     **under("api/v1/", ANYONE, "schema session recover campaigns/<slug> campaigns/<slug>/speakers"),
+    **under("api/v1/", ANYONE, "phone"),
     **under("api/v1/", USERS, "tokens"),
     **under("api/v1/", {"speaker", "teammate", "speaker elsewhere"}, "recovery-code"),
     **under("api/v1/", ACCOUNTS, "adoptable adopt invitations/<key>/accept"),
@@ -33,7 +34,7 @@ RULES = {
         "api/v1/speakers/<speaker_id>/",
         THE_SPEAKER,
         """stimuli skips reports consents team progress pay pay/details pay/claim data withdrawal
-        recordings recordings/<uuid> recordings/<uuid>/audio""",
+        recordings recordings/<uuid> recordings/<uuid>/audio session recovery-code""",
     ),
     **under(f"{API}/", VOLUNTEERS, "teams"),
     **under(f"{API}/teams/<team_id>/", THE_TEAM, "progress pay pay/details"),

@@ -102,7 +102,7 @@ def test_nothing_is_left_but_the_ledgers_stub(server, pytestconfig):
     takes = server.sql("SELECT id, uuid, sha256 FROM recordings_recording WHERE speaker_id = 1")
     secrets = server.sql(
         "SELECT digest FROM accounts_token WHERE user_id = ?1 UNION "
-        "SELECT digest FROM accounts_recoverycode UNION SELECT session_key FROM django_session",
+        "SELECT digest FROM campaigns_recoverycode UNION SELECT session_key FROM django_session",
         user,
     )
     traces = {text.encode() for text in [*WORDS, *(it for (it,) in secrets)]} | {PRINT, EMBEDDING}
@@ -124,7 +124,7 @@ def test_nothing_is_left_but_the_ledgers_stub(server, pytestconfig):
     assert not tables_that_name(server, "accounts_user", [user])
     assert server.sql("SELECT DISTINCT recording_id FROM checks_fingerprintkey") == [(3,)]
     assert server.sql(
-        "SELECT name, birth_year, birth_month, gender, answers, user_id, joined_as_id, join_key "
+        "SELECT name, birth_year, birth_month, gender, answers, user_id, join_key "
         "FROM campaigns_speaker WHERE withdrawn_at NOT NULL"
     ) == [("", None, None, "undisclosed", "{}", None, None, None)]
     assert server.sql("SELECT hundredths, state FROM payouts_payment") == [(50000, "paid")]

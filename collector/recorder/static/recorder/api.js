@@ -14,7 +14,7 @@ export class Failure extends Error {
 
 const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
 
-export async function call(method, path, { token, json, form, bytes, patienceMs = bytes ? 120000 : PATIENCE_MS } = {}) {
+export async function call(method, path, { token, credentials, json, form, bytes, patienceMs = bytes ? 120000 : PATIENCE_MS } = {}) {
   const headers = { "Accept-Language": document.documentElement.lang };
   if (token) headers.Authorization = `Bearer ${token}`;
   else headers["X-CSRFToken"] = csrfToken();
@@ -26,7 +26,7 @@ export async function call(method, path, { token, json, form, bytes, patienceMs 
   const body = form ?? (json && JSON.stringify(json));
   let response, answer;
   try {
-    response = await fetch(`/api/v1/${path}`, { method, headers, body, signal: abort.signal });
+    response = await fetch(`/api/v1/${path}`, { method, headers, body, credentials, signal: abort.signal });
     if (bytes && response.ok) return await response.arrayBuffer();
     // A Wi-Fi sign-in page answers 200 too, but not in JSON.
     answer = response.status === 204 ? null : await response.json();

@@ -2,6 +2,7 @@
 
 import { barren, openMicrophone, recordingType } from "./microphone.js";
 import { campaign, gettext } from "./page.js";
+import { idsOf } from "./speakers.js";
 import * as store from "./takestore.js";
 
 const PIECE_MS = 500;
@@ -31,7 +32,7 @@ export async function leftBehind(speaker) {
   return (await store.all()).filter(
     (take) =>
       take.state === "draft" &&
-      [speaker.id, ...(speaker.also ?? [])].includes(take.speaker.id) &&
+      idsOf(speaker).includes(take.speaker.id) &&
       !locks?.held.some(({ name }) => name === lockName(take)),
   );
 }
@@ -54,7 +55,7 @@ export async function capture(speaker, stimulus, onTick) {
     uuid: randomUuid(),
     state: "draft",
     campaign: campaign.slug,
-    speaker: { id: speaker.id, name: speaker.name, token: speaker.token },
+    speaker: { id: speaker.id, token: speaker.token },
     consentVersion: speaker.consent_version,
     stimulus,
     type,
@@ -94,5 +95,5 @@ export async function capture(speaker, stimulus, onTick) {
   });
   recorder.start(PIECE_MS);
   startedAt = performance.now();
-  return { finished, stop: () => stop("") };
+  return { finished, staysAwake: microphone.staysAwake, stop: () => stop("") };
 }

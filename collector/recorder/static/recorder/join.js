@@ -2,10 +2,12 @@
 
 import { call } from "./api.js";
 import { randomUuid } from "./capture.js";
-import { $, campaign, emit, gettext, say, show } from "./page.js";
-import { callAs, choose, everyone, finishSignOut, keep, recall, remember, tokenOf } from "./speakers.js";
+import { recall, remember } from "./memory.js";
+import { $, campaign, copyOf, emit, gettext, say, show, whileBusy } from "./page.js";
+import { account, callAs, catchUp, choose, everyone, guestToken, inTurn, keep } from "./speakers.js";
 
 const form = $("profile-form");
+const NOT_ELIGIBLE = $("turned-away-why").textContent;
 let key, renewing;
 
 // The invite stays in the address, so it survives "open in browser", and here for the home screen.
@@ -19,25 +21,33 @@ export function welcome() {
   renewing = undefined;
   say("profile-problem");
   say("consent-news");
+  say("turned-away-why", NOT_ELIGIBLE);
+  drawAccountQuestion();
   $("back-from-welcome").hidden = !everyone().length;
-  show("welcome");
+  show("welcome", { first: !everyone().length });
+}
+
+/** Whoever joins may not own the account that is signed in. If it has a speaker here, they do not. */
+export function drawAccountQuestion() {
+  const mayBeTheirs = account() && !everyone().some(({ inAccount }) => inAccount);
+  const label = mayBeTheirs ? gettext("Is %(name)s your account?", account()) : "";
+  if (label === (form.querySelector("[data-part=label]")?.textContent ?? "")) return;
+  $("account-question").replaceChildren(...(label ? [copyOf("whose-account", { label })] : []));
 }
 
 export function askAgain(speaker) {
   renewing = speaker;
   say("consent-news", gettext("The consent text has changed. Please read it again."));
-  show("consent");
+  show("consent", { first: true });
 }
 
 async function renew(speaker) {
-  try {
-    await callAs(speaker, "POST", "consents", { json: { version: campaign.consent.version } });
-    keep({ id: speaker.id, consent_version: campaign.consent.version });
-    emit("home");
-  } catch (failure) {
+  await callAs(speaker, "POST", "consents", { json: { version: campaign.consent.version } }).catch((failure) => {
     if (failure.code === "consent_changed") location.reload();
-    say("consent-news", failure.message);
-  }
+    throw failure;
+  });
+  keep({ id: speaker.id, consent_version: campaign.consent.version });
+  emit("home");
 }
 
 /** Someone who joined with no team, and then opens an invite link, joins that team. */
@@ -63,40 +73,48 @@ function profile() {
 }
 
 async function join() {
+  await catchUp(); // Or the cookie of someone who has left could own this speaker.
+  if (!form.reportValidity()) return; // That may have added the question about the account.
   const json = profile();
-  await finishSignOut(); // Or the last person's cookie would own this speaker.
-  const send = (token) => call("POST", `campaigns/${campaign.slug}/speakers`, { json, token });
-  // Everyone on a shared phone belongs to one user: the cookie's, else the first speaker's.
-  const [first] = everyone();
-  const token = first && !document.body.dataset.user && tokenOf(first);
-  const joined = await send(token).catch((failure) => {
-    if (failure.status !== 401) throw failure;
-    return send();
+  const inAccount = form.own_account?.value === "yes";
+  await inTurn(async () => {
+    const asGuest = { token: guestToken(), credentials: "omit" };
+    const joined = await call("POST", `campaigns/${campaign.slug}/speakers`, { json, ...(inAccount ? {} : asGuest) });
+    keep({ ...joined, inAccount, name: json.name, consent_version: json.consent_version });
+    choose(joined.id);
   });
-  const inAccount = document.body.dataset.user === "account";
-  keep({ ...joined, inAccount, name: json.name, consent_version: json.consent_version });
-  choose(joined.id);
-  call("POST", "session", { token: joined.token }).catch(() => {});
+  catchUp().catch(() => {}); // Gives a new guest their cookie.
   navigator.storage?.persist?.();
+  form.reset();
+  emit("home");
 }
 
-$("agree").onclick = () => (renewing ? renew(renewing) : show("profile"));
-$("decline").onclick = () => (renewing ? emit("open", "people") : welcome());
-form.onsubmit = async (event) => {
-  event.preventDefault();
-  $("join").disabled = true;
-  try {
-    await join();
-    form.reset();
-    emit("home");
-  } catch (failure) {
-    if (failure.code === "consent_changed") location.reload();
-    say("profile-problem", failure.message);
-    if (["under_age", "full"].includes(failure.code)) {
-      form.reset();
-      say("turned-away-why", failure.message);
-      show("turned-away");
-    }
+/** If the campaign now asks other questions, puts them in the form, with the answers that fit. */
+async function renewQuestions() {
+  const page = new DOMParser().parseFromString(await (await fetch(location.pathname)).text(), "text/html");
+  const { questions } = JSON.parse(page.getElementById("campaign").textContent);
+  if (JSON.stringify(questions) === JSON.stringify(campaign.questions)) return false;
+  const answers = new FormData(form);
+  campaign.questions = questions;
+  $("questions").replaceWith(page.getElementById("questions"));
+  for (const field of $("questions").querySelectorAll("[name]")) field.value = answers.get(field.name) ?? "";
+  return true;
+}
+
+async function explain(failure) {
+  if (failure.code === "consent_changed") location.reload();
+  if (failure.code === "invalid" && (await renewQuestions().catch(() => false))) {
+    throw new Error(gettext("The questions have changed. Check your answers, then continue."));
   }
-  $("join").disabled = false;
+  if (!["under_age", "full"].includes(failure.code)) throw failure;
+  welcome();
+  say("turned-away-why", failure.message);
+  show("turned-away");
+}
+
+$("agree").onclick = () => (renewing ? whileBusy($("agree"), $("consent-news"), () => renew(renewing)) : show("profile"));
+$("decline").onclick = () => (renewing ? emit("open", "people") : welcome());
+form.onsubmit = (event) => {
+  event.preventDefault();
+  whileBusy($("join"), $("profile-problem"), () => join().catch(explain));
 };

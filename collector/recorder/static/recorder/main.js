@@ -1,26 +1,53 @@
 // Decides which screen a visitor sees.
 
-import { askAgain, useInvite, welcome } from "./join.js";
+import { goBack, onReturn } from "./history.js";
+import { askAgain, drawAccountQuestion, useInvite, welcome } from "./join.js";
 import { changeLanguage } from "./language.js";
+import { recall, remember } from "./memory.js";
 import { obstacle } from "./microphone.js";
 import { sendNow } from "./outbox.js";
-import { $, campaign, clock, emit, gettext, on, say, show } from "./page.js";
-import { catchUp, choose, chosen, everyone, finishSignOut, forgetSignedOutAccount, recall, remember } from "./speakers.js";
+import { $, campaign, clock, emit, gettext, on, say, show, sleep } from "./page.js";
+import * as people from "./people.js";
+import { catchUp, chosen, comeBack, everyone, isChecked, stepAway } from "./speakers.js";
 import { follow, progressOf } from "./progress.js";
 import { enter, isIdle } from "./studio.js";
+import "./taps.js";
+
+const CHECK_PATIENCE_MS = 3000;
+// The screens that are drawn afresh on each visit, by the module that draws them.
+const DRAWN_BY = { people: "people", takes: "takes", pay: "pay", "my-data": "mydata" };
 
 // Not needed for the first screen, so they load behind it.
 const later = (name) => import(`./${name}.js`);
 
+let onScreen; // The id of the speaker whom the screens are drawn for.
+
 async function route() {
-  if (!chosen() && everyone().length) choose(everyone()[0].id);
   const speaker = chosen();
-  if (!speaker) return welcome();
+  if (speaker?.id !== onScreen) {
+    onScreen = speaker?.id;
+    emit("speaker", speaker);
+    if (speaker) useInvite(speaker);
+  }
+  if (!speaker) return everyone().length ? people.open() : welcome();
   follow(speaker);
   if (speaker.consent_version < campaign.consent.version) return askAgain(speaker);
-  if (!recall("microphone-checked")) return (await later("soundcheck")).soundcheck();
+  if (!recall("microphone-checked")) {
+    const { soundcheck } = await later("soundcheck");
+    return onScreen === speaker.id && soundcheck();
+  }
   await enter(speaker);
   celebrate();
+}
+
+/** Starts again if this tab's speaker is no longer certain, or its list of people is out of date. */
+function rerouteIfChanged() {
+  const { screen } = document.body.dataset;
+  const lostSpeaker = chosen()?.id !== onScreen;
+  const foundSpeakers = screen === "welcome" && $("back-from-welcome").hidden && everyone().length;
+  if (screen && (lostSpeaker || foundSpeakers || (screen === "people" && !onScreen))) route();
+  else if (screen === "people") people.draw();
+  drawAccountQuestion();
 }
 
 function celebrate() {
@@ -39,40 +66,74 @@ document.addEventListener("click", ({ target }) => {
   if (asked.show) show(asked.show);
   if (asked.open) emit("open", asked.open);
   if ("home" in asked) route();
+  if ("back" in asked) goBack();
   if (asked.language) changeLanguage(asked.language);
 });
 
+onReturn((screen, { isFirst, isAhead }) => {
+  if (isFirst) route();
+  else if (DRAWN_BY[screen]) emit("open", DRAWN_BY[screen]);
+  else if (isAhead) return false; // Forward must not agree or confirm for anyone.
+  else if (screen === "welcome") welcome();
+  else show(screen);
+});
+
 on("home", route);
-on("open", async (name) => (await later(name)).open());
+on("open", async (name) => {
+  const { open } = await later(name);
+  if (chosen() ? chosen().id === onScreen : name === "signout") open();
+  else route();
+});
 on("progress", celebrate);
 on("consent-needed", (speaker) => {
   // Either this page is older than the consent text, or this phone's note of the speaker is.
+  const ask = () => speaker.id === onScreen && askAgain(speaker);
   fetch(`/api/v1/campaigns/${campaign.slug}`)
     .then((response) => response.json())
-    .then((now) => (now.consent.version > campaign.consent.version ? location.reload() : askAgain(speaker)), () => {});
+    .then((now) => (now.consent.version > campaign.consent.version ? location.reload() : ask()), () => {});
 });
-on("changed-elsewhere", (key) => key === "signing-out" && recall(key) && location.reload());
-on("signed-out", () => ($("sign-in-again").hidden = false));
-on("sent", () => ($("sign-in-again").hidden = true));
+on("people", ({ erased, shutOut }) => {
+  rerouteIfChanged();
+  if (erased) $("erased-elsewhere").hidden = false;
+  if (shutOut) $("sign-in-again").hidden = false;
+});
+on("screen", () => {
+  if (["consent", "recover", "studio", "withdrawn"].includes(document.body.dataset.screen)) {
+    $("erased-elsewhere").hidden = $("sign-in-again").hidden = true;
+  }
+});
+on("changed-elsewhere", (key) => (!key || /:chosen$|:speakers$|^account$/.test(key)) && rerouteIfChanged());
 on("storage-failed", () => {
   say("obstacle", gettext("This phone's storage is full or blocked. Keep this page open until your recordings are sent."));
 });
 
+const check = () => catchUp().catch(() => {});
+
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden) return stepAway();
+  comeBack();
+  rerouteIfChanged();
+  check();
+});
+addEventListener("online", check);
+// Someone else may hold the phone by the time the browser brings this page back from its cache.
+addEventListener("pagehide", () => {
+  stepAway();
+  document.body.hidden = true;
+});
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
 async function start() {
+  document.body.dataset.started = "";
   say("obstacle", obstacle());
+  comeBack();
+  const mustAsk = document.body.dataset.user && !recall("signing-out") && !(isChecked() && everyone().length);
+  const checked = check();
   sendNow();
-  forgetSignedOutAccount();
-  const signingOut = recall("signing-out");
-  if (signingOut) finishSignOut().catch(() => {});
-  const before = JSON.stringify(chosen());
-  const caughtUp = document.body.dataset.user && !signingOut && catchUp().catch(() => {});
-  if (!everyone().length) await caughtUp;
+  if (mustAsk) await Promise.race([checked, sleep(CHECK_PATIENCE_MS)]);
   await route();
 
-  await Promise.all(["soundcheck", "people", "takes", "signout"].map(later));
-  await caughtUp;
-  if (before && JSON.parse(before).id !== chosen()?.id && isIdle()) route();
-  if (chosen()) useInvite(chosen());
+  await Promise.all(["soundcheck", "takes", "signout"].map(later));
   // A browser refuses this under a certificate that it does not trust. All else still works.
   await navigator.serviceWorker?.register("/c/offline.js").catch(() => {});
   (await navigator.serviceWorker?.ready)?.active.postMessage("keep this page");

@@ -45,12 +45,16 @@ function explain(error) {
 /** `onLevel` gets the loudness, from 0 to 1, many times a second. Throws a readable message. */
 export async function openMicrophone(onLevel) {
   if (obstacle()) throw new Error(obstacle());
-  const context = new AudioContext(); // Before any await: iOS starts one only during a tap.
+  // Before any await: iOS grants both only during a tap.
+  const context = new AudioContext();
+  const awake = Promise.resolve(navigator.wakeLock?.request("screen")).catch(() => {});
+  const letSleep = () => awake.then((lock) => lock?.release());
   let stream;
   try {
     stream = await navigator.mediaDevices.getUserMedia({ audio: { ...UNPROCESSED, channelCount: 1 } });
   } catch (error) {
     context.close();
+    letSleep();
     throw new Error(explain(error));
   }
   context.resume();
@@ -65,7 +69,6 @@ export async function openMicrophone(onLevel) {
     loudestDb = Math.max(loudestDb ?? db, db);
     onLevel(Math.max(0, Math.min(1, 1 + db / 55)));
   }, 80);
-  const awake = navigator.wakeLock?.request("screen").catch(() => {});
 
   const [track] = stream.getAudioTracks();
   const { deviceId, groupId, ...settings } = track.getSettings();
@@ -73,13 +76,14 @@ export async function openMicrophone(onLevel) {
     stream,
     track,
     device: { ...settings, userAgent: navigator.userAgent },
+    staysAwake: awake.then(Boolean),
     // A meter that never ran proves nothing.
     heardNothing: () => loudestDb !== undefined && loudestDb < SILENT_DB,
     close() {
       clearInterval(meter);
       track.stop();
       if (context.state !== "closed") context.close();
-      awake?.then((lock) => lock?.release());
+      letSleep();
     },
   };
 }

@@ -1,14 +1,11 @@
 // "My data": download all of it, or withdraw and erase it from the server and from this phone.
 
-import { discard } from "./outbox.js";
-import { $, campaign, say, show } from "./page.js";
+import { $, campaign, emit, on, say, show, whileBusy } from "./page.js";
 import { showOwedAfterWithdrawal } from "./pay.js";
-import { callAs, chosen, everyone, keys, remember } from "./speakers.js";
+import { callAs, catchUp, chooseNobody, chosen, forget, idsOf, inTurn } from "./speakers.js";
 import { progressOf } from "./progress.js";
-import * as store from "./takestore.js";
 
 const DOWNLOAD_PATIENCE_MS = 30 * 60000;
-// Kept from the moment of asking, since another tab can choose someone else meanwhile.
 let speaker;
 
 export function open() {
@@ -20,37 +17,28 @@ export function open() {
 }
 
 function onClick(button, problem, act) {
-  $(button).onclick = async () => {
-    say(problem);
-    $(button).disabled = true;
-    await act().catch((failure) => say(problem, failure.message));
-    $(button).disabled = false;
-  };
+  $(button).onclick = () => whileBusy($(button), $(problem), () => act(speaker));
 }
 
-onClick("download-data", "my-data-problem", async () => {
-  const bytes = await callAs(speaker, "GET", "data", { bytes: true, patienceMs: DOWNLOAD_PATIENCE_MS });
+onClick("download-data", "my-data-problem", async (asker) => {
+  const bytes = await callAs(asker, "GET", "data", { bytes: true, patienceMs: DOWNLOAD_PATIENCE_MS });
+  if (asker.id !== chosen()?.id) return;
   const href = URL.createObjectURL(new Blob([bytes], { type: "application/zip" }));
   Object.assign(document.createElement("a"), { href, download: `${campaign.slug}-my-data.zip` }).click();
 });
 
-onClick("withdraw-all", "withdraw-problem", async () => {
-  const answer = await callAs(speaker, "POST", "withdrawal").catch((failure) => {
+onClick("withdraw-all", "withdraw-problem", async (leaver) => {
+  const answer = await callAs(leaver, "POST", "withdrawal").catch((failure) => {
     if (failure.code === "withdrawn") return {}; // The first answer was lost on its way.
     throw failure;
   });
-  await forget([speaker.id, ...(speaker.also ?? [])]);
-  say("speaker-name");
-  delete $("who").dataset.known;
+  await inTurn(() => forget(idsOf(leaver), { takesToo: true }));
+  chooseNobody();
+  emit("home");
   showOwedAfterWithdrawal(answer);
-  show("withdrawn");
+  show("withdrawn", { first: true });
+  catchUp().catch(() => {}); // Their account may have gone with them.
 });
 
-async function forget(ids) {
-  for (const take of await store.all()) if (ids.includes(take.speaker.id)) await discard(take);
-  remember(`${campaign.slug}:speakers`, everyone().filter(({ id }) => !ids.includes(id)));
-  remember(`${campaign.slug}:chosen`, null);
-  for (const key of keys()) if (ids.includes(key.split(":")[0])) remember(key, null);
-}
-
-$("withdrawn-done").onclick = () => location.reload();
+$("withdrawn-done").onclick = () => emit("home");
+on("speaker", () => say("withdraw-name"));

@@ -1,7 +1,7 @@
 // Sends saved takes in the background. A take leaves the phone only on the server's answer.
 
-import { emit, gettext } from "./page.js";
-import { callAs } from "./speakers.js";
+import { emit, gettext, on } from "./page.js";
+import { callAs, idsOf, onPhone } from "./speakers.js";
 import * as store from "./takestore.js";
 
 const FIRST_WAIT_MS = 1000;
@@ -16,6 +16,8 @@ function tellEveryTab(name, detail) {
 }
 
 let waitMs = FIRST_WAIT_MS;
+// Speakers whom the server no longer lets this phone send for. Their takes wait for their return.
+const shutOut = new Set();
 let timer;
 let rounds = Promise.resolve();
 
@@ -58,7 +60,7 @@ async function round() {
   for (const { uuid } of await store.all()) {
     try {
       const take = await current(uuid);
-      if (take?.state === "saved") await upload(take);
+      if (take?.state === "saved" && !shutOut.has(take.speaker.id)) await upload(take);
       if (take?.state === "withdrawn") await erase(take);
     } catch (failure) {
       again = true;
@@ -86,6 +88,7 @@ async function upload(take) {
     tellEveryTab("sent", { speaker: take.speaker.id, uuid: take.uuid });
   } catch (failure) {
     if (failure.code === "deleted") await store.remove(take);
+    else if ([401, 404].includes(failure.status) && !onPhone().flatMap(idsOf).includes(take.speaker.id)) shutOut.add(take.speaker.id);
     else if (failure.final) await store.put({ ...take, state: "refused", why: failure.message });
     else if (failure.status === 413) {
       await store.put({ ...take, state: "refused", why: gettext("It is too large to send.") });
@@ -101,6 +104,11 @@ async function erase(take) {
   await discard(take);
 }
 
+on("people", () => {
+  if (!shutOut.size) return;
+  shutOut.clear();
+  sendNow();
+});
 addEventListener("online", sendNow);
 document.addEventListener("visibilitychange", () => document.hidden || sendNow());
 addEventListener("beforeunload", (event) => store.anyOnlyInMemory() && event.preventDefault());

@@ -1,5 +1,7 @@
 // What the server put in the page, and small ways to change what it shows.
 
+import { visit } from "./history.js";
+
 export const $ = (id) => document.getElementById(id);
 export const campaign = JSON.parse($("campaign").textContent);
 const catalog = JSON.parse($("catalog").textContent);
@@ -17,7 +19,9 @@ export function say(id, text = "") {
   if ($(id).textContent !== text) $(id).textContent = text;
 }
 
-export function show(screen) {
+/** Shows a screen. From a `first` one, Back leaves the recorder. */
+export function show(screen, { first = false } = {}) {
+  visit(screen, first);
   if (!$(screen).hidden) return;
   for (const section of document.querySelectorAll(".screen")) section.hidden = section.id !== screen;
   for (const audio of document.querySelectorAll("audio")) audio.pause();
@@ -26,6 +30,19 @@ export function show(screen) {
   emit("screen");
   scrollTo(0, 0);
   $(screen).querySelector("h1").focus({ preventScroll: true });
+}
+
+/** Runs a button's action, once at a time, and says in `problem` why it failed. */
+export async function whileBusy(button, problem, act) {
+  if (button.getAttribute("aria-disabled")) return;
+  problem.textContent = "";
+  button.setAttribute("aria-disabled", "true"); // Not `disabled`, which would drop the focus.
+  try {
+    await act();
+  } catch (failure) {
+    problem.textContent = failure.message;
+  }
+  button.removeAttribute("aria-disabled");
 }
 
 /** A copy of a <template>, with the text of each [data-part] filled in. */

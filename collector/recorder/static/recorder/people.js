@@ -1,22 +1,38 @@
-// Shared phones: who is speaking, their team, and the way to another phone.
+// Shared phones: who is speaking, their team, and coming back with a code.
 
 import { call } from "./api.js";
+import { codeCard } from "./codes.js";
 import { welcome } from "./join.js";
-import { $, clock, copyOf, emit, gettext, say, show } from "./page.js";
-import { callAs, catchUp, choose, chosen, everyone, keep, tokenOf } from "./speakers.js";
+import { $, campaign, clock, copyOf, emit, gettext, on, say, show, whileBusy } from "./page.js";
+import { account, callAs, catchUp, choose, chooseNobody, chosen, everyone, guestToken, keep, onPhone } from "./speakers.js";
 import { progressOf } from "./progress.js";
 
 export function open() {
+  say("team-problem");
+  draw();
+  show("people", { first: !chosen() });
+  const speaker = chosen();
+  $("own-code").replaceChildren(...(speaker && !speaker.inAccount ? [codeCard(speaker)] : []));
+}
+
+export function draw() {
+  const speaker = chosen();
   $("people-list").replaceChildren(...everyone().map(person));
-  for (const id of ["team-problem", "recovery-code", "recovery-advice"]) if ($(id)) say(id);
-  drawTeam();
-  show("people");
+  $("own-things").hidden = !speaker;
+  say("team-name", speaker?.team ? gettext("Your team: %(team)s", { team: speaker.team }) : "");
+  $("team-fields").hidden = Boolean(speaker?.team);
+  $("sign-in").hidden = Boolean(account());
+  $("add-to-account").hidden = !account() || speaker?.inAccount;
+  $("sign-out-one").hidden = onPhone().every(({ id, inAccount }) => id === speaker?.id || (inAccount && speaker?.inAccount));
+  say("sign-out-one", speaker && gettext("Sign out only %(name)s", speaker));
+  say("account-name", account() ? gettext("Signed in as %(name)s", account()) : "");
 }
 
 function person(speaker) {
-  const { credited_s, required_s } = progressOf(speaker);
-  const button = copyOf("person", { name: speaker.name, credit: `${clock(credited_s)} / ${clock(required_s)}` });
-  if (speaker.id === chosen().id) {
+  const progress = progressOf(speaker);
+  const credit = progress.recordings ? `${clock(progress.credited_s)} / ${clock(progress.required_s)}` : "";
+  const button = copyOf("person", { name: speaker.name || gettext("Name erased"), credit });
+  if (speaker.id === chosen()?.id) {
     button.classList.add("primary");
     button.setAttribute("aria-current", "true");
   }
@@ -27,44 +43,40 @@ function person(speaker) {
   return button;
 }
 
-function drawTeam() {
-  const { team } = chosen();
-  say("team-name", team ? gettext("Your team: %(team)s", { team }) : "");
-  $("team-fields").hidden = Boolean(team);
-}
-
 function onSubmit(form, problem, act) {
   $(form).onsubmit = (event) => {
     event.preventDefault();
-    say(problem);
-    act().then(() => $(form).reset(), (failure) => say(problem, failure.message));
+    whileBusy($(form).querySelector("button"), $(problem), () => act().then(() => $(form).reset()));
   };
 }
 
-$("someone-else").onclick = welcome;
+$("someone-else").onclick = () => {
+  choose(); // If they give up halfway, the phone must not go back to the last speaker.
+  emit("home");
+  welcome();
+};
 
 onSubmit("team-form", "team-problem", async () => {
   const speaker = chosen();
   const { team } = await callAs(speaker, "PUT", "team", { json: { invite: $("team-code").value } });
   keep({ id: speaker.id, team });
-  drawTeam();
+  draw();
 });
 
 onSubmit("recover-form", "recover-problem", async () => {
-  const { token } = await call("POST", "recover", { json: { code: $("recover-code").value } });
-  const [found] = await catchUp(token);
-  if (!found) throw new Error(gettext("That code is for another campaign."));
-  choose(found.id);
-  call("POST", "session", { token }).catch(() => {});
-  emit("home");
+  await catchUp(); // So that the guest's token is a live one.
+  const json = { code: $("recover-code").value, guest_token: guestToken() };
+  const { token, speakers } = await call("POST", "recover", { json });
+  await catchUp(speakers.map(({ id }) => ({ id, token })));
+  chooseNobody();
+  if (speakers.some((speaker) => speaker.campaign === campaign.slug)) emit("home");
+  else location.assign(`/c/${speakers[0].campaign}/`);
 });
 
-$("get-code")?.addEventListener("click", async () => {
-  try {
-    const { code } = await call("POST", "recovery-code", { token: tokenOf(chosen()) });
-    say("recovery-code", code);
-    say("recovery-advice", gettext("Write it down and keep it secret. On the other phone, open this page and tap “I have recorded before”. Any older code has stopped working."));
-  } catch (failure) {
-    say("recovery-advice", failure.message);
-  }
+on("screen", () => {
+  $("other-account").hidden = !account();
+  $("recover-sign-in").hidden = Boolean(account());
+  if (!$("people").hidden) return;
+  for (const id of ["people-list", "own-code", "sign-out-one", "account-name", "team-name"]) $(id).replaceChildren();
+  if ($("recover").hidden) $("recover-form").reset();
 });

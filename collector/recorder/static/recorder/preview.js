@@ -1,5 +1,6 @@
 // A coordinator's walk through the recorder's screens. It sends and stores nothing.
 
+import { goBack, onReturn } from "./history.js";
 import { $, campaign, clock, say, show } from "./page.js";
 
 const stimuli = JSON.parse($("stimuli").textContent);
@@ -15,8 +16,10 @@ function present() {
 document.addEventListener("click", ({ target }) => {
   const asked = target.closest("button")?.dataset ?? {};
   if (asked.show && $(asked.show)) show(asked.show);
+  if ("back" in asked) goBack();
   if ("home" in asked) show("welcome");
 });
+onReturn((screen) => show(screen));
 $("agree").onclick = () => show("profile");
 $("decline").onclick = () => show("welcome");
 $("skip").onclick = present;

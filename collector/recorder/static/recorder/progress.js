@@ -1,7 +1,8 @@
 // The top of the page: what the server has, what it credited, and what still waits here.
 
+import { recall, remember } from "./memory.js";
 import { $, campaign, clock, emit, gettext, on, say, sleep } from "./page.js";
-import { callAs, recall, remember } from "./speakers.js";
+import { callAs, idsOf } from "./speakers.js";
 import * as store from "./takestore.js";
 
 const FIRST_POLL_MS = 80;
@@ -14,12 +15,16 @@ let unchecked = [];
 const NOTHING_YET = { recordings: 0, duration_s: 0, credited_s: 0, required_s: campaign.required_s };
 export const progressOf = (someone) => recall(`${someone.id}:progress`, NOTHING_YET);
 
+function clear() {
+  speaker = undefined;
+  unchecked = [];
+  watch++;
+  for (const id of ["speaker-name", "count", "duration", "credited", "feedback", "owed", "qualified-owed", "qualified-total"]) say(id);
+  $("studio-pay-card").hidden = true;
+  delete $("who").dataset.known;
+}
+
 export function follow(newSpeaker) {
-  if (newSpeaker.id !== speaker?.id) {
-    unchecked = [];
-    for (const id of ["feedback", "owed", "qualified-owed"]) say(id);
-    $("studio-pay-card").hidden = true;
-  }
   speaker = newSpeaker;
   say("speaker-name", speaker.name);
   $("who").dataset.known = true;
@@ -41,10 +46,11 @@ function draw() {
 /** Asks until nothing is left to check. A newer call takes over from an older one. */
 export async function poll() {
   const mine = ++watch;
-  for (let waitMs = FIRST_POLL_MS; mine === watch; waitMs = Math.min(waitMs * 1.4, LONGEST_POLL_MS)) {
+  for (let waitMs = FIRST_POLL_MS; speaker && mine === watch; waitMs = Math.min(waitMs * 1.4, LONGEST_POLL_MS)) {
     try {
       // The take first, so that the totals are never older than the news about it.
       const take = await oldestUnchecked();
+      if (mine !== watch) return;
       const progress = await callAs(speaker, "GET", "progress");
       if (mine !== watch) return;
       remember(`${speaker.id}:progress`, progress);
@@ -78,7 +84,7 @@ export function secondsAdded(total_s, take) {
 }
 
 function showPay() {
-  if (speaker && progressOf(speaker).is_paid) import("./pay.js").then(({ showSums }) => showSums(speaker), () => {});
+  if (speaker && progressOf(speaker).is_paid) import("./pay.js").then(({ showSums }) => speaker && showSums(speaker), () => {});
 }
 
 function tell(take, progress) {
@@ -99,11 +105,12 @@ async function drawWaiting() {
 }
 
 drawWaiting();
+on("speaker", clear);
 on("outbox", drawWaiting);
 on("screen", () => document.body.dataset.screen === "qualified" && showPay());
 on("stopped", () => poll().then(showPay));
 on("sent", (sent) => {
-  if (sent.speaker !== speaker?.id && !speaker?.also?.includes(sent.speaker)) return;
+  if (!speaker || !idsOf(speaker).includes(sent.speaker)) return;
   unchecked.push(sent.uuid);
   poll();
 });

@@ -1,7 +1,8 @@
 // A speaker's coming pictures and questions, kept on the phone so that none waits for the network.
 
+import { recall, remember } from "./memory.js";
 import { emit } from "./page.js";
-import { callAs, recall, remember } from "./speakers.js";
+import { callAs, everyone } from "./speakers.js";
 import * as store from "./takestore.js";
 
 // Five voiced minutes at 10 s a picture.
@@ -42,6 +43,7 @@ async function fetchPrompts(speaker, skipped) {
     }
     throw failure;
   });
+  if (!everyone().some(({ id }) => id === speaker.id)) return;
   const done = [...unsent.map((take) => take.stimulus.id), ...list(speaker, "passed").slice(passedBefore)];
   const fresh = offered.filter(({ id }) => !done.includes(id));
 

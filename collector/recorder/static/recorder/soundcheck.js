@@ -1,8 +1,8 @@
 // Before a phone's first take: does the microphone hear anything?
 
+import { remember } from "./memory.js";
 import { openMicrophone } from "./microphone.js";
 import { $, emit, gettext, on, say, show } from "./page.js";
-import { remember } from "./speakers.js";
 
 const LOUD_ENOUGH = 0.35;
 const TICKS_NEEDED = 6;
@@ -12,7 +12,7 @@ let microphone, timer;
 
 export function soundcheck() {
   report("");
-  show("soundcheck");
+  show("soundcheck", { first: true });
 }
 
 function report(text, outcome) {

@@ -5,6 +5,7 @@ import * as outbox from "./outbox.js";
 import { $, clock, emit, gettext, on, say, show } from "./page.js";
 import { fetchAhead } from "./pictures.js";
 import * as prompts from "./prompts.js";
+import { catchUp, chosen } from "./speakers.js";
 
 const player = $("player");
 let speaker, stimulus, draft, recording;
@@ -14,16 +15,20 @@ const isBusy = () => ["starting", "recording"].includes($("studio").dataset.stat
 export const isIdle = () => !draft && !isBusy();
 
 export async function enter(newSpeaker) {
-  if (newSpeaker.id !== speaker?.id) {
-    draft?.release(); // It stays on the phone, for when its speaker is back.
-    setDraft();
-    say("problem");
-    stimulus = undefined;
-  }
   speaker = newSpeaker;
-  show("studio");
+  show("studio", { first: true });
   if (!draft) await advance();
   if (stimulus) prompts.refresh(speaker).catch(() => {});
+}
+
+/** Lets go of the last speaker. A take that they did not save stays for when they are back. */
+function leave() {
+  draft?.release();
+  setDraft();
+  say("problem");
+  speaker = stimulus = undefined;
+  recording?.stop();
+  setState("loading");
 }
 
 function setState(state) {
@@ -58,10 +63,14 @@ function present(next) {
 }
 
 async function advance({ restoring = true } = {}) {
-  const takes = restoring ? await leftBehind(speaker) : [];
+  const by = speaker;
+  const gone = () => by.id !== speaker?.id;
+  const takes = restoring ? await leftBehind(by) : [];
   const [longest] = takes.sort((a, b) => b.seconds - a.seconds);
-  if (longest) {
-    setDraft(await reopen(longest));
+  const reopened = longest && (await reopen(longest));
+  if (gone() || (restoring && !isIdle())) return reopened?.release();
+  if (reopened) {
+    setDraft(reopened);
     say("problem", gettext("We kept a recording that you had not saved. Play it, then save it."));
     return present(longest.stimulus);
   }
@@ -70,9 +79,9 @@ async function advance({ restoring = true } = {}) {
   setState("loading");
   try {
     await prompts.refresh(speaker);
-    if (!stimulus) setState("finished");
+    if (!stimulus && !gone()) setState("finished");
   } catch (failure) {
-    if (stimulus) return;
+    if (stimulus || gone()) return;
     say("problem", failure.message);
     setState("stuck");
     if (failure.code === "consent_needed") emit("consent-needed", speaker);
@@ -81,25 +90,39 @@ async function advance({ restoring = true } = {}) {
 
 async function start() {
   if (isBusy()) return;
+  if (chosen()?.id !== speaker?.id) return emit("home");
   for (const audio of document.querySelectorAll("audio")) audio.pause();
   say("problem");
   say("timer", clock(0));
   setState("starting");
+  const by = speaker;
+  const gone = () => by.id !== speaker?.id;
+  let started;
   try {
-    recording = await capture(speaker, stimulus, (level, seconds) => {
+    started = await capture(by, stimulus, (level, seconds) => {
       $("level").value = level;
       say("timer", clock(seconds));
     });
   } catch (error) {
+    if (gone()) return;
     say("problem", error.message);
     return rest();
   }
-  setState("recording");
-  const made = await recording.finished;
+  if (gone() || $("studio").hidden) started.stop();
+  else {
+    recording = started;
+    started.staysAwake.then((awake) => ($("may-sleep").hidden = awake));
+    setState("recording");
+  }
+  const made = await started.finished;
+  if (gone()) {
+    made.release();
+    return catchUp().catch(() => {}); // If they have withdrawn, this take goes too.
+  }
   const empty = !made.pieces.length;
   // A retake replaces the earlier take only once it is known to be worth having.
   const cutShort = made.interruption && made.take.seconds < draft?.take.seconds;
-  if (recording.cancelled || empty || cutShort || (made.silent && draft)) {
+  if (started.cancelled || empty || cutShort || (made.silent && draft)) {
     await made.discard();
   } else {
     draft?.discard();
@@ -109,12 +132,13 @@ async function start() {
   const noBytes = gettext("The browser recorded nothing. Please try again.");
   const earlierKept = gettext("That was interrupted, so we kept your earlier recording.");
   const news = cutShort ? earlierKept : empty ? noBytes : made.silent ? nothing : made.interruption;
-  if (!recording.cancelled) say("problem", news);
+  if (!started.cancelled) say("problem", news);
   rest();
 }
 
 /** Leaves the stimulus on screen, saving the take or, with a note for the server, dropping it. */
 async function moveOn(note) {
+  if (chosen()?.id !== speaker?.id) return emit("home");
   const [left, done, by] = [draft, stimulus, speaker];
   setDraft();
   say("problem");
@@ -127,7 +151,7 @@ async function moveOn(note) {
     if (take.stimulus.id === done.id && take.uuid !== left?.take.uuid) await outbox.discard(take);
   }
   const more = (await leftBehind(by)).length;
-  if (more && by === speaker && !draft && !isBusy()) advance();
+  if (more && by.id === speaker?.id && !draft && !isBusy()) advance();
 }
 
 function drawPlay() {
@@ -142,6 +166,8 @@ function catchUpWithPrompts() {
   else fetchAhead(prompts.upcoming(speaker));
 }
 
+on("speaker", leave);
+on("screen", () => $("studio").hidden && recording?.stop());
 on("prompts", catchUpWithPrompts);
 on("changed-elsewhere", (key) => key?.endsWith(":prompts") && catchUpWithPrompts());
 addEventListener("online", () => {

@@ -1,26 +1,34 @@
 // "My recordings": those still on this phone, then those that the server has.
 
 import * as outbox from "./outbox.js";
-import { $, campaign, clock, copyOf, gettext, on, say, show } from "./page.js";
-import { callAs, chosen } from "./speakers.js";
+import { $, campaign, clock, copyOf, gettext, on, say, show, whileBusy } from "./page.js";
+import { callAs, chosen, idsOf } from "./speakers.js";
 import { poll, secondsAdded } from "./progress.js";
 import * as store from "./takestore.js";
 
 const player = $("take-player");
 let drawing = 0;
-let drawn;
+let drawn, playing;
 
 export function open() {
-  drawn = undefined;
-  $("take-list").replaceChildren();
   show("takes");
   draw();
 }
 
+function clear() {
+  if (!$("takes").hidden) return;
+  drawing++;
+  drawn = playing = undefined;
+  $("take-list").replaceChildren();
+  URL.revokeObjectURL(player.src);
+  player.removeAttribute("src");
+  player.load();
+}
+
 async function draw() {
-  if ($("takes").hidden) return;
+  if ($("takes").hidden || !chosen()) return;
   const [mine, speaker] = [++drawing, chosen()];
-  const theirs = ({ speaker: { id } }) => id === speaker.id || speaker.also?.includes(id);
+  const theirs = (take) => idsOf(speaker).includes(take.speaker.id);
   const here = (await store.all()).filter((take) => theirs(take) && ["saved", "refused"].includes(take.state)).reverse();
   if (mine !== drawing) return;
   if (!drawn) $("take-list").replaceChildren(...here.map(unsentRow));
@@ -45,7 +53,7 @@ function row(stimulus, texts, actions) {
   else item.querySelector("img").remove();
   for (const button of item.querySelectorAll("button")) {
     const act = actions[button.dataset.act];
-    if (act) button.onclick = () => act(button).catch((failure) => say("takes-problem", failure.message));
+    if (act) button.onclick = () => whileBusy(button, $("takes-problem"), () => act(button));
     else button.remove();
   }
   return item;
@@ -90,12 +98,11 @@ async function ifSure(remove) {
   await draw();
 }
 
-let playing;
-
 async function play(button, audio) {
   if (playing !== button) {
     player.pause();
     const blob = await audio();
+    if (!button.isConnected) return;
     URL.revokeObjectURL(player.src);
     player.src = URL.createObjectURL(blob);
     if (playing) playing.textContent = gettext("Play");
@@ -111,7 +118,8 @@ async function download(take) {
 }
 
 player.onplay = player.onpause = () => {
-  playing.textContent = player.paused ? gettext("Play") : gettext("Pause");
+  if (playing) playing.textContent = player.paused ? gettext("Play") : gettext("Pause");
 };
+on("screen", clear);
 on("outbox", draw);
 on("progress", draw);

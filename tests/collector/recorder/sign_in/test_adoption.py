@@ -36,11 +36,10 @@ def test_each_speaker_of_a_shared_phone_goes_where_the_person_says(client, campa
     assert "Choose one." in client.post(question, {app.id: "me"}).text
     assert account.speakers.count() == 0
 
-    answers = {sibling.id: "someone_else", app.id: "me", stranger.id: "not_mine"}
+    answers = {sibling.id: "not_mine", app.id: "me", stranger.id: "not_mine"}
     assert client.post(question, answers).url == "/c/trial/"
-    assert set(account.speakers.filter(merged_into=None)) == {app.speaker, sibling.speaker}
-    assert stranger.speaker.user == guest
-    assert client.get(question).url == "/c/trial/"
+    assert list(account.speakers.all()) == [app.speaker]
+    assert stranger.speaker.user == sibling.speaker.user == guest
 
 
 def test_with_several_speakers_in_the_account_it_asks_which(client, campaign, app, account):
@@ -62,7 +61,6 @@ def test_the_old_token_still_uploads_and_gains_nothing(client, campaign, app, ac
 
     assert app.send(speech(1)).speaker == app.speaker
     assert own.get("progress")["recordings"] == 2
-    assert app.speaker.joined_as == guest
     assert app.client.get(f"{own.url}/progress").status_code == 404
     assert app.client.get(f"{app.url}/recordings/{earlier.uuid}").status_code == 404
     assert app.client.post("/api/v1/session").status_code == 204

@@ -5,7 +5,7 @@ from django.test import RequestFactory
 from rest_framework.test import APIClient
 
 from accounts import codes
-from accounts.models import RecoveryCode
+from collector.campaigns.models import RecoveryCode
 from collector.core.limits import rates
 from tests.support.factories import App, make_staff
 
