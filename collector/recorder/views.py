@@ -34,9 +34,13 @@ from stimuli.translations import starter_questions
 # Fetched side by side: found one import at a time, they would cost a round trip a level.
 MODULES = (
     "page api speakers takestore outbox microphone capture prompts pictures progress studio join "
+<<<<<<< HEAD
     "language validation"
+=======
+    "language memory history taps people codes"
+>>>>>>> 550c861 (Test codes, phones, taps and history in the recorder)
 )
-LATER_MODULES = "soundcheck people takes signout pay mydata"
+LATER_MODULES = "soundcheck takes signout pay mydata"
 
 
 @require_safe

@@ -12,6 +12,7 @@ from qc.rules import Rules
 from tests.support.needs import program
 
 PHONE = {"viewport": {"width": 360, "height": 720}, "is_mobile": True, "has_touch": True}
+PASSWORD = "a long enough password"
 expect.set_options(timeout=20_000)
 
 
@@ -67,6 +68,32 @@ def join(page, server, name="Test Speaker", query=""):
     page.goto(f"{server.url}/c/demo/{query}")
     agree_and_fill(page, name)
     check_microphone(page)
+
+
+def pick(page, name):
+    """Answers "Who is speaking?"."""
+    page.locator("#people-list button", has_text=name).click()
+
+
+def get_code(page):
+    page.locator("#who").click()
+    page.locator("#own-code [data-part=get]").click()
+    expect(page.locator("#own-code .code")).not_to_be_empty()
+    return page.locator("#own-code .code").text_content()
+
+
+def enter_code(page, code):
+    """From the first screen that a newcomer sees."""
+    button(page, "I have recorded before").click()
+    page.locator("#recover-code").fill(code)
+    page.keyboard.press("Enter")
+
+
+def make_account(page, email):
+    """On the page for it."""
+    page.get_by_label("E-mail address").fill(email)
+    page.get_by_label("Choose a password").fill(PASSWORD)
+    button(page, "Make an account").click()
 
 
 def kept_on_the_phone(page):

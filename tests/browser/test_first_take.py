@@ -10,6 +10,7 @@ from tests.browser.driver import (
     chromium,
     fill_profile,
     join,
+    pick,
     record,
     snap,
 )
@@ -64,6 +65,7 @@ def test_coming_back_resumes_from_either_the_cookie_or_the_storage(browser, phon
     for lost in ("cookies", "origins"):
         later = browser.new_page(**PHONE, storage_state=kept | {lost: []})
         later.goto(f"{server.url}/c/demo/")
+        pick(later, "Test Speaker")
         if lost == "origins":
             check_microphone(later)
         expect(later.locator("#count")).to_have_text("1")

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import button, snap
+from tests.browser.driver import PHONE, button, snap
 from tests.support.clips import speech
 from tests.support.factories import PASSWORD
 from tests.support.provider import Provider
@@ -87,3 +87,12 @@ def test_a_guest_makes_an_account_with_a_password(site, page, guest):
     button(page, "Sign out").click()
     expect(page).to_have_url(f"{site.url}/")
     assert page.request.get(f"{guest.url}/progress").status == 401
+
+
+def test_inside_another_app_google_gives_way_to_the_address_to_open(site, browser):
+    page = browser.new_page(**PHONE, user_agent="Mozilla/5.0 (iPhone) Mobile Instagram 300.0")
+    page.goto(f"{site.url}/accounts/login/?next=/c/demo/")
+    expect(page.get_by_label("Address of this page")).to_have_value(page.url)
+    expect(page.get_by_role("button", name="Continue with")).to_have_text("Continue with Facebook")
+    snap(page, "sign-in-inside-an-app")
+    page.close()

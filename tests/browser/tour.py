@@ -61,7 +61,7 @@ def _joining(page):
     page.locator("#recover-code").fill("WRONG")
     _tap(page, "#recover-form button", "#recover-problem")
     yield "recover"
-    _tap(page, "#recover [data-home]", "#welcome")
+    _tap(page, "#recover [data-back]", "#welcome")
     _tap(page, "#eligible", "#consent")
     yield "consent"
     _tap(page, "#agree", "#profile")
@@ -110,7 +110,7 @@ def _afterwards(page, server):
     expect(page.locator("#take-list li")).to_have_count(3)
     yield "my-recordings"
     _tap(page, "#who", "#people")
-    _tap(page, "#get-code", "#recovery-code")
+    _tap(page, "#own-code [data-part=get]", "#own-code .code")
     yield "who-is-speaking"
     _tap(page, "#sign-out", "#leave")
     yield "signing-out"

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import User
 from collector.campaigns import access
-from collector.campaigns.models import Campaign, RecoveryCode, Speaker
+from collector.campaigns.models import Access, Campaign, RecoveryCode, Speaker
 from collector.campaigns.roles import speakers_of
 from collector.core.refusals import Refusal
 from collector.listening import draws
@@ -76,7 +76,7 @@ def adopt(guest: User, account: User, answers: Sequence[Answer]) -> None:
         if offer is None or answer.whose == Whose.NOT_MINE:
             continue
         speaker = offer.speaker
-        _move(guest, speaker, account, ends_code=answer.whose == Whose.ME)
+        _move(guest, speaker, account, is_owner=answer.whose == Whose.ME)
         if answer.whose == Whose.ME and not speaker.merged_into_id:
             me = _chosen_candidate(offer, answer.into) or me_in.setdefault(
                 speaker.campaign_id, speaker
@@ -90,16 +90,17 @@ def _movable(guest: User) -> QuerySet[Speaker]:
     return speakers_of(guest).exclude(user__is_guest=False)
 
 
-def _move(guest: User, speaker: Speaker, account: User, *, ends_code: bool) -> None:
-    """Give a person to the account. The phones that they are on can still send their takes."""
+def _move(guest: User, speaker: Speaker, account: User, *, is_owner: bool) -> None:
+    """Give a person to the account. If it is their own, it becomes their way to other phones."""
     moving = Speaker.objects.filter(pk__in=_with_merged(guest, speaker))
     holders = {one.pk: one.user for one in moving}
     moving.update(user=account)
     for one in moving.all():
         if holder := holders[one.pk]:
             access.grant(holder, [one])
-    if ends_code:  # The account is their way back now.
+    if is_owner:
         RecoveryCode.objects.filter(speaker__in=moving).delete()
+        Access.objects.filter(speaker__in=moving).exclude(user=guest).update(sends_only=True)
 
 
 def _with_merged(guest: User, speaker: Speaker) -> list[int]:
