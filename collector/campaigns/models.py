@@ -287,6 +287,8 @@ class Consent(models.Model):
     speaker = models.ForeignKey(Speaker, models.CASCADE, related_name="consents")
     version = models.ForeignKey(ConsentVersion, models.PROTECT, related_name="consents")
     given_at = models.DateTimeField(auto_now_add=True)
+    # The text and its notices in the language that was shown. Older consents have none.
+    wording = models.TextField(blank=True, db_default="")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["speaker", "version"], name="agreed_once")]
