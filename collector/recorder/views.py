@@ -34,11 +34,7 @@ from stimuli.translations import starter_questions
 # Fetched side by side: found one import at a time, they would cost a round trip a level.
 MODULES = (
     "page api speakers takestore outbox microphone capture prompts pictures progress studio join "
-<<<<<<< HEAD
-    "language validation"
-=======
-    "language memory history taps people codes"
->>>>>>> 550c861 (Test codes, phones, taps and history in the recorder)
+    "language validation memory history taps people codes"
 )
 LATER_MODULES = "soundcheck takes signout pay mydata"
 
