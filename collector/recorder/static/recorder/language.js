@@ -1,7 +1,7 @@
 // Changes the language of the page, with or without a connection.
 
 import { campaign, gettext } from "./page.js";
-import { keys, recall, remember } from "./speakers.js";
+import { keys, recall, remember } from "./memory.js";
 import { anyOnlyInMemory } from "./takestore.js";
 import "./validation.js";
 
@@ -44,7 +44,7 @@ async function noteChoice() {
 /** The phone holds each speaker's coming questions, in whichever language it fetched them. */
 function rewordHeldQuestions() {
   const reworded = (held) => ({ ...held, text: campaign.starter_questions[held.id] ?? held.text });
-  for (const key of keys().filter((each) => each.endsWith(":prompts"))) {
+  for (const key of keys(":prompts")) {
     remember(key, recall(key, []).map(reworded));
   }
 }
