@@ -51,7 +51,8 @@ class Chosen:
     @property
     def unchecked(self) -> QuerySet[Recording]:
         """The selected recordings that go out with no finished deep check."""
-        return self.recordings.filter(unfinished_checks.unchecked(self.campaign))
+        unfinished = unfinished_checks.waiting(self.campaign)
+        return self.recordings.filter(unfinished | unfinished_checks.unchecked())
 
 
 def check(campaign: Campaign, choice: Choice) -> None:

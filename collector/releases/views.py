@@ -19,7 +19,7 @@ from collector.core.limits.rates import address_of
 from collector.core.paging import page_of
 from collector.core.refusals import Refusal
 from collector.core.views import absolute_url, reporting, visitor
-from collector.corpus import licences, selection, unfinished_checks
+from collector.corpus import licences, unfinished_checks
 from collector.recordings.playback import file_response
 from collector.releases import access, building
 from collector.releases.building import UNDER_WAY
@@ -45,17 +45,14 @@ def list_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             return redirect("release", campaign.slug, archive.release.number)
     open_requests = Count("requests", filter=Q(requests__state=AccessRequest.State.OPEN))
     listed = campaign.releases.annotate(open_requests=open_requests).order_by("-number")
-    chosen = selection.choose(campaign, selection.Choice())
     context = {
         "campaign": campaign,
         "page": page_of(request, listed, 20),
         "archive_form": archive_form,
         "choice_form": choice_form,
         "has_licence": bool(licences.names(campaign)),
-        "waiting": (waiting := chosen.waiting.count()),
-        "obstacles": unfinished_checks.obstacles(campaign, chosen.waiting) if waiting else [],
         "with_unfinished": with_unfinished,
-        "unchecked": chosen.unchecked.count(),
+        **unfinished_checks.outlook(campaign)._asdict(),
     }
     return render(request, "releases/list.html", context)
 

@@ -10,6 +10,7 @@ from collector.checks.scheduling import (
     request_copy_searches,
     request_deep_checks,
 )
+from collector.corpus import unfinished_checks
 from collector.corpus.selection import UNFINISHED, Choice, choose
 from collector.jobs import queue
 from collector.jobs.models import Job
@@ -80,6 +81,7 @@ def test_nothing_waits_for_deep_checks_that_are_off_but_it_is_counted(campaign, 
     campaign.checks_off = []
     chosen = choose(campaign, Choice())
     assert (chosen.waiting.count(), chosen.unchecked.count()) == (1, 1)
+    assert unfinished_checks.outlook(campaign).unchecked == 1
 
 
 def test_an_import_does_not_wait_and_the_datasheet_counts_it(campaign, speaker):
@@ -98,6 +100,7 @@ def test_the_page_says_so_before_it_freezes(campaign, speaker, client, answer, r
     request_deep_checks([make_take(speaker), make_take(speaker)])
     page = client.get(url).text
     assert "The checks of 2 accepted takes are unfinished" in page
+    assert "no finished deep check" not in page
     assert "No worker is running the deep lane" in page
     client.post(url, {"layout": "wav", "form": "whole"} | answer)
     run_jobs()
