@@ -3,10 +3,11 @@
 The zip is streamed a piece at a time, so that no take is held whole in memory.
 """
 
+import hashlib
 import io
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -14,19 +15,27 @@ import numpy as np
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import Model, Q, QuerySet
 from django.http import StreamingHttpResponse
+from django.utils import translation
+from django.utils.translation import gettext_lazy
 
 from accounts.models import User
 from collector.campaigns import audit_log
-from collector.campaigns.consent import hashes_notice
+from collector.campaigns.consent import agreed_words, hashes_notice
 from collector.campaigns.models import Speaker
 from collector.checks.models import VoiceMatch
+from collector.core.refusals import Outage
 from collector.core.storage import files
 from collector.payouts import statements
-from collector.payouts.models import Details
+from collector.payouts.models import Details, ErasedCopy, LostMatch
+from collector.privacy import own_data_guide
 from collector.recordings.models import ErasedTake, Flag, Recording
 
 Record = dict[str, Any]
 
+GAPS = "missing-audio.txt"
+LOST = gettext_lazy("The server has lost this recording.")
+DAMAGED = gettext_lazy("This recording was damaged on the server. You have what is left of it.")
+UNREAD = gettext_lazy("The server could not read this recording just now. Download again later.")
 # By offset and first bytes, since what a device says of a file is not safe to put in a name.
 EXTENSIONS = {
     (0, b"\x1aE\xdf\xa3"): "webm",
@@ -53,6 +62,7 @@ def download(speaker: Speaker, within: QuerySet[Speaker]) -> StreamingHttpRespon
         .order_by("pk")
     )
     documents: dict[str, Any] = {
+        own_data_guide.NAME: own_data_guide.guide(own, takes),
         "profile.json": [_profile_record(one) for one in own],
         "recordings.json": [_take_record(take) for take in takes],
     }
@@ -61,7 +71,8 @@ def download(speaker: Speaker, within: QuerySet[Speaker]) -> StreamingHttpRespon
         documents["pay.json"] = _pay_record(person)
     name = f"{speaker.campaign.slug}-{speaker.pseudonym}.zip"
     headers = {"Content-Disposition": f'attachment; filename="{name}"', "Cache-Control": "no-store"}
-    return StreamingHttpResponse(_stream_zip(documents, takes), "application/zip", headers=headers)
+    pieces = _stream_zip(documents, takes, translation.get_language())
+    return StreamingHttpResponse(pieces, "application/zip", headers=headers)
 
 
 def download_as_coordinator(speaker: Speaker, coordinator: User) -> StreamingHttpResponse:
@@ -88,10 +99,12 @@ def _profile_record(speaker: Speaker) -> Record:
             | _fields(consent.version, "release_licence")
             | _fields(consent.version, "allows_voice_comparison allows_gender_check")
             | _fields(consent.version, "allows_erased_hashes")
+            | {"agreed_words": agreed_words(consent)}
             | {"hashes_notice": hashes_notice(consent.version)}
             for consent in speaker.consents.select_related("version").order_by("pk")
         ],
-        "payment_details": list(details.values("method", "holder", "number", "provider")),
+        # The whole number is what lets somebody change the details, and phones are shared.
+        "payment_details": [_fields(it, "method holder masked provider") for it in details],
         "offered": list(speaker.offers.values("entry__stimulus__name", "skipped_at", "reported")),
         "flags": [_flag_record(flag) for flag in speaker.flags.all()],
         "voice_print": _voice_record(getattr(speaker, "voiceprint", None)),
@@ -103,6 +116,8 @@ def _profile_record(speaker: Speaker) -> Record:
             }
             for take in ErasedTake.objects.filter(speaker=speaker).prefetch_related("hashes")
         ],
+        "erased_an_undecided_copy": ErasedCopy.objects.filter(speaker=speaker).exists(),
+        "sounded_like_someone_who_left": LostMatch.objects.filter(speaker=speaker).exists(),
         "log": list(speaker.audit.order_by("pk").values("at", "kind")),
     }
 
@@ -171,21 +186,48 @@ class _ZipBuffer(io.RawIOBase):
         return written
 
 
-def _stream_zip(documents: dict[str, Any], takes: list[Recording]) -> Iterator[bytes]:
+def _stream_zip(
+    documents: dict[str, Any], takes: list[Recording], language: str | None
+) -> Iterator[bytes]:
     buffer = _ZipBuffer()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in documents.items():
-            text = json.dumps(content, cls=DjangoJSONEncoder, ensure_ascii=False, indent=1)
+            text = content if isinstance(content, str) else _as_json(content)
             archive.writestr(name, text.encode(errors="replace"))
         yield buffer.drain()
-        for take in takes:
-            with files.reading(take.original_name) as original:
-                name = f"audio/{take.uuid}.{_extension(original.read(12))}"
-                with archive.open(name, "w") as entry:
-                    for chunk in original.chunks():
-                        entry.write(chunk)
-                        yield buffer.drain()
+        gaps = {}
+        for place, take in enumerate(takes):
+            try:
+                if not (yield from _stream_take(take, archive, buffer)):
+                    gaps[take.uuid] = DAMAGED
+            except Outage as outage:  # The answer has begun, so only the zip can tell of it.
+                if not isinstance(outage.__cause__, FileNotFoundError):
+                    gaps |= {it.uuid: UNREAD for it in takes[place:]}
+                    break  # Each further try would wait as long again.
+                gaps[take.uuid] = LOST
+        if gaps:
+            with translation.override(language):
+                archive.writestr(GAPS, "".join(f"{take}: {why}\n" for take, why in gaps.items()))
     yield buffer.drain()
+
+
+def _as_json(content: Any) -> str:
+    return json.dumps(content, cls=DjangoJSONEncoder, ensure_ascii=False, indent=1)
+
+
+def _stream_take(
+    take: Recording, archive: zipfile.ZipFile, buffer: _ZipBuffer
+) -> Generator[bytes, None, bool]:
+    """Add a take's original to the zip. Return whether it is as it was sent."""
+    digest = hashlib.sha256()
+    with files.reading(take.original_name) as original:
+        name = f"audio/{take.uuid}.{_extension(original.read(12))}"
+        with archive.open(name, "w") as entry:
+            for chunk in original.chunks():
+                entry.write(chunk)
+                digest.update(chunk)
+                yield buffer.drain()
+    return digest.hexdigest() == take.sha256
 
 
 def _extension(head: bytes) -> str:

@@ -36,10 +36,11 @@ def test_the_download_holds_everything_and_nobody_else(campaign, coordinator):
     found = unzipped(app.client.get(f"{app.url}/data", HTTP_ACCEPT="application/zip"))
     assert found.pop(f"audio/{first.uuid}.webm") == speech(1)
     assert found.pop(f"audio/{second.uuid}.m4a") == speech(6)
-    assert sorted(found) == ["pay.json", "profile.json", "recordings.json"]
+    assert sorted(found) == ["index.html", "pay.json", "profile.json", "recordings.json"]
     (profile,), (one, two) = json.loads(found["profile.json"]), json.loads(found["recordings.json"])
     assert (profile["name"], profile["consents"][0]["text"]) == ("নমুনা", "I agree.")
-    assert profile["payment_details"][0]["number"] == "own@bank"
+    assert profile["payment_details"][0]["masked"] == "••••@bank"
+    assert b"own@bank" not in b"".join(found.values())
     assert one["machine_draft"]["text"] == "A red kite"
     assert (two["flags"][0]["name"], two["decisions"][0]["verdict"]) == ("duplicate", "reject")
     assert str(theirs.uuid).encode() not in found["recordings.json"]
