@@ -12,6 +12,8 @@ from collector.recordings.models import Origin, Recording
 
 ONE_RANGE = re.compile(r"bytes=(?:(\d{1,18})-(\d{0,18})|-(\d{1,18}))")
 PRIVATE = {"Cache-Control": "private, no-store"}
+# A player asks for all the rest and reads it as it plays, which would hold a thread for as long.
+PLAYER_BYTES = 4 * 2**20
 
 
 def working_copy_response(request: HttpRequest, recording: Recording) -> HttpResponseBase:
@@ -37,10 +39,13 @@ def has_video(recording: Recording) -> bool:
 def file_response(
     request: HttpRequest, name: str, content_type: str, save_as: str = ""
 ) -> HttpResponseBase:
-    """Redirect to a signed link if the store gives one, or else stream the file."""
-    # A page's script could read the bucket's answer only under a CORS policy, and a link that is
-    # signed for GET refuses HEAD. Both get the bytes from here.
-    if request.method == "GET" and request.headers.get("Sec-Fetch-Mode") != "cors":
+    """Stream a file. For a download or a native app, redirect to a signed link if there is one.
+
+    A page never plays from a link: a script could read it only under a CORS policy, and a player
+    goes on asking it for ranges after it has expired.
+    """
+    # A link that is signed for GET refuses HEAD.
+    if request.method == "GET" and (save_as or _is_from_an_app(request)):
         with files.storage_access():
             if link := store().signed_link(name, content_type, save_as):
                 return HttpResponseRedirect(link, headers=PRIVATE)
@@ -48,6 +53,13 @@ def file_response(
     if save_as:
         response["Content-Disposition"] = content_disposition_header(True, save_as) or ""
     return response
+
+
+def _is_from_an_app(request: HttpRequest) -> bool:
+    """Tell an app from the recorder, which has a token too. Old Safari sends no Sec-Fetch-Mode."""
+    headers = request.headers
+    in_browser = "Sec-Fetch-Mode" in headers or headers.get("User-Agent", "").startswith("Mozilla/")
+    return "Authorization" in headers and not in_browser
 
 
 def _range_response(request: HttpRequest, name: str, content_type: str) -> HttpResponseBase:
@@ -63,6 +75,8 @@ def _range_response(request: HttpRequest, name: str, content_type: str) -> HttpR
         first, last, suffix = asked.groups()
         start = max(size - int(suffix), 0) if suffix else int(first)
         stop = min(int(last) + 1, size) if last else size
+        if request.headers.get("Sec-Fetch-Dest") in ("audio", "video") and not (last or suffix):
+            stop = min(start + PLAYER_BYTES, size)
         if start >= stop:
             return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
         headers["Content-Range"] = f"bytes {start}-{stop - 1}/{size}"

@@ -212,7 +212,7 @@ def test_dragging_restoring_and_returning(tab):
     expect(tab("returned").locator("#returned")).to_contain_text("Listen again")
 
 
-def test_sound_outlives_its_link_and_leads_the_video(tab, site):
+def test_sound_outlives_a_failed_request_and_leads_the_video(tab, site):
     film = site.folder / "film.webm"
     source = ["-f", "lavfi", "-i", "color=size=32x32:rate=5:duration=60"]
     subprocess.run([program("ffmpeg"), "-v", "error", *source, film], check=True)
@@ -229,11 +229,11 @@ def test_sound_outlives_its_link_and_leads_the_video(tab, site):
         wav = page.request.get(f"/api/v1/campaigns/demo/transcripts/{job}/audio").body()
         with_video = stored(page, job) | {"video": "/film"}
 
-        def expiring(route):
+        def failing(route):
             first = route.request.headers["range"] == "bytes=0-"
             return ranged(route, wav, 400_000) if first else route.fulfill(status=403)
 
-        page.route("**/audio", expiring)
+        page.route("**/audio", failing)
         page.route(f"**/api/**/{job}", lambda route: route.fulfill(json=with_video))
         page.route("**/film", lambda route: ranged(route, film.read_bytes(), 10**6))
 

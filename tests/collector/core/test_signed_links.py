@@ -6,6 +6,7 @@ import pytest
 import requests
 
 from collector.core.storage import bucket
+from collector.recordings import playback
 from collector.releases.models import Download
 from tests.support.clips import speech
 from tests.support.factories import App, make_staff
@@ -33,9 +34,31 @@ def test_a_link_expires(app, address, monkeypatch):
     assert requests.get(link).status_code == 403
 
 
-def test_a_script_gets_the_bytes_with_no_redirect(app, address):
-    answer = app.client.get(address, headers={"Sec-Fetch-Mode": "cors", "Range": "bytes=-10"})
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Sec-Fetch-Mode": "cors"},
+        {"Sec-Fetch-Mode": "no-cors", "Sec-Fetch-Dest": "audio"},
+        {"User-Agent": "Mozilla/5.0 (iPhone; CPU iPhone OS 15_8 like Mac OS X) Safari/604.1"},
+    ],
+)
+def test_a_browser_gets_the_bytes_with_no_redirect(app, address, headers):
+    answer = app.client.get(address, headers=headers | {"Range": "bytes=-10"})
     assert (answer.status_code, answer.getvalue()) == (206, speech(1)[-10:])
+
+
+def test_a_player_that_says_nothing_of_itself_gets_the_bytes(app, address, client):
+    client.force_login(app.speaker.user)
+    assert client.get(address).getvalue() == speech(1)
+
+
+def test_only_a_player_gets_the_rest_of_a_file_in_pieces(app, address, monkeypatch):
+    monkeypatch.setattr(playback, "PLAYER_BYTES", 100)
+    asked = {"Sec-Fetch-Mode": "no-cors", "Range": "bytes=50-"}
+    assert app.client.get(address, headers=asked).getvalue() == speech(1)[50:]
+    answer = app.client.get(address, headers=asked | {"Sec-Fetch-Dest": "audio"})
+    assert answer.getvalue() == speech(1)[50:150]
+    assert answer["Content-Range"] == f"bytes 50-149/{len(speech(1))}"
 
 
 def test_a_bucket_that_browsers_cannot_reach_is_streamed(app, address, use_bucket):

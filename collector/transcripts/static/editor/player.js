@@ -3,8 +3,7 @@ import { listening } from "./activity.js";
 import { $, clock, say } from "./page.js";
 import { clamp } from "./segments.js";
 
-// A bucket's link lasts five minutes. Asking the server again gives a new one.
-const LINK_MS = 240000, RETRY_MS = 3000, VIDEO_SLACK_S = 0.15;
+const RETRY_MS = 3000, VIDEO_SLACK_S = 0.15;
 
 class Player {
   audio = null;
@@ -13,7 +12,7 @@ class Player {
   bounds = () => null; // Of the segment in hand.
   #stops = false;
   #wanted = false;
-  #linkedAt = 0;
+  #loadedAt = 0;
   #retry;
   #frame;
 
@@ -23,7 +22,7 @@ class Player {
     clearTimeout(this.#retry);
     const audio = new Audio(url);
     Object.assign(this, { audio, url, duration });
-    [this.#wanted, this.#linkedAt] = [false, Date.now()];
+    [this.#wanted, this.#loadedAt] = [false, Date.now()];
     audio.defaultPlaybackRate = audio.playbackRate = this.rate;
     const on = (name, handle) => audio.addEventListener(name, () => audio === this.audio && handle());
     for (const name of ["play", "pause", "seeking", "timeupdate", "ratechange", "waiting", "playing"]) on(name, () => this.#tick());
@@ -40,9 +39,8 @@ class Player {
   }
 
   seek(ms) {
-    const at = clamp(ms, 0, this.duration), bounds = this.bounds(), { buffered } = this.audio;
-    const held = Array.from({ length: buffered.length }).some((_, n) => buffered.start(n) <= at / 1000 && at / 1000 < buffered.end(n));
-    if (this.audio.error || (!held && Date.now() - this.#linkedAt > LINK_MS)) this.#relink(at);
+    const at = clamp(ms, 0, this.duration), bounds = this.bounds();
+    if (this.audio.error) this.#reload(at);
     else this.audio.currentTime = at / 1000;
     this.#stops = Boolean(bounds) && bounds.start <= at && at < bounds.end;
     this.#tick();
@@ -82,18 +80,18 @@ class Player {
     if (bounds) this.seek(bounds.end);
   }
 
-  #relink(at) {
+  #reload(at) {
     clearTimeout(this.#retry);
-    this.#linkedAt = Date.now();
-    this.audio.src = `${this.url}?again=${this.#linkedAt}`;
+    this.#loadedAt = Date.now();
+    this.audio.src = `${this.url}?again=${this.#loadedAt}`;
     this.audio.currentTime = at / 1000;
     if (this.#wanted) this.audio.play().catch(() => {}); // A failure comes as an error event.
   }
 
   #recover() {
-    const again = this.audio.src.includes("?") && Date.now() - this.#linkedAt < RETRY_MS;
+    const again = this.audio.src.includes("?") && Date.now() - this.#loadedAt < RETRY_MS;
     if (again) say("The sound cannot be loaded. Trying again…", true);
-    this.#retry = setTimeout(() => this.#relink(this.at), again ? RETRY_MS : 0);
+    this.#retry = setTimeout(() => this.#reload(this.at), again ? RETRY_MS : 0);
   }
 
   #tick() {
