@@ -9,9 +9,9 @@ import { Saver } from "./saver.js";
 import { session } from "./session.js";
 import { timeline } from "./timeline.js";
 import "./inputs.js";
-import { copiesOf } from "./unsent.js";
+import { applyRecalls, copiesOf, dropWhere, signOuts } from "./unsent.js";
 
-const RETRY_MS = 3000;
+const RETRY_MS = 3000, RECALLS_MS = 60000;
 const PASSED = { submit: "Submitted.", approve: "Approved.", return: "Returned." };
 
 /** Asks until the server itself answers yes or no. */
@@ -38,7 +38,8 @@ function begin(job, copies) {
       say(sentence, true);
       session.show();
     },
-    overtaken: (latest, copy) => begin(latest, [{ ...copy, version: null, sent: null }, ...copiesOf(job.id).filter(({ name }) => name !== copy.name)]),
+    overtaken: (latest, copy) => begin(latest, copiesOf(latest, { ...copy, version: null, sent: null })),
+    lost: followRecalls,
     passed(action) {
       $("note").value = "";
       if (job.next) open(job.next, `${PASSED[action]} This is the next one.`).catch(() => location.assign("../"));
@@ -57,13 +58,39 @@ async function open(id, news) {
   history.replaceState(null, "", `../${id}/`);
   timeline.close();
   player.open(address(`${id}/audio`), job.duration_ms, job.video);
-  begin(job, copiesOf(id));
+  begin(job, copiesOf(job));
   say(news);
   if (session.locked) player.seek(session.segment?.start ?? 0);
   else player.play(session.segment?.start);
   peaks.then((bytes) => session.job.id === id && (bytes ? timeline.draw(bytes) : say("The waveform cannot be loaded.", true)));
 }
 
+/** Leaves a recording that has been recalled, and shows the marks that somebody else has made. */
+async function followRecalls() {
+  const { job, saver } = session;
+  if (!job) return;
+  const { gone, marked } = await applyRecalls([job.id]);
+  const isIdle = () => session.saver === saver && !saver.unsaved;
+  if (gone.includes(job.id) && session.job.id === job.id) leave("../#recalled", (copy) => copy.job === job.id);
+  else if (isIdle() && marked.some(({ id, version }) => id === job.id && version > saver.version)) {
+    const latest = await call("GET", job.id).catch(() => null);
+    if (!latest || !isIdle()) return;
+    saver.close();
+    begin(latest, copiesOf(latest));
+  }
+}
+
+function leave(page, isUnwanted) {
+  session.saver?.close();
+  dropWhere(isUnwanted);
+  location.replace(page);
+}
+
+setInterval(followRecalls, RECALLS_MS);
+document.addEventListener("visibilitychange", () => document.hidden || followRecalls());
+signOuts.addEventListener("message", ({ data }) => data === $("editor").dataset.user && leave("/", ({ user }) => user === data));
+// A page that Back revives would write its copy again, whatever has been cleared since.
+addEventListener("pageshow", ({ persisted }) => persisted && leave(location.pathname, () => false));
 addEventListener("online", () => session.saver?.send());
 addEventListener("pagehide", () => session.saver?.keep());
 document.addEventListener("visibilitychange", () => session.saver?.send());

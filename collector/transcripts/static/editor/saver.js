@@ -18,7 +18,7 @@ export class Saver {
   #closed = false;
   passing = null; // {action, note}, once the person has submitted, approved or returned it.
 
-  /** `on` has status(sentence, isTrouble), passed(action), overtaken(copy) and refused(sentence). */
+  /** `on` has status(sentence, isTrouble), passed(action), overtaken(latest, copy), lost() and refused(sentence). */
   constructor(job, on) {
     Object.assign(this, { job, on, version: job.version, saved: job.document, doc: job.document });
   }
@@ -60,6 +60,11 @@ export class Saver {
     this.passing = { action, note };
     this.keep();
     this.send();
+  }
+
+  /** Keeps and sends nothing more. */
+  close() {
+    this.#closed = true;
   }
 
   keep() {
@@ -107,10 +112,12 @@ export class Saver {
     if (status === 409 || code === "not_yours") {
       // Typing goes on until the other version is here.
       const latest = await call("GET", this.job.id).catch(() => null);
-      if (!latest) return;
+      if (!latest || this.#closed) return;
       this.keep();
       this.#closed = true;
       this.on.overtaken(latest, { ...this.#copy(), name: this.#name });
+    } else if (status === 404 || status === 410) {
+      this.on.lost();
     } else if (status === 400 || status === 413) {
       this.#activeMs += this.#sent.active_ms;
       if (this.passing) this.#trouble = "";
