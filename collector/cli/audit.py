@@ -19,6 +19,8 @@ MOST_LISTED = 1000
 ADVICE = {
     "missing": "`batao restore DIR --files` brings back missing files.",
     "changed": "`batao restore DIR --files` replaces changed files from a backup.",
+    "unerased": "The bucket keeps old versions of a deleted file. --repair erases them, if the key "
+    "may: `batao doctor` names what it lacks. An original may need --originals.",
     "orphaned": "No row owns an orphaned file. --repair removes those that Batao can make "
     "again. One under originals/ can be the only copy of a take that was made after a backup.",
 }
@@ -40,7 +42,7 @@ ADVICE = {
 def command(
     as_json: bool, quick: bool, repair: bool, originals: bool, many_orphans: bool, grace: int
 ) -> None:
-    """Find missing, changed and orphaned files. Exits 0 when there are none."""
+    """Find missing, changed, unerased and orphaned files. Exits 0 when there are none."""
     if repair and grace < 3600:
         raise click.UsageError("--repair needs a --grace of 3600 or more, to spare new uploads.")
     with explain_errors():
@@ -59,6 +61,8 @@ def command(
                 echo(f"{fault.kind:9}{fault.name}{note}")
             elif len(listed) < MOST_LISTED:
                 listed.append({"kind": fault.kind, "name": fault.name, "repair": action or None})
+    if audit.lacked:
+        click.echo(f"Old versions were not looked for: the key lacks {audit.lacked}.", err=True)
     if as_json:
         seen = {"checked": audit.checked, "recent": audit.recent, "drafts": audit.partial}
         click.echo(json.dumps({"ok": not counts.total(), **seen, **counts, "faults": listed}))
@@ -69,18 +73,18 @@ def command(
 
 def _repair(audit: "Audit", many_orphans: bool, originals: bool) -> Iterator[tuple["Fault", str]]:
     """Repair each fault that can be repaired, and yield it with what was done."""
-    from collector.operations import partial_files
-    from collector.operations.audit import orphan_limit, remove_orphan, repair_file
+    from collector.operations.audit import remove_unowned, repair_file
+    from collector.operations.leftovers import Sweep, orphan_limit
 
-    partial_files.drop_abandoned()
+    Sweep().run()
     faults = audit.faults()
     for fault in faults:
         if fault.claim:
             yield fault, "queued for repair" if repair_file(fault) else ""
             continue
-        # Orphans come last, so this takes all that is left.
-        first = [fault, *islice(faults, orphan_limit(audit))]
-        allowed = many_orphans or len(first) <= orphan_limit(audit)
+        # Files with no row come last, so this takes all that is left.
+        first = [fault, *islice(faults, orphan_limit(audit.checked))]
+        allowed = many_orphans or len(first) <= orphan_limit(audit.checked)
         if not allowed:
             click.echo(
                 "So many orphans suggest the wrong database, so none is removed. "
@@ -88,7 +92,7 @@ def _repair(audit: "Audit", many_orphans: bool, originals: bool) -> Iterator[tup
                 err=True,
             )
         for orphan in chain(first, faults):
-            removed = allowed and remove_orphan(orphan.name, audit, originals)
+            removed = allowed and remove_unowned(orphan, audit, originals)
             yield orphan, "removed" if removed else ""
 
 

@@ -1,4 +1,4 @@
-"""Finds missing, changed and orphaned files, while uploads and deletions go on.
+"""Finds missing, changed, unerased and orphaned files, while uploads and deletions go on.
 
 It also repairs what it found, where that can lose nothing.
 """
@@ -13,19 +13,18 @@ from django.db import transaction
 from django.utils import timezone
 
 from collector.core.parallel import in_threads
-from collector.core.storage import files, store
+from collector.core.storage import store
+from collector.core.storage.base import Refused
 from collector.core.storage.files import size_and_sha256
-from collector.operations import partial_files
+from collector.operations import leftovers
 from collector.operations.inventory import OWNERS, Claim, Inventory
 from collector.privacy import erasure_marks
 
-MISSING, CHANGED, ORPHANED = KINDS = ("missing", "changed", "orphaned")
-# A kill orphans a file or two. Many orphans mean that this is not the storage's own database.
-FEW_ORPHANS, ONE_IN = 10, 20
+MISSING, CHANGED, UNERASED, ORPHANED = KINDS = ("missing", "changed", "unerased", "orphaned")
 
 
 class Fault(NamedTuple):
-    """A missing, changed or orphaned file. An orphan has no claim."""
+    """A file that is missing or changed, which has a claim, or unerased or orphaned."""
 
     kind: str
     name: str
@@ -44,9 +43,10 @@ class Audit:
     checked: int = 0
     recent: int = 0
     partial: int = 0
+    lacked: str = ""  # The permission for want of which old versions could not be looked for.
 
     def faults(self) -> Iterator[Fault]:
-        """Yield the missing and changed files, then the orphans."""
+        """Yield the missing and changed files, then the orphans and what is deleted but kept."""
         old = timezone.now() - self.grace
         with closing(Inventory()) as inventory:
             # Rows first: every file that they need was there before the listing began.
@@ -60,12 +60,20 @@ class Audit:
             if any(file.changed_at <= old for file in inventory.unowned()):
                 inventory.add_owned()  # The rows that came meanwhile.
             for file in inventory.unowned():
-                if partial_files.is_partial(file.name):
+                if leftovers.is_partial(file.name):
                     self.partial += 1
                 elif file.changed_at > old:
                     self.recent += 1
                 else:
                     yield Fault(ORPHANED, file.name)
+            # A row's file that somebody deleted is missing instead, and an old version may save it.
+            unerased = {name for it in leftovers.only_hidden() for name in it.files}
+            try:
+                deleted = (it.name for it in store().remains() if it.changed_at <= old)
+                unerased.update(name for name in deleted if not inventory.is_owned(name))
+            except Refused as refusal:
+                self.lacked = refusal.action
+            yield from (Fault(UNERASED, name) for name in sorted(unerased))
 
     def _check_file(self, claim: Claim) -> Fault | None:
         file, size, sha256 = claim.file, claim.stored_size, None
@@ -79,11 +87,6 @@ class Audit:
         return None if file.matches(size, sha256) else Fault(CHANGED, file.name, claim)
 
 
-def orphan_limit(audit: Audit) -> int:
-    """Return the most orphans that a repair removes without being told that there are many."""
-    return max(FEW_ORPHANS, audit.checked // ONE_IN) if audit.checked else 0
-
-
 def repair_file(fault: Fault) -> bool:
     """Start the repair of a missing or changed file. Return False if its kind has none."""
     if not fault.claim or not fault.claim.owner.repair:
@@ -93,15 +96,15 @@ def repair_file(fault: Fault) -> bool:
     return True
 
 
-def remove_orphan(name: str, audit: Audit, originals: bool) -> bool:
-    """Delete an orphan if that is safe, and return whether it was deleted."""
+def remove_unowned(fault: Fault, audit: Audit, originals: bool) -> bool:
+    """Erase an orphan or a deleted file's old versions if that is safe. Return whether it went."""
+    name, listing = fault.name, store().walk if fault.kind == ORPHANED else store().left_behind
     if name.startswith("originals/") and not originals:
         return False  # After a restore, this is the only copy of a take made since the backup.
     if name.partition("/")[0] not in {owner.folder for owner in OWNERS}:
         return False  # Somebody else put it there.
     # Looked at once more: a phone's retry saves the same name again, and its row follows.
-    file = next((it for it in store().walk(name.rpartition("/")[0]) if it.name == name), None)
+    file = next((it for it in listing(name.rpartition("/")[0]) if it.name == name), None)
     if file is None or file.changed_at > timezone.now() - audit.grace:
         return False
-    files.delete(name)
-    return True
+    return leftovers.erase(name) and not store().exists(name)

@@ -173,6 +173,9 @@ class Inventory:
         for owner, row, stored_size, stored_at, *file in rows:
             yield Claim(OWNERS[owner], row, Owned(*file), stored_size, stored_at)
 
+    def is_owned(self, name: str) -> bool:
+        return bool(self.scratch.execute("SELECT 1 FROM owned WHERE name = ?", [name]).fetchone())
+
     def unowned(self) -> Iterator[Stored]:
         """Yield each stored file that no row owns."""
         rows = self.scratch.execute(

@@ -1,11 +1,11 @@
-"""Registers the daily job that drops partial files."""
+"""Registers the daily job that erases what is left over in storage."""
 
 from collector.jobs.lanes import SLOW
 from collector.jobs.registry import register
 
 register(
     "drop_drafts",
-    "collector.operations.partial_files.drop_daily",
+    "collector.operations.leftovers.sweep_daily",
     SLOW,
     daily_for="campaigns.Campaign",
 )

@@ -12,6 +12,7 @@ from django.core.files.base import ContentFile
 from collector.campaigns.models import Speaker
 from collector.core.storage import files, store
 from collector.jobs.leases import Lease
+from collector.privacy import uploads
 from collector.recordings.models import Tombstone
 
 FOLDER = "withdrawals"
@@ -36,8 +37,10 @@ def is_marked(take: UUID) -> bool:
 
 
 def note_withdrawal(lease: Lease) -> None:
-    """Run the job that writes the mark of a speaker who withdrew."""
-    save(mark_name(SPEAKER, Speaker.objects.get(pk=lease.job.subject).uuid))
+    """Run the job that marks a speaker who withdrew, and erases their unfinished uploads."""
+    speaker = Speaker.objects.get(pk=lease.job.subject)
+    save(mark_name(SPEAKER, speaker.uuid))
+    uploads.erase_of(speaker)
     lease.finish()
 
 

@@ -1,6 +1,7 @@
 """Receives a take: stores the bytes, then commits the row, and only then answers.
 
-In that order, an acknowledged take is always kept.
+In that order, an acknowledged take is always kept. A note made first says whose the bytes are, in
+case the server is killed before the row.
 """
 
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from uuid import UUID
 
 from django.core.files import File
 from django.db import IntegrityError, transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from collector.campaigns import consent
@@ -18,8 +19,10 @@ from collector.campaigns.models import PoolEntry, Speaker
 from collector.checks.scheduling import request_fast_check
 from collector.core.limits import rates
 from collector.core.prepared import prepared, prepared_update
-from collector.core.refusals import Conflict, Gone, Refusal, TooLarge
+from collector.core.refusals import Conflict, Gone, Outage, Refusal, TooLarge
 from collector.core.storage import files
+from collector.privacy import uploads
+from collector.privacy.models import Upload
 from collector.recordings import assignment
 from collector.recordings.models import Recording, Tombstone
 
@@ -59,13 +62,16 @@ def receive(speaker: Speaker, take: Take) -> tuple[Recording, bool]:
 
     rates.check_room(speaker.pk, take.address, recording.size)
     files.require_free_space()
-    files.save(recording.original_name, take.audio)
+    upload = uploads.begin(speaker, recording.original_name)
     try:
-        return _commit(speaker, recording, entry)
+        files.save(upload.name, take.audio)
+        return _commit(speaker, recording, entry, upload)
+    except Outage:
+        uploads.note_failure(upload)
+        raise
     except Refusal:
         # Another request won with other bytes, or the take was deleted meanwhile.
-        if not Recording.objects.filter(uuid=take.uuid, sha256=recording.sha256).exists():
-            files.delete(recording.original_name)
+        uploads.erase(upload.name, Q(pk=upload.pk))
         raise
 
 
@@ -83,13 +89,17 @@ def refuse_if_withdrawn(speaker: UUID) -> None:
 
 
 @transaction.atomic
-def _commit(speaker: Speaker, recording: Recording, entry: PoolEntry) -> tuple[Recording, bool]:
+def _commit(
+    speaker: Speaker, recording: Recording, entry: PoolEntry, upload: Upload
+) -> tuple[Recording, bool]:
     """Save the recording and queue its check. After a pause or closing, flag it as late."""
     speaker.campaign.lock()
     if not _note_take(speaker.pk, recording.received_at):
         raise _deleted()
     if earlier := _already_received(speaker, recording):
+        Upload.objects.filter(pk=upload.pk).delete()
         return earlier, False
+    uploads.finish(upload)
     try:
         recording.save()
     except IntegrityError:  # The same id, at this moment, in another campaign.

@@ -27,6 +27,20 @@ def use_bucket(s3, settings, monkeypatch):
     return use
 
 
+@pytest.fixture
+def use_key(s3, use_bucket, monkeypatch):
+    """Store in a new bucket with a key that may do only these actions. Gives the bucket's name."""
+
+    def use(actions, versioning=None):
+        name = s3.new_bucket(versioning)
+        s3.allow(name, actions)
+        monkeypatch.setenv("AWS_ACCESS_KEY_ID", s3.LIMITED_KEY)
+        use_bucket(bucket=name, region="eu-west-1")  # A process keeps one client for each region.
+        return name
+
+    return use
+
+
 @pytest.fixture(params=["folder", "bucket"])
 def either(request):
     return request.getfixturevalue("use_bucket")() if request.param == "bucket" else store()

@@ -124,13 +124,14 @@ class Postgres(Program):
 
 
 class S3(Program):
-    """SeaweedFS, with one key and no anonymous access.
+    """SeaweedFS, with two keys and no anonymous access.
 
     The store behind the gateway takes half a minute to restart, so `stop` ends only the gateway.
     """
 
     usual_stop = signal.SIGKILL  # Asked politely, it waits a quarter of a minute.
     BUCKET, KEY, SECRET = "batao", "test-key", "test-secret"
+    LIMITED_KEY = "limited-key"  # It has the same secret, and may do only what `allow` lets it.
 
     def prepare(self):
         keys = [{"accessKey": self.KEY, "secretKey": self.SECRET}]
@@ -139,7 +140,9 @@ class S3(Program):
             "credentials": keys,
             "actions": ["Admin", "Read", "Write", "List"],
         }
-        (self.folder / "keys.json").write_text(json.dumps({"identities": [batao]}))
+        keys = [{"accessKey": self.LIMITED_KEY, "secretKey": self.SECRET}]
+        limited = {"name": "limited", "credentials": keys}
+        (self.folder / "keys.json").write_text(json.dumps({"identities": [batao, limited]}))
         parts = ("master.port", "volume.port", "filer.port")
         self.ports = {name: free_port() for part in parts for name in (part, f"{part}.grpc")}
         command = [
@@ -186,6 +189,17 @@ class S3(Program):
         if versioning:
             self.set_versioning(versioning, name)
         return name
+
+    def allow(self, bucket, actions):
+        """Let LIMITED_KEY do just these S3 actions in a bucket."""
+        rule = {
+            "Effect": "Allow",
+            "Principal": "arn:aws:iam::000000000000:user/limited",
+            "Action": sorted(actions),
+            "Resource": [f"arn:aws:s3:::{bucket}", f"arn:aws:s3:::{bucket}/*"],
+        }
+        policy = json.dumps({"Version": "2012-10-17", "Statement": [rule]})
+        self.client().put_bucket_policy(Bucket=bucket, Policy=policy)
 
     def everything(self, bucket=BUCKET):
         """(name, bytes) of every version. A delete marker or an unfinished upload has b""."""

@@ -6,6 +6,7 @@ Any failure is an OSError, and a missing file is a FileNotFoundError.
 import errno
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
@@ -64,3 +65,9 @@ class Store(Storage, ABC):
     def unfinished(self, folder: str = "") -> Iterator[Stored]:
         """Yield the names that a writer began and has not finished, if `walk` does not show it."""
         return iter(())
+
+    def left_behind(self, folder: str = "") -> Iterator[Stored]:
+        """Yield `remains` and `unfinished`, as far as the storage lets Batao list them."""
+        for listing in (self.remains, self.unfinished):
+            with suppress(Refused):
+                yield from listing(folder)

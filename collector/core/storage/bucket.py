@@ -78,29 +78,44 @@ class BucketStorage(Store):
         content.seek(0)
         parts = _parts(content)
         first = next(parts, b"")
-        with _as_os_errors(name):
-            if len(first) < PART_BYTES:
+        if len(first) < PART_BYTES:
+            with _as_os_errors(name):
                 self.client.put_object(Bucket=self.bucket, Key=name, **_body_with_md5(first))
-            else:
-                self._save_in_parts(name, chain([first], parts))
+        else:
+            self._save_in_parts(name, chain([first], parts))
         return name
 
     def _save_in_parts(self, name: str, parts: Iterator[bytes]) -> None:
         # Not boto3's own transfer: it reads on other threads, and our streams use the database.
-        upload: dict[str, Any] = {"Bucket": self.bucket, "Key": name}
-        upload["UploadId"] = self.client.create_multipart_upload(**upload)["UploadId"]
-        sent: list[CompletedPartTypeDef] = []
+        upload = self.begin_upload(name)
         try:
-            for number, part in enumerate(parts, 1):
-                answer = self.client.upload_part(
-                    **upload, PartNumber=number, **_body_with_md5(part)
-                )
-                sent.append({"PartNumber": number, "ETag": answer["ETag"]})
-            self.client.complete_multipart_upload(**upload, MultipartUpload={"Parts": sent})
+            sent = [self.send_part(name, upload, *numbered) for numbered in enumerate(parts, 1)]
+            self.complete_upload(name, upload, sent)
         except BaseException:
-            with suppress(BotoCoreError, ClientError):  # The first error is the one to tell.
-                self.client.abort_multipart_upload(**upload)
+            with suppress(OSError):  # The first error is the one to tell.
+                self.abort_upload(name, upload)
             raise
+
+    def begin_upload(self, name: str) -> str:
+        with _as_os_errors(name):
+            return self.client.create_multipart_upload(Bucket=self.bucket, Key=name)["UploadId"]
+
+    def send_part(self, name: str, upload: str, number: int, part: bytes) -> "CompletedPartTypeDef":
+        with _as_os_errors(name):
+            answer = self.client.upload_part(
+                Bucket=self.bucket,
+                Key=name,
+                UploadId=upload,
+                PartNumber=number,
+                **_body_with_md5(part),
+            )
+        return {"PartNumber": number, "ETag": answer["ETag"]}
+
+    def complete_upload(self, name: str, upload: str, sent: list["CompletedPartTypeDef"]) -> None:
+        with _as_os_errors(name):
+            self.client.complete_multipart_upload(
+                Bucket=self.bucket, Key=name, UploadId=upload, MultipartUpload={"Parts": sent}
+            )
 
     def _open(self, name: str, mode: str = "rb") -> File:
         # Whole and first: a decoder would take a broken connection for the end of the audio.
@@ -121,9 +136,13 @@ class BucketStorage(Store):
                 yield from body.iter_chunks(CHUNK)
 
     def walk(self, folder: str = "") -> Iterator[Stored]:
-        with _as_os_errors(folder):
+        return self.named(folder and f"{folder}/")
+
+    def named(self, prefix: str) -> Iterator[Stored]:
+        """Yield every file whose name starts with `prefix`."""
+        with _as_os_errors(prefix):
             pages = self.client.get_paginator("list_objects_v2")
-            for page in pages.paginate(Bucket=self.bucket, Prefix=folder and f"{folder}/"):
+            for page in pages.paginate(Bucket=self.bucket, Prefix=prefix):
                 for item in page.get("Contents", []):
                     yield Stored(item["Key"], item["Size"], item["LastModified"])
 

@@ -8,7 +8,8 @@ import hashlib
 import logging
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from itertools import chain
 
 from django.conf import settings
 from django.core.files import File
@@ -16,7 +17,7 @@ from django.utils.translation import gettext as _
 
 from collector.core.refusals import Outage
 from collector.core.storage import store
-from collector.core.storage.base import OnlyHidden, Refused
+from collector.core.storage.base import OnlyHidden
 
 log = logging.getLogger(__name__)
 
@@ -63,10 +64,7 @@ def chunks(name: str, start: int = 0, stop: int | None = None) -> Iterator[bytes
 def delete_folder(folder: str) -> bool:
     """Delete a folder's files as `delete` does, and what is left of earlier or unfinished ones."""
     with storage_access():
-        names = {file.name for file in store().walk(folder)}
-        for listing in (store().remains, store().unfinished):
-            with suppress(Refused):
-                names.update(file.name for file in listing(folder))
+        names = {file.name for file in chain(store().walk(folder), store().left_behind(folder))}
     erased = [delete(name) for name in names]
     return all(erased)
 

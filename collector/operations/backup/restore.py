@@ -144,7 +144,8 @@ def _load_rows(backup: Manifest, snapshot: Path) -> None:
     """Migrate to the backup's schema, load its tables, then migrate to today's."""
     schema.migrate(to=backup.migrations)
     # Far more than can have been handed out since, and more again at each later restore.
-    gap = 10_000 + max(int(time.time() - datetime.fromisoformat(backup.made_at).timestamp()), 0)
+    age_s = int(time.time() - datetime.fromisoformat(backup.made_at).timestamp())
+    gap = tables.RESTORE_SKIPS + max(age_s, 0)
     for table in backup.tables:
         if table.name in NUMBERS_KNOWN_OUTSIDE:
             table = replace(table, last_serial=table.last_serial + gap)

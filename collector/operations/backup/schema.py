@@ -16,6 +16,7 @@ INCIDENTAL = {
     "django_migrations",
     "django_session",
     "limits_usage",
+    "repeats_submission",
 }
 
 

@@ -19,6 +19,8 @@ NULL = "\\N"
 Convert = Callable[[Any], Any]
 _ESCAPED = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "\\": "\\"}
 _ESCAPE = re.compile(r"\\(.)")
+# The least that a restore skips of the numbers that are known outside.
+RESTORE_SKIPS = 10_000
 ROWS_AT_ONCE, BYTES_AT_ONCE = 500, 256 * 1024
 quoted = connection.ops.quote_name
 
@@ -113,7 +115,7 @@ def dump(table: Table, out: IO[bytes]) -> None:
                 out.writelines(copy)
             table.rows = cursor.rowcount
     if table.serial:
-        table.last_serial = _last_serial(table)
+        table.last_serial = last_serial(table.name, table.serial)
 
 
 def load(table: Table, source: IO[bytes]) -> None:
@@ -135,13 +137,14 @@ def load(table: Table, source: IO[bytes]) -> None:
         _set_serial(table)
 
 
-def _last_serial(table: Table) -> int:
+def last_serial(table: str, column: str) -> int:
+    """Return the last number that the database has handed out for a column."""
     if on_sqlite():
-        found = execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", table.name)
+        found = execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", table)
     else:
         last = "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))"
-        found = execute(last, quoted(table.name), table.serial)
-    [(in_use,)] = execute(f"SELECT max({quoted(table.serial)}) FROM {quoted(table.name)}")
+        found = execute(last, quoted(table), column)
+    [(in_use,)] = execute(f"SELECT max({quoted(column)}) FROM {quoted(table)}")
     return max(found[0][0] or 0, in_use or 0)
 
 

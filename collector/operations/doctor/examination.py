@@ -16,8 +16,9 @@ from django.db import NotSupportedError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils.crypto import salted_hmac
 
-from collector.celery import app
+from collector.celery import REDIS
 from collector.core import environment
+from collector.jobs import broker
 from collector.jobs.backlog import backlogs
 from collector.jobs.heartbeats import live_workers
 from collector.jobs.lanes import DEEP, FAST, SLOW
@@ -101,9 +102,13 @@ def check_broker() -> Iterator[Finding]:
     if not settings.REDIS_URL:
         yield ok("None is needed: `batao serve` runs its own workers.")
         return
-    with app.connection_for_write(settings.REDIS_URL) as broker:
-        broker.default_channel.client.ping()
-    yield ok("Redis answers.")
+    broker.probe()
+    yield ok("Redis answers, and passes on a message sent as a job's is.")
+    if REDIS.skips_verification:
+        yield warning(
+            "REDIS_URL turns off the check of Redis's certificate or name.",
+            "Remove ssl_cert_reqs and ssl_check_hostname. Name a private CA with ssl_ca_certs.",
+        )
 
 
 def check_workers() -> Iterator[Finding]:
@@ -161,7 +166,10 @@ def check_models() -> Iterator[Finding]:
 CHECKS: dict[str, tuple[Check, str]] = {
     "settings": (check_configuration, "Compare the environment with docs/admin/settings.md."),
     "database": (check_database, "Start the database, and check DATABASE_URL."),
-    "broker": (check_broker, "Start Redis, and check REDIS_URL."),
+    "broker": (
+        check_broker,
+        "Start Redis, and check REDIS_URL. Name a private CA with ?ssl_ca_certs=FILE.",
+    ),
     "storage": (storage.check_storage, storage.FIX),
     "disk": (storage.check_disk, "Check BATAO_DATA_DIR and TMPDIR."),
     "models": (check_models, "Check BATAO_MODELS_DIR, and run `batao models fetch`."),
@@ -169,6 +177,7 @@ CHECKS: dict[str, tuple[Check, str]] = {
 NEED_THE_DATABASE: dict[str, tuple[Check, str]] = {
     "secret key": (check_secret_key, "Check the database."),
     "files": (storage.check_shared, storage.FIX),
+    "erasure": (storage.check_erasures, "Check the database."),
     "workers": (check_workers, "Check the database."),
     "jobs": (check_jobs, "Check the database."),
 }

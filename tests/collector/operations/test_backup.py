@@ -32,7 +32,7 @@ for speaker in Speaker.objects.all():
     give_details(speaker)
 hear_everyone(first.campaign, coordinator)
 pay(first.campaign, coordinator)
-building.start(first.campaign, coordinator, selection.Choice(), "wav")
+building.start(first.campaign, coordinator, selection.Choice(with_unfinished=True), "wav")
 """
 LATER = {"DJANGO_SETTINGS_MODULE": "tests.collector.operations.later.settings"}
 LEDGER = ["payouts.Batch", "payouts.Payment", "payouts.Entry"]

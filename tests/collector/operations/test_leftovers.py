@@ -1,0 +1,161 @@
+import os
+import time
+import uuid
+from datetime import timedelta
+
+import pytest
+from django.core.files.base import ContentFile
+from django.utils import timezone
+
+from collector.campaigns.models import Speaker
+from collector.core.storage import files, store
+from collector.jobs.models import Job
+from collector.jobs.sweep import sweep
+from collector.operations.audit import Audit
+from collector.operations.backup import tables
+from collector.operations.doctor.storage import check_erasures
+from collector.operations.leftovers import Sweep
+from collector.privacy.deletion import delete_take
+from collector.privacy.withdrawal import withdraw
+from collector.recordings.models import Recording, Tombstone
+from tests.collector.operations.keys import BASIC, LEAST, refusing_to_list_versions
+from tests.support.factories import run_jobs
+
+
+def orphan(hours=7, take=None, checked=False):
+    """An original that has no row and no note, as the first release could leave one."""
+    take = Recording(uuid=take or uuid.uuid4(), sha256="ab" * 32)
+    for name in [take.original_name, take.working_name][: 1 + checked]:
+        files.save(name, ContentFile(b"voice"))
+        os.utime(store().path(name), (time.time() - hours * 3600,) * 2)
+    return take.original_name
+
+
+def stays(name):
+    assert Sweep().run() == 0
+    return store().exists(name)
+
+
+def leave(app):
+    withdraw(app.speaker, Speaker.objects.all())
+
+
+@pytest.mark.parametrize("erase", [leave, lambda app: delete_take(app.send(b"unwanted"))])
+def test_an_old_orphan_goes_once_its_speaker_may_have_asked(app, erase):
+    lost, arriving, imported = orphan(), orphan(hours=0), orphan(take=uuid.uuid5(uuid.uuid4(), ""))
+    assert stays(lost)
+    erase(app)
+    assert [stays(name) for name in (lost, arriving, imported)] == [False, True, True]
+
+
+def test_takes_that_an_older_database_has_forgotten_stay(app):
+    checked, unchecked = orphan(checked=True), orphan()
+    leave(app)
+    assert stays(checked)
+    assert stays(unchecked)
+
+
+def test_many_orphans_stay(app):
+    names = [orphan() for _ in range(11)]
+    leave(app)
+    Sweep().run()
+    assert all(map(store().exists, names))
+
+
+def set_last_id(pk):
+    tables._set_serial(tables.Table(Recording._meta.db_table, {}, [], "id", pk))
+
+
+def test_a_take_from_between_a_backup_and_its_restore_stays(app):
+    backed_up = app.send(b"in the backup")
+    Recording.objects.update(received_at=timezone.now() - timedelta(hours=9))
+    since_the_backup = orphan(hours=8)
+    set_last_id(backed_up.pk + tables.RESTORE_SKIPS)
+    try:
+        delete_take(app.send(b"after the restore"))
+        assert stays(since_the_backup)
+        app.send(b"later still")
+        assert stays(since_the_backup)
+    finally:  # PostgreSQL's sequences outlive a rollback.
+        set_last_id(backed_up.pk)
+
+
+def test_a_deleted_take_that_was_stored_again_goes_at_once(app):
+    take = app.send(b"deleted")
+    delete_take(take)
+    run_jobs()
+    late = orphan(hours=0, take=take.uuid, checked=True)
+    assert not stays(late)
+    assert not store().exists(take.working_name)
+
+
+def audio_in(s3, bucket):
+    return [(name, data) for name, data in s3.everything(bucket) if "withdrawals/" not in name]
+
+
+def unerased():
+    return {it.name for it in Audit(timedelta(seconds=-5)).faults() if it.kind == "unerased"}
+
+
+def test_versions_that_the_first_release_left_go_and_others_stay(app, s3, use_bucket):
+    bucket = use_bucket(bucket=s3.new_bucket("Enabled"))
+    erased, deleted_by_mistake = app.send(b"erased"), app.send(b"deleted by mistake")
+    forgotten = Recording(uuid=uuid.uuid4(), sha256="ab" * 32)
+    others = [erased.working_name, "releases/7/old.tar", forgotten.original_name, "thesis/draft"]
+    for name in others:
+        files.save(name, ContentFile(name.encode()))
+    delete_take(erased)
+    Job.objects.all().delete()
+    Tombstone.objects.update(files=[])
+    for name in [erased.original_name, deleted_by_mistake.original_name, *others]:
+        bucket.hide(name)
+    bucket.begin_upload("releases/8/of-a-killed-worker.tar")
+    assert unerased() == {erased.original_name, *others}
+
+    sweep()
+    run_jobs()
+    kept = {forgotten.original_name, "thesis/draft"}
+    left = {name for name, _ in audio_in(s3, bucket.bucket)}
+    assert left == {deleted_by_mistake.original_name, *kept}
+    assert unerased() == kept
+
+
+def test_four_permissions_erase_where_no_versions_are_kept(app, s3, use_key):
+    bucket = use_key(BASIC)
+    delete_take(app.send(b"voice"))
+    files.save("releases/1/archive.tar", ContentFile(b"voice"))
+    run_jobs()
+    assert files.delete_folder("releases/1")
+    assert audio_in(s3, bucket) == []
+    assert (Sweep().run(), list(check_erasures())) == (0, [])
+
+
+@pytest.mark.parametrize(("versioning", "erased"), [(None, True), ("Enabled", False)])
+@pytest.mark.parametrize("code", ["AccessDenied", "NotImplemented"])
+def test_versions_that_cannot_be_listed_are_not_called_erased(
+    s3, use_bucket, versioning, erased, code
+):
+    bucket = use_bucket(bucket=s3.new_bucket(versioning))
+    files.save("working/take", ContentFile(b"voice"))
+    with refusing_to_list_versions(bucket, code):
+        assert files.delete("working/take") == erased
+    assert not bucket.exists("working/take")
+    assert (s3.everything(bucket.bucket) == []) == erased
+
+
+def test_what_a_key_can_only_hide_is_told_until_it_is_erased(app, s3, use_key):
+    bucket = use_key(BASIC, "Enabled")
+    take = app.send(b"voice")
+    delete_take(take)
+    run_jobs()
+    assert not store().exists(take.original_name)
+    assert (take.original_name, b"voice") in audio_in(s3, bucket)
+    assert [finding.level for finding in check_erasures()] == ["fault"]
+    assert take.original_name in unerased()
+    sweep()
+    run_jobs()
+    assert "keeps old versions" in Job.objects.get(kind="drop_drafts").error
+
+    s3.allow(bucket, LEAST)
+    assert Sweep().run() == 0
+    assert (audio_in(s3, bucket), list(check_erasures()), unerased()) == ([], [], set())
