@@ -61,7 +61,7 @@ def create_campaign(slug: str, name: str, consent: dict[str, Any], **fields: Any
 @transaction.atomic
 def change(campaign: Campaign, user: User, **values: Any) -> None:
     """Change a campaign's own fields. The currency is fixed once people have joined."""
-    _lock_and_reload(campaign)
+    lock_and_reload(campaign)
     promised = campaign.speakers.exists() or campaign.teams.exclude(UNPAID_TEAM).exists()
     if values.get("currency", campaign.currency) != campaign.currency and promised:
         message = "The currency cannot change once a speaker has joined, or a volunteer has "
@@ -78,7 +78,7 @@ def change_terms(campaign: Campaign, user: User, **values: Any) -> None:
 
     A draft's terms are edited in place, until a volunteer accepts them.
     """
-    _lock_and_reload(campaign)
+    lock_and_reload(campaign)
     current = campaign.current_terms()
     if not (what := _describe_changes(current, values)):
         return
@@ -95,7 +95,7 @@ def change_consent(campaign: Campaign, user: User, **values: Any) -> None:
 
     Once a campaign has opened, any change is a new version, which everyone is asked for.
     """
-    _lock_and_reload(campaign)
+    lock_and_reload(campaign)
     current = campaign.current_consent()
     if not (what := _describe_changes(current, values)):
         return
@@ -126,7 +126,7 @@ def set_state(campaign: Campaign, user: User, state: str) -> None:
 
     Volunteers who accepted a draft before it had any fee get the terms that it opens with.
     """
-    _lock_and_reload(campaign)
+    lock_and_reload(campaign)
     if state not in (State.OPEN, State.PAUSED, State.CLOSED):
         raise Refusal("invalid", "A campaign can be opened, paused or closed.")
     if state != State.OPEN and campaign.state == State.DRAFT:
@@ -150,6 +150,7 @@ def _describe_changes(row: Campaign | ConsentVersion | Terms, values: dict[str, 
     )
 
 
-def _lock_and_reload(campaign: Campaign) -> None:
+def lock_and_reload(campaign: Campaign) -> None:
+    """Take the campaign's lock, and read what changed during the wait for it."""
     campaign.lock()
     campaign.refresh_from_db()

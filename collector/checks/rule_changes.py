@@ -13,6 +13,7 @@ from django.db import transaction
 
 from accounts.models import User
 from collector.campaigns import audit_log
+from collector.campaigns.configuration import lock_and_reload
 from collector.campaigns.models import Campaign, RuleChange, Speaker
 from collector.checks.imports import findings_of
 from collector.checks.jobs import RULE_CHANGE
@@ -55,29 +56,43 @@ def propose(campaign: Campaign, changes: dict[str, Any], user: User) -> RuleChan
 
 
 @transaction.atomic
-def confirm(change: RuleChange, user: User) -> None:
-    """Queue a previewed change to be applied, unless the rules have changed since."""
+def confirm(change: RuleChange, user: User) -> dict[str, Any]:
+    """Queue a previewed change to be applied.
+
+    If other rules have changed since the preview, queue a new preview instead, and return those.
+    """
     campaign = change.campaign
-    campaign.lock()
-    campaign.refresh_from_db()
-    others = campaign.rule_changes.filter(state=State.APPLYING).exclude(pk=change.pk)
-    if campaign.rule_values != change.before or others.exists():
-        raise Conflict("stale", "The rules have changed since this was shown. Please start again.")
+    lock_and_reload(campaign)
     previewed = RuleChange.objects.filter(pk=change.pk, state=State.PREVIEWED)
-    if previewed.update(state=State.APPLYING, user=user):
-        queue.enqueue(RULE_CHANGE, change.pk, version=2)
+    if not previewed.exists():
+        return {}
+    if campaign.rule_changes.filter(state=State.APPLYING).exists():
+        raise Conflict("stale", "Another change of rules is being applied. Try again after it.")
+    before = asdict(Rules(**change.before))
+    moved = {name: now for name, now in asdict(campaign.rules).items() if now != before[name]}
+    state = State.PREVIEWING if moved else State.APPLYING
+    previewed.update(state=state, user=user, before=campaign.rule_values)
+    queue.enqueue_next(RULE_CHANGE, change.pk)
+    return moved
 
 
 def run_change(lease: Lease) -> None:
-    """Apply the leased change if it is confirmed, or else preview it, and store the effect."""
+    """Preview the leased change, or apply it if it is confirmed, and store the effect.
+
+    If it would no longer do what was confirmed, it goes back to being a preview.
+    """
     change = RuleChange.objects.get(pk=lease.job.subject)
-    if change.state == State.APPLYING:
-        effect = apply(change.campaign, change.changes, change.user, lease.extend)
-        change.state = State.APPLIED
-    else:
-        effect = preview(change.campaign, change.changes, lease.extend)
-        change.state = State.PREVIEWED
-    change.effect = asdict(effect)
+    campaign, applying = change.campaign, change.state == State.APPLYING
+    # Where the rules differ, an interrupted run has saved them, and this one must finish its work.
+    if not applying or campaign.rule_values == change.before:
+        found = asdict(preview(campaign, change.changes, lease.extend))
+        confirmed = {name: (change.effect or {}).get(name) for name in found}
+        outdated = applying and found != confirmed
+        change.effect = found | {"confirmed": confirmed} if outdated else found
+        change.state, applying = State.PREVIEWED, applying and not outdated
+    if applying:
+        effect = apply(campaign, change.changes, change.user, lease.extend)
+        change.state, change.effect = State.APPLIED, asdict(effect)
     with transaction.atomic():
         lease.finish()
         change.save(update_fields=["state", "effect"])

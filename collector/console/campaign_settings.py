@@ -1,23 +1,26 @@
 """Serves the steps of setting up a campaign. The same pages are its settings afterwards."""
 
 from dataclasses import asdict
+from functools import wraps
 from typing import Any
 
 from django.contrib import messages
 from django.db import transaction
 from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
 from collector.campaigns import configuration, india, questions
 from collector.campaigns.configuration import CONSENT_DRAFT
 from collector.campaigns.guards import role_required
-from collector.campaigns.models import Campaign, Role, RuleChange
+from collector.campaigns.models import Campaign, ConsentVersion, Role, RuleChange
 from collector.checks import rule_changes
 from collector.console import forms
 from collector.core.refusals import Refusal
-from collector.core.views import reporting, visitor
+from collector.core.stale_forms import GuardedForm
+from collector.core.views import View, reporting, visitor
 from collector.recorder.spoken_texts import store_spoken
 from collector.recorder.views import page_context
 from qc.flags import DEEP_CHECKS
@@ -35,9 +38,31 @@ STEPS = {
     "spoken-texts": "Spoken texts",
     "step-open": "Open or close",
 }
+EFFECTS = {
+    "held": "Accepted takes that become held",
+    "released": "Held takes that become accepted",
+    "spared": "Takes that stay accepted, as their speakers have qualified",
+    "reflagged": "Takes whose flags change",
+    "credited_ms": "Change in credited minutes",
+    "newly_qualified": "Speakers who newly qualify",
+}
 
 
-@role_required(Role.Kind.COORDINATOR)
+def settings_page(view: View) -> View:
+    """Guard a page for coordinators. A POST holds the campaign's lock from reading to saving."""
+
+    @wraps(view)
+    def locked(request: HttpRequest, campaign: Campaign, **parts: Any) -> HttpResponseBase:
+        if request.method != "POST":
+            return view(request, campaign, **parts)
+        with transaction.atomic():
+            configuration.lock_and_reload(campaign)
+            return view(request, campaign, **parts)
+
+    return role_required(Role.Kind.COORDINATOR)(locked)
+
+
+@settings_page
 def basics(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Edit the campaign's name, language, eligibility and instructions."""
     form = forms.BasicsForm(request.POST or None, initial=model_to_dict(campaign))
@@ -47,25 +72,31 @@ def basics(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return show_step(request, campaign, "step-basics", "form", form=form)
 
 
-@role_required(Role.Kind.COORDINATOR)
+@settings_page
 def profile(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Edit the profile questions, or replace them with the ready-made set for India."""
-    if "india" in request.POST:
+    form = GuardedForm(request.POST or None, watching={"Questions": _in_words(campaign.questions)})
+    if "india" in request.POST and form.is_valid():
         configuration.change(campaign, visitor(request), questions=india.questions())
         return redirect("step-profile", campaign.slug)
     initial = [
         question | {"choices": "\n".join(choice["label"] for choice in question["choices"])}
         for question in campaign.questions
     ]
-    rows = forms.QuestionForms(request.POST or None, initial=initial)
-    if rows.is_valid():
-        built = questions.build(forms.kept_rows(rows), campaign.questions)
-        configuration.change(campaign, visitor(request), questions=built)
-        return _redirect_after_save(request, campaign, "step-profile")
-    return show_step(request, campaign, "step-profile", "profile", rows=rows)
+    rows = forms.QuestionForms(initial=initial)
+    if form.is_bound and "india" not in request.POST:
+        typed = forms.QuestionForms(request.POST)
+        valid = typed.is_valid()
+        built = questions.build(forms.kept_rows(typed), campaign.questions) if valid else []
+        if valid and form.is_valid():
+            configuration.change(campaign, visitor(request), questions=built)
+            return _redirect_after_save(request, campaign, "step-profile")
+        if not valid or _in_words(built) != form.seen["Questions"]:
+            rows = typed
+    return show_step(request, campaign, "step-profile", "profile", form=form, rows=rows)
 
 
-@role_required(Role.Kind.COORDINATOR)
+@settings_page
 def consent(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Edit the consent text and what it allows."""
     current = campaign.current_consent()
@@ -81,7 +112,7 @@ def consent(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return show_step(request, campaign, "step-consent", "form", form=form, once_open=warning)
 
 
-@role_required(Role.Kind.COORDINATOR)
+@settings_page
 def rules(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Edit the thresholds. Once there are recordings, show a change's effect before it applies."""
     current = asdict(campaign.rules)
@@ -98,28 +129,39 @@ def rules(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return _redirect_after_save(request, campaign, "step-rules")
 
 
-@role_required(Role.Kind.COORDINATOR)
+@settings_page
 def rule_change(request: HttpRequest, campaign: Campaign, change_id: int) -> HttpResponse:
     """Show what a proposed change of rules would do, and confirm it on POST."""
     change = get_object_or_404(campaign.rule_changes, pk=change_id)
-    if request.method == "POST":
+    effect = change.effect or {}
+    shown = _counts(effect)
+    form = GuardedForm(request.POST if request.method == "POST" else None, watching=shown)
+    if form.is_bound and (form.is_valid() or change.state != RuleChange.State.PREVIEWED):
         with reporting(request):
-            rule_changes.confirm(change, visitor(request))
+            if moved := rule_changes.confirm(change, visitor(request)):
+                now = "; ".join(f"{_rule_label(name)}: now {to}" for name, to in moved.items())
+                news = (
+                    f"Nothing was applied, as the rules have changed since this was shown. {now}."
+                )
+                messages.error(request, news)
         return redirect("rule-change", campaign.slug, change.pk)
-    moves = [
-        (forms.RulesForm.base_fields[name].label, getattr(Rules(**change.before), name), value)
-        for name, value in change.changes.items()
-    ]
+    before = Rules(**change.before)
     working = change.state in (RuleChange.State.PREVIEWING, RuleChange.State.APPLYING)
-    credit_minutes = (change.effect or {}).get("credited_ms", 0) / 60_000
-    context = {"change": change, "moves": moves, "working": working, "minutes": credit_minutes}
+    earlier = _counts(effect.get("confirmed", {}))
+    context = {
+        "form": form,
+        "change": change,
+        "moves": [(_rule_label(n), getattr(before, n), to) for n, to in change.changes.items()],
+        "working": working,
+        "counts": [(label, earlier.get(label), count) for label, count in shown.items()],
+    }
     response = show_step(request, campaign, "step-rules", "rule_change", **context)
     if working:
         response["Refresh"] = "1"
     return response
 
 
-@role_required(Role.Kind.COORDINATOR)
+@settings_page
 def deep_checks(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Choose which deep checks run, and their models."""
     initial = {
@@ -138,7 +180,7 @@ def deep_checks(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return show_step(request, campaign, "step-checks", "form", form=form, once_open=warning)
 
 
-@role_required(Role.Kind.COORDINATOR)
+@settings_page
 def rates(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Edit the pay rates, the currency and the budget."""
     initial = model_to_dict(campaign) | model_to_dict(campaign.current_terms())
@@ -161,56 +203,83 @@ def rates(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return show_step(request, campaign, "step-rates", "form", form=form, once_open=warning)
 
 
-@role_required(Role.Kind.COORDINATOR)
+@settings_page
 def targets(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Edit the target hours, the shares to review, and the quotas."""
     groups = {f"{key}:{value}": label for (key, value), label in questions.labels(campaign).items()}
     initial = [quota | {"group": f"{quota['key']}:{quota['value']}"} for quota in campaign.quotas]
-    form = forms.TargetsForm(request.POST or None, initial=model_to_dict(campaign))
-    rows = forms.QuotaForms(request.POST or None, initial=initial, form_kwargs={"groups": groups})
-    if form.is_valid() and rows.is_valid():
-        limits = {row["group"]: row["speakers"] for row in forms.kept_rows(rows)}
-        quotas = [
-            dict(zip(("key", "value"), group.split(":", 1), strict=True), speakers=speakers)
-            for group, speakers in limits.items()
-        ]
-        configuration.change(campaign, visitor(request), quotas=quotas, **form.cleaned_data)
-        return _redirect_after_save(request, campaign, "step-targets")
+
+    def in_words(quotas: list[dict[str, Any]]) -> list[str]:
+        named = ((f"{quota['key']}:{quota['value']}", quota["speakers"]) for quota in quotas)
+        return [f"{groups.get(group, group)}, at most {most}" for group, most in named]
+
+    form = forms.TargetsForm(
+        request.POST or None,
+        initial=model_to_dict(campaign),
+        watching={"Quotas": in_words(campaign.quotas)},
+    )
+    rows = forms.QuotaForms(initial=initial, form_kwargs={"groups": groups})
+    if form.is_bound:
+        typed = forms.QuotaForms(request.POST, form_kwargs={"groups": groups})
+        valid = typed.is_valid()
+        quotas = _quotas_from(forms.kept_rows(typed)) if valid else []
+        if valid and form.is_valid():
+            configuration.change(campaign, visitor(request), quotas=quotas, **form.cleaned_data)
+            return _redirect_after_save(request, campaign, "step-targets")
+        if not valid or in_words(quotas) != form.seen["Quotas"]:
+            rows = typed
     return show_step(request, campaign, "step-targets", "targets", form=form, rows=rows)
 
 
 @role_required(Role.Kind.COORDINATOR)
 def spoken_texts(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Upload or remove the audio of the instructions or the consent, read aloud."""
-    holders = {"instructions": campaign, "consent": campaign.current_consent()}
     if request.method != "POST":
-        return show_step(request, campaign, "spoken-texts", "spoken", holders=holders)
-    form = forms.SpokenForm(request.POST, request.FILES)
-    with reporting(request, "Saved."):
+        cards = [
+            (text, holder, forms.SpokenForm(watching=watching))
+            for text, (holder, watching) in _spoken_holders(campaign).items()
+        ]
+        return show_step(request, campaign, "spoken-texts", "spoken", cards=cards)
+
+    def checked() -> tuple[Any, Any]:
+        holder, watching = _spoken_holders(campaign).get(request.POST.get("text", ""), (None, {}))
+        form = forms.SpokenForm(request.POST, request.FILES, watching=watching)
         if not form.is_valid():
-            raise Refusal("invalid", "That file is empty.")
-        holder, audio = holders[form.cleaned_data["text"]], form.cleaned_data["audio"]
-        holder.spoken = store_spoken(audio.file) if audio else ""  # type: ignore[attr-defined]
-        holder.save(update_fields=["spoken"])
+            raise Refusal("invalid", str(next(iter(form.errors.values()))[0]))
+        return holder, form.cleaned_data["audio"]
+
+    with reporting(request, "Saved."):
+        _, audio = checked()
+        stored = store_spoken(audio.file) if audio else ""  # Too slow to do under the lock.
+        with transaction.atomic():
+            configuration.lock_and_reload(campaign)
+            holder, _ = checked()
+            holder.spoken = stored
+            holder.save(update_fields=["spoken"])
     return redirect("spoken-texts", campaign.slug)
 
 
-@role_required(Role.Kind.COORDINATOR)
+@settings_page
 def open_or_close(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Show what the campaign lacks before it can open, and change its state on POST."""
-    if request.method != "POST":
-        unready = configuration.steps_before_opening(campaign)
-        return show_step(request, campaign, "step-open", "open", unready=unready)
-    with reporting(request), transaction.atomic():
-        state = request.POST.get("state", "")
-        configuration.set_state(campaign, visitor(request), state)
-        if campaign.is_open:
-            configuration.change(
-                campaign, visitor(request), invite_only="invite_only" in request.POST
-            )
-        closed = state == Campaign.State.CLOSED
-        return redirect("pay-closing" if closed else "campaign", campaign.slug)
-    return redirect("step-open", campaign.slug)
+    state, watching = request.POST.get("state", ""), {"The campaign": campaign.state}
+    opening = state == Campaign.State.OPEN
+    sent = request.POST if request.method == "POST" else None
+    form = forms.OpenForm(
+        sent if opening else None, initial=model_to_dict(campaign), watching=watching
+    )
+    stop_form = GuardedForm(None if opening else sent, watching=watching)
+    if form.is_valid() or stop_form.is_valid():
+        with reporting(request), transaction.atomic():
+            configuration.set_state(campaign, visitor(request), state)
+            if opening:
+                configuration.change(campaign, visitor(request), **form.cleaned_data)
+            closed = state == Campaign.State.CLOSED
+            return redirect("pay-closing" if closed else "campaign", campaign.slug)
+        return redirect("step-open", campaign.slug)
+    unready = configuration.steps_before_opening(campaign)
+    context = {"form": form, "stop_form": stop_form, "unready": unready}
+    return show_step(request, campaign, "step-open", "open", **context)
 
 
 @require_safe
@@ -250,3 +319,47 @@ def _redirect_after_save(request: HttpRequest, campaign: Campaign, step: str) ->
 def _next_step(step: str) -> str:
     names = list(STEPS)
     return names[min(names.index(step) + 1, len(names) - 1)]
+
+
+def _in_words(asked: list[dict[str, Any]]) -> list[str]:
+    """List the questions, then all that is set on each, so that two such lists can be compared."""
+    return [
+        *(question["label"] for question in asked),
+        *(f"{question['label']} must be answered" for question in asked if question["required"]),
+        *(f"{q['label']}: {choice['label']}" for q in asked for choice in q["choices"]),
+    ]
+
+
+def _quotas_from(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    limits = {row["group"]: row["speakers"] for row in rows}
+    return [
+        dict(zip(("key", "value"), group.split(":", 1), strict=True), speakers=speakers)
+        for group, speakers in limits.items()
+    ]
+
+
+def _rule_label(name: str) -> str:
+    field = forms.RulesForm.base_fields.get(name)
+    return str(field.label) if field else name
+
+
+def _counts(effect: dict[str, Any]) -> dict[str, float]:
+    """Return the figures of a change of rules, by their labels."""
+    return {
+        label: round(effect[name] / 60_000, 1) if name == "credited_ms" else effect[name]
+        for name, label in EFFECTS.items()
+        if name in effect
+    }
+
+
+def _spoken_holders(campaign: Campaign) -> dict[str, tuple[Any, dict[str, str]]]:
+    """Return, for each text: the row that holds its audio, and what an upload must still match."""
+    consent = campaign.current_consent()
+    texts: dict[str, tuple[Campaign | ConsentVersion, str]] = {
+        "instructions": (campaign, campaign.instructions),
+        "consent": (consent, consent.text),
+    }
+    return {
+        name: (holder, {"The text": text, "Its audio": holder.spoken.removeprefix("spoken/")[:8]})
+        for name, (holder, text) in texts.items()
+    }

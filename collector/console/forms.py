@@ -12,6 +12,7 @@ from django.core.validators import RegexValidator
 
 from accounts.models import User
 from collector.campaigns.models import Campaign
+from collector.core.stale_forms import GuardedForm
 from qc.flags import DEEP_CHECKS
 
 RESERVED_SLUGS = ("new", "starter", "demo", "sample")
@@ -87,7 +88,7 @@ class NewCampaignForm(NamingForm):
         return slug
 
 
-class BasicsForm(NamingForm):
+class BasicsForm(NamingForm, GuardedForm):
     eligibility_question = forms.CharField(
         max_length=300,
         required=False,
@@ -120,7 +121,7 @@ class QuestionForm(forms.Form):
 QuestionForms = _formset(QuestionForm, 30)
 
 
-class ConsentForm(forms.Form):
+class ConsentForm(GuardedForm):
     text = LongText(
         "Consent text",
         12,
@@ -150,7 +151,7 @@ class ConsentForm(forms.Form):
         return self.cleaned_data["text"]
 
 
-class RulesForm(forms.Form):
+class RulesForm(GuardedForm):
     max_silence_ratio = forms.FloatField(
         label="Flag a take with this share of silence, or more", min_value=0.1, max_value=1
     )
@@ -189,7 +190,7 @@ class RulesForm(forms.Form):
     )
 
 
-class ChecksForm(forms.Form):
+class ChecksForm(GuardedForm):
     checks = forms.MultipleChoiceField(
         label="Run these checks",
         choices=list(DEEP_CHECKS.items()),
@@ -209,7 +210,7 @@ class ChecksForm(forms.Form):
     )
 
 
-class RatesForm(forms.Form):
+class RatesForm(GuardedForm):
     CAMPAIGN_FIELDS = ("currency", "budget")
 
     required_s = forms.IntegerField(
@@ -244,7 +245,7 @@ class RatesForm(forms.Form):
             self.add_error("extra_pay_cap", "Pay for extra minutes needs a limit above 0.")
 
 
-class TargetsForm(forms.Form):
+class TargetsForm(GuardedForm):
     target_hours = forms.IntegerField(
         label="Target, in hours of credited speech", min_value=0, max_value=10**6
     )
@@ -274,9 +275,13 @@ class QuotaForm(forms.Form):
 QuotaForms = _formset(QuotaForm, 100)
 
 
-class SpokenForm(forms.Form):
+class SpokenForm(GuardedForm):
     text = forms.ChoiceField(choices=[("instructions", ""), ("consent", "")])
-    audio = forms.FileField(required=False)
+    audio = forms.FileField(required=False, error_messages={"empty": "That file is empty."})
+
+
+class OpenForm(GuardedForm):
+    invite_only = forms.BooleanField(label="By invite only", required=False)
 
 
 def kept_rows(rows: forms.BaseFormSet) -> list[dict[str, Any]]:

@@ -20,6 +20,7 @@ from accounts.models import User
 from collector.core.refusals import Outage, Refusal
 
 View = Callable[..., HttpResponseBase]
+REFUSED = "batao.refused"
 
 account_required = user_passes_test(lambda user: isinstance(user, User) and not user.is_guest)
 
@@ -47,9 +48,15 @@ def reporting(request: HttpRequest, success: str = "") -> Iterator[None]:
         yield
     except Refusal as refusal:
         messages.error(request, str(refusal))
+        request.META[REFUSED] = True
     else:
         if success:
             messages.success(request, success)
+
+
+def was_refused(request: HttpRequest) -> bool:
+    """Tell whether `reporting` met a refusal, which the response's status does not show."""
+    return REFUSED in request.META
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

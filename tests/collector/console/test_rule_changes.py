@@ -10,6 +10,7 @@ from collector.recordings.models import Measurement
 from qc.rules import Measurements
 from tests.collector.console.posts import submit
 from tests.support.factories import App, measured, run_jobs
+from tests.support.page_forms import button_on
 
 RULES = "/console/trial/settings/rules/"
 
@@ -61,9 +62,50 @@ def test_a_preview_made_under_other_rules_is_not_applied(client, campaign, coord
     url = submit(client, RULES, min_voiced_s=20).redirect_chain[-1][0]
     run_jobs()
     rule_changes.apply(campaign, {"min_snr_db": 3}, coordinator)
-    assert "changed since this was shown" in client.post(url, follow=True).text
+    refused = client.post(url, follow=True).text
+    assert "changed since this was shown. Note a signal-to-noise ratio under (dB): now 3" in refused
     run_jobs()
     assert app.speaker.credited_ms == 10_000
+
+    client.post(url)
+    run_jobs()
+    campaign.refresh_from_db()
+    assert (app.speaker.credited_ms, campaign.rules.min_snr_db) == (0, 3)
+
+
+def test_a_preview_made_before_more_takes_came_is_shown_again(client, campaign, coordinator, app):
+    take(app, 10, 0.2)
+    url = submit(client, RULES, min_voiced_s=20).redirect_chain[-1][0]
+    run_jobs()
+    first_tab, second_tab = (button_on(client.get(url), "Apply") for _ in range(2))
+    take(app, 15, 0.2)
+    first_tab.press(client)
+    run_jobs()
+    page = client.get(url)
+    assert "Nothing was applied" in page.text
+    assert page.context["counts"][0] == ("Accepted takes that become held", 1, 2)
+
+    assert "become held: now 2, was 1." in second_tab.press(client).text
+    run_jobs()
+    assert (app.speaker.credited_ms, campaign.audit.count()) == (25_000, 0)
+
+    take(app, 30, 0.2)  # The change does nothing to this one.
+    button_on(page, "Apply").press(client)
+    run_jobs()
+    assert "Applied. What it did" in second_tab.press(client, follow=True).text
+    assert (app.speaker.credited_ms, campaign.audit.count()) == (30_000, 1)
+
+
+def test_a_change_that_was_interrupted_is_finished(client, campaign, coordinator, app):
+    take(app, 10, 0.2)
+    url = submit(client, RULES, min_voiced_s=20).redirect_chain[-1][0]
+    run_jobs()
+    client.post(url)
+    take(app, 15, 0.2)
+    campaign.rule_values["min_voiced_s"] = 20
+    campaign.save()
+    run_jobs()
+    assert app.speaker.credited_ms == 0
 
 
 @pytest.mark.parametrize("value", ["nan", "75", "", "inf"])
