@@ -51,8 +51,8 @@ class GuardedForm(forms.Form):
             self.cleaned_data.pop(SEEN, None)
         if self.changes:
             news = " ".join(self._describe(name) for name in self.changes)
-            self.add_error(None, f"Nothing was done, as this page was out of date. {news}")
-            self.add_error(None, "Anything that you typed is kept. Check it, then send it again.")
+            message = "Nothing was done, as this page was out of date. %s Check it, and try again."
+            self.add_error(None, message % news)
 
     def _was_edited(self, name: str) -> bool:
         field = self.fields[name]

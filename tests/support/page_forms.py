@@ -1,8 +1,12 @@
 """Reads a page's forms, and gives what a browser would send for each of their buttons."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
+from threading import Barrier
 from urllib.parse import urljoin
+
+import requests
 
 
 @dataclass
@@ -68,3 +72,19 @@ def button_on(page, label):
     """The first button with this label in a response of Django's test client."""
     found = buttons_in(page.text, page.wsgi_request.get_full_path())
     return next(button for button in found if button.label == label)
+
+
+def press_at_once(url, cookies, times=6, **typed):
+    """Sends the first form of a real server's page that has these fields, on many connections."""
+    page = requests.get(url, cookies=cookies)
+    cookies = cookies | page.cookies.get_dict()
+    button = next(it for it in buttons_in(page.text, url) if typed.keys() <= it.fields.keys())
+    ready = Barrier(times)
+
+    def press(_):
+        ready.wait()
+        fields = button.fields | typed
+        return requests.post(button.url, fields, cookies=cookies, allow_redirects=False)
+
+    with ThreadPoolExecutor(times) as threads:
+        return list(threads.map(press, range(times)))

@@ -20,9 +20,10 @@ from collector.core.repeats.models import Submission
 from collector.core.repeats.outcomes import SentForm
 from collector.core.views import was_refused
 
-# A page that is being left stays on the screen for as long as a slow network takes. On one that
-# stays for good, as after a download, the same button may soon be pressed on purpose.
-PAGE_LEAVES_S, PAGE_STAYS_S = 60, 2
+# After a redirect, the old page stays on the screen for as long as a slow network takes. After a
+# download or a script's request it stays for good, and its button may soon be pressed on purpose.
+# And a page must not be shown again once whoever saw it could have signed out.
+REDIRECT_S, OTHER_S = 60, 2
 # After this, the process that was handling a form is taken to have died.
 LONGEST_HANDLING_S = 600
 PATIENCE_S, POLL_S = 30, 0.05
@@ -104,8 +105,7 @@ def _remember(form: SentForm, response: HttpResponse, seconds: float) -> None:
 
 def _seconds_to_remember(request: HttpRequest, response: HttpResponse) -> float:
     by_script = request.headers.get("Sec-Fetch-Mode", "navigate") != "navigate"
-    stays = by_script or "Content-Disposition" in response
-    return PAGE_STAYS_S if stays else PAGE_LEAVES_S
+    return REDIRECT_S if "Location" in response and not by_script else OTHER_S
 
 
 def _after(seconds: float) -> datetime:

@@ -8,7 +8,7 @@ from typing import Any
 
 from cryptography.fernet import Fernet
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.crypto import salted_hmac
 
 
@@ -49,7 +49,9 @@ class SentForm:
         head = json.loads(line)
         if _identity(self.cookies) not in head["senders"]:
             return None
-        response = HttpResponse(content, status=head["status"], headers=head["headers"])
+        options = {"content": content, "status": head["status"], "headers": head["headers"]}
+        target = head["headers"].get("Location")
+        response = HttpResponseRedirect(target, **options) if target else HttpResponse(**options)
         for cookie in head["cookies"]:
             response.cookies.load(cookie)
         return response

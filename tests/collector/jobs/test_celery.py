@@ -10,6 +10,7 @@ from qc.rules import Rules
 from tests.support.clips import speech, wav
 from tests.support.hosted import PgBouncer, TlsRedis, make_certificates
 from tests.support.needs import FIXTURES
+from tests.support.page_forms import press_at_once
 from tests.support.programs import Postgres, running
 from tests.support.server import BATAO, Phone, Server
 
@@ -68,3 +69,10 @@ def test_one_take_sent_many_times_at_once_is_stored_once(server):
         answers = pool.map(lambda _: phone.put(speech(6), stimulus, take).status_code, range(8))
     assert sorted(answers) == [200] * 7 + [201]
     assert phone.get("progress")["recordings"] == 1
+
+
+def test_one_form_sent_many_times_at_once_acts_once(server):
+    account = {"name": "Lead", "email": "lead@example.org", "password": "a long enough password"}
+    answers = press_at_once(server.setup_link, {}, **account)
+    assert [answer.status_code for answer in answers] == [302] * 6
+    assert len({answer.cookies["sessionid"] for answer in answers}) == 1
