@@ -125,7 +125,7 @@ def campaigns(request: HttpRequest) -> HttpResponse:
         "reviewing": campaigns_of(user, Role.Kind.REVIEWER).exclude(pk__in=running),
         "teams": user.teams.filter(volunteer_removed=False).select_related("campaign"),
         "statements": [
-            (team.campaign, payees.pay_path(team))
+            (team.campaign, payees.pay_path(team, request))
             for team in user.teams.filter(volunteer_removed=True).select_related("campaign")
         ],
         "may_create": may_create_campaigns(user),

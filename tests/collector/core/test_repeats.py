@@ -54,7 +54,7 @@ def database():
 def presses_twice(button, client):
     """Yields the view of each form that acts: this one, and any on the page that it leads to."""
     blank = {name: text for name, text in TYPED.items() if button.fields.get(name) == [""]}
-    button.fields |= blank
+    button.fields |= blank | {"agrees": "on"}
     cookies = client.cookies.copy()
     with transaction.atomic():
         first = button.press(client)
@@ -93,7 +93,6 @@ def test_no_form_of_any_page_acts_twice(world):  # noqa: F811
         for button in {(route_of(each), each.label): each for each in buttons}.values():
             assert "csrfmiddlewaretoken" in button.fields, button
             acted.update(presses_twice(button, client))
-    print(acted)
     assert acted >= {
         *("releases", "change-release", "public-release", "people", "act-on-speaker"),
         *("new-campaign", "step-open", "retire", "pay-download", "account_signup"),
