@@ -9,34 +9,15 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q
 from django.forms import model_to_dict
-from django.utils.translation import gettext_noop as _
 
 from accounts.models import User
 from collector.campaigns import audit_log, capacity, india
+from collector.campaigns.default_texts import INSTRUCTIONS
 from collector.campaigns.jobs import FORGET_ERASED_TAKES
 from collector.campaigns.models import Campaign, ConsentVersion, Terms
 from collector.core.refusals import Refusal
 from collector.jobs import queue
 from qc.rules import Rules
-
-INSTRUCTIONS = [
-    _("Find a quiet place and hold the phone near your mouth."),
-    _("Say what you see, in your own words: who is there, what they do, what may happen next."),
-    _("About 20 seconds for each picture is good. Pauses and mistakes are fine."),
-    _("Do not say names, phone numbers or addresses."),
-    _("Skip anything that you would rather not talk about."),
-]
-
-CONSENT_DRAFT = """\
-[Name of the lab] is collecting speech for research and for building speech technology.
-
-You will describe pictures aloud. We keep your recordings, your name, your year and month of \
-birth, and your answers to a few questions. The project's team can listen to your recordings. \
-The volunteer who invited you sees your name and your progress, but cannot hear you.
-
-Your name and date of birth are never published. Someone who knows you might recognise your voice.
-
-Taking part is your choice. You can stop at any time, and delete your recordings."""
 
 State = Campaign.State
 LONG_FIELDS = ("instructions", "questions", "quotas", "text", "spoken")

@@ -9,6 +9,7 @@ from collector.checks.topics import takes_of
 from collector.recordings.models import Flag, Recording, set_flag
 from qc.rules import Finding
 from qc.speech.same_words import recited, same_words
+from stimuli.translations import in_every_language
 
 FLAG = "same_words"
 NEAREST = 100  # Of each kind, before the take and after it.
@@ -59,8 +60,8 @@ class Search:
             if pk < take.pk and pk not in copies:
                 earlier[str(uuid)] = text
             elif pk > take.pk and take.pk not in copies:
-                self._note(pk, same_words(text, own, language, question or ""))
-        question = take.stimulus.text if take.stimulus else ""
+                self._note(pk, same_words(text, own, language, in_every_language(question or "")))
+        question = in_every_language(take.stimulus.text) if take.stimulus else ""
         self._note(take.pk, same_words(self.text, earlier, language, question))
 
     def _note(self, pk: int, finding: Finding | None) -> None:

@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
 from collector.campaigns import configuration, india, questions
-from collector.campaigns.configuration import CONSENT_DRAFT
+from collector.campaigns.default_texts import CONSENT_DRAFT
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, ConsentVersion, Role, RuleChange
 from collector.checks import rule_changes

@@ -125,7 +125,9 @@ class ConsentForm(GuardedForm):
     text = LongText(
         "Consent text",
         12,
-        help_text="Have your ethics board approve it. Under it, speakers are also told that keyed "
+        help_text="Have your ethics board approve it. With only the lab's name filled in, Hindi "
+        "and Bengali readers get a machine's translation of it. Change anything else, and everyone "
+        "gets your words as they are. Under it, speakers are also told that keyed "
         "hashes of a paid take outlast its erasure, until the campaign closes.",
     )
     contact = forms.CharField(max_length=200, help_text="Whom speakers can ask, or complain to.")

@@ -11,6 +11,7 @@ from django.core.exceptions import SuspiciousOperation
 from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, JsonResponse
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
@@ -22,6 +23,7 @@ from rest_framework.serializers import Serializer
 from rest_framework.views import APIView, exception_handler
 
 from accounts.models import User
+from collector.core.language import without_english
 from collector.core.refusals import Outage, Refusal
 
 MAX_ID = 2**63 - 1
@@ -88,6 +90,7 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         error = Refusal("invalid", str(error))
     elif isinstance(error, Http404):
         error = exceptions.NotFound()
+    error = without_english(error)
     if isinstance(error, Refusal):
         headers = {"Retry-After": str(error.retry_after_s)} if error.retry_after_s else None
         return Response({"code": error.code, "detail": str(error)}, error.status, headers=headers)
@@ -104,7 +107,7 @@ def _sentences(detail: Any, field: str = "") -> Iterator[str]:
     """Flatten DRF's nested error details, each with its field's name in front."""
     if isinstance(detail, dict):
         for key, value in detail.items():
-            yield from _sentences(value, f"{key}: ")
+            yield from _sentences(value, pgettext("field", str(key)) + ": ")
     elif isinstance(detail, list):
         for value in detail:
             yield from _sentences(value, field)
