@@ -54,7 +54,7 @@ class Handset:
     def __init__(self, browser, url, errors):
         self.context = browser.new_context(**PHONE)
         self.context.set_default_timeout(15_000)
-        self.context.on("weberror", lambda error: errors.append(str(error.error)))
+        self.context.on("weberror", lambda error: errors.append(str(error.error)) or print(errors))
         self.context.add_init_script("localStorage['batao:microphone-checked'] = 'true'")
         self.context.on("request", self.note_token)
         self.url, self.people, self.tokens = url, [], set()

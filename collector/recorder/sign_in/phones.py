@@ -78,12 +78,12 @@ def reconcile(request: HttpRequest, remembered: Sequence[Remembered]) -> Phone:
         _leave_to_accounts(guest, account, by_code)
         if speakers := list(described(speakers_of(guest))):
             _remember_guest(request, guest, account)
-            token = next(iter(of_guests), None) or _issue(guest)
-            present += [Present(speaker, token, in_account=False) for speaker in speakers]
+            secret = next(iter(of_guests), None) or _issue(guest)
+            present += [Present(speaker, secret, in_account=False) for speaker in speakers]
     if account and (speakers := list(described(speakers_of(account)))):
-        token = next(iter(own), None) or _issue(account)
-        _tie_to_session(request, [token, *own])
-        present += [Present(speaker, token, in_account=True) for speaker in speakers]
+        secret = next(iter(own), None) or _issue(account)
+        _tie_to_session(request, [secret, *own])
+        present += [Present(speaker, secret, in_account=True) for speaker in speakers]
 
     gone = Speaker.objects.filter(uuid__in=[one.id for one in remembered]).exclude(
         withdrawn_at=None
