@@ -40,7 +40,7 @@ campaign.speaker_checks.update(stage="done")
 allow(speaker, "speech", coordinator)
 hear_everyone(campaign, coordinator)
 pay(campaign, coordinator)
-building.start(campaign, coordinator, selection.Choice(), "wav")
+building.start(campaign, coordinator, selection.Choice(with_unfinished=True), "wav")
 """
 # Each of these holds ids, sums, keyed hashes or a pseudonym, and nothing else of the speaker.
 MAY_NAME_THE_STUB = {

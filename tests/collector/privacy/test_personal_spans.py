@@ -18,7 +18,7 @@ from collector.releases.models import Item
 from collector.review.reviewer import Reviewer
 from collector.transcripts import batches, editing
 from collector.transcripts.models import Transcript
-from collector.transcripts.scoring import systems
+from collector.transcripts.scoring import error_counts, systems
 from collector.transcripts.scoring.models import Output
 from qc.rules import Finding
 from qc.speech import transcription
@@ -257,3 +257,13 @@ def test_an_upgrade_recalls_what_the_released_version_left(campaign, take, work,
     take.refresh_from_db()
     left = f"{opened} {take.draft.text} {list(take.transcript.revisions.values())}"
     assert ("Mina" in left, "meena" in left) == (False, False)
+
+
+def test_scores_do_not_quote_a_take_that_was_rejected_as_personal(
+    campaign, take, work, coordinator
+):
+    work("submit approve", WHOLE)
+    drafts = error_counts.draft_system(campaign)
+    assert "meena" in str(error_counts.marked_clips(drafts, [take.pk]))
+    decisions.decide(campaign, [take], coordinator, "reject", "personal")
+    assert error_counts.marked_clips(drafts, [take.pk]) == []
