@@ -10,11 +10,15 @@ from collector.core.refusals import Conflict, NotAllowed
 
 
 def agree(speaker: Speaker, version: int) -> None:
-    """Record that a speaker agreed to this version, which must be the current one."""
+    """Record that a speaker agreed to this version, which must be the current one.
+
+    The record keeps its words in the active language, since a translation can be corrected later.
+    """
     current = speaker.campaign.current_consent()
     if version != current.version:
         raise Conflict("consent_changed", _("The consent text has changed. Please read it again."))
-    speaker.consents.get_or_create(version=current)
+    wording = "\n\n".join([translated(current.text), *notices(current)])
+    speaker.consents.get_or_create(version=current, defaults={"wording": wording})
 
 
 def agreed_version(speaker: Speaker, wanted: int | None = None) -> ConsentVersion:
@@ -28,8 +32,8 @@ def agreed_version(speaker: Speaker, wanted: int | None = None) -> ConsentVersio
 
 
 def agreed_words(given: Consent) -> str:
-    """Return the words that a speaker agreed to."""
-    return given.version.text
+    """Return the words that a speaker agreed to: for an older consent, its version's text."""
+    return given.wording or given.version.text
 
 
 def notices(version: ConsentVersion) -> list[str]:

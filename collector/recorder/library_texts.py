@@ -65,5 +65,6 @@ FIELDS = [
     pgettext_lazy("field", "method"),
     pgettext_lazy("field", "holder"),
     pgettext_lazy("field", "number"),
+    pgettext_lazy("field", "old_number"),
     pgettext_lazy("field", "provider"),
 ]

@@ -23,23 +23,14 @@ def switch(page, language):
     expect(page.locator("html")).to_have_attribute("lang", language)
 
 
-def back_to_recording(page, name="Test Speaker"):
-    """A page that loads again may come back to the screen that it was on."""
-    expect(page.locator("#people:visible, #studio:visible")).to_be_visible()
-    if page.locator("#people").is_visible():
-        page.locator("#people-list").get_by_text(name).click()
-
-
 def test_offline_the_language_changes_and_a_waiting_take_still_goes(phone, page, server):
     server.sql(ONLY_QUESTIONS)
     join(page, server)
-    page.reload(wait_until="networkidle")
     until(lambda: page.evaluate(KEPT_LANGUAGES) == ["bn", "en", "hi"], "the other languages")
     fetched = []
     phone.on("request", lambda request: request.service_worker and fetched.append(request.url))
     page.reload(wait_until="networkidle")
     assert [url for url in fetched if "/c/demo/" in url] == [page.url]
-    back_to_recording(page)
 
     server.stop()
     take(page)
@@ -48,7 +39,6 @@ def test_offline_the_language_changes_and_a_waiting_take_still_goes(phone, page,
     for language in ("hi", "bn"):
         page.locator("#who").click()
         switch(page, language)
-        back_to_recording(page)
         expect(page.locator("#question")).to_be_visible()
         expect(page.locator("#waiting")).to_contain_text("1")
         questions.add(page.locator("#question").inner_text())

@@ -7,6 +7,8 @@ const PAGES = "batao-pages";
 const PICTURES = "batao-pictures";
 const PATIENCE_MS = 3000;
 const ASSET = /\/static\/[\w./-]+/g;
+// News such as "Your password has been changed", and the hint that someone is signed in.
+const FOR_ONE_VISIT = /<p data-news[^]*?<\/p>| data-user="\w+"/g;
 const LANGUAGE = /data-language="([\w-]+)"/g;
 
 addEventListener("install", () => skipWaiting());
@@ -82,8 +84,7 @@ async function keepWhatIsMissing(path) {
 async function withAssets(response) {
   if (!response.ok || response.redirected) return;
   const cache = await caches.open(PAGES);
-  // News such as "You are signed in" is for one visit only.
-  const html = (await response.text()).replace(/<p data-news[^]*?<\/p>/g, "");
+  const html = (await response.text()).replace(FOR_ONE_VISIT, "");
   const assets = new Set(html.match(ASSET));
   if (!assets.size) return;
   const add = async (asset) => (await cache.match(asset, { ignoreVary: true })) ?? cache.add(asset);
