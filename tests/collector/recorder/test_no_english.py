@@ -1,6 +1,9 @@
 """Walks a speaker's pages and the API's refusals in Hindi and Bengali, and looks for English."""
 
+import io
+import json
 import re
+import zipfile
 
 import pytest
 from django.template.loader import render_to_string
@@ -9,10 +12,11 @@ from django.utils import translation
 from rest_framework.test import APIClient
 
 from collector.campaigns import configuration, default_texts
+from collector.core.limits import rates
 from collector.operations.demo import open_demo
 from stimuli.importing import import_stimuli
 from tests.support.english import Page, english_in
-from tests.support.factories import PASSWORD, make_staff
+from tests.support.factories import PASSWORD, PROFILE, App, make_staff
 from tests.support.pay import set_rates
 
 NAME, EMAIL = "आशा", "one@example.org"
@@ -118,3 +122,40 @@ def test_a_forgotten_password(browser, campaign, settings, mailoutbox):
     campaign.save()
     assert_no_english(browser.post(form, {"password1": PASSWORD + "!"}, follow=True))
     assert_no_english(browser.get(link, follow=True))
+
+
+def test_the_download_opens_with_a_page_in_the_language(api, demo):
+    download = api.get(f"{App(demo, api, name=NAME).url}/data")
+    with zipfile.ZipFile(io.BytesIO(download.getvalue())) as archive:
+        page = archive.read(archive.namelist()[0]).decode()
+        [profile] = json.loads(archive.read("profile.json"))
+    assert english_in(*Page(page).texts, profile["consents"][0]["agreed_words"]) == []
+
+
+def test_the_refusals_of_joining(api, demo, monkeypatch):
+    def join(**changes):
+        return api.post("/api/v1/campaigns/demo/speakers", PROFILE | changes, format="json")
+
+    answers = PROFILE["answers"]
+    refusals = [
+        *(join(name=name) for name in ("", "   ", None, "क" * 121, "\0")),
+        *(join(birth_year=year) for year in (0, 1900, 2020, 10_000, "क")),
+        *(join(birth_month=month) for month in (0, 13)),
+        join(gender=""),
+        join(answers={}),
+        join(answers=answers | {"home_state": "क"}),
+        join(consent_version=9),
+        join(eligible=False),
+        *(join(invite=code) for code in ("12345678", "1" * 41)),
+    ]
+    monkeypatch.setattr(rates, "JOINS_A_MINUTE", rates.Allowance("none", 0, 60))
+    refusals += [join(), join()][1:]  # The first starts the count.
+    demo.state = "paused"
+    demo.save()
+    assert_refused_without_english([*refusals, join()])
+
+
+def assert_refused_without_english(responses):
+    assert [response for response in responses if response.status_code < 400] == []
+    details = [response.json()["detail"] for response in responses]
+    assert [detail for detail in details if english_in(detail)] == []
