@@ -2,7 +2,7 @@
 // and it is in the page only while its screen shows.
 
 import { call } from "./api.js";
-import { $, clock, copyOf, gettext, on, say, show } from "./page.js";
+import { $, clock, copyOf, gettext, on, say, show, whileBusy } from "./page.js";
 import { callAs, chosen } from "./speakers.js";
 
 const KEYBOARDS = { upi: "email", mobile: "tel", bank: "text" };
@@ -10,7 +10,10 @@ const KEYBOARDS = { upi: "email", mobile: "tel", bank: "text" };
 // Whose pay is showing: {screen, into, ask, speaker}. After a withdrawal there is no speaker.
 let view;
 
-export const open = () => show("pay");
+export function open() {
+  show("pay");
+  followScreen(); // The screen may have been showing already, for someone else.
+}
 
 /** Fills in the sums, for someone who has finished or can record no more. */
 export async function showSums(speaker) {
@@ -167,16 +170,13 @@ function prepareForm(pay) {
 
 function onSubmit(mine, form, send) {
   const [button, problem] = ["button", "[role=alert]"].map((selector) => form.querySelector(selector));
-  form.onsubmit = async (event) => {
+  form.onsubmit = (event) => {
     event.preventDefault();
     if (!isShowing(mine)) return clear();
-    [button.disabled, problem.textContent] = [true, ""];
-    try {
+    whileBusy(button, problem, async () => {
       const saved = await send(form);
       if (isShowing(mine)) await load(mine, saved);
-    } catch (failure) {
-      [button.disabled, problem.textContent] = [false, failure.message];
-    }
+    });
   };
 }
 
@@ -187,5 +187,3 @@ addEventListener("pagehide", () => {
   clear();
   for (const id of ["owed", "qualified-owed"]) say(id);
 });
-addEventListener("pageshow", ({ persisted }) => persisted && followScreen());
-if (document.body.dataset.screen === "pay") followScreen();
