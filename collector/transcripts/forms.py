@@ -8,13 +8,14 @@ from django.db.models import Q, QuerySet
 from accounts.models import User
 from collector.campaigns import questions
 from collector.campaigns.models import Campaign
+from collector.core.stale_forms import GuardedForm
 from collector.transcripts import batches, strata
 from collector.transcripts.models import GoldSet, Transcript
 
 MAX_AMOUNT = 2000
 
 
-class GuidelinesForm(forms.Form):
+class GuidelinesForm(GuardedForm):
     text = forms.CharField(
         label="Guidelines",
         max_length=10_000,

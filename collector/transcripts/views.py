@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import Count, OuterRef, Q, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -127,7 +128,10 @@ def move(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 @role_required(Role.Kind.COORDINATOR)
+@transaction.atomic
 def write_guidelines(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    if request.method == "POST":
+        campaign.lock()
     current = guidelines.current(campaign)
     initial = {"text": current.text, "tags": ", ".join(current.tags)}
     form = GuidelinesForm(request.POST if request.method == "POST" else None, initial=initial)

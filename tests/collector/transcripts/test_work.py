@@ -166,3 +166,14 @@ def test_tags_are_read_as_people_type_them(campaign, boss):
     assert (current.text, current.tags) == ("One\nTwo", ["noise", "হাসি", "long_pause"])
     with pytest.raises(Refusal, match="silence nothing"):
         guidelines.save(campaign, boss.user, "One", "Personal")
+
+
+def test_guidelines_from_a_stale_tab_are_refused(campaign, boss):
+    tab, page = browser(boss.user), url(campaign, "guidelines/")
+    form = {"text": "Older", "tags": "", "seen": tab.get(page).context["form"]["seen"].value()}
+    guidelines.save(campaign, boss.user, "Newer", "")
+    assert "out of date" in tab.post(page, form).text
+    assert guidelines.current(campaign).text == "Newer"
+    form["seen"] = tab.get(page).context["form"]["seen"].value()
+    tab.post(page, form)
+    assert guidelines.current(campaign).text == "Older"
