@@ -27,7 +27,7 @@ from tests.browser.driver import (
 )
 from tests.support.server import until
 
-STEPS = 40
+STEPS, KINDS_OF_STEP = 25, 14
 STORED = """async () => {
     const main = document.querySelector("script[src*='recorder/main']").src;
     const takes = await (await import(new URL("takestore.js", main))).all();
@@ -54,12 +54,12 @@ class Handset:
     def __init__(self, browser, url, errors):
         self.context = browser.new_context(**PHONE)
         self.context.set_default_timeout(15_000)
-        self.context.on("weberror", lambda error: errors.append(str(error.error)) or print(errors))
-        self.context.add_init_script("localStorage['batao:microphone-checked'] = 'true'")
+        self.context.on("weberror", lambda error: errors.append(str(error.error)))
         self.context.on("request", self.note_token)
         self.url, self.people, self.tokens = url, [], set()
         self.page = self.context.new_page()
         self.page.goto(f"{url}/c/demo/")
+        self.asks()
 
     def note_token(self, request):
         if bearer := request.headers.get("authorization"):
@@ -78,6 +78,7 @@ class Handset:
         else:
             expect(self.page.locator("#eligible")).to_be_visible()
         expect(self.page.locator("#speaker-name")).to_be_empty()
+        self.page.evaluate("localStorage['batao:microphone-checked'] = 'true'")
 
     def open_people(self):
         expect(self.page.locator(".screen:visible")).to_have_count(1)
@@ -311,11 +312,18 @@ class Household:
 def test_each_take_is_its_speakers_and_nobody_reaches_another(browser, server, seed):
     chance, done = random.Random(seed), Counter()
     home = Household(browser, server)
-    for _ in range(STEPS):
+    for person, phone in zip(home.people, [0, 0, 1], strict=True):
+        home.join(person, home.phones[phone])
+    while done.total() < STEPS or len(done) < KINDS_OF_STEP:
+        assert done.total() < 4 * STEPS, done
         options = list(home.possible())
-        # What has been done least is likeliest, so that a short run tries everything.
+        # Likeliest is what has been tried least, and on a phone that is shared.
         kinds = Counter(action for action, _, _ in options)
-        weights = [8.0 ** -done[action.__name__] / kinds[action] for action, _, _ in options]
+        tried = done - Counter(join=done["join"])
+        weights = [
+            4.0 ** (len(phone.people) - 2 * tried[action.__name__]) / kinds[action]
+            for action, _, phone in options
+        ]
         [(action, person, phone)] = chance.choices(options, weights)
         print(f"{person.name} on phone {home.phones.index(phone)}: {action.__name__}")
         action(person, phone)
@@ -326,4 +334,3 @@ def test_each_take_is_its_speakers_and_nobody_reaches_another(browser, server, s
     for phone in home.phones:
         phone.context.close()
     assert home.errors == []
-    assert len(done) == 14, done

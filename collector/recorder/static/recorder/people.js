@@ -23,6 +23,7 @@ export function draw() {
   $("team-fields").hidden = Boolean(speaker?.team);
   $("sign-in").hidden = Boolean(account());
   $("add-to-account").hidden = !account() || speaker?.inAccount;
+  say("add-to-account", account() ? gettext("I am %(name)s: add my recordings", account()) : "");
   $("sign-out-one").hidden = onPhone().every(({ id, inAccount }) => id === speaker?.id || (inAccount && speaker?.inAccount));
   say("sign-out-one", speaker && gettext("Sign out only %(name)s", speaker));
   say("account-name", account() ? gettext("Signed in as %(name)s", account()) : "");
@@ -77,6 +78,6 @@ on("screen", () => {
   $("other-account").hidden = !account();
   $("recover-sign-in").hidden = Boolean(account());
   if (!$("people").hidden) return;
-  for (const id of ["people-list", "own-code", "sign-out-one", "account-name", "team-name"]) $(id).replaceChildren();
+  for (const id of ["people-list", "own-code", "sign-out-one", "account-name", "add-to-account", "team-name"]) $(id).replaceChildren();
   if ($("recover").hidden) $("recover-form").reset();
 });
