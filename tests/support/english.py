@@ -7,14 +7,14 @@ NAMES = "Batao Google Facebook Instagram Chrome Firefox Safari JavaScript"
 CODES = "UPI ID IFSC PIN OTP MB CC BY A Z"
 # The button that leads back to English is for those who read it.
 ALLOWED = {*NAMES.split(), *CODES.split(), "English"}
-ADDRESS = re.compile(r"https\b\S*|http://\S+|\S*\w@\w\S*")
+ADDRESS_OR_CODE = re.compile(r"https\b\S*|http://\S+|\S*\w@\w\S*|[A-Z\d]{4}(-[A-Z\d]{4})+")
 WORD = re.compile(r"\b[A-Za-z]+\b", re.ASCII)
 SPOKEN_ATTRIBUTES = ("alt", "title", "placeholder", "aria-label")
 
 
 def english_in(*texts):
     """A word with a digit in it is a code."""
-    words = (word for text in texts for word in WORD.findall(ADDRESS.sub("", text)))
+    words = WORD.findall(ADDRESS_OR_CODE.sub("", " ".join(texts)))
     return sorted(set(words) - ALLOWED)
 
 
