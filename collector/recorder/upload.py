@@ -6,10 +6,12 @@ case the server is killed before the row.
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 from uuid import UUID
 
 from django.core.files import File
+from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import IntegrityError, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
@@ -44,6 +46,9 @@ class Take:
 
 def receive(speaker: Speaker, take: Take) -> tuple[Recording, bool]:
     """Store a take once only. Return its recording, and whether that is new."""
+    if isinstance(take.audio, TemporaryUploadedFile):
+        # It stays readable while it is open, and a killed server then leaves no copy behind.
+        Path(take.audio.temporary_file_path()).unlink(missing_ok=True)
     check_size(speaker, take.audio.size)
     recording = Recording(
         uuid=take.uuid,

@@ -115,6 +115,18 @@ def test_an_upload_whose_file_may_have_gone_is_not_acknowledged(app, killed, mon
     assert (answers, stored(), Upload.objects.count()) == ([503, 201], [b"voice"], 0)
 
 
+def test_a_large_upload_is_not_in_the_temporary_folder_meanwhile(
+    app, settings, tmp_path, monkeypatch
+):
+    settings.FILE_UPLOAD_MAX_MEMORY_SIZE, settings.FILE_UPLOAD_TEMP_DIR = 1000, tmp_path
+    seen, save = [], files.save
+    monkeypatch.setattr(
+        files, "save", lambda *it: seen.extend(tmp_path.glob("*.upload*")) or save(*it)
+    )
+    app.send(b"voice" * 1000)
+    assert (seen, stored()) == ([], [b"voice" * 1000])
+
+
 def test_retries_during_an_outage_leave_one_note(app, monkeypatch):
     def fail(*_):
         raise OSError
