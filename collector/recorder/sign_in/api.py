@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from django.conf import settings
-from django.contrib.auth import SESSION_KEY, login, logout
+from django.contrib.auth import SESSION_KEY, login
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
@@ -111,7 +111,7 @@ class AdoptionSerializer(GuestSerializer):
     answers = AdoptionAnswerSerializer(many=True)
 
 
-class SessionView(APIView):
+class SignOutView(APIView):
     def initial(self, request: Request, *args: object, **kwargs: object) -> None:
         # Signing out works with a dead token too. It needs no CSRF token either: a browser
         # sends another site's DELETE only after a preflight, which Batao never grants.
@@ -119,6 +119,8 @@ class SessionView(APIView):
             request.authenticators, self.permission_classes = (), []
         super().initial(request, *args, **kwargs)
 
+
+class SessionView(SignOutView):
     @extend_schema(request=None, responses=api_responses({204: None}))
     def post(self, request: Request) -> Response:
         """Give a guest a cookie, which outlasts a browser's own storage."""
@@ -131,13 +133,11 @@ class SessionView(APIView):
     @extend_schema(responses=api_responses({204: None}))
     def delete(self, request: Request) -> Response:
         """Sign out: revoke the token that is presented, and end the cookie's session."""
-        tokens.revoke(request.headers.get("Authorization", "").rpartition(" ")[2])
-        phones.before_sign_out(request._request)
-        logout(request._request)
+        phones.sign_out(request._request, _bearer(request))
         return Response(status=204)
 
 
-class PhoneView(APIView):
+class PhoneView(SignOutView):
     authentication_classes = [SessionAuthentication]
     permission_classes = [AllowAny]
 
@@ -149,6 +149,13 @@ class PhoneView(APIView):
         response = Response(PhoneSerializer(phone).data)
         response.set_cookie(CHECKED_COOKIE, "1", settings.SESSION_COOKIE_AGE, samesite="Lax")
         return response
+
+    @extend_schema(responses=api_responses({204: None}))
+    def delete(self, request: Request) -> Response:
+        """Sign out as `DELETE session` does, and revoke every token of this phone's guest."""
+        phones.revoke_guests_tokens(request._request, _bearer(request))
+        phones.sign_out(request._request, _bearer(request))
+        return Response(status=204)
 
 
 class SpeakerSessionView(APIView):
@@ -243,6 +250,10 @@ def _guest_with_token(secret: str) -> User:
     if token is None or not token.user.is_guest:
         raise Refusal("wrong_token", "That is not a guest's token.")
     return token.user
+
+
+def _bearer(request: Request) -> str:
+    return request.headers.get("Authorization", "").rpartition(" ")[2]
 
 
 def _guest(request: Request) -> User:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.contrib.auth import get_user, login
+from django.contrib.auth import get_user, login, logout
 from django.db import transaction
 from django.db.models import Exists, Max, OuterRef, QuerySet
 from django.http import HttpRequest
@@ -89,6 +89,21 @@ def reconcile(request: HttpRequest, remembered: Sequence[Remembered]) -> Phone:
         withdrawn_at=None
     )
     return Phone(account, present, list(gone.values_list("uuid", flat=True)))
+
+
+def sign_out(request: HttpRequest, secret: str) -> None:
+    """Revoke one token, and end the cookie's session."""
+    tokens.revoke(secret)
+    before_sign_out(request)
+    logout(request)
+
+
+def revoke_guests_tokens(request: HttpRequest, secret: str) -> None:
+    """Revoke all the tokens of the guests that the cookie and this token belong to."""
+    token = tokens.find(secret)
+    for user in (phone_guest(request), token and token.user):
+        if user and user.is_guest and not user.on_several_phones:
+            user.tokens.all().delete()
 
 
 def before_sign_out(request: HttpRequest) -> User | None:

@@ -150,6 +150,6 @@ export async function forgetEveryone() {
 export async function finishSignOut() {
   const tokens = recall("signing-out");
   if (!tokens) return;
-  for (const token of [...tokens, undefined]) await call("DELETE", "session", { token });
+  for (const token of [...tokens, undefined]) await call("DELETE", "phone", { token });
   remember("signing-out", null);
 }

@@ -58,6 +58,14 @@ def test_the_token_and_the_cookie_bring_each_other_back(app):
     assert User.objects.count() == 1
 
 
+def test_signing_a_phone_out_revokes_the_tokens_that_it_has_lost_too(app):
+    browser = APIClient()
+    check(browser, app)
+    assert [browser.delete("/api/v1/phone").status_code for _ in range(2)] == [204, 204]
+    assert not reaches(app.client, app)
+    assert check(browser)["speakers"] == []
+
+
 def test_two_guests_of_one_phone_become_one(campaign, app):
     other, browser = App(campaign, name="Other"), APIClient()
     browser.force_login(app.speaker.user)
