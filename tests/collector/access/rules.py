@@ -81,6 +81,7 @@ RULES = {
         COORDINATOR,
         """. checks/ checks/retry checks/voices checks/again
         preview/ log/ review/agreement/ pool/ pool/<entry_id>/retire sources/ sources/remove
+        sources/licence
         speakers/ speakers/<speaker_id>/ speakers/<speaker_id>/act
         statistics/ statistics/count/ statistics/download/ releases/ releases/<number>/
         releases/<number>/change releases/<number>/archives/<archive_id>

@@ -126,7 +126,7 @@ def test_nothing_is_left_but_the_ledgers_stub(server, pytestconfig):
     assert server.sql(
         "SELECT name, birth_year, birth_month, gender, answers, user_id, join_key "
         "FROM campaigns_speaker WHERE withdrawn_at NOT NULL"
-    ) == [("", None, None, "undisclosed", "{}", None, None, None)]
+    ) == [("", None, None, "undisclosed", "{}", None, None)]
     assert server.sql("SELECT hundredths, state FROM payouts_payment") == [(50000, "paid")]
     assert server.sql("SELECT revision FROM corpus_archive WHERE state = 'ready'") == [(1,)]
     assert len(other.get("recordings")) == 1
