@@ -11,7 +11,7 @@ from uuid import UUID
 
 from django.contrib.auth import get_user, login, logout
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 
 from accounts import tokens
@@ -142,7 +142,9 @@ def _one_guest(request: HttpRequest, held: list[Token]) -> User | None:
         for to_send in (True, False):
             for guest in guests:
                 access.grant(united, speakers_of(guest, to_send=to_send), sends_only=to_send)
-        Token.objects.filter(pk__in=[token.pk for token in held]).update(user=united)
+        unshared = [guest for guest in guests if not guest.on_several_phones]
+        here = Q(pk__in=[token.pk for token in held]) | Q(user__in=unshared)
+        Token.objects.filter(here).update(user=united)
     return united
 
 

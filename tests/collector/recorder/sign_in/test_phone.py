@@ -70,7 +70,8 @@ def test_two_guests_of_one_phone_become_one(campaign, app):
     other, browser = App(campaign, name="Other"), APIClient()
     browser.force_login(app.speaker.user)
     assert names(check(browser, other)) == names(check(browser)) == ["Test Speaker", "Other"]
-    assert not reaches(app.client, other)  # That token is on no phone that was seen.
+    other.client.delete(f"{app.url}/session")
+    assert not reaches(app.client, app)  # Nor with a token that the phone had lost.
 
 
 def test_a_guest_whom_an_old_code_shared_is_parted_from_their_other_phone(campaign, app):
