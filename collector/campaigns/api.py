@@ -69,7 +69,9 @@ class StimulusSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     kind = serializers.ChoiceField(Stimulus.Kind.choices)
     url = serializers.CharField(allow_null=True, help_text="A picture's path on this server.")
-    text = serializers.CharField(help_text="A question's text.")
+    text = serializers.CharField(
+        source="shown_text", help_text="A question. A starter question follows Accept-Language."
+    )
 
 
 class RolesView(StaffView):

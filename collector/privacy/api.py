@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -58,7 +59,7 @@ class OwnWithdrawalView(APIView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         # Before signing in, so that a client whose first answer was lost learns that it is done.
         if Speaker.objects.filter(uuid=kwargs["speaker_id"]).exclude(withdrawn_at=None).exists():
-            raise Gone("withdrawn", "This speaker has withdrawn.")
+            raise Gone("withdrawn", _("This speaker has withdrawn."))
         super().initial(request, *args, **kwargs)
 
     @withdrawal_schema

@@ -32,6 +32,11 @@ class QuestionSerializer(serializers.Serializer):
 class ConsentSerializer(serializers.Serializer):
     version = serializers.IntegerField()
     text = serializers.CharField()
+    notices = serializers.ListField(
+        child=serializers.CharField(),
+        help_text="Show them under the text. A consent is recorded with both, in the language "
+        "of the request that gives it.",
+    )
     audio = serializers.CharField(allow_null=True, help_text="The path of the text, read aloud.")
     contact = serializers.CharField()
     ethics_reference = serializers.CharField()

@@ -10,6 +10,7 @@ from tests.browser import axe
 from tests.browser.driver import PHONE, as_wav, chromium, snap
 from tests.browser.tour import tour
 from tests.support.clips import speech
+from tests.support.english import english_in
 from tests.support.needs import program
 from tests.support.server import Server
 
@@ -82,6 +83,8 @@ def test_every_screen_is_accessible_and_fits(page, server, axe_source, language)
         found += page.evaluate(SPILLING) + page.evaluate(BELOW_THE_FOLD)
         faults += [f"{stop}: {fault}" for fault in found]
         assert page.locator("html").get_attribute("lang") == language
+        if language in ("hi", "bn"):
+            assert english_in(page.locator("main").inner_text().replace("Test Speaker", "")) == []
         if stop == "picture-ready":
             assert_reads_in_the_right_direction(page, language)
         if os.environ.get("SCREENSHOTS"):

@@ -56,7 +56,6 @@ def test_a_guest_downloads_and_withdraws(page, server, tmp_path):
     assert speaker not in remembered.replace("-", "")
     assert server.sql("SELECT count(*) FROM recordings_recording") == [(0,)]
 
-    page.get_by_role("link", name="My pay").click()
     expect(page.get_by_text("Earned with erased recordings")).to_be_visible()
     page.goto(f"{server.url}/c/demo/")
     expect(page.locator("#eligible")).to_be_visible()

@@ -15,6 +15,7 @@ from collector.campaigns.models import Access, Campaign, RecoveryCode, Speaker
 from collector.campaigns.roles import speakers_of
 from collector.core.refusals import Refusal
 from collector.listening import draws
+from collector.payouts import detail_changes
 from collector.recordings.merges import merge
 from collector.recordings.models import Recording
 
@@ -82,6 +83,7 @@ def adopt(guest: User, account: User, answers: Sequence[Answer]) -> None:
                 speaker.campaign_id, speaker
             )
             merge(speaker, me)
+            detail_changes.hold_if_displaced(speaker)
             draws.void_own_team_passes(speaker)
 
 

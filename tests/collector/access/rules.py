@@ -30,6 +30,8 @@ RULES = {
     **under("api/v1/", {"speaker", "teammate", "speaker elsewhere"}, "recovery-code"),
     **under("api/v1/", ACCOUNTS, "adoptable adopt invitations/<key>/accept"),
     **under("api/v1/", set(), "."),
+    # Only a pay link's own key opens these.
+    **under("api/v1/pay-link", set(), ". /details /claim"),
     **under(
         "api/v1/speakers/<speaker_id>/",
         THE_SPEAKER,
@@ -56,7 +58,7 @@ RULES = {
         f"{API}/pay",
         COORDINATOR,
         """. /waiting/<reason> /allowances /revocations /volunteers /ledger /next /batches
-        /overpaid /batches/<number>/cancellation
+        /overpaid /detail-changes /batches/<number>/cancellation
         /batches/<number>/payments /batches/<number>/download /batches/<number>/paid
         /batches/<number>/result /payments/<payment_id> /closing /closing/teams
         /speakers/<speaker_id> /speakers/<speaker_id>/details /speakers/<speaker_id>/settlement""",

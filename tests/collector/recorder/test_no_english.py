@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import uuid
 import zipfile
 
 import pytest
@@ -14,9 +15,10 @@ from rest_framework.test import APIClient
 from collector.campaigns import configuration, default_texts
 from collector.core.limits import rates
 from collector.operations.demo import open_demo
+from collector.payouts.payees import pay_path
 from stimuli.importing import import_stimuli
 from tests.support.english import Page, english_in
-from tests.support.factories import PASSWORD, PROFILE, App, make_staff
+from tests.support.factories import PASSWORD, PROFILE, App, make_staff, measured
 from tests.support.pay import set_rates
 
 NAME, EMAIL = "आशा", "one@example.org"
@@ -124,12 +126,38 @@ def test_a_forgotten_password(browser, campaign, settings, mailoutbox):
     assert_no_english(browser.get(link, follow=True))
 
 
+def test_the_pay_page(browser, demo):
+    set_rates(demo)
+    speaker = App(demo, name=NAME).speaker
+    measured(speaker, 400)
+    assert_no_english(browser.get(pay_path(speaker)))
+    for method in ("upi", "mobile", "bank"):
+        for typed in ("", "?"):
+            form = dict.fromkeys(["holder", "number", "provider"], typed)
+            path = f"{pay_path(speaker)}?method={method}"
+            assert_form_is_refused(browser.post(path, form | {"action": "details"}))
+
+
+def test_the_question_of_whose_recordings_they_are(browser, demo):
+    browser.force_login(App(demo, name=NAME).speaker.user)
+    asked = browser.post(SIGNUP, {"email": EMAIL, "password1": PASSWORD}).url
+    assert_form_is_refused(browser.post(asked))
+
+
 def test_the_download_opens_with_a_page_in_the_language(api, demo):
     download = api.get(f"{App(demo, api, name=NAME).url}/data")
     with zipfile.ZipFile(io.BytesIO(download.getvalue())) as archive:
         page = archive.read(archive.namelist()[0]).decode()
         [profile] = json.loads(archive.read("profile.json"))
     assert english_in(*Page(page).texts, profile["consents"][0]["agreed_words"]) == []
+
+
+def test_a_consent_is_in_its_pages_language_whatever_another_tab_has_chosen(api, demo):
+    api.cookies["django_language"] = "en"
+    shown = api.get("/api/v1/campaigns/demo").json()["consent"]
+    wording = App(demo, api).speaker.consents.get().wording
+    assert wording == "\n\n".join([shown["text"], *shown["notices"]])
+    assert english_in(wording) == []
 
 
 def test_the_refusals_of_joining(api, demo, monkeypatch):
@@ -153,6 +181,47 @@ def test_the_refusals_of_joining(api, demo, monkeypatch):
     demo.state = "paused"
     demo.save()
     assert_refused_without_english([*refusals, join()])
+
+
+def test_the_questions_and_the_refusals_of_a_speakers_endpoints(api, language, demo, monkeypatch):
+    set_rates(demo)
+    app = App(demo, api, name=NAME)
+    questions = app.get("stimuli")
+    assert english_in(*(question["text"] for question in questions)) == []
+    take, question = uuid.uuid4(), questions[0]["id"]
+    app.put(b"a take", question, take)
+    assert english_in(app.get("recordings")[0]["stimulus"]["text"]) == []
+
+    stranger = APIClient(headers={"Accept-Language": language})
+    no_csrf = APIClient(enforce_csrf_checks=True, headers={"Accept-Language": language})
+    no_csrf.force_login(app.speaker.user)
+    details = {"method": "upi", "holder": "", "number": "1" * 200, "provider": "1" * 200}
+    details["old_number"] = "1" * 200
+    refusals = [
+        stranger.get(f"{app.url}/progress"),
+        stranger.get(f"{app.url}/progress", headers={"Authorization": "Bearer 0"}),
+        *(stranger.post("/api/v1/recover", {"code": code}, format="json") for code in ("", "1")),
+        no_csrf.post(f"{app.url}/skips", {"stimulus": question}, format="json"),
+        api.get(f"/api/v1/speakers/{uuid.uuid4()}/progress"),
+        api.get(f"{app.url}/recordings/{uuid.uuid4()}"),
+        api.put(f"{app.url}/team", {"invite": ""}, format="json"),
+        api.put(f"{app.url}/pay/details", details, format="json"),
+        app.post("skips", stimulus=10**9),
+        app.post("consents", version=9),
+        app.put(b"", question),
+        app.put(b"other bytes", question, take),
+    ]
+    with monkeypatch.context() as full_disk:
+        full_disk.setattr("os.fsync", failing)
+        refusals.append(app.put(b"another take", question))
+    api.delete(f"{app.url}/recordings/{take}")
+    refusals.append(app.put(b"a take", question, take))
+    app.post("withdrawal")
+    assert_refused_without_english([*refusals, app.post("withdrawal")])
+
+
+def failing(*arguments):
+    raise OSError(28, "No space left on device")
 
 
 def assert_refused_without_english(responses):

@@ -108,7 +108,11 @@ async function play(button, audio) {
     if (playing) playing.textContent = gettext("Play");
     playing = button;
   }
-  await (player.paused ? player.play() : player.pause());
+  if (!player.paused) return player.pause();
+  await player.play().catch(({ name }) => {
+    // The browser's own message is in English. An abort is only a pause that came first.
+    if (name !== "AbortError") throw new Error(gettext("This browser cannot play the recording."));
+  });
 }
 
 async function download(take) {

@@ -7,6 +7,7 @@ from collector.recorder.sign_in.adoption import Answer, adopt, offers
 from collector.recordings.merges import merge
 from tests.support.clips import speech
 from tests.support.factories import PASSWORD, App, make_campaign, make_staff, measured
+from tests.support.pay import give_details, set_rates, waits_for
 
 
 @pytest.fixture
@@ -52,6 +53,16 @@ def test_with_several_speakers_in_the_account_it_asks_which(client, campaign, ap
     assert f'value="me:{first.id}"' in client.get(question).text
     client.post(question, {app.id: f"me:{second.id}"})
     assert app.speaker.merged_into == second.speaker
+
+
+def test_saying_me_does_not_send_a_guests_pay_to_the_accounts_details(campaign, app, account):
+    set_rates(campaign)
+    own = speaker_of(account, campaign, "First").speaker
+    measured(app.speaker, 300)
+    for speaker in (own, app.speaker):
+        give_details(speaker)
+    adopt(app.speaker.user, account, [Answer(app.speaker.uuid, "me")])
+    assert waits_for(own) == ["displaced"]
 
 
 def test_the_old_token_still_uploads_and_gains_nothing(client, campaign, app, account):
