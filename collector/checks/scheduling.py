@@ -145,12 +145,6 @@ def unfinished_speakers(campaign: Campaign) -> QuerySet[SpeakerChecks]:
     return checks if campaign.deep_checks else checks.none()
 
 
-def count_unfinished(recordings: QuerySet[Recording]) -> int:
-    """Count those of these recordings whose deep check has not finished."""
-    jobs = Job.objects.filter(kind=DEEP_CHECK, subject=OuterRef("pk"), state__in=UNFINISHED_STATES)
-    return recordings.filter(Exists(jobs)).count()
-
-
 def awaited_speakers(campaign: Campaign) -> Iterable[int]:
     """Return the ids of the speakers whose pay waits for their deep checks."""
     return unfinished_speakers(campaign).filter(waived=False).values_list("speaker", flat=True)

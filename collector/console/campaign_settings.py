@@ -262,7 +262,7 @@ def spoken_texts(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @settings_page
 def open_or_close(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Show what the campaign lacks before it can open, and change its state on POST."""
-    state, watching = request.POST.get("state", ""), {"The campaign": campaign.state}
+    state, watching = request.POST.get("state", ""), {"State": campaign.state}
     opening = state == Campaign.State.OPEN
     sent = request.POST if request.method == "POST" else None
     form = forms.OpenForm(

@@ -28,7 +28,7 @@ def test_a_tab_from_before_a_pause_does_not_reopen(client, campaign, tab):
     old = tab("open/")
     tab("open/", "Pause").press(client)
     refused = old.press(client, invite_only="on")
-    assert "The campaign: now “paused”, was “open”." in refused.text
+    assert "State: now “paused”, was “open”." in refused.text
     assert state_of(campaign) == ("paused", False)
     button_on(refused, "Open the campaign").press(client)
     assert state_of(campaign) == ("open", True)
@@ -87,6 +87,17 @@ def test_where_both_changed_one_field_the_typed_value_stays(client, campaign, ta
     button_on(refused, "Save").press(client)
     campaign.refresh_from_db()
     assert (campaign.current_terms().qualifying_pay, campaign.budget) == (150, 9000)
+
+
+def test_the_guidelines_are_guarded_too(client, coordinator):
+    url = "/console/trial/transcripts/guidelines/"
+    old, other = (button_on(client.get(url), "Save") for _ in range(2))
+    other.press(client, tags="cough")
+    refused = old.press(client, text="Mine.")
+    assert OUT_OF_DATE in refused.text
+    button_on(refused, "Save").press(client)
+    saved = button_on(client.get(url), "Save").fields
+    assert (saved["text"], saved["tags"]) == (["Mine."], ["cough"])
 
 
 def test_another_pages_change_makes_no_form_stale(client, tab):

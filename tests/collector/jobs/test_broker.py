@@ -10,6 +10,7 @@ from collector.core import environment
 from collector.core.refusals import Outage
 from collector.jobs import broker, sweep
 from collector.jobs.models import Job
+from collector.operations.doctor import examination
 from tests.support.hosted import TlsRedis, make_certificates
 
 
@@ -37,6 +38,7 @@ def use(monkeypatch, settings):
         for name, value in runpy.run_path(collector.celery.__file__).items():
             if name in ("app", "REDIS"):
                 monkeypatch.setattr(collector.celery, name, value)
+        monkeypatch.setattr(examination, "REDIS", collector.celery.REDIS)
 
     monkeypatch.setattr(broker, "_warned_at", {})
     yield use
@@ -82,13 +84,17 @@ def test_a_doubtful_certificate_is_refused_aloud(
     assert caplog.text.count(cause) == 1
     broker.announce([job])
     with pytest.raises(Outage, match=cause):
-        broker.probe()
+        list(examination.check_broker())
     assert admin.keys() == []
 
 
-def test_the_probe_leaves_nothing_behind(redis, admin, use):
-    use(redis.url)
-    broker.probe()
+@pytest.mark.parametrize(
+    ("options", "levels"),
+    [("ssl_ca_certs={ca}", ["ok"]), ("ssl_cert_reqs=none", ["ok", "warning"])],
+)
+def test_the_doctors_message_leaves_nothing_behind(redis, admin, use, options, levels):
+    use(redis.address(options.format(ca=redis.ca)))
+    assert [finding.level for finding in examination.check_broker()] == levels
     assert admin.keys() == []
 
 
@@ -99,7 +105,7 @@ def test_a_redis_that_answers_but_takes_no_message_is_noticed(db, redis, admin, 
     try:
         assert admin.ping()
         with pytest.raises(Outage, match="maxmemory"):
-            broker.probe()
+            list(examination.check_broker())
         sweep.sweep()
     finally:
         admin.config_set("maxmemory", 0)
