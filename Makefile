@@ -29,8 +29,9 @@ run: setup
 compiled: setup
 	$(BIN)/python -m compileall -q accounts collector qc stimuli
 
+# More processes than cores, since a test that drives a browser or a server waits a third of its time.
 test: compiled
-	$(BIN)/pytest --numprocesses=3 --dist=worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses=4 --dist=worksteal $(ARGS)
 
 test-postgresql: compiled
 	TEST_DATABASE=postgresql $(BIN)/pytest --numprocesses=3 --dist=worksteal $(ARGS)
