@@ -17,7 +17,7 @@ const CHECK_PATIENCE_MS = 3000;
 // The screens that are drawn afresh on each visit, by the module that draws them.
 const DRAWN_BY = { people: "people", takes: "takes", pay: "pay", "my-data": "mydata" };
 
-// Not needed for the first screen, so they load behind it.
+// A newcomer does not need these, so they load once someone has joined.
 const later = (name) => import(`./${name}.js`);
 
 let onScreen; // The id of the speaker whom the screens are drawn for.
@@ -29,6 +29,7 @@ async function route() {
     emit("speaker", speaker);
     if (speaker) useInvite(speaker);
   }
+  if (everyone().length) for (const name of ["takes", "signout"]) later(name).catch(() => {});
   if (!speaker) return everyone().length ? people.open() : welcome();
   follow(speaker);
   if (speaker.consent_version < campaign.consent.version) return askAgain(speaker);
@@ -133,7 +134,6 @@ async function start() {
   if (mustAsk) await Promise.race([checked, sleep(CHECK_PATIENCE_MS)]);
   await route();
 
-  await Promise.all(["soundcheck", "takes", "signout"].map(later));
   // A browser refuses this under a certificate that it does not trust. All else still works.
   await navigator.serviceWorker?.register("/c/offline.js").catch(() => {});
   (await navigator.serviceWorker?.ready)?.active.postMessage("keep this page");
