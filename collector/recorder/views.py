@@ -34,7 +34,7 @@ from stimuli.translations import starter_questions
 # Fetched side by side: found one import at a time, they would cost a round trip a level.
 MODULES = (
     "page api speakers takestore outbox microphone capture prompts pictures progress studio join "
-    "language validation memory history taps people codes"
+    "language validation memory history people codes"
 )
 LATER_MODULES = "soundcheck takes signout pay mydata"
 

@@ -52,6 +52,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "collector.operations.middleware.probes",
     "collector.operations.middleware.metrics",
+    "collector.core.middleware.trim_assets",
     "django.middleware.security.SecurityMiddleware",
     "collector.core.middleware.content_policy",
     "collector.core.middleware.CompressText",

@@ -35,8 +35,9 @@ withdraw(Speaker.objects.get(), Speaker.objects.all())
 DOUBLE_TAP = """async (button) => {
     const { x, y, width, height } = button.getBoundingClientRect();
     const at = { clientX: x + width / 2, clientY: y + height / 2, detail: 1, bubbles: true };
-    const tap = () => document.elementFromPoint(at.clientX, at.clientY)
-        .dispatchEvent(new MouseEvent("click", at));
+    const tap = () => ["pointerdown", "click"].forEach((type) => document
+        .elementFromPoint(at.clientX, at.clientY)
+        .dispatchEvent(new PointerEvent(type, { ...at, pointerType: "touch" })));
     tap();
     await new Promise((resolve) => setTimeout(resolve, 250));
     tap();

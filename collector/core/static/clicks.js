@@ -34,6 +34,11 @@
     }
   }, true);
 
+  // The focus may move on to the next button, which a held key would press too.
+  addEventListener("keydown", (event) => {
+    if (event.repeat && event.key === "Enter" && event.target.closest("button:not([data-repeats])")) event.preventDefault();
+  });
+
   // The server takes the same fields from the same page for a repeat. After Back they are not one.
   addEventListener("pageshow", ({ persisted }) => {
     const [arrival] = performance.getEntriesByType("navigation");

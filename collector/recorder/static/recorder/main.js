@@ -11,7 +11,6 @@ import * as people from "./people.js";
 import { catchUp, chosen, comeBack, everyone, isChecked, stepAway } from "./speakers.js";
 import { follow, progressOf } from "./progress.js";
 import { enter, isIdle } from "./studio.js";
-import "./taps.js";
 
 const CHECK_PATIENCE_MS = 3000;
 // The screens that are drawn afresh on each visit, by the module that draws them.
