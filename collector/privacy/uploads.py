@@ -6,12 +6,12 @@ and an upload that meets a claim is not acknowledged: the phone keeps the take a
 
 from datetime import timedelta
 
+from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from collector.campaigns.models import Speaker
-from collector.core.prepared import prepared
 from collector.core.refusals import Outage
 from collector.core.storage import files
 from collector.privacy.models import Upload
@@ -19,11 +19,19 @@ from collector.recordings.models import Recording
 
 # Far longer than storing a file or erasing one takes.
 ABANDONED_AFTER = timedelta(hours=6)
+# Every take runs these, and the ORM would cost several times what they do.
+DROP_IF_SOUND = """
+    DELETE FROM privacy_upload WHERE id = %s AND NOT is_void
+    AND NOT EXISTS (SELECT 1 FROM privacy_upload WHERE name = %s AND speaker_id IS NULL)
+"""
+DROP_OTHER_TRIES = "DELETE FROM privacy_upload WHERE name = %s AND speaker_id IS NOT NULL"
 
 
 def begin(speaker: Speaker, name: str) -> Upload:
     """Commit a note of an upload. Call it before the file is saved."""
-    return Upload.objects.create(speaker=speaker, name=name)
+    upload = Upload(speaker_id=speaker.pk, name=name)
+    upload.save(force_insert=True)
+    return upload
 
 
 def note_failure(upload: Upload) -> None:
@@ -37,14 +45,13 @@ def finish(upload: Upload) -> None:
 
     Raise an Outage if the file may have been erased since this upload began.
     """
-    notes = _notes_of(upload.name)
-    may_commit = (upload.pk, upload.speaker_id, False) in notes and all(it[1] for it in notes)
-    # The delete counts too: it waits for an eraser that is voiding the note at this moment.
-    if not may_commit or not Upload.objects.filter(pk=upload.pk, is_void=False).delete()[0]:
-        message = _("The server cannot reach its storage right now (%s).")
-        raise Outage("storage", message % "busy")
-    if len(notes) > 1:
-        Upload.objects.filter(pk__in=[it[0] for it in notes]).delete()
+    with connection.cursor() as cursor:
+        # A delete, since that waits for an eraser which is voiding the note at this moment.
+        cursor.execute(DROP_IF_SOUND, [upload.pk, upload.name])
+        if not cursor.rowcount:
+            message = _("The server cannot reach its storage right now (%s).")
+            raise Outage("storage", message % "busy")
+        cursor.execute(DROP_OTHER_TRIES, [upload.name])
 
 
 def erase_of(speaker: Speaker) -> None:
@@ -91,8 +98,3 @@ def _delete(name: str) -> bool:
 def _is_owned(name: str) -> bool:
     takes = Recording.objects.filter(sha256=name[-64:]).only("uuid", "sha256")
     return any(take.original_name == name for take in takes)
-
-
-@prepared
-def _notes_of(name: str) -> QuerySet:
-    return Upload.objects.filter(name=name).values_list("pk", "speaker", "is_void")
