@@ -3,7 +3,7 @@
 from django.urls import path
 from rest_framework.views import APIView
 
-from collector.transcripts import api, views
+from collector.transcripts import api, local_copies, views
 from collector.transcripts.scoring import views as scoring
 
 ROOT = "console/<slug:slug>/transcripts/"
@@ -28,6 +28,7 @@ urlpatterns = [
 # Saving one can recall a release, so `privacy` routes the transcript itself.
 ALL = "campaigns/<slug:slug>/transcripts"
 ENDPOINTS: dict[str, type[APIView]] = {
+    "transcript-recalls": local_copies.RecallsView,
     ALL: api.WorkView,
     f"{ALL}/<any_uuid:uuid>/audio": api.AudioView,
     f"{ALL}/<any_uuid:uuid>/video": api.VideoView,

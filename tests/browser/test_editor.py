@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+import uuid
 
 import pytest
 from playwright.sync_api import expect
@@ -21,7 +22,22 @@ JOBS = {
     "tabs": talk("one", "two"),
     "returned": talk("one two", "three four"),
     "sound": talk("one", "two", each_s=30),
+    "marked": talk("hello", "I am Mina", "and Ravi"),
+    "left-closed": talk("a quokka"),
+    "left-open": talk("a quokka"),
+    "moved": talk("stays"),
+    "signed-out": talk("mine"),
 }
+WITHDRAW_AND_MOVE = """
+from accounts.models import User
+from collector.campaigns.models import Speaker
+from collector.privacy.withdrawal import withdraw
+from collector.transcripts.models import Transcript
+for speaker in Speaker.objects.filter(recordings__uuid__in=["{left_closed}", "{left_open}"]):
+    withdraw(speaker, Speaker.objects.all())
+other = User.objects.get(email="checker@example.org")
+Transcript.objects.filter(recording__uuid="{moved}").update(transcriber=other)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -247,3 +263,83 @@ def test_sound_outlives_a_failed_request_and_leads_the_video(tab, site):
     apart = "Math.abs(document.querySelector('video').currentTime * 1000 - player.at)"
     assert player(page, apart) < 300
     assert page.locator("video").evaluate("(video) => video.muted && !video.paused")
+
+
+def kept(page):
+    return page.evaluate("JSON.stringify(localStorage)")
+
+
+def cut_off(page):
+    """The page can read, but none of its changes arrives."""
+    page.route(
+        "**/api/**/transcripts/*",
+        lambda route: route.abort() if route.request.method == "PUT" else route.continue_(),
+    )
+
+
+def type_unsent(page, text):
+    page.keyboard.type(text)
+    until(lambda: text in kept(page), "the local copy")
+
+
+def test_a_personal_mark_reaches_every_local_copy(tab, people, site):
+    closed = tab("marked", prepare=cut_off)
+    type_unsent(closed, " too")
+    press(closed, "ArrowDown ArrowDown Alt+c")
+    until(lambda: "Ravi" not in kept(closed), "its own mark")
+    closed.reload()
+    expect(closed.locator(".personal p")).to_have_text("and Ravi")
+    closed.goto("/console/demo/transcripts/")
+    assert "Mina" in kept(closed)
+
+    url = f"/api/v1/campaigns/demo/transcripts/{site.jobs['marked']}"
+    elsewhere = stored(closed, site.jobs["marked"])
+    elsewhere["document"]["segments"][1]["personal"] = True
+    change = {key: elsewhere[key] for key in ("version", "document")} | {"id": str(uuid.uuid4())}
+    token = {it["name"]: it["value"] for it in people["writer"].cookies()}["csrftoken"]
+    assert closed.request.put(url, data=change, headers={"X-CSRFToken": token}).ok
+    closed.reload()
+    until(lambda: "Mina" not in kept(closed), "the other's mark")
+
+    page = tab("marked")
+    page.locator("#aside li", has_text="hello too").get_by_role("button").click()
+    assert rows(page)[0] == "hello too"
+
+
+def test_a_withdrawal_clears_its_copies_whether_open_or_not(tab, site):
+    closed = tab("left-closed", prepare=cut_off)
+    type_unsent(closed, " closed")
+    closed.goto("/console/demo/transcripts/")
+    moved = tab("moved", prepare=cut_off)
+    type_unsent(moved, " moved")
+    moved.close()
+    opened = tab("left-open", prepare=cut_off)
+    type_unsent(opened, " open")
+    site.python(WITHDRAW_AND_MOVE.format(**{k.replace("-", "_"): v for k, v in site.jobs.items()}))
+
+    closed.reload()
+    expect(closed.get_by_role("status")).to_contain_text("gone from this browser")
+    assert site.jobs["left-closed"] not in kept(closed)
+    opened.unroute_all()
+    opened.evaluate("dispatchEvent(new Event('online'))")
+    expect(opened.get_by_role("status")).to_contain_text("gone from this browser")
+    snap(opened, "editor-recalled")
+    assert "quokka" not in kept(opened)
+    assert "stays moved" in kept(opened)
+
+
+def test_signing_out_warns_and_then_clears_that_persons_copies(browser, site):
+    with signed_in(browser, site, "writer") as context:
+        editor, page = context.new_page(), context.new_page()
+        cut_off(editor)
+        type_unsent(open_editor(editor, site.jobs["signed-out"]), " unsent")
+        editor.evaluate("""([key]) => localStorage.setItem(
+            key.replace(/:\\d+:/, ":999:"), localStorage.getItem(key).replace("unsent", "theirs"))
+        """, editor.evaluate("Object.keys(localStorage)"))  # fmt: skip
+        page.goto("/accounts/logout/")
+        expect(page.get_by_role("alert")).to_contain_text("Signing out discards them")
+        snap(page, "sign-out-with-unsent-work")
+        assert "mine unsent" in kept(page)
+        page.get_by_role("button", name="Sign out").click()
+        editor.wait_for_url(lambda url: "transcripts" not in url)
+        assert ("mine unsent" in kept(editor), "mine theirs" in kept(editor)) == (False, True)

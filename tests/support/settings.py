@@ -17,7 +17,7 @@ from collector.settings import *  # noqa: E402, F403
 if os.environ.get("TEST_DATABASE") == "postgresql":
     with socket.create_server(("127.0.0.1", 0)) as probe:
         where = {"HOST": "127.0.0.1", "PORT": probe.getsockname()[1]}
-    names = {"ENGINE": "django.db.backends.postgresql", "NAME": "batao", "USER": "batao"}
+    names = {"ENGINE": "collector.core.postgresql", "NAME": "batao", "USER": "batao"}
     DATABASES = {"default": names | where}
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

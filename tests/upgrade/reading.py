@@ -77,6 +77,10 @@ def read(held):
     # The upgrade itself queues these.
     upgrading = ("copy_search", "release_silent_takes")
     stored["jobs.Job"] = [job for job in stored["jobs.Job"] if job["kind"] not in upgrading]
+    # Now rows for each speaker. test_data.py tries the codes and the tokens that they stood for.
+    stored.pop("accounts.RecoveryCode", None)
+    for speaker in stored["campaigns.Speaker"]:
+        speaker.pop("joined_as_id", None)
     stranger, coordinator = Client(SERVER_NAME="localhost"), Client(SERVER_NAME="localhost")
     coordinator.cookies["sessionid"] = held["session"]
     campaign = f"/api/v1/campaigns/{held['slug']}"

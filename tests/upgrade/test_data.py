@@ -25,6 +25,7 @@ def old(commit, released_tree, vad, tmp_path_factory):
     folder = tmp_path_factory.mktemp("released")
     installation = Installation(folder, released_tree)
     held = installation.script(RELEASES[commit])
+    held["phone"] = installation.script("format_1_phone.py")
     installation.batao("backup", folder / "backup")
     shutil.copytree(installation.data, folder / "unread")
     reading = installation.script("reading.py", json.dumps(held))
@@ -76,6 +77,7 @@ def test_an_upgrade_keeps_everything_and_the_work_goes_on(old, way, tmp_path):
             assert_waiting_jobs_finish(today.url, old.held, (postgres or today).sql)
             assert_old_takes_are_known(today.url, old.held)
             assert_old_secrets_still_match(today.url, old.held)
+            assert_a_shared_phone_goes_on(today.url, old.held["phone"])
         today.batao("audit")
 
 
@@ -147,3 +149,18 @@ def assert_old_secrets_still_match(site, held):
     code = {"code": code_for(user["key"])}
     signed_in = requests.post(f"{auth}/2fa/authenticate", json=code, headers=headers, timeout=30)
     assert signed_in.status_code == 200, signed_in.text
+
+
+def assert_a_shared_phone_goes_on(site, phone):
+    """Its token and its code reach all whom they reached, until one of them takes a new code."""
+    api = f"{site}/api/v1"
+
+    def names(holder):
+        return [it["name"] for it in call("GET", f"{api}/campaigns/family/speakers", holder).json()]
+
+    def opened(code):
+        return names(requests.post(f"{api}/recover", json={"code": code}, timeout=30).json())
+
+    assert names(phone) == opened(phone["code"]) == ["A", "B", "C"]
+    own = call("POST", f"{api}/speakers/{phone['second']}/recovery-code", phone).json()["code"]
+    assert (opened(own), opened(phone["code"])) == (["B"], ["A", "C"])

@@ -29,6 +29,7 @@ RULES = {
     **under("api/v1/", USERS, "tokens"),
     **under("api/v1/", {"speaker", "teammate", "speaker elsewhere"}, "recovery-code"),
     **under("api/v1/", ACCOUNTS, "adoptable adopt invitations/<key>/accept"),
+    **under("api/v1/", ACCOUNTS, "transcript-recalls"),
     **under("api/v1/", set(), "."),
     # Only a pay link's own key opens these.
     **under("api/v1/pay-link", set(), ". /details /claim"),

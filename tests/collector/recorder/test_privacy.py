@@ -1,7 +1,7 @@
 import pytest
 from rest_framework.test import APIClient
 
-from collector.campaigns.models import Speaker
+from collector.recorder.sign_in.adoption import Answer, adopt
 from collector.recordings.merges import merge
 from tests.support.factories import App, make_staff
 
@@ -59,7 +59,9 @@ def test_a_speakers_token_never_opens_an_accounts_session(campaign):
 def test_a_merge_lets_neither_token_hear_the_other_speaker(app, campaign):
     other = App(campaign)
     takes = {app: app.send(b"one"), other: other.send(b"two")}
-    Speaker.objects.update(user=make_staff(campaign, "volunteer"))
+    account = make_staff(campaign, "volunteer")
+    for each in takes:
+        adopt(each.speaker.user, account, [Answer(each.speaker.uuid, "someone_else")])
     merge(other.speaker, app.speaker)
     for each, own in takes.items():
         assert [take["id"] for take in each.get("recordings")] == [str(own.uuid)]
