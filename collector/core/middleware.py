@@ -7,10 +7,8 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.middleware.gzip import GZipMiddleware
 
-from collector.core.storage import store
-
 POLICY = (
-    "default-src 'self'; img-src 'self' blob: data:; media-src 'self' blob: {bucket}; "
+    "default-src 'self'; img-src 'self' blob: data:; media-src 'self' blob:; "
     "object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
 )
 # The page's policies govern its scripts, and an asset never changes under its address.
@@ -22,11 +20,9 @@ View = Callable[[HttpRequest], HttpResponseBase]
 
 
 def content_policy(get_response: View) -> View:
-    policy = POLICY.format(bucket=store().link_origin())
-
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)
-        response.headers.setdefault("Content-Security-Policy", policy)
+        response.headers.setdefault("Content-Security-Policy", POLICY)
         return response
 
     return middleware

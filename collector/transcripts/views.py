@@ -17,7 +17,6 @@ from collector.campaigns.models import Campaign, Role
 from collector.core.middleware import POLICY
 from collector.core.paging import page_of
 from collector.core.refusals import Refusal
-from collector.core.storage import store
 from collector.core.views import reporting, visitor
 from collector.recordings.models import Recording
 from collector.review.reviewer import Reviewer
@@ -70,8 +69,7 @@ def editor(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpResponse
     nonce = secrets.token_urlsafe()  # For the one <style> that wavesurfer.js makes.
     context = {"campaign": campaign, "uuid": uuid, "nonce": nonce}
     response = render(request, "editor/page.html", context)
-    policy = POLICY.format(bucket=store().link_origin())
-    response["Content-Security-Policy"] = f"{policy}; style-src 'self' 'nonce-{nonce}'"
+    response["Content-Security-Policy"] = f"{POLICY}; style-src 'self' 'nonce-{nonce}'"
     return response
 
 

@@ -54,10 +54,6 @@ class Store(Storage, ABC):
         """Return a short-lived link to the file, or None if browsers cannot reach the storage."""
         return None
 
-    def link_origin(self) -> str:
-        """Return the scheme and host of signed links, or "" if there are none."""
-        return ""
-
     def remains(self, folder: str = "") -> Iterator[Stored]:
         """Yield the deleted files of which the storage still keeps old versions or a marker."""
         return iter(())

@@ -15,7 +15,6 @@ from functools import cache
 from itertools import chain
 from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
-from urllib.parse import urlsplit
 
 import boto3
 from botocore import UNSIGNED
@@ -232,13 +231,6 @@ class BucketStorage(Store):
             return  # Nearly always there are none. The doctor names the permission.
         for upload in uploads:
             self.abort_upload(name, upload)
-
-    def link_origin(self) -> str:
-        if self.public_endpoint == "none":
-            return ""
-        client = _client(self.public_endpoint, self.region, os.getpid(), signed=False)
-        link = client.generate_presigned_url("head_bucket", {"Bucket": self.bucket})
-        return "{0.scheme}://{0.netloc}".format(urlsplit(link))
 
     def signed_link(self, name: str, content_type: str, save_as: str = "") -> str | None:
         if self.public_endpoint == "none":

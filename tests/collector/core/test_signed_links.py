@@ -66,12 +66,6 @@ def test_a_bucket_that_browsers_cannot_reach_is_streamed(app, address, use_bucke
     assert app.client.get(address).getvalue() == speech(1)
 
 
-def test_pages_may_play_from_the_buckets_public_address(use_bucket, client, db):
-    use_bucket(public_endpoint="https://files.example.org")
-    policy = client.get("/")["Content-Security-Policy"]
-    assert "media-src 'self' blob: https://files.example.org;" in policy
-
-
 def test_a_release_is_built_in_the_bucket_and_its_download_recorded(use_bucket, campaign, client):
     use_bucket()
     licensed(campaign)
