@@ -29,13 +29,14 @@ CLAIMS_KEPT = 200
 def free_port():
     """A loopback port that stays free while its server has not started, or is stopped.
 
-    Test processes claim a TCP port from each other by holding the UDP port of the same number.
+    Test processes claim a TCP port from each other by holding a UDP port that stands for it. That
+    has another number, since Caddy listens on both protocols.
     """
     while True:
         port = secrets.choice(PORTS)
         claim = socket.socket(type=socket.SOCK_DGRAM)
         try:
-            claim.bind(("127.0.0.1", port))
+            claim.bind(("127.0.0.1", port + len(PORTS)))
             socket.create_server(("127.0.0.1", port)).close()
         except OSError:
             claim.close()
