@@ -73,8 +73,8 @@ def command(
 
 def _repair(audit: "Audit", many_orphans: bool, originals: bool) -> Iterator[tuple["Fault", str]]:
     """Repair each fault that can be repaired, and yield it with what was done."""
-    from collector.operations.audit import remove_unowned, repair_file
-    from collector.operations.leftovers import Sweep, orphan_limit
+    from collector.operations.audit import orphan_limit, remove_unowned, repair_file
+    from collector.operations.leftovers import Sweep
 
     Sweep().run()
     faults = audit.faults()

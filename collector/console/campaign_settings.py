@@ -93,6 +93,7 @@ def profile(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             return _redirect_after_save(request, campaign, "step-profile")
         if not valid or _in_words(built) != form.seen["Questions"]:
             rows = typed
+            form.warn_of_replacing("Questions")
     return show_step(request, campaign, "step-profile", "profile", form=form, rows=rows)
 
 
@@ -228,6 +229,7 @@ def targets(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             return _redirect_after_save(request, campaign, "step-targets")
         if not valid or in_words(quotas) != form.seen["Quotas"]:
             rows = typed
+            form.warn_of_replacing("Quotas")
     return show_step(request, campaign, "step-targets", "targets", form=form, rows=rows)
 
 

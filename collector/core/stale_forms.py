@@ -54,6 +54,13 @@ class GuardedForm(forms.Form):
             message = "Nothing was done, as this page was out of date. %s Check it, and try again."
             self.add_error(None, message % news)
 
+    def warn_of_replacing(self, label: str) -> None:
+        """Say that a watched list, which has changed, is shown as it was typed and not merged."""
+        if label in self.changes:
+            self.add_error(
+                None, f"Saving again replaces those {label.lower()} with the ones below."
+            )
+
     def _was_edited(self, name: str) -> bool:
         field = self.fields[name]
         try:

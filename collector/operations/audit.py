@@ -21,6 +21,8 @@ from collector.operations.inventory import OWNERS, Claim, Inventory
 from collector.privacy import erasure_marks
 
 MISSING, CHANGED, UNERASED, ORPHANED = KINDS = ("missing", "changed", "unerased", "orphaned")
+# A kill orphans a file or two. Many orphans mean that this is not the storage's own database.
+FEW_ORPHANS, ONE_IN = 10, 20
 
 
 class Fault(NamedTuple):
@@ -85,6 +87,11 @@ class Audit:
         except FileNotFoundError:
             return Fault(MISSING, file.name, claim)
         return None if file.matches(size, sha256) else Fault(CHANGED, file.name, claim)
+
+
+def orphan_limit(files_in_use: int) -> int:
+    """Return the most orphans that kills can explain."""
+    return max(FEW_ORPHANS, files_in_use // ONE_IN) if files_in_use else 0
 
 
 def repair_file(fault: Fault) -> bool:

@@ -33,7 +33,9 @@ class Recall:
         """Why, for coordinators alone: an archive does not say."""
         if self.is_erased:
             return "Withdrawn or erased"
-        return "Words marked as personal" if self.spans else "Rejected or objected to"
+        if self.spans:
+            return "Words marked as personal"
+        return "Rejected, objected to or under another licence"
 
 
 def of_release(release: Release) -> list[Recall]:

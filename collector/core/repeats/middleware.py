@@ -3,9 +3,10 @@
 Only a form that did something is remembered. One that was refused is simply handled again.
 """
 
+import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -26,7 +27,9 @@ from collector.core.views import was_refused
 REDIRECT_S, OTHER_S = 60, 2
 # After this, the process that was handling a form is taken to have died.
 LONGEST_HANDLING_S = 600
-PATIENCE_S, POLL_S = 30, 0.05
+PATIENCE_S, HASTE_S, POLL_S = 30, 1, 0.05
+# A waiting repeat holds a thread, and uploads need the others.
+_patient = threading.Semaphore(2)
 
 
 def act_once(get_response: View) -> View:
@@ -70,17 +73,29 @@ def _is_form(request: HttpRequest) -> bool:
 
 def _claim_or_wait(form: SentForm) -> bytes | None:
     """Return the sealed outcome of an earlier sending, or None if this one is to be handled."""
-    deadline = time.monotonic() + PATIENCE_S
     current = Submission.objects.filter(key=form.key).values_list("outcome", flat=True)
-    while time.monotonic() < deadline:
-        match list(current.filter(expires_at__gt=timezone.now())):
-            case [None]:
-                time.sleep(POLL_S)
-            case [outcome] if outcome:
-                return bytes(outcome)
-            case _ if _claim(form):
-                return None
+    with _patience() as seconds:
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            match list(current.filter(expires_at__gt=timezone.now())):
+                case [None]:
+                    time.sleep(POLL_S)
+                case [outcome] if outcome:
+                    return bytes(outcome)
+                case _ if _claim(form):
+                    return None
     raise Outage("busy", "The first sending of this form has not finished.")
+
+
+@contextmanager
+def _patience() -> Iterator[float]:
+    """Yield how long a repeat may wait: only a moment, if others are waiting already."""
+    is_patient = _patient.acquire(blocking=False)
+    try:
+        yield PATIENCE_S if is_patient else HASTE_S
+    finally:
+        if is_patient:
+            _patient.release()
 
 
 def _claim(form: SentForm) -> bool:

@@ -1,15 +1,15 @@
 """Tells one sending of a form from another, and seals its response for a repeat of it."""
 
-import hashlib
 import json
 from base64 import urlsafe_b64encode
 from collections.abc import Mapping
-from typing import Any
 
 from cryptography.fernet import Fernet
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.crypto import salted_hmac
+
+from collector.core.storage.files import sha256
 
 
 class SentForm:
@@ -21,9 +21,7 @@ class SentForm:
 
     def __init__(self, request: HttpRequest) -> None:
         files = [
-            (name, _digest_of(file))
-            for name in request.FILES
-            for file in request.FILES.getlist(name)
+            (name, sha256(file)) for name in request.FILES for file in request.FILES.getlist(name)
         ]
         contents = json.dumps([request.get_full_path(), list(request.POST.lists()), files])
         self.cookies = request.COOKIES
@@ -63,11 +61,3 @@ def _identity(cookies: Mapping[str, str]) -> list[str]:
 
 def _keyed(purpose: str, text: str) -> bytes:
     return salted_hmac(f"repeats.{purpose}", text, algorithm="sha256").digest()
-
-
-def _digest_of(file: Any) -> str:
-    digest = hashlib.sha256()
-    for block in file.chunks():
-        digest.update(block)
-    file.seek(0)
-    return digest.hexdigest()

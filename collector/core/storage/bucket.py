@@ -17,7 +17,6 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import boto3
-from botocore import UNSIGNED
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files import File
@@ -249,14 +248,14 @@ class BucketStorage(Store):
 
 
 @cache
-def _client(endpoint: str, region: str, _pid: int, signed: bool = True) -> "S3Client":
+def _client(endpoint: str, region: str, _pid: int) -> "S3Client":
     """Return this process's client. A forked worker must not share its parent's connections."""
     config = Config(
         connect_timeout=3,
         read_timeout=30,
         retries={"mode": "standard", "total_max_attempts": 2},
         max_pool_connections=32,
-        signature_version="s3v4" if signed else UNSIGNED,
+        signature_version="s3v4",
         s3={"addressing_style": "path" if endpoint else "virtual"},
         # Many compatible servers lack the newer checksums; all of them check Content-MD5.
         request_checksum_calculation="when_required",

@@ -84,10 +84,10 @@ def delete(name: str) -> bool:
 
 
 def sha256(file: File) -> str:
-    digest = hashlib.sha256()
-    for chunk in file.chunks():
-        digest.update(chunk)
-    return digest.hexdigest()
+    """Return a file's SHA-256, and leave the file at its start."""
+    digest = size_and_sha256(file.chunks())[1]
+    file.seek(0)
+    return digest
 
 
 @contextmanager
@@ -105,7 +105,6 @@ def reading_verified(name: str, expected_sha256: str) -> Iterator[File]:
         with file:
             if sha256(file) != expected_sha256:
                 raise Outage("storage", f"{name} changed in storage. {advice}")
-            file.seek(0)
             yield file
 
 

@@ -21,6 +21,7 @@ from collector.operations.audit import Audit
 from collector.operations.backup import marks, schema, tables
 from collector.operations.backup.folder import INDEX, KEY, Entry, Folder, Index, Manifest, checksum
 from collector.operations.inventory import Claim, Inventory
+from collector.privacy.models import Upload
 
 # Banks and downloaders know these rows by number, including rows made after the backup.
 NUMBERS_KNOWN_OUTSIDE = ("payouts_payment", "recordings_recording", "campaigns_speaker")
@@ -54,6 +55,8 @@ class Restore:
                 _load_rows(backup, snapshot)
                 # Before the files, so that a withdrawn voice is never written.
                 self.speakers_withdrawn, self.takes_deleted = marks.apply(known)
+                # These were on their way in, and may have been acknowledged since.
+                Upload.objects.all().delete()
                 connection.check_constraints()
                 self._put_files(snapshot)
                 with (snapshot / KEY).open("rb") as source:

@@ -112,6 +112,7 @@ def test_a_new_question_is_not_dropped_unannounced(client, campaign, tab):
     assert "Questions: added “District”." in preset.press(client).text
     refused = old.press(client, **{"form-0-label": "Class"})
     assert "Questions: added “District”." in refused.text
+    assert "Saving again replaces those questions" in refused.text
     campaign.refresh_from_db()
     assert campaign.questions[-1]["label"] == "District"
 

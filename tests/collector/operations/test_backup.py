@@ -34,6 +34,7 @@ hear_everyone(first.campaign, coordinator)
 pay(first.campaign, coordinator)
 building.start(first.campaign, coordinator, selection.Choice(with_unfinished=True), "wav")
 """
+ON_ITS_WAY_IN = "(name, speaker_id, began_at, is_void) VALUES ('originals/x', 1, '2026-01-01', 0)"
 LATER = {"DJANGO_SETTINGS_MODULE": "tests.collector.operations.later.settings"}
 LEDGER = ["payouts.Batch", "payouts.Payment", "payouts.Entry"]
 
@@ -85,8 +86,10 @@ def pilot(tmp_path_factory, migrated_folder, vad):
         wait_for_jobs(server)
         server.python(PAY_AND_RELEASE)
         wait_for_jobs(server)
+        server.sql(f"INSERT INTO privacy_upload {ON_ITS_WAY_IN}")
         with uploading(Phone(server)):
             server.batao("backup", early)
+        server.sql("DELETE FROM privacy_upload")
         shutil.copytree(early, late)
         leaves.http.post(f"{leaves.url}/withdrawal").raise_for_status()
         stays.http.delete(f"{stays.url}/recordings/{takes[1]}").raise_for_status()
@@ -166,6 +169,7 @@ def test_a_later_batao_restores_a_live_backup_less_those_who_left(pilot, tmp_pat
     assert "Speakers withdrawn again: 1." in said
     assert [holds(new.data, speech(n)) for n in (1, 2, 3)] == [True, False, False]
     assert new.sql("SELECT count(*) FROM later_note") == [(3,)]
+    assert not new.sql("SELECT 1 FROM privacy_upload")  # The sweep would erase its take.
     for query in (
         "SELECT name, credited_ms, kept_ms, withdrawn_at IS NULL FROM campaigns_speaker",
         "SELECT * FROM payouts_payment",

@@ -12,10 +12,11 @@ from collector.core.storage import files, store
 from collector.jobs.models import Job
 from collector.jobs.sweep import sweep
 from collector.operations.audit import Audit
-from collector.operations.backup import tables
 from collector.operations.doctor.storage import check_erasures
 from collector.operations.leftovers import Sweep
+from collector.privacy import uploads
 from collector.privacy.deletion import delete_take
+from collector.privacy.models import Upload
 from collector.privacy.withdrawal import withdraw
 from collector.recordings.models import Recording, Tombstone
 from tests.collector.operations.keys import BASIC, LEAST, refusing_to_list_versions
@@ -36,48 +37,21 @@ def stays(name):
     return store().exists(name)
 
 
-def leave(app):
+def test_an_original_that_may_have_been_acknowledged_stays(app):
+    unchecked, checked = orphan(), orphan(checked=True)
+    delete_take(app.send(b"unwanted"))
     withdraw(app.speaker, Speaker.objects.all())
-
-
-@pytest.mark.parametrize("erase", [leave, lambda app: delete_take(app.send(b"unwanted"))])
-def test_an_old_orphan_goes_once_its_speaker_may_have_asked(app, erase):
-    lost, arriving, imported = orphan(), orphan(hours=0), orphan(take=uuid.uuid5(uuid.uuid4(), ""))
-    assert stays(lost)
-    erase(app)
-    assert [stays(name) for name in (lost, arriving, imported)] == [False, True, True]
-
-
-def test_takes_that_an_older_database_has_forgotten_stay(app):
-    checked, unchecked = orphan(checked=True), orphan()
-    leave(app)
-    assert stays(checked)
     assert stays(unchecked)
+    assert stays(checked)
 
 
-def test_many_orphans_stay(app):
-    names = [orphan() for _ in range(11)]
-    leave(app)
-    Sweep().run()
-    assert all(map(store().exists, names))
-
-
-def set_last_id(pk):
-    tables._set_serial(tables.Table(Recording._meta.db_table, {}, [], "id", pk))
-
-
-def test_a_take_from_between_a_backup_and_its_restore_stays(app):
-    backed_up = app.send(b"in the backup")
-    Recording.objects.update(received_at=timezone.now() - timedelta(hours=9))
-    since_the_backup = orphan(hours=8)
-    set_last_id(backed_up.pk + tables.RESTORE_SKIPS)
-    try:
-        delete_take(app.send(b"after the restore"))
-        assert stays(since_the_backup)
-        app.send(b"later still")
-        assert stays(since_the_backup)
-    finally:  # PostgreSQL's sequences outlive a rollback.
-        set_last_id(backed_up.pk)
+def test_a_note_that_a_rolled_back_database_still_has_erases_no_checked_take(app):
+    take = Recording(uuid=uuid.uuid4(), sha256="ab" * 32)
+    uploads.begin(app.speaker, orphan(take=take.uuid, checked=True))
+    Upload.objects.update(began_at=timezone.now() - timedelta(hours=7))
+    assert stays(take.original_name)
+    files.delete(take.working_name)  # As `batao audit --repair` does.
+    assert stays(take.original_name)
 
 
 def test_a_deleted_take_that_was_stored_again_goes_at_once(app):
@@ -101,7 +75,7 @@ def test_versions_that_the_first_release_left_go_and_others_stay(app, s3, use_bu
     bucket = use_bucket(bucket=s3.new_bucket("Enabled"))
     erased, deleted_by_mistake = app.send(b"erased"), app.send(b"deleted by mistake")
     forgotten = Recording(uuid=uuid.uuid4(), sha256="ab" * 32)
-    others = [erased.working_name, "releases/7/old.tar", forgotten.original_name, "thesis/draft"]
+    others = [erased.working_name, "releases/7/archive.tar", forgotten.original_name, "releases/x"]
     for name in others:
         files.save(name, ContentFile(name.encode()))
     delete_take(erased)
@@ -109,15 +83,18 @@ def test_versions_that_the_first_release_left_go_and_others_stay(app, s3, use_bu
     Tombstone.objects.update(files=[])
     for name in [erased.original_name, deleted_by_mistake.original_name, *others]:
         bucket.hide(name)
-    bucket.begin_upload("releases/8/of-a-killed-worker.tar")
+    bucket.begin_upload("releases/8/archive.tar")
+    arriving = f"imports/{uuid.uuid4().hex}/upload.zip"
+    bucket.begin_upload(arriving)
     assert unerased() == {erased.original_name, *others}
 
     sweep()
     run_jobs()
-    kept = {forgotten.original_name, "thesis/draft"}
+    kept = {forgotten.original_name, "releases/x"}
     left = {name for name, _ in audio_in(s3, bucket.bucket)}
-    assert left == {deleted_by_mistake.original_name, *kept}
+    assert left - {arriving} == {deleted_by_mistake.original_name, *kept}
     assert unerased() == kept
+    assert [file.name for file in bucket.unfinished()] == [arriving]
 
 
 def test_four_permissions_erase_where_no_versions_are_kept(app, s3, use_key):
