@@ -60,11 +60,17 @@ def sign_out(guest: User, speakers: QuerySet[Speaker]) -> None:
 
 
 @transaction.atomic
-def keep_only(guest: User, speakers: QuerySet[Speaker]) -> None:
-    """End these speakers' codes, and take them off every phone but this guest's."""
-    staying = list(speakers.values_list("pk", flat=True))
-    end(Speaker.objects.filter(pk__in=staying))
-    Speaker.objects.filter(pk__in=staying).update(user=guest)
+def keep_only(user: User, speakers: QuerySet[Speaker]) -> None:
+    """End these speakers' codes, and leave other phones only able to send the takes that wait."""
+    holders = {speaker.pk: speaker.user for speaker in speakers}
+    moving = Speaker.objects.filter(pk__in=holders)
+    moving.update(user=user, join_key=None)
+    RecoveryCode.objects.filter(speaker__in=moving).delete()
+    user.access.filter(speaker__in=moving).delete()
+    Access.objects.filter(speaker__in=moving).update(sends_only=True)
+    for speaker in moving:
+        if holder := holders[speaker.pk]:
+            grant(holder, [speaker], sends_only=True)
 
 
 def end(speakers: QuerySet[Speaker]) -> None:

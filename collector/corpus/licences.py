@@ -20,6 +20,7 @@ REWRITES = (
     (r"(?<=\d)( 0)+\b(?! \d)", ""),  # 4.0 is 4.
     (r"(?<=\d) +(?=\d)", "."),
     (r" ", ""),
+    (r"^(cc.+)\1$", r"\1"),  # A title, and then its short form.
 )
 
 

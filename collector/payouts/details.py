@@ -53,11 +53,11 @@ def set_details(
     allowed = own.filter(current=True, keyed_hash=keyed_hash, sharing_allowed=True).exists()
     own.filter(payments=None).delete()  # Only what money was sent to is worth keeping.
     own.update(current=False)
-    # Someone else knows their number now, or could learn from the hold that they guessed it.
+    # Each now knows the other's number, or could learn from the hold that they guessed it.
     others = Details.objects.filter(campaign=payee.campaign, keyed_hash=keyed_hash, current=True)
-    others.update(tries=Details.MOST_TRIES)
+    tries = Details.MOST_TRIES if others.update(tries=Details.MOST_TRIES) else 0
     payees.log(payee, user, f"New payment details for {payees.pseudonym(payee)}.")
-    return create(payee, fields, sharing_allowed=allowed)
+    return create(payee, fields, sharing_allowed=allowed, tries=tries)
 
 
 def lock_for_change(payee: Payee) -> None:
@@ -72,7 +72,7 @@ def lock_for_change(payee: Payee) -> None:
         raise detail_formats.BadDetails("number", _("Nothing is owed, so no details are needed."))
 
 
-def create(payee: Payee, fields: dict[str, str], **standing: bool) -> Details:
+def create(payee: Payee, fields: dict[str, str], **standing: int) -> Details:
     keyed_hash = detail_formats.keyed_hash(fields["method"], fields["number"], fields["provider"])
     return Details.objects.create(
         campaign=payee.campaign,

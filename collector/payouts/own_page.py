@@ -8,6 +8,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
+from accounts.guests import phone_guest
 from collector.campaigns.models import Speaker
 from collector.payouts import details, erasures, payees, sign_ins, statements
 from collector.payouts.forms import DetailsForm
@@ -22,7 +23,8 @@ def own_page(request: HttpRequest, token: str) -> HttpResponse:
         translation.activate(language)
         here += f"?language={language}"
     payee = payees.payee_for_token(token)
-    owner = payee is not None and payees.is_held_by(payee, request.user)
+    on_phone = (request.user, phone_guest(request))
+    owner = payee is not None and any(payees.is_held_by(payee, user) for user in on_phone)
     if payee is None or (sign_ins.needs_owner(request) and not owner):
         return _dead_link_page(request, _("Ask the organiser for a new one."), 404)
     if isinstance(payee, Speaker) and payee.merged_into_id:

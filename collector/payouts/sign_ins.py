@@ -61,5 +61,10 @@ def needs_owner(request: HttpRequest) -> bool:
     return visit is not None and visit != request.session.get(VISIT_KEY)
 
 
+def end_visits(request: HttpRequest) -> None:
+    """Close the links that this browser has opened, for a sign-out that the session outlives."""
+    request.session.pop(VISIT_KEY, None)
+
+
 def _cookie_name(request: HttpRequest) -> str:
     return f"{VISIT_KEY}_{request.path.rstrip('/')[-8:]}"

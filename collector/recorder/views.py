@@ -27,6 +27,7 @@ from collector.campaigns.models import Campaign, Speaker
 from collector.core.limits.rates import address_of
 from collector.core.refusals import Refusal
 from collector.recorder.description import describe
+from collector.recorder.sign_in.views import is_in_app
 from collector.recordings.playback import file_response
 from stimuli.models import Stimulus
 from stimuli.translations import starter_questions
@@ -63,7 +64,7 @@ def recorder(request: HttpRequest, slug: str) -> HttpResponse:
     context = page_context(campaign)
     if context["campaign"]["has_room"] and _invites_to_full_team(request, campaign):
         context["campaign"]["has_room"] = False
-    return render(request, "recorder/page.html", context)
+    return render(request, "recorder/page.html", context | {"in_app": is_in_app(request)})
 
 
 @require_safe

@@ -1,15 +1,19 @@
 """Finds the recordings that a person has found to be personal or objectionable."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from collector.recordings import decisions
 from collector.recordings.decisions import RECALLING
+from collector.recordings.models import Decision
 
 
 def recordings() -> QuerySet:
     """Return their ids. No release may hold one.
 
-    A second opinion is enough, until the recording is decided again.
+    A second opinion is enough until the recording is decided again, even if the decision that it
+    was given on is undone.
     """
-    objected = Q(reason__in=RECALLING) | Q(second_opinion__reason__in=RECALLING)
-    return decisions.standing().filter(objected).values_list("recording", flat=True)
+    later = decisions.not_undone().filter(recording=OuterRef("recording"), pk__gt=OuterRef("pk"))
+    rejected = Q(reason__in=RECALLING, undoes=None, undone_by=None)
+    objected = Decision.objects.filter(rejected | Q(second_opinion__reason__in=RECALLING))
+    return objected.filter(~Exists(later)).values_list("recording", flat=True)

@@ -35,6 +35,7 @@ SIGN_IN_APPS = [
     *(f"allauth.socialaccount.providers.{provider}" for provider in SOCIALACCOUNT_PROVIDERS),
 ]
 SIGN_IN_MIDDLEWARE = [
+    "collector.recorder.sign_in.phones.finish_offline_sign_out",
     "allauth.account.middleware.AccountMiddleware",
     "collector.recorder.sign_in.guests.hide_guest_from_allauth",
 ]

@@ -2,6 +2,7 @@
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
+from collector.review import objections
 from collector.review.reviewer import Reviewer
 from collector.transcripts.models import Revision, Transcript
 
@@ -48,7 +49,8 @@ def to_check(reviewer: Reviewer) -> QuerySet[Transcript]:
 
 
 def _workable(reviewer: Reviewer) -> QuerySet[Transcript]:
-    return reviewer.campaign.transcripts.exclude(recording__speaker__in=reviewer.barred)
+    transcripts = reviewer.campaign.transcripts.exclude(recording__speaker__in=reviewer.barred)
+    return transcripts.exclude(recording__in=objections.recordings())
 
 
 def _written_by(reviewer: Reviewer, transcript: int | OuterRef) -> QuerySet[Revision]:

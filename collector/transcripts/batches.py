@@ -18,6 +18,7 @@ from collector.campaigns.models import Campaign, Role
 from collector.core.refusals import Conflict, Refusal
 from collector.jobs import queue
 from collector.recordings.models import Recording
+from collector.review import objections
 from collector.review.reviewer import Reviewer
 from collector.transcripts.access import IN_HAND
 from collector.transcripts.jobs import DRAW_WAVEFORM
@@ -58,6 +59,7 @@ def hand_out(
     """
     campaign.lock()
     accepted = campaign.recordings.filter(*only, status=Recording.Status.ACCEPTED)
+    accepted = accepted.exclude(pk__in=objections.recordings())
     rows = accepted.filter(duration_ms__gt=0).values_list("pk", "speaker", "duration_ms")
     taken_back = campaign.transcripts.filter(transcriber=None)
     fresh = rows.filter(transcript=None).order_by("received_at", "pk")

@@ -80,6 +80,8 @@ class Transcript(models.Model):
     checker = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+")
     # What the machine had made when a person first opened it: see drafts.Baseline.
     baseline = models.JSONField(null=True)
+    # The recording's draft before and after marks that can still be undone.
+    draft_to_restore = models.JSONField(null=True)
     document = models.JSONField(null=True)  # See documents.Document.
     # [start_s, end_s] of the document's personal segments. Null if none, for queries.
     personal = models.JSONField(null=True)

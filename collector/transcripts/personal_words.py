@@ -12,6 +12,8 @@ from collector.transcripts.masking import Mask
 from collector.transcripts.models import Transcript
 from collector.transcripts.scoring.models import Output
 
+DRAFT_FIELDS = ("text", "pieces", "matched")
+
 
 def mask_of(recording_pk: int) -> Mask | None:
     """Return the mask of a recording's personal marks, if it has any."""
@@ -19,13 +21,18 @@ def mask_of(recording_pk: int) -> Mask | None:
     return Mask(document) if document else None
 
 
-def erase_from_checks(recording_pk: int) -> None:
-    """Erase them from the draft and the flags, which staff see outside the editor."""
-    # Saving masks both: see `mask_draft` and `mask_flag`.
-    for draft in Draft.objects.filter(pk=recording_pk):
-        draft.save(update_fields=["text", "pieces", "matched"])
-    for flag in Flag.objects.filter(recording=recording_pk, evidence__has_key="phrase"):
-        flag.save(update_fields=["evidence"])
+def hide(transcript: Transcript) -> None:
+    """Take them out of the checks' results, and give back what a mark that was undone had taken."""
+    pk, rows = transcript.pk, Draft.objects.filter(pk=transcript.pk)
+    kept: Any = transcript.draft_to_restore
+    if kept:  # Unless a check has made a new draft since.
+        rows.filter(text=kept["masked"]).update(**kept["whole"])
+    whole = rows.values(*DRAFT_FIELDS).first()
+    _erase_from_checks(pk)
+    masked = rows.values(*DRAFT_FIELDS).first()
+    kept = {"whole": whole, "masked": masked["text"]} if masked and masked != whole else None
+    transcript.draft_to_restore = kept
+    transcript.save(update_fields=["draft_to_restore"])
 
 
 def erase(transcript: Transcript) -> None:
@@ -35,7 +42,7 @@ def erase(transcript: Transcript) -> None:
     """
     stored: Any = transcript
     mask, pk = Mask(stored.document), transcript.pk
-    erase_from_checks(pk)
+    _erase_from_checks(pk)
     for origin in Origin.objects.filter(pk=pk).exclude(words=[]):
         Origin.objects.filter(pk=pk).update(words=mask.pieces(origin.words))
     for output in Output.objects.filter(recording=pk):
@@ -51,7 +58,8 @@ def erase(transcript: Transcript) -> None:
     for segment in stored.document["segments"]:
         if segment["personal"]:
             segment["text"] = ""
-    transcript.save(update_fields=["baseline", "document"])
+    transcript.draft_to_restore = None
+    transcript.save(update_fields=["baseline", "document", "draft_to_restore"])
 
 
 def mask_draft(instance: Draft, **_signal: object) -> None:
@@ -70,6 +78,15 @@ def mask_flag(instance: Flag, **_signal: object) -> None:
     """
     if "phrase" in instance.evidence and _if_marked(instance.recording_id).exists():
         instance.evidence = instance.evidence | {"phrase": PERSONAL}
+
+
+def _erase_from_checks(recording_pk: int) -> None:
+    """Erase them from the draft and the flags, which staff see outside the editor."""
+    # Saving masks both: see `mask_draft` and `mask_flag`.
+    for draft in Draft.objects.filter(pk=recording_pk):
+        draft.save(update_fields=DRAFT_FIELDS)
+    for flag in Flag.objects.filter(recording=recording_pk, evidence__has_key="phrase"):
+        flag.save(update_fields=["evidence"])
 
 
 def _if_marked(recording_pk: int | None) -> QuerySet[Transcript]:

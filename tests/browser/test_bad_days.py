@@ -7,7 +7,7 @@ import signal
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import PHONE, join, kept_on_the_phone, record
+from tests.browser.driver import PHONE, join, kept_on_the_phone, pick, record
 from tests.support.server import until
 
 MORE_QUESTIONS = """
@@ -108,6 +108,8 @@ def test_fifty_takes_arrive_exactly_once(browser, server):
     takes(4)
     server.start()
     phone.clear_cookies()
+    page.reload()
+    pick(page, "Test Speaker")
     for _ in range(7):
         takes(1)
         page.reload()

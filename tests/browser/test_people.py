@@ -14,8 +14,10 @@ from tests.browser.driver import (
     make_account,
     pick,
     record,
+    snap,
     take,
 )
+from tests.browser.test_pay import SENT_LINK
 from tests.support.server import until
 
 TAKES = """SELECT name, count(*) FROM recordings_recording
@@ -137,3 +139,51 @@ def test_an_account_that_signs_out_elsewhere_leaves_no_speaker(page, server):
     button(page, "Sign out").click()
     page.goto(f"{server.url}/c/demo/")
     expect(page.locator("#eligible")).to_be_visible()
+
+
+def test_an_offline_sign_out_holds_on_other_pages_and_spares_the_next_person(phone, page, server):
+    join(page, server, "Asha")
+    link = server.url + server.python(SENT_LINK).strip()
+    page.goto(link)
+    page.goto(f"{server.url}/c/demo/")
+    page.locator("#who").click()
+    page.locator("#sign-out").click()
+    expect(page.locator("#leave")).to_be_visible()
+    phone.set_offline(True)
+    page.locator("#leave").click()
+    expect(page.locator("#eligible")).to_be_visible()
+    page.close()
+    phone.set_offline(False)
+
+    page = phone.new_page()
+    assert page.goto(link).status == 404
+    page.goto(f"{server.url}/accounts/signup/?next=/c/demo/")
+    make_account(page, "next@example.org")
+    until(lambda: "next@" in page.evaluate("localStorage['batao:account'] ?? ''"), "the account")
+    assert server.sql("SELECT count(*) FROM accounts_token") == [(0,)]
+
+    snap(page, "welcome-with-account")
+    page.get_by_role("link", name="Sign out").click()
+    button(page, "Sign out").click()
+    expect(page.locator("#eligible")).to_be_visible()
+    expect(page.get_by_role("link", name="Sign out")).to_be_hidden()
+
+
+def test_a_tab_that_was_hidden_for_hours_asks_when_a_link_reuses_it(page, server):
+    join(page, server, "Asha")
+    page.locator("#who").click()
+    button(page, "Someone else is speaking").click()
+    agree_and_fill(page, "Bina")
+    expect(page.locator("#start")).to_be_visible()
+    later = "{ const now = Date.now; Date.now = () => now() + 3 * 3600000; }"
+    page.evaluate(
+        """() => {
+            Object.defineProperty(document, "hidden", { value: true });
+            document.dispatchEvent(new Event("visibilitychange"));
+            addEventListener("visibilitychange", (event) => event.stopImmediatePropagation(), true);
+        }"""
+    )
+    page.evaluate(f"() => {later}")
+    page.add_init_script(later)
+    page.goto(f"{server.url}/c/demo/?invite=")
+    expect(page.locator("#people")).to_be_visible()

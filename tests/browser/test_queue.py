@@ -47,9 +47,12 @@ def test_a_lapsed_token_is_renewed_from_the_cookie_or_else_explained(page, serve
     take(page)
     expect(page.locator("#count")).to_have_text("1")
 
+    page.context.set_offline(True)
+    take(page)
+    until(lambda: kept_on_the_phone(page) == ["saved"], "the save")
     server.sql("DELETE FROM django_session")
     server.sql("DELETE FROM accounts_token")
-    take(page)
+    page.context.set_offline(False)
     expect(page.locator("#sign-in-again")).to_be_visible()
     assert kept_on_the_phone(page) == ["saved"]
 

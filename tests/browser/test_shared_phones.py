@@ -219,9 +219,12 @@ class Household:
             button(card, "Get a recovery code").click()
             expect(card.locator(".code")).not_to_be_empty()
             guest.code = card.locator(".code").text_content()
+        expect(button(phone.page, "Sign out")).to_be_visible()
+        phone.context.set_offline(choice == "#sign-out")
         button(phone.page, "Sign out").click()
         phone.people = [one for one in phone.people if one not in leaving]
         phone.asks()
+        phone.context.set_offline(False)
         until(lambda: "batao:signing-out" not in phone.page.evaluate(STORED)["memory"], "the word")
 
     def sign_out_alone(self, person, phone):
@@ -247,7 +250,8 @@ class Household:
         self.leave_other_phones(person, phone)
         self.people[self.people.index(person)] = self.newcomer()
         person.takes = []
-        assert not self.server.sql("SELECT 1 FROM accounts_user WHERE email LIKE ?", person.email)
+        accounts = self.server.sql("SELECT email FROM accounts_user WHERE NOT is_guest")
+        assert {email for (email,) in accounts} == {it.email.lower() for it in self.people} - {""}
 
     def leave_other_phones(self, person, phone):
         for other in self.phones:

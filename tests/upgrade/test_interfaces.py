@@ -9,6 +9,8 @@ from tests.upgrade.releases import Installation, differences
 WORDING = ("description", "help", "summary", "title", "usage")
 # The others are read by libraries, whether or not the source names them.
 OUR_VARIABLES = ("BATAO_", "DATABASE_URL", "REDIS_URL")
+# A migration has moved their rows, which test_data.py checks.
+MOVED_TABLES = {"accounts": "accounts_recoverycode"}
 
 
 def promises(value):
@@ -23,6 +25,17 @@ def promises(value):
     if isinstance(value, list):
         return {name_of(each): each for each in map(promises, value)}
     return value
+
+
+def inlined(value, schemas):
+    """Puts each schema where it is used, since a program sees its shape and not its name."""
+    if isinstance(value, list):
+        return [inlined(each, schemas) for each in value]
+    if not isinstance(value, dict):
+        return value
+    if "$ref" in value:
+        return inlined(schemas[value["$ref"].rpartition("/")[2]], schemas)
+    return {key: inlined(each, schemas) for key, each in value.items()}
 
 
 def name_of(item):
@@ -45,6 +58,11 @@ def test_everything_that_was_offered_still_is(released_tree, tmp_path):
     assert "payouts_entry" in old["apps"]["payouts"]["tables"]
     assert "0001_initial" in old["apps"]["payouts"]["migrations"]
 
+    for app, table in MOVED_TABLES.items():
+        old["apps"][app]["tables"].remove(table)
+    for version in (old, today):
+        schemas = version["openapi"]["components"].pop("schemas")
+        version["openapi"] = inlined(version["openapi"], schemas)
     assert differences(promises(old), promises(today)) == []
 
 

@@ -34,10 +34,8 @@ class _Release:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self._sums = {line[66:]: line[:64] for _where, line in folder.lines(CHECKSUMS)}
-        # A later release's list may have been put in its place. Its own names earlier copies only.
-        is_own = hashlib.sha256(folder.data(WITHDRAWN)).hexdigest() == self._sums.get(WITHDRAWN)
-        listed = () if is_own else folder.lines(WITHDRAWN)
-        self._withdrawn = {line.strip() for _where, line in listed}
+        # A later release's list may have been put in its place.
+        self._withdrawn = {line.strip() for _where, line in folder.lines(WITHDRAWN)}
         self._tables = [name for name in self._sums if name.endswith(_TABLES)]
         if not self._tables or not any(map(is_audio, self._sums)):
             raise InputError("This release holds no audio, so there is nothing to bring in.")

@@ -17,10 +17,10 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts import tokens
+from accounts.guests import GUEST_KEY, phone_guest
 from accounts.models import User
 from collector.campaigns.models import Campaign
 from collector.recorder.sign_in import adoption, phones
-from collector.recorder.sign_in.guests import GUEST_KEY, phone_guest
 
 
 def no_mail_response(request: HttpRequest, status: int = 200) -> HttpResponse:

@@ -102,7 +102,8 @@ def _move(guest: User, speaker: Speaker, account: User, *, is_owner: bool) -> No
             access.grant(holder, [one])
     if is_owner:
         RecoveryCode.objects.filter(speaker__in=moving).delete()
-        Access.objects.filter(speaker__in=moving).exclude(user=guest).update(sends_only=True)
+        elsewhere = ~Q(user=guest) | Q(user__on_several_phones=True)
+        Access.objects.filter(elsewhere, speaker__in=moving).update(sends_only=True)
 
 
 def _with_merged(guest: User, speaker: Speaker) -> list[int]:

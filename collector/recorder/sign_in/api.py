@@ -24,6 +24,7 @@ from collector.campaigns.roles import speakers_of
 from collector.core.api import api_responses, caller, validated_data
 from collector.core.limits import rates
 from collector.core.refusals import Conflict, NotAllowed, Refusal
+from collector.payouts import sign_ins
 from collector.recorder.serializers import SpeakerSerializer
 from collector.recorder.sign_in import adoption, phones
 from collector.recorder.sign_in.guests import CHECKED_COOKIE
@@ -153,8 +154,7 @@ class PhoneView(SignOutView):
     @extend_schema(responses=api_responses({204: None}))
     def delete(self, request: Request) -> Response:
         """Sign out as `DELETE session` does, and revoke every token of this phone's guest."""
-        phones.revoke_guests_tokens(request._request, _bearer(request))
-        phones.sign_out(request._request, _bearer(request))
+        phones.sign_everyone_out(request._request, _bearer(request))
         return Response(status=204)
 
 
@@ -163,6 +163,7 @@ class SpeakerSessionView(APIView):
     def delete(self, request: Request, speaker_id: UUID) -> Response:
         """Sign one speaker out of a guest's phone. Only their code brings them back."""
         access.sign_out(caller(request), _guests_person(request, speaker_id))
+        sign_ins.end_visits(request._request)
         return Response(status=204)
 
 
@@ -184,7 +185,8 @@ class SpeakerCodeView(APIView):
     @extend_schema(responses=api_responses({204: None}))
     def delete(self, request: Request, speaker_id: UUID) -> Response:
         """End this speaker's code, and sign them out of every other phone."""
-        access.keep_only(caller(request), _with_no_account(_guests_person(request, speaker_id)))
+        user, person = caller(request), _person(request, speaker_id)
+        access.keep_only(user, _with_no_account(person) if user.is_guest else person)
         return Response(status=204)
 
 
@@ -195,7 +197,8 @@ class RecoveryCodeView(APIView):
         own = speakers_of(_guest(request))
         people = list(own.exclude(merged_into__in=own).values_list("uuid", flat=True))
         if len(people) != 1:
-            raise Conflict("which_speaker", "A code opens one speaker. Ask for it under their id.")
+            message = _("A code opens one speaker. Reload the page, and choose your name.")
+            raise Conflict("which_speaker", message)
         return _new_code(request, people[0])
 
 
@@ -262,10 +265,16 @@ def _guest(request: Request) -> User:
     return caller(request)
 
 
-def _guests_person(request: Request, speaker_id: UUID) -> QuerySet[Speaker]:
-    """Return a guest's speaker, with those on the same phone who are merged into them."""
+def _person(request: Request, speaker_id: UUID) -> QuerySet[Speaker]:
+    """Return the caller's speaker, with those of theirs who are merged into them."""
     speaker = own_speaker(request, speaker_id)
-    return speakers_of(_guest(request)).filter(Q(pk=speaker.pk) | Q(merged_into=speaker))
+    return speakers_of(caller(request)).filter(Q(pk=speaker.pk) | Q(merged_into=speaker))
+
+
+def _guests_person(request: Request, speaker_id: UUID) -> QuerySet[Speaker]:
+    person = _person(request, speaker_id)
+    _guest(request)
+    return person
 
 
 def _with_no_account(person: QuerySet[Speaker]) -> QuerySet[Speaker]:

@@ -9,20 +9,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.conf import settings
 from django.contrib.auth import get_user, login, logout
 from django.db import transaction
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.http import HttpRequest
+from django.http.response import HttpResponseBase
 
 from accounts import tokens
+from accounts.guests import GUEST_KEY, phone_guest
 from accounts.models import Token, User
 from collector.campaigns import access
 from collector.campaigns.models import RecoveryCode, Speaker
 from collector.campaigns.roles import speakers_of
 from collector.core.limits import rates
-from collector.recorder.sign_in.guests import GUEST_KEY, phone_guest
+from collector.core.middleware import View
 
 ACCOUNT_TOKENS_KEY = "recorder_tokens"  # The ids of the account's tokens that this browser holds.
+SIGN_OUT_COOKIE = "batao_sign_out"
 
 
 @dataclass(frozen=True)
@@ -98,12 +102,28 @@ def sign_out(request: HttpRequest, secret: str) -> None:
     logout(request)
 
 
-def revoke_guests_tokens(request: HttpRequest, secret: str) -> None:
-    """Revoke all the tokens of the guests that the cookie and this token belong to."""
+def sign_everyone_out(request: HttpRequest, secret: str = "") -> None:
+    """Sign out, and revoke all the tokens of the guests that the cookie and this token are of."""
     token = tokens.find(secret)
     for user in (phone_guest(request), token and token.user):
         if user and user.is_guest and not user.on_several_phones:
             user.tokens.all().delete()
+    sign_out(request, secret)
+
+
+def finish_offline_sign_out(get_response: View) -> View:
+    """Sign out a phone that asked for it with no signal, at its first request to any page."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if request.COOKIES.get(SIGN_OUT_COOKIE) != "asked":
+            return get_response(request)
+        sign_everyone_out(request)
+        response = get_response(request)
+        # Kept, so that the recorder does not go on to sign out whoever signs in next.
+        response.set_cookie(SIGN_OUT_COOKIE, "done", settings.SESSION_COOKIE_AGE, samesite="Lax")
+        return response
+
+    return middleware
 
 
 def before_sign_out(request: HttpRequest) -> User | None:

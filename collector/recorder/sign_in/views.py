@@ -18,20 +18,24 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
+from accounts.guests import phone_guest
 from collector.core.views import account_required, visitor
 from collector.recorder.sign_in import adoption
 from collector.recorder.sign_in.adapter import no_mail_response
 from collector.recorder.sign_in.adoption import Answer, Offer, Whose
-from collector.recorder.sign_in.guests import phone_guest
 
 IN_APP = re.compile(r"FBAN|FBAV|FB_IAB|Instagram|Snapchat|Line/|MicroMessenger|; wv\)")
+
+
+def is_in_app(request: HttpRequest) -> bool:
+    """Tell whether a request comes from the browser inside another app."""
+    return bool(IN_APP.search(request.headers.get("User-Agent", "")))
 
 
 class LoginView(views.LoginView):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         # Google refuses to sign anyone in inside another app's browser.
-        in_app = IN_APP.search(self.request.headers.get("User-Agent", ""))
-        address = self.request.build_absolute_uri() if in_app else ""
+        address = self.request.build_absolute_uri() if is_in_app(self.request) else ""
         return super().get_context_data(way_back=self.way_back(), elsewhere=address, **context)
 
     def way_back(self) -> str:

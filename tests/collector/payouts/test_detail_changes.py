@@ -145,8 +145,13 @@ def test_after_five_guesses_the_right_one_gets_the_same_answer(console, speaker,
 def test_the_hold_on_shared_details_is_no_way_to_find_the_number(campaign, speaker):
     other = make_speaker(campaign, payable=False)
     change(other, OLD)
-    change(other, NEW, old=OLD)
+    assert change(other, NEW, old=OLD).proposed
     assert change(speaker, old=OLD).proposed
+
+
+def test_a_try_is_one_guess(speaker):
+    with pytest.raises(BadDetails):
+        change(speaker, OLD, old=NEW)
 
 
 def test_a_proposed_account_holds_nobody_else(campaign, speaker):

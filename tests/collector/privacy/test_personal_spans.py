@@ -9,6 +9,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from collector.checks import deep_lane
+from collector.checks.models import Draft
+from collector.ingest.layouts import release as release_layout
+from collector.ingest.layouts.folder import Folder
+from collector.ingest.layouts.rows import LeftOut
 from collector.jobs.models import Job
 from collector.privacy import deletion
 from collector.recordings import decisions
@@ -267,3 +271,36 @@ def test_scores_do_not_quote_a_take_that_was_rejected_as_personal(
     assert "meena" in str(error_counts.marked_clips(drafts, [take.pk]))
     decisions.decide(campaign, [take], coordinator, "reject", "personal")
     assert error_counts.marked_clips(drafts, [take.pk]) == []
+
+
+def test_a_slip_that_is_undone_leaves_the_draft_whole(campaign, take, work):
+    work("edit", marked())
+    work("edit", marked("my name", start=50))
+    assert "meena" not in Draft.objects.get().text
+    work("edit", WHOLE)
+    ten_minutes_pass()
+    assert Draft.objects.get().pieces == HEARD
+    assert current(finished_archive(campaign).release)[1] == "my name is meena and I see a dog"
+    assert Transcript.objects.get().draft_to_restore is None
+
+
+def test_a_correction_far_from_a_mark_changes_no_release(campaign, work):
+    work("submit approve", WHOLE)
+    release = finished_archive(campaign).release
+    work("reopen submit approve", corrected := marked())
+    before = current(release)
+    corrected["segments"][3]["text"] = "I see a cat"
+    work("reopen submit approve", corrected)
+    assert current(release) == before
+
+
+def test_a_listed_recording_is_not_ingested_from_the_archive_that_silences_it(
+    campaign, work, tmp_path
+):
+    """A later list that says to delete it has the very same bytes."""
+    release = finished_archive(campaign).release
+    work("submit approve", marked())
+    current(release)
+    archive = building.add_archive(release, "wav", "whole", stored=False)
+    building.write_folder(archive, out := tmp_path / "out", lambda _done: None)
+    assert [type(row) for row in release_layout.reader(Folder(out))()] == [LeftOut]

@@ -12,6 +12,7 @@ SPELLINGS = [
         "CCBY4.0",
         "CC\u00a0BY\u20114.0 licence",
         "Creative Commons Attribution 4.0 International",
+        "Creative Commons Attribution 4.0 International (CC BY 4.0)",
         "https://creativecommons.org/licenses/by/4.0/deed.hi",
     ],
     ["CC BY-NC-SA 4.0", "Creative Commons Attribution-NonCommercial-ShareAlike 4.0"],

@@ -1,15 +1,20 @@
 """A take that a person finds personal or objectionable leaves the releases that hold it."""
 
 import pytest
+from django.db.models import Q
 from django.test import Client
 from django.utils import timezone
 
+from collector.core.refusals import Refusal
 from collector.corpus.selection import Choice
 from collector.recordings import decisions, speaker_actions
 from collector.recordings.models import public_id
 from collector.releases import access, building, recall_list
+from collector.review.reviewer import Reviewer
+from collector.transcripts import batches
+from collector.transcripts.access import to_edit
 from tests.collector.review.desk import Desk
-from tests.support.factories import run_jobs
+from tests.support.factories import make_staff, run_jobs
 from tests.support.releases import export, finished_archive, make_speaker, make_take
 
 PAGE = "/console/trial/releases/1/"
@@ -136,3 +141,22 @@ def test_the_page_says_who_must_delete_what(campaign, take, desk, out):
         ("batao export, on the server", "1.0", {"delete": 2}),
     ]
     assert campaign.audit.filter(summary__startswith=f"Recalled {public_id(take.pk)}").exists()
+
+
+def test_a_second_opinion_stands_until_the_take_is_decided_again(campaign, take, desk):
+    by_a_second_opinion(desk, take, "personal")
+    assert desk.undo(take).status_code == 204
+    assert not holds(finished_archive(campaign).release, take)
+    desk.decide(take)
+    assert holds(finished_archive(campaign).release, take)
+
+
+def test_a_take_that_is_objected_to_is_nobodys_work(campaign, take, desk):
+    writer = Reviewer(campaign, make_staff(campaign, "reviewer"))
+    only = Q(pk=take.pk)
+    batches.hand_out(campaign, None, [writer.user], 1, "recordings", only)
+    by_a_second_opinion(desk, take, "personal")
+    assert not to_edit(writer).exists()
+    campaign.transcripts.update(transcriber=None)
+    with pytest.raises(Refusal, match="No accepted recording"):
+        batches.hand_out(campaign, None, [writer.user], 1, "recordings", only)

@@ -1,15 +1,17 @@
 // A guest's recovery code: getting, replacing and ending it.
 
-import { copyOf, gettext, whileBusy } from "./page.js";
+import { campaign, copyOf, gettext, whileBusy } from "./page.js";
 import { callAs, keep } from "./speakers.js";
 
 /** A card about one speaker's code. `leaving` is for someone who is about to be signed out. */
 export function codeCard(speaker, { leaving = false } = {}) {
-  const card = copyOf("code-card", { title: leaving ? speaker.name : gettext("Continue on another phone") });
+  const name = speaker.campaign === campaign.slug ? speaker.name : `${speaker.name} (${speaker.campaign})`;
+  const card = copyOf("code-card", { title: leaving ? name : gettext("Continue on another phone") });
   const part = (name) => card.querySelector(`[data-part=${name}]`);
 
   function draw(hasCode, advice, code = "") {
     part("get").textContent = hasCode ? gettext("Get a new code") : gettext("Get a recovery code");
+    part("get").hidden = speaker.inAccount;
     part("end").hidden = !hasCode || leaving;
     part("warning").hidden = hasCode || !leaving;
     part("code").textContent = code;
@@ -29,6 +31,6 @@ export function codeCard(speaker, { leaving = false } = {}) {
   part("end").onclick = () =>
     confirm(gettext("End your code? Only this phone will open your recordings.")) &&
     change("end", "DELETE", gettext("Your code has ended, and your other phones are signed out."));
-  draw(speaker.has_code, speaker.has_code ? gettext("You have a recovery code. If you have lost it, get a new one.") : "");
+  draw(speaker.has_code, speaker.has_code && !speaker.inAccount ? gettext("You have a recovery code. If you have lost it, get a new one.") : "");
   return card;
 }

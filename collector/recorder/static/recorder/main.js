@@ -118,7 +118,7 @@ document.addEventListener("visibilitychange", () => {
 addEventListener("online", check);
 // Someone else may hold the phone by the time the browser brings this page back from its cache.
 addEventListener("pagehide", () => {
-  stepAway();
+  if (!document.hidden) stepAway();
   document.body.hidden = true;
 });
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

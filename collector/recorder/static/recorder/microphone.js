@@ -7,7 +7,7 @@ import { gettext } from "./page.js";
 const UNPROCESSED = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
 const WEBM = ["audio/webm;codecs=opus", "audio/ogg;codecs=opus"];
 const MP4 = ["audio/mp4;codecs=mp4a.40.2", "audio/mp4", "audio/mp4;codecs=opus"];
-const IN_APP = /FBAN|FBAV|Instagram|Snapchat|Line\/|MicroMessenger|; wv\)/;
+const IN_APP = "inApp" in document.body.dataset;
 const SILENT_DB = -65;
 
 /** Formats that this browser offered, and then gave no bytes in. */
@@ -29,7 +29,7 @@ export function obstacle() {
     return gettext("The microphone needs a secure address. Ask the organiser for a link that starts with https.");
   }
   if (navigator.mediaDevices?.getUserMedia && globalThis.MediaRecorder && recordingType()) return "";
-  if (IN_APP.test(navigator.userAgent)) return openElsewhere();
+  if (IN_APP) return openElsewhere();
   return gettext("This browser cannot record. Open this page in a recent Chrome, Safari or Firefox.");
 }
 
@@ -38,7 +38,7 @@ function explain(error) {
   if (!["NotAllowedError", "SecurityError"].includes(error.name)) {
     return gettext("The microphone is busy. End any call, close other apps that use it, and try again.");
   }
-  if (IN_APP.test(navigator.userAgent)) return openElsewhere();
+  if (IN_APP) return openElsewhere();
   return gettext("The microphone is blocked. Tap the icon beside the address, allow the microphone, and try again.");
 }
 

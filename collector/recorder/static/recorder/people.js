@@ -12,7 +12,7 @@ export function open() {
   draw();
   show("people", { first: !chosen() });
   const speaker = chosen();
-  $("own-code").replaceChildren(...(speaker && !speaker.inAccount ? [codeCard(speaker)] : []));
+  $("own-code").replaceChildren(...(speaker && (speaker.has_code || !speaker.inAccount) ? [codeCard(speaker)] : []));
 }
 
 export function draw() {
@@ -74,9 +74,14 @@ onSubmit("recover-form", "recover-problem", async () => {
   else location.assign(`/c/${speakers[0].campaign}/`);
 });
 
-on("screen", () => {
-  $("other-account").hidden = !account();
+function drawAccount() {
+  for (const id of ["other-account", "recover-sign-out", "welcome-sign-out"]) $(id).hidden = !account();
   $("recover-sign-in").hidden = Boolean(account());
+}
+
+on("people", drawAccount);
+on("screen", () => {
+  drawAccount();
   if (!$("people").hidden) return;
   for (const id of ["people-list", "own-code", "sign-out-one", "account-name", "add-to-account", "team-name"]) $(id).replaceChildren();
   if ($("recover").hidden) $("recover-form").reset();

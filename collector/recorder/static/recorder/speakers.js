@@ -13,7 +13,7 @@ let queue = Promise.resolve();
 
 // The server takes this cookie away when an account signs in or out, on whatever page.
 export const isChecked = () => /(^|; )batao_checked=/.test(document.cookie);
-export const account = () => recall("account");
+export const account = () => (isChecked() ? recall("account") : undefined);
 
 const remembered = () =>
   keys(":speakers").flatMap((key) => recall(key, []).map((speaker) => ({ ...speaker, campaign: key.split(":")[0] })));
@@ -143,6 +143,7 @@ export async function forgetEveryone() {
   const tokens = new Set([...keys(":token").map((key) => recall(key)), ...remembered().map(tokenOf), ...recall("signing-out", [])]);
   for (const key of keys()) remember(key, null);
   remember("signing-out", [...tokens]);
+  document.cookie = "batao_sign_out=asked; path=/; max-age=31536000; samesite=lax";
   emit("people", {});
   await inTurn(finishSignOut).catch(() => {});
 }
@@ -150,6 +151,8 @@ export async function forgetEveryone() {
 export async function finishSignOut() {
   const tokens = recall("signing-out");
   if (!tokens) return;
-  for (const token of [...tokens, undefined]) await call("DELETE", "phone", { token });
+  // Any page may have ended the cookie's session already, and a new one is someone else's.
+  if (!document.cookie.includes("batao_sign_out=done")) await call("DELETE", "phone");
+  for (const token of tokens) await call("DELETE", "phone", { token, credentials: "omit" });
   remember("signing-out", null);
 }

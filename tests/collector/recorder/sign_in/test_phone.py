@@ -6,6 +6,8 @@ from rest_framework.test import APIClient
 from accounts import tokens
 from accounts.models import User
 from collector.campaigns import access
+from collector.payouts import payees
+from collector.recorder.sign_in.adoption import Answer, adopt
 from tests.support.clips import speech
 from tests.support.factories import PASSWORD, PROFILE, App, make_campaign, make_staff, make_team
 
@@ -150,3 +152,29 @@ def test_a_coordinators_withdrawal_removes_the_guests_of_every_phone(campaign, a
     signed_in(staff).post(f"/api/v1/campaigns/trial/speakers/{app.id}/withdrawal")
     assert list(User.objects.all()) == [staff]
     assert access.opened_by(code) == []
+
+
+@pytest.mark.parametrize("opened", ["before", "after"])
+def test_a_sent_link_closes_when_a_guest_beside_an_account_signs_out(account, app, opened):
+    browser, link = signed_in(account), payees.pay_path(app.speaker)
+    if opened == "after":
+        check(browser, app)
+    assert browser.get(link).status_code == 200
+    check(browser, app)
+    browser.delete(f"{app.url}/session", HTTP_AUTHORIZATION=f"Bearer {app.token}")
+    assert browser.get(link).status_code == 404
+
+
+def test_a_guests_link_stays_open_when_an_account_signs_in_beside_them(account, app):
+    browser, link = APIClient(), payees.pay_path(app.speaker)
+    check(browser, app)
+    assert browser.get(link).status_code == 200
+    browser.post("/accounts/login/", {"login": account.email, "password": PASSWORD})
+    assert check(browser, app)["account"]
+    assert browser.get(link).status_code == 200
+
+
+def test_this_is_me_signs_out_the_other_phone_of_an_old_shared_guest(account, app):
+    User.objects.filter(is_guest=True).update(on_several_phones=True)
+    adopt(app.speaker.user, account, [Answer(app.speaker.uuid, "me")])
+    assert names(check(APIClient(), app)) == []

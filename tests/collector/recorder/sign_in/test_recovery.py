@@ -97,6 +97,18 @@ def test_ending_a_code_signs_out_every_other_phone(app, sibling):
         [],
         ["Test Speaker"],
     ]
+    assert sibling.client.get(f"{sibling.url}/pay").status_code == 404
+    assert sibling.put(speech(1), app.speaker.campaign.pool.first().stimulus_id).status_code == 201
+
+
+def test_an_account_ends_an_old_code_of_its_speaker(campaign, app):
+    code, account = new_code(app), make_staff(campaign, "reviewer")
+    adopt(app.speaker.user, account, [Answer(app.speaker.uuid, "someone_else")])
+    browser = APIClient()
+    browser.force_login(account)
+    assert browser.delete(f"{app.url}/recovery-code").status_code == 204
+    assert (recover(code).status_code, names_on(app.client)) == (400, [])
+    assert names_on(browser) == ["Test Speaker"]
 
 
 def test_a_speaker_signs_out_alone_and_their_code_brings_them_back(app, sibling):
