@@ -36,8 +36,8 @@ def give_own(
         if old is None or old.failed:
             return details.set_details(payee, user=user, **fields)
         is_compared = old.tries < Details.MOST_TRIES
-        # Someone who only corrects the name repeats the old number as the new one.
-        if is_compared and detail_formats.is_number_of(old, old_number or number):
+        # The new number is a try too: someone who only corrects the name repeats the old one.
+        if is_compared and any(detail_formats.is_number_of(old, it) for it in (old_number, number)):
             return details.set_details(payee, user=user, **fields)
         repeated = Details.objects.filter(proposed=True, **payees.columns(payee), **fields).first()
         if is_compared and (old_number or not repeated):

@@ -72,8 +72,7 @@ def silence(transcript: Transcript) -> None:
         )
         # A silence that is no longer marked must not get its words back.
         fits = best.state == texts.VERIFIED and item.content["silenced"] == marks
-        listed = item.release.withdrawn.filter(recording=pk)
-        if fits and (is_recalled or (frozen["text_state"] != texts.VERIFIED and listed.exists())):
+        if fits and (is_recalled or item.release.withdrawn.filter(recording=pk).exists()):
             verified = {"text": best.text, "pieces": best.pieces, "turns": best.turns}
             item.content |= verified | {"text_state": best.state}
         if is_recalled:

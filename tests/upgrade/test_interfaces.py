@@ -29,8 +29,6 @@ def promises(value):
 
 def inlined(value, schemas):
     """Puts each schema where it is used, since a program sees its shape and not its name."""
-    if isinstance(value, list):
-        return [inlined(each, schemas) for each in value]
     if not isinstance(value, dict):
         return value
     if "$ref" in value:
@@ -60,10 +58,11 @@ def test_everything_that_was_offered_still_is(released_tree, tmp_path):
 
     for app, table in MOVED_TABLES.items():
         old["apps"][app]["tables"].remove(table)
+    old, today = promises(old), promises(today)
     for version in (old, today):
         schemas = version["openapi"]["components"].pop("schemas")
         version["openapi"] = inlined(version["openapi"], schemas)
-    assert differences(promises(old), promises(today)) == []
+    assert differences(old, today) == []
 
 
 @pytest.mark.parametrize(

@@ -149,11 +149,6 @@ def test_the_hold_on_shared_details_is_no_way_to_find_the_number(campaign, speak
     assert change(speaker, old=OLD).proposed
 
 
-def test_a_try_is_one_guess(speaker):
-    with pytest.raises(BadDetails):
-        change(speaker, OLD, old=NEW)
-
-
 def test_a_proposed_account_holds_nobody_else(campaign, speaker):
     change(make_speaker(campaign), OLD)
     assert waits_for(speaker) == []

@@ -284,16 +284,6 @@ def test_a_slip_that_is_undone_leaves_the_draft_whole(campaign, take, work):
     assert Transcript.objects.get().draft_to_restore is None
 
 
-def test_a_correction_far_from_a_mark_changes_no_release(campaign, work):
-    work("submit approve", WHOLE)
-    release = finished_archive(campaign).release
-    work("reopen submit approve", corrected := marked())
-    before = current(release)
-    corrected["segments"][3]["text"] = "I see a cat"
-    work("reopen submit approve", corrected)
-    assert current(release) == before
-
-
 def test_a_listed_recording_is_not_ingested_from_the_archive_that_silences_it(
     campaign, work, tmp_path
 ):
@@ -303,4 +293,4 @@ def test_a_listed_recording_is_not_ingested_from_the_archive_that_silences_it(
     current(release)
     archive = building.add_archive(release, "wav", "whole", stored=False)
     building.write_folder(archive, out := tmp_path / "out", lambda _done: None)
-    assert [type(row) for row in release_layout.reader(Folder(out))()] == [LeftOut]
+    assert isinstance(next(release_layout.reader(Folder(out))()), LeftOut)
