@@ -28,6 +28,8 @@ from tests.browser.driver import (
 from tests.support.server import until
 
 STEPS, KINDS_OF_STEP = 25, 14
+# These keep phones from being shared, which the rarest steps need.
+PARTING = {"make_account", "sign_out_of_the_phone", "sign_out_of_the_account"}
 STORED = """async () => {
     const main = document.querySelector("script[src*='recorder/main']").src;
     const takes = await (await import(new URL("takestore.js", main))).all();
@@ -320,7 +322,8 @@ def test_each_take_is_its_speakers_and_nobody_reaches_another(browser, server, s
         home.join(person, home.phones[phone])
     while done.total() < STEPS or len(done) < KINDS_OF_STEP:
         assert done.total() < 4 * STEPS, done
-        options = list(home.possible())
+        spent = PARTING & done.keys() if done.total() >= STEPS else set()
+        options = [it for it in home.possible() if it[0].__name__ not in spent]
         # Likeliest is what has been tried least, and on a phone that is shared.
         kinds = Counter(action for action, _, _ in options)
         tried = done - Counter(join=done["join"])
