@@ -7,6 +7,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from accounts.models import User
 from collector.campaigns.models import Campaign
 from collector.recordings import decisions
+from collector.review import objections
 from collector.review.models import SecondOpinion
 from collector.review.reviewer import unindexed_campaign_filter
 
@@ -50,14 +51,16 @@ def per_reviewer(campaign: Campaign) -> list[Agreement]:
 
 
 def disagreements(campaign: Campaign) -> QuerySet[SecondOpinion]:
-    """Return the second opinions that differ from a decision that still stands.
+    """Return the second opinions that differ from a decision that still stands, or still object.
 
     Each stays until the recording is decided again, either way.
     """
     differing = _opinions(campaign).exclude(SAME_VERDICT)
     still_stands = decisions.standing().filter(pk=OuterRef("decision"))
+    objects = objections.recordings().filter(pk=OuterRef("decision"))
     people = ("user", "decision__user", "decision__recording__speaker")
-    return differing.filter(Exists(still_stands)).select_related(*people).order_by("pk")
+    open_ones = differing.filter(Exists(still_stands) | Exists(objects))
+    return open_ones.select_related(*people).order_by("pk")
 
 
 def _opinions(campaign: Campaign) -> QuerySet[SecondOpinion]:

@@ -17,3 +17,8 @@ def recordings() -> QuerySet:
     rejected = Q(reason__in=RECALLING, undoes=None, undone_by=None)
     objected = Decision.objects.filter(rejected | Q(second_opinion__reason__in=RECALLING))
     return objected.filter(~Exists(later)).values_list("recording", flat=True)
+
+
+def exists_for(field: str) -> Exists:
+    """Match the rows whose recording, named by this field, is objected to."""
+    return Exists(recordings().filter(recording=OuterRef(field)))

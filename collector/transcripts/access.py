@@ -50,7 +50,7 @@ def to_check(reviewer: Reviewer) -> QuerySet[Transcript]:
 
 def _workable(reviewer: Reviewer) -> QuerySet[Transcript]:
     transcripts = reviewer.campaign.transcripts.exclude(recording__speaker__in=reviewer.barred)
-    return transcripts.exclude(recording__in=objections.recordings())
+    return transcripts.exclude(objections.exists_for("recording"))
 
 
 def _written_by(reviewer: Reviewer, transcript: int | OuterRef) -> QuerySet[Revision]:

@@ -59,7 +59,7 @@ def hand_out(
     """
     campaign.lock()
     accepted = campaign.recordings.filter(*only, status=Recording.Status.ACCEPTED)
-    accepted = accepted.exclude(pk__in=objections.recordings())
+    accepted = accepted.exclude(objections.exists_for("pk"))
     rows = accepted.filter(duration_ms__gt=0).values_list("pk", "speaker", "duration_ms")
     taken_back = campaign.transcripts.filter(transcriber=None)
     fresh = rows.filter(transcript=None).order_by("received_at", "pk")

@@ -21,13 +21,15 @@ def mask_of(recording_pk: int) -> Mask | None:
     return Mask(document) if document else None
 
 
-def hide(transcript: Transcript) -> None:
-    """Take them out of the checks' results, and give back what a mark that was undone had taken."""
+def hide(transcript: Transcript, marks_before: list[list[float]]) -> None:
+    """Take them out of the checks' results. A mark that was undone gives the draft's words back."""
     pk, rows = transcript.pk, Draft.objects.filter(pk=transcript.pk)
-    kept: Any = transcript.draft_to_restore
-    if kept:  # Unless a check has made a new draft since.
-        rows.filter(text=kept["masked"]).update(**kept["whole"])
     whole = rows.values(*DRAFT_FIELDS).first()
+    kept: Any = transcript.draft_to_restore
+    if whole and kept and kept["masked"] == whole["text"]:  # No check has made a new draft since.
+        whole, marks = kept["whole"], transcript.personal or []
+        if not all(any(a <= start and end <= b for a, b in marks) for start, end in marks_before):
+            rows.update(**kept["whole"])
     _erase_from_checks(pk)
     masked = rows.values(*DRAFT_FIELDS).first()
     kept = {"whole": whole, "masked": masked["text"]} if masked and masked != whole else None

@@ -53,7 +53,7 @@ def timed(send):
             transaction.set_rollback(True)
         if response.status_code == 405:
             return None
-        assert response.status_code < 400, (response.status_code, response.getvalue()[:300])
+        assert response.status_code < 400, (response.status_code, response.wsgi_request.path)
     return {"median": statistics.median(times[1:]), "p95": p95(times[1:]), "queries": len(queries)}
 
 
@@ -117,6 +117,9 @@ def main():
         if "/statistics/" in route:
             continue  # bench_statistics times these, once there is a count to show.
         url = address(route, parts_for(campaign, speaker, held, route))
+        if route.startswith("pay/"):  # Its cookie names a session that each run would roll back.
+            requests[f"GET /{route}"] = timed(lambda u=url: Client(HTTP_HOST="localhost").get(u))
+            continue
         for query in ["", *(f"?{each}" for each in FILTERS.get(route, []))]:
             requests[f"GET /{route}{query}"] = timed(lambda c=client, u=url + query: c.get(u))
         if route in bodies:

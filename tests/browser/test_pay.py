@@ -157,5 +157,6 @@ def test_a_late_answer_is_dropped_and_whoever_withdraws_keeps_only_a_reference(p
     page.locator("#withdrawn-done").click()
     expect(page.locator("#eligible")).to_be_visible()
     back(page)
-    if page.url != "about:blank":
-        assert [it for it in (*PRIVATE, "S00001") if it in everything_in(page)] == []
+    if page.url == "about:blank":  # Back has left the recorder, so come forward to it again.
+        page.go_forward()
+    assert [it for it in (*PRIVATE, "S00001") if it in everything_in(page)] == []

@@ -187,3 +187,20 @@ def test_a_tab_that_was_hidden_for_hours_asks_when_a_link_reuses_it(page, server
     page.add_init_script(later)
     page.goto(f"{server.url}/c/demo/?invite=")
     expect(page.locator("#people")).to_be_visible()
+
+
+def test_a_slow_answer_does_not_undo_a_sign_out(phone, page, server):
+    join(page, server, "Asha")
+    phone.clear_cookies(name="sessionid")
+    held = []
+    page.route("**/api/v1/phone", lambda route: held.append(route), times=1)
+    page.evaluate("dispatchEvent(new Event('online'))")
+    until(lambda: page.wait_for_timeout(20) or held, "a check on a slow line")
+    headers = held[0].request.all_headers()
+    for step in ("#who", "#sign-out", "#leave"):
+        page.locator(step).click()
+    expect(page.locator("#eligible")).to_be_visible()
+    page.request.get(server.url)
+    held[0].fulfill(response=held[0].fetch(headers=headers))
+    until(lambda: page.evaluate("!localStorage['batao:signing-out']"), "the word")
+    assert page.request.get(f"{server.url}/api/v1/campaigns/demo/speakers").status == 401

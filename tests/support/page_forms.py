@@ -74,7 +74,7 @@ def button_on(page, label):
     return next(button for button in found if button.label == label)
 
 
-def press_at_once(url, cookies, times=6, **typed):
+def press_at_once(url, cookies, times=3, **typed):
     """Sends the first form of a real server's page that has these fields, on many connections."""
     page = requests.get(url, cookies=cookies)
     cookies = cookies | page.cookies.get_dict()

@@ -115,7 +115,7 @@ def dump(table: Table, out: IO[bytes]) -> None:
                 out.writelines(copy)
             table.rows = cursor.rowcount
     if table.serial:
-        table.last_serial = last_serial(table.name, table.serial)
+        table.last_serial = _last_serial(table.name, table.serial)
 
 
 def load(table: Table, source: IO[bytes]) -> None:
@@ -137,7 +137,7 @@ def load(table: Table, source: IO[bytes]) -> None:
         _set_serial(table)
 
 
-def last_serial(table: str, column: str) -> int:
+def _last_serial(table: str, column: str) -> int:
     """Return the last number that the database has handed out for a column."""
     if on_sqlite():
         found = execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", table)

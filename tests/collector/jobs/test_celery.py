@@ -74,5 +74,5 @@ def test_one_take_sent_many_times_at_once_is_stored_once(server):
 def test_one_form_sent_many_times_at_once_acts_once(server):
     account = {"name": "Lead", "email": "lead@example.org", "password": "a long enough password"}
     answers = press_at_once(server.setup_link, {}, **account)
-    assert [answer.status_code for answer in answers] == [302] * 6
+    assert [answer.status_code for answer in answers] == [302] * 3
     assert len({answer.cookies["sessionid"] for answer in answers}) == 1

@@ -294,3 +294,10 @@ def test_a_listed_recording_is_not_ingested_from_the_archive_that_silences_it(
     archive = building.add_archive(release, "wav", "whole", stored=False)
     building.write_folder(archive, out := tmp_path / "out", lambda _done: None)
     assert isinstance(next(release_layout.reader(Folder(out))()), LeftOut)
+
+
+def test_blanking_a_marked_row_brings_no_word_back(work):
+    Draft.objects.update(pieces=[HEARD[0], [0.3, 0.4, "I see a dog Mina"]], matched=["mina"])
+    work("edit", marked())
+    work("edit submit", marked(name=""))
+    assert "mina" not in str(Draft.objects.values().get()).lower()

@@ -10,6 +10,7 @@ from collector.corpus.selection import Choice
 from collector.recordings import decisions, speaker_actions
 from collector.recordings.models import public_id
 from collector.releases import access, building, recall_list
+from collector.review.agreement import disagreements
 from collector.review.reviewer import Reviewer
 from collector.transcripts import batches
 from collector.transcripts.access import to_edit
@@ -147,7 +148,10 @@ def test_a_second_opinion_stands_until_the_take_is_decided_again(campaign, take,
     by_a_second_opinion(desk, take, "personal")
     assert desk.undo(take).status_code == 204
     assert not holds(finished_archive(campaign).release, take)
+    assert disagreements(campaign).count() == 1
+    assert desk.client.get("/console/trial/review/agreement/").status_code == 200
     desk.decide(take)
+    assert disagreements(campaign).count() == 0
     assert holds(finished_archive(campaign).release, take)
 
 

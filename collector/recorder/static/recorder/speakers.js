@@ -119,7 +119,7 @@ async function reconcile(found) {
   const speakers = [...known, ...found, ...[...waiting].map((id) => ({ id }))];
   const [before, wasChecked, was] = [JSON.stringify([onPhone(), account()]), isChecked(), chosen()];
   const phone = await call("POST", "phone", { json: { speakers } });
-  if (recall("signing-out")) return;
+  if (recall("signing-out")) return askToSignOut(); // That answer may have brought a new cookie.
 
   if (phone.account?.id !== account()?.id) chooseNobody();
   remember("account", phone.account);
@@ -143,12 +143,16 @@ export async function forgetEveryone() {
   const tokens = new Set([...keys(":token").map((key) => recall(key)), ...remembered().map(tokenOf), ...recall("signing-out", [])]);
   for (const key of keys()) remember(key, null);
   remember("signing-out", [...tokens]);
-  document.cookie = "batao_sign_out=asked; path=/; max-age=31536000; samesite=lax";
+  askToSignOut();
   emit("people", {});
   await inTurn(finishSignOut).catch(() => {});
 }
 
-export async function finishSignOut() {
+function askToSignOut() {
+  document.cookie = "batao_sign_out=asked; path=/; max-age=31536000; samesite=lax";
+}
+
+async function finishSignOut() {
   const tokens = recall("signing-out");
   if (!tokens) return;
   // Any page may have ended the cookie's session already, and a new one is someone else's.
