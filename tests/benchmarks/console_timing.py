@@ -126,7 +126,7 @@ def main():
             kind = {"content_type": "application/json"} if route.startswith("api/") else {}
             with transaction.atomic():
                 if route.endswith("/paid"):  # Only a batch that was sent can be paid.
-                    client.post(url.replace("/paid", "/download"))
+                    client.post(url.replace("/paid", "/download"), {"format": "csv"}, **kind)
                 requests[f"POST /{route}"] = timed(
                     lambda c=client, u=url, r=route, k=kind: c.post(u, bodies[r], **k)
                 )
