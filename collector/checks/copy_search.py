@@ -10,8 +10,8 @@ from functools import partial
 from django.db import transaction
 
 from collector.checks import duplicates, erased_takes, rhythm_index
-from collector.checks.deep_lane import load_clip
-from collector.jobs.background import in_the_background
+from collector.checks.working_copies import load_clip
+from collector.jobs.background import in_the_background, let_the_fast_lane_catch_up
 from collector.jobs.leases import Lease
 from collector.recordings import credit
 from collector.recordings.models import Recording
@@ -23,6 +23,7 @@ from qc.rules import Measurements
 
 def search(lease: Lease) -> None:
     """Index the leased take, search its campaign for the same rhythm, and flag what is found."""
+    let_the_fast_lane_catch_up()
     row = Recording.objects.filter(pk=lease.job.subject)
     take = row.select_related("campaign", "measurement").first()
     if take is None:

@@ -5,7 +5,6 @@ earlier check. An import's captions are aligned to its turns.
 """
 
 import time
-import wave
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,7 +12,6 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-import numpy as np
 from django.conf import settings
 from django.db import transaction
 
@@ -21,11 +19,9 @@ from collector.campaigns.models import Campaign
 from collector.checks import same_words, scheduling, topics, voices, working_copies
 from collector.checks.models import Draft, Embedding, Estimate, Turn
 from collector.core.refusals import Outage
-from collector.core.storage import files
 from collector.jobs.background import in_the_background
 from collector.jobs.leases import Lease, LeaseLost
 from collector.recordings.models import Recording, set_flag
-from qc.audio.samples import Clip
 from qc.captions.alignment import align_captions
 from qc.captions.fit import misfit
 from qc.flags import COMPARE_VOICES, Stage, raised_by
@@ -92,14 +88,6 @@ def check(leases: list[Lease]) -> None:
                     voices.summarise(recording.speaker)
 
 
-def load_clip(recording: Recording) -> Clip:
-    """Read a recording's working copy, with the spans of speech that the fast lane found."""
-    working_copies.require_whole(recording)
-    with files.reading(recording.working_name) as file, wave.open(file, "rb") as audio:
-        samples = np.frombuffer(audio.readframes(audio.getnframes()), "<i2")
-    return Clip(samples, recording.measurement.figures["speech"])
-
-
 def _batches(recordings: list[Recording]) -> Iterator[tuple[Plan, list[Recording]]]:
     """Yield runs of recordings that share a plan and fit in memory together."""
     for plan, alike in groupby(
@@ -137,7 +125,7 @@ def _run_batch(
         if time.monotonic() - failed_at < MODEL_RETRY_S:
             time.sleep(0.5)  # Or a long backlog would keep the database busy saying so.
             raise ModelOutage("model", why)
-        clips = [load_clip(recording) for recording in batch]
+        clips = [working_copies.load_clip(recording) for recording in batch]
         return in_the_background(partial(run_models, clips, plan), heartbeat)
     except ModelUnavailable as missing:
         _unavailable[plan] = time.monotonic(), str(missing)

@@ -1,7 +1,9 @@
-"""Tells whether a measured recording's working copy is whole, and has it made again if not."""
+"""Reads a measured recording's working copy, and has it made again if it is not whole."""
 
+import wave
 from contextlib import suppress
 
+import numpy as np
 from django.db import transaction
 
 from collector.checks.jobs import REMAKE_WORKING_COPY
@@ -9,6 +11,7 @@ from collector.core.refusals import Outage
 from collector.core.storage import files, store
 from collector.jobs import queue
 from collector.recordings.models import Recording
+from qc.audio.samples import Clip
 from qc.audio.wav import HEADER_BYTES, RATE, SAMPLE_BYTES, wav_header
 
 BYTES_A_MS = RATE * SAMPLE_BYTES // 1000
@@ -45,3 +48,11 @@ def request_remake(recording_pk: int) -> None:
     if recording := Recording.objects.filter(pk=recording_pk).select_related("campaign").first():
         recording.campaign.lock()
         queue.enqueue_next(REMAKE_WORKING_COPY, recording_pk)
+
+
+def load_clip(recording: Recording) -> Clip:
+    """Read a recording's working copy, with the spans of speech that the fast lane found."""
+    require_whole(recording)
+    with files.reading(recording.working_name) as file, wave.open(file, "rb") as audio:
+        samples = np.frombuffer(audio.readframes(audio.getnframes()), "<i2")
+    return Clip(samples, recording.measurement.figures["speech"])

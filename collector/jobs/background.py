@@ -6,14 +6,20 @@ the database's write lock now and then, and everything else would wait for it to
 
 import os
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar
 
+from collector.jobs import queue
+from collector.jobs.heartbeats import live_workers
+from collector.jobs.lanes import FAST
+
 Result = TypeVar("Result")
 
 BEHIND_REQUESTS, BEHIND_EVERYTHING = 10, 19
+PAUSES, PAUSE_S = 4, 0.5
 
 
 def in_the_background(
@@ -39,3 +45,14 @@ def in_the_background(
 def _thread(niceness: int) -> ThreadPoolExecutor:
     """Return one lasting thread. The models' threads start from it, and inherit its priority."""
     return ThreadPoolExecutor(1, initializer=os.nice, initargs=(niceness,))
+
+
+def let_the_fast_lane_catch_up() -> None:
+    """Pause briefly while takes wait for a fast worker.
+
+    Niceness does not reach the database or the storage server, which may share these cores.
+    """
+    for _ in range(PAUSES):
+        if not (queue.due().filter(lane=FAST).exists() and live_workers()[FAST]):
+            return
+        time.sleep(PAUSE_S)

@@ -24,6 +24,8 @@ from tests.support.server import Server
 
 SPEAKERS, EVERY_S, BURST, TRICKLING = 400, 30, 1600, 200
 UPLOAD_TARGET_S, CREDIT_TARGET_S = 0.25, 3
+SEARCHES_LEFT = """from collector.jobs.models import Job
+print(Job.objects.filter(kind="copy_search").exclude(state="done").count())"""
 targets = Targets()
 
 
@@ -90,6 +92,7 @@ async def steady(server, parts, minutes):
     for name, seconds in spent.most_common():
         each_ms = seconds / len(takes) * 1000
         print(f"         {name}: {seconds / took:.0%} of a core, {each_ms:.1f} ms a take")
+    print(f"         copy searches left: {server.python(SEARCHES_LEFT)}")
 
 
 async def burst(server, parts, _minutes):

@@ -17,7 +17,6 @@ class KnownMiss(NamedTuple):
 # The targets that Batao misses today. Timings vary from run to run, so their limits leave about a
 # quarter; accuracy does not, so its limits leave one more wrong clip at most.
 KNOWN_MISSES = {
-    "POST /console/<slug>/pay/batches/<number>/download/": KnownMiss(214, limit=270),
     "burst, laptop": KnownMiss(0.29, limit=0.22),
     "burst, production": KnownMiss(0.23, limit=0.17),
     "changed resends of erased takes": KnownMiss(0.764, limit=0.75),

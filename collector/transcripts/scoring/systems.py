@@ -13,7 +13,7 @@ from django.db.models import F
 from accounts.models import User
 from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign
-from collector.checks.deep_lane import load_clip
+from collector.checks.working_copies import load_clip
 from collector.core.refusals import Conflict, Refusal
 from collector.jobs import queue
 from collector.jobs.background import in_the_background
