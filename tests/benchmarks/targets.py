@@ -17,8 +17,8 @@ class KnownMiss(NamedTuple):
 # The targets that Batao misses today. Timings vary from run to run, so their limits leave about a
 # quarter; accuracy does not, so its limits leave one more wrong clip at most.
 KNOWN_MISSES = {
-    "burst, laptop": KnownMiss(0.29, limit=0.22),
-    "burst, production": KnownMiss(0.23, limit=0.17),
+    "burst, laptop": KnownMiss(0.25, limit=0.22),
+    "burst, production": KnownMiss(0.20, limit=0.17),
     "changed resends of erased takes": KnownMiss(0.764, limit=0.75),
     "copy search among 380000 takes": KnownMiss(2.1, limit=2.6),
     "crowd through 300-3400 Hz": KnownMiss(0.924, limit=0.91),
