@@ -48,7 +48,8 @@ def request_copy_searches(recordings: Iterable[Recording]) -> None:
     """
     if takes := [recording.pk for recording in recordings if not recording.source_id]:
         Job.objects.filter(kind=COPY_SEARCH, subject__in=takes).delete()
-        queue.enqueue_all(COPY_SEARCH, takes)
+        # A busy hour leaves thousands, and an erasure must not wait for them.
+        queue.enqueue_all(COPY_SEARCH, takes, gives_way=True)
 
 
 def request_deep_checks(recordings: list[Recording]) -> None:

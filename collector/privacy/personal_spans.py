@@ -29,7 +29,7 @@ def change_transcript(pk: int, reviewer: Reviewer, change: editing.Change) -> Tr
     transcript = editing.apply(pk, reviewer, change)
     if not (before or transcript.personal):
         return transcript
-    personal_words.hide(transcript, before or [])
+    personal_words.hide(transcript)
     if not is_edit or transcript.personal != before:
         Job.objects.filter(kind=APPLY_MARKS, subject=pk, state=Job.State.WAITING).delete()
     if not is_edit:

@@ -55,11 +55,10 @@ def disagreements(campaign: Campaign) -> QuerySet[SecondOpinion]:
 
     Each stays until the recording is decided again, either way.
     """
-    differing = _opinions(campaign).exclude(SAME_VERDICT)
-    still_stands = decisions.standing().filter(pk=OuterRef("decision"))
-    objects = objections.recordings().filter(pk=OuterRef("decision"))
+    stands = Q(Exists(decisions.standing().filter(pk=OuterRef("decision"))))
+    objects = Q(Exists(objections.recordings().filter(pk=OuterRef("decision"))))
     people = ("user", "decision__user", "decision__recording__speaker")
-    open_ones = differing.filter(Exists(still_stands) | Exists(objects))
+    open_ones = _opinions(campaign).filter((stands & ~SAME_VERDICT) | (~stands & objects))
     return open_ones.select_related(*people).order_by("pk")
 
 

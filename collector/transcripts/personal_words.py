@@ -21,14 +21,17 @@ def mask_of(recording_pk: int) -> Mask | None:
     return Mask(document) if document else None
 
 
-def hide(transcript: Transcript, marks_before: list[list[float]]) -> None:
-    """Take them out of the checks' results. A mark that was undone gives the draft's words back."""
+def hide(transcript: Transcript) -> None:
+    """Take them out of the checks' results, or give the draft back once no mark is left.
+
+    Not sooner: a mark whose row was typed over no longer says which words it hides.
+    """
     pk, rows = transcript.pk, Draft.objects.filter(pk=transcript.pk)
     whole = rows.values(*DRAFT_FIELDS).first()
     kept: Any = transcript.draft_to_restore
     if whole and kept and kept["masked"] == whole["text"]:  # No check has made a new draft since.
-        whole, marks = kept["whole"], transcript.personal or []
-        if not all(any(a <= start and end <= b for a, b in marks) for start, end in marks_before):
+        whole = kept["whole"]
+        if not transcript.personal:
             rows.update(**kept["whole"])
     _erase_from_checks(pk)
     masked = rows.values(*DRAFT_FIELDS).first()

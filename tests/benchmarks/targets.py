@@ -14,7 +14,7 @@ class KnownMiss(NamedTuple):
         return value <= self.limit if self.limit > self.recorded else value >= self.limit
 
 
-# The targets that Batao misses today. Timings vary from run to run, so their limits leave about a
+# The targets that Batao misses today. Timings vary from run to run, so their limits leave up to a
 # quarter; accuracy does not, so its limits leave one more wrong clip at most.
 KNOWN_MISSES = {
     "burst, laptop": KnownMiss(0.25, limit=0.22),

@@ -271,9 +271,10 @@ def kept(page):
 
 def cut_off(page):
     """The page can read, but none of its changes arrives."""
-    page.route(
-        "**/api/**/transcripts/*",
-        lambda route: route.abort() if route.request.method == "PUT" else route.continue_(),
+    # Not a route, which may let through what a page sends as it unloads.
+    page.add_init_script(
+        """const real = (window.real = fetch);
+        window.fetch = (url, how) => how?.method === "PUT" ? Promise.reject() : real(url, how);"""
     )
 
 
@@ -320,7 +321,7 @@ def test_a_withdrawal_clears_its_copies_whether_open_or_not(tab, site):
     closed.reload()
     expect(closed.get_by_role("status")).to_contain_text("gone from this browser")
     assert site.jobs["left-closed"] not in kept(closed)
-    opened.unroute_all()
+    opened.evaluate("() => { window.fetch = window.real; }")
     opened.evaluate("dispatchEvent(new Event('online'))")
     expect(opened.get_by_role("status")).to_contain_text("gone from this browser")
     snap(opened, "editor-recalled")

@@ -299,5 +299,6 @@ def test_a_listed_recording_is_not_ingested_from_the_archive_that_silences_it(
 def test_blanking_a_marked_row_brings_no_word_back(work):
     Draft.objects.update(pieces=[HEARD[0], [0.3, 0.4, "I see a dog Mina"]], matched=["mina"])
     work("edit", marked())
-    work("edit submit", marked(name=""))
+    work("edit", marked(name=""))
+    work("edit submit", marked(name="", start=110))
     assert "mina" not in str(Draft.objects.values().get()).lower()

@@ -164,3 +164,13 @@ def test_a_take_that_is_objected_to_is_nobodys_work(campaign, take, desk):
     campaign.transcripts.update(transcriber=None)
     with pytest.raises(Refusal, match="No accepted recording"):
         batches.hand_out(campaign, None, [writer.user], 1, "recordings", only)
+
+
+def test_an_objection_that_agreed_with_an_undone_rejection_is_listed(campaign, take, desk):
+    campaign.second_review_percent = 100
+    campaign.save()
+    by_the_queue(desk, take, "unclear")
+    assert Desk(campaign).opine(take, "reject", reason="personal").status_code == 204
+    assert disagreements(campaign).count() == 0
+    desk.undo(take)
+    assert disagreements(campaign).count() == 1
