@@ -62,15 +62,22 @@ def sign_out(guest: User, speakers: QuerySet[Speaker]) -> None:
 @transaction.atomic
 def keep_only(user: User, speakers: QuerySet[Speaker]) -> None:
     """End these speakers' codes, and leave other phones only able to send the takes that wait."""
+    kept = hand_over(speakers, user)
+    kept.update(join_key=None)
+    RecoveryCode.objects.filter(speaker__in=kept).delete()
+    user.access.filter(speaker__in=kept).delete()
+    Access.objects.filter(speaker__in=kept).update(sends_only=True)
+
+
+def hand_over(speakers: QuerySet[Speaker], user: User) -> QuerySet[Speaker]:
+    """Make this user their holder, and return them. Whoever held one is left with access."""
     holders = {speaker.pk: speaker.user for speaker in speakers}
-    moving = Speaker.objects.filter(pk__in=holders)
-    moving.update(user=user, join_key=None)
-    RecoveryCode.objects.filter(speaker__in=moving).delete()
-    user.access.filter(speaker__in=moving).delete()
-    Access.objects.filter(speaker__in=moving).update(sends_only=True)
-    for speaker in moving:
+    moved = Speaker.objects.filter(pk__in=holders)
+    moved.update(user=user)
+    for speaker in moved.all():
         if holder := holders[speaker.pk]:
-            grant(holder, [speaker], sends_only=True)
+            grant(holder, [speaker])
+    return moved
 
 
 def end(speakers: QuerySet[Speaker]) -> None:

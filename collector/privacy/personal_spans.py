@@ -29,12 +29,13 @@ def change_transcript(pk: int, reviewer: Reviewer, change: editing.Change) -> Tr
     transcript = editing.apply(pk, reviewer, change)
     if not (before or transcript.personal):
         return transcript
-    personal_words.hide(transcript)
     if not is_edit or transcript.personal != before:
         Job.objects.filter(kind=APPLY_MARKS, subject=pk, state=Job.State.WAITING).delete()
-    if not is_edit:
+    if transcript.personal and not is_edit:
         _apply_marks(pk)
-    elif transcript.personal:
+        return transcript
+    personal_words.hide(transcript)
+    if transcript.personal:
         queue.enqueue_next(APPLY_MARKS, pk, delay_s=editing.SITTING.total_seconds())
     return transcript
 

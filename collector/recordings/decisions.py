@@ -95,8 +95,12 @@ def undo(
 
 def standing() -> QuerySet[Decision]:
     """Return the decision in force on each decided recording, as its author made it."""
-    later = not_undone().filter(recording=OuterRef("recording"), pk__gt=OuterRef("pk"))
-    return not_undone().filter(~Exists(later))
+    return not_undone().filter(~decided_again())
+
+
+def decided_again() -> Exists:
+    """Match the decisions that a later one, not undone, has replaced."""
+    return Exists(not_undone().filter(recording=OuterRef("recording"), pk__gt=OuterRef("pk")))
 
 
 def not_undone() -> QuerySet[Decision]:

@@ -13,10 +13,9 @@ def recordings() -> QuerySet:
     A second opinion is enough until the recording is decided again, even if the decision that it
     was given on is undone.
     """
-    later = decisions.not_undone().filter(recording=OuterRef("recording"), pk__gt=OuterRef("pk"))
     rejected = Q(reason__in=RECALLING, undoes=None, undone_by=None)
     objected = Decision.objects.filter(rejected | Q(second_opinion__reason__in=RECALLING))
-    return objected.filter(~Exists(later)).values_list("recording", flat=True)
+    return objected.filter(~decisions.decided_again()).values_list("recording", flat=True)
 
 
 def exists_for(field: str) -> Exists:

@@ -94,12 +94,7 @@ def _movable(guest: User) -> QuerySet[Speaker]:
 
 def _move(guest: User, speaker: Speaker, account: User, *, is_owner: bool) -> None:
     """Give a person to the account. If it is their own, it becomes their way to other phones."""
-    moving = Speaker.objects.filter(pk__in=_with_merged(guest, speaker))
-    holders = {one.pk: one.user for one in moving}
-    moving.update(user=account)
-    for one in moving.all():
-        if holder := holders[one.pk]:
-            access.grant(holder, [one])
+    moving = access.hand_over(Speaker.objects.filter(pk__in=_with_merged(guest, speaker)), account)
     if is_owner:
         RecoveryCode.objects.filter(speaker__in=moving).delete()
         elsewhere = ~Q(user=guest) | Q(user__on_several_phones=True)

@@ -3,17 +3,15 @@
 allauth sees an anonymous visitor, and the guest's session lasts until sign-in works.
 """
 
-from collections.abc import Callable
-
 from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
 from accounts.models import User
+from collector.core.middleware import View
 
 # The recorder trusts its own list of speakers only while this cookie is there, even offline.
 CHECKED_COOKIE = "batao_checked"
-View = Callable[[HttpRequest], HttpResponseBase]
 
 
 def hide_guest_from_allauth(get_response: View) -> View:

@@ -179,25 +179,27 @@ def test_a_sign_in_is_repeated_for_its_own_browser_alone(db):
     assert "sessionid" not in other.cookies
 
 
-def test_a_repeat_of_a_form_that_never_finished_does_not_act(client, campaign, monkeypatch):
+@pytest.fixture
+def send_again(client):
+    """Repeats a form whose first sending has not finished."""
     send = uploading(client)
     send()
     Submission.objects.update(outcome=None)
-    monkeypatch.setattr(middleware, "PATIENCE_S", 0.1)
     client.raise_request_exception = False
-    assert send().status_code == 503
+    return send
+
+
+def test_a_repeat_of_a_form_that_never_finished_does_not_act(send_again, campaign, monkeypatch):
+    monkeypatch.setattr(middleware, "PATIENCE_S", 0.1)
+    assert send_again().status_code == 503
     assert campaign.imports.count() == 1
 
 
-def test_a_repeat_does_not_wait_long_while_others_do(client, campaign, monkeypatch):
-    send = uploading(client)
-    send()
-    Submission.objects.update(outcome=None)
+def test_a_repeat_does_not_wait_long_while_others_do(send_again, monkeypatch):
     monkeypatch.setattr(middleware, "HASTE_S", 0.1)
-    client.raise_request_exception = False
     with middleware._patience(), middleware._patience():
         with middleware._patience() as seconds:
             assert seconds == 0.1
-        assert send().status_code == 503
+        assert send_again().status_code == 503
     with middleware._patience() as seconds:
         assert seconds == middleware.PATIENCE_S
