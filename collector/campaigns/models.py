@@ -47,7 +47,7 @@ class Campaign(models.Model):
     # The share of speakers whom a reviewer hears before they are paid.
     listen_percent = models.PositiveSmallIntegerField(default=100)
     checks_off = models.JSONField(default=list, blank=True)  # Names of deep checks.
-    whisper_model = models.CharField(max_length=200, blank=True)
+    recogniser = models.CharField(max_length=200, blank=True)
     voice_model = models.CharField(max_length=200, blank=True)
     rule_values = models.JSONField(default=dict, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -111,6 +111,8 @@ class ConsentVersion(models.Model):
     release_licence = models.CharField(max_length=100, blank=True)
     allows_voice_comparison = models.BooleanField(default=False)
     allows_gender_check = models.BooleanField(default=False)
+    # It says that a take may be sent to a transcription server.
+    allows_transcription_server = models.BooleanField(default=False)
     # It says that hashes of a paid take outlast its erasure. Only old versions do not.
     allows_erased_hashes = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)

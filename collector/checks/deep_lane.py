@@ -106,7 +106,7 @@ def _plan_for(campaign: Campaign, checks: set[str]) -> Plan:
     """Return the plan of models that these checks need."""
     return Plan(
         language=campaign.language,
-        whisper_model=campaign.whisper_model or settings.WHISPER_MODEL,
+        speech_model=campaign.recogniser or settings.WHISPER_MODEL,
         voice_model=campaign.voice_model or settings.VOICE_MODEL,
         words="transcript" in checks,
         voices=bool(checks & {scheduling.TURNS, "second_voice", *COMPARE_VOICES}),
@@ -215,6 +215,8 @@ def _store(recording: Recording, result: Result) -> None:
             model=transcript.model,
             text=transcript.text.replace("\0", ""),
             pieces=transcript.pieces,
+            words=transcript.words,
+            confidence=transcript.confidence,
             language=transcript.language or "",
         )
         if result.judgement:

@@ -68,6 +68,8 @@ class Draft(models.Model):
     model = models.CharField(max_length=200)
     text = models.TextField()
     pieces = models.JSONField()  # [start_s, end_s, text], then the speaker's label if known.
+    words = models.JSONField(default=list)  # [start_s, end_s, word, confidence], if it gives them.
+    confidence = models.FloatField(null=True)  # The recogniser's, from 0 to 1.
     language = models.CharField(max_length=12, blank=True)
     # Null until there is enough to compare with.
     caption_overlap = models.FloatField(null=True)

@@ -22,10 +22,10 @@ def command() -> None:
 @click.option("--voice", envvar=VOICE_MODEL_VARIABLE, default="", help="An ONNX speaker model.")
 def fetch(whisper: str, voice: str) -> None:
     """Download every model that the checks need, once."""
-    plan = Plan(whisper_model=whisper, voice_model=voice)
+    plan = Plan(speech_model=whisper, voice_model=voice)
     fetch_with_progress(plan)
     click.echo(
-        f"Ready in {models_dir()}: {plan.whisper}, {plan.speaker_model} and the small models."
+        f"Ready in {models_dir()}: {plan.recogniser}, {plan.speaker_model} and the small models."
     )
 
 

@@ -167,7 +167,7 @@ def deep_checks(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Choose which deep checks run, and their models."""
     initial = {
         "checks": [name for name in DEEP_CHECKS if name not in campaign.checks_off],
-        "whisper_model": campaign.whisper_model,
+        "recogniser": campaign.recogniser,
         "voice_model": campaign.voice_model,
     }
     form = forms.ChecksForm(request.POST if request.method == "POST" else None, initial=initial)

@@ -201,7 +201,7 @@ class ChecksForm(GuardedForm):
         help_text="The three after transcripts need them. Comparing voices and estimating gender "
         "run only where the speaker's consent allows it.",
     )
-    whisper_model = forms.CharField(
+    recogniser = forms.CharField(
         max_length=200,
         required=False,
         help_text="A hub name such as openai/whisper-base, or a folder on the workers. "

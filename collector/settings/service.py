@@ -30,6 +30,7 @@ INSTALLED_APPS = [
     "collector.transcripts.scoring",
     "collector.listening",
     "collector.payouts",
+    "collector.recognisers",
     "collector.review",
     "collector.checks",
     "collector.recordings",

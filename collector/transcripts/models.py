@@ -78,6 +78,8 @@ class Transcript(models.Model):
     # Null once taken back, until it is handed out again.
     transcriber = models.ForeignKey(USER, models.PROTECT, null=True, related_name="transcripts")
     checker = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+")
+    # [start_ms, end_ms] of the only parts to transcribe, in order. Null for the whole recording.
+    spans = models.JSONField(null=True)
     # What the machine had made when a person first opened it: see drafts.Baseline.
     baseline = models.JSONField(null=True)
     # The recording's draft before and after marks that can still be undone.

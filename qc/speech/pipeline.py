@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from qc.audio.samples import Clip
 from qc.rules import Finding
 from qc.speech import gender, quality, sentence_embeddings, transcription, voices
+from qc.speech.transcript import Transcript
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,7 @@ class Plan:
     """Which models to run. With no `language`, each clip's is detected; "" is the default model."""
 
     language: str | None = None
-    whisper_model: str = ""
+    speech_model: str = ""
     voice_model: str = ""
     words: bool = True
     voices: bool = True
@@ -22,8 +23,8 @@ class Plan:
     quality: bool = True
 
     @property
-    def whisper(self) -> str:
-        return self.whisper_model or transcription.DEFAULT_MODEL
+    def recogniser(self) -> str:
+        return self.speech_model or transcription.DEFAULT_MODEL
 
     @property
     def speaker_model(self) -> str:
@@ -32,7 +33,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class ModelOutputs:
-    transcript: transcription.Transcript | None
+    transcript: Transcript | None
     voice: voices.Voice | None
     gender: str | None
     quality: float | None
@@ -40,8 +41,8 @@ class ModelOutputs:
 
 def prepare(plan: Plan, progress: Callable[..., None] | None = None) -> None:
     """Fetch the models that the plan needs, or raise ModelUnavailable."""
-    if plan.words and not transcription.is_ready(plan.whisper):
-        transcription.prepare(plan.whisper, progress)
+    if plan.words and not transcription.is_ready(plan.recogniser):
+        transcription.prepare(plan.recogniser, progress)
     if plan.words and not sentence_embeddings.is_ready():
         sentence_embeddings.prepare(progress)
     if (plan.voices or plan.gender or plan.quality) and not voices.is_ready(plan.speaker_model):
@@ -53,9 +54,9 @@ def run_models(
 ) -> list[ModelOutputs]:
     """Run the plan's models on each clip, fetching them first if they are missing."""
     prepare(plan, progress)
-    transcripts: Sequence[transcription.Transcript | None] = [None] * len(clips)
+    transcripts: Sequence[Transcript | None] = [None] * len(clips)
     if plan.words:
-        transcripts = transcription.transcribe(clips, plan.whisper, plan.language, progress)
+        transcripts = transcription.transcribe(clips, plan.recogniser, plan.language, progress)
     analyse = voices.diarize if plan.turns_only else voices.analyse_voice
     outputs = []
     for clip, transcript in zip(clips, transcripts, strict=True):

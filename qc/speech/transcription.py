@@ -1,25 +1,18 @@
-"""Draft transcripts and detect their language, with Whisper.
+"""Draft transcripts with whichever kind of recogniser a model's name stands for.
 
 Evidence of `wrong_language`: `expected` and `detected` (language codes), `probability` (that the
 take is in the expected language) and `limit`.
 """
 
-import os
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
 from qc.audio.samples import Clip
+from qc.hub import FetchProgress
 from qc.rules import Finding
-from qc.speech.languages import probability_of, sounding_like, whisper_code
-from qc.speech.whisper.store import folder_of, is_ready, prepare
-from qc.speech.whisper.windows import windows
-
-if TYPE_CHECKING:
-    from qc.speech.whisper.engine import Hypothesis
-
-__all__ = ["DEFAULT_MODEL", "Transcript", "is_ready", "prepare", "transcribe", "wrong_language"]
+from qc.speech.languages import sounding_like, whisper_code
+from qc.speech.screening import screened
+from qc.speech.transcript import Recogniser, Transcript
+from qc.speech.whisper import recogniser as whisper
 
 DEFAULT_MODEL = "openai/whisper-small"
 # Losing to another language is not enough: an accent or borrowed words split Whisper's vote.
@@ -27,14 +20,20 @@ MIN_PROBABILITY = 0.1
 MIN_VOICED_S = 4.0
 
 
-@dataclass(frozen=True)
-class Transcript:
-    text: str
-    pieces: list[list[Any]]  # [start_s, end_s, text]
-    language: str | None  # as detected; None where there are no words
-    # Of the language asked for, with those that sound like it; None if Whisper cannot tell.
-    expected_probability: float | None
-    model: str
+def recogniser_of(model: str) -> Recogniser:
+    return whisper
+
+
+def check(model: str) -> None:
+    recogniser_of(model).check(model)
+
+
+def is_ready(model: str) -> bool:
+    return recogniser_of(model).is_ready(model)
+
+
+def prepare(model: str, progress: FetchProgress | None = None) -> None:
+    recogniser_of(model).prepare(model, progress)
 
 
 def transcribe(
@@ -42,31 +41,15 @@ def transcribe(
     model: str,
     language: str | None,
     progress: Callable[[], None] | None = None,
-    *,
-    threads: int | None = None,
 ) -> list[Transcript]:
-    """Transcribe each clip in `language`.
+    """Transcribe each clip in `language`, or with None in the one detected.
 
-    With None, or a language that the model does not know, it is written in the one detected.
-    `threads` defaults to BATAO_WHISPER_THREADS, or one. Raises ModelUnavailable.
+    A draft that cannot be the speaker's words comes back empty. Raises ModelUnavailable.
     """
-    # Imported late, so that a web server can ask `is_ready` without loading CTranslate2.
-    from qc.speech.whisper.decoding import transcribe_windows
-    from qc.speech.whisper.engine import load
-
     beat = progress or (lambda: None)
     prepare(model, lambda name, done, total: beat())
-    engine = load(folder_of(model), threads or int(os.environ.get("BATAO_WHISPER_THREADS") or 1))
-    asked = whisper_code(language or "")
-    code = asked if asked in engine.languages else None
-    parts_of = defaultdict(list)
-    cut = [window for clip in dict.fromkeys(clips) for window in windows(clip)]
-    for part in sorted(
-        transcribe_windows(engine, cut, code, beat), key=lambda part: part.window.start_s
-    ):
-        if part.text:
-            parts_of[part.window.clip].append(part)
-    return [_transcript(parts_of[clip], model, code) for clip in clips]
+    drafts = recogniser_of(model).transcribe(clips, model, language, beat)
+    return [screened(draft, clip, language) for draft, clip in zip(drafts, clips, strict=True)]
 
 
 def wrong_language(transcript: Transcript, expected: str, voiced_s: float) -> Finding | None:
@@ -83,21 +66,3 @@ def wrong_language(transcript: Transcript, expected: str, voiced_s: float) -> Fi
         "limit": MIN_PROBABILITY,
     }
     return Finding("wrong_language", False, evidence)
-
-
-def _transcript(parts: Sequence["Hypothesis"], model: str, code: str | None) -> Transcript:
-    weights = [part.window.voiced_s for part in parts]
-    voiced_s = sum(weights)
-    detected: dict[str, float] = defaultdict(float)
-    for part, weight in zip(parts, weights, strict=True):
-        for language, probability in part.languages.items():
-            detected[language] += probability * weight / voiced_s
-    return Transcript(
-        text=" ".join(part.text for part in parts),
-        pieces=[[round(p.window.start_s, 2), round(p.window.end_s, 2), p.text] for p in parts],
-        language=max(detected, key=detected.__getitem__, default=None),
-        expected_probability=round(probability_of(code, detected), 4)
-        if code and detected
-        else None,
-        model=model,
-    )

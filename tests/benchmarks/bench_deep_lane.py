@@ -53,7 +53,7 @@ def after_the_first_half(takes, lanes):
 
 
 def main(count):
-    prepare(Plan(whisper_model=MODEL))
+    prepare(Plan(speech_model=MODEL))
     takes = (real_takes() * -(-count // 40))[:count]
     first, second = takes[: count // 2], takes[count // 2 :]
     with after_the_first_half(first, "fast,slow") as server:

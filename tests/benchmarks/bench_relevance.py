@@ -38,7 +38,7 @@ def holding_out(pictures, turn):
     rest = [list(captions) for captions in pictures]
     held_out = [captions.pop((number + turn) % 5) for number, captions in enumerate(rest)]
     clips = [spoken(text, voice) for text, voice in zip(held_out, cycle(VOICES), strict=False)]
-    texts = [said.text for said in transcribe(clips, "openai/whisper-base", "en", threads=1)]
+    texts = [said.text for said in transcribe(clips, "openai/whisper-base", "en")]
     return texts, [topic(captions, {}, "en") for captions in rest]
 
 

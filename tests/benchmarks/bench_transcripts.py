@@ -47,7 +47,7 @@ def baseline():
 
 
 def batao(clips):
-    return [transcript.text for transcript in transcribe(clips, MODEL, "en", threads=1)]
+    return [transcript.text for transcript in transcribe(clips, MODEL, "en")]
 
 
 def wer(references, texts):
@@ -84,14 +84,14 @@ def accents(rows):
     """Phone recordings of names, addresses and numbers: little for Whisper to tell English by."""
     clips = [clip_of(load(SHARED / "speech" / row["file"])) for row in rows]
     started = cpu_seconds()
-    heard = transcribe(clips, MODEL, "en", threads=1)
+    heard = transcribe(clips, MODEL, "en")
     cost = (cpu_seconds() - started) / sum(len(clip.samples) / RATE for clip in clips)
     print(f"{len(clips)} crowd clips in English: {cost:.4f} CPU s per audio s")
     print(f"  noted as wrong_language: {noted(clips, heard, 'en')}")
     print(f"  noted as repetitive: {sum(bool(repetitive(t.text, [], 'en')) for t in heard)}")
     indian = [clip for clip, row in zip(clips, rows, strict=True) if row["language"] == "en-IN"]
     judged = [clip for clip in indian if clip.voiced_s >= MIN_VOICED_S]
-    caught = noted(judged, transcribe(judged, MODEL, "hi", threads=1), "hi")
+    caught = noted(judged, transcribe(judged, MODEL, "hi"), "hi")
     print(f"  Indian English in a Hindi campaign, noted: {caught} of {len(judged)} long enough")
 
 

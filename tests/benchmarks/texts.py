@@ -27,7 +27,7 @@ def drafts(folder, names, language):
     clips = [
         Clip(each, measure(each).speech) for each in (load(SHARED / folder / n) for n in names)
     ]
-    return [said.text for said in transcribe(clips, DEFAULT_MODEL, language, threads=1)]
+    return [said.text for said in transcribe(clips, DEFAULT_MODEL, language)]
 
 
 def drafts_of(folder, rows, language):

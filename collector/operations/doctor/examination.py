@@ -150,9 +150,9 @@ def check_models() -> Iterator[Finding]:
         else:
             yield fault(f"{path} is missing or damaged, and credit needs it.", FETCH)
     if DEEP in settings.LANES:
-        plan = Plan(whisper_model=settings.WHISPER_MODEL, voice_model=settings.VOICE_MODEL)
+        plan = Plan(speech_model=settings.WHISPER_MODEL, voice_model=settings.VOICE_MODEL)
         ready = {
-            plan.whisper: transcription.is_ready(plan.whisper),
+            plan.recogniser: transcription.is_ready(plan.recogniser),
             plan.speaker_model: voices.is_ready(plan.speaker_model),
             "the sentence model": sentence_embeddings.is_ready(),
         }

@@ -72,7 +72,7 @@ def test_deleting_a_take_erases_all_that_was_heard_in_it(demo):
 def test_a_missing_model_is_shown_and_a_new_one_runs_over_old_takes(
     client, campaign, app, coordinator
 ):
-    Campaign.objects.update(whisper_model="/no/such/folder")
+    Campaign.objects.update(recogniser="/no/such/folder")
     recording = app.send(speech(1))
     run_all()
     assert app.take(recording)["status"] == "accepted"

@@ -11,7 +11,7 @@ from collector.checks.voices import summarise
 from collector.recordings.models import SpeakerChecks
 from qc.flags import explain
 from qc.speech.pipeline import ModelOutputs
-from qc.speech.transcription import Transcript
+from qc.speech.transcript import Transcript
 from stimuli.models import Stimulus
 from tests.qc.models import sentence_model
 from tests.support.factories import make_campaign, make_team, measured, run_jobs

@@ -1,7 +1,8 @@
 import pytest
 
 from qc.speech.languages import in_wrong_script, probability_of
-from qc.speech.transcription import Transcript, wrong_language
+from qc.speech.transcript import Transcript
+from qc.speech.transcription import wrong_language
 
 
 def judge(expected, detected, voiced_s=10):

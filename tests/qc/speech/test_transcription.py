@@ -7,7 +7,8 @@ import pytest
 
 from qc.audio.samples import RATE, Clip
 from qc.speech.repetition import repetitive
-from qc.speech.transcription import Transcript, transcribe, wrong_language
+from qc.speech.transcript import Transcript
+from qc.speech.transcription import transcribe, wrong_language
 from tests.qc.sounds import hiss, load, louder, measure, silence, take
 from tests.support.needs import shared
 
