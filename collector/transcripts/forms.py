@@ -1,4 +1,4 @@
-"""Defines the forms for guidelines, gold sets, and handing out, finding and moving work."""
+"""Defines the forms for guidelines, and for handing out, finding and moving work."""
 
 from typing import Any
 
@@ -9,8 +9,8 @@ from accounts.models import User
 from collector.campaigns import questions
 from collector.campaigns.models import Campaign
 from collector.core.stale_forms import GuardedForm
-from collector.transcripts import batches, strata
-from collector.transcripts.models import GoldSet, Transcript
+from collector.transcripts import batches
+from collector.transcripts.models import Transcript
 
 MAX_AMOUNT = 2000
 
@@ -130,33 +130,3 @@ class MoveForm(FilterForm):
     def clean(self) -> None:
         if not self.is_narrowed():
             raise forms.ValidationError("Choose what to move.")
-
-
-class GoldForm(forms.Form):
-    name = forms.SlugField(max_length=50, initial="gold", help_text="Letters, digits and hyphens.")
-    size = forms.IntegerField(label="Recordings", initial=500, min_value=1, max_value=10_000)
-    by = forms.MultipleChoiceField(
-        label="Group by", required=False, initial=["gender"], widget=forms.CheckboxSelectMultiple
-    )
-    minimum = forms.IntegerField(
-        label="At least, from each group", initial=10, min_value=0, max_value=10_000
-    )
-    per_speaker = forms.IntegerField(
-        label="From each speaker",
-        required=False,
-        min_value=1,
-        max_value=10_000,
-        help_text="Fewer means more voices, and less left for train. "
-        "Left empty, it aims at a tenth of the speakers.",
-    )
-    seed = forms.IntegerField(initial=1, min_value=0, max_value=2**31 - 1)
-
-    def __init__(self, campaign: Campaign, data: Any) -> None:
-        super().__init__(data)
-        self.campaign = campaign
-        by: Any = self.fields["by"]
-        by.choices = list(strata.dimensions(campaign).items())
-
-    def plan(self) -> GoldSet:
-        """Return the unsaved gold set that the form describes."""
-        return GoldSet(campaign=self.campaign, **self.cleaned_data)

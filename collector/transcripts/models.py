@@ -33,6 +33,7 @@ class GoldSet(models.Model):
     by = models.JSONField()  # The questions whose answers make the strata.
     minimum = models.PositiveIntegerField()
     per_speaker = models.PositiveIntegerField(null=True)  # Null asks the draw to choose.
+    clip_s = models.PositiveIntegerField(null=True)  # Null draws whole recordings.
     strata = models.JSONField(default=list)  # [[group, eligible, drawn]], as it was drawn.
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -44,11 +45,25 @@ class GoldSet(models.Model):
 
 
 class GoldClip(models.Model):
+    """A recording in a gold set, or one part of it."""
+
     gold_set = models.ForeignKey(GoldSet, models.CASCADE, related_name="clips")
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="gold_clips")
+    # Both null for the whole recording.
+    start_ms = models.PositiveIntegerField(null=True)
+    end_ms = models.PositiveIntegerField(null=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["gold_set", "recording"], name="gold_once")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["gold_set", "recording"],
+                condition=models.Q(start_ms=None),
+                name="gold_once",
+            ),
+            models.UniqueConstraint(
+                fields=["gold_set", "recording", "start_ms"], name="gold_clip_once"
+            ),
+        ]
 
 
 class Batch(models.Model):

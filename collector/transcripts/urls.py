@@ -3,7 +3,7 @@
 from django.urls import path
 from rest_framework.views import APIView
 
-from collector.transcripts import api, local_copies, views
+from collector.transcripts import api, gold_views, local_copies, views
 from collector.transcripts.scoring import views as scoring
 
 ROOT = "console/<slug:slug>/transcripts/"
@@ -16,8 +16,8 @@ urlpatterns = [
     path(f"{ROOT}guidelines/", views.write_guidelines, name="transcripts-guidelines"),
     path(f"{ROOT}list/", views.list_page, name="transcripts-list"),
     path(f"{ROOT}list/<uuid:uuid>/", views.history_page, name="transcripts-history"),
-    path(f"{ROOT}gold/", views.gold_sets_page, name="gold-sets"),
-    path(f"{ROOT}gold/<int:gold_id>/", views.gold_set_page, name="gold-set"),
+    path(f"{ROOT}gold/", gold_views.gold_sets_page, name="gold-sets"),
+    path(f"{ROOT}gold/<int:gold_id>/", gold_views.gold_set_page, name="gold-set"),
     path(f"{ROOT}<uuid:uuid>/", views.editor, name="editor"),
     path(SCORES, scoring.scores, name="scores"),
     path(f"{SCORES}file", scoring.add_file, name="score-file"),

@@ -1,12 +1,11 @@
-"""Serves the transcript pages: a person's work, a coordinator's tools, gold sets and the editor."""
+"""Serves the transcript pages: a person's work, a coordinator's tools and the editor."""
 
 import secrets
-from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import Count, OuterRef, Q, Subquery
+from django.db.models import Count, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.csrf import ensure_csrf_cookie
@@ -18,12 +17,10 @@ from collector.core.middleware import POLICY
 from collector.core.paging import page_of
 from collector.core.refusals import Refusal
 from collector.core.views import reporting, visitor
-from collector.recordings.models import Recording
 from collector.review.reviewer import Reviewer
-from collector.transcripts import access, batches, gold_sets, guidelines, progress, strata
+from collector.transcripts import access, batches, guidelines, progress
 from collector.transcripts.forms import (
     FilterForm,
-    GoldForm,
     GuidelinesForm,
     HandOutForm,
     MoveForm,
@@ -183,52 +180,3 @@ def history_page(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpRe
         "transcribers": batches.transcribers(campaign, user),
     }
     return render(request, "transcripts/history.html", context)
-
-
-@role_required(Role.Kind.COORDINATOR)
-def gold_sets_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    """List the gold sets, and preview or draw a new one."""
-    form = GoldForm(campaign, request.POST if request.method == "POST" else None)
-    verified = Q(clips__recording__transcript__state=Transcript.State.VERIFIED)
-    counts = {"held": Count("clips"), "verified": Count("clips", filter=verified)}
-    context: dict[str, Any] = {
-        "campaign": campaign,
-        "form": form,
-        "gold_sets": campaign.gold_sets.annotate(**counts).order_by("-pk"),
-        "has_released": campaign.voices.filter(split="train").exists(),
-    }
-    if form.is_valid():
-        with reporting(request):
-            if "draw" in request.POST:
-                drawn = gold_sets.draw(form.plan(), visitor(request))
-                return redirect("gold-set", campaign.slug, drawn.pk)
-            sample = gold_sets.sample(form.plan())
-            clips = Recording.objects.filter(pk__in=sample.pks)
-            cost = gold_sets.cost(campaign, clips)
-            percent = 100 * cost.ms / (sample.campaign_ms or 1)
-            drains = percent > gold_sets.USUAL_PERCENT
-            context |= {"sample": sample, "cost": cost, "percent": percent, "drains": drains}
-    return render(request, "transcripts/gold_sets.html", context)
-
-
-@require_safe
-@role_required(Role.Kind.COORDINATOR)
-def gold_set_page(request: HttpRequest, campaign: Campaign, gold_id: int) -> HttpResponse:
-    """Show how far a gold set is transcribed, and what it keeps out of train."""
-    shown = get_object_or_404(campaign.gold_sets, pk=gold_id)
-    clips, labels = gold_sets.recordings_of(shown), strata.dimensions(campaign)
-    tainted = list(gold_sets.tainted(shown).select_related("speaker"))
-    context = {
-        "campaign": campaign,
-        "gold": shown,
-        "by": [labels.get(key, key) for key in shown.by],
-        "counts": clips.aggregate(
-            held=Count("pk"),
-            handed_out=Count("transcript__transcriber"),
-            verified=Count("pk", filter=Q(transcript__state=Transcript.State.VERIFIED)),
-        ),
-        "cost": gold_sets.cost(campaign, clips),
-        "tainted": len(tainted),
-        "tainted_speakers": sorted({str(each.speaker or "an import") for each in tainted}),
-    }
-    return render(request, "transcripts/gold_set.html", context)
