@@ -25,8 +25,8 @@ from collector.transcripts.models import Transcript
 from collector.transcripts.scoring import error_counts, systems
 from collector.transcripts.scoring.models import Output
 from qc.rules import Finding
+from qc.speech import transcript as drafted
 from qc.speech.pipeline import ModelOutputs
-from qc.speech.transcript import Transcript
 from tests.support.factories import make_staff, run_jobs
 from tests.support.releases import (
     finished_archive,
@@ -210,7 +210,7 @@ def test_staff_pages_lose_the_words_at_once_and_no_check_brings_them_back(
     assert staff.get(pages[0]).json()["draft"]["text"] == "my name is [personal] and I see a dog"
 
     work("submit")
-    heard = Transcript("my name is meena and I see a fog", [], "en", 1.0, "newer")
+    heard = drafted.Transcript("my name is meena and I see a fog", [], "en", 1.0, "newer")
     result = deep_lane.Result(ModelOutputs(heard, None, None, None), set(), [quoting], None, None)
     with transaction.atomic():
         deep_lane._store(take, result)
