@@ -49,7 +49,9 @@ def transcribe(
     beat = progress or (lambda: None)
     prepare(model, lambda name, done, total: beat())
     drafts = recogniser_of(model).transcribe(clips, model, language, beat)
-    return [screened(draft, clip, language) for draft, clip in zip(drafts, clips, strict=True)]
+    return [
+        screened(draft, clip.voiced_s, language) for draft, clip in zip(drafts, clips, strict=True)
+    ]
 
 
 def wrong_language(transcript: Transcript, expected: str, voiced_s: float) -> Finding | None:
