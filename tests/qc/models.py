@@ -1,5 +1,7 @@
 """The models that tests need, fetched on first use."""
 
+from importlib.util import find_spec
+
 from qc.audio.analysis import warm_up
 from qc.speech import sentence_embeddings, transcription, voices
 from qc.weights import ModelUnavailable
@@ -34,3 +36,8 @@ def voice_models():
         voices.prepare(voices.DEFAULT_MODEL)
     except ModelUnavailable as error:
         lacking(str(error))
+
+
+def train_extra():
+    if not (find_spec("torch") and find_spec("transformers")):
+        lacking("the extra `train` is not installed")

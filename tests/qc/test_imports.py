@@ -6,6 +6,7 @@ import sys
 import pytest
 
 HEAVY = {"numpy", "av", "onnx", "onnxruntime", "ctranslate2", "huggingface_hub"}
+HEAVY |= {"torch", "transformers"}
 
 
 @pytest.mark.parametrize(

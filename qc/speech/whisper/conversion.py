@@ -1,12 +1,12 @@
 """Convert a Hugging Face Whisper to an int8 CTranslate2 one, with no PyTorch."""
 
 import json
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ctranslate2.specs import WhisperSpec
 from numpy.typing import NDArray
 from safetensors import safe_open
 
@@ -20,7 +20,7 @@ def convert(source: Path, target: Path, progress: Callable[[], None]) -> None:
     if config.get("model_type") != "whisper":
         raise ValueError("config.json does not describe a Whisper model")
     weights = _read(source, progress)
-    spec = WhisperSpec(
+    spec = _specs().WhisperSpec(
         config["encoder_layers"],
         config["encoder_attention_heads"],
         config["decoder_layers"],
@@ -42,6 +42,17 @@ def convert(source: Path, target: Path, progress: Callable[[], None]) -> None:
     spec.optimize("int8_float32")
     progress()
     spec.save(str(target))
+
+
+def _specs() -> Any:
+    """Import CTranslate2's specs, which would load PyTorch wherever it is installed."""
+    sys.modules.setdefault("torch", None)  # type: ignore[arg-type]  # None fails its import
+    try:
+        from ctranslate2 import specs
+    finally:
+        if sys.modules["torch"] is None:
+            del sys.modules["torch"]
+    return specs
 
 
 def _read(source: Path, progress: Callable[[], None]) -> Weights:

@@ -49,6 +49,7 @@ def test_wav(campaign, made, out):
 
 def test_datasets_loads_huggingface(campaign, made, out, tmp_path, monkeypatch):
     monkeypatch.setenv("HF_DATASETS_OFFLINE", "1")
+    monkeypatch.setenv("USE_TORCH", "0")  # or it loads PyTorch wherever that is installed
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
     import datasets
 

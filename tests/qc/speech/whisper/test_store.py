@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -45,6 +47,16 @@ def write_whisper(folder, value=1.0):
 def published(hub):
     write_whisper(hub.folder(NAME))
     return hub.folder(NAME)
+
+
+def test_converting_and_running_load_no_pytorch(published):
+    program = (
+        "import sys, qc.speech.whisper.engine; from qc.speech.whisper.store import prepare; "
+        f"prepare({str(published)!r}); print(*sys.modules)"
+    )
+    loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    assert "ctranslate2.specs" in loaded
+    assert not {"torch", "transformers"} & loaded
 
 
 def test_simultaneous_calls_fetch_once_and_then_need_no_hub(published):
