@@ -41,11 +41,16 @@ def notices(version: ConsentVersion) -> list[str]:
     published = _("Recordings may be published, without your name, under the licence %(licence)s.")
     voices = _("A computer compares voices, so that nobody takes part twice.")
     gender = _("A computer estimates gender from the voice, for statistics only.")
+    sent = _(
+        "Recordings may be sent, without your name, to an outside computer service that writes "
+        "down the words."
+    )
     kept = _("Your personal details are kept for up to %(months)s months.")
     sentences = [
         version.release_licence and published % {"licence": translated(version.release_licence)},
         voices if version.allows_voice_comparison else "",
         gender if version.allows_gender_check else "",
+        sent if version.allows_transcription_server else "",
         hashes_notice(version),
         kept % {"months": version.retention_months},
     ]

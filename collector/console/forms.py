@@ -146,6 +146,12 @@ class ConsentForm(GuardedForm):
     allows_gender_check = forms.BooleanField(
         label="Speakers agree that a computer may estimate gender", required=False
     )
+    allows_transcription_server = forms.BooleanField(
+        label="Speakers agree that recordings may be sent to a transcription server",
+        required=False,
+        help_text="Only the recogniser “server” needs this. Takes recorded under an earlier "
+        "consent without it are never sent.",
+    )
 
     def clean_text(self) -> str:
         if "[Name of the lab]" in self.cleaned_data["text"]:

@@ -98,7 +98,7 @@ def _profile_record(speaker: Speaker) -> Record:
             | _fields(consent.version, "version text contact ethics_reference retention_months")
             | _fields(consent.version, "release_licence")
             | _fields(consent.version, "allows_voice_comparison allows_gender_check")
-            | _fields(consent.version, "allows_erased_hashes")
+            | _fields(consent.version, "allows_transcription_server allows_erased_hashes")
             | {"agreed_words": agreed_words(consent)}
             | {"hashes_notice": hashes_notice(consent.version)}
             for consent in speaker.consents.select_related("version").order_by("pk")

@@ -44,6 +44,7 @@ class ConsentSerializer(serializers.Serializer):
     release_licence = serializers.CharField()
     allows_voice_comparison = serializers.BooleanField()
     allows_gender_check = serializers.BooleanField()
+    allows_transcription_server = serializers.BooleanField()
     allows_erased_hashes = serializers.BooleanField()
     hashes_notice = serializers.CharField(
         help_text="Unless it is empty, show it with the text, and before anything is erased."

@@ -106,8 +106,12 @@ def spoken(request: HttpRequest, digest: str) -> HttpResponseBase:
 def page_context(campaign: Campaign) -> dict[str, Any]:
     """Return what the recorder's template needs, for the page or for a preview of it."""
     this_year = timezone.localdate().year
+    description = describe(campaign)
+    # The page shows a consent's notices, and has no use for the switches behind them.
+    consent = {k: v for k, v in description["consent"].items() if not k.startswith("allows_")}
     return {
-        "campaign": describe(campaign) | {"starter_questions": _starter_questions(campaign)},
+        "campaign": description
+        | {"consent": consent, "starter_questions": _starter_questions(campaign)},
         "catalog": _script_catalog(),
         "modules": [f"recorder/{name}.js" for name in MODULES.split()],
         "later_modules": [f"recorder/{name}.js" for name in LATER_MODULES.split()],

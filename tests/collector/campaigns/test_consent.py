@@ -1,9 +1,16 @@
+import io
+import json
+import zipfile
+
 import pytest
 from django.utils import translation
 from rest_framework.test import APIClient
 
 from collector.campaigns import configuration, consent, default_texts
+from collector.campaigns.models import Speaker
+from collector.privacy import own_data
 from collector.privacy.own_data_guide import guide
+from tests.collector.console.posts import submit
 from tests.support.english import Page, english_in
 from tests.support.factories import App, make_staff, measured
 
@@ -63,3 +70,24 @@ def test_a_speakers_download_opens_with_a_page_in_their_language(campaign, langu
         texts = Page(guide([app.speaker], [measured(app.speaker, 10)])).texts
     assert english_in(*texts) == []
     assert {"आशा", *words_of(app)[0].split("\n\n")} <= set(texts)
+
+
+def test_a_transcription_server_is_allowed_only_by_a_new_version_that_says_so(client, campaign):
+    app = join_in("hi", campaign)
+    page = client.get("/c/trial/").text
+    assert "outside computer" not in page
+    assert "allows_transcription_server" not in page
+
+    client.force_login(make_staff(campaign, "coordinator"))
+    form = {"contact": "lab@example.org", "allows_transcription_server": "on"}
+    submit(client, "/console/trial/settings/consent/", **form)
+    assert "outside computer" in client.get("/c/trial/").text
+    assert client.get("/api/v1/campaigns/trial").json()["consent"]["allows_transcription_server"]
+    app.client.post(f"{app.url}/consents", {"version": 2}, format="json")
+    assert ["बाहरी कंप्यूटर" in words for words in words_of(app)] == [False, True]
+    download = own_data.download(app.speaker, Speaker.objects.all())
+    archive = zipfile.ZipFile(io.BytesIO(download.getvalue()))
+    [profile] = [name for name in archive.namelist() if name.endswith("profile.json")]
+    [record] = json.loads(archive.read(profile))
+    consents = record["consents"]
+    assert [given["allows_transcription_server"] for given in consents] == [False, True]
