@@ -2,14 +2,17 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
+from filelock import FileLock, Timeout
 
 from qc.hub import FetchProgress, OnHub
 
@@ -82,6 +85,31 @@ def _download(model: ModelFile, path: Path, progress: FetchProgress | None) -> N
         if sha256_of(fetched) != model.sha256:
             raise OSError(f"the download's SHA-256 is not {model.sha256}")
         fetched.replace(path)
+
+
+def build_once(target: Path, build: Callable[[Path], None], progress: FetchProgress | None) -> None:
+    """Have `build` fill an empty folder that then becomes `target`, unless that is there already.
+
+    Of several processes one builds, and the others call `progress` while they wait.
+    """
+    lock, scratch = FileLock(f"{target}.lock"), target.with_name(f".fetching-{target.name}")
+    while not target.is_dir():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(timeout=2)
+        except Timeout:
+            if progress:
+                progress(target.name, 0, 0)
+            continue
+        try:
+            if not target.is_dir():
+                shutil.rmtree(scratch, ignore_errors=True)  # A killed process can leave gigabytes.
+                scratch.mkdir()
+                build(scratch)
+                scratch.rename(target)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+            lock.release()
 
 
 def sha256_of(path: Path) -> str:

@@ -19,7 +19,8 @@ class Transcript:
     # [start_s, end_s, word, confidence from 0 to 1], from a model that gives them.
     words: list[list[Any]] = field(default_factory=list)
     confidence: float | None = None  # of the whole, from 0 to 1
-    fault: str = ""  # "wrong_script" or "loop": why the model's words were thrown away
+    # Why there are no words: "wrong_script" or "loop" threw them away, or a server "refused".
+    fault: str = ""
 
 
 class Recogniser(Protocol):

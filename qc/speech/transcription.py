@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from qc.audio.samples import Clip
 from qc.hub import FetchProgress
 from qc.rules import Finding
+from qc.speech import server, transformers_model
 from qc.speech.languages import sounding_like, whisper_code
 from qc.speech.screening import screened
 from qc.speech.transcript import Recogniser, Transcript
@@ -21,6 +22,10 @@ MIN_VOICED_S = 4.0
 
 
 def recogniser_of(model: str) -> Recogniser:
+    if model == server.NAME:
+        return server
+    if model.startswith(transformers_model.PREFIX):
+        return transformers_model
     return whisper
 
 
