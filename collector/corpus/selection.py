@@ -16,7 +16,8 @@ from collector.corpus import allowlist, gold_speakers, licences, texts, unfinish
 from collector.recordings import decisions
 from collector.recordings.models import Flag, Recording
 from collector.review import objections
-from collector.transcripts import held_out
+from collector.transcripts import gold_clips, held_out
+from collector.transcripts.gold_clips import Passage
 from qc.flags import NEED_REVIEW
 
 # Only an import, which has no consent, is covered by its source.
@@ -115,6 +116,22 @@ def choose(campaign: Campaign, choice: Choice) -> Chosen:
     return Chosen(campaign, kept, licence, [(why, n) for why, n in left_out if n > 0], waiting)
 
 
+def parts(campaign: Campaign, choice: Choice) -> dict[int, list[Passage]]:
+    """Return the parts to release of each recording that does not go out whole.
+
+    Those are a gold set's clips, with the edges that scoring gives them.
+    """
+    if not choice.gold:
+        return {}
+    gold_set = campaign.gold_sets.get(name=choice.gold)
+    verified, drawn = gold_clips.verified(gold_set), gold_clips.drawn(gold_set)
+    clips = gold_clips.fitted_to_transcripts(verified)
+    if choice.transcript != texts.VERIFIED:
+        clips += set(drawn) - set(verified)
+    found = gold_clips.by_recording(sorted(clips))
+    return {clip.recording: found[clip.recording] for clip in drawn if clip.end_ms}
+
+
 def _conditions(campaign: Campaign, choice: Choice) -> Iterator[tuple[str, Q]]:
     """Yield each condition for being kept, after the reason to give for those that fail it."""
     yield "from no known speaker or source", Q(speaker__isnull=False) | Q(source__isnull=False)
@@ -148,7 +165,18 @@ def _conditions(campaign: Campaign, choice: Choice) -> Iterator[tuple[str, Q]]:
         reason = f"with a quality under {choice.min_quality:g}, or no estimate"
         yield reason, Q(estimate__quality__gte=choice.min_quality)
     if choice.transcript:
-        yield f"whose transcript is not “{choice.transcript}”", texts.IN_STATE[choice.transcript]
+        yield f"whose transcript is not “{choice.transcript}”", _in_state(campaign, choice)
+
+
+def _in_state(campaign: Campaign, choice: Choice) -> Q:
+    """Match the recordings whose text is in the chosen state. A gold set goes by its clips."""
+    if not choice.gold:
+        return texts.IN_STATE[choice.transcript]
+    clips = gold_clips.verified(campaign.gold_sets.get(name=choice.gold))
+    verified = Q(pk__in={clip.recording for clip in clips})
+    if choice.transcript == texts.VERIFIED:
+        return verified
+    return ~verified & texts.IN_STATE[choice.transcript]
 
 
 def _awaiting_turns() -> Q:

@@ -1,18 +1,19 @@
 """Says what a recording's text is and how far it can be trusted. Nothing else decides that."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.db.models import Q
 
 from collector.checks.models import Draft
-from collector.transcripts import documents
+from collector.transcripts import documents, gold_clips
+from collector.transcripts.gold_clips import Passage
 from collector.transcripts.models import Transcript
 
 NONE, MACHINE_DRAFT, VERIFIED = "none", "machine draft", "verified"
 IMPORTED, CAPTIONS = Draft.Kind.IMPORTED.value, Draft.Kind.CAPTIONS.value
-_VERIFIED = Q(transcript__state=Transcript.State.VERIFIED)
+_VERIFIED = Q(transcript__state=Transcript.State.VERIFIED, transcript__spans__isnull=True)
 _DRAFTED = Q(draft__isnull=False, transcript__personal__isnull=True)
 IN_STATE = {
     NONE: ~_VERIFIED & ~_DRAFTED,
@@ -35,7 +36,10 @@ class Text:
 
 
 def texts_of(recording_pks: Collection[int]) -> dict[int, Text]:
-    """Return each recording's verified transcript, or else its draft, or else no text."""
+    """Return each recording's verified transcript, or else its draft, or else no text.
+
+    A transcript of only some parts is not the recording's text: see `text_in`.
+    """
     texts = dict.fromkeys(recording_pks, Text())
     drafts = Draft.objects.filter(recording__in=recording_pks)
     for pk, kind, text, pieces, model in drafts.values_list(
@@ -46,13 +50,38 @@ def texts_of(recording_pks: Collection[int]) -> dict[int, Text]:
     # Nobody can say which of a draft's words are the personal ones, so none of them goes out.
     for pk, personal in transcripts.exclude(personal__isnull=True).values_list("pk", "personal"):
         texts[pk] = Text(personal=personal)
-    verified = transcripts.filter(state=Transcript.State.VERIFIED)
+    verified = transcripts.filter(state=Transcript.State.VERIFIED, spans__isnull=True)
     for pk, document in verified.values_list("pk", "document"):
-        texts[pk] = Text(
-            VERIFIED,
-            documents.text_of(document),
-            documents.pieces(document),
-            turns=documents.turns(document),
-            personal=documents.personal_spans(document),
-        )
+        texts[pk] = _verified(document)
     return texts
+
+
+def text_in(clips: Sequence[Passage]) -> Text:
+    """Return the best text of these parts of one recording, in the recording's own time.
+
+    It has no piece for a clip whose words are unknown, as when a piece runs over the clip's edge.
+    """
+    pk = clips[0].recording
+    found = Transcript.objects.filter(pk=pk, state=Transcript.State.VERIFIED)
+    row: Any = found.values_list("document", "spans").first()
+    known = [clip for clip in clips if row and gold_clips.is_in(clip, row[1])]
+    best = _verified(row[0]) if known else texts_of([pk])[pk]
+    exact = [clip for clip in known or clips if gold_clips.fitted([clip], best.pieces) == [clip]]
+    pieces = [
+        piece
+        for piece in best.pieces
+        if any(clip.holds(piece[0] * 1000, piece[1] * 1000) for clip in exact)
+    ]
+    if not pieces:
+        return Text(personal=best.personal)
+    return replace(best, pieces=pieces, text=" ".join(piece[2] for piece in pieces if piece[2]))
+
+
+def _verified(document: documents.Document) -> Text:
+    return Text(
+        VERIFIED,
+        documents.text_of(document),
+        documents.pieces(document),
+        turns=documents.turns(document),
+        personal=documents.personal_spans(document),
+    )

@@ -39,6 +39,7 @@ from collector.releases.packing import Entry, Tables, Tar, text_entry
 from collector.releases.snapshot import Snapshot
 from collector.review import objections
 from collector.statistics.markdown import statistics_markdown
+from collector.transcripts.gold_clips import Passage
 
 BATCH = 500
 PROGRESS_EVERY_S = 0.5
@@ -250,7 +251,9 @@ def _under_way(archive: Archive) -> QuerySet[Archive]:
 def _freeze(release: Release, progress: Progress) -> None:
     """Copy the chosen recordings' rows into the release, a batch to a transaction."""
     _clear(release, progress)  # An earlier try may have been cut short.
-    chosen = selection.choose(release.campaign, selection.Choice(**release.choice))
+    choice = selection.Choice(**release.choice)
+    chosen = selection.choose(release.campaign, choice)
+    parts = selection.parts(release.campaign, choice)
     unchecked = chosen.unchecked.count()
     done = 0
     # Eight bytes a recording, where paging would sort all that remain for every batch.
@@ -260,7 +263,7 @@ def _freeze(release: Release, progress: Progress) -> None:
         cause = f"Left out: {reasons}." if reasons else "The campaign has no recordings."
         raise Refusal("empty", f"There is nothing to release. {cause}")
     for batch in batches(pks, BATCH):
-        done += _add_items(release, batch)
+        done += _add_items(release, [pk for pk in batch if parts.get(pk) != []], parts)
         progress(done)
     splits.add_members(release, lambda: progress(done))
     with transaction.atomic():
@@ -285,14 +288,14 @@ def _clear(release: Release, progress: Progress) -> None:
     release.members.all().delete()
 
 
-def _add_items(release: Release, pks: list[int]) -> int:
+def _add_items(release: Release, pks: list[int], parts: dict[int, list[Passage]]) -> int:
     """Freeze those of these recordings that are still accepted, and return how many."""
-    campaign, contents = release.campaign, contents_of(pks)
+    campaign, contents = release.campaign, contents_of(pks, parts)
     with transaction.atomic():
         campaign.lock()
         # Read again under the lock: a take may have been withdrawn, rejected or marked meanwhile.
         marked = campaign.transcripts.filter(pk__in=pks, personal__isnull=False)
-        contents |= contents_of(list(marked.values_list("pk", flat=True)))
+        contents |= contents_of(list(marked.values_list("pk", flat=True)), parts)
         objected = objections.recordings().filter(recording__in=pks)
         rows = Recording.objects.filter(pk__in=contents.keys() - set(objected)).values_list(
             "pk", "status", "duration_ms", "speaker", "speaker__merged_into", "source"
@@ -309,7 +312,7 @@ def _add_items(release: Release, pks: list[int]) -> int:
                 release=release,
                 recording_id=pk,
                 voice_id=speakers[person] if person else sources[source],
-                duration_ms=duration_ms,
+                duration_ms=sum(it.end_ms - it.start_ms for it in parts.get(pk, [])) or duration_ms,
                 content=contents[pk],
             )
             for pk, duration_ms, person, source in kept

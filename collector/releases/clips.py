@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from collector.core.refusals import Outage
 from collector.core.storage import files
@@ -164,6 +164,35 @@ class Clip:
         # Prefixed, since a coordinator's question could be called anything.
         profile = {f"speaker_{key}": value for key, value in self.profile.items()}
         return allowlist.only(allowlist.CLIP_FIELDS, own) | shared | profile
+
+
+def cuts_of(form: str, content: Content, duration_s: float) -> Sequence[Cut | Chunk]:
+    """Cut a recording in one of the FORMS. Each of its parts is cut as if it were a recording."""
+    cut = FORMS[form][0]
+    if "parts" not in content:
+        return cut(content, duration_s)
+    cuts: list[Any] = []
+    for start, end in ((first / 1000, last / 1000) for first, last in content["parts"]):
+        own = cut(_part_of(content, start, end), end - start)
+        cuts += [(start + a, start + b, *rest) for a, b, *rest in own]
+    return cuts
+
+
+def _part_of(content: Content, start: float, end: float) -> Content:
+    """Return the content between two times, in seconds from the first."""
+    whole: Any = content
+    part = whole | {
+        kind: [
+            [max(a, start) - start, min(b, end) - start, *rest]
+            for a, b, *rest in whole[kind]
+            if min(b, end) - max(a, start) > 0.0005
+        ]
+        for kind in ("pieces", "segments", "speech", "turns", "silenced")
+    }
+    part["text"] = _joined_text(_pieces_with_text(part)) or ""
+    if not part["pieces"]:
+        part["text_state"] = texts.NONE
+    return cast(Content, part)
 
 
 def _cut_whole(content: Content, duration_s: float) -> list[Cut]:

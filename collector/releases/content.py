@@ -5,7 +5,7 @@ a path on the server.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import PurePosixPath
 from typing import Any, NotRequired, TypedDict
 from urllib.parse import urlsplit
@@ -15,9 +15,10 @@ from django.db.models import QuerySet
 from collector.checks.models import Turn
 from collector.core.refusals import Refusal
 from collector.corpus import allowlist
-from collector.corpus.texts import IMPORTED, VERIFIED, texts_of
+from collector.corpus.texts import IMPORTED, VERIFIED, text_in, texts_of
 from collector.recordings.models import Flag, Recording, Segment
 from collector.releases.models import Member
+from collector.transcripts.gold_clips import Passage
 
 # Models round their times, so a span may end this much after the last sample.
 ROUNDING_S = 0.05
@@ -60,10 +61,15 @@ class Content(TypedDict):
     question: str
     origin: NotRequired[Origin]  # Only for an import.
     unowned: NotRequired[bool]
+    # Only where a gold set's clips go out, and not the whole recording.
+    parts: NotRequired[list[list[int]]]  # [start_ms, end_ms]
+    whole_ms: NotRequired[int]
 
 
-def contents_of(pks: Collection[int]) -> dict[int, Content]:
-    texts = texts_of(pks)
+def contents_of(pks: Collection[int], parts: Mapping[int, list[Passage]]) -> dict[int, Content]:
+    """Return what to keep of each recording. One in `parts` goes out only in those."""
+    cut_up = parts.keys() & set(pks)
+    texts = texts_of(pks) | {pk: text_in(parts[pk]) for pk in cut_up}
     segments = _by_recording(Segment.objects.filter(recording__in=pks), "start_s", "end_s")
     turns = _by_recording(Turn.objects.filter(recording__in=pks), "start_s", "end_s", "label")
     flags = _by_recording(Flag.objects.filter(recording__in=pks), "name")
@@ -95,6 +101,9 @@ def contents_of(pks: Collection[int]) -> dict[int, Content]:
         )
         for pk, uuid, figures, quality, stimulus, picture, question in rows
     }
+    for pk, whole_ms in Recording.objects.filter(pk__in=cut_up).values_list("pk", "duration_ms"):
+        contents[pk]["parts"] = [[clip.start_ms, clip.end_ms] for clip in parts[pk]]
+        contents[pk]["whole_ms"] = whole_ms or 0
     origins = origins_of(contents)
     imports = Recording.objects.filter(pk__in=origins)
     for pk, is_owned, has_turns in imports.values_list(

@@ -58,6 +58,7 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
         f"The layout is `{archive.layout}`. {FORMS[archive.form][1]}. "
         f"{LAYOUTS[archive.layout].USE}",
         archive.audio_note,
+        _parts_note(release),
         "Check the files with `sha256sum -c SHA256SUMS`. Pictures are named by id in `stimulus` "
         "(for Flickr30k, its own id) and are not included.",
         "## Splits",
@@ -93,6 +94,19 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
         statistics.strip(),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _parts_note(release: Release) -> str:
+    if (
+        not release.choice.get("gold")
+        or not release.items.filter(content__has_key="parts").exists()
+    ):
+        return ""
+    return (
+        "Of long recordings it holds only the gold set's clips, each treated as a recording. Their "
+        "ids end with their start and end in the recording, in milliseconds. The statistics below "
+        "describe the whole recordings."
+    )
 
 
 def audio_note(archive: Archive, snapshot: Snapshot) -> str:

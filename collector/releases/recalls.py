@@ -19,6 +19,7 @@ from collector.releases.content import Content, origins_of
 from collector.releases.jobs import BUILD_ARCHIVE, ERASE_ARCHIVE
 from collector.releases.models import Archive, Item, Member, Release, Withdrawn
 from collector.review import objections
+from collector.transcripts.gold_clips import Passage
 from collector.transcripts.masking import Mask
 from collector.transcripts.models import Transcript
 
@@ -63,9 +64,11 @@ def silence(transcript: Transcript) -> None:
     if not items:
         return
     document: Any = transcript.document
-    mask, best = Mask(document), texts.texts_of([pk])[pk]
+    mask, whole = Mask(document), texts.texts_of([pk])[pk]
     for item in items:
         frozen = item.content
+        parts = [Passage(pk, *span) for span in frozen.get("parts", [])]
+        best = texts.text_in(parts) if parts else whole
         item.content = _masked(frozen, mask) | {"silenced": merged(frozen["silenced"] + marks)}
         is_recalled = item.content["silenced"] != merged(frozen["silenced"]) or (
             item.content["text"] != frozen["text"]

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from collector.corpus import texts
 from collector.recordings.models import public_id
 from collector.releases import clips, profiles
-from collector.releases.clips import FORMS, Clip, Timeline
+from collector.releases.clips import Clip, Timeline
 from collector.releases.content import Content, Unfit, check_spans, check_splits, fields_of
 from collector.releases.models import Archive, Member
 from collector.releases.packing import Tables
@@ -58,8 +58,8 @@ class Snapshot:
             rows, after = items.values_list("recording", "duration_ms", "content"), 0
             while page := list(rows.filter(recording__gt=after)[:PAGE]):
                 for after, duration_ms, frozen in page:
-                    name = public_id(after)
-                    yield from self._clips(member, name, duration_ms, frozen, with_audio)
+                    name, whole_ms = public_id(after), frozen.get("whole_ms", duration_ms)
+                    yield from self._clips(member, name, whole_ms, frozen, with_audio)
                     self._progress(done := done + 1)
                 if len(page) < PAGE:
                     break
@@ -79,13 +79,15 @@ class Snapshot:
             check_spans(name, content, frames / RATE)
             timelines = _timelines(content, speaker if has_speaker else "")
             fields = fields_of(content)
-            cuts = FORMS[self.form][0](content, frames / RATE)
+            cuts = clips.cuts_of(self.form, content, frames / RATE)
             digits = max(4, len(str(len(cuts))))  # So that ids sort.
             for number, (start, end, text, *label) in enumerate(cuts):
                 if label == [""] and not has_speaker:
                     continue  # Nobody knows that this chunk has one speaker.
+                # So that a system's output for a part says where in the recording it belongs.
+                times = f"-{round(start * 1000)}-{round(end * 1000)}" if "parts" in content else ""
                 clip = Clip(
-                    id=f"{speaker}-{name}-{number:0{digits}d}",
+                    id=f"{speaker}-{name}-{number:0{digits}d}{times}",
                     recording=name,
                     speaker=speaker,
                     split=member.split,

@@ -11,7 +11,15 @@ from collector.transcripts.models import GoldSet
 
 class GoldForm(forms.Form):
     name = forms.SlugField(max_length=50, initial="gold", help_text="Letters, digits and hyphens.")
-    size = forms.IntegerField(label="Recordings", initial=500, min_value=1, max_value=10_000)
+    size = forms.IntegerField(label="Clips", initial=500, min_value=1, max_value=10_000)
+    clip_s = forms.IntegerField(
+        label="Seconds in a clip",
+        required=False,
+        min_value=5,
+        max_value=1800,
+        help_text="Longer recordings, such as videos, are cut at pauses into clips of about this "
+        "length. Left empty, each clip is a whole recording.",
+    )
     by = forms.MultipleChoiceField(
         label="Group by", required=False, initial=["gender"], widget=forms.CheckboxSelectMultiple
     )

@@ -20,22 +20,28 @@ from collector.campaigns.models import Campaign
 from collector.checks import voice_groups
 from collector.core.refusals import Conflict, Refusal
 from collector.recordings.models import Recording
-from collector.transcripts import held_out, strata
+from collector.transcripts import gold_clips, held_out, strata
+from collector.transcripts.gold_clips import Passage
 from collector.transcripts.models import GoldClip, GoldSet
 
 BATCH = 30_000
 USUAL_PERCENT = 100 * (held_out.SHARES["dev"] + held_out.SHARES["test"])
 Held = TypeVar("Held")  # What `pick` is given for a speaker, to find their clips by.
+Clip = TypeVar("Clip")
 
 
 @dataclass(frozen=True)
 class Sample:
-    """The recordings that a gold set would hold, and how they were shared among its groups."""
+    """The clips that a gold set would hold, and how they were shared among its groups."""
 
-    pks: list[int]
-    strata: list[tuple[str, int, int]]  # Group, recordings that could be drawn, and those drawn.
+    clips: list[Passage]
+    strata: list[tuple[str, int, int]]  # Group, clips that could be drawn, and those drawn.
     per_speaker: int
     campaign_ms: int
+
+    @property
+    def pks(self) -> list[int]:
+        return sorted({clip.recording for clip in self.clips})
 
 
 @dataclass(frozen=True)
@@ -59,8 +65,9 @@ def sample(plan: GoldSet) -> Sample:
     known = accepted.exclude(speaker=None, source=None)
     # Recordings that share all of these are in one stratum, so the first can stand for the rest.
     alike = ["speaker", "source", *strata.own_fields(plan.by)]
-    figures = Min("pk"), Count("pk"), Sum("duration_ms")
-    every = list(known.values_list(*alike).annotate(*figures).order_by())
+    clips = Sum(gold_clips.count_in_query(plan.clip_s), default=0) if plan.clip_s else Count("pk")
+    figures = {"first": Min("pk"), "clips": clips, "ms": Sum("duration_ms")}
+    every = list(known.values_list(*alike).annotate(**figures).order_by())
     trained = _trained_on(campaign, [first for *_, first, _count, _ms in every])
     kinds = [(*kind, first, count) for *kind, first, count, _ms in every if first not in trained]
     if not kinds:
@@ -78,19 +85,21 @@ def sample(plan: GoldSet) -> Sample:
     people = len({kind[:2] for kind in every})
     each = plan.per_speaker or math.ceil(plan.size / max(people * held_out.SHARES["test"], 1))
 
-    def clips_of(kinds: list[tuple]) -> list[int]:
+    def clips_of(kinds: list[tuple]) -> list[Passage]:
         speakers = [kind[0] for kind in kinds if kind[0]]
         theirs = Q(speaker__in=speakers) if speakers else Q(source=kinds[0][1])
         found = Recording.objects.filter(theirs, status=Recording.Status.ACCEPTED)
-        return [row[0] for row in found.values_list("pk", *alike) if row[1:] in kinds]
+        pks = [row[0] for row in found.values_list("pk", *alike) if row[1:] in kinds]
+        return list(_cut_up(pks, plan.clip_s) if plan.clip_s else map(Passage, pks))
 
-    pks = [
-        pk
+    picked = {
+        group: pick(groups[group], clips_of, wanted, each, plan.seed)
         for group, wanted in quotas.items()
-        for pk in pick(groups[group], clips_of, wanted, each, plan.seed)
-    ]
-    table = [(group, n, quotas[group]) for group, n in sizes.items()]
-    return Sample(sorted(pks), table, each, sum(ms or 0 for *_, ms in every))
+    }
+    if not (chosen := sorted(clip for some in picked.values() for clip in some)):
+        raise Refusal("too_few", "No clip of that length has speech. Choose shorter clips.")
+    table = [(group, n, len(picked[group])) for group, n in sizes.items()]
+    return Sample(chosen, table, each, sum(ms or 0 for *_, ms in every))
 
 
 def draw(plan: GoldSet, by: User | None) -> GoldSet:
@@ -103,10 +112,15 @@ def draw(plan: GoldSet, by: User | None) -> GoldSet:
         still = Recording.objects.filter(pk__in=drawn.pks).exclude(held_out.trained_on(campaign))
         if still.count() != len(drawn.pks):
             raise Conflict("changed", "A release or a withdrawal changed the sample. Draw again.")
-        plan.strata, plan.per_speaker = drawn.strata, drawn.per_speaker
+        plan.strata, plan.per_speaker, plan.size = drawn.strata, drawn.per_speaker, len(drawn.clips)
         plan.save()
-        GoldClip.objects.bulk_create(GoldClip(gold_set=plan, recording_id=pk) for pk in drawn.pks)
-        summary = f"Drew the gold set {plan.name}: {plan.size:,} recordings, seed {plan.seed}."
+        GoldClip.objects.bulk_create(
+            GoldClip(
+                gold_set=plan, recording_id=pk, start_ms=start if end else None, end_ms=end or None
+            )
+            for pk, start, end in drawn.clips
+        )
+        summary = f"Drew the gold set {plan.name}: {plan.size:,} clips, seed {plan.seed}."
         audit_log.record(campaign, by, audit_log.Kind.CAMPAIGN, summary)
     return plan
 
@@ -125,11 +139,12 @@ def cost(campaign: Campaign, clips: QuerySet[Recording]) -> Cost:
 
 
 def recordings_of(gold_set: GoldSet) -> QuerySet[Recording]:
-    return Recording.objects.filter(gold_clips__gold_set=gold_set)
+    """Return the recordings that the set has clips of, less those that are now rejected."""
+    return Recording.objects.filter(pk__in=gold_clips.standing(gold_set).values("recording"))
 
 
 def tainted(gold_set: GoldSet) -> QuerySet[Recording]:
-    """Return the clips whose speaker has since been linked to someone who was in train."""
+    """Return the recordings whose speaker has since been linked to someone who was in train."""
     return recordings_of(gold_set).filter(held_out.trained_on(gold_set.campaign))
 
 
@@ -139,12 +154,12 @@ def stratum_quotas(sizes: Mapping[str, int], wanted: int, minimum: int) -> dict[
     Each group gets at least `minimum`, or all that it has.
     """
     if wanted > (available := sum(sizes.values())):
-        raise Refusal("too_few", f"Only {available:,} recordings can go into a gold set.")
+        raise Refusal("too_few", f"Only {available:,} clips can go into a gold set.")
     given = {group: min(minimum, size) for group, size in sizes.items()}
     if (least := sum(given.values())) > wanted:
         raise Refusal(
             "too_small",
-            f"At least {minimum:,} from each of {len(sizes):,} groups makes {least:,} recordings. "
+            f"At least {minimum:,} from each of {len(sizes):,} groups makes {least:,} clips. "
             "Draw more, lower the minimum, or group by fewer questions.",
         )
 
@@ -162,18 +177,18 @@ def stratum_quotas(sizes: Mapping[str, int], wanted: int, minimum: int) -> dict[
 
 def pick(
     speakers: Mapping[str, Held],
-    clips_of: Callable[[Held], Sequence[int]],
+    clips_of: Callable[[Held], Sequence[Clip]],
     wanted: int,
     each: int,
     seed: int,
-) -> list[int]:
+) -> list[Clip]:
     """Take `each` clips from one speaker after another, and go round again if that is too few."""
 
     def lot(name: object) -> bytes:  # Unlike a shuffle, the same in any order and any Python.
         return hashlib.sha256(f"{seed}:{name}".encode()).digest()
 
-    picked: list[int] = []
-    later: list[tuple[int, int, int]] = []
+    picked: list[Clip] = []
+    later: list[tuple[int, int, Clip]] = []
     for place, speaker in enumerate(sorted(speakers, key=lot)):
         if len(picked) >= wanted:
             break
@@ -181,6 +196,15 @@ def pick(
         picked += clips[:each]
         later += [(turn, place, clip) for turn, clip in enumerate(clips[each:])]
     return [*picked, *(clip for _turn, _place, clip in sorted(later))][:wanted]
+
+
+def _cut_up(pks: list[int], clip_s: int) -> Iterator[Passage]:
+    for some in _in_batches(pks):
+        rows = some.values_list("pk", "duration_ms", "measurement__figures")
+        for pk, duration_ms, figures in rows.iterator(100):
+            yield from gold_clips.cut(
+                pk, duration_ms or 0, (figures or {}).get("speech", []), clip_s
+            )
 
 
 def _trained_on(campaign: Campaign, pks: list[int]) -> set[int]:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
@@ -11,21 +10,19 @@ from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role
 from collector.core.views import reporting, visitor
 from collector.recordings.models import Recording
-from collector.transcripts import gold_sets, strata
+from collector.transcripts import gold_clips, gold_sets, strata
 from collector.transcripts.gold_forms import GoldForm
-from collector.transcripts.models import Transcript
+from collector.transcripts.models import GoldSet
 
 
 @role_required(Role.Kind.COORDINATOR)
 def gold_sets_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """List the gold sets, and preview or draw a new one."""
     form = GoldForm(campaign, request.POST if request.method == "POST" else None)
-    verified = Q(clips__recording__transcript__state=Transcript.State.VERIFIED)
-    counts = {"held": Count("clips"), "verified": Count("clips", filter=verified)}
     context: dict[str, Any] = {
         "campaign": campaign,
         "form": form,
-        "gold_sets": campaign.gold_sets.annotate(**counts).order_by("-pk"),
+        "gold_sets": [(each, _counts(each)) for each in campaign.gold_sets.order_by("-pk")],
         "has_released": campaign.voices.filter(split="train").exists(),
     }
     if form.is_valid():
@@ -47,19 +44,24 @@ def gold_sets_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 def gold_set_page(request: HttpRequest, campaign: Campaign, gold_id: int) -> HttpResponse:
     """Show how far a gold set is transcribed, and what it keeps out of train."""
     shown = get_object_or_404(campaign.gold_sets, pk=gold_id)
-    clips, labels = gold_sets.recordings_of(shown), strata.dimensions(campaign)
+    # A rejected recording's speaker stays out of train, since the rejection can be undone.
+    ever_drawn = Recording.objects.filter(pk__in=shown.clips.values("recording"))
+    labels = strata.dimensions(campaign)
     tainted = list(gold_sets.tainted(shown).select_related("speaker"))
     context = {
         "campaign": campaign,
         "gold": shown,
         "by": [labels.get(key, key) for key in shown.by],
-        "counts": clips.aggregate(
-            held=Count("pk"),
-            handed_out=Count("transcript__transcriber"),
-            verified=Count("pk", filter=Q(transcript__state=Transcript.State.VERIFIED)),
-        ),
-        "cost": gold_sets.cost(campaign, clips),
+        "counts": _counts(shown),
+        "handed_out": len(gold_clips.covered(shown, transcriber__isnull=False)),
+        "rejected": shown.clips.filter(recording__status=Recording.Status.REJECTED).count(),
+        "cost": gold_sets.cost(campaign, ever_drawn),
         "tainted": len(tainted),
         "tainted_speakers": sorted({str(each.speaker or "an import") for each in tainted}),
     }
     return render(request, "transcripts/gold_set.html", context)
+
+
+def _counts(gold_set: GoldSet) -> dict[str, int]:
+    held, verified = gold_clips.standing(gold_set).count(), len(gold_clips.verified(gold_set))
+    return {"held": held, "verified": verified}

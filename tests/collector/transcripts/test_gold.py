@@ -41,7 +41,7 @@ def test_quotas_are_proportional_above_the_minimum():
         "small": 10,
         "tiny": 2,
     }
-    with pytest.raises(Refusal, match="makes 32 recordings"):
+    with pytest.raises(Refusal, match="makes 32 clips"):
         gold_sets.stratum_quotas(sizes, 31, 10)
     with pytest.raises(Refusal, match="Only 9,052"):
         gold_sets.stratum_quotas(sizes, 10_000, 10)
