@@ -22,6 +22,17 @@ def trained_on(campaign: Campaign) -> Q:
     )
 
 
+def in_split(campaign: Campaign, split: str) -> Q:
+    """Match the recordings of the people who are in a split, or whom a gold set puts in test."""
+    train = trained_on(campaign)
+    dev, test = (
+        by_same_people(campaign, campaign.voices.filter(split=it)) for it in ("dev", "test")
+    )
+    drawn = GoldClip.objects.filter(gold_set__campaign=campaign).values("recording")
+    gold = by_same_people(campaign, campaign.recordings.filter(pk__in=drawn))
+    return {"train": train, "dev": dev & ~train, "test": (test | gold) & ~train & ~dev}[split]
+
+
 def by_same_people(campaign: Campaign, rows: QuerySet[Any]) -> Q:
     """Match recordings by the speakers of `rows` or those linked to them.
 

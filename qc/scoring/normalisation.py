@@ -1,7 +1,14 @@
-"""Normalise text to the one spelling in which a reference and a hypothesis are compared."""
+"""Normalise text to the one spelling in which a reference and a hypothesis are compared.
+
+`normalise` is Batao's own way, and NORMALISERS has the others.
+"""
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
 
 _TAG = re.compile(r"\[[^\[\]]*\]|<[^<>\s]+>")
 _GROUPING = re.compile(r",(?<=\d,)(?=(?:\d\d,){0,4}\d{3}(?!\d))")  # 1,000 and 1,00,000
@@ -52,3 +59,74 @@ def normalise(text: str) -> str:
     text = _POINT.sub(_KEPT_POINT, _GROUPING.sub("", text)).translate(_SPELLING)
     # Again, since a character that was dropped can have stood between two that compose.
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def normalise_english(text: str) -> str:
+    """Normalise as the figures published for Whisper in English do."""
+    return " ".join(_english()(text).split())
+
+
+def normalise_indic(text: str) -> str:
+    """Normalise as Batao does, and then fold the spelling variants of each Indian script."""
+    text = normalise(text)
+    # The library sees no digits this way: it would write them out in one language of the script.
+    for run, fold in _folds():
+        text = run.sub(fold, text)
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+@cache
+def _english() -> Callable[[str], str]:
+    from whisper_normalizer.english import EnglishTextNormalizer
+
+    return EnglishTextNormalizer()
+
+
+@cache
+def _folds() -> list[tuple[re.Pattern[str], Callable[[re.Match[str]], str]]]:
+    """Return a pattern for each script's runs of words, and what folds a run."""
+    from whisper_normalizer import indic
+
+    def of_match(fold: Callable[[str], str]) -> Callable[[re.Match[str]], str]:
+        return lambda run: fold(run[0])
+
+    # Only what is a variant in that script: a nukta makes another letter in Bengali and Odia.
+    nasals = {"nasals_mode": "to_anusvaara_strict"}
+    loans = nasals | {"remove_nuktas": True, "do_normalize_chandras": True}
+    blocks = {
+        "\u0900-\u097f": indic.DevanagariNormalizer(**loans),
+        "\u0980-\u09ff": indic.BengaliNormalizer(**nasals),
+        "\u0a00-\u0a7f": indic.PunjabiNormalizer(**loans, do_canonicalize_tippi=True),
+        "\u0a80-\u0aff": indic.GujaratiNormalizer(**loans),
+        "\u0b00-\u0b7f": indic.OdiaNormalizer(**nasals),
+        "\u0c00-\u0c7f": indic.TeluguNormalizer(**nasals),
+        "\u0c80-\u0cff": indic.KannadaNormalizer(**nasals),
+        "\u0d00-\u0d7f": indic.MalayalamNormalizer(),
+    }
+    return [(re.compile(f"[{block}][{block} ]*"), of_match(fold)) for block, fold in blocks.items()]
+
+
+class Normaliser(NamedTuple):
+    label: str
+    apply: Callable[[str], str]
+
+
+DEFAULT, ENGLISH = "batao", "whisper-english"
+NORMALISERS = {
+    DEFAULT: Normaliser("Batao's", normalise),
+    ENGLISH: Normaliser("Whisper's, for English", normalise_english),
+    "indic": Normaliser("Indic spelling variants", normalise_indic),
+}
+
+
+def caution(normaliser: str, references: Iterable[str]) -> str:
+    """Return a warning if the normaliser would hide errors in the first of these texts, or ""."""
+    if normaliser != ENGLISH:
+        return ""
+    text = unicodedata.normalize("NFC", " ".join(islice(references, 200)))
+    if 100 * sum(unicodedata.category(each)[0] == "M" for each in text) <= len(text):
+        return ""
+    return (
+        "Whisper's English normaliser drops vowel signs and splits words at them, "
+        "so these rates say little about text in this script."
+    )

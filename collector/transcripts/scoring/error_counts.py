@@ -1,28 +1,37 @@
 """Counts a system's errors on each clip, and marks them in the text of its worst clips.
 
-A clip is counted once for each version of its transcript.
+Against a transcript, a clip is counted once for each version and normaliser. Imported text and
+captions have no versions, so their counts are not kept.
 """
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
 
 from collector.campaigns.models import Campaign
 from collector.recordings.models import public_id
 from collector.review import objections
-from collector.transcripts import documents
-from collector.transcripts.drafts import Baseline
+from collector.transcripts import documents, gold_clips
+from collector.transcripts.gold_clips import Passage
 from collector.transcripts.models import Transcript
-from collector.transcripts.scoring import references
-from collector.transcripts.scoring.models import Score, System
-from collector.transcripts.scoring.references import Transcripts, comparable
+from collector.transcripts.scoring import outputs, references
+from collector.transcripts.scoring.models import SCORE_KEY, Output, Score, System
+from collector.transcripts.scoring.outputs import Stretch
+from collector.transcripts.scoring.references import Basis, comparable
 from qc.scoring.diarization import turn_errors
-from qc.scoring.edits import Counts, count, differences, rate, word_edits
+from qc.scoring.edits import count, differences, rate, word_edits
 
-DRAFT, PAGE = "Draft", 200
+DRAFT = "Draft"
 MAX_RUNS, MAX_RUN = 60, 400  # Shown of a long recording; a run's limit is in characters.
+Page = dict[int, list[Passage]]
+ByClip = dict[Passage, Sequence[Any]]
+
+
+class Counted(NamedTuple):
+    counts: ByClip  # edits.Counts
+    turns: ByClip  # The draft's diarization.TurnErrors.
 
 
 def draft_system(campaign: Campaign) -> System:
@@ -31,57 +40,56 @@ def draft_system(campaign: Campaign) -> System:
     return campaign.systems.get_or_create(name=DRAFT, defaults=fields)[0]
 
 
-def count_texts(transcripts: Transcripts, texts: dict[int, str]) -> dict[int, Counts]:
-    """Count the errors of these texts against their transcripts, and store nothing."""
-    rows = (row for page in _pages(transcripts, "document") for row in page)
-    return {pk: count(*comparable(document, texts[pk])) for pk, document in rows if pk in texts}
+def count_texts(basis: Basis, texts: Mapping[Passage, str]) -> ByClip:
+    """Count the errors of these texts against their references, and store nothing."""
+    return {
+        clip: count(*comparable(runs, texts[clip], basis.normaliser))
+        for page in references.pages(texts)
+        for clip, runs in references.texts(basis, page).items()
+    }
 
 
-def recount(
-    system: System, transcripts: Transcripts, progress: Callable[[], None] = lambda: None
-) -> None:
-    """Count and store the system's errors for each transcript that has no current score."""
-    fresh = system.scores.filter(transcript=OuterRef("pk"), version=OuterRef("version"))
-    stale = transcripts.filter(~Exists(fresh))
-    if system.kind != System.Kind.DRAFT:
-        stale = stale.filter(pk__in=system.outputs.values("recording"))
-    for page in _pages(stale, "version", "document", "baseline"):
+def count_system(
+    system: System, basis: Basis, clips: list[Passage], progress: Callable[[], None] = lambda: None
+) -> Counted:
+    """Return a stored system's errors on those of the clips that it has text for."""
+    found = Counted({}, {})
+    if not basis.is_verified:
+        for page in references.pages(clips):
+            progress()
+            found.counts.update(count_texts(basis, _texts(system, basis, page)))
+        return found
+    for page in references.pages(clips):
         progress()
-        pks = [row[0] for row in page]
-        texts = dict(system.outputs.filter(recording__in=pks).values_list("recording", "text"))
-        scores = []
-        for pk, version, document, baseline in page:
-            score = Score(system=system, transcript_id=pk, version=version)
-            if system.kind == System.Kind.DRAFT and baseline["model"]:
-                texts[pk] = _drafted_text(baseline)
-            if system.kind == System.Kind.DRAFT and baseline["turns"]:
-                # As the editor showed them, or an untouched transcript would count as wrong.
-                shown = documents.turns(baseline["document"])
-                score.turns = turn_errors(documents.turns(document), shown)
-            if pk in texts:
-                score.counts = count(*comparable(document, texts[pk]))
-            scores.append(score)
-        _store(system, scores, pks)
+        for clip, counts, turns in _scores(system, basis, page):
+            if counts:
+                found.counts[clip] = counts
+            if turns:
+                found.turns[clip] = turns
+    return found
 
 
-def marked_clips(system: System, pks: list[int]) -> list[dict[str, Any]]:
-    """Return these clips with the runs of words in which the system differs from the transcript.
+def marked_clips(system: System, basis: Basis, clips: list[Passage]) -> list[dict[str, Any]]:
+    """Return these clips with the runs of words in which the system differs from the reference.
 
     The words are read afresh, so that a recall of any kind holds at once.
     """
-    shown = references.verified(system.campaign, None).filter(pk__in=pks, personal__isnull=True)
+    pks = {clip.recording for clip in clips}
+    shown = references.recordings(basis).filter(pk__in=pks, transcript__personal__isnull=True)
     shown = shown.exclude(pk__in=objections.recordings().filter(recording__in=pks))
-    rows: Any = shown.values_list("pk", "recording__uuid", "document", "baseline")
-    texts = dict(system.outputs.filter(recording__in=pks).values_list("recording", "text"))
-    clips = []
-    for pk, uuid, document, baseline in sorted(rows, key=lambda row: pks.index(row[0])):
-        text = _drafted_text(baseline) if system.kind == System.Kind.DRAFT else texts[pk]
-        pair = comparable(document, text)
+    rows = {pk: rest for pk, *rest in shown.values_list("pk", "uuid", "transcript")}
+    page = gold_clips.by_recording(clip for clip in clips if clip.recording in rows)
+    said, written = references.texts(basis, page), _texts(system, basis, page)
+    marked = []
+    for clip in (clip for clip in clips if clip in said and clip in written):
+        pair = comparable(said[clip], written[clip], basis.normaliser)
         (words, errors), runs = word_edits(*pair), differences(*pair)
-        clips.append(
+        uuid, has_transcript = rows[clip.recording]
+        marked.append(
             {
-                "id": public_id(pk),
-                "uuid": uuid,
+                "id": public_id(clip.recording),
+                "uuid": has_transcript and uuid,
+                "times": [_clock(clip.start_ms), _clock(clip.end_ms)] if clip.end_ms else None,
                 "words": words,
                 "errors": errors,
                 "wer": rate(errors, words),
@@ -89,27 +97,93 @@ def marked_clips(system: System, pks: list[int]) -> list[dict[str, Any]]:
                 "is_cut": len(runs) > MAX_RUNS,
             }
         )
-    return clips
+    return marked
 
 
-def _pages(transcripts: Transcripts, *fields: str) -> Iterator[list[Any]]:
-    pks = list(transcripts.values_list("pk", flat=True))
-    for at in range(0, len(pks), PAGE):
-        page = Transcript.objects.filter(pk__in=pks[at : at + PAGE])
-        yield list(page.values_list("pk", *fields))
+def _scores(system: System, basis: Basis, page: Page) -> list[tuple[Passage, Any, Any]]:
+    """Return each clip's counts and turns, after storing those that were missing or stale."""
+    versions = dict(Transcript.objects.filter(pk__in=page).values_list("pk", "version"))
+    stored = system.scores.filter(transcript__in=page, normaliser=basis.normaliser)
+    rows = stored.values_list("transcript", "start_ms", "end_ms", "version", "counts", "turns")
+    found = [
+        (clip, counts, turns)
+        for pk, start, end, version, counts, turns in rows
+        if version == versions.get(pk) and (clip := Passage(pk, start, end)) in page[pk]
+    ]
+    fresh = {clip for clip, *_ in found}
+    stale = gold_clips.by_recording(it for own in page.values() for it in own if it not in fresh)
+    if scores := _counted(system, basis, stale) if stale else {}:
+        _store(system, scores.values())
+    return found + [(clip, each.counts, each.turns) for clip, each in scores.items()]
 
 
-def _drafted_text(baseline: Baseline) -> str:
-    return documents.text_of(baseline["document"])
+def _counted(system: System, basis: Basis, page: Page) -> dict[Passage, Score]:
+    """Return an unsaved score for each clip that the system has text for, or is the draft of."""
+    is_draft = system.kind == System.Kind.DRAFT
+    texts = {} if is_draft else _texts(system, basis, page)
+    found = Transcript.objects.filter(pk__in=page if is_draft else {it.recording for it in texts})
+    rows: Any = found.values_list("pk", "version", "document", "baseline")
+    scores = {}
+    for pk, version, document, baseline in rows:
+        for clip in (clip for clip in page[pk] if is_draft or clip in texts):
+            scores[clip] = score = Score(
+                system=system,
+                transcript_id=pk,
+                start_ms=clip.start_ms,
+                end_ms=clip.end_ms,
+                normaliser=basis.normaliser,
+                version=version,
+            )
+            if is_draft:
+                drafted = references.part_of(baseline["document"], clip)
+                if baseline["model"]:
+                    texts[clip] = documents.text_of(drafted)
+                if baseline["turns"]:
+                    # As the editor showed them, or an untouched transcript would count as wrong.
+                    said = documents.turns(references.part_of(document, clip))
+                    score.turns = turn_errors(said, documents.turns(drafted))
+            if clip in texts:
+                runs = references.runs_of(document, clip)
+                score.counts = count(*comparable(runs, texts[clip], basis.normaliser))
+    return scores
+
+
+def _texts(system: System, basis: Basis, page: Page) -> dict[Passage, str]:
+    """Return the system's text for each of these clips that it has any for."""
+    if system.kind == System.Kind.DRAFT:
+        drafted: Any = Transcript.objects.filter(pk__in=page if basis.is_verified else [])
+        return {
+            clip: documents.text_of(references.part_of(baseline["document"], clip))
+            for pk, baseline in drafted.values_list("pk", "baseline")
+            for clip in page[pk]
+        }
+    stored = system.outputs.filter(recording__in=page).exclude(fault=Output.BARRED).order_by("pk")
+    rows = stored.values_list("recording", "start_ms", "end_ms", "text", "is_excerpt")
+    if system.kind == System.Kind.MODEL:  # It heard each clip alone.
+        heard = {Passage(pk, start, end): text for pk, start, end, text, _ in rows}
+        return {clip: heard[clip] for own in page.values() for clip in own if clip in heard}
+    stretches = defaultdict(list)
+    for pk, *fields in rows:
+        stretches[pk].append(Stretch._make(fields))
+    return outputs.texts_for((clip for own in page.values() for clip in own), stretches)
 
 
 @transaction.atomic
-def _store(system: System, scores: list[Score], pks: list[int]) -> None:
+def _store(system: System, scores: Collection[Score]) -> None:
     system.campaign.lock()  # A recording can have been withdrawn meanwhile, or the system removed.
     if System.objects.filter(pk=system.pk).exists():
-        present = set(Transcript.objects.filter(pk__in=pks).values_list("pk", flat=True))
-        system.scores.filter(transcript__in=pks).delete()
-        Score.objects.bulk_create(score for score in scores if score.transcript_id in present)
+        wanted = Transcript.objects.filter(pk__in={score.transcript_id for score in scores})
+        present = set(wanted.values_list("pk", flat=True))
+        Score.objects.bulk_create(
+            (score for score in scores if score.transcript_id in present),
+            update_conflicts=True,
+            unique_fields=SCORE_KEY,
+            update_fields=["version", "counts", "turns"],
+        )
+
+
+def _clock(ms: int) -> str:
+    return f"{ms // 60_000}:{ms // 1000 % 60:02d}"
 
 
 def _shortened(words: str) -> str:

@@ -1,67 +1,87 @@
 """Adds and removes the systems that a campaign compares, and runs those that are models.
 
-A Whisper model transcribes the verified recordings, a batch to a job.
+A model transcribes the clips that it was added for, a batch to a job.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 
 from accounts.models import User
 from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign
-from collector.checks.working_copies import load_clip
 from collector.core.refusals import Conflict, Refusal
 from collector.jobs import queue
-from collector.jobs.background import in_the_background
 from collector.jobs.leases import Lease
+from collector.recognisers import catalogue
+from collector.transcripts.gold_clips import Passage
 from collector.transcripts.jobs import SCORE_MODEL
-from collector.transcripts.models import GoldSet
 from collector.transcripts.personal_words import mask_of
-from collector.transcripts.scoring import error_counts, references
-from collector.transcripts.scoring.models import Output, System
+from collector.transcripts.scoring import error_counts, model_runs, outputs, references
+from collector.transcripts.scoring.models import Against, Output, System
+from collector.transcripts.scoring.references import Basis
 from qc.files import InputError
-from qc.files.text import decode
+from qc.scoring import texts
 from qc.scoring.formats import Unreadable
-from qc.speech.transcription import transcribe
+from qc.speech import server, transformers_model
 from qc.speech.whisper.store import HUB_NAME
 from qc.weights import ModelUnavailable
 
-BATCH = 8
 MAX_SYSTEMS, MAX_BYTES = 12, 60 * 10**6
 
 
-def add_file(campaign: Campaign, user: User, name: str, data: bytes) -> tuple[int, list[str]]:
-    """Add a system from a file of "id text" lines.
+def add_file(
+    campaign: Campaign, user: User, name: str, data: bytes, file_name: str = "The file"
+) -> tuple[int, list[str]]:
+    """Add a system from a file of its output.
 
     Return how many recordings it has text for, and the ids that were not kept.
     """
-    handed_out = campaign.transcripts.values_list("pk", flat=True)
     try:
-        texts, others = references.texts_by_recording(
-            "The file", decode("The file", data), set(handed_out)
-        )
+        matched = outputs.match(campaign, texts.parse(file_name, data))
     except (InputError, Unreadable) as error:
         raise Refusal("invalid", str(error)) from error
+    with_text = Q(draft__kind__in=[Against.IMPORTED, Against.CAPTIONS])
+    in_gold = Q(pk__in=campaign.gold_sets.values("clips__recording"))
+    scorable = campaign.recordings.filter(Q(transcript__isnull=False) | with_text | in_gold)
     with transaction.atomic():
         system = _add(campaign, user, name, kind=System.Kind.FILE, version=1)
-        kept = texts.keys() & set(handed_out.all())  # Again, now that nothing can be withdrawn.
-        _store_texts(system, {pk: texts[pk] for pk in kept})
-    return len(kept), others
+        if not (kept := matched.stretches.keys() & set(scorable.values_list("pk", flat=True))):
+            raise Refusal("no_match", f"No recording in {file_name} has text to score against.")
+        _store(
+            system,
+            (
+                Output(system=system, recording_id=pk, **stretch._asdict())
+                for pk in kept
+                for stretch in matched.stretches[pk]
+            ),
+        )
+    return len(kept), [*matched.unknown, *(it for pk, it in matched.ids.items() if pk not in kept)]
 
 
-@transaction.atomic
-def add_model(campaign: Campaign, user: User, model: str, gold_set: GoldSet | None) -> None:
-    """Add a Whisper model by its hub name, and queue it to transcribe."""
+def offered_models(campaign: Campaign) -> list[str]:
+    """Return the campaign's trained models, and the recogniser that drafts for it."""
+    return list(dict.fromkeys([*catalogue.trained_names(campaign), catalogue.current(campaign)]))
+
+
+def add_model(basis: Basis, user: User, model: str) -> None:
+    """Add a recogniser, and queue it to transcribe these clips."""
+    campaign, hub_name = basis.campaign, model.removeprefix(transformers_model.PREFIX)
     # A relative path can look like a hub name, and the loader would take the folder.
-    if not HUB_NAME.fullmatch(model) or Path(model).is_dir():
-        raise Refusal("invalid", "Give a hub name, such as openai/whisper-small.")
-    name = f"{model} on {gold_set.name}" if gold_set else model
-    fields = {"kind": System.Kind.WHISPER, "model": model, "gold_set": gold_set}
-    queue_transcription(_add(campaign, user, name, **fields))
+    is_on_hub = HUB_NAME.fullmatch(hub_name) and not Path(hub_name).is_dir()
+    if not (is_on_hub or model in (server.NAME, *offered_models(campaign))):
+        known = ", ".join(catalogue.trained_names(campaign))
+        trained = f", or a trained model: {known}" if known else ""
+        raise Refusal("invalid", f"Give a hub name, such as openai/whisper-small{trained}.")
+    catalogue.check(campaign, model)
+    narrowed = [basis.against * (not basis.is_verified), basis.split, basis.gold_set]
+    on = ", ".join(map(str, filter(None, narrowed)))
+    name, fields = f"{model} on {on}" if on else model, {"model": model, **basis.scope}
+    with transaction.atomic():
+        queue_transcription(_add(campaign, user, name, kind=System.Kind.MODEL, **fields))
 
 
 @transaction.atomic
@@ -91,10 +111,13 @@ def transcribe_batch(lease: Lease) -> None:
     found = System.objects.filter(pk=lease.job.subject)
     if not (system := found.first()):
         return lease.abandon()
-    pks, texts, error = list(untranscribed(system).values_list("pk", flat=True)[:BATCH]), {}, ""
+    batch, heard, error = untranscribed(system)[: model_runs.BATCH], {}, ""
     try:
-        if pks:
-            texts = transcribe_recordings(system.campaign, system.model, pks, lease.extend)
+        if batch:
+            is_first = not system.outputs.exists()
+            heard = model_runs.transcribe(
+                system.campaign, system.model, batch, lease.extend, is_first
+            )
     except ModelUnavailable as missing:
         error = str(missing)
     with transaction.atomic():
@@ -102,38 +125,38 @@ def transcribe_batch(lease: Lease) -> None:
         lease.finish()
         if not found.update(error=error) or error:
             return
-        present = system.campaign.recordings.filter(pk__in=texts).values_list("pk", flat=True)
-        _store_texts(system, {pk: texts[pk] for pk in present})
-        if len(pks) == BATCH:
+        still = system.campaign.recordings.filter(pk__in={clip.recording for clip in heard})
+        present = set(still.values_list("pk", flat=True))
+        _store(
+            system,
+            (
+                Output(system=system, recording_id=pk, start_ms=start, end_ms=end, **it._asdict())
+                for (pk, start, end), it in heard.items()
+                if pk in present
+            ),
+        )
+        if len(batch) == model_runs.BATCH:
             queue_transcription(system)
         else:
             found.update(version=F("version") + 1)
 
 
-def transcribe_recordings(
-    campaign: Campaign, model: str, pks: list[int], progress: Callable[[], None]
-) -> dict[int, str]:
-    """Return the model's text for each recording, calling `progress` while it works."""
-    recordings = list(campaign.recordings.filter(pk__in=pks).select_related("measurement"))
-    clips, language = [load_clip(each) for each in recordings], campaign.language
-    results = in_the_background(lambda tick: transcribe(clips, model, language, tick), progress)
-    return {each.pk: result.text for each, result in zip(recordings, results, strict=True)}
+def untranscribed(system: System) -> list[Passage]:
+    """Return the clips that a model was added for and has not heard yet."""
+    heard = set(system.outputs.values_list("recording", "start_ms", "end_ms"))
+    wanted = references.passages(references.basis_of(system.campaign, system))
+    return [clip for clip in wanted if clip not in heard]
 
 
-def untranscribed(system: System) -> references.Transcripts:
-    """Return the verified transcripts that the system has no text for yet."""
-    wanted = references.verified(system.campaign, system.gold_set)
-    return wanted.exclude(pk__in=system.outputs.values("recording"))
-
-
-def _store_texts(system: System, texts: dict[int, str]) -> None:
-    """Store a system's texts, without the words that are marked as personal."""
+def _store(system: System, made: Iterable[Output]) -> None:
+    """Store a system's texts, without the words that are marked as personal. Hold the lock."""
     marked = system.campaign.transcripts.filter(personal__isnull=False).values_list("pk", flat=True)
-    for pk in texts.keys() & set(marked):
-        if mask := mask_of(pk):
-            texts[pk] = mask.text(texts[pk])
-    made = (Output(system=system, recording_id=pk, text=text) for pk, text in texts.items())
-    Output.objects.bulk_create(made, batch_size=1000, ignore_conflicts=True)
+    rows = list(made)
+    masks = {pk: mask_of(pk) for pk in {row.recording_id for row in rows} & set(marked)}
+    for row in rows:
+        if mask := masks.get(row.recording_id):
+            row.text = mask.text(row.text)
+    Output.objects.bulk_create(rows, batch_size=1000)
 
 
 def _add(campaign: Campaign, user: User, name: str, **fields: Any) -> System:

@@ -2,28 +2,35 @@
 
 from pathlib import PurePosixPath
 from typing import Any
+from urllib.parse import urlencode
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role
 from collector.core.refusals import Gone, Refusal, TooLarge
 from collector.core.views import reporting, visitor
+from collector.transcripts.gold_clips import Passage
+from collector.transcripts.held_out import SHARES
 from collector.transcripts.scoring import error_counts, figures, references, reports, systems
-from collector.transcripts.scoring.models import System
+from collector.transcripts.scoring.models import Against, System
+from collector.transcripts.scoring.references import Basis
 from qc.files.text import one_line
+from qc.scoring.normalisation import DEFAULT, NORMALISERS
 
 MAX_NAME = 200
+CHOICES = ("against", "split", "gold", "normaliser")  # Kept from one page to the next.
 
 
 @role_required(Role.Kind.COORDINATOR)
 def scores(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     asked = request.GET
     try:
-        gold_set = references.gold_set_named(campaign, asked.get("gold", ""))
+        basis = _basis(campaign, asked)
     except Refusal as refusal:
         raise Http404 from refusal
     draft = error_counts.draft_system(campaign)
@@ -31,14 +38,19 @@ def scores(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     ready = [each for each in added if each.version]
     # The form always sends "by", so then no ticks means the draft alone.
     ticked = [s for s in ready if "by" not in asked or str(s.pk) in asked.getlist("system")]
-    report, is_counting = reports.current(campaign, gold_set, [draft, *ticked])
+    report, is_counting = reports.current(basis, [draft, *ticked])
     groupings = figures.groupings(campaign)
     by = asked["by"] if asked.get("by") in groupings else figures.DURATION
     context = {
         "campaign": campaign,
         "gold_sets": campaign.gold_sets.order_by("name"),
-        "gold_set": gold_set,
-        "added": [(each, each.outputs.count()) for each in added],
+        "basis": basis,
+        "chosen": _chosen(asked),
+        "texts": Against.choices,
+        "splits": list(SHARES),
+        "normalisers": NORMALISERS,
+        "models": systems.offered_models(campaign),
+        "added": [(each, each.outputs.values("recording").distinct().count()) for each in added],
         "ready": ready,
         "ticked": ticked,
         "groupings": groupings,
@@ -49,7 +61,10 @@ def scores(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     }
     if report.figures and report.figures["overall"]:
         context["groups"] = report.figures["by"].get(by, [])
-        context |= _worst_context(report.figures, [draft, *ticked], asked.get("worst", ""))
+        context["is_timed"] = any(each["real_time_factor"] for each in report.figures["systems"])
+        context |= _worst_context(basis, report.figures, [draft, *ticked], asked.get("worst", ""))
+    elif report.figures and not report.figures["references"]:
+        context["why_none"] = references.why_none(basis)
     return render(request, "scores/page.html", context)
 
 
@@ -61,23 +76,26 @@ def add_file(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             raise Refusal("invalid", "Choose a file.")
         if (files[0].size or 0) > systems.MAX_BYTES:
             raise TooLarge("too_large", f"The file is over {systems.MAX_BYTES // 10**6} MB.")
-        name = _typed_name(request, "name") or one_line(PurePosixPath(files[0].name or "").stem)
-        kept, others = systems.add_file(campaign, visitor(request), name, files[0].read())
+        file = PurePosixPath(one_line(files[0].name or ""))
+        name = _typed_name(request, "name") or file.stem
+        kept, others = systems.add_file(
+            campaign, visitor(request), name, files[0].read(), file.name
+        )
         messages.success(request, f"Added {name}. Recordings with text: {kept:,}.")
         if others:
             examples = ", ".join(each[:80] for each in others[:5])
-            why = "name no recording that has been handed out for transcription"
+            why = "name no recording that has or will have text to score against"
             messages.error(request, f"Not kept: {len(others):,} ids that {why} ({examples}).")
-    return redirect("scores", campaign.slug)
+    return _back(request, campaign)
 
 
 @role_required(Role.Kind.COORDINATOR)
 @require_POST
 def add_model(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    with reporting(request, "The model is scored once it has heard every recording."):
-        gold_set = references.gold_set_named(campaign, _typed_name(request, "gold"))
-        systems.add_model(campaign, visitor(request), _typed_name(request, "model"), gold_set)
-    return redirect("scores", campaign.slug)
+    with reporting(request, "The model is scored once it has heard every clip."):
+        basis = _basis(campaign, request.POST)
+        systems.add_model(basis, visitor(request), _typed_name(request, "model"))
+    return _back(request, campaign)
 
 
 @role_required(Role.Kind.COORDINATOR)
@@ -93,18 +111,42 @@ def change_system(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             systems.queue_transcription(system)
         else:
             raise Gone("deleted", "That system has been removed.")
-    return redirect("scores", campaign.slug)
+    return _back(request, campaign)
 
 
-def _worst_context(counted: dict[str, Any], compared: list[System], asked: str) -> dict[str, Any]:
+def _basis(campaign: Campaign, asked: QueryDict) -> Basis:
+    """Return what a form chose to score on. Refuse what no form offers."""
+    against, split = asked.get("against") or Against.VERIFIED, asked.get("split", "")
+    normaliser = asked.get("normaliser") or DEFAULT
+    if against not in Against.values or split not in ("", *SHARES) or normaliser not in NORMALISERS:
+        raise Refusal("invalid", "Choose the text, the split and the normaliser from the lists.")
+    gold_set = references.gold_set_named(campaign, one_line(asked.get("gold", "")))
+    return Basis(campaign, against, split, gold_set, normaliser)
+
+
+def _chosen(asked: QueryDict) -> dict[str, Any]:
+    return {key: asked[key] for key in CHOICES if asked.get(key)}
+
+
+def _back(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Return to the page, with the choices that it had."""
+    page, query = reverse("scores", args=[campaign.slug]), urlencode(_chosen(request.POST))
+    return redirect(f"{page}?{query}" if query else page)
+
+
+def _worst_context(
+    basis: Basis, counted: dict[str, Any], compared: list[System], asked: str
+) -> dict[str, Any]:
     """Return the context for the worst clips of the system asked for, or of the last one."""
-    pks = {each["name"]: each["worst"] for each in counted["systems"]}
-    scored = [each for each in compared if each.name in pks]
+    worst = {each["name"]: each["worst"] for each in counted["systems"]}
+    scored = [each for each in compared if each.name in worst]
     system = next((each for each in scored if str(each.pk) == asked), scored[-1])
     return {
         "scored": scored,
         "worst_of": system,
-        "worst": error_counts.marked_clips(system, pks[system.name]),
+        "worst": error_counts.marked_clips(
+            system, basis, list(map(Passage._make, worst[system.name]))
+        ),
     }
 
 

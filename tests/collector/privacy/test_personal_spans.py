@@ -21,9 +21,11 @@ from collector.releases import building, recall_list
 from collector.releases.models import Item
 from collector.review.reviewer import Reviewer
 from collector.transcripts import batches, editing
+from collector.transcripts.gold_clips import Passage
 from collector.transcripts.models import Transcript
 from collector.transcripts.scoring import error_counts, systems
 from collector.transcripts.scoring.models import Output
+from collector.transcripts.scoring.references import Basis
 from qc.rules import Finding
 from qc.speech import transcript as drafted
 from qc.speech.pipeline import ModelOutputs
@@ -224,9 +226,9 @@ def test_staff_pages_lose_the_words_at_once_and_no_check_brings_them_back(
 def test_a_mark_made_while_a_release_freezes_is_in_it(campaign, work, monkeypatch):
     contents_of = building.contents_of
 
-    def then_mark(pks):
+    def then_mark(*asked):
         monkeypatch.undo()
-        read = contents_of(pks)
+        read = contents_of(*asked)
         work("submit approve", marked())
         return read
 
@@ -268,9 +270,9 @@ def test_scores_do_not_quote_a_take_that_was_rejected_as_personal(
 ):
     work("submit approve", WHOLE)
     drafts = error_counts.draft_system(campaign)
-    assert "meena" in str(error_counts.marked_clips(drafts, [take.pk]))
+    assert "meena" in str(error_counts.marked_clips(drafts, Basis(campaign), [Passage(take.pk)]))
     decisions.decide(campaign, [take], coordinator, "reject", "personal")
-    assert error_counts.marked_clips(drafts, [take.pk]) == []
+    assert error_counts.marked_clips(drafts, Basis(campaign), [Passage(take.pk)]) == []
 
 
 def test_a_slip_that_is_undone_leaves_the_draft_whole(campaign, take, work):
