@@ -115,10 +115,11 @@ def _text(session: "requests.Session", fields: dict[str, str], samples: Samples)
                 if len(answer) > MAX_ANSWER_BYTES:
                     raise _Refused("The transcription server's answer is over 1 MB.")
     except (OSError, ValueError) as why:
-        cause = {
+        causes: dict[type, str] = {
             requests.exceptions.SSLError: "has a certificate that cannot be trusted",
             requests.ReadTimeout: "did not answer in time",
-        }.get(type(why), "cannot be reached")
+        }
+        cause = causes.get(type(why), "cannot be reached")
         raise ModelUnavailable(f"The transcription server {cause}.") from None
     try:
         # PostgreSQL cannot store a NUL, nor UTF-8 half a surrogate pair.

@@ -77,7 +77,7 @@ def timed_words(
 ) -> list[list[Any]]:
     """Turn each frame's likeliest token into words. A word is as sure as its least sure token."""
     frame_s = window.seconds / len(best)
-    words = []
+    words: list[list[Any]] = []
     for runs in _runs_by_word(tokenizer, blank, best):
         # Repeats are merged already, so a letter that comes twice stays twice.
         text = tokenizer.decode([best[run[0]] for run in runs], group_tokens=False).strip()

@@ -91,3 +91,7 @@ def test_a_transcription_server_is_allowed_only_by_a_new_version_that_says_so(cl
     [record] = json.loads(archive.read(profile))
     consents = record["consents"]
     assert [given["allows_transcription_server"] for given in consents] == [False, True]
+
+    submit(client, "/console/trial/settings/consent/", contact="desk@example.org")
+    latest = client.get("/api/v1/campaigns/trial").json()["consent"]
+    assert (latest["version"], latest["allows_transcription_server"]) == (3, True)
