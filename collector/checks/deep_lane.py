@@ -7,7 +7,7 @@ earlier check. An import's captions are aligned to its turns.
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -15,27 +15,29 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
-from collector.campaigns.models import Campaign
-from collector.checks import same_words, scheduling, topics, voices, working_copies
+from collector.checks import drafting, scheduling, working_copies
+from collector.checks.jobs import REDRAFT
 from collector.checks.models import Draft, Embedding, Estimate, Turn
 from collector.core.refusals import Outage
+from collector.jobs import queue
 from collector.jobs.background import in_the_background
 from collector.jobs.leases import Lease, LeaseLost
+from collector.recognisers import catalogue
 from collector.recordings.models import Recording, set_flag
 from qc.captions.alignment import align_captions
 from qc.captions.fit import misfit
-from qc.flags import COMPARE_VOICES, Stage, raised_by
+from qc.flags import COMPARE_VOICES, NEED_TRANSCRIPT, Stage, raised_by
 from qc.rules import Finding
-from qc.speech import gender, pipeline, quality
+from qc.speech import gender, quality
 from qc.speech.pipeline import ModelOutputs, Plan, run_models
+from qc.speech.transcript import Transcript
 from qc.speech.voices import Voice
 from qc.weights import ModelUnavailable
 
-EARLIER_TAKES_COMPARED = 100
 MODEL_RETRY_S = 60
 LOADED_MS = 30 * 60_000  # The most audio in memory, unless one recording is longer.
 # The last failure to get each plan's models, so that a backlog does not ask the hub job by job.
-_unavailable: dict[Plan, tuple[float, str]] = {}
+_unavailable: dict[tuple[int, Plan], tuple[float, str]] = {}
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,8 @@ class Result:
     outputs: ModelOutputs
     checks: set[str]
     findings: list[Finding]
-    judgement: topics.Judgement | None
-    word_search: same_words.Search | None
+    reading: drafting.Reading | None
+    supplied: Transcript | None = None  # Another system's draft, if that is what was read.
     aligned: list[list[Any]] | None = None  # The captions' pieces.
 
 
@@ -84,15 +86,12 @@ def check(leases: list[Lease]) -> None:
                 recording.campaign.lock()
                 by_subject[recording.pk].finish()
                 _store(recording, result)
-                if recording.speaker and not recording.source_id:
-                    voices.summarise(recording.speaker)
+                drafting.summarise(recording)
 
 
 def _batches(recordings: list[Recording]) -> Iterator[tuple[Plan, list[Recording]]]:
-    """Yield runs of recordings that share a plan and fit in memory together."""
-    for plan, alike in groupby(
-        recordings, lambda r: _plan_for(r.campaign, scheduling.permitted_checks(r))
-    ):
+    """Yield runs of one campaign's recordings that share a plan and fit in memory together."""
+    for (_campaign, plan), alike in groupby(recordings, lambda r: (r.campaign_id, _plan_for(r))):
         batch: list[Recording] = []
         for recording in alike:
             if batch and sum(each.duration_ms or 0 for each in [*batch, recording]) > LOADED_MS:
@@ -102,13 +101,16 @@ def _batches(recordings: list[Recording]) -> Iterator[tuple[Plan, list[Recording
         yield plan, batch
 
 
-def _plan_for(campaign: Campaign, checks: set[str]) -> Plan:
-    """Return the plan of models that these checks need."""
+def _plan_for(recording: Recording) -> Plan:
+    """Return the plan of models that a recording's checks need."""
+    campaign, checks = recording.campaign, scheduling.permitted_checks(recording)
+    needs_words = "transcript" in checks and not drafting.supplied(recording)
+    recogniser = drafting.recogniser_for(recording) if needs_words else None
     return Plan(
         language=campaign.language,
-        speech_model=campaign.recogniser or settings.WHISPER_MODEL,
+        speech_model=recogniser or "",
         voice_model=campaign.voice_model or settings.VOICE_MODEL,
-        words="transcript" in checks,
+        words=recogniser is not None,
         voices=bool(checks & {scheduling.TURNS, "second_voice", *COMPARE_VOICES}),
         turns_only=not checks & {"second_voice", *COMPARE_VOICES},
         gender="gender_mismatch" in checks,
@@ -120,16 +122,24 @@ def _run_batch(
     batch: list[Recording], plan: Plan, heartbeat: Callable[..., None]
 ) -> list[ModelOutputs]:
     """Run the plan's models on a batch, or raise ModelOutage if one is unavailable."""
-    failed_at, why = _unavailable.get(plan, (float("-inf"), ""))
+    campaign = batch[0].campaign
+    failed_at, why = _unavailable.get((campaign.pk, plan), (float("-inf"), ""))
     try:
         if time.monotonic() - failed_at < MODEL_RETRY_S:
             time.sleep(0.5)  # Or a long backlog would keep the database busy saying so.
             raise ModelOutage("model", why)
+        located = replace(plan, speech_model=catalogue.locate(campaign, plan.speech_model))
         clips = [working_copies.load_clip(recording) for recording in batch]
-        return in_the_background(partial(run_models, clips, plan), heartbeat)
+        outputs = in_the_background(partial(run_models, clips, located), heartbeat)
     except ModelUnavailable as missing:
-        _unavailable[plan] = time.monotonic(), str(missing)
+        _unavailable[campaign.pk, plan] = time.monotonic(), str(missing)
         raise ModelOutage("model", str(missing)) from missing
+    return [
+        replace(
+            each, transcript=each.transcript and replace(each.transcript, model=plan.recogniser)
+        )
+        for each in outputs
+    ]
 
 
 def _build_result(recording: Recording, outputs: ModelOutputs) -> Result:
@@ -137,15 +147,8 @@ def _build_result(recording: Recording, outputs: ModelOutputs) -> Result:
 
     This is slow, so it runs before the transaction that stores the result.
     """
-    checks, language = scheduling.permitted_checks(recording), recording.campaign.language
-    transcript, voiced_s = outputs.transcript, (recording.voiced_ms or 0) / 1000
-    earlier = _earlier_drafts(recording) if transcript else []
-    # Flags are shown in the order of storing, and a reviewer should see a second voice first.
-    found: list[Finding | None] = [*pipeline.findings(outputs, language, voiced_s, earlier)[::-1]]
-    judgement = topics.judge(recording, transcript.text) if transcript else None
-    search = None
-    if transcript and same_words.FLAG in checks and not recording.source_id:
-        search = same_words.Search(recording, transcript.text)
+    checks = scheduling.permitted_checks(recording)
+    found = [outputs.voice.second_voice if outputs.voice else None]
     said = recording.speaker.gender if recording.speaker else None
     if outputs.gender and said in ("female", "male") and said != outputs.gender:
         found.append(Finding("gender_mismatch", False, {"said": said, "heard": outputs.gender}))
@@ -154,21 +157,10 @@ def _build_result(recording: Recording, outputs: ModelOutputs) -> Result:
         aligned, caption_finding = _align_captions(recording, outputs.voice)
         found.append(caption_finding)
     findings = [each for each in found if each and each.name in checks]
-    return Result(outputs, checks, findings, judgement, search, aligned)
-
-
-def _earlier_drafts(recording: Recording) -> list[str]:
-    """Return the drafts of this person's earlier takes of other stimuli.
-
-    A second try at the same picture may well say the same, and earns only once anyway.
-    """
-    if recording.speaker is None:
-        return []
-    takes = Recording.objects.filter(
-        speaker__in=recording.speaker.same_person(), pk__lt=recording.pk
-    )
-    others = takes.exclude(stimulus=recording.stimulus_id or 0).exclude(draft=None).order_by("-pk")
-    return list(others.values_list("draft__text", flat=True)[:EARLIER_TAKES_COMPARED])
+    supplied = drafting.supplied(recording)
+    transcript = supplied or outputs.transcript
+    reading = drafting.read(recording, transcript) if transcript else None
+    return Result(outputs, checks, findings, reading, supplied, aligned)
 
 
 def _align_captions(
@@ -189,13 +181,9 @@ def _store(recording: Recording, result: Result) -> None:
     """Replace a recording's earlier deep results. Text and turns that were imported stay."""
     outputs = result.outputs
     # A flag that is found again stays, with the time when it was first raised.
-    again = [finding.name for finding in result.findings]
-    if result.word_search:
-        again.append(same_words.FLAG)  # The search removes its own.
+    again = {finding.name for finding in result.findings} | (result.checks & NEED_TRANSCRIPT)
     recording.flags.filter(name__in=raised_by(Stage.DEEP)).exclude(name__in=again).delete()
     origin = scheduling.origin_of(recording)
-    if not (origin.has_text or origin.words):
-        Draft.objects.filter(recording=recording).delete()
     if not origin.has_turns:
         recording.turns.all().delete()
     for model in (Embedding, Estimate):
@@ -209,24 +197,24 @@ def _store(recording: Recording, result: Result) -> None:
         gender=outputs.gender or "",
         gender_model=gender.MODEL if outputs.gender else "",
     )
-    if transcript := outputs.transcript:
-        draft = Draft.objects.create(
-            recording=recording,
-            model=transcript.model,
-            text=transcript.text.replace("\0", ""),
-            pieces=transcript.pieces,
-            words=transcript.words,
-            confidence=transcript.confidence,
-            language=transcript.language or "",
-        )
-        if result.judgement:
-            topics.store(draft, result.judgement)
-        if result.word_search:
-            result.word_search.conclude()
+    _store_words(recording, result)
     if result.aligned is not None:
         _store_captions(recording, result.aligned)
     if outputs.voice:
         _store_voice(recording, outputs.voice, result.checks)
+
+
+def _store_words(recording: Recording, result: Result) -> None:
+    """Store the draft, unless another system's came or went while the models ran."""
+    supplied = drafting.supplied(recording)
+    if result.reading and supplied == result.supplied:
+        drafting.store(recording, result.reading, is_supplied=bool(supplied))
+    elif "transcript" not in result.checks and not supplied:
+        drafting.discard(recording)
+    if drafted := result.outputs.transcript:
+        recording.campaign.refresh_from_db(fields=["recogniser"])
+        if drafted.model != catalogue.for_recording(recording):  # It was changed meanwhile.
+            queue.enqueue_next(REDRAFT, recording.pk)
 
 
 def _store_captions(recording: Recording, pieces: list[list[Any]]) -> None:

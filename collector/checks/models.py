@@ -66,6 +66,7 @@ class Draft(models.Model):
     recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
     kind = models.CharField(max_length=13, choices=Kind, default=Kind.MACHINE)
     model = models.CharField(max_length=200)
+    is_supplied = models.BooleanField(default=False, db_default=False)  # By another system.
     text = models.TextField()
     pieces = models.JSONField()  # [start_s, end_s, text], then the speaker's label if known.
     words = models.JSONField(default=list)  # [start_s, end_s, word, confidence], if it gives them.

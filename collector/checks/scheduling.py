@@ -13,11 +13,20 @@ from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 from accounts.models import User
 from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign, Speaker
-from collector.checks.jobs import CHECK_AGAIN, COPY_SEARCH, DEEP_CHECK, FAST_CHECK, MATCH_VOICES
+from collector.checks.jobs import (
+    CHECK_AGAIN,
+    COPY_SEARCH,
+    DEEP_CHECK,
+    FAST_CHECK,
+    MATCH_VOICES,
+    REDRAFT,
+    REDRAFT_ALL,
+)
 from collector.jobs import queue
 from collector.jobs.lanes import DEEP, FAST, SLOW
 from collector.jobs.leases import Lease
 from collector.jobs.models import Job
+from collector.recognisers import track_records
 from collector.recordings.models import Origin, Recording, SpeakerChecks
 from qc import flags
 
@@ -82,6 +91,7 @@ def request_deep_checks(recordings: list[Recording]) -> None:
 def request_recheck(campaign: Campaign, user: User) -> None:
     """Queue the job that repeats all of a campaign's deep checks, and log who asked."""
     campaign.lock()
+    track_records.forget(campaign)
     queue.enqueue_next(CHECK_AGAIN, campaign.pk)
     audit_log.record(campaign, user, audit_log.Kind.RULES, "Asked for the deep checks to run again")
 
@@ -97,6 +107,26 @@ def check_again(lease: Lease) -> None:
             campaign.lock()
             request_deep_checks(batch)
     lease.finish()
+
+
+def request_redrafts(campaign: Campaign) -> None:
+    """Queue a new draft of all that nobody has edited. Hold the campaign's lock."""
+    track_records.forget(campaign)
+    queue.enqueue_next(REDRAFT_ALL, campaign.pk)
+
+
+def redraftable(campaign: Campaign) -> QuerySet[Recording]:
+    """Select the measured recordings that came with no text, and that no person has edited."""
+    if "transcript" not in campaign.deep_checks:
+        return campaign.recordings.none()
+    with_text = Origin.objects.filter(Q(has_text=True) | ~Q(words=[]), pk=OuterRef("pk"))
+    measured = campaign.recordings.filter(~Exists(with_text), duration_ms__isnull=False)
+    return measured.filter(transcript__revisions=None)
+
+
+def redrafts_left(campaign: Campaign) -> QuerySet[Job]:
+    jobs = Job.objects.filter(kind=REDRAFT, lane=DEEP, state__in=UNFINISHED_STATES)
+    return jobs.filter(Exists(campaign.recordings.filter(pk=OuterRef("subject"))))
 
 
 def permitted_checks(recording: Recording) -> set[str]:
@@ -130,7 +160,9 @@ def stuck_fast_checks(campaign: Campaign) -> QuerySet[Job]:
 def stuck_deep_checks(campaign: Campaign) -> QuerySet[Job]:
     """Return the campaign's unfinished deep checks and voice matching that met an error."""
     jobs = Job.objects.filter(lane=DEEP, state__in=UNFINISHED_STATES).exclude(error="")
-    ours = Q(kind=DEEP_CHECK) & Q(Exists(campaign.recordings.filter(pk=OuterRef("subject"))))
+    ours = Q(
+        Exists(campaign.recordings.filter(pk=OuterRef("subject"))), kind__in=[DEEP_CHECK, REDRAFT]
+    )
     return jobs.filter(ours | Q(kind=MATCH_VOICES, subject=campaign.pk))
 
 

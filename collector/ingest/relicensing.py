@@ -9,6 +9,7 @@ from collector.corpus import licences
 from collector.corpus.bounded_batches import batches
 from collector.ingest.media.models import Run
 from collector.ingest.sources import checked_licence
+from collector.recognisers.recalls import recall_recordings
 from collector.recordings.models import Source
 from collector.releases import recalls
 from collector.releases.building import UNDER_WAY
@@ -24,7 +25,7 @@ def correct_licence(source: Source, name: str, user: User | None, *, with_alike:
     """Give a source another licence, and return how many sources changed.
 
     `with_alike` changes all that share its present one, videos still to be fetched included.
-    Releases made under the wrong licence lose their recordings.
+    Releases made under the wrong licence lose their recordings, and models are recalled.
     """
     campaign, licence = source.campaign, checked_licence(name)
     campaign.lock()
@@ -39,6 +40,10 @@ def correct_licence(source: Source, name: str, user: User | None, *, with_alike:
                 _relabel(run, licence)
     for each in changed:
         _relabel(each, licence)
+    if not licences.same(wrong, licence):
+        recall_recordings(
+            campaign.recordings.filter(source__in=changed).values_list("pk", flat=True)
+        )
     for release in campaign.releases.all():
         if not licences.same(release.licence, licence):
             held = release.items.filter(recording__source__in=changed)

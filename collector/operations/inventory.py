@@ -19,6 +19,7 @@ from collector.checks.jobs import FAST_CHECK, REMAKE_WORKING_COPY
 from collector.core.storage.base import Stored
 from collector.jobs import queue
 from collector.jobs.models import Job
+from collector.recognisers.models import Example, TrainedModel
 from collector.recordings.models import Recording, Tombstone
 from collector.releases.jobs import ERASE_ARCHIVE
 from collector.releases.models import Archive
@@ -120,6 +121,21 @@ OWNERS = [
         "releases",
         _archives.filter(state=Archive.State.BUILDING) | _archives.filter(pk__in=_erasing),
         lambda it: [Owned(it.stored_name, needed=False)],
+    ),
+    Owner(
+        "recognisers",
+        TrainedModel.objects.filter(state=TrainedModel.State.READY),
+        lambda it: [Owned(it.stored_name, it.sha256, it.size)],
+    ),
+    Owner(
+        "recognisers",
+        TrainedModel.objects.filter(state=TrainedModel.State.TRAINING),
+        lambda it: [Owned(name, needed=False) for name in (it.stored_name, it.checkpoint_name)],
+    ),
+    Owner(
+        "recognisers",
+        Example.objects.filter(model__state=TrainedModel.State.TRAINING).only("model", "recording"),
+        lambda it: [Owned(it.features_name, needed=False)],
     ),
 ]
 

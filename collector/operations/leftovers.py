@@ -27,7 +27,7 @@ from collector.privacy.jobs import ERASE_FILES
 from collector.recordings.models import Tombstone
 
 TAKE_FILE = re.compile(r"(?:originals|working)/../(\w{8}(?:-\w{4}){3}-\w{12})(?:-\w{64}|\.wav)")
-ARCHIVE = re.compile(r"releases/\d+/archive\.tar")
+BUILT = re.compile(r"releases/\d+/archive\.tar|recognisers/\d+/.+")
 POOL_UPLOAD = re.compile(r"imports/\w{32}/(?:upload|captions)\.\w*")
 # Among the takes, because a bucket's policy can differ from folder to folder.
 DOCTORS_FILE = "originals/doctor-"
@@ -129,4 +129,4 @@ def _is_spare(name: str, is_old: bool) -> bool:
     """Tell whether versions or parts under this name, which no row owns, are Batao's to erase."""
     if POOL_UPLOAD.fullmatch(name):
         return is_old  # It is stored before its row, and a large one arrives in parts.
-    return bool(ARCHIVE.fullmatch(name)) or name.startswith(DOCTORS_FILE)
+    return bool(BUILT.fullmatch(name)) or name.startswith(DOCTORS_FILE)

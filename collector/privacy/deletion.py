@@ -8,7 +8,7 @@ from django.db.models.functions import Greatest
 
 from collector.campaigns.models import Campaign, Speaker
 from collector.checks import erased_takes, fingerprint_index
-from collector.checks.jobs import COPY_SEARCH, DEEP_CHECK, FAST_CHECK
+from collector.checks.jobs import COPY_SEARCH, DEEP_CHECK, FAST_CHECK, REDRAFT
 from collector.checks.voices import summarise
 from collector.core.storage import files
 from collector.jobs import queue
@@ -53,7 +53,8 @@ def erase(campaign: Campaign, recordings: QuerySet[Recording]) -> None:
     _leave_tombstones(campaign, takes)
     for take in takes:
         fingerprint_index.remove(take)
-    Job.objects.filter(kind__in=[FAST_CHECK, COPY_SEARCH, DEEP_CHECK], subject__in=pks).delete()
+    kinds = [FAST_CHECK, COPY_SEARCH, DEEP_CHECK, REDRAFT]
+    Job.objects.filter(kind__in=kinds, subject__in=pks).delete()
     _lower_recorded_counts(campaign, takes)
     Recording.objects.filter(pk__in=pks).delete()
     for person in people:

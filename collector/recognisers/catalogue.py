@@ -8,10 +8,12 @@ from django.db.models import QuerySet
 
 from collector.campaigns.models import Campaign
 from collector.core.refusals import Refusal
+from collector.jobs.background import in_the_background
+from collector.recognisers import model_files
 from collector.recognisers.models import PREFIX, Example, TrainedModel
 from collector.recordings.models import Recording
 from qc.audio.samples import Clip
-from qc.speech import transcription
+from qc.speech import server, transcription
 from qc.speech.transcript import Transcript
 from qc.weights import ModelUnavailable
 
@@ -21,26 +23,39 @@ def current(campaign: Campaign) -> str:
     return campaign.recogniser or settings.WHISPER_MODEL or transcription.DEFAULT_MODEL
 
 
+def for_recording(recording: Recording) -> str:
+    """Return the campaign's recogniser or, if this recording may not go to it, a local one."""
+    names = [current(recording.campaign), settings.WHISPER_MODEL, transcription.DEFAULT_MODEL]
+    return next(name for name in names if name and _may_hear(name, recording))
+
+
 def trained_names(campaign: Campaign) -> list[str]:
-    ready = campaign.trained_models.filter(state=TrainedModel.State.READY)
-    return [model.name for model in ready.order_by("-number")]
+    return [model.name for model in _ready(campaign).order_by("-number")]
 
 
 def check(campaign: Campaign, name: str) -> None:
     """Refuse a recogniser that could never draft this campaign's recordings."""
     try:
-        if name not in trained_names(campaign):
+        if _number(name) is None:
             transcription.check(name)
+        else:
+            _trained(campaign, name)
     except ModelUnavailable as why:
         raise Refusal("invalid", str(why)) from why
+    if name == server.NAME and not campaign.current_consent().allows_transcription_server:
+        message = "The consent does not allow a transcription server. Change the consent first."
+        raise Refusal("invalid", message)
 
 
 def learnt_from(campaign: Campaign, name: str) -> QuerySet[Example, int]:
-    """Return the ids of the recordings that a recogniser, named or in a folder, learnt from."""
-    number = name.removeprefix(PREFIX)
-    examples = Example.objects.filter(model__campaign=campaign)
-    examples = examples.filter(model__number=number) if number.isdecimal() else examples.none()
+    """Return the ids of the recordings that a recogniser is known to have learnt from."""
+    examples = Example.objects.filter(model__campaign=campaign, model__number=_number(name) or 0)
     return examples.values_list("recording", flat=True)
+
+
+def locate(campaign: Campaign, name: str) -> str:
+    """Return the name by which quality control runs a recogniser. Raises ModelUnavailable."""
+    return name if _number(name) is None else str(model_files.unpacked(_trained(campaign, name)))
 
 
 def transcribe(
@@ -54,10 +69,35 @@ def transcribe(
 
     `progress` is called in this thread. Raises ModelUnavailable.
     """
-    from collector.jobs.background import in_the_background
-
-    language = campaign.language
-    drafts = in_the_background(
-        lambda beat: transcription.transcribe(clips, name, language, beat), progress
+    allowed = [_may_hear(name, recording) for recording in recordings]
+    heard = [clip for clip, may in zip(clips, allowed, strict=True) if may]
+    model, language = locate(campaign, name), campaign.language
+    drafts = iter(
+        in_the_background(
+            lambda beat: transcription.transcribe(heard, model, language, beat), progress
+        )
     )
-    return [replace(draft, model=name) for draft in drafts]
+    return [replace(next(drafts), model=name) if may else None for may in allowed]
+
+
+def _may_hear(name: str, recording: Recording) -> bool:
+    """Only a speaker's consent lets audio leave for a server, so an import never does."""
+    consent = recording.consent if name == server.NAME else None
+    return name != server.NAME or bool(consent and consent.allows_transcription_server)
+
+
+def _number(name: str) -> int | None:
+    digits = name.removeprefix(PREFIX)
+    return int(digits) if digits != name and digits.isdecimal() and len(digits) < 10 else None
+
+
+def _ready(campaign: Campaign) -> QuerySet[TrainedModel]:
+    return campaign.trained_models.filter(state=TrainedModel.State.READY)
+
+
+def _trained(campaign: Campaign, name: str) -> TrainedModel:
+    if model := _ready(campaign).filter(number=_number(name) or 0).first():
+        return model
+    known = ", ".join(trained_names(campaign))
+    advice = f"Its trained models are {known}." if known else "Train one under Transcripts."
+    raise ModelUnavailable(f"This campaign has no model {name}. {advice}")

@@ -14,6 +14,7 @@ from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign, Speaker
 from collector.corpus import texts
 from collector.jobs import queue
+from collector.recognisers import recalls as trained_models
 from collector.recordings.models import Source, public_id
 from collector.releases.content import Content, origins_of
 from collector.releases.jobs import BUILD_ARCHIVE, ERASE_ARCHIVE
@@ -27,8 +28,9 @@ Spans = list[list[float]]
 
 
 def remove_recordings(campaign: Campaign, recording_pks: Iterable[int]) -> None:
-    """Remove these recordings from every release."""
+    """Remove these recordings from every release, and recall the models that learnt them."""
     pks = list(recording_pks)
+    trained_models.recall_recordings(pks)
     holding = Item.objects.filter(recording__in=pks).values("release")
     for release in campaign.releases.filter(pk__in=holding):
         remove_from(release, pks)
@@ -60,6 +62,7 @@ def silence(transcript: Transcript) -> None:
     A recording that was recalled for them gets the transcript's text once that is verified.
     """
     pk, marks = transcript.pk, merged(transcript.personal or [])
+    trained_models.recall_spans(pk, marks)
     items = list(Item.objects.filter(recording=pk).select_related("release__campaign"))
     if not items:
         return

@@ -8,7 +8,7 @@ from django.apps import apps
 from django.db import transaction
 from django.utils import timezone
 
-from collector.checks import deep_lane
+from collector.checks import deep_lane, drafting
 from collector.checks.models import Draft
 from collector.ingest.layouts import release as release_layout
 from collector.ingest.layouts.folder import Folder
@@ -213,7 +213,9 @@ def test_staff_pages_lose_the_words_at_once_and_no_check_brings_them_back(
 
     work("submit")
     heard = drafted.Transcript("my name is meena and I see a fog", [], "en", 1.0, "newer")
-    result = deep_lane.Result(ModelOutputs(heard, None, None, None), set(), [quoting], None, None)
+    result = deep_lane.Result(
+        ModelOutputs(heard, None, None, None), set(), [], drafting.Reading(heard, [quoting])
+    )
     with transaction.atomic():
         deep_lane._store(take, result)
     assert showing("meena") == []
