@@ -89,7 +89,7 @@ class TranscriptView(OpenTranscriptView):
 
     @extend_schema(request=ChangeSerializer, responses=api_responses({200: SavedSerializer}))
     def put(self, request: Request, slug: str, uuid: UUID) -> Response:
-        """Save, submit, approve or return. 409 if `version` is not the latest."""
+        """Save, submit, approve, return or skip. 409 if `version` is not the latest."""
         pk = self.transcript(uuid).pk
         change = Change(**validated_data(ChangeSerializer, request.data))
         return Response(SavedSerializer(change_transcript(pk, self.reviewer, change)).data)

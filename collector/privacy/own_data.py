@@ -136,8 +136,9 @@ def _take_record(recording: Recording) -> Record:
         "segments": [_fields(it, "start_s end_s") for it in recording.segments.all()],
         "flags": [_flag_record(flag) for flag in recording.flags.all()],
         "decisions": [_fields(it, "verdict reason made_at") for it in recording.decisions.all()],
-        "machine_draft": draft and _fields(draft, "model text pieces language relevance"),
-        "transcript": transcript and _fields(transcript, "state document"),
+        "machine_draft": draft
+        and _fields(draft, "model text pieces words confidence language relevance"),
+        "transcript": transcript and _fields(transcript, "state spans document"),
         "turns": [_fields(it, "start_s end_s label") for it in recording.turns.all()],
         "estimates": estimate and _fields(estimate, "quality gender"),
         "voice": _voice_record(getattr(recording, "embedding", None)),

@@ -1,14 +1,32 @@
 """Decides which transcripts one person may see, change and check."""
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils import timezone
 
+from collector.campaigns.models import Campaign
+from collector.recordings.models import Recording
 from collector.review import objections
 from collector.review.reviewer import Reviewer
-from collector.transcripts.models import Revision, Transcript
+from collector.transcripts.models import Revision, Skip, Transcript
 
 State = Transcript.State
 IN_HAND = (State.ASSIGNED, State.RETURNED)
 EDIT, CHECK, READ = "edit", "check", "read"
+
+
+def rejected(campaign: Campaign) -> Q:
+    """Match the transcripts of rejected recordings, which are kept but are nobody's work."""
+    return Q(recording__in=campaign.recordings.filter(status=Recording.Status.REJECTED))
+
+
+def current(campaign: Campaign) -> QuerySet[Transcript]:
+    """Return the campaign's transcripts, less those of rejected recordings."""
+    return campaign.transcripts.exclude(rejected(campaign))
+
+
+def unclaimed() -> Q:
+    """Match the transcripts that no checker has."""
+    return Q(checker=None) | Q(claimed_until__lt=timezone.now())
 
 
 def visible(reviewer: Reviewer) -> QuerySet[Transcript]:
@@ -29,27 +47,31 @@ def mode(transcript: Transcript, reviewer: Reviewer) -> str:
         return EDIT if own else READ
     if transcript.state != State.SUBMITTED or own:
         return READ
+    if transcript.is_claimed and transcript.checker_id != reviewer.user.pk:
+        return READ
     return READ if _written_by(reviewer, transcript.pk).exists() else CHECK
 
 
 def to_edit(reviewer: Reviewer) -> QuerySet[Transcript]:
     """Return this person's unfinished transcripts, with those that were returned first."""
     own = _workable(reviewer).filter(transcriber=reviewer.user, state__in=IN_HAND)
-    return own.order_by("-state", "batch", "pk")
+    return own.order_by("-state", "batch", "place", "pk")
 
 
 def to_check(reviewer: Reviewer) -> QuerySet[Transcript]:
     """Return the submitted transcripts that this person may check.
 
-    Once someone has begun to check one, it is offered to nobody else.
+    They are offered none that someone else has claimed, or that they have skipped.
     """
     others = _workable(reviewer).exclude(Exists(_written_by(reviewer, OuterRef("pk"))))
     waiting = others.filter(state=State.SUBMITTED).exclude(transcriber=reviewer.user)
-    return waiting.filter(Q(checker=None) | Q(checker=reviewer.user)).order_by("batch", "pk")
+    skipped = Skip.objects.filter(user=reviewer.user, lifted=False).values("transcript")
+    free = waiting.filter(Q(checker=reviewer.user) | unclaimed()).exclude(pk__in=skipped)
+    return free.order_by("batch", "pk")
 
 
 def _workable(reviewer: Reviewer) -> QuerySet[Transcript]:
-    transcripts = reviewer.campaign.transcripts.exclude(recording__speaker__in=reviewer.barred)
+    transcripts = current(reviewer.campaign).exclude(recording__speaker__in=reviewer.barred)
     return transcripts.exclude(objections.exists_for("recording"))
 
 

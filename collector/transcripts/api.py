@@ -19,10 +19,11 @@ from collector.core.api import AnyMediaView, api_responses, file_responses
 from collector.core.parsers import SmallJSONParser
 from collector.recordings.playback import video_response, working_copy_response
 from collector.review.api import ReviewerView
-from collector.transcripts import access, editing, waveforms
-from collector.transcripts.models import Transcript
+from collector.transcripts import access, claims, editing, waveforms
+from collector.transcripts.models import Skip, Transcript
 
 DOCUMENT = "{speakers: [name], segments: [{id, start, end, speaker, text, reviewed, personal}]}"
+REASONS = f"For a skip, one of: {', '.join(Skip.Reason.values)}."
 LISTED = 100
 
 
@@ -43,13 +44,17 @@ class TranscriptSerializer(SavedSerializer):
     mode = serializers.ChoiceField([access.EDIT, access.CHECK, access.READ])
     last_change = serializers.UUIDField(allow_null=True)
     duration_ms = serializers.IntegerField()
+    spans = serializers.JSONField(
+        allow_null=True, help_text="[[start_ms, end_ms]]: the only parts to transcribe."
+    )
+    rejected = serializers.BooleanField(help_text="Whether the recording is.")
     language = serializers.CharField()
     speaker = serializers.CharField(allow_blank=True, help_text="A pseudonym.")
     stimulus = StimulusSerializer(allow_null=True)
     video = serializers.CharField(allow_null=True, help_text="An imported video's path.")
     document = serializers.JSONField(help_text=DOCUMENT)
     machine = serializers.JSONField(
-        help_text="The draft: {kind, model, turns_model, turns, document}"
+        help_text="The draft: {kind, model, turns_model, turns, document, doubtful}"
     )
     guidelines = serializers.CharField()
     tags = serializers.ListField(child=serializers.CharField())
@@ -61,7 +66,10 @@ class ChangeSerializer(serializers.Serializer):
     id = serializers.UUIDField(help_text="Yours for this change. Sending it again is safe.")
     version = serializers.IntegerField(min_value=0, help_text="The one that it was made on.")
     document = serializers.JSONField(help_text=DOCUMENT)
-    action = serializers.ChoiceField(["edit", "submit", "approve", "return"], default="edit")
+    action = serializers.ChoiceField(
+        ["edit", "submit", "approve", "return", "skip"], default="edit"
+    )
+    reason = serializers.CharField(max_length=10, default="", help_text=REASONS)
     note = serializers.CharField(max_length=2000, allow_blank=True, default="")
     active_ms = serializers.IntegerField(
         min_value=0, max_value=86_400_000, default=0, help_text="Work since the last change."
@@ -71,6 +79,10 @@ class ChangeSerializer(serializers.Serializer):
 class WorkSerializer(serializers.Serializer):
     to_edit = serializers.ListField(child=serializers.UUIDField())
     to_check = serializers.ListField(child=serializers.UUIDField())
+
+
+class ClaimSerializer(serializers.Serializer):
+    id = serializers.UUIDField(allow_null=True, help_text="Null if none is waiting for you.")
 
 
 class DocumentParser(SmallJSONParser):
@@ -95,6 +107,17 @@ class WorkView(TranscriptBaseView):
         return Response(
             {"to_edit": ids(access.to_edit(who)), "to_check": ids(access.to_check(who))}
         )
+
+
+class ClaimView(ReviewerView):
+    @extend_schema(
+        operation_id="transcripts_claim",
+        request=None,
+        responses=api_responses({200: ClaimSerializer}),
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Claim your next check, so that nobody else is given it. Asking again gives the same."""
+        return Response({"id": claims.claim_next(self.reviewer)})
 
 
 class OpenTranscriptView(TranscriptBaseView):

@@ -3,10 +3,10 @@
 A transcript's text and revisions always stay when it moves.
 """
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Case, F, Q, QuerySet, When
@@ -20,13 +20,30 @@ from collector.jobs import queue
 from collector.recordings.models import Recording
 from collector.review import objections
 from collector.review.reviewer import Reviewer
+from collector.transcripts import drafts, parts, skips
 from collector.transcripts.access import IN_HAND
 from collector.transcripts.jobs import DRAW_WAVEFORM
-from collector.transcripts.models import Batch, Revision, Transcript
+from collector.transcripts.models import Batch, GoldSet, Revision, Transcript
+from collector.transcripts.parts import Spans
 
 State = Transcript.State
 RECORDINGS, MINUTES = "recordings", "minutes"
+OLDEST, LEAST_CERTAIN = "oldest", "least_certain"
 LONG_MS = 120_000
+
+
+class Work(NamedTuple):
+    """A recording that can be handed out."""
+
+    pk: int
+    speaker: int | None
+    duration_ms: int
+    spans: Spans | None  # All that its transcript is to cover.
+    done_ms: int = 0  # Of that, what is already verified.
+
+    @property
+    def spans_ms(self) -> int | None:
+        return parts.length_ms(self.spans) if self.spans else None
 
 
 @dataclass
@@ -35,7 +52,8 @@ class Share:
 
     user: User
     barred: set[int]
-    durations: dict[int, int] = field(default_factory=dict)
+    skipped: set[int]
+    work: list[Work] = field(default_factory=list)
     load: int = 0  # In recordings, or in milliseconds.
 
 
@@ -51,28 +69,42 @@ def transcribers(campaign: Campaign, also: User | None = None) -> QuerySet[User]
 
 @transaction.atomic
 def hand_out(
-    campaign: Campaign, by: User | None, people: Sequence[User], amount: int, unit: str, *only: Q
+    campaign: Campaign,
+    by: User | None,
+    people: Sequence[User],
+    amount: int,
+    unit: str,
+    *only: Q,
+    gold: GoldSet | None = None,
+    order: str = OLDEST,
+    the_rest: bool = False,
 ) -> list[Batch]:
     """Give each person a batch of `amount` recordings or minutes, or as near as is left.
 
-    Work that was taken back goes first. `only` narrows the recordings.
+    Work that was taken back goes first. `only` narrows the recordings, and `gold` narrows them to
+    its clips. With `the_rest`, only recordings that were handed out in parts go, and go whole.
     """
     campaign.lock()
     accepted = campaign.recordings.filter(*only, status=Recording.Status.ACCEPTED)
-    accepted = accepted.exclude(objections.exists_for("pk"))
-    rows = accepted.filter(duration_ms__gt=0).values_list("pk", "speaker", "duration_ms")
-    taken_back = campaign.transcripts.filter(transcriber=None)
-    fresh = rows.filter(transcript=None).order_by("received_at", "pk")
-    shares = [Share(user, set(Reviewer(campaign, user).barred)) for user in people]
-    resumed = rows.filter(pk__in=taken_back.values("pk")).order_by("pk")
-    _deal(chain(resumed, fresh.iterator()), shares, amount, unit)
-    if not any(share.durations for share in shares):
+    accepted = accepted.exclude(objections.exists_for("pk")).filter(duration_ms__gt=0)
+    if gold:
+        accepted = accepted.filter(pk__in=gold.clips.values("recording"))
+    first = [F("draft__confidence").asc(nulls_last=True)] if order == LEAST_CERTAIN else []
+    skipped = skips.standing(campaign).values_list("transcript", flat=True)
+    shares = [
+        Share(user, set(Reviewer(campaign, user).barred), set(skipped.filter(user=user)))
+        for user in people
+    ]
+    wanted = _clips_of(gold) if gold and not the_rest else {}
+    work = _available(campaign, accepted.order_by(*first, "received_at", "pk"), wanted, the_rest)
+    _deal(work, shares, amount, unit)
+    if not any(share.work for share in shares):
         raise Refusal(
             "nothing_left",
-            "No accepted recording that matches is left to hand out. "
-            "Nobody is given their own takes or their team's.",
+            "No accepted recording that matches is left to hand out. Nobody is given their own "
+            "takes, their team's, what they skipped, or more of one that is being worked on.",
         )
-    return [_create_batch(campaign, by, share) for share in shares if share.durations]
+    return [_create_batch(campaign, by, share) for share in shares if share.work]
 
 
 @transaction.atomic
@@ -109,6 +141,17 @@ def release_checks(by: Reviewer, transcripts: QuerySet[Transcript]) -> str:
 
 
 @transaction.atomic
+def offer_again(by: Reviewer, transcripts: QuerySet[Transcript]) -> str:
+    """Let the people who skipped these transcripts be given them again, and say what was done."""
+    by.campaign.lock()
+    standing = skips.standing(by.campaign).filter(transcript__in=transcripts)
+    if not (count := standing.values("transcript").distinct().count()):
+        raise Conflict("not_skipped", "Nobody has skipped that.")
+    standing.update(lifted=True)
+    return _logged(by, f"Whoever skipped it can be given it again: {_count_text(count)}.")
+
+
+@transaction.atomic
 def reopen(by: Reviewer, transcript: Transcript, note: str) -> str:
     """Return a verified transcript to its transcriber, to be submitted and approved afresh."""
     if not note.strip():
@@ -128,14 +171,55 @@ def reopen(by: Reviewer, transcript: Transcript, note: str) -> str:
     return _logged(by, f"Reopened the verified transcript {transcript.label}.")
 
 
-def _deal(rows: Iterable[Any], shares: list[Share], amount: int, unit: str) -> None:
+def _clips_of(gold: GoldSet) -> dict[int, Spans | None]:
+    """Return the parts of each recording that a gold set needs. None is the whole."""
+    clips: dict[int, list[Any]] = defaultdict(list)
+    for pk, *span in gold.clips.values_list("recording", "start_ms", "end_ms"):
+        clips[pk].append(span)
+    return {pk: None if [None, None] in all_ else parts.joined(all_) for pk, all_ in clips.items()}
+
+
+def _available(
+    campaign: Campaign,
+    accepted: QuerySet[Recording],
+    wanted: dict[int, Spans | None],
+    the_rest: bool,
+) -> Iterator[Work]:
+    """Yield what nobody holds: work that was taken back, verified parts to widen, then the new."""
+    rows: Any = accepted.values_list("pk", "speaker", "duration_ms")
+    in_parts = campaign.transcripts.filter(spans_ms__isnull=False)
+    taken_back = (in_parts if the_rest else campaign.transcripts).filter(transcriber=None)
+
+    def begun(transcripts: QuerySet[Transcript]) -> Iterator[tuple[Work, Spans | None]]:
+        had = dict(transcripts.filter(spans_ms__isnull=False).values_list("pk", "spans"))
+        for pk, speaker, duration_ms in rows.filter(pk__in=transcripts.values("pk")):
+            old, more = had.get(pk), None if the_rest else wanted.get(pk, [])
+            spans = None if old is None or more is None else parts.joined(old + more)
+            yield Work(pk, speaker, duration_ms, spans), old
+
+    yield from (work for work, _old in begun(taken_back))
+    if wanted or the_rest:
+        for work, old in begun(in_parts.filter(state=State.VERIFIED)):
+            if old and (work.spans is None or parts.without(work.spans, old)):
+                yield work._replace(done_ms=parts.length_ms(old))
+    if not the_rest:
+        for pk, speaker, duration_ms in rows.filter(transcript=None).iterator():
+            yield Work(pk, speaker, duration_ms, wanted.get(pk))
+
+
+def _deal(available: Iterable[Work], shares: list[Share], amount: int, unit: str) -> None:
     """Add each recording to the lightest share that may have it, until all are full."""
     full, unfilled = amount * 60_000 if unit == MINUTES else amount, list(shares)
-    for pk, speaker, duration_ms in rows:
-        if allowed := [share for share in unfilled if speaker not in share.barred]:
+    for work in available:
+        allowed = [
+            it for it in unfilled if work.speaker not in it.barred and work.pk not in it.skipped
+        ]
+        if allowed:
             share = min(allowed, key=lambda each: each.load)
-            share.durations[pk] = duration_ms
-            share.load += duration_ms if unit == MINUTES else 1
+            share.work.append(work)
+            share.load += (
+                (work.spans_ms or work.duration_ms) - work.done_ms if unit == MINUTES else 1
+            )
             if not (unfilled := [each for each in unfilled if each.load < full]):
                 return
 
@@ -144,19 +228,37 @@ def _create_batch(campaign: Campaign, by: User | None, share: Share) -> Batch:
     """Store a share as a batch, and queue the waveforms of its long recordings."""
     name = f"Batch {campaign.transcript_batches.count() + 1}"
     batch = campaign.transcript_batches.create(name=name)
-    resumed = campaign.transcripts.filter(transcriber=None).values_list("pk", flat=True)
-    old = share.durations.keys() & set(resumed)
-    _update_transcripts(Transcript.objects.filter(pk__in=old), transcriber=share.user, batch=batch)
-    Transcript.objects.bulk_create(
-        Transcript(recording_id=pk, campaign=campaign, batch=batch, transcriber=share.user)
-        for pk in share.durations.keys() - old
-    )
-    for pk, duration_ms in share.durations.items():
-        if duration_ms > LONG_MS:
-            queue.enqueue(DRAW_WAVEFORM, pk)
-    summary = f"Handed {name} to {share.user} to transcribe. Recordings: {len(share.durations):,}."
+    begun = Transcript.objects.filter(pk__in=[work.pk for work in share.work])
+    old_spans, new = dict(begun.values_list("pk", "spans")), []
+    for place, work in enumerate(share.work):
+        fields: dict[str, Any] = {"transcriber": share.user, "batch": batch, "place": place}
+        fields |= {"spans": work.spans, "spans_ms": work.spans_ms}
+        if work.pk not in old_spans:
+            new.append(Transcript(recording_id=work.pk, campaign=campaign, **fields))
+        else:
+            if work.spans != old_spans[work.pk]:
+                fields |= _widening(work)
+            _update_transcripts(Transcript.objects.filter(pk=work.pk), **fields)
+        if work.duration_ms > LONG_MS:
+            queue.enqueue(DRAW_WAVEFORM, work.pk)
+    Transcript.objects.bulk_create(new)
+    summary = f"Handed {name} to {share.user} to transcribe. Recordings: {len(share.work):,}."
     audit_log.record(campaign, by, audit_log.Kind.CAMPAIGN, summary)
     return batch
+
+
+def _widening(work: Work) -> dict[str, Any]:
+    """Return the changes that give a transcript wider spans. Every row that it has stays."""
+    transcript: Any = Transcript.objects.select_for_update().get(pk=work.pk)
+    if not transcript.revisions.exists():
+        return {}  # It opens on the newest draft.
+    recording = transcript.recording
+    return {
+        "state": State.ASSIGNED if transcript.state == State.VERIFIED else transcript.state,
+        "checker": None,
+        "baseline": drafts.baseline_of(recording, work.spans),
+        "document": drafts.widened(transcript.document, recording, transcript.spans, work.spans),
+    }
 
 
 def _update_transcripts(transcripts: QuerySet[Transcript], **changes: Any) -> int:

@@ -6,6 +6,7 @@ Times in a document are whole milliseconds.
 from typing import Any, TypedDict, cast
 
 from collector.core.refusals import Refusal
+from collector.transcripts.parts import Spans
 from qc.files.text import UNPRINTABLE
 
 MAX_SEGMENTS, MAX_SPEAKERS, MAX_TEXT, MAX_NAME = 20_000, 200, 20_000, 60
@@ -27,10 +28,10 @@ class Document(TypedDict):
     segments: list[Segment]
 
 
-def validated(sent: Any, duration_ms: int) -> Document:
+def validated(sent: Any, duration_ms: int, spans: Spans | None = None) -> Document:
     """Return a client's document, cleaned and in order of time, or refuse it.
 
-    Segments may overlap, as people do.
+    Segments may overlap, as people do. With spans, each lies inside one of them.
     """
     if not isinstance(sent, dict) or not all(
         isinstance(sent.get(part), list) for part in Document.__annotations__
@@ -46,8 +47,10 @@ def validated(sent: Any, duration_ms: int) -> Document:
     for number, segment in enumerate(segments, 1):
         if fault := _fault(segment, duration_ms, len(speakers), seen):
             raise _invalid(f"Segment {number} {fault}.")
+        if spans and not any(a <= segment["start"] and segment["end"] <= b for a, b in spans):
+            raise _invalid(f"Segment {number} runs outside the parts that are to be transcribed.")
     clean = (segment | {"text": _printable(segment["text"])} for segment in segments)
-    return Document(speakers=list(map(_printable, speakers)), segments=sorted(clean, key=_place))
+    return Document(speakers=list(map(_printable, speakers)), segments=sorted(clean, key=place_of))
 
 
 def pieces(document: Document) -> list[list[Any]]:
@@ -80,6 +83,15 @@ def personal_spans(document: Document) -> list[list[float]]:
     return [[each["start"] / 1000, each["end"] / 1000] for each in marked]
 
 
+def has_words(document: Document, start_ms: int, end_ms: int) -> bool:
+    """Return whether a segment that starts in this span has a word, a tag or a personal mark."""
+    return any(
+        each["personal"] or any(map(str.isalnum, each["text"]))
+        for each in document["segments"]
+        if start_ms <= each["start"] < end_ms
+    )
+
+
 def _fault(segment: Any, duration_ms: int, speakers: int, seen: set[object]) -> str:
     """Return what is wrong with a segment, or "". A sound one is added to `seen`."""
     fields = Segment.__annotations__
@@ -95,14 +107,14 @@ def _fault(segment: Any, duration_ms: int, speakers: int, seen: set[object]) -> 
         return f"has more than {MAX_TEXT:,} characters"
     if not 0 <= segment["id"] < 2**53:
         return "needs an id from 0 to 2^53"
-    place = _place(cast(Segment, segment))
+    place = place_of(cast(Segment, segment))
     if segment["id"] in seen or place in seen:
         return "repeats another"
     seen.update((segment["id"], place))
     return ""
 
 
-def _place(segment: Segment) -> tuple[int, int, int]:
+def place_of(segment: Segment) -> tuple[int, int, int]:
     return segment["start"], segment["end"], segment["speaker"]
 
 

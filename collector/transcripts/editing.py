@@ -1,9 +1,9 @@
-"""Opens, saves, submits and checks a transcript.
+"""Opens, saves, submits, checks and skips a transcript.
 
 A change counts only if it was made on the latest version.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any, cast
 from uuid import UUID
@@ -12,18 +12,20 @@ from django.db import transaction
 from django.utils import timezone
 
 from collector.core.refusals import Conflict, Gone, NotAllowed, Refusal
+from collector.recordings.models import Recording
 from collector.recordings.playback import has_video
 from collector.review.reviewer import Reviewer
-from collector.transcripts import access, documents, drafts, guidelines
+from collector.transcripts import access, documents, drafts, guidelines, parts
 from collector.transcripts.documents import Document
-from collector.transcripts.models import Revision, Transcript
+from collector.transcripts.models import Revision, Skip, Transcript
 from qc.scoring.edits import word_edits
 
 Action, State = Revision.Action, Transcript.State
 SITTING = timedelta(minutes=10)
+SKIP = "skip"
 ALLOWED = {
-    access.EDIT: (Action.EDIT, Action.SUBMIT),
-    access.CHECK: (Action.EDIT, Action.APPROVE, Action.RETURN),
+    access.EDIT: (Action.EDIT, Action.SUBMIT, SKIP),
+    access.CHECK: (Action.EDIT, Action.APPROVE, Action.RETURN, SKIP),
 }
 LEADS_TO: dict[str, str] = {
     Action.SUBMIT: State.SUBMITTED,
@@ -43,6 +45,7 @@ class Change:
     action: str = Action.EDIT
     note: str = ""
     active_ms: int = 0
+    reason: str = ""  # For a skip.
 
 
 def open_transcript(transcript: Transcript, reviewer: Reviewer, video_path: str) -> dict[str, Any]:
@@ -59,6 +62,8 @@ def open_transcript(transcript: Transcript, reviewer: Reviewer, video_path: str)
         "version": transcript.version,
         "last_change": transcript.last_change,
         "duration_ms": recording.duration_ms,
+        "spans": transcript.spans,
+        "rejected": recording.status == Recording.Status.REJECTED,
         "language": reviewer.campaign.language,
         "speaker": recording.speaker.pseudonym if recording.speaker else "",
         "stimulus": recording.stimulus,
@@ -81,16 +86,24 @@ def open_transcript(transcript: Transcript, reviewer: Reviewer, video_path: str)
 
 
 def begin(transcript: Transcript) -> None:
-    """Set the draft that work begins from. Until the first save, an empty one can be replaced."""
-    if (transcript.baseline and transcript.baseline["model"]) or transcript.revisions.exists():
+    """Set the draft that work begins from: the newest, until somebody saves a change."""
+    if transcript.revisions.exists():
         return
-    baseline = drafts.baseline_of(transcript.recording)
+    baseline = drafts.baseline_of(transcript.recording, transcript.spans)
     if baseline != transcript.baseline:
-        # A tab that has the empty one open must not save over the new one unawares.
-        fields = {"baseline": baseline, "document": baseline["document"]}
-        unchanged = Transcript.objects.filter(pk=transcript.pk, version=transcript.version)
-        unchanged.update(**fields, version=transcript.version + (transcript.baseline is not None))
+        # A tab that has the old one open must not save over the new one unawares.
+        is_replaced = transcript.document not in (None, baseline["document"])
+        unchanged = Transcript.objects.filter(
+            pk=transcript.pk, version=transcript.version, changed_at=transcript.changed_at
+        )
+        unchanged.update(
+            baseline=baseline,
+            document=baseline["document"],
+            version=transcript.version + is_replaced,
+        )
         transcript.refresh_from_db()
+        if transcript.baseline is None:  # It was moved or widened at that moment.
+            begin(transcript)
 
 
 @transaction.atomic
@@ -108,17 +121,24 @@ def apply(pk: int, reviewer: Reviewer, change: Change) -> Transcript:
     mode = access.mode(transcript, reviewer)
     if change.action not in ALLOWED.get(mode, ()):
         raise NotAllowed("not_yours", _refusal_message(transcript, reviewer, mode))
-    document = documents.validated(change.document, transcript.recording.duration_ms or 0)
-    _require_ready(document, change)
-    _record_revision(transcript, reviewer, change, document, is_check=mode == access.CHECK)
-    if mode == access.CHECK:
-        transcript.checker = reviewer.user
+    duration_ms, is_check = transcript.recording.duration_ms or 0, mode == access.CHECK
+    document = documents.validated(change.document, duration_ms, transcript.spans)
+    _require_ready(transcript, document, change)
+    if change.action == SKIP:
+        _skip(transcript, reviewer, change, document, is_check)
+    else:
+        _record_revision(transcript, reviewer, change, document, is_check)
+        if is_check:
+            transcript.checker, transcript.claimed_until = reviewer.user, None
+    if change.action == Action.SUBMIT:
+        transcript.draft_model = transcript.baseline["model"]
     transcript.state = LEADS_TO.get(change.action, transcript.state)
     transcript.document, transcript.personal = document, documents.personal_spans(document) or None
     transcript.version, transcript.last_change = change.version + 1, change.id
     transcript.changed_at = timezone.now()
-    changed = ["checker", "state", "document", "personal", "version", "last_change", "changed_at"]
-    transcript.save(update_fields=changed)
+    holders = ["transcriber", "checker", "claimed_until"]
+    content = ["state", "document", "personal", "draft_model"]
+    transcript.save(update_fields=[*holders, *content, "version", "last_change", "changed_at"])
     return transcript
 
 
@@ -128,19 +148,47 @@ def _refusal_message(transcript: Transcript, reviewer: Reviewer, mode: str) -> s
     if transcript.recording.speaker_id in reviewer.barred:
         return "This is your own voice, so someone else must work on it."
     if transcript.state == State.SUBMITTED:
+        if transcript.is_claimed and transcript.checker_id != reviewer.user.pk:
+            return "Someone else is checking this transcript."
         return "This transcript has been submitted, and a second person must check it."
     return (
         "Submit it first." if mode == access.EDIT else "Someone else is working on this transcript."
     )
 
 
-def _require_ready(document: Document, change: Change) -> None:
-    """Refuse a return with no note, and a submission or approval with unreviewed segments."""
+def _require_ready(transcript: Transcript, document: Document, change: Change) -> None:
+    """Refuse a return or a skip that does not say why, and unfinished work that is passed on."""
     if change.action == Action.RETURN and not change.note.strip():
         raise Refusal("no_note", "Say what needs to change before you return it.")
-    unreviewed = sum(not segment["reviewed"] for segment in document["segments"])
-    if unreviewed and change.action in (Action.SUBMIT, Action.APPROVE):
+    if change.action == SKIP and change.reason not in Skip.Reason.values:
+        raise Refusal("no_reason", "Choose a reason before you skip it.")
+    if change.reason == Skip.Reason.OTHER and not change.note.strip():
+        raise Refusal("no_note", "Say why you are skipping it.")
+    if change.action not in (Action.SUBMIT, Action.APPROVE):
+        return
+    if unreviewed := sum(not segment["reviewed"] for segment in document["segments"]):
         raise Refusal("unreviewed", f"Review every segment first. Still to do: {unreviewed:,}.")
+    spans = parts.or_whole(transcript.spans, transcript.recording.duration_ms)
+    for number, (start, end) in enumerate(spans, 1):
+        if not documents.has_words(document, start, end):
+            which = f"Part {number}" if transcript.spans else "This transcript"
+            advice = "If nobody speaks, write a tag such as [noise], or skip it."
+            raise Refusal("no_words", f"{which} has no words. {advice}")
+
+
+def _skip(
+    transcript: Transcript, reviewer: Reviewer, change: Change, document: Document, is_check: bool
+) -> None:
+    """Take the transcript out of this person's hands, keeping whatever they changed."""
+    if document != transcript.document:
+        edit = replace(change, action=Action.EDIT, note="")
+        _record_revision(transcript, reviewer, edit, document, is_check)
+    transcript.skips.create(
+        user=reviewer.user, is_check=is_check, reason=change.reason, note=change.note
+    )
+    transcript.checker = None
+    if not is_check:
+        transcript.transcriber = None
 
 
 def _record_revision(
@@ -162,6 +210,7 @@ def _record_revision(
             action = Action.CORRECT
     revision.action, revision.document, revision.note = action, document, change.note
     revision.active_ms, revision.saved_at = revision.active_ms + change.active_ms, now
+    revision.spans_ms = transcript.spans_ms
     revision.save()
 
 

@@ -9,10 +9,11 @@ from accounts.models import User
 from collector.campaigns import questions
 from collector.campaigns.models import Campaign
 from collector.core.stale_forms import GuardedForm
-from collector.transcripts import batches
-from collector.transcripts.models import Transcript
+from collector.transcripts import access, batches, skips
+from collector.transcripts.models import Batch, Transcript
 
 MAX_AMOUNT = 2000
+SKIPPED, REJECTED = "skipped", "rejected"
 
 
 class GuidelinesForm(GuardedForm):
@@ -62,24 +63,53 @@ class HandOutForm(forms.Form):
             "answer": forms.ChoiceField(
                 label="Speakers", required=False, choices=[("", "Anyone"), *answers]
             ),
+            "order": forms.ChoiceField(
+                required=False,
+                choices=[
+                    (batches.OLDEST, "Oldest first"),
+                    (batches.LEAST_CERTAIN, "Least certain first"),
+                ],
+                help_text="Certainty is the recogniser’s. Drafts that have none go last.",
+            ),
+            "the_rest": forms.BooleanField(
+                label="Only the rest of recordings that were transcribed in clips",
+                required=False,
+                help_text="The clips’ rows are kept, but are out of scores and new releases "
+                "until the whole recording is verified.",
+            ),
         }
+        if not campaign.transcripts.filter(spans_ms__isnull=False).exists():
+            del self.fields["the_rest"]
 
-    def conditions(self) -> list[Q]:
-        """Return the filters on recordings to pass to `batches.hand_out`."""
-        gold, (key, _, value) = (
-            self.cleaned_data["gold"],
-            self.cleaned_data["answer"].partition("="),
-        )
-        return [
-            Q(pk__in=gold.clips.values("recording")) if gold else Q(),
+    def hand_out(self, campaign: Campaign, by: User) -> list[Batch]:
+        """Make the batches that the form describes."""
+        asked = self.cleaned_data
+        key, _, value = asked["answer"].partition("=")
+        return batches.hand_out(
+            campaign,
+            by,
+            asked["people"],
+            asked["amount"],
+            asked["unit"],
             questions.answer_filter(key, [value]) if key else Q(),
-        ]
+            gold=asked["gold"],
+            order=asked["order"],
+            the_rest=asked.get("the_rest", False),
+        )
 
 
 class FilterForm(forms.Form):
     """The filters on the list of transcripts."""
 
-    state = forms.ChoiceField(required=False, choices=[("", "Any"), *Transcript.State.choices])
+    state = forms.ChoiceField(
+        required=False,
+        choices=[
+            ("", "Any"),
+            *Transcript.State.choices,
+            (SKIPPED, "Skipped"),
+            (REJECTED, "Recording rejected"),
+        ],
+    )
 
     def __init__(self, campaign: Campaign, data: Any) -> None:
         super().__init__(data)
@@ -103,17 +133,28 @@ class FilterForm(forms.Form):
         return bool(self.chosen())
 
     def transcripts(self) -> QuerySet[Transcript]:
+        """Return those that match. A rejected recording's is found only when it is asked for."""
         chosen = self.chosen()
+        state, rejected = chosen.pop("state", None), access.rejected(self.campaign)
         # A batch is the narrower way in, and the form has checked that it is this campaign's.
-        return (Transcript.objects if "batch" in chosen else self.campaign.transcripts).filter(
+        found = (Transcript.objects if "batch" in chosen else self.campaign.transcripts).filter(
             **chosen
         )
+        if "pk" in chosen:
+            return found
+        if state == REJECTED:
+            return found.filter(rejected)
+        if state == SKIPPED:
+            return found.filter(pk__in=skips.unfinished(self.campaign).values("transcript"))
+        return found.exclude(rejected).filter(Q(state=state) if state else Q())
 
 
 class MoveForm(FilterForm):
     """A move of one transcript, or of all that the list's filters find."""
 
-    action = forms.ChoiceField(choices=[("reassign", "Reassign"), ("release", "Release")])
+    action = forms.ChoiceField(
+        choices=[("reassign", "Reassign"), ("release", "Release"), ("offer", "Offer again")]
+    )
 
     def __init__(self, campaign: Campaign, user: User, data: Any) -> None:
         super().__init__(campaign, data)

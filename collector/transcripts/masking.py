@@ -13,13 +13,18 @@ from rapidfuzz.distance import Levenshtein
 
 from collector.transcripts import documents
 from collector.transcripts.documents import PERSONAL, Document
+from collector.transcripts.parts import Spans
 from qc.scoring.normalisation import normalise
+
+MARGIN_MS = 2000  # Another text's times can be this far out.
 
 
 class Mask:
     """One document's personal marks. Each method returns its argument with PERSONAL for them."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, parts: Spans | None = None) -> None:
+        """`parts` are the transcript's spans, where the document covers only those."""
+        self._parts = parts
         self._spans = documents.personal_spans(document)
         # A mark is one word here, so that a text aligns alike before and after its erasure.
         self._words = _spellings(documents.text_of(document))
@@ -28,9 +33,26 @@ class Mask:
 
     def pieces(self, pieces: Sequence[Sequence[Any]]) -> list[list[Any]]:
         """Mask [start_s, end_s, text, ...] rows."""
-        near = [any(a < piece[1] and piece[0] < b for a, b in self._spans) for piece in pieces]
-        texts = self._texts([piece[2] for piece in pieces], near)
-        return [[*piece[:2], text, *piece[3:]] for piece, text in zip(pieces, texts, strict=True)]
+        return [
+            [*piece[:2], _without(piece[2], hidden), *piece[3:]]
+            for piece, hidden in zip(pieces, self._hidden_in(pieces), strict=True)
+        ]
+
+    def words(
+        self, words: Sequence[Sequence[Any]], pieces: Sequence[Sequence[Any]]
+    ) -> list[list[Any]]:
+        """Mask the pieces' [start_s, end_s, word, confidence] rows, just as their text is masked.
+
+        Words that are not those of the pieces cannot be matched with them, so all of them go.
+        """
+        if [word[2] for word in words] != [text for piece in pieces for text in piece[2].split()]:
+            return []
+        left, masked = iter(words), []
+        for hidden in self._hidden_in(pieces):
+            for hides, flags in groupby(hidden):
+                run = [list(next(left)) for _flag in flags]
+                masked += [[run[0][0], run[-1][1], PERSONAL, 1.0]] if hides else run
+        return masked
 
     def document(self, document: Document) -> Document:
         """Mask an earlier document of the recording."""
@@ -43,7 +65,7 @@ class Mask:
 
     def text(self, text: str) -> str:
         """Mask a text of the whole recording that has no times."""
-        return self._texts([text], [False])[0]
+        return _without(text, self._hidden(_spellings(text), [False] * len(text.split())))
 
     def remark(self, text: str) -> str:
         """Mask a text that may quote the recording, such as a note, word by word."""
@@ -52,14 +74,24 @@ class Mask:
     def _is_only_marked(self, word: str) -> bool:
         return _spelling(word) in self._only_marked
 
-    def _texts(self, texts: list[str], near_a_mark: list[bool]) -> list[str]:
-        runs = [text.split() for text in texts]
-        near = [is_near for run, is_near in zip(runs, near_a_mark, strict=True) for _word in run]
-        hidden = iter(self._hidden(_spellings(" ".join(texts)), near))
+    def _hidden_in(self, pieces: Sequence[Sequence[Any]]) -> list[list[bool]]:
+        """Return, for each word of each piece, whether it may be a marked one."""
+        words, near = [], []
+        for start_s, end_s, text, *_rest in filter(self._is_covered, pieces):
+            words += (spellings := _spellings(text))
+            near += [any(a < end_s and start_s < b for a, b in self._spans)] * len(spellings)
+        hidden = iter(self._hidden(words, near))
         return [
-            _without(run, flags) if any(flags := list(islice(hidden, len(run)))) else text
-            for text, run in zip(texts, runs, strict=True)
+            list(islice(hidden, len(piece[2].split())))
+            if self._is_covered(piece)
+            else [self._is_only_marked(word) for word in piece[2].split()]
+            for piece in pieces
         ]
+
+    def _is_covered(self, piece: Sequence[Any]) -> bool:
+        """Return whether the document has the piece's words, so that the two can be aligned."""
+        start, end = piece[0] * 1000 - MARGIN_MS, piece[1] * 1000 + MARGIN_MS
+        return not self._parts or any(a < end and start < b for a, b in self._parts)
 
     def _hidden(self, words: list[str], near_a_mark: list[bool]) -> list[bool]:
         """Return, for each word of another text, whether it may be a marked one."""
@@ -88,7 +120,9 @@ def _spelling(word: str) -> str:
     return normalise(word) or word
 
 
-def _without(words: list[str], hidden: list[bool]) -> str:
-    """Join the words, with one PERSONAL for each run of hidden ones."""
-    runs = groupby(zip(words, hidden, strict=True), lambda pair: pair[1])
+def _without(text: str, hidden: list[bool]) -> str:
+    """Return the text with one PERSONAL for each run of hidden words."""
+    if not any(hidden):
+        return text
+    runs = groupby(zip(text.split(), hidden, strict=True), lambda pair: pair[1])
     return " ".join(PERSONAL if hides else " ".join(it for it, _ in run) for hides, run in runs)

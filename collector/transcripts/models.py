@@ -5,12 +5,15 @@ They are kept apart from the machine's drafts, so that no model can overwrite on
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from collector.campaigns.models import Campaign
 from collector.recordings.models import Recording
 
 USER = settings.AUTH_USER_MODEL
+# For queries on transcripts: how much audio one covers.
+AUDIO_MS = Coalesce("spans_ms", "recording__duration_ms")
 
 
 class Guidelines(models.Model):
@@ -89,14 +92,20 @@ class Transcript(models.Model):
     recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="transcripts")
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="transcripts")
+    place = models.PositiveIntegerField(default=0)  # In its batch, which is worked in this order.
     state = models.CharField(max_length=10, choices=State, default=State.ASSIGNED)
-    # Null once taken back, until it is handed out again.
+    # Null once taken back or skipped, until it is handed out again.
     transcriber = models.ForeignKey(USER, models.PROTECT, null=True, related_name="transcripts")
     checker = models.ForeignKey(USER, models.PROTECT, null=True, related_name="+")
+    # When the checker's claim lapses. Null once they have saved, since it then holds for good.
+    claimed_until = models.DateTimeField(null=True)
     # [start_ms, end_ms] of the only parts to transcribe, in order. Null for the whole recording.
     spans = models.JSONField(null=True)
-    # What the machine had made when a person first opened it: see drafts.Baseline.
+    spans_ms = models.PositiveIntegerField(null=True)  # Their total length.
+    # The draft that a person's work began from: see drafts.Baseline.
     baseline = models.JSONField(null=True)
+    # The baseline's model, for counting. Null until it is submitted, and empty with no draft.
+    draft_model = models.CharField(max_length=200, null=True)
     # The recording's draft before and after marks that can still be undone.
     draft_to_restore = models.JSONField(null=True)
     document = models.JSONField(null=True)  # See documents.Document.
@@ -109,14 +118,38 @@ class Transcript(models.Model):
     class Meta:
         indexes = [
             # Wide, so that counting never reads a row, which holds two documents.
-            models.Index(fields=["campaign", "state", "transcriber", "checker", "recording"]),
-            models.Index(fields=["transcriber", "state", "campaign", "batch", "recording"]),
+            models.Index(
+                fields=["campaign", "state", "transcriber", "checker", "recording", "spans_ms"]
+            ),
+            models.Index(
+                fields=[
+                    "transcriber",
+                    "state",
+                    "campaign",
+                    "batch",
+                    "place",
+                    "recording",
+                    "spans_ms",
+                ]
+            ),
+            models.Index(fields=["batch", "state", "transcriber", "recording", "spans_ms"]),
+            models.Index(fields=["campaign", "draft_model", "changed_at", "recording"]),
             models.Index(fields=["campaign", "recording"]),
         ]
 
     @property
     def label(self) -> str:
         return f"T{self.pk:06d}"
+
+    @property
+    def audio_ms(self) -> int:
+        return self.spans_ms or self.recording.duration_ms or 0
+
+    @property
+    def is_claimed(self) -> bool:
+        """Whether a checker has it. `access.unclaimed` is the opposite, for queries."""
+        lapsed = self.claimed_until is not None and self.claimed_until < timezone.now()
+        return self.checker_id is not None and not lapsed
 
 
 class Revision(models.Model):
@@ -136,6 +169,7 @@ class Revision(models.Model):
     note = models.TextField(blank=True)
     is_check = models.BooleanField()  # Made as the second person.
     active_ms = models.PositiveBigIntegerField(default=0)
+    spans_ms = models.PositiveIntegerField(null=True)  # The transcript's, which can grow later.
     # On submitting: the words now there, and how many edits they are from the draft's.
     words = models.PositiveIntegerField(default=0)
     word_edits = models.PositiveIntegerField(default=0)
@@ -145,6 +179,25 @@ class Revision(models.Model):
     class Meta:
         ordering = ["pk"]
         indexes = [models.Index(fields=["author", "action"])]
+
+
+class Skip(models.Model):
+    """One person's passing over of a transcript. Until it is lifted, they are not offered it."""
+
+    class Reason(models.TextChoices):
+        LANGUAGE = "language", "Another language or dialect"
+        UNCLEAR = "unclear", "Too hard to hear"
+        NO_SPEECH = "no_speech", "Nobody speaks"
+        KNOWN = "known", "I know the speaker"
+        OTHER = "other", "Something else"
+
+    transcript = models.ForeignKey(Transcript, models.CASCADE, related_name="skips")
+    user = models.ForeignKey(USER, models.PROTECT, related_name="+")
+    is_check = models.BooleanField()
+    reason = models.CharField(max_length=10, choices=Reason)
+    note = models.TextField(blank=True)
+    lifted = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
 
 
 class Waveform(models.Model):

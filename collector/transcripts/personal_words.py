@@ -12,13 +12,13 @@ from collector.transcripts.masking import Mask
 from collector.transcripts.models import Transcript
 from collector.transcripts.scoring.models import Output
 
-DRAFT_FIELDS = ("text", "pieces", "matched")
+DRAFT_FIELDS = ("text", "pieces", "words", "matched")
 
 
 def mask_of(recording_pk: int) -> Mask | None:
     """Return the mask of a recording's personal marks, if it has any."""
-    document = _if_marked(recording_pk).values_list("document", flat=True).first()
-    return Mask(document) if document else None
+    found: Any = _if_marked(recording_pk).values_list("document", "spans").first()
+    return Mask(*found) if found else None
 
 
 def hide(transcript: Transcript) -> None:
@@ -30,7 +30,7 @@ def hide(transcript: Transcript) -> None:
     whole = rows.values(*DRAFT_FIELDS).first()
     kept: Any = transcript.draft_to_restore
     if whole and kept and kept["masked"] == whole["text"]:  # No check has made a new draft since.
-        whole = kept["whole"]
+        whole = {**whole, **kept["whole"]}
         if not transcript.personal:
             rows.update(**kept["whole"])
     _erase_from_checks(pk)
@@ -46,7 +46,7 @@ def erase(transcript: Transcript) -> None:
     Hold the campaign's lock and the transcript's. The version stays, so an open editor can save.
     """
     stored: Any = transcript
-    mask, pk = Mask(stored.document), transcript.pk
+    mask, pk = Mask(stored.document, stored.spans), transcript.pk
     _erase_from_checks(pk)
     for origin in Origin.objects.filter(pk=pk).exclude(words=[]):
         Origin.objects.filter(pk=pk).update(words=mask.pieces(origin.words))
@@ -58,7 +58,13 @@ def erase(transcript: Transcript) -> None:
         after = {"document": mask.document(before["document"]), "note": mask.remark(before["note"])}
         if after != before:
             row.update(**after)
-    stored.baseline["document"] = mask.document(stored.baseline["document"])
+    for skip in transcript.skips.exclude(note=""):
+        transcript.skips.filter(pk=skip.pk).update(note=mask.remark(skip.note))
+    drafted = stored.baseline["document"]
+    stored.baseline["document"] = masked = mask.document(drafted)
+    for old, new in zip(drafted["segments"], masked["segments"], strict=True):
+        if old != new:  # Its words are no longer in the places that were noted.
+            stored.baseline.get("doubtful", {}).pop(str(old["id"]), None)
     stored.document["speakers"] = [mask.remark(name) for name in stored.document["speakers"]]
     for segment in stored.document["segments"]:
         if segment["personal"]:
@@ -70,7 +76,9 @@ def erase(transcript: Transcript) -> None:
 def mask_draft(instance: Draft, **_signal: object) -> None:
     """Mask a draft that is about to be saved, so that a new check cannot bring the words back."""
     if mask := mask_of(instance.pk):
-        pieces = mask.pieces(instance.pieces or [[0, math.inf, instance.text]])
+        whole = instance.pieces or [[0, math.inf, instance.text]]
+        pieces = mask.pieces(whole)
+        instance.words = mask.words(instance.words, whole)
         instance.text = " ".join(piece[2].strip() for piece in pieces)
         instance.pieces = instance.pieces and pieces
         instance.matched = [word for word in instance.matched if mask.remark(word) == word]

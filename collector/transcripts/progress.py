@@ -1,16 +1,19 @@
-"""Counts how far the transcripts are, and how each person is getting on."""
+"""Counts how far the transcripts are, and how each person and each model is getting on."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
 
 from accounts.models import User
 from collector.campaigns.models import Campaign, Role
 from collector.campaigns.roles import campaigns_of
+from collector.recordings.models import Recording
 from collector.review.reviewer import Reviewer, unindexed_campaign_filter
+from collector.transcripts import access
 from collector.transcripts.access import IN_HAND
-from collector.transcripts.models import Batch, Revision, Transcript
+from collector.transcripts.models import AUDIO_MS, Batch, Revision, Transcript
 
 Action, State = Revision.Action, Transcript.State
 RECENT = 100
@@ -45,6 +48,15 @@ class Person:
         return self.checked.total() - self.checked[State.VERIFIED]
 
 
+@dataclass(frozen=True)
+class Drafter:
+    """The transcribers' work on one model's drafts."""
+
+    model: str  # Empty for work with no draft.
+    submitted: int
+    pace: Pace
+
+
 @dataclass
 class BatchProgress:
     batch: Batch
@@ -58,8 +70,8 @@ class BatchProgress:
 
 
 def verified_ms(campaign: Campaign) -> int:
-    verified = campaign.transcripts.filter(state=State.VERIFIED)
-    return verified.aggregate(ms=Sum("recording__duration_ms", default=0))["ms"]
+    verified = access.current(campaign).filter(state=State.VERIFIED)
+    return verified.aggregate(ms=Sum(AUDIO_MS, default=0))["ms"]
 
 
 def states_and_people(campaign: Campaign) -> tuple[Counter[str], list[Person]]:
@@ -70,31 +82,47 @@ def states_and_people(campaign: Campaign) -> tuple[Counter[str], list[Person]]:
     states: Counter[str] = Counter()
     written: dict[int, Counter[str]] = defaultdict(Counter)
     checked: dict[int, Counter[str]] = defaultdict(Counter)
-    rows = campaign.transcripts.values_list("state", "transcriber", "checker")
+    transcripts = access.current(campaign)
+    rows = transcripts.values_list("state", "transcriber", "checker")
     for state, transcriber, checker, count in rows.annotate(Count("pk")):
         states[state if transcriber else "taken_back"] += count
         written[transcriber][state] += count
         checked[checker][state] += count
+    lapsed = transcripts.filter(access.unclaimed(), state=State.SUBMITTED).exclude(checker=None)
+    for checker in lapsed.values_list("checker", flat=True):
+        checked[checker][State.SUBMITTED] -= 1
     users = User.objects.filter(pk__in=[*written, *checked]).order_by("name", "email")
     return states, [_person(campaign, each, written[each.pk], checked[each.pk]) for each in users]
+
+
+def by_model(campaign: Campaign) -> list[Drafter]:
+    """Return the edit rate and pace on each model's drafts, the most used first."""
+    submitted = access.current(campaign).filter(draft_model__isnull=False)
+    counts = submitted.values_list("draft_model").annotate(count=Count("pk"))
+    found = []
+    for model, count in counts.order_by("-count", "draft_model"):
+        latest = submitted.filter(draft_model=model).order_by("-changed_at").values("pk")[:RECENT]
+        finished = Revision.objects.filter(transcript__in=latest, action=Action.SUBMIT)
+        found.append(Drafter(model or "", count, _pace(finished, Q())))
+    return found
 
 
 def batch_progress(batches: list[Batch], transcripts: QuerySet[Transcript]) -> list[BatchProgress]:
     """Return the progress of each batch, counting only these transcripts."""
     found = {batch.pk: BatchProgress(batch) for batch in batches}
     rows = transcripts.filter(batch__in=found).values_list("batch", "state", "transcriber")
-    counted = list(rows.annotate(Count("pk"), ms=Sum("recording__duration_ms", default=0)))
+    counted = list(rows.annotate(Count("pk"), ms=Sum(AUDIO_MS, default=0)))
     users = User.objects.in_bulk({row[2] for row in counted} - {None})
     for batch, state, holder, count, ms in counted:
         found[batch].states[state] += count
         found[batch].ms += ms
-        found[batch].holders.add(str(users.get(holder, "Taken back")))
+        found[batch].holders.add(str(users.get(holder, "Nobody")))
     return list(found.values())
 
 
 def _person(campaign: Campaign, user: User, written: Counter[str], checked: Counter[str]) -> Person:
     role = campaigns_of(user, Role.Kind.REVIEWER).filter(pk=campaign.pk)
-    barred = campaign.transcripts.filter(
+    barred = access.current(campaign).filter(
         transcriber=user, state__in=IN_HAND, recording__speaker__in=Reviewer(campaign, user).barred
     )
     return Person(
@@ -103,25 +131,30 @@ def _person(campaign: Campaign, user: User, written: Counter[str], checked: Coun
         written,
         checked,
         barred.count(),
-        _pace(campaign, user, [Action.SUBMIT]),
-        _pace(campaign, user, [Action.APPROVE, Action.CORRECT]),
+        _own_pace(campaign, user, [Action.SUBMIT]),
+        _own_pace(campaign, user, [Action.APPROVE, Action.CORRECT]),
     )
 
 
-def _pace(campaign: Campaign, user: User, actions: list[str]) -> Pace:
-    """Measure a person's pace over the latest transcripts that they finished with these actions.
+def _own_pace(campaign: Campaign, user: User, actions: list[str]) -> Pace:
+    """Measure a person's pace over the latest transcripts that they finished with these actions."""
+    ours = unindexed_campaign_filter("transcript__campaign", campaign)
+    finished = Revision.objects.filter(ours, author=user, action__in=actions)
+    finished = finished.exclude(transcript__recording__status=Recording.Status.REJECTED)
+    latest = Revision.objects.filter(pk__in=finished.order_by("-pk").values("pk")[:RECENT])
+    return _pace(latest, Q(author=user))
+
+
+def _pace(finished: QuerySet[Revision], whose: Q) -> Pace:
+    """Measure the transcripts that these revisions finished, by the time that `whose` matches.
 
     One that was returned counts once, with all of its time.
     """
     same = Q(transcript=OuterRef("transcript"), is_check=OuterRef("is_check"))
     sittings = Revision.objects.filter(same).values("transcript").order_by()
-    spent = sittings.annotate(ms=Sum("active_ms", filter=Q(author=user))).values("ms")
-    ours = unindexed_campaign_filter("transcript__campaign", campaign)
-    finished = Revision.objects.filter(ours, author=user, action__in=actions)
-    latest = Revision.objects.filter(pk__in=finished.order_by("-pk").values("pk")[:RECENT])
-    rows = latest.values_list(
-        "transcript", "transcript__recording__duration_ms", Subquery(spent), "words", "word_edits"
-    )
+    spent = sittings.annotate(ms=Sum("active_ms", filter=whose or None)).values("ms")
+    covered = Coalesce("spans_ms", "transcript__recording__duration_ms")
+    rows = finished.values_list("transcript", covered, Subquery(spent), "words", "word_edits")
     each = {pk: figures for pk, *figures in rows.order_by("pk")}.values()
     audio_ms = sum(audio for audio, work, _words, _edits in each if work)
     work_ms, words, edits = (sum(figures[place] for figures in each) for place in (1, 2, 3))

@@ -10,6 +10,7 @@ ROOT = "console/<slug:slug>/transcripts/"
 SCORES = "console/<slug:slug>/scores/"
 urlpatterns = [
     path(ROOT, views.work_page, name="transcripts"),
+    path(f"{ROOT}claim", views.check_next, name="transcripts-claim"),
     path(f"{ROOT}progress/", views.progress_page, name="transcripts-progress"),
     path(f"{ROOT}hand-out/", views.hand_out, name="transcripts-hand-out"),
     path(f"{ROOT}move", views.move, name="transcripts-move"),
@@ -30,6 +31,7 @@ ALL = "campaigns/<slug:slug>/transcripts"
 ENDPOINTS: dict[str, type[APIView]] = {
     "transcript-recalls": local_copies.RecallsView,
     ALL: api.WorkView,
+    f"{ALL}/claim": api.ClaimView,
     f"{ALL}/<any_uuid:uuid>/audio": api.AudioView,
     f"{ALL}/<any_uuid:uuid>/video": api.VideoView,
     f"{ALL}/<any_uuid:uuid>/waveform": api.WaveformView,

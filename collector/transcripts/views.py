@@ -18,7 +18,7 @@ from collector.core.paging import page_of
 from collector.core.refusals import Refusal
 from collector.core.views import reporting, visitor
 from collector.review.reviewer import Reviewer
-from collector.transcripts import access, batches, guidelines, progress
+from collector.transcripts import access, batches, claims, guidelines, progress, skips
 from collector.transcripts.forms import (
     FilterForm,
     GuidelinesForm,
@@ -26,7 +26,7 @@ from collector.transcripts.forms import (
     MoveForm,
     ReopenForm,
 )
-from collector.transcripts.models import Revision, Transcript
+from collector.transcripts.models import Revision, Skip, Transcript
 
 SHOWN = 20
 
@@ -37,7 +37,7 @@ def work_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Show one person what to do next, and what was returned to them."""
     reviewer = Reviewer(campaign, visitor(request))
     to_edit, to_check = access.to_edit(reviewer), access.to_check(reviewer)
-    own = reviewer.user.transcripts.all()
+    own = reviewer.user.transcripts.exclude(access.rejected(campaign))
     returns = Revision.objects.filter(transcript=OuterRef("pk"), action=Revision.Action.RETURN)
     returned = to_edit.filter(state=Transcript.State.RETURNED).annotate(
         note=Subquery(returns.order_by("-pk").values("note")[:1])
@@ -49,12 +49,21 @@ def work_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         "to_edit": to_edit.count(),
         "to_check": to_check.count(),
         "next_edit": to_edit.values_list("recording__uuid", flat=True).first(),
-        "next_check": to_check.values_list("recording__uuid", flat=True).first(),
         "returned": returned.select_related("recording").defer("document", "baseline")[:SHOWN],
         "batches": progress.batch_progress(list(own_batches[:SHOWN]), own),
         "guidelines": guidelines.current(campaign),
     }
     return render(request, "transcripts/work.html", context)
+
+
+@require_POST
+@role_required(Role.Kind.REVIEWER)
+def check_next(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Claim this person's next check, and open it."""
+    if uuid := claims.claim_next(Reviewer(campaign, visitor(request))):
+        return redirect("editor", campaign.slug, uuid)
+    messages.info(request, "Someone else has taken the last one.")
+    return redirect("transcripts", campaign.slug)
 
 
 @role_required(Role.Kind.REVIEWER)
@@ -64,7 +73,7 @@ def editor(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpResponse
     visible = access.visible(Reviewer(campaign, visitor(request)))
     get_object_or_404(visible.only("campaign"), recording__uuid=uuid)
     nonce = secrets.token_urlsafe()  # For the one <style> that wavesurfer.js makes.
-    context = {"campaign": campaign, "uuid": uuid, "nonce": nonce}
+    context = {"campaign": campaign, "uuid": uuid, "nonce": nonce, "reasons": Skip.Reason.choices}
     response = render(request, "editor/page.html", context)
     response["Content-Security-Policy"] = f"{POLICY}; style-src 'self' 'nonce-{nonce}'"
     return response
@@ -73,17 +82,23 @@ def editor(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpResponse
 @require_safe
 @role_required(Role.Kind.COORDINATOR)
 def progress_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    """Show a coordinator the progress of the campaign, each person and each batch."""
+    """Show a coordinator the progress of the campaign, each person, model and batch."""
     states, people = progress.states_and_people(campaign)
     page = page_of(request, campaign.transcript_batches.order_by("-pk"), 20)
+    skipped = skips.unfinished(campaign)
+    named = skipped.select_related("user", "transcript__recording", "transcript__transcriber")
+    unrejected = Transcript.objects.exclude(access.rejected(campaign))
     context = {
         "campaign": campaign,
         "states": states,
         "verified_ms": progress.verified_ms(campaign),
         "people": people,
+        "models": progress.by_model(campaign),
+        "skips": named.defer("transcript__document", "transcript__baseline")[:SHOWN],
+        "more_skips": skipped[SHOWN:].exists(),
         "recent": progress.RECENT,
         "page": page,
-        "batches": progress.batch_progress(list(page), Transcript.objects.all()),
+        "batches": progress.batch_progress(list(page), unrejected),
     }
     return render(request, "transcripts/progress.html", context)
 
@@ -93,9 +108,8 @@ def hand_out(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     user, data = visitor(request), request.POST if request.method == "POST" else None
     form = HandOutForm(campaign, user, data, initial={"gold": request.GET.get("gold")})
     if form.is_valid():
-        people, amount, unit = (form.cleaned_data[name] for name in ("people", "amount", "unit"))
         with reporting(request):
-            made = batches.hand_out(campaign, user, people, amount, unit, *form.conditions())
+            people, made = form.cleaned_data["people"], form.hand_out(campaign, user)
             given = Transcript.objects.filter(batch__in=made).count()
             short = " Too few were left for everyone." if len(made) < len(people) else ""
             messages.success(request, f"Recordings handed out: {given:,}.{short}")
@@ -106,7 +120,7 @@ def hand_out(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @require_POST
 @role_required(Role.Kind.COORDINATOR)
 def move(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    """Reassign transcripts, or release their checks."""
+    """Reassign transcripts, release their checks, or offer skipped ones again."""
     by = Reviewer(campaign, visitor(request))
     form = MoveForm(campaign, by.user, request.POST)
     with reporting(request):
@@ -114,6 +128,8 @@ def move(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             raise Refusal("invalid", "That work or that person is no longer there. Choose again.")
         if form.cleaned_data["action"] == "release":
             done = batches.release_checks(by, form.transcripts())
+        elif form.cleaned_data["action"] == "offer":
+            done = batches.offer_again(by, form.transcripts())
         else:
             done = batches.reassign(by, form.transcripts(), form.cleaned_data["to"])
         messages.success(request, done)
@@ -176,6 +192,7 @@ def history_page(request: HttpRequest, campaign: Campaign, uuid: UUID) -> HttpRe
         "transcript": transcript,
         "in_hand": transcript.state in access.IN_HAND,
         "page": page_of(request, revisions.order_by("-pk")),
+        "skips": transcript.skips.filter(lifted=False).select_related("user").order_by("-pk"),
         "form": form,
         "transcribers": batches.transcribers(campaign, user),
     }

@@ -15,6 +15,11 @@ class Turns:
         self._ends = np.array([turn[1] for turn in turns], float)
         self._labels = [turn[2] for turn in turns]
 
+    def overlapping(self, start: float, end: float) -> list[tuple[float, float, Any]]:
+        """Return the turns that share some of the stretch, in their order."""
+        places = np.flatnonzero((self._starts < end) & (start < self._ends))
+        return [(float(self._starts[at]), float(self._ends[at]), self._labels[at]) for at in places]
+
     def main_voice(self, start: float, end: float) -> Any:
         """Return the label of whoever speaks most of the stretch, or None."""
         shared = np.minimum(self._ends, end) - np.maximum(self._starts, start)

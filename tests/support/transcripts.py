@@ -2,6 +2,8 @@
 
 import uuid
 
+from rest_framework.test import APIClient
+
 from collector.privacy.personal_spans import change_transcript
 from collector.review.reviewer import Reviewer
 from collector.transcripts import editing
@@ -23,6 +25,24 @@ def segment(number, start, end, text, speaker=0, **fields):
 
 def document(*segments):
     return {"speakers": ["One", "Two"], "segments": list(segments)}
+
+
+GOOD = document(segment(0, 0, 1500, "a dog um runs"), segment(1, 1500, 3000, "call me", 1))
+
+
+class Tab:
+    def __init__(self, user, take):
+        self.client = APIClient()
+        self.client.force_login(user)
+        self.url = f"/api/v1/campaigns/trial/transcripts/{take.uuid}"
+        self.opened = self.client.get(self.url).json()
+        self.version = self.opened.get("version")
+
+    def send(self, new=GOOD, action="edit", **fields):
+        change = {"id": uuid.uuid4(), "version": self.version, "document": new, "action": action}
+        answer = self.client.put(self.url, change | fields, format="json")
+        self.version = answer.json().get("version", self.version)
+        return answer.json().get("code") or answer.json()["state"]
 
 
 def change(transcript, user, action, new=None, **fields):

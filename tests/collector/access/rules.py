@@ -65,11 +65,13 @@ RULES = {
         /speakers/<speaker_id> /speakers/<speaker_id>/details /speakers/<speaker_id>/settlement""",
     ),
     **under(
-        f"{API}/transcripts", REVIEWERS, ". /<uuid> /<uuid>/audio /<uuid>/video /<uuid>/waveform"
+        f"{API}/transcripts",
+        REVIEWERS,
+        ". /claim /<uuid> /<uuid>/audio /<uuid>/video /<uuid>/waveform",
     ),
     **under("console/", ACCOUNTS, "."),
     **under("console/", {"coordinator", "coordinator elsewhere"}, "new/"),
-    **under(f"{CONSOLE}transcripts/", REVIEWERS, "."),
+    **under(f"{CONSOLE}transcripts/", REVIEWERS, ". claim"),
     **under(
         f"{CONSOLE}transcripts/",
         COORDINATOR,

@@ -1,5 +1,6 @@
 import pytest
 
+from collector.review.reviewer import Reviewer
 from tests.support.factories import make_staff
 from tests.support.releases import licensed, make_speaker, make_take
 from tests.support.transcripts import assign
@@ -13,6 +14,11 @@ def writer(campaign):
 @pytest.fixture
 def checker(campaign):
     return make_staff(campaign, "reviewer", "checker@example.org")
+
+
+@pytest.fixture
+def boss(campaign):
+    return Reviewer(campaign, make_staff(campaign, "coordinator"))
 
 
 @pytest.fixture

@@ -1,30 +1,12 @@
 import uuid
 
 import pytest
-from rest_framework.test import APIClient
 
 from collector.checks.models import Draft
 from collector.privacy.deletion import delete_take
 from collector.transcripts.models import Revision, Transcript
 from tests.support.factories import make_staff
-from tests.support.transcripts import assign, document, segment
-
-GOOD = document(segment(0, 0, 1500, "a dog um runs"), segment(1, 1500, 3000, "call me", 1))
-
-
-class Tab:
-    def __init__(self, user, take):
-        self.client = APIClient()
-        self.client.force_login(user)
-        self.url = f"/api/v1/campaigns/trial/transcripts/{take.uuid}"
-        self.opened = self.client.get(self.url).json()
-        self.version = self.opened.get("version")
-
-    def send(self, new=GOOD, action="edit", **fields):
-        change = {"id": uuid.uuid4(), "version": self.version, "document": new, "action": action}
-        answer = self.client.put(self.url, change | fields, format="json")
-        self.version = answer.json().get("version", self.version)
-        return answer.json().get("code") or answer.json()["state"]
+from tests.support.transcripts import GOOD, Tab, assign, document, segment
 
 
 def test_it_opens_on_the_draft_with_the_machines_speakers(transcript, take, writer):
@@ -85,6 +67,25 @@ def test_a_draft_that_comes_before_any_work_is_used(take, writer):
     draft.save()
     assert Tab(writer, take).opened["document"]["segments"][0]["text"] == "a dog runs"
     assert early.send() == "changed_elsewhere"
+
+
+def test_an_unedited_transcript_opens_on_the_newest_draft(transcript, take, writer):
+    old = Tab(writer, take)
+    assert Tab(writer, take).version == old.version
+    Draft.objects.update(model="a/better", text="new", pieces=[[0, 1.5, "new"]])
+    opened = Tab(writer, take).opened
+    assert [each["text"] for each in opened["document"]["segments"]] == ["new"]
+    assert opened["machine"]["model"] == "a/better"
+    assert old.send() == "changed_elsewhere"
+
+
+@pytest.mark.parametrize("rows", [[], [""], [" ", "…"]])
+def test_speech_is_never_passed_on_as_empty(transcript, take, writer, checker, rows):
+    empty = document(*(segment(n, n * 10, n * 10 + 10, text) for n, text in enumerate(rows)))
+    tab = Tab(writer, take)
+    assert [tab.send(empty), tab.send(empty, "submit")] == ["assigned", "no_words"]
+    assert tab.send(document(segment(0, 0, 3000, "[noise]")), "submit") == "submitted"
+    assert Tab(checker, take).send(empty, "approve") == "no_words"
 
 
 @pytest.mark.parametrize(

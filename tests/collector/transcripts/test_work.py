@@ -8,16 +8,11 @@ from collector.jobs.models import Job
 from collector.review.reviewer import Reviewer
 from collector.transcripts import access, batches, editing, guidelines, progress
 from collector.transcripts.models import Transcript
-from tests.support.factories import make_staff, make_team
+from tests.support.factories import make_team
 from tests.support.releases import make_speaker
 from tests.support.transcripts import assign, change, document, segment, verify
 
 WORDS = document(segment(0, 0, 3000, "a dog runs call me on five nine"))
-
-
-@pytest.fixture
-def boss(campaign):
-    return Reviewer(campaign, make_staff(campaign, "coordinator"))
 
 
 def browser(user):
