@@ -13,7 +13,7 @@ MODULE = "(name) => import(new URL(name, document.querySelector('#editor-script'
 
 
 def hand_out(server, jobs):
-    """Each job is {seconds, pieces, turns, click_s?}, in a batch of its own. Gives their ids."""
+    """Give each of {seconds, pieces, turns, click_s?, words?, spans?} a batch, and return ids."""
     path = server.folder / "jobs.json"
     path.write_text(json.dumps(jobs))
     code = f"from tests.browser.editor_site import fill; fill({str(path)!r})"
@@ -28,6 +28,7 @@ def fill(path):
 
     from accounts.models import User
     from collector.campaigns.models import Campaign
+    from collector.checks.models import Draft
     from collector.core.storage import files
     from collector.transcripts import waveforms
     from tests.support.releases import licensed, make_speaker, make_take, wav_of
@@ -41,6 +42,7 @@ def fill(path):
         take = make_take(
             make_speaker(campaign), job["seconds"], pieces=job["pieces"], stimulus=picture
         )
+        Draft.objects.filter(pk=take.pk).update(words=job.get("words", []))
         files.delete(take.working_name)
         files.save(take.working_name, ContentFile(wav_of(sound(job).tobytes())))
         turns = (
@@ -49,7 +51,9 @@ def fill(path):
         )
         take.turns.bulk_create(turns)
         batch = campaign.transcript_batches.create(name=str(take.pk))
-        campaign.transcripts.create(recording=take, batch=batch, transcriber=writer)
+        campaign.transcripts.create(
+            recording=take, batch=batch, transcriber=writer, spans=job.get("spans")
+        )
         if job["seconds"] > 600:  # As handing out does for long recordings.
             waveforms.peaks_of(take)
         print(take.uuid)
@@ -77,6 +81,17 @@ def talk(*texts, each_s=2):
         "pieces": [[*span, text] for span, text in zip(spans, texts, strict=True)],
         "turns": [[*span, str(n % 2)] for n, span in enumerate(spans)],
     }
+
+
+def doubting(job, *doubtful):
+    """Time the job's words evenly, and give these ones a low confidence."""
+    words = []
+    for start, end, text in job["pieces"]:
+        each_s = (end - start) / len(text.split())
+        for n, word in enumerate(text.split()):
+            at = start + n * each_s
+            words.append([at, at + each_s, word, 0.3 if word in doubtful else 0.9])
+    return job | {"words": words}
 
 
 def signed_in(browser, server, name):

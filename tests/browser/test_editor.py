@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from tests.browser import axe
 from tests.browser.driver import snap
-from tests.browser.editor_site import MODULE, hand_out, open_editor, signed_in, talk
+from tests.browser.editor_site import MODULE, doubting, hand_out, open_editor, signed_in, talk
 from tests.support.needs import program
 from tests.support.server import BATAO, Server, until
 
@@ -27,6 +27,15 @@ JOBS = {
     "left-open": talk("a quokka"),
     "moved": talk("stays"),
     "signed-out": talk("mine"),
+    "doubts": doubting(
+        talk("ഒരു കുട്ടി പുഴയുടെ തീരത്ത് നിൽക്കുന്നു", "एक क्षत्रिय नदी के किनारे खड़ा है"),
+        *("കുട്ടി", "നിൽക്കുന്നു", "क्षत्रिय"),
+    ),
+    "quiet": talk("one", each_s=30),
+    "clips": talk("one", "two", "three", "four", "five") | {"spans": [[2000, 4000], [6000, 8000]]},
+    "taken": talk("one"),
+    "first-check": talk("one", each_s=1),
+    "second-check": talk("two", each_s=20),
 }
 WITHDRAW_AND_MOVE = """
 from accounts.models import User
@@ -99,6 +108,13 @@ def stored(page, job):
     return page.request.get(f"/api/v1/campaigns/demo/transcripts/{job}").json()
 
 
+def save_elsewhere(page, job, **fields):
+    change = {key: job[key] for key in ("version", "document")} | {"id": str(uuid.uuid4())}
+    token = {it["name"]: it["value"] for it in page.context.cookies()}["csrftoken"]
+    url = f"/api/v1/campaigns/demo/transcripts/{job['id']}"
+    assert page.request.put(url, data=change | fields, headers={"X-CSRFToken": token}).ok
+
+
 def test_keys_alone_take_a_draft_to_a_release(tab, site, tmp_path):
     page = tab("whole")
     press(page, "Home" + " ArrowRight" * 9 + " s Alt+g 1 Enter Escape")
@@ -107,21 +123,21 @@ def test_keys_alone_take_a_draft_to_a_release(tab, site, tmp_path):
     expect(page.locator("#text")).to_have_value("yes it does")
     press(page, "Control+Enter")
     expect(page.locator("#news")).to_contain_text("Still to do: 4")
-    press(page, "Enter Alt+c Enter Alt+x Control+z Alt+j Enter")
+    press(page, "Enter Alt+c Enter Alt+x Control+z Alt+w 2 Alt+j Enter")
     expect(page.locator(".personal p")).to_have_text("call Mina now")
     press(page, "Control+Enter")
     page.wait_for_url(f"**/{site.jobs['scripts']}/")
     expect(page.locator("#news")).to_contain_text("Submitted")
 
     page = tab("whole", "checker")
-    press(page, "Control+Enter")
+    press(page, "Control+Enter Tab Enter")
     page.wait_for_url("**/transcripts/")
     export = [BATAO, "export", "demo", "--format", "sstt", "--out", tmp_path / "out"]
     subprocess.run(export, env=site.environment, check=True, capture_output=True)
     clips = [json.loads(path.read_text()) for path in tmp_path.glob("out/sstt/*")]
     [clip] = [each for each in clips if each["text_state"] == "verified"]
     assert clip["text"] == "a dog runs [noise] in the park yes it does [personal] so it is"
-    assert [each["speaker"] for each in clip["segments"]] == ["0", "1", "0", "0"]
+    assert [each["speaker"] for each in clip["segments"]] == ["0", "1", "0", "1"]
 
 
 def test_other_scripts_input_methods_and_accessibility(tab, tmp_path):
@@ -134,6 +150,9 @@ def test_other_scripts_input_methods_and_accessibility(tab, tmp_path):
     assert rows(page)[0].endswith("আছে।কি")
     expect(page.locator("#progress")).to_have_text("0 of 3 reviewed")
     bengali_j = {"type": "rawKeyDown", "key": "র", "code": "KeyJ", "modifiers": 1}
+    keyboard.send("Input.dispatchKeyEvent", bengali_j)
+    expect(page.locator("#news")).to_contain_text("different speakers")
+    press(page, "Alt+w 2")
     keyboard.send("Input.dispatchKeyEvent", bengali_j)
     assert rows(page)[1:] == ["<b>x</b>"]
     press(page, "Control+z Enter")
@@ -283,7 +302,7 @@ def type_unsent(page, text):
     until(lambda: text in kept(page), "the local copy")
 
 
-def test_a_personal_mark_reaches_every_local_copy(tab, people, site):
+def test_a_personal_mark_reaches_every_local_copy(tab, site):
     closed = tab("marked", prepare=cut_off)
     type_unsent(closed, " too")
     press(closed, "ArrowDown ArrowDown Alt+c")
@@ -293,12 +312,9 @@ def test_a_personal_mark_reaches_every_local_copy(tab, people, site):
     closed.goto("/console/demo/transcripts/")
     assert "Mina" in kept(closed)
 
-    url = f"/api/v1/campaigns/demo/transcripts/{site.jobs['marked']}"
     elsewhere = stored(closed, site.jobs["marked"])
     elsewhere["document"]["segments"][1]["personal"] = True
-    change = {key: elsewhere[key] for key in ("version", "document")} | {"id": str(uuid.uuid4())}
-    token = {it["name"]: it["value"] for it in people["writer"].cookies()}["csrftoken"]
-    assert closed.request.put(url, data=change, headers={"X-CSRFToken": token}).ok
+    save_elsewhere(closed, elsewhere)
     closed.reload()
     until(lambda: "Mina" not in kept(closed), "the other's mark")
 
@@ -344,3 +360,103 @@ def test_signing_out_warns_and_then_clears_that_persons_copies(browser, site):
         page.get_by_role("button", name="Sign out").click()
         editor.wait_for_url(lambda url: "transcripts" not in url)
         assert ("mine unsent" in kept(editor), "mine theirs" in kept(editor)) == (False, True)
+
+
+def test_doubtful_words_are_marked_until_they_are_changed_or_reviewed(tab):
+    page = tab("doubts")
+    marks, keyboard = page.locator("#rows mark"), page.context.new_cdp_session(page)
+    expect(marks).to_have_text(["കുട്ടി", "നിൽക്കുന്നു", "क्षत्रिय"])
+    snap(page, "editor-doubts")
+    expect(marks.first).to_have_css("padding", "0px")  # Or it would drift from the typed word.
+    press(page, "Home Alt+z")
+    for text in ("k", "kutti", "കുട്ടികൾ"):
+        place = {"selectionStart": len(text), "selectionEnd": len(text)}
+        keyboard.send("Input.imeSetComposition", {"text": text} | place)
+    keyboard.send("Input.insertText", {"text": "രണ്ട് കുട്ടികൾ"})
+    assert rows(page)[0] == "ഒരു രണ്ട് കുട്ടികൾ പുഴയുടെ തീരത്ത് നിൽക്കുന്നു"
+    expect(marks).to_have_text(["നിൽക്കുന്നു", "क्षत्रिय"])
+    page.set_viewport_size({"width": 360, "height": 800})
+    snap(page, "editor-doubts-narrow")
+    press(page, "Control+z")
+    expect(marks).to_have_count(3)
+    marks.last.click(position={"x": 1, "y": 8})
+    assert page.locator("#text").evaluate("(box) => box.selectionStart") == len("एक ")
+    press(page, "Enter")
+    expect(marks).to_have_text(["കുട്ടി", "നിൽക്കുന്നു"])
+    saved(page)
+
+
+# Puts a listener on whatever the page connects to the speakers, and on what feeds that.
+EARS = """const connect = AudioNode.prototype.connect;
+window.ears = [];
+AudioNode.prototype.connect = function (to) {
+    ears.push(connect.call(this, new AnalyserNode(this.context, { fftSize: 32768 })));
+    return connect.call(this, to);
+};
+window.peaks = () => ears.map((ear) => {
+    const samples = new Float32Array(ear.fftSize);
+    ear.getFloatTimeDomainData(samples);
+    return Math.max(...samples);
+});"""
+
+
+def test_gain_pausing_while_typing_and_skipping(tab, site):
+    page = tab("quiet", prepare=lambda page: page.add_init_script(EARS))
+    press(page, "Alt+Shift+BracketRight Alt+Shift+BracketRight Alt+r")
+    until(lambda: page.evaluate("Math.abs(peaks()[1] / peaks()[0] - 4) < 0.1"), "12 dB more")
+    page.keyboard.type(" a")
+    assert not player(page, "player.audio.paused")
+    press(page, "Alt+Period Alt+Shift+q")
+    page.keyboard.type(" b")
+    assert player(page, "player.audio.paused")
+    until(lambda: not player(page, "player.audio.paused"), "the sound to go on")
+    press(page, "Alt+Shift+q Alt+Shift+Backslash")
+    page.get_by_label("Too hard to hear").check()
+    snap(page, "editor-skip")
+    page.get_by_role("button", name="Skip it").click()
+    expect(page.locator("#news")).to_contain_text("Skipped. This is the next")
+    expect(page.locator("#gain")).to_have_text("0 dB")
+    assert site.sql("SELECT reason FROM transcripts_skip") == [("unclear",)]
+
+
+def test_rows_stay_inside_the_parts_to_transcribe(tab):
+    page = tab("clips")
+    expect(page.locator("#parts")).to_contain_text("2 parts")
+    press(page, "Escape Alt+Shift+Comma Alt+j")
+    expect(page.locator("#news")).to_contain_text("inside one of the parts")
+    expect(page.locator(".times")).to_have_text(["0:02.0–0:04.0", "0:06.0–0:08.0"])
+    snap(page, "editor-parts")
+    press(page, "Alt+x Enter Control+Enter")
+    expect(page.locator("#news")).to_contain_text("Part 1 has no words")
+    saved(page)
+
+
+def test_saving_stops_once_the_work_is_someone_elses(tab, site):
+    page, sent = tab("taken", prepare=lambda page: page.clock.install()), []
+    page.on("request", lambda request: request.method == "PUT" and sent.append(request))
+    save_elsewhere(page, stored(page, site.jobs["taken"]), action="skip", reason="known")
+    page.keyboard.type(" more")
+    page.clock.fast_forward(2000)
+    expect(page.locator("#saving")).to_contain_text("no longer yours")
+    page.clock.fast_forward(10_000)
+    expect(page.locator("#text")).not_to_be_editable()
+    assert ("one more" in kept(page), len(sent)) == (True, 1)
+
+
+def test_a_second_press_does_not_approve_the_next_one_unheard(tab, site):
+    page, jobs = tab("first-check"), [site.jobs["first-check"], site.jobs["second-check"]]
+    for job in (stored(page, each) for each in jobs):
+        job["document"]["segments"][0]["reviewed"] = True
+        save_elsewhere(page, job, action="submit")
+    page = tab("first-check", "checker")
+    press(page, "Alt+r")
+    until(lambda: player(page, "player.at > 900"), "the whole of it")
+    press(page, "Control+Enter")
+    expect(page.locator("#news")).to_contain_text("Approved. This is the next")
+    press(page, "Control+Enter")
+    expect(page.locator("#heard")).to_contain_text("of its 0:20")
+    snap(page, "editor-unheard")
+    press(page, "Control+Enter Enter")
+    assert [stored(page, each)["state"] for each in jobs] == ["verified", "submitted"]
+    claimed = "SELECT count(*) FROM transcripts_transcript WHERE claimed_until IS NOT NULL"
+    assert site.sql(claimed) == [(1,)]

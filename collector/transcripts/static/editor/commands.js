@@ -1,15 +1,17 @@
 // Everything that a key or a button does: [keys, what it does, how]. For "Mod" and "Main", see keys.js.
-import { askForNote, pick } from "./dialogs.js";
+import { ask, pick } from "./dialogs.js";
 import * as edits from "./edits.js";
-import { $, say } from "./page.js";
+import { changeGain } from "./gain.js";
+import { $, clock, say } from "./page.js";
 import { player } from "./player.js";
 import { restoreText, restoreTurns } from "./draft.js";
 import { box } from "./rows.js";
-import { freshId, insist } from "./segments.js";
-import { attempt, session } from "./session.js";
+import { freshId, insist, lengthOf, partOf } from "./segments.js";
+import { OUTSIDE, attempt, session } from "./session.js";
 import { timeline } from "./timeline.js";
+import { togglePauseWhileTyping } from "./typing-pause.js";
 
-const NUDGE_MS = 50;
+const NUDGE_MS = 50, GAIN_STEP_DB = 6, HEARD_SHARE = 0.75;
 const unreviewed = () => session.doc.segments.filter(({ reviewed }) => !reviewed);
 const neighbour = (by) => session.doc.segments[session.doc.segments.indexOf(session.segment) + by];
 
@@ -43,6 +45,23 @@ function chosenSpan() {
   if (!timeline.span) return null;
   const { start, end = player.at } = timeline.span;
   return { start: Math.min(start, end), end: Math.max(start, end) };
+}
+
+function add() {
+  const span = chosenSpan() ?? { start: player.at }, part = partOf(session.parts, { start: span.start });
+  insist(part || !session.job.spans, OUTSIDE);
+  create(() => session.change((doc, near) => edits.add(doc, span, near?.speaker ?? 0, part?.[1] ?? player.duration)));
+}
+
+/** Selects the next doubtful word after the caret, going round to the first. */
+function nextDoubt() {
+  const { segments } = session.doc, here = segments.indexOf(session.segment);
+  const doubts = segments.flatMap((segment, n) => session.doubtsIn(segment).map(([from, to]) => ({ segment, n, from, to })));
+  const found = doubts.find(({ n, from }) => n > here || (n === here && from >= box.selectionEnd)) ?? doubts[0];
+  insist(found, "No word is marked as doubtful.");
+  if (found.n !== here) hear(found.segment);
+  box.focus();
+  box.setSelectionRange(found.from, found.to);
 }
 
 function markSpan() {
@@ -86,23 +105,41 @@ function restore(how, what) {
   say(`Restored the machine’s ${what}${spared}. Undo brings yours back.`);
 }
 
-function pass(action, note) {
+function pass(action, answers) {
   session.requireUnlocked();
-  const left = action === "return" ? [] : unreviewed();
+  player.pause();
+  session.saver.pass(action, answers);
+  session.show();
+}
+
+/** A check, or work that came back, opens with every row reviewed: a second press must not pass it on unheard. */
+function finish() {
+  session.requireUnlocked();
+  const { job, doc } = session, left = unreviewed(), action = job.mode === "check" ? "approve" : "submit";
   hear(left[0]);
   insist(!left.length, `Review every segment first. Still to do: ${left.length}.`);
+  const whole = lengthOf(doc.segments), { played } = player;
+  const heard = whole + lengthOf(played) - lengthOf([...doc.segments, ...played]);
+  if (heard >= whole * HEARD_SHARE || (action === "submit" && doc !== job.document)) return pass(action);
   player.pause();
-  session.saver.pass(action, note);
-  session.show();
+  $("heard").textContent = `You have played ${clock(heard, 0)} of its ${clock(whole, 0)} since you opened it.`;
+  $("anyway").textContent = `${$("finish").textContent} anyway`;
+  $("listen").onclick = () => player.play();
+  ask("unheard", () => attempt(() => pass(action)));
+}
+
+function skip() {
+  session.requireUnlocked();
+  ask("skipping", (answers) => attempt(() => pass("skip", answers)));
 }
 
 function giveBack() {
   insist(session.job.mode === "check", "Only the person who checks a transcript can return it.");
-  askForNote((note) => attempt(() => pass("return", note)));
+  ask("returning", (answers) => attempt(() => pass("return", answers)));
 }
 
 const jump = (ms) => () => player.seek(player.at + ms);
-const moveEdge = (edge, to) => edit(edits.moveEdge, edge, to, player.duration);
+const moveEdge = (edge, to) => edit((doc, segment) => edits.moveEdge(doc, segment, edge, session.keptInPart(to), player.duration));
 const nudge = (edge, ms) => () => moveEdge(edge, session.segment?.[edge] + ms);
 
 export const COMMANDS = {
@@ -118,12 +155,15 @@ export const COMMANDS = {
   on5: ["Mod+Quote", "Forward 5 s", jump(5000)],
   slower: ["Mod+Minus", "Slower", () => player.changeRate(-0.25)],
   faster: ["Mod+Equal", "Faster", () => player.changeRate(0.25)],
+  quieter: ["Mod+Shift+BracketLeft", "Quieter", () => changeGain(-GAIN_STEP_DB)],
+  louder: ["Mod+Shift+BracketRight", "Louder", () => changeGain(GAIN_STEP_DB)],
+  typingPause: ["Mod+Shift+KeyQ", "Pause while typing, or not", togglePauseWhileTyping],
+  doubt: ["Mod+KeyZ", "Select the next doubtful word", nextDoubt],
   zoomOut: ["Mod+Shift+Minus", "Zoom out", () => timeline.zoom(0.5)],
   zoomIn: ["Mod+Shift+Equal", "Zoom in", () => timeline.zoom(2)],
   split: ["Shift+Enter", "Split at the playhead and the caret", () => create(() => edit(edits.split, player.at, box.selectionStart))],
   merge: ["Mod+KeyJ", "Merge with the next segment", () => edit(edits.merge)],
-  add: ["Mod+KeyI", "Add a segment at the playhead, or on the span", () =>
-    create(() => session.change((doc, near) => edits.add(doc, chosenSpan() ?? { start: player.at }, near?.speaker ?? 0, player.duration)))],
+  add: ["Mod+KeyI", "Add a segment at the playhead, or on the span", add],
   remove: ["Mod+KeyX", "Delete this segment", () => edit(edits.remove)],
   speaker: ["Mod+KeyW", "Then a number: set the speaker", chooseSpeaker],
   tag: ["Mod+KeyG", "Then a number: insert a tag", chooseTag],
@@ -138,8 +178,9 @@ export const COMMANDS = {
   endLater: ["Mod+Shift+Quote", "End 50 ms later", nudge("end", NUDGE_MS)],
   undo: ["Main+KeyZ", "Undo", () => session.travel("undo")],
   redo: ["Main+Shift+KeyZ", "Redo", () => session.travel("redo")],
-  finish: ["Main+Enter", "Submit or approve, and open the next", () => pass(session.job.mode === "check" ? "approve" : "submit")],
+  finish: ["Main+Enter", "Submit or approve, and open the next", finish],
   giveBack: ["Mod+Backslash", "Return it with a note", giveBack],
+  skip: ["Mod+Shift+Backslash", "Skip it, with a reason", skip],
   help: ["Mod+Slash", "Show these keys", () => $("help").showModal()],
   addSpeaker: [null, "Add a speaker", () => session.change(edits.addSpeaker)],
   restoreText: [null, "Put the machine’s words on your turns", () => restore(restoreText, "text")],

@@ -19,7 +19,19 @@ $("picker").addEventListener("keydown", (event) => {
   else neighbour.focus?.();
 });
 
-export function askForNote(given) {
-  $("returning").firstElementChild.onsubmit = ({ submitter }) => submitter.value && given($("note").value);
-  $("returning").showModal();
+/** Shows a dialog, and calls `given` with its form's fields unless it is cancelled. */
+export function ask(id, given) {
+  const form = $(id).firstElementChild;
+  form.onsubmit = ({ submitter }) => submitter.value && given(Object.fromEntries(new FormData(form)));
+  $(id).showModal();
 }
+
+/** What was typed stays until then, in case the server refuses it. */
+export function clearAnswers() {
+  for (const form of document.querySelectorAll("dialog form")) form.reset();
+  $("skip-note").required = false;
+}
+
+$("skipping").addEventListener("change", ({ target }) => {
+  if (target.name === "reason") $("skip-note").required = target.value === "other";
+});

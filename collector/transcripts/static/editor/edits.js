@@ -39,9 +39,11 @@ export function split(doc, segment, at, caret) {
   ]);
 }
 
+/** What someone else says meanwhile, such as "yes", is passed over and stays. */
 export function merge(doc, segment) {
-  const next = doc.segments[doc.segments.indexOf(segment) + 1];
+  const next = doc.segments.slice(doc.segments.indexOf(segment) + 1).find(({ speaker, end }) => speaker === segment.speaker || end > segment.end);
   insist(next, "There is no later segment to merge with.");
+  insist(next.speaker === segment.speaker, "These two have different speakers. If one person says both, set the speaker first.");
   insist(next.personal === segment.personal, "Only one of these two is marked as personal, so they stay apart.");
   const text = `${segment.text.trim()} ${next.text.trim()}`.trim();
   const reviewed = segment.reviewed && next.reviewed;

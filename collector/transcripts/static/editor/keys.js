@@ -11,7 +11,7 @@ const SHOWN = {
   Semicolon: ";", Quote: "'", Minus: "-", Equal: "=", BracketLeft: "[", BracketRight: "]", Backslash: "\\", Slash: "/",
 };
 const BY_KEYS = { "Main+KeyY": !MAC && "redo", ...Object.fromEntries(Object.entries(COMMANDS).map(([name, [keys]]) => [keys, name])) };
-const NOT_REPEATED = ["next", "toggle", "finish", "remove", "merge", "personal", "loop", "span"];
+const NOT_REPEATED = ["next", "toggle", "finish", "remove", "merge", "personal", "loop", "span", "typingPause"];
 
 const shown = (keys) => keys.split("+").map((key) => SHOWN[key] ?? key.replace("Key", "")).join("+");
 

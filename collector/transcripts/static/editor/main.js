@@ -1,4 +1,6 @@
 import { address, call } from "./api.js";
+import { clearAnswers } from "./dialogs.js";
+import { resetGain } from "./gain.js";
 import { showJob } from "./panels.js";
 import { FIRST_HINT } from "./keys.js";
 import { offer } from "./conflicts.js";
@@ -12,13 +14,13 @@ import "./inputs.js";
 import { applyRecalls, copiesOf, dropWhere, signOuts } from "./unsent.js";
 
 const RETRY_MS = 3000, RECALLS_MS = 60000;
-const PASSED = { submit: "Submitted.", approve: "Approved.", return: "Returned." };
+const PASSED = { submit: "Submitted.", approve: "Approved.", return: "Returned.", skip: "Skipped." };
 
 /** Asks until the server itself answers yes or no. */
-async function patiently(path) {
+async function patiently(path, method = "GET") {
   for (;;) {
     try {
-      return await call("GET", path);
+      return await call(method, path);
     } catch (error) {
       if (error.status < 500) throw error;
       say(`${error.message} Trying again…`, true);
@@ -38,12 +40,17 @@ function begin(job, copies) {
       say(sentence, true);
       session.show();
     },
-    overtaken: (latest, copy) => begin(latest, copiesOf(latest, { ...copy, version: null, sent: null })),
-    lost: followRecalls,
+    overtaken(latest, copy, sentence) {
+      begin(latest, copiesOf(latest, { ...copy, version: null, sent: null }));
+      say(sentence, true);
+    },
+    lost() {
+      session.show();
+      followRecalls();
+    },
     passed(action) {
-      $("note").value = "";
-      if (job.next) open(job.next, `${PASSED[action]} This is the next one.`).catch(() => location.assign("../"));
-      else location.assign("../");
+      clearAnswers();
+      openNext(job.mode, `${PASSED[action]} This is the next one.`).catch(() => location.assign("../"));
     },
   });
   const overtaken = saver.resume(copies);
@@ -52,12 +59,20 @@ function begin(job, copies) {
   offer(overtaken);
 }
 
+/** Asks only now, since work may have been claimed, moved or rejected while the last one was open. */
+async function openNext(mode, news) {
+  const id = mode === "check" ? (await patiently("claim", "POST")).id : (await patiently("")).to_edit[0];
+  if (id) await open(id, news);
+  else location.assign("../");
+}
+
 async function open(id, news) {
   const peaks = patiently(`${id}/waveform`).catch(() => null);
   const job = await patiently(id);
   history.replaceState(null, "", `../${id}/`);
   timeline.close();
   player.open(address(`${id}/audio`), job.duration_ms, job.video);
+  resetGain();
   begin(job, copiesOf(job));
   say(news);
   if (session.locked) player.seek(session.segment?.start ?? 0);

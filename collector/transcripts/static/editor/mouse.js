@@ -16,13 +16,22 @@ function goTo(at) {
   player.seek(at);
 }
 
+/** The place in a row's text that is under the pointer. Marks cut that text into several nodes. */
+function caretAt(words, x, y) {
+  const position = words && document.caretPositionFromPoint?.(x, y);
+  if (!position || !words.contains(position.offsetNode)) return undefined;
+  const before = new Range();
+  before.setStart(words, 0);
+  before.setEnd(position.offsetNode, position.offset);
+  return before.toString().length;
+}
+
 $("rows").addEventListener("mousedown", (event) => {
   const { target, clientX, clientY } = event;
   if (target === box || !target.closest("li") || event.button) return;
   event.preventDefault();
   const segment = session.doc.segments.find(({ id }) => id === idOf(target));
-  const caret = target.matches("p") ? document.caretPositionFromPoint?.(clientX, clientY)?.offset : undefined;
-  session.select(segment, caret);
+  session.select(segment, caretAt(target.closest("p"), clientX, clientY));
   run(target.matches(".tick") ? "reviewed" : target.matches(".voice") && !session.locked ? "speaker" : "replay");
 });
 
@@ -38,7 +47,7 @@ $("track").addEventListener("pointerdown", (down) => {
   track.onpointermove = ({ clientX }) => {
     if (!(dragged ||= Math.abs(clientX - down.clientX) >= DRAG_PIXELS)) return;
     const at = timeline.timeAt(clientX);
-    if (edge) attempt(() => session.change(() => moveEdge(before, segment, edge, at, player.duration), down));
+    if (edge) attempt(() => session.change(() => moveEdge(before, segment, edge, session.keptInPart(at), player.duration), down));
     else timeline.choose({ start: Math.min(first, at), end: Math.max(first, at) });
   };
   track.onpointerup = () => dragged || goTo(first);

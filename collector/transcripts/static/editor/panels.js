@@ -1,17 +1,26 @@
 // What stands around the rows: the heading, the stimulus, the roster, the guidelines and the history.
-import { $, colourOf, make } from "./page.js";
+import { $, clock, colourOf, make } from "./page.js";
 import { MAX_NAME } from "./segments.js";
 
 const DONE = { edit: "edited", submit: "submitted", approve: "approved", correct: "corrected and approved", return: "returned" };
 const CAME_AS = { imported: "The imported text", captions: "The captions" };
 const when = (at) => new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
-export function showJob({ id, mode, state, speaker, stimulus, guidelines, history, machine }) {
+function aboutParts(spans, duration) {
+  const length = spans.reduce((sum, [start, end]) => sum + end - start, 0);
+  const which = spans.length === 1 ? "one part of this recording is" : `${spans.length} parts of this recording are`;
+  return `Only ${which} to be transcribed: ${clock(length, 0)} of ${clock(duration, 0)}. The rest is greyed out, and you can still play it.`;
+}
+
+export function showJob({ id, mode, state, speaker, stimulus, guidelines, history, machine, spans, duration_ms, rejected }) {
   $("editor").dataset.mode = mode;
   $("title").textContent = `${{ edit: "Transcribe", check: "Check", read: "Read" }[mode]} ${speaker || id.slice(0, 8)}`;
   $("state").textContent = state;
   $("finish").textContent = mode === "check" ? "Approve" : "Submit";
-  $("finish").hidden = mode === "read";
+  $("rejected").hidden = !rejected;
+  $("parts").textContent = spans ? aboutParts(spans, duration_ms) : "";
+  $("about-doubts").hidden = $("doubt").hidden = !Object.keys(machine.doubtful ?? {}).length;
+  $("finish").hidden = $("skip").hidden = mode === "read";
   $("give-back").hidden = mode !== "check";
   $("picture").hidden = !stimulus?.url;
   if (stimulus?.url) $("picture").src = stimulus.url;

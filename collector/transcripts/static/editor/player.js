@@ -3,7 +3,7 @@ import { listening } from "./activity.js";
 import { $, clock, say } from "./page.js";
 import { clamp } from "./segments.js";
 
-const RETRY_MS = 3000, VIDEO_SLACK_S = 0.15;
+const RETRY_MS = 3000, VIDEO_SLACK_S = 0.15, REWIND_MS = 1000;
 
 class Player {
   audio = null;
@@ -12,6 +12,9 @@ class Player {
   bounds = () => null; // Of the segment in hand.
   #stops = false;
   #wanted = false;
+  #held = false;
+  #playedFrom = 0;
+  #playedBefore = []; // A reload empties the element's own list.
   #loadedAt = 0;
   #retry;
   #frame;
@@ -22,7 +25,7 @@ class Player {
     clearTimeout(this.#retry);
     const audio = new Audio(url);
     Object.assign(this, { audio, url, duration });
-    [this.#wanted, this.#loadedAt] = [false, Date.now()];
+    [this.#wanted, this.#held, this.#playedBefore, this.#loadedAt] = [false, false, [], Date.now()];
     audio.defaultPlaybackRate = audio.playbackRate = this.rate;
     const on = (name, handle) => audio.addEventListener(name, () => audio === this.audio && handle());
     for (const name of ["play", "pause", "seeking", "timeupdate", "ratechange", "waiting", "playing"]) on(name, () => this.#tick());
@@ -38,10 +41,17 @@ class Player {
     return Math.round(this.audio.currentTime * 1000);
   }
 
+  /** The stretches that have been played, as {start, end}. */
+  get played() {
+    const { played } = this.audio;
+    return [...this.#playedBefore, ...Array.from(played, (_, n) => ({ start: played.start(n) * 1000, end: played.end(n) * 1000 }))];
+  }
+
   seek(ms) {
     const at = clamp(ms, 0, this.duration), bounds = this.bounds();
     if (this.audio.error) this.#reload(at);
     else this.audio.currentTime = at / 1000;
+    this.#playedFrom = at;
     this.#stops = Boolean(bounds) && bounds.start <= at && at < bounds.end;
     this.#tick();
   }
@@ -49,13 +59,25 @@ class Player {
   /** From inside the segment in hand it stops at its end. From anywhere else it plays on. */
   play(from = this.at) {
     this.seek(from);
-    this.#wanted = true;
+    [this.#wanted, this.#held] = [true, false];
     this.audio.play().catch((error) => error.name === "NotAllowedError" && this.pause());
   }
 
   pause() {
-    this.#wanted = false;
+    this.#wanted = this.#held = false;
     this.audio.pause();
+  }
+
+  /** Pauses until `release`, unless the person plays or pauses first. */
+  hold() {
+    if (!this.#wanted) return;
+    this.pause();
+    this.#held = true;
+  }
+
+  /** Plays on from a little earlier, so that no word is cut. */
+  release() {
+    if (this.#held) this.play(Math.max(this.at - REWIND_MS, Math.min(this.#playedFrom, this.at)));
   }
 
   toggle() {
@@ -82,7 +104,7 @@ class Player {
 
   #reload(at) {
     clearTimeout(this.#retry);
-    this.#loadedAt = Date.now();
+    [this.#playedBefore, this.#loadedAt] = [this.played, Date.now()];
     this.audio.src = `${this.url}?again=${this.#loadedAt}`;
     this.audio.currentTime = at / 1000;
     if (this.#wanted) this.audio.play().catch(() => {}); // A failure comes as an error event.

@@ -34,6 +34,16 @@ export function paintRibbon(canvas, doc, from, to) {
   }
 }
 
+/** Veils the sound that is not to be transcribed. */
+export function paintOutside(canvas, parts, from, to) {
+  canvas.hidden = !parts;
+  if (!parts) return;
+  const { pen, width, height, x } = prepare(canvas, from, to);
+  pen.fillStyle = "#e4e2dbd0";
+  pen.fillRect(0, 0, width, height);
+  for (const [start, end] of parts) pen.clearRect(x(start), 0, x(end) - x(start), height);
+}
+
 /** Segments that are still to be reviewed are pale. */
 export function paintOverview(canvas, doc, duration) {
   const { pen, height, x } = prepare(canvas, 0, duration);

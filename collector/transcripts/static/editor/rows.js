@@ -1,11 +1,27 @@
 // The list of segments. Rows are plain text, and one text box moves to the row in hand.
-import { $, clock, colourOf } from "./page.js";
+import { $, clock, colourOf, make } from "./page.js";
 
 export const box = $("typing").content.firstElementChild.cloneNode();
 const rows = new Map();
-let shown = null, current = null;
+let shown = null, current = null, doubtsIn;
 
 export const idOf = (element) => Number(element.closest("li").dataset.id);
+
+/** `find` gives the [from, to] of a segment's doubtful words. Every row is drawn afresh. */
+export function markDoubts(find) {
+  [doubtsIn, shown] = [find, null];
+  for (const row of rows.values()) row.segment = null;
+}
+
+function marked(segment) {
+  const { text } = segment, nodes = [];
+  let at = 0;
+  for (const [from, to] of doubtsIn(segment)) {
+    nodes.push(text.slice(at, from), make("mark", {}, text.slice(from, to)));
+    at = to;
+  }
+  return [...nodes, text.slice(at)].filter(Boolean);
+}
 
 function fill(row, segment, name) {
   const [tick, voice, times, words] = row.element.children;
@@ -14,7 +30,7 @@ function fill(row, segment, name) {
   voice.textContent = name;
   voice.style.color = colourOf(segment.speaker);
   times.textContent = `${clock(segment.start)}–${clock(segment.end)}`;
-  words.firstChild.textContent = segment.text;
+  words.firstChild.replaceChildren(...marked(segment));
   Object.assign(row, { segment, name });
 }
 

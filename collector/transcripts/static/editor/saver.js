@@ -16,9 +16,11 @@ export class Saver {
   #sending;
   #busy = false;
   #closed = false;
-  passing = null; // {action, note}, once the person has submitted, approved or returned it.
+  #refused = null; // A document that the server will not take, so it is not sent again.
+  passing = null; // {action, note?, reason?}, once the person has submitted, approved, returned or skipped it.
+  isLost = false; // It is no longer this person's. Their copy stays in the browser.
 
-  /** `on` has status(sentence, isTrouble), passed(action), overtaken(latest, copy), lost() and refused(sentence). */
+  /** `on` has status(sentence, isTrouble), passed(action), overtaken(latest, copy, sentence), lost() and refused(sentence). */
   constructor(job, on) {
     Object.assign(this, { job, on, version: job.version, saved: job.document, doc: job.document });
   }
@@ -56,8 +58,8 @@ export class Saver {
     this.#report();
   }
 
-  pass(action, note = "") {
-    this.passing = { action, note };
+  pass(action, answers) {
+    this.passing = { action, ...answers };
     this.keep();
     this.send();
   }
@@ -77,7 +79,7 @@ export class Saver {
 
   async send() {
     this.#sending = clearTimeout(this.#sending);
-    if (this.#busy || !this.unsaved) return this.#report();
+    if (this.#busy || !this.#hasNews) return this.#report();
     this.#sent ??= this.#nextChange();
     this.#busy = true;
     this.keep();
@@ -88,7 +90,11 @@ export class Saver {
     }
     this.#busy = false;
     this.keep();
-    if (this.unsaved) this.#sending ??= setTimeout(() => this.send(), this.#trouble ? RETRY_MS : this.passing ? 0 : SEND_MS);
+    if (this.#hasNews) this.#sending ??= setTimeout(() => this.send(), this.#trouble ? RETRY_MS : this.passing ? 0 : SEND_MS);
+  }
+
+  get #hasNews() {
+    return this.unsaved && !this.isLost && Boolean(this.#sent || this.passing || this.doc !== this.#refused);
   }
 
   #nextChange() {
@@ -111,19 +117,27 @@ export class Saver {
     this.#trouble = signedOut ? "Sign in again in another tab." : message;
     if (status === 409 || code === "not_yours") {
       // Typing goes on until the other version is here.
-      const latest = await call("GET", this.job.id).catch(() => null);
+      const latest = await call("GET", this.job.id).catch((error) => void (error.status === 404 && this.#lose(error.message)));
       if (!latest || this.#closed) return;
       this.keep();
       this.#closed = true;
-      this.on.overtaken(latest, { ...this.#copy(), name: this.#name });
+      this.on.overtaken(latest, { ...this.#copy(), name: this.#name }, message);
+    } else if (status === 404 && this.#sent.action === "skip") {
+      this.#acknowledged(this); // It arrived, and only its answer was lost.
     } else if (status === 404 || status === 410) {
-      this.on.lost();
+      this.#lose(message);
     } else if (status === 400 || status === 413) {
       this.#activeMs += this.#sent.active_ms;
       if (this.passing) this.#trouble = "";
+      if (this.#sent.action === "edit") this.#refused = this.#sent.document;
       this.#sent = this.passing = null;
       this.on.refused(message);
     }
+  }
+
+  #lose(sentence) {
+    [this.isLost, this.#trouble, this.passing] = [true, sentence, null];
+    this.on.lost();
   }
 
   #copy() {

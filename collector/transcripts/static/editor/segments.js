@@ -15,6 +15,19 @@ export const overlap = (a, b) => a.start < b.end && b.start < a.end;
 export const same = (a, b) => Boolean(b) && Object.keys(a).every((field) => a[field] === b[field]);
 export const freshId = ({ segments }) => segments.reduce((most, { id }) => Math.max(most, id), -1) + 1;
 
+/** The part of the recording that a stretch lies in. `parts` are the [start, end] that are to be transcribed. */
+export const partOf = (parts, { start, end = start + 1 }) => parts.find(([from, to]) => from <= start && end <= to);
+
+/** How much time the stretches cover, counting an overlap once. */
+export function lengthOf(stretches) {
+  let length = 0, until = 0;
+  for (const { start, end } of stretches.toSorted((a, b) => a.start - b.start)) {
+    length += Math.max(end - Math.max(start, until), 0);
+    until = Math.max(until, end);
+  }
+  return length;
+}
+
 const byPlace = (a, b) => a.start - b.start || a.end - b.end || a.speaker - b.speaker;
 
 export function withSegments(doc, unsorted) {

@@ -1,21 +1,30 @@
 // The transcript that is open, and the one path by which it changes.
+import { doubtsOf } from "./doubts.js";
 import { showDocument } from "./panels.js";
 import { History } from "./history.js";
 import { $, say } from "./page.js";
 import { player } from "./player.js";
-import { box, showRows } from "./rows.js";
-import { Refused, insist } from "./segments.js";
+import { box, markDoubts, showRows } from "./rows.js";
+import { Refused, clamp, insist, partOf } from "./segments.js";
 import { timeline } from "./timeline.js";
+
+export const OUTSIDE = "A segment must stay inside one of the parts that are to be transcribed.";
 
 class Session {
   job = null;
   saver = null;
+  doubtsIn; // See doubts.js.
   #history;
   #id;
 
   begin(job, saver) {
     const id = job.id === this.job?.id ? this.#id : undefined;
     [this.job, this.saver, this.#history] = [job, saver, new History(saver.doc)];
+    const doubtsIn = doubtsOf(job.machine);
+    // A checker still sees them, in the words that were let through.
+    this.doubtsIn = (segment) => (segment.reviewed && job.mode !== "check" ? [] : doubtsIn(segment));
+    markDoubts(this.doubtsIn);
+    timeline.parts = job.spans;
     const { segments } = this.doc;
     this.select(segments.find((each) => each.id === id) ?? segments.find(({ reviewed }) => !reviewed) ?? segments[0]);
   }
@@ -29,7 +38,17 @@ class Session {
   }
 
   get locked() {
-    return this.job.mode === "read" || Boolean(this.saver.passing);
+    return this.job.mode === "read" || this.saver.isLost || Boolean(this.saver.passing);
+  }
+
+  /** The [start, end] of each part of the recording that is to be transcribed. */
+  get parts() {
+    return this.job.spans ?? [[0, this.job.duration_ms]];
+  }
+
+  /** The nearest time in the part that the segment in hand lies in. */
+  keptInPart(ms) {
+    return clamp(ms, ...partOf(this.parts, this.segment));
   }
 
   get #place() {
@@ -44,7 +63,9 @@ class Session {
   change(edit, run) {
     this.requireUnlocked();
     const before = this.doc, place = before.segments.indexOf(this.segment);
-    this.#history.push(edit(before, this.segment), this.#place, run);
+    const after = edit(before, this.segment);
+    insist(!this.job.spans || after.segments.every((each) => partOf(this.parts, each)), OUTSIDE);
+    this.#history.push(after, this.#place, run);
     if (this.doc !== before) this.saver.change(this.doc);
     if (this.segment) this.show();
     else this.select(this.doc.segments[place] ?? this.doc.segments.at(-1));

@@ -2,7 +2,7 @@
 import WaveSurfer from "../vendor/wavesurfer/wavesurfer.esm.js";
 import { $ } from "./page.js";
 import { player } from "./player.js";
-import { paintOverview, paintRibbon } from "./ribbon.js";
+import { paintOutside, paintOverview, paintRibbon } from "./ribbon.js";
 import { clamp } from "./segments.js";
 
 const PEAK_MS = 10, FIRST_ZOOM = 40, MOST_ZOOM = 640;
@@ -15,6 +15,7 @@ class Timeline {
   #doc;
   #segment;
   span = null;
+  parts = null; // The only [start, end] to transcribe, or null for all of it.
 
   close() {
     this.#surfer?.destroy();
@@ -81,6 +82,7 @@ class Timeline {
         box.hidden = !span;
         if (span) Object.assign(box.style, { left: `${percent(span.start)}%`, right: `${100 - percent(span.end ?? span.start)}%` });
       }
+      paintOutside($("outside"), this.parts, from, to);
       paintRibbon($("ribbon"), this.#doc, from, to);
       if (this.#overviewed !== this.#doc) paintOverview($("overview"), (this.#overviewed = this.#doc), player.duration);
     });
