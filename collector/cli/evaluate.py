@@ -128,6 +128,7 @@ def _score_words(said: texts.Texts, path: Path, normaliser: str, by_line: bool) 
         raise Unreadable(f"{said.name} has no words to score.{advice}")
     total = Counts(*map(sum, zip(*each, strict=True)))
     unsuited = caution(normaliser, (words for words, _guess in paired.pairs))
+    is_empty = not any(guess for _words, guess in paired.pairs)
     return {
         "wer": rate(total.word_errors, total.words),
         "cer": rate(total.character_errors, total.characters),
@@ -137,7 +138,7 @@ def _score_words(said: texts.Texts, path: Path, normaliser: str, by_line: bool) 
         "normaliser": normaliser,
         "missing": paired.missing,
         "extra": paired.extra,
-        "warnings": list(filter(None, [paired.warning, unsuited])),
+        "warnings": list(filter(None, [paired.warning, unsuited, f"{path} has no words." * is_empty])),
     }
 
 

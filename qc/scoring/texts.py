@@ -70,7 +70,8 @@ def parse(name: str, data: bytes, *, is_reference: bool = False, by_line: bool =
         raise Unreadable(f"{name} is RTTM, which has turns and no text.")
     lines, may_be_words = filled_lines(text), False
     has_header = bool(lines and _HEADER.fullmatch(lines[0][1]))
-    if lines and _JSON.match("".join(line for _number, line in lines[:3])):
+    start = "".join(line for _number, line in lines[:3])
+    if lines and (kind in ("json", "jsonl") or _JSON.match(start)):
         rows = _json_rows(name, text, lines, columns)
     elif kind == "stm" or _all_match(_STM, lines, lambda found: "." in found["end"]):
         rows = _stm_rows(name, lines)

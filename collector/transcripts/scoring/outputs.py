@@ -58,7 +58,8 @@ def match(campaign: Campaign, file: Texts) -> Matched:
             "no_match",
             f"No id in {file.name} is a recording here. Its first is {file.lines[0].id[:80]}. Use "
             "a release's ids, such as r000000012 or s1f2e3d4c5b6a-r000000012-0000, or those that "
-            "the recordings were imported with.",
+            "the recordings were imported with."
+            + " The first word of each line was taken for its id." * file.ids_may_be_words,
         )
     numbers = {pk: {number for number, *_ in lines} - {-1} for pk, lines in placed.items()}
     return Matched(

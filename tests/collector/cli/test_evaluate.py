@@ -97,6 +97,10 @@ def test_ids_on_one_side_are_reported(evaluate):
     assert "57.14%" in evaluate(SAID, "u1 a dog runs\nu2", options=()).stdout
 
 
+def test_a_hypothesis_of_ids_alone_is_pointed_out(evaluate):
+    assert "has no words" in evaluate(SAID, "u1\nu2").stderr
+
+
 def test_rttm_gives_der(evaluate):
     done = evaluate(TURN.format(0, 6, "a") + TURN.format(6, 4, "b"), TURN.format(1, 9, "x"))
     assert json.loads(done.stdout)["der"] == 0.5
