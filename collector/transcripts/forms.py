@@ -69,7 +69,7 @@ class HandOutForm(forms.Form):
                     (batches.OLDEST, "Oldest first"),
                     (batches.LEAST_CERTAIN, "Least certain first"),
                 ],
-                help_text="Certainty is the recogniser’s. Drafts that have none go last.",
+                help_text="“Least certain” goes by the recogniser’s confidence, if it gives one.",
             ),
             "the_rest": forms.BooleanField(
                 label="Only the rest of recordings that were transcribed in clips",

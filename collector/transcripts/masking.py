@@ -47,7 +47,8 @@ class Mask:
         """
         if [word[2] for word in words] != [text for piece in pieces for text in piece[2].split()]:
             return []
-        left, masked = iter(words), []
+        left = iter(words)
+        masked: list[list[Any]] = []
         for hidden in self._hidden_in(pieces):
             for hides, flags in groupby(hidden):
                 run = [list(next(left)) for _flag in flags]
