@@ -32,6 +32,7 @@ class OnHub:
     repository: str
     revision: str  # a commit, unless a user named the model and its commit is not known
     path: str
+    timeout_s: float = TIMEOUT_S  # for the hub's first answer
 
     def download(self, target: Path, progress: FetchProgress | None = None) -> None:
         """Save the file as `target`, and nothing in the client's own cache."""
@@ -42,7 +43,7 @@ class OnHub:
                 revision=self.revision,
                 endpoint=_mirror(),
                 token=_token(client),
-                etag_timeout=TIMEOUT_S,
+                etag_timeout=self.timeout_s,
                 local_dir=scratch,
                 # Without this, an unreachable hub is retried for longer than a job's lease, and
                 # a damaged copy in the client's cache is handed back every time.
@@ -58,7 +59,7 @@ class OnHub:
                 self.repository, self.path, revision=self.revision, endpoint=_mirror()
             )
             found = client.get_hf_file_metadata(
-                url, token=_token(client), timeout=TIMEOUT_S, endpoint=_mirror()
+                url, token=_token(client), timeout=self.timeout_s, endpoint=_mirror()
             )
             return found.commit_hash or self.revision
 

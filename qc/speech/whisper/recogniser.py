@@ -8,17 +8,13 @@ from typing import TYPE_CHECKING
 from qc.audio.samples import Clip
 from qc.speech.languages import probability_of, whisper_code
 from qc.speech.transcript import Transcript
-from qc.speech.whisper.store import folder_of, is_ready, prepare
+from qc.speech.whisper.store import check, folder_of, is_ready, prepare
 from qc.speech.whisper.windows import windows
 
 if TYPE_CHECKING:
     from qc.speech.whisper.engine import Hypothesis
 
 __all__ = ["check", "is_ready", "prepare", "threads", "transcribe"]
-
-
-def check(model: str) -> None:
-    prepare(model)
 
 
 def threads() -> int:

@@ -1,19 +1,35 @@
 """Keep Whisper models in the models folder, fetching and converting each one once."""
 
 import hashlib
+import json
 import re
 import shutil
+import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from filelock import AcquireReturnProxy, FileLock, Timeout
 from safetensors import SafetensorError
 
-from qc.hub import FetchProgress
-from qc.speech.whisper.download import download, weight_files
+from qc.hub import NEWEST, FetchProgress, NotOnHub, OnHub
+from qc.speech.whisper.download import PINNED, download, weight_files
 from qc.weights import ModelUnavailable, models_dir
 
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 FAILURES = (OSError, SafetensorError, KeyError, TypeError, ValueError)
+CHECK_TIMEOUT_S = 10  # someone is waiting for a form
+
+
+def check(model: str) -> None:
+    """Raise ModelUnavailable if the model could never run. Only its config.json is fetched."""
+    try:
+        if _is_folder(model):
+            folder = Path(model).expanduser()
+            _check_files(folder / "config.json", lambda file: (folder / file).is_file())
+        elif not (folder_of(model) / "model.bin").is_file() and model not in PINNED:
+            _check_on_hub(model)
+    except FAILURES as why:
+        raise ModelUnavailable(f"Cannot use {model} as a Whisper model: {why}.") from why
 
 
 def is_ready(model: str) -> bool:
@@ -56,6 +72,44 @@ def folder_of(model: str) -> Path:
     stats = [(source / file).stat() for file in weight_files(source)]
     identity = repr((source.resolve(), [(stat.st_size, stat.st_mtime_ns) for stat in stats]))
     return models_dir() / "whisper" / f"folder-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+
+
+def _check_on_hub(name: str) -> None:
+    def has(file: str) -> bool:
+        try:
+            return bool(OnHub(name, NEWEST, file, CHECK_TIMEOUT_S).commit())
+        except NotOnHub:
+            return False
+
+    with tempfile.TemporaryDirectory() as scratch:
+        config = Path(scratch) / "config.json"
+        OnHub(name, NEWEST, config.name, CHECK_TIMEOUT_S).download(config)
+        _check_files(config, has)
+
+
+def _check_files(config: Path, has: Callable[[str], bool]) -> None:
+    if not config.is_file():
+        raise ValueError("it has no config.json")
+    try:
+        settings = dict(json.loads(config.read_bytes()))
+    except (TypeError, ValueError) as why:
+        raise ValueError("its config.json is damaged") from why
+    kind = settings.get("model_type")
+    if kind == "whisper":
+        if not (
+            has("model.safetensors") or has("model.safetensors.index.json") or has("model.bin")
+        ):
+            raise ValueError("it has no model.safetensors, and pytorch_model.bin is not read")
+        if not (has("tokenizer.json") or has("vocab.json") and has("added_tokens.json")):
+            raise ValueError("it has no tokenizer.json, nor vocab.json with added_tokens.json")
+    elif kind:
+        raise ValueError(
+            f"it is a {kind} model. If it recognises speech, write transformers: before its name"
+        )
+    elif "lang_ids" not in settings and "suppress_ids" not in settings:  # CTranslate2's own
+        raise ValueError("its config.json does not describe a Whisper")
+    elif not (has("model.bin") and (has("vocabulary.json") or has("vocabulary.txt"))):
+        raise ValueError("it lacks model.bin or its vocabulary")
 
 
 def _is_folder(model: str) -> bool:

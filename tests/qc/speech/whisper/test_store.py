@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from qc.speech.transcription import is_ready, prepare, transcribe
+from qc.speech.transcription import check, is_ready, prepare, transcribe
 from qc.speech.whisper.store import folder_of
 from qc.weights import ModelUnavailable
 from tests.qc.hub import SECOND
@@ -138,3 +138,50 @@ def test_a_damaged_model_is_not_the_recordings_fault(published):
     (published / "model.bin").write_bytes(b"")
     with pytest.raises(ModelUnavailable, match="Could not load"):
         transcribe([], str(published), "en")
+
+
+def test_a_usable_model_is_checked_without_its_weights_or_ctranslate2(hub, published):
+    program = (
+        "import sys; from qc.speech.whisper.recogniser import check; "
+        f"check({NAME!r}); check({str(published)!r}); print(*sys.modules)"
+    )
+    assert "ctranslate2" not in subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert len(hub.starts) == 1  # config.json
+    assert not is_ready(NAME)
+
+
+def test_a_pinned_or_prepared_model_is_checked_with_no_hub(hub):
+    prepare(NAME)
+    hub.publish("lab/converted", folder_of(NAME))
+    check("lab/converted")
+    hub.error = 500
+    for model in (NAME, str(folder_of(NAME)), "openai/whisper-large-v3-turbo"):
+        check(model)
+    with pytest.raises(ModelUnavailable, match="error 500"):
+        check("lab/converted")
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "cause"),
+    [
+        ("config.json", '{"model_type": "wav2vec2"}', "a wav2vec2 model.*transformers:"),
+        ("config.json", '{"bos_token": "<s>"}', "does not describe a Whisper"),
+        ("config.json", "[1]", "damaged"),
+        ("config.json", None, "no such model|no config.json"),
+        ("model.safetensors", None, "no model.safetensors"),
+        ("added_tokens.json", None, "no tokenizer.json"),
+    ],
+)
+def test_a_model_that_could_never_run_is_refused_with_the_cause(published, file, content, cause):
+    (published / file).unlink()
+    if content:
+        (published / file).write_text(content)
+    for model in (NAME, str(published)):
+        with pytest.raises(ModelUnavailable, match=cause):
+            check(model)
+
+
+@pytest.mark.parametrize("model", ["", "../up/wards", "small"])
+def test_a_name_that_is_no_model_is_refused(model):
+    with pytest.raises(ModelUnavailable, match="neither a folder nor a hub name"):
+        check(model)
