@@ -78,9 +78,10 @@ def findings(
 
     found = []
     if transcript := outputs.transcript:
-        spoken = language or transcript.language or "en"
-        found.append(repetitive(transcript.text, said_earlier, spoken))
-        if language:
+        if not transcript.fault:
+            spoken = language or transcript.language or "en"
+            found.append(repetitive(transcript.text, said_earlier, spoken))
+        if language:  # It is heard in the sound, whatever became of the words.
             found.append(transcription.wrong_language(transcript, language, voiced_s))
     if outputs.voice:
         found.append(outputs.voice.second_voice)

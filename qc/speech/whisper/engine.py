@@ -2,11 +2,13 @@
 
 import ctypes
 import json
+import logging
 import platform
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import ctranslate2
 import numpy as np
@@ -18,6 +20,8 @@ from qc.audio.samples import FRAME, FRAMES_PER_S, FULL_SCALE, Floats, Samples
 from qc.speech.mel import filterbank
 from qc.speech.whisper.windows import Window
 from qc.weights import ModelUnavailable
+
+log = logging.getLogger(__name__)
 
 TAIL_S = 2.0  # with less silence after the speech, Whisper does not know to stop
 MAX_TOKENS = 224  # CTranslate2 writes at most half of `max_length`
@@ -46,10 +50,7 @@ class Hypothesis:
 class Engine:
     def __init__(self, folder: Path, threads: int) -> None:
         _keep_freed_memory()
-        device = "cuda" if ctranslate2.get_cuda_device_count() else "cpu"
-        self.model = ctranslate2.models.Whisper(
-            str(folder), device, compute_type="int8", intra_threads=threads
-        )
+        self.model = _on_gpu(folder, threads) or _on("cpu", folder, threads)
         tokens = _vocabulary(folder)
         end, start = tokens.index("<|endoftext|>"), tokens.index("<|startoftranscript|>")
         named = tokens[start + 1 : tokens.index("<|translate|>")]
@@ -113,6 +114,26 @@ def load(folder: Path, threads: int) -> Engine:
             f"Could not load the Whisper model in {folder}: {why}. "
             "Replace that folder, or remove it if Batao fetched it."
         ) from why
+
+
+def _on(device: str, folder: Path, threads: int) -> Any:
+    return ctranslate2.models.Whisper(
+        str(folder), device, compute_type="int8", intra_threads=threads
+    )
+
+
+def _on_gpu(folder: Path, threads: int) -> Any:
+    """Return the model on a GPU, or None if there is none that can run it."""
+    if not ctranslate2.get_cuda_device_count():
+        return None
+    try:
+        model = _on("cuda", folder, threads)
+        # cuBLAS is loaded only by the first pass.
+        model.encode(ctranslate2.StorageView.from_array(np.zeros((1, model.n_mels, 100), "f4")))
+    except (RuntimeError, ValueError) as why:
+        log.warning("Whisper runs on the CPU, since the GPU failed: %s", why)
+        return None
+    return model
 
 
 def _prompt(language: str | None, detected: dict[str, float]) -> list[str]:
