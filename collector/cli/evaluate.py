@@ -138,7 +138,9 @@ def _score_words(said: texts.Texts, path: Path, normaliser: str, by_line: bool) 
         "normaliser": normaliser,
         "missing": paired.missing,
         "extra": paired.extra,
-        "warnings": list(filter(None, [paired.warning, unsuited, f"{path} has no words." * is_empty])),
+        "warnings": list(
+            filter(None, [paired.warning, unsuited, f"{path} has no words." * is_empty])
+        ),
     }
 
 

@@ -13,6 +13,8 @@ from collector.campaigns.models import Campaign
 from collector.core.refusals import Refusal
 from collector.recordings.models import Origin
 from collector.transcripts.gold_clips import Passage
+from collector.transcripts.masking import Mask
+from collector.transcripts.scoring.models import Output
 from qc.scoring.pairing import stem, without_suffix
 from qc.scoring.texts import Line, Texts
 
@@ -59,7 +61,8 @@ def match(campaign: Campaign, file: Texts) -> Matched:
             f"No id in {file.name} is a recording here. Its first is {file.lines[0].id[:80]}. Use "
             "a release's ids, such as r000000012 or s1f2e3d4c5b6a-r000000012-0000, or those that "
             "the recordings were imported with."
-            + " The first word of each line was taken for its id." * file.ids_may_be_words,
+            + " The first word of each line was taken for its id."
+            * file.ids_may_be_words,
         )
     numbers = {pk: {number for number, *_ in lines} - {-1} for pk, lines in placed.items()}
     return Matched(
@@ -76,6 +79,24 @@ def texts_for(
     """Return a system's words for each of these clips that it has any for."""
     found = ((clip, _text_for(clip, stretches.get(clip.recording, []))) for clip in clips)
     return {clip: text for clip, text in found if text is not None}
+
+
+def masked(mask: Mask, rows: Sequence[Output]) -> Sequence[Output]:
+    """Take a recording's marked words out of its outputs, and return those unsaved.
+
+    One line is too short to align alone, so a system's timed lines are masked together.
+    """
+    timed: dict[int, list[Output]] = defaultdict(list)
+    for row in sorted(rows, key=lambda it: it.start_ms):
+        if row.end_ms:
+            timed[row.system_id].append(row)
+        else:
+            row.text = mask.text(row.text)
+    for lines in timed.values():
+        pieces = mask.pieces([[it.start_ms / 1000, it.end_ms / 1000, it.text] for it in lines])
+        for row, piece in zip(lines, pieces, strict=True):
+            row.text = piece[2]
+    return rows
 
 
 def _text_for(clip: Passage, stretches: Sequence[Stretch]) -> str | None:

@@ -1,15 +1,18 @@
 """Keeps the Scores page's figures, and counts again when what they rest on has changed."""
 
 from collections.abc import Callable
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Sum
+from django.db.models import Count, QuerySet, Sum
 from django.utils import timezone
 
 from collector.jobs import queue
 from collector.jobs.leases import Lease
 from collector.jobs.models import Job
+from collector.transcripts import access
 from collector.transcripts.jobs import SCORE_REPORT
+from collector.transcripts.models import Transcript
 from collector.transcripts.scoring import figures, references
 from collector.transcripts.scoring.models import Report, System
 from collector.transcripts.scoring.references import Basis
@@ -57,9 +60,14 @@ def count_report(lease: Lease) -> None:
 def _stamp(basis: Basis, systems: list[System]) -> str:
     """Return a string that changes when anything that a report rests on does."""
     campaign = basis.campaign
-    state = references.recordings(basis).aggregate(
-        Count("pk"), Sum("pk"), Sum("transcript__version")
-    )
+    found: QuerySet[Any] = references.recordings(basis)
+    sums = [Count("pk"), Sum("pk")]
+    if basis.is_verified:
+        # Quicker than a join with every recording.
+        verified = access.current(campaign).filter(state=Transcript.State.VERIFIED)
+        found = verified.filter(pk__in=found) if basis.split or basis.gold_set else verified
+        sums.append(Sum("version"))
+    state = found.aggregate(*sums)
     merged = campaign.speakers.filter(merged_into__isnull=False).count()
     # The day is there for what leaves no other mark, such as a corrected profile.
     versions, day = [each.version for each in systems], timezone.localdate()

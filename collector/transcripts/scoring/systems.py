@@ -3,6 +3,7 @@
 A model transcribes the clips that it was added for, a batch to a job.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -151,12 +152,13 @@ def untranscribed(system: System) -> list[Passage]:
 def _store(system: System, made: Iterable[Output]) -> None:
     """Store a system's texts, without the words that are marked as personal. Hold the lock."""
     marked = system.campaign.transcripts.filter(personal__isnull=False).values_list("pk", flat=True)
-    rows = list(made)
-    masks = {pk: mask_of(pk) for pk in {row.recording_id for row in rows} & set(marked)}
-    for row in rows:
-        if mask := masks.get(row.recording_id):
-            row.text = mask.text(row.text)
-    Output.objects.bulk_create(rows, batch_size=1000)
+    rows = defaultdict(list)
+    for row in made:
+        rows[row.recording_id].append(row)
+    for pk in rows.keys() & set(marked):
+        if mask := mask_of(pk):
+            outputs.masked(mask, rows[pk])
+    Output.objects.bulk_create((row for own in rows.values() for row in own), batch_size=1000)
 
 
 def _add(campaign: Campaign, user: User, name: str, **fields: Any) -> System:

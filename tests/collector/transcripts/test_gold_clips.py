@@ -7,8 +7,8 @@ from django.core.files.base import ContentFile
 
 from collector.corpus.texts import IN_STATE, texts_of
 from collector.recognisers import catalogue
-from collector.recordings.models import Recording
-from collector.transcripts import editing, gold_clips, gold_sets
+from collector.recordings.models import Recording, public_id
+from collector.transcripts import batches, editing, gold_clips, gold_sets
 from collector.transcripts.gold_clips import Passage
 from collector.transcripts.models import GoldSet
 from qc.speech.transcript import Transcript
@@ -47,14 +47,10 @@ def talk(campaign, people):
     return take
 
 
-def verify_parts(take, people, *segments, spans=((5000, 10_000), (15_000, 20_000))):
-    transcript = take.campaign.transcripts.create(
-        recording=take,
-        batch=take.campaign.transcript_batches.create(name="First"),
-        transcriber=people[0],
-        spans=list(map(list, spans)),
-    )
-    editing.begin(transcript)
+def verify_parts(take, people, *segments, gold="g"):
+    gold = take.campaign.gold_sets.get(name=gold)
+    batches.hand_out(take.campaign, None, people[:1], 1, batches.RECORDINGS, gold=gold)
+    editing.begin(transcript := take.campaign.transcripts.get())
     change(transcript, people[0], "submit", document(*segments))
     return change(transcript, people[1], "approve")
 
@@ -137,7 +133,9 @@ def test_a_gold_release_holds_the_clips_and_its_output_is_scored_by_their_ids(
 
 
 def test_only_clips_that_are_verified_count_as_such(client, campaign, people, talk, tmp_path):
-    verify_parts(talk, people, SAID[0], spans=[(5000, 10_000)])
+    earlier = campaign.gold_sets.create(name="earlier", seed=1, size=1, by=[], minimum=0, clip_s=5)
+    earlier.clips.create(recording=talk, start_ms=5000, end_ms=10_000)
+    verify_parts(talk, people, SAID[0], gold="earlier")
     assert client.get(SCORES, {"gold": "g"}).context["figures"]["overall"]["clips"] == 1
     assert [row[3] for row in placed(manifest(campaign, tmp_path / "1"))] == ["verified", "none"]
     assert len(manifest(campaign, tmp_path / "2", transcript="verified")) == 1
@@ -158,12 +156,24 @@ def test_clips_are_fitted_to_a_transcript_of_the_whole_and_a_model_hears_only_th
         heard = (by_length.get(len(clip.samples) / 16_000, "") for clip in clips)
         return [Transcript(text, [], None, None, name) for text in heard]
 
+    monkeypatch.setattr(catalogue, "check", lambda _campaign, _name: None)
     monkeypatch.setattr(catalogue, "transcribe", transcribe)
     client.post(f"{SCORES}model", {"model": "openai/whisper-small", "gold": "g"})
     run_jobs(["deep"])
     page = client.get(SCORES, {"gold": "g"})
     assert page.context["figures"]["overall"]["scores"][1]["wer"] == 0.2
     assert "0:15 to 0:20" in page.text
+
+
+def test_a_short_line_over_a_mark_loses_the_marked_words(client, campaign, people, talk):
+    rows = [(0, 2000, "my name is"), (2000, 3000, "Meena"), (9000, 12_000, "my name is long")]
+    said = (segment(n, *row, personal=n == 1) for n, row in enumerate(rows))
+    verify(talk, *people, *said)
+    lines = "{0} 1 a 0.0 3.0 my name is Mina\n{0} 1 a 9.0 12.0 my name is long"
+    stm = ContentFile(lines.format(public_id(talk.pk)).encode(), "lab.stm")
+    client.post(f"{SCORES}file", {"file": stm})
+    stored = talk.system_outputs.order_by("start_ms").values_list("text", flat=True)
+    assert list(stored) == ["my name is [personal]", "my name is long"]
 
 
 def test_a_later_mark_is_silenced_in_a_release_of_clips(campaign, people, talk, tmp_path):
