@@ -10,6 +10,7 @@ COMMANDS = (
     "backup",
     "check",
     "doctor",
+    "drafts",
     "evaluate",
     "export",
     "ingest",
