@@ -31,19 +31,20 @@ def clip_of(samples):
     return Clip(samples, measure(samples).speech)
 
 
-def baseline():
-    url = OnHub(MODEL, PINNED[MODEL][0], "tokenizer.json")
-    tokenizer = fetch(ModelFile("whisper.tokenizer.json", PINNED[MODEL][1]["tokenizer.json"], url))
-    files = {file.name: file.read_bytes() for file in folder_of(MODEL).iterdir()}
+def baseline(name=MODEL):
+    url = OnHub(name, PINNED[name][0], "tokenizer.json")
+    tokenizer = fetch(ModelFile("whisper.tokenizer.json", PINNED[name][1]["tokenizer.json"], url))
+    files = {file.name: file.read_bytes() for file in folder_of(name).iterdir()}
     files["tokenizer.json"] = tokenizer.read_bytes()
-    model = WhisperModel(MODEL, device="cpu", compute_type="int8", cpu_threads=1, files=files)
+    model = WhisperModel(name, device="cpu", compute_type="int8", cpu_threads=1, files=files)
     greedy = {"beam_size": 1, "temperature": 0, "without_timestamps": True}
 
-    def text(clip):
-        pieces, _ = model.transcribe(clip.samples.astype(np.float32) / FULL_SCALE, "en", **greedy)
+    def text(clip, language):
+        audio = clip.samples.astype(np.float32) / FULL_SCALE
+        pieces, _ = model.transcribe(audio, language, **greedy)
         return " ".join(piece.text for piece in pieces)
 
-    return lambda clips: [text(clip) for clip in clips]
+    return lambda clips, language="en": [text(clip, language) for clip in clips]
 
 
 def batao(clips):
