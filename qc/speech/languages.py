@@ -18,12 +18,14 @@ MISTAKEN_FOR = {
     "yue": ("zh",),
 }
 
+# By ISO 15924 code. A language's usual script comes first.
 _WRITTEN_IN = {
-    "Arabic": "ur sd ks", "Bengali": "bn as mni", "Devanagari": "hi mr ne sa kok mai doi brx bho",
-    "Gujarati": "gu", "Gurmukhi": "pa", "Kannada": "kn", "Latin": "en", "Malayalam": "ml",
-    "Ol_Chiki": "sat", "Oriya": "or", "Tamil": "ta", "Telugu": "te",
+    "Arab": "ur sd ks", "Beng": "bn as mni", "Deva": "hi mr ne sa kok mai doi brx bho sd ks",
+    "Gujr": "gu", "Guru": "pa", "Knda": "kn", "Latn": "en", "Mlym": "ml", "Mtei": "mni",
+    "Olck": "sat", "Orya": "or", "Taml": "ta", "Telu": "te",
 }  # fmt: skip
-_SCRIPTS = {code: script for script, codes in _WRITTEN_IN.items() for code in codes.split()}
+# Of a draft's letters. The rest may be English words, which speakers borrow freely.
+MIN_OWN_SCRIPT = 0.25
 
 
 def primary(language: str) -> str:
@@ -43,14 +45,27 @@ def probability_of(code: str, detected: Mapping[str, float]) -> float:
     return sum(detected.get(like, 0.0) for like in sounding_like(code))
 
 
+def scripts_of(language: str) -> list[str]:
+    """Return the scripts of English or an Indian language, or the one that "hi-Latn" names."""
+    subtags = language.strip().replace("_", "-").title().split("-")[1:]
+    named = [script for script in _WRITTEN_IN if script in subtags]
+    return named or [s for s, codes in _WRITTEN_IN.items() if primary(language) in codes.split()]
+
+
 def in_wrong_script(text: str, language: str) -> bool:
-    """Return whether most letters are not the language's own. English and India's are known.
+    """Return whether a text is not in the language's own script, where that is known.
 
     Whisper writes a language that it hardly knows in another's script. Those are not the speaker's
     words, so nothing may be concluded from them.
     """
-    script = _SCRIPTS.get(primary(language))
-    if script is None:
+    scripts = scripts_of(language)
+    if not scripts:
         return False
-    own = len(regex.findall(rf"\p{{Script={script}}}", text))
-    return 2 * own < len(regex.findall(r"[\p{L}\p{M}]", text))
+    letters = "".join(regex.findall(r"[\p{L}\p{M}]", text))
+    own = sum(_count(letters, script) for script in scripts)
+    borrowed = 0 if "Latn" in scripts else _count(letters, "Latn")
+    return 2 * own < len(letters) - borrowed or own < MIN_OWN_SCRIPT * len(letters)
+
+
+def _count(letters: str, script: str) -> int:
+    return len(regex.findall(rf"\p{{Script={script}}}", letters))

@@ -80,7 +80,8 @@ def findings(
     if transcript := outputs.transcript:
         if not transcript.fault:
             spoken = language or transcript.language or "en"
-            found.append(repetitive(transcript.text, said_earlier, spoken))
+            pieces = [text for _, _, text in transcript.pieces]
+            found.append(repetitive(transcript.text, said_earlier, spoken, pieces))
         if language:  # It is heard in the sound, whatever became of the words.
             found.append(transcription.wrong_language(transcript, language, voiced_s))
     if outputs.voice:

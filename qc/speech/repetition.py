@@ -8,23 +8,37 @@ the phrase is said), and with "earlier" `earlier_index` (the position in `earlie
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
+
+import regex
 
 from qc.rules import Finding
 from qc.speech.keywords import folded, keywords, runs, words
-from qc.speech.languages import in_wrong_script
+from qc.speech.languages import in_wrong_script, scripts_of
 
 MAX_WITHIN, MAX_EARLIER = 0.45, 0.6
 MIN_REPEATED = 5  # runs of three words
 MIN_REPEATED_ONCE = 20  # anyone may say a sentence twice, but not a whole description
 MIN_SHARED_PAIRS = 4
 PHRASE_WORDS = 12
+MIN_ALIKE, MIN_PIECES = 0.6, 3  # a frame such as "in this picture" alone can reach 0.4
+LETTER = regex.compile(r"\p{L}")
 
 
-def repetitive(text: str, earlier: Sequence[str], language: str) -> Finding | None:
-    """Flag a take that repeats itself or `earlier`, the speaker's takes of other stimuli."""
+def repetitive(
+    text: str, earlier: Sequence[str], language: str, pieces: Sequence[str] = ()
+) -> Finding | None:
+    """Flag a take that repeats itself or `earlier`, the speaker's takes of other stimuli.
+
+    `pieces` is the same text, in the parts that were transcribed one by one.
+    """
     if in_wrong_script(text, language):
         return None
-    return _within(text, language) or _as_earlier(text, earlier, language)
+    return (
+        _within(text, language)
+        or _piece_after_piece(pieces, language)
+        or _as_earlier(text, earlier, language)
+    )
 
 
 def _within(text: str, language: str) -> Finding | None:
@@ -45,6 +59,24 @@ def _within(text: str, language: str) -> Finding | None:
     first = triples.index(commonest)
     phrase = said[first : triples.index(commonest, first + 1)][:PHRASE_WORDS]
     return _finding("within", phrase, share, MAX_WITHIN, times=times)
+
+
+def _piece_after_piece(pieces: Sequence[str], language: str) -> Finding | None:
+    """Compare pieces by their letters: in an Indian script, each may spell a sentence anew."""
+    if len(pieces) < MIN_PIECES or not set(scripts_of(language)) - {"Latn"}:
+        return None
+    again = [one for one, after in pairwise(pieces) if likeness(one, after) >= MIN_ALIKE]
+    share = len(again) / len(pieces)
+    if share < MAX_WITHIN:
+        return None
+    phrase = words(again[0])[:PHRASE_WORDS]
+    return _finding("within", phrase, share, MAX_WITHIN, times=len(again) + 1)
+
+
+def likeness(one: str, other: str) -> float:
+    """Return the share of two texts' runs of three letters that both have, ignoring vowel signs."""
+    first, second = (set(runs(LETTER.findall(text), 3)) for text in (one, other))
+    return 2 * len(first & second) / max(1, len(first) + len(second))
 
 
 def _as_earlier(text: str, earlier: Sequence[str], language: str) -> Finding | None:

@@ -15,8 +15,12 @@ REPEATS = regex.compile(r"(.{1,200}?)\1{3,}")
 def screened(draft: Transcript, voiced_s: float, language: str | None) -> Transcript:
     """Return the draft, or one with no words and a `fault`."""
     if fault := fault_of(draft.text, voiced_s, language or draft.language):
-        return replace(draft, text="", pieces=[], words=[], confidence=None, fault=fault)
+        return discarded(draft, fault)
     return draft
+
+
+def discarded(draft: Transcript, fault: str) -> Transcript:
+    return replace(draft, text="", pieces=[], words=[], confidence=None, fault=fault)
 
 
 def fault_of(text: str, voiced_s: float, language: str | None) -> str:

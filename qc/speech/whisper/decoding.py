@@ -6,7 +6,7 @@ from dataclasses import replace
 import regex
 
 from qc.speech.languages import probability_of
-from qc.speech.whisper.engine import Engine, Hypothesis
+from qc.speech.whisper.engine import FULL_S, Engine, Hypothesis
 from qc.speech.whisper.windows import Window, split
 
 BATCH, BATCH_S, FULL_BATCH = 12, 130.0, 3
@@ -25,39 +25,42 @@ def transcribe_windows(
     engine: Engine, windows: Sequence[Window], language: str | None, beat: Callable[[], None]
 ) -> list[Hypothesis]:
     def decode(some: Sequence[Window], *, full: bool) -> list[Hypothesis]:
-        batches = _batches(some, FULL_BATCH if full else BATCH)
-        return [
-            hypothesis
-            for batch in batches
-            for hypothesis in engine.decode(batch, language, full, beat)
-        ]
+        hypotheses = []
+        for batch in batches(some, FULL_BATCH if full else BATCH):
+            heard = engine.hear(batch, FULL_S if full else 0)
+            beat()
+            hypotheses += engine.write(heard, language)
+            beat()
+        return hypotheses
 
+    code = engine.code_of(language)
     kept, parts, again = [], [], []
     for hypothesis in decode(windows, full=False):
         # Whisper collapses a sentence that is really said many times, or never stops writing it.
         # In short parts it is written once each time, so a real loop survives the retry.
         if _implausible(hypothesis) and hypothesis.window.seconds > SHORT_S:
             parts += split(hypothesis.window, SHORT_S)
-        elif _needs_full_window(hypothesis, language):
+        elif _needs_full_window(hypothesis, code):
             again.append(hypothesis.window)
         else:
             kept.append(hypothesis)
     for hypothesis in decode(parts, full=False):
-        if _needs_full_window(hypothesis, language):
+        if _needs_full_window(hypothesis, code):
             again.append(hypothesis.window)
         else:
             kept.append(hypothesis)
     return [_without_hallucination(hypothesis) for hypothesis in kept + decode(again, full=True)]
 
 
-def _batches(windows: Sequence[Window], size: int) -> Iterator[list[Window]]:
-    """Batch windows of like lengths, since each is padded to the longest."""
+def batches(windows: Sequence[Window], size: int, least_s: float = 0) -> Iterator[list[Window]]:
+    """Batch windows of like lengths, since each is padded to the longest, or to `least_s`."""
     batch: list[Window] = []
     for window in sorted(windows, key=lambda window: window.seconds):
+        seconds = max(window.seconds, least_s)
         if batch and (
             len(batch) == size
-            or window.seconds * (len(batch) + 1) > BATCH_S
-            or window.seconds > 1.25 * batch[0].seconds + 2
+            or seconds * (len(batch) + 1) > BATCH_S
+            or seconds > 1.25 * max(batch[0].seconds, least_s) + 2
         ):
             yield batch
             batch = []
@@ -75,12 +78,12 @@ def _needs_full_window(hypothesis: Hypothesis, language: str | None) -> bool:
     return (
         echoed
         or _implausible(hypothesis)
-        or _not_speech(hypothesis)
-        or _doubtful_language(hypothesis, language)
+        or not_speech(hypothesis)
+        or doubtful_language(hypothesis, language)
     )
 
 
-def _not_speech(hypothesis: Hypothesis) -> bool:
+def not_speech(hypothesis: Hypothesis) -> bool:
     suspect = hypothesis.no_speech > MAX_NO_SPEECH or hypothesis.window.voiced_s < BRIEF_S
     return suspect and hypothesis.log_probability < MIN_LOG_PROBABILITY
 
@@ -88,16 +91,16 @@ def _not_speech(hypothesis: Hypothesis) -> bool:
 def _implausible(hypothesis: Hypothesis) -> bool:
     spelled_out = SAID_AS_A_WORD.sub("word ", hypothesis.text)
     too_few = len(spelled_out.encode()) <= MIN_BYTES * max(0, hypothesis.window.voiced_s - 1)
-    return too_few or _runaway(hypothesis)
+    return too_few or runaway(hypothesis)
 
 
-def _runaway(hypothesis: Hypothesis) -> bool:
+def runaway(hypothesis: Hypothesis) -> bool:
     return hypothesis.ran_out or len(hypothesis.text) > MAX_LETTERS * (
         hypothesis.window.voiced_s + 0.5
     )
 
 
-def _doubtful_language(hypothesis: Hypothesis, language: str | None) -> bool:
+def doubtful_language(hypothesis: Hypothesis, language: str | None) -> bool:
     if not hypothesis.languages:
         return False
     if language is None:
@@ -106,8 +109,8 @@ def _doubtful_language(hypothesis: Hypothesis, language: str | None) -> bool:
 
 
 def _without_hallucination(hypothesis: Hypothesis) -> Hypothesis:
-    if _not_speech(hypothesis):
+    if not_speech(hypothesis):
         return replace(hypothesis, text="")
-    if _runaway(hypothesis):  # more than anyone could have said: the loop is Whisper's own
+    if runaway(hypothesis):  # more than anyone could have said: the loop is Whisper's own
         return replace(hypothesis, text=LOOP.sub(r"\1\1", hypothesis.text).strip())
     return hypothesis

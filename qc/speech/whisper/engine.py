@@ -4,7 +4,7 @@ import ctypes
 import json
 import logging
 import platform
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -17,20 +17,25 @@ from numpy.lib.stride_tricks import sliding_window_view
 from tokenizers.decoders import ByteLevel
 
 from qc.audio.samples import FRAME, FRAMES_PER_S, FULL_SCALE, Floats, Samples
+from qc.speech.languages import whisper_code
 from qc.speech.mel import filterbank
+from qc.speech.whisper.tokens import token_limit
 from qc.speech.whisper.windows import Window
 from qc.weights import ModelUnavailable
 
 log = logging.getLogger(__name__)
 
 TAIL_S = 2.0  # with less silence after the speech, Whisper does not know to stop
-MAX_TOKENS = 224  # CTranslate2 writes at most half of `max_length`
+TIME = regex.compile(r"<\|(\d+\.\d+)\|>")
+LAST_START_S = 0.3  # before a window's end; what is timed later is an echo of the speech
+REPETITION_PENALTY = 1.05  # more, and Whisper misspells words to avoid their letters
 M_TRIM_THRESHOLD, M_MMAP_MAX, M_ARENA_MAX = -1, -4, -8
 # Subtitle marks, with which Whisper would write "[Music]" or "♪" in place of words.
 MARKS = regex.compile(r"[\[\](){}<>*#_♩♪♫♬]")
 
 FFT = 400
-FULL_FRAMES = 3000  # the 30 s that Whisper was trained on
+FULL_S = 30  # the input that Whisper was trained on
+FULL_FRAMES = FULL_S * FRAMES_PER_S
 MIN_PEAK = 0.25  # quieter audio is raised to this
 TAPER = np.hanning(FFT + 1)[:-1].astype(np.float32)
 
@@ -45,6 +50,16 @@ class Hypothesis:
     ran_out: bool  # of tokens, before the end of the speech
     log_probability: float
     no_speech: float
+    looped: bool = False  # and the loop has been cut from the text
+
+
+@dataclass(frozen=True)
+class Heard:
+    """The encoder's output for a batch of windows, and the languages detected in each."""
+
+    windows: Sequence[Window]
+    encoded: Any
+    languages: list[dict[str, float]]
 
 
 class Engine:
@@ -59,45 +74,59 @@ class Engine:
         marks = [n for n in range(end) if MARKS.search(self.decoder.decode([tokens[n]]))]
         self.suppressed = [*marks, *range(start, tokens.index("<|notimestamps|>") + 1)]
 
-    def decode(
-        self, batch: Sequence[Window], language: str | None, full: bool, beat: Callable[[], None]
-    ) -> list[Hypothesis]:
-        """Transcribe a batch of windows.
+    def hear(self, batch: Sequence[Window], least_s: float = 0) -> Heard:
+        """Encode a batch of windows, with an input of `least_s` or more.
 
-        Unless `full`, the input ends just after the speech, which saves most of the work.
+        The input ends just after the speech, which saves most of the work.
         """
-        longest_s = max(window.seconds for window in batch)
-        frames = FULL_FRAMES if full else 2 * round((longest_s + TAIL_S) * FRAMES_PER_S / 2)
+        input_s = max(least_s, *(window.seconds + TAIL_S for window in batch))
+        frames = min(FULL_FRAMES, 2 * round(input_s * FRAMES_PER_S / 2))
         mels = features([window.samples for window in batch], self.model.n_mels, frames)
         encoded = self.model.encode(ctranslate2.StorageView.from_array(mels))
-        beat()
         detected: list[dict[str, float]] = [{} for _ in batch]
         if self.model.is_multilingual:
             ranked = self.model.detect_language(encoded)
             detected = [{token[2:-2]: chance for token, chance in each} for each in ranked]
-        # Other scripts take several tokens a letter. The limit cuts a runaway loop short.
-        limit = min(MAX_TOKENS, 16 + round(longest_s * (8 if language == "en" else 40)))
+        return Heard(batch, encoded, detected)
+
+    def write(self, heard: Heard, language: str | None, timed: bool = False) -> list[Hypothesis]:
+        """Transcribe in `language`, or in the one detected if the model does not know it.
+
+        With `timed`, Whisper keeps its place by writing times, and so loops much less.
+        """
+        code = self.code_of(language)
+        limit = max(token_limit(language, w.seconds, w.voiced_s) for w in heard.windows)
         results = self.model.generate(
-            encoded,
-            [_prompt(language, languages) for languages in detected],
+            heard.encoded,
+            [_prompt(code, languages, timed) for languages in heard.languages],
             beam_size=1,
-            max_length=2 * limit,
+            max_length=2 * limit,  # CTranslate2 writes at most half of it
+            repetition_penalty=REPETITION_PENALTY if timed else 1,
             suppress_tokens=self.suppressed,
             return_scores=True,
             return_no_speech_prob=True,
         )
-        beat()
-        return [
-            Hypothesis(
-                window=window,
-                text=self._text(result.sequences[0]),
-                languages=languages,
-                ran_out=len(result.sequences[0]) >= limit,
-                log_probability=result.scores[0],
-                no_speech=result.no_speech_prob,
+        hypotheses = []
+        for window, languages, result in zip(heard.windows, heard.languages, results, strict=True):
+            tokens = result.sequences[0]
+            if timed:
+                tokens = before(tokens, window.seconds - LAST_START_S)
+            hypotheses.append(
+                Hypothesis(
+                    window=window,
+                    text=self._text(tokens),
+                    languages=languages,
+                    ran_out=len(tokens) >= limit,
+                    log_probability=result.scores[0],
+                    no_speech=result.no_speech_prob,
+                )
             )
-            for window, languages, result in zip(batch, detected, results, strict=True)
-        ]
+        return hypotheses
+
+    def code_of(self, language: str | None) -> str | None:
+        """Return the model's code for a language, or None if it does not know it."""
+        code = whisper_code(language or "")
+        return code if code in self.languages else None
 
     def _text(self, tokens: list[str]) -> str:
         text = self.decoder.decode([token for token in tokens if not token.startswith("<|")])
@@ -136,9 +165,17 @@ def _on_gpu(folder: Path, threads: int) -> Any:
     return model
 
 
-def _prompt(language: str | None, detected: dict[str, float]) -> list[str]:
+def before(tokens: list[str], end_s: float) -> list[str]:
+    """Return the tokens up to the first time, after the opening one, that reaches `end_s`."""
+    for at, token in enumerate(tokens):
+        if at and (time := TIME.fullmatch(token)) and float(time[1]) >= end_s:
+            return tokens[:at]
+    return tokens
+
+
+def _prompt(language: str | None, detected: dict[str, float], timed: bool) -> list[str]:
     task = [f"<|{language or next(iter(detected))}|>", "<|transcribe|>"] if detected else []
-    return ["<|startoftranscript|>", *task, "<|notimestamps|>"]
+    return ["<|startoftranscript|>", *task, *([] if timed else ["<|notimestamps|>"])]
 
 
 def _vocabulary(folder: Path) -> list[str]:

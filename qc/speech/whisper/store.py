@@ -100,7 +100,7 @@ def _check_files(config: Path, has: Callable[[str], bool]) -> None:
             has("model.safetensors") or has("model.safetensors.index.json") or has("model.bin")
         ):
             raise ValueError("it has no model.safetensors, and pytorch_model.bin is not read")
-        if not (has("tokenizer.json") or has("vocab.json") and has("added_tokens.json")):
+        if not (has("tokenizer.json") or (has("vocab.json") and has("added_tokens.json"))):
             raise ValueError("it has no tokenizer.json, nor vocab.json with added_tokens.json")
     elif kind:
         raise ValueError(

@@ -38,7 +38,7 @@ class Window:
         return sum(end - start for start, end in self.speech)
 
 
-def windows(clip: Clip) -> list[Window]:
+def windows(clip: Clip, longest_s: float = LONGEST_S) -> list[Window]:
     stretches: list[list[float]] = []
     for start, end in clip.speech:
         if stretches and start - stretches[-1][1] < LONG_PAUSE_S:
@@ -49,7 +49,7 @@ def windows(clip: Clip) -> list[Window]:
     wholes = [
         Window(clip, max(0, a - MARGIN_S), min(duration_s, b + MARGIN_S)) for a, b in stretches
     ]
-    return [part for whole in wholes for part in split(whole, LONGEST_S)]
+    return [part for whole in wholes for part in split(whole, longest_s)]
 
 
 def split(window: Window, longest_s: float) -> list[Window]:

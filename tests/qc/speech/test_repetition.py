@@ -44,3 +44,16 @@ def test_honest_habits_are_not_noted(text):
 
 def test_a_loop_in_another_script_is_the_recognisers():
     assert repetitive("मेरा नाम सीता है। " * 5, [], "ml") is None
+
+
+def test_a_sentence_that_each_piece_spells_anew():
+    pieces = ["वो हमेशा टीचर की शिकायत करती है", "वह हमेसा तीचर कि शिकायत करति हैं"]
+    pieces.append("वो हमे सा तीचर की शिकायत करती हे")
+    assert repetitive(" ".join(pieces), [], "hi") is None
+    assert repetitive(" ".join(pieces), [], "hi", pieces).evidence["times"] == 3
+
+
+def test_pieces_with_one_frame_and_new_things_are_not_a_loop():
+    things = ["एक हरी साड़ी वाली औरत टमाटर तौलती", "दो लड़के ट्रक पर प्याज़ लादते", "नीला आसमान और बादल"]
+    pieces = [f"इस तस्वीर में {thing} दिखाई दे रहे हैं" for thing in things]
+    assert repetitive(" ".join(pieces), [], "hi", pieces) is None

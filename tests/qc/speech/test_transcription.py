@@ -48,12 +48,12 @@ def test_noise_that_passed_for_speech_gets_no_words(whisper):
     assert [said.text for said in transcribe(clips, whisper, "en")] == ["", ""]
 
 
-@pytest.mark.parametrize("language", [None, "kok"])
+@pytest.mark.parametrize("language", [None, "lus"])
 def test_without_a_known_language_it_is_detected_and_never_wrong(whisper, language):
     (said,) = transcribe([clip(take(2))], whisper, language)
     assert "cricket" in said.text
     assert (said.language, said.expected_probability) == ("en", None)
-    assert wrong_language(said, "kok", 10) is None
+    assert wrong_language(said, "lus", 10) is None
 
 
 def test_english_is_wrong_in_a_hindi_campaign(whisper):
