@@ -131,6 +131,7 @@ def fill_transcripts(campaign, reviewers):
                 transcriber=writer,
                 checker=checker if len(steps[state]) == 3 else None,
                 baseline=baseline,
+                draft_model=f"synthetic {number % 3}" if steps[state] else None,
                 document=document,
             )
             for pk, state in zip(pks[start : start + 100], states, strict=False)

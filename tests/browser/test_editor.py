@@ -413,9 +413,12 @@ def test_gain_pausing_while_typing_and_skipping(tab, site):
     press(page, "Alt+Shift+q Alt+Shift+Backslash")
     page.get_by_label("Too hard to hear").check()
     snap(page, "editor-skip")
+    named = uuid.UUID(stored(page, site.jobs["quiet"])["next"])
+    site.sql(f"UPDATE recordings_recording SET status = 'rejected' WHERE uuid = '{named.hex}'")
     page.get_by_role("button", name="Skip it").click()
     expect(page.locator("#news")).to_contain_text("Skipped. This is the next")
     expect(page.locator("#gain")).to_have_text("0 dB")
+    assert str(named) not in page.url
     assert site.sql("SELECT reason FROM transcripts_skip") == [("unclear",)]
 
 

@@ -3,7 +3,7 @@ import { $ } from "./page.js";
 const PATIENCE_MS = 30000;
 const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
 
-export const address = (path) => [$("editor").dataset.api, path].filter(Boolean).join("/");
+export const address = (path) => $("editor").dataset.api + path;
 
 /** Throws an error with the server's sentence, status and code, where it answered. */
 export async function call(method, path, json) {

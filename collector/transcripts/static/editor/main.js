@@ -50,7 +50,7 @@ function begin(job, copies) {
     },
     passed(action) {
       clearAnswers();
-      openNext(job.mode, `${PASSED[action]} This is the next one.`).catch(() => location.assign("../"));
+      openNext(job, `${PASSED[action]} This is the next one.`).catch(() => location.assign("../"));
     },
   });
   const overtaken = saver.resume(copies);
@@ -59,16 +59,21 @@ function begin(job, copies) {
   offer(overtaken);
 }
 
-/** Asks only now, since work may have been claimed, moved or rejected while the last one was open. */
-async function openNext(mode, news) {
-  const id = mode === "check" ? (await patiently("claim", "POST")).id : (await patiently("")).to_edit[0];
-  if (id) await open(id, news);
-  else location.assign("../");
+/** A check is claimed only now. The next to transcribe may have been rejected since it was named. */
+async function openNext({ mode, next }, news) {
+  const id = mode === "check" ? (await patiently("claim", "POST")).id : next;
+  if (!id) return location.assign("../");
+  const loaded = await load(id);
+  return loaded.job.rejected ? openNext(loaded.job, news) : open(loaded, news);
 }
 
-async function open(id, news) {
+async function load(id) {
   const peaks = patiently(`${id}/waveform`).catch(() => null);
-  const job = await patiently(id);
+  return { job: await patiently(id), peaks };
+}
+
+function open({ job, peaks }, news) {
+  const { id } = job;
   history.replaceState(null, "", `../${id}/`);
   timeline.close();
   player.open(address(`${id}/audio`), job.duration_ms, job.video);
@@ -114,4 +119,4 @@ addEventListener("beforeunload", (event) => {
   if (session.saver?.atRisk) event.preventDefault();
 });
 
-open($("editor").dataset.first, FIRST_HINT).catch((error) => say(error.message, true));
+load($("editor").dataset.first).then((loaded) => open(loaded, FIRST_HINT)).catch((error) => say(error.message, true));
