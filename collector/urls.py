@@ -16,6 +16,7 @@ FEATURES = (
     "console",
     "ingest",
     "privacy",
+    "training",
     "releases",
     "statistics",
     "transcripts",

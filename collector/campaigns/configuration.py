@@ -40,7 +40,7 @@ def create_campaign(slug: str, name: str, consent: dict[str, Any], **fields: Any
 
 
 @transaction.atomic
-def change(campaign: Campaign, user: User, **values: Any) -> None:
+def change(campaign: Campaign, user: User | None, **values: Any) -> None:
     """Change a campaign's own fields. The currency is fixed once people have joined."""
     lock_and_reload(campaign)
     promised = campaign.speakers.exists() or campaign.teams.exclude(UNPAID_TEAM).exists()

@@ -19,6 +19,7 @@ COMMANDS = (
     "restore",
     "serve",
     "stimuli",
+    "train",
     "worker",
 )
 

@@ -21,6 +21,7 @@ from collector.console import forms
 from collector.core.refusals import Refusal
 from collector.core.stale_forms import GuardedForm
 from collector.core.views import View, reporting, visitor
+from collector.recognisers import catalogue
 from collector.recorder.spoken_texts import store_spoken
 from collector.recorder.views import page_context
 from qc.flags import DEEP_CHECKS
@@ -50,7 +51,10 @@ EFFECTS = {
 
 def settings_page(view: View) -> View:
     """Guard a page for coordinators. A POST holds the campaign's lock from reading to saving."""
+    return role_required(Role.Kind.COORDINATOR)(_locked(view))
 
+
+def _locked(view: View) -> View:
     @wraps(view)
     def locked(request: HttpRequest, campaign: Campaign, **parts: Any) -> HttpResponseBase:
         if request.method != "POST":
@@ -59,7 +63,7 @@ def settings_page(view: View) -> View:
             configuration.lock_and_reload(campaign)
             return view(request, campaign, **parts)
 
-    return role_required(Role.Kind.COORDINATOR)(locked)
+    return locked
 
 
 @settings_page
@@ -162,15 +166,27 @@ def rule_change(request: HttpRequest, campaign: Campaign, change_id: int) -> Htt
     return response
 
 
-@settings_page
-def deep_checks(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+@role_required(Role.Kind.COORDINATOR)
+def deep_checks(request: HttpRequest, campaign: Campaign) -> HttpResponseBase:
     """Choose which deep checks run, and their models."""
+    named, unusable = request.POST.get("recogniser", "").strip(), ""
+    if named and named != campaign.recogniser:
+        try:
+            catalogue.check(campaign, named)  # It may ask a hub, so not under the lock.
+        except Refusal as refusal:
+            unusable = str(refusal)
+    return _locked(_save_deep_checks)(request, campaign, unusable=unusable)
+
+
+def _save_deep_checks(request: HttpRequest, campaign: Campaign, unusable: str) -> HttpResponse:
     initial = {
         "checks": [name for name in DEEP_CHECKS if name not in campaign.checks_off],
         "recogniser": campaign.recogniser,
         "voice_model": campaign.voice_model,
     }
     form = forms.ChecksForm(request.POST if request.method == "POST" else None, initial=initial)
+    if unusable:
+        form.add_error("recogniser", unusable)
     if form.is_valid():
         wanted = form.cleaned_data.pop("checks")
         off = [name for name in DEEP_CHECKS if name not in wanted]

@@ -210,8 +210,9 @@ class ChecksForm(GuardedForm):
     recogniser = forms.CharField(
         max_length=200,
         required=False,
-        help_text="A hub name such as openai/whisper-base, or a folder on the workers. "
-        "Empty uses the default.",
+        help_text="A Whisper, by its hub name (openai/whisper-base) or its folder; one of your own "
+        "models (trained-1); transformers:NAME for another speech model; or server, if the "
+        "operator has named one. Empty uses the default.",
     )
     voice_model = forms.CharField(
         max_length=200, required=False, help_text="An ONNX speaker model. Empty uses the default."

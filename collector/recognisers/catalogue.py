@@ -35,6 +35,8 @@ def trained_names(campaign: Campaign) -> list[str]:
 
 def check(campaign: Campaign, name: str) -> None:
     """Refuse a recogniser that could never draft this campaign's recordings."""
+    if not name.isprintable():
+        raise Refusal("invalid", "A recogniser's name cannot hold control characters.")
     try:
         if _number(name) is None:
             transcription.check(name)

@@ -3,11 +3,14 @@
 import shutil
 import tarfile
 import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from django.conf import settings
 from django.core.files import File
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from collector.core.storage import files
 from collector.jobs.leases import Lease
@@ -41,6 +44,19 @@ def unpacked(model: TrainedModel) -> Path:
     return copy / model.name
 
 
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Yield an empty folder for one run of training, and remove what killed runs left."""
+    _remove_spare_scratch()
+    folder = _scratch() / uuid.uuid4().hex
+    try:
+        with FileLock(f"{folder}.lock"):
+            folder.mkdir()
+            yield folder
+    finally:
+        _remove_spare_scratch()
+
+
 def tidy(lease: Lease) -> None:
     """Run the job that erases a model's files, once its training has ended or it is deleted."""
     erase_spare(TrainedModel.objects.get(pk=lease.job.subject))
@@ -51,9 +67,22 @@ def erase_spare(model: TrainedModel) -> None:
     """Erase the features and checkpoint of a model, and the model too unless it is ready."""
     if model.state != State.TRAINING:
         files.delete_folder(model.work_folder if model.state == State.READY else model.folder)
+    _remove_spare_scratch()
     if model.state == State.DELETED:
         with _copies_lock():
             _remove_spare_copies()
+
+
+def _scratch() -> Path:
+    return Path(settings.DATA_DIR) / "training"
+
+
+def _remove_spare_scratch() -> None:
+    """Remove the scratch folders whose lock no process holds."""
+    for folder in _scratch().glob("*/"):
+        with suppress(Timeout), FileLock(f"{folder}.lock", blocking=False):
+            shutil.rmtree(folder, ignore_errors=True)
+            Path(f"{folder}.lock").unlink(missing_ok=True)
 
 
 def _copies() -> Path:

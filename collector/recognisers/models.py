@@ -1,6 +1,5 @@
 """Stores a campaign's trained recognisers, what each learnt from, and how recognisers fare."""
 
-from django.conf import settings
 from django.db import models
 
 from collector.campaigns.models import Campaign
@@ -19,7 +18,7 @@ class TrainedModel(models.Model):
         DELETED = "deleted"  # The row stays, so that no two models' drafts share a name.
 
     class Stage(models.TextChoices):
-        WAITING = "waiting", "Waiting for a worker"
+        WAITING = "waiting", "Getting ready"
         ENCODING = "encoding", "Encoding the audio"
         LEARNING = "learning", "Learning"
         SCORING = "scoring", "Scoring on held-out speakers"
@@ -29,9 +28,6 @@ class TrainedModel(models.Model):
     language = models.CharField(max_length=12)
     base = models.CharField(max_length=200, default="")  # The Whisper that it builds on.
     is_full = models.BooleanField(default=False)  # All of Whisper is tuned, not a head on it.
-    started_by = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
-    )
     started_at = models.DateTimeField(auto_now_add=True)
     state = models.CharField(max_length=10, choices=State, default=State.TRAINING)
     stage = models.CharField(max_length=10, choices=Stage, default=Stage.WAITING)

@@ -26,11 +26,15 @@ def note(recording: Recording, recogniser: str, fault: str) -> None:
         record.latest.remove(theirs[0])
     record.latest = [*record.latest, [who, fault]][-REMEMBERED:]
     tried = len(record.latest)
-    record.is_stopped = tried >= ENOUGH and record.failures >= FAILING_SHARE * tried
+    record.is_stopped = is_failing(record.failures, tried)
     record.save()
     if record.is_stopped:
         summary = f"Stopped drafting with {recogniser}: {record.failures} of {tried} drafts failed"
         audit_log.record(campaign, None, audit_log.Kind.RULES, summary)
+
+
+def is_failing(failures: int, tried: int) -> bool:
+    return tried >= ENOUGH and failures >= FAILING_SHARE * tried
 
 
 def stopped(campaign: Campaign, recogniser: str) -> QuerySet[TrackRecord]:

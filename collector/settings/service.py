@@ -24,6 +24,7 @@ INSTALLED_APPS = [
     "collector.ingest",
     "collector.ingest.media",
     "collector.privacy",
+    "collector.training",
     "collector.releases",
     "collector.statistics",
     "collector.transcripts",

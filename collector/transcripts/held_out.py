@@ -16,7 +16,7 @@ SHARES = {"train": 0.8, "dev": 0.1, "test": 0.1}  # Of people, in each split.
 
 
 def trained_on(campaign: Campaign) -> Q:
-    """Match the recordings of anyone whom a release has ever put in train."""
+    """Match the recordings of anyone whom a release or a model has ever put in train."""
     return by_same_people(
         campaign, campaign.voices.filter(Q(split="train") | Q(moved_from="train"))
     )
@@ -28,9 +28,14 @@ def in_split(campaign: Campaign, split: str) -> Q:
     dev, test = (
         by_same_people(campaign, campaign.voices.filter(split=it)) for it in ("dev", "test")
     )
-    drawn = GoldClip.objects.filter(gold_set__campaign=campaign).values("recording")
-    gold = by_same_people(campaign, campaign.recordings.filter(pk__in=drawn))
+    gold = _by_gold_speakers(campaign)
     return {"train": train, "dev": dev & ~train, "test": (test | gold) & ~train & ~dev}[split]
+
+
+def kept_from_training(campaign: Campaign) -> Q:
+    """Match the recordings of anyone in dev, test or a gold set, even if they are in train too."""
+    held_out = campaign.voices.filter(split__in=["dev", "test"])
+    return by_same_people(campaign, held_out) | _by_gold_speakers(campaign)
 
 
 def by_same_people(campaign: Campaign, rows: QuerySet[Any]) -> Q:
@@ -59,6 +64,11 @@ def gold_voices(campaign: Campaign) -> set[int]:
     speakers = GoldClip.objects.filter(gold_set__campaign=campaign).values("recording__speaker")
     gold = Q(speaker__in=speakers) | Q(source__in=gold_sources(campaign))
     return set(campaign.voices.filter(gold).values_list("pk", flat=True))
+
+
+def _by_gold_speakers(campaign: Campaign) -> Q:
+    drawn = GoldClip.objects.filter(gold_set__campaign=campaign).values("recording")
+    return by_same_people(campaign, campaign.recordings.filter(pk__in=drawn))
 
 
 def _linked_to(campaign: Campaign, speakers: Iterable[int]) -> list[int]:

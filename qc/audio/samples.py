@@ -33,3 +33,9 @@ class Clip:
     @property
     def voiced_s(self) -> float:
         return sum(end - start for start, end in self.speech)
+
+    def part(self, start_s: float, end_s: float) -> "Clip":
+        """Return a copy of one span, with its speech in its own time."""
+        spans = ((max(a, start_s) - start_s, min(b, end_s) - start_s) for a, b in self.speech)
+        samples = self.samples[round(start_s * RATE) : round(end_s * RATE)].copy()
+        return Clip(samples, [(a, b) for a, b in spans if a < b])

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-_TAG = re.compile(r"\[[^\[\]]*\]|<[^<>\s]+>")
+TAG = re.compile(r"\[[^\[\]]*\]|<[^<>\s]+>")
 _GROUPING = re.compile(r",(?<=\d,)(?=(?:\d\d,){0,4}\d{3}(?!\d))")  # 1,000 and 1,00,000
 _POINT = re.compile(r"\.(?<=\d\.)(?=\d)")
 # After Devanagari, an apostrophe inside a word or U+02BC marks a tone or a long vowel.
@@ -53,7 +53,7 @@ def normalise(text: str) -> str:
         for parts, letter in _JOINED.items():
             text = text.replace(f"{parts}\u200d", letter)
     if "[" in text or "<" in text:
-        text = _TAG.sub(" ", text)
+        text = TAG.sub(" ", text)
     if not text.isascii():
         text = _TONE.sub(_KEPT_TONE, text).replace("٬", ",").replace("٫", ".")
     text = _POINT.sub(_KEPT_POINT, _GROUPING.sub("", text)).translate(_SPELLING)

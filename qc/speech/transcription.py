@@ -12,6 +12,7 @@ from qc.rules import Finding
 from qc.speech import server, transformers_model
 from qc.speech.languages import sounding_like, whisper_code
 from qc.speech.screening import screened
+from qc.speech.trained import recogniser as trained
 from qc.speech.transcript import Recogniser, Transcript
 from qc.speech.whisper import recogniser as whisper
 
@@ -26,7 +27,7 @@ def recogniser_of(model: str) -> Recogniser:
         return server
     if model.startswith(transformers_model.PREFIX):
         return transformers_model
-    return whisper
+    return trained if trained.is_one(model) else whisper
 
 
 def check(model: str) -> None:

@@ -16,6 +16,7 @@ from qc.speech.languages import whisper_code
 from qc.speech.transformers_engine import DEVICE, load_weights
 from qc.speech.whisper.conversion import convert
 from qc.speech.whisper.engine import FULL_FRAMES, TAIL_S, features
+from qc.training.learner import NothingToLearn
 
 SEED = 0
 BATCH = 16  # clips for each update
@@ -113,7 +114,7 @@ class Trainer:
         self.optimiser = torch.optim.AdamW(self.weights, weight_decay=0, fused=True)
         self.run = [len(examples), epochs, whisper.token, sum(w.numel() for w in self.weights)]
 
-    def run_pass(self) -> None:
+    def step(self) -> None:
         """Add a few clips' gradients, and update the weights if they complete a batch."""
         update = self.done // BATCH
         batch_end = min((update + 1) * BATCH, self.total)
@@ -152,6 +153,12 @@ class Trainer:
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+
+    def export(self, out: Path) -> None:
+        if not self.optimiser.state:
+            raise NothingToLearn("Whisper learns only from clips of up to 30 seconds.")
+        self.optimiser.state.clear()  # It holds twice the model's size.
+        self.whisper.export(out)
 
     def resume(self, path: Path) -> None:
         state = torch.load(path, map_location="cpu", weights_only=True)

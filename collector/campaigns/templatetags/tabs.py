@@ -31,6 +31,7 @@ TRANSCRIPT_TABS = {
     "List": "transcripts/list/",
     "Gold sets": "transcripts/gold/",
     "Guidelines": "transcripts/guidelines/",
+    "Train": "transcripts/train/",
     "Scores": "scores/",
 }
 Tabs = list[tuple[str, str, bool]]

@@ -10,7 +10,6 @@ from collector.recognisers import catalogue
 from collector.transcripts import gold_clips
 from collector.transcripts.gold_clips import Passage
 from collector.transcripts.scoring.models import Output
-from qc.audio.samples import RATE, Clip
 
 BATCH = 8
 WARM_UP_MS = 1000
@@ -41,10 +40,11 @@ def transcribe(
         for passage in grouped[recording.pk]:
             heard.append(passage)
             recordings.append(recording)
-            clips.append(_part(whole, *passage[1:]) if passage.end_ms else whole)
+            start_s, end_s = passage.start_ms / 1000, passage.end_ms / 1000
+            clips.append(whole.part(start_s, end_s) if end_s else whole)
     if is_first and (at := next((n for n, clip in enumerate(clips) if clip.speech), -1)) >= 0:
-        start = round(clips[at].speech[0][0] * 1000)
-        second = _part(clips[at], start, start + WARM_UP_MS)
+        start = clips[at].speech[0][0]
+        second = clips[at].part(start, start + WARM_UP_MS / 1000)
         catalogue.transcribe(campaign, model, [recordings[at]], [second], progress)
     started = time.perf_counter()
     drafts = catalogue.transcribe(campaign, model, recordings, clips, progress)
@@ -58,11 +58,3 @@ def transcribe(
         else Heard("", Output.BARRED)
         for passage, clip, draft in zip(heard, clips, drafts, strict=True)
     }
-
-
-def _part(clip: Clip, start_ms: int, end_ms: int) -> Clip:
-    # A copy, so that the whole of a long recording is not kept for it.
-    samples = clip.samples[start_ms * RATE // 1000 : end_ms * RATE // 1000].copy()
-    start, length = start_ms / 1000, len(samples) / RATE
-    moved = ([max(a - start, 0), min(b - start, length)] for a, b in clip.speech)
-    return Clip(samples, [span for span in moved if span[1] > span[0]])

@@ -7,7 +7,7 @@ from safetensors.numpy import load_file
 
 from qc.audio.samples import Clip
 from qc.speech.transcription import transcribe
-from qc.training.full import fine_tune
+from qc.training.full import Full
 from qc.weights import ModelUnavailable
 from tests.qc.models import train_extra
 from tests.qc.sounds import hiss, tone
@@ -18,6 +18,16 @@ EXAMPLES = [(tone(300, 1), "କଟକ"), (hiss(1), "ପୁରୀ")]
 
 class Stopped(Exception):
     pass
+
+
+def fine_tune(examples, base, language, out, resume, on_step, epochs=3):
+    learner = Full(base, language).learner(examples, epochs)
+    if resume:
+        learner.resume(resume)
+    while learner.done < learner.total:
+        learner.step()
+        on_step(learner.done, learner.total, learner.save)
+    learner.export(out)
 
 
 @pytest.fixture(scope="module")

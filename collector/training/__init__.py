@@ -1,0 +1,1 @@
+"""Trains a recogniser on a campaign's own transcripts."""
