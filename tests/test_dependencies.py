@@ -83,15 +83,17 @@ def test_constraints_cover_and_satisfy_the_ranges_and_what_those_require():
 
 
 def test_setup_installs_no_pytorch():
-    assert "torch" not in {name_of(each) for each in [*DECLARED, *set_up()]}
+    others = [each for each in DECLARED if each not in EXTRAS["train"]]
+    assert "torch" not in {name_of(each) for each in [*others, *set_up()]}
 
 
 def test_every_library_that_the_source_imports_is_declared():
     packages = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
     only_for_types = {"mypy_boto3_s3"}
     modules = set(imported_by(packages)) - {*packages, *sys.stdlib_module_names, *only_for_types}
-    declared = {name_of(each) for each in [*REQUIRED, *EXTRAS["media"]]}
-    makers = metadata.packages_distributions()
+    declared = {name_of(each) for each in [*REQUIRED, *EXTRAS["media"], *EXTRAS["train"]]}
+    makers = {each.name: [each.name] for each in EXTRAS["train"]}  # Which may not be installed.
+    makers |= metadata.packages_distributions()
     assert "django" in modules
     assert {
         m for m in modules if not declared & {*map(canonicalize_name, makers.get(m, []))}

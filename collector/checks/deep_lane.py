@@ -28,7 +28,7 @@ from qc.captions.alignment import align_captions
 from qc.captions.fit import misfit
 from qc.flags import COMPARE_VOICES, NEED_TRANSCRIPT, Stage, raised_by
 from qc.rules import Finding
-from qc.speech import gender, quality
+from qc.speech import gender, pipeline, quality
 from qc.speech.pipeline import ModelOutputs, Plan, run_models
 from qc.speech.transcript import Transcript
 from qc.speech.voices import Voice
@@ -106,10 +106,14 @@ def _plan_for(recording: Recording) -> Plan:
     campaign, checks = recording.campaign, scheduling.permitted_checks(recording)
     needs_words = "transcript" in checks and not drafting.supplied(recording)
     recogniser = drafting.recogniser_for(recording) if needs_words else None
+    is_unheard = "wrong_language" in checks and not (
+        recogniser and catalogue.is_whisper(recogniser)
+    )
     return Plan(
         language=campaign.language,
         speech_model=recogniser or "",
         voice_model=campaign.voice_model or settings.VOICE_MODEL,
+        language_model=catalogue.default_whisper() if is_unheard else "",
         words=recogniser is not None,
         voices=bool(checks & {scheduling.TURNS, "second_voice", *COMPARE_VOICES}),
         turns_only=not checks & {"second_voice", *COMPARE_VOICES},
@@ -136,7 +140,7 @@ def _run_batch(
         raise ModelOutage("model", str(missing)) from missing
     return [
         replace(
-            each, transcript=each.transcript and replace(each.transcript, model=plan.recogniser)
+            each, transcript=each.transcript and catalogue.named(each.transcript, plan.recogniser)
         )
         for each in outputs
     ]
@@ -148,7 +152,10 @@ def _build_result(recording: Recording, outputs: ModelOutputs) -> Result:
     This is slow, so it runs before the transaction that stores the result.
     """
     checks = scheduling.permitted_checks(recording)
-    found = [outputs.voice.second_voice if outputs.voice else None]
+    language, voiced_s = recording.campaign.language, (recording.voiced_ms or 0) / 1000
+    # Flags are shown in the order of storing, and a reviewer should see a second voice first.
+    heard = pipeline.findings(replace(outputs, transcript=None), language, voiced_s)
+    found: list[Finding | None] = [*heard[::-1]]
     said = recording.speaker.gender if recording.speaker else None
     if outputs.gender and said in ("female", "male") and said != outputs.gender:
         found.append(Finding("gender_mismatch", False, {"said": said, "heard": outputs.gender}))
@@ -182,6 +189,8 @@ def _store(recording: Recording, result: Result) -> None:
     outputs = result.outputs
     # A flag that is found again stays, with the time when it was first raised.
     again = {finding.name for finding in result.findings} | (result.checks & NEED_TRANSCRIPT)
+    if outputs.spoken and all(finding.name != drafting.LANGUAGE for finding in result.findings):
+        again.discard(drafting.LANGUAGE)
     recording.flags.filter(name__in=raised_by(Stage.DEEP)).exclude(name__in=again).delete()
     origin = scheduling.origin_of(recording)
     if not origin.has_turns:

@@ -22,6 +22,7 @@ from collector.checks.jobs import (
     REDRAFT,
     REDRAFT_ALL,
 )
+from collector.checks.models import Draft
 from collector.jobs import queue
 from collector.jobs.lanes import DEEP, FAST, SLOW
 from collector.jobs.leases import Lease
@@ -121,7 +122,8 @@ def redraftable(campaign: Campaign) -> QuerySet[Recording]:
         return campaign.recordings.none()
     with_text = Origin.objects.filter(Q(has_text=True) | ~Q(words=[]), pk=OuterRef("pk"))
     measured = campaign.recordings.filter(~Exists(with_text), duration_ms__isnull=False)
-    return measured.filter(transcript__revisions=None)
+    by_machine = Q(draft=None) | Q(draft__kind=Draft.Kind.MACHINE)
+    return measured.filter(by_machine, transcript__revisions=None)
 
 
 def redrafts_left(campaign: Campaign) -> QuerySet[Job]:

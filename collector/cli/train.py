@@ -75,6 +75,7 @@ def _train(campaign: "Campaign", base: str | None, full: bool, yes: bool) -> "Tr
 
     from collector.jobs import queue
     from collector.jobs.leases import LeaseLost
+    from collector.recognisers import catalogue
     from collector.training import lifecycle, running
 
     worker, lease = f"train-{socket.gethostname()[:60]}-{os.getpid()}", None
@@ -88,7 +89,7 @@ def _train(campaign: "Campaign", base: str | None, full: bool, yes: bool) -> "Tr
         click.echo(f"Going on with {model.name}.")
         queue.retry(lifecycle.jobs_of(model))
     else:
-        _check(base := base or lifecycle.default_base(), full)
+        _check(base := base or catalogue.default_whisper(), full)
         _announce(campaign, yes)
         with transaction.atomic():  # Claimed before any worker can see it.
             model = lifecycle.start(campaign, None, base, is_full=full)

@@ -20,6 +20,7 @@ IN_STATE = {
     **{kind: ~_VERIFIED & _DRAFTED & Q(draft__kind=kind) for kind in Draft.Kind.values},
     VERIFIED: _VERIFIED,
 }
+BY_A_PERSON = _VERIFIED | _DRAFTED & Q(draft__kind=IMPORTED)
 
 
 @dataclass(frozen=True)

@@ -15,12 +15,23 @@ from collector.recordings.models import Recording
 from qc.audio.samples import Clip
 from qc.speech import server, transcription
 from qc.speech.transcript import Transcript
+from qc.speech.whisper import recogniser as whisper
 from qc.weights import ModelUnavailable
 
 
 def current(campaign: Campaign) -> str:
     """Return the name of the recogniser that drafts the campaign's recordings."""
     return campaign.recogniser or settings.WHISPER_MODEL or transcription.DEFAULT_MODEL
+
+
+def is_whisper(name: str) -> bool:
+    return _number(name) is None and transcription.recogniser_of(name) is whisper
+
+
+def default_whisper() -> str:
+    """Return the installation's default recogniser if that is a Whisper, or else Batao's."""
+    name = settings.WHISPER_MODEL
+    return name if name and is_whisper(name) else transcription.DEFAULT_MODEL
 
 
 def for_recording(recording: Recording) -> str:
@@ -79,7 +90,13 @@ def transcribe(
             lambda beat: transcription.transcribe(heard, model, language, beat), progress
         )
     )
-    return [replace(next(drafts), model=name) if may else None for may in allowed]
+    return [named(next(drafts), name) if may else None for may in allowed]
+
+
+def named(draft: Transcript, name: str) -> Transcript:
+    """Give a draft its recogniser's name. A model tuned on one language is no judge of others."""
+    probability = draft.expected_probability if is_whisper(name) else None
+    return replace(draft, model=name, expected_probability=probability)
 
 
 def _may_hear(name: str, recording: Recording) -> bool:

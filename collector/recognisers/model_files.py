@@ -103,4 +103,4 @@ def _remove_spare_copies() -> None:
 def _anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
     """Leave out the server's account, and let whoever unpacks it read it."""
     mode = 0o755 if member.isdir() else 0o644
-    return member.replace(uid=0, gid=0, uname="", gname="", mode=mode)
+    return member.replace(uid=0, gid=0, uname="", gname="", mode=mode, deep=False)

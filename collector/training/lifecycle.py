@@ -1,6 +1,5 @@
 """Starts, stops, uses and deletes a campaign's trained models, and logs who did."""
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
@@ -16,21 +15,12 @@ from collector.recognisers.jobs import TIDY_MODEL
 from collector.recognisers.models import TrainedModel
 from collector.training import speakers
 from collector.training.jobs import TRAIN
-from qc.speech import transcription
-from qc.speech.whisper import recogniser as whisper
 
 State = TrainedModel.State
 NOTHING_TO_LEARN = (
     "There is nothing to learn from. Training needs accepted recordings under a release licence, "
     "with verified or imported text, by speakers who are not in dev, test or a gold set."
 )
-
-
-def default_base() -> str:
-    """Return the installation's Whisper, unless its default recogniser is of another kind."""
-    named = settings.WHISPER_MODEL
-    is_whisper = named and transcription.recogniser_of(named) is whisper
-    return named if is_whisper else transcription.DEFAULT_MODEL
 
 
 def under_way(campaign: Campaign) -> TrainedModel | None:

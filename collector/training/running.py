@@ -156,7 +156,7 @@ class Run:
 
     def _learn(self, spool: Spool, checkpoint: Path, out: Path) -> None:
         started = time.monotonic()
-        learner = in_the_background(lambda _: self.method.learner(spool), self.lease.extend)
+        learner = self.method.learner(spool)
         with files.storage_access():
             if store().exists(self.model.checkpoint_name):
                 with checkpoint.open("wb") as file:

@@ -18,7 +18,6 @@ from collector.releases.models import Voice
 from collector.transcripts import gold_clips, held_out
 from collector.transcripts.gold_clips import Passage
 
-HAS_TEXT = texts.IN_STATE[texts.VERIFIED] | texts.IN_STATE[texts.IMPORTED]
 FEWEST_TO_SPARE_ONE = 3
 
 
@@ -55,14 +54,16 @@ def releasable(campaign: Campaign) -> QuerySet[Recording]:
 
 def to_learn(campaign: Campaign) -> QuerySet[Recording]:
     """Select the recordings with text by people who are in train, and in no other split."""
-    with_text = releasable(campaign).filter(HAS_TEXT, held_out.trained_on(campaign))
+    with_text = releasable(campaign).filter(texts.BY_A_PERSON, held_out.trained_on(campaign))
     return with_text.exclude(held_out.kept_from_training(campaign))
 
 
 def to_score(campaign: Campaign) -> QuerySet[Recording]:
     """Select the recordings with text, whole or in gold clips, by people who were never trained."""
     clips = Q(pk__in=list(verified_gold_clips(campaign)))
-    with_text = releasable(campaign).filter(HAS_TEXT | clips, held_out.kept_from_training(campaign))
+    with_text = releasable(campaign).filter(
+        texts.BY_A_PERSON | clips, held_out.kept_from_training(campaign)
+    )
     return with_text.exclude(held_out.trained_on(campaign))
 
 
@@ -75,7 +76,11 @@ def verified_gold_clips(campaign: Campaign) -> dict[int, list[Passage]]:
 def divide(campaign: Campaign) -> Sides:
     """Say who would be learnt from and who held out. It stores nothing, and never varies."""
     person_of = group_linked(linked_pairs(campaign))
-    free = releasable(campaign).filter(HAS_TEXT).exclude(held_out.kept_from_training(campaign))
+    free = (
+        releasable(campaign)
+        .filter(texts.BY_A_PERSON)
+        .exclude(held_out.kept_from_training(campaign))
+    )
     rows = {"train": _totals(free), "test": _totals(to_score(campaign))}
     earlier: dict[int, set[str]] = defaultdict(set)
     for speaker, split in campaign.voices.exclude(split="").values_list("speaker", "split"):

@@ -27,7 +27,7 @@ ACTIONS = {
 def train_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     if request.method == "POST":
         with reporting(request):
-            base, is_full = lifecycle.default_base(), "full" in request.POST
+            base, is_full = catalogue.default_whisper(), "full" in request.POST
             lifecycle.start(campaign, visitor(request), base, is_full=is_full)
         return redirect("train", campaign.slug)
     models = campaign.trained_models.exclude(state=TrainedModel.State.DELETED).order_by("-number")

@@ -10,6 +10,7 @@ from collector.recordings.models import Flag, Origin
 from collector.transcripts.documents import PERSONAL
 from collector.transcripts.masking import Mask
 from collector.transcripts.models import Transcript
+from collector.transcripts.scoring import outputs
 from collector.transcripts.scoring.models import Output
 
 DRAFT_FIELDS = ("text", "pieces", "words", "matched")
@@ -50,8 +51,9 @@ def erase(transcript: Transcript) -> None:
     _erase_from_checks(pk)
     for origin in Origin.objects.filter(pk=pk).exclude(words=[]):
         Origin.objects.filter(pk=pk).update(words=mask.pieces(origin.words))
-    for output in Output.objects.filter(recording=pk):
-        Output.objects.filter(pk=output.pk).update(text=mask.text(output.text))
+    Output.objects.bulk_update(
+        outputs.masked(mask, list(Output.objects.filter(recording=pk))), ["text"]
+    )
     for revision_pk in list(transcript.revisions.values_list("pk", flat=True)):
         row = transcript.revisions.filter(pk=revision_pk)  # One at a time, as each can be large.
         before = row.values("document", "note").get()

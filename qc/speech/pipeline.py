@@ -16,6 +16,7 @@ class Plan:
     language: str | None = None
     speech_model: str = ""
     voice_model: str = ""
+    language_model: str = ""  # A Whisper to detect the language, if the recogniser cannot.
     words: bool = True
     voices: bool = True
     turns_only: bool = False  # Of the voices: no embedding, and no search for a second one.
@@ -37,12 +38,15 @@ class ModelOutputs:
     voice: voices.Voice | None
     gender: str | None
     quality: float | None
+    spoken: Transcript | None = None  # The language model's finding, with no words.
 
 
 def prepare(plan: Plan, progress: Callable[..., None] | None = None) -> None:
     """Fetch the models that the plan needs, or raise ModelUnavailable."""
     if plan.words and not transcription.is_ready(plan.recogniser):
         transcription.prepare(plan.recogniser, progress)
+    if plan.language_model:
+        transcription.prepare(plan.language_model, progress)
     if plan.words and not sentence_embeddings.is_ready():
         sentence_embeddings.prepare(progress)
     if (plan.voices or plan.gender or plan.quality) and not voices.is_ready(plan.speaker_model):
@@ -62,11 +66,12 @@ def run_models(
     for clip, transcript in zip(clips, transcripts, strict=True):
         voice = analyse(clip, plan.speaker_model, progress) if plan.voices else None
         estimated = gender.estimate(clip, voice) if plan.gender else None
-        outputs.append(
-            ModelOutputs(
-                transcript, voice, estimated, quality.score(clip) if plan.quality else None
-            )
-        )
+        score, spoken = quality.score(clip) if plan.quality else None, None
+        if plan.language_model and plan.language:
+            from qc.speech.whisper.identification import identify
+
+            spoken = identify(clip, plan.language_model, plan.language)
+        outputs.append(ModelOutputs(transcript, voice, estimated, score, spoken))
     return outputs
 
 
@@ -77,13 +82,12 @@ def findings(
     from qc.speech.repetition import repetitive  # Fetching the models needs no stemmers.
 
     found = []
-    if transcript := outputs.transcript:
-        if not transcript.fault:
-            spoken = language or transcript.language or "en"
-            pieces = [text for _, _, text in transcript.pieces]
-            found.append(repetitive(transcript.text, said_earlier, spoken, pieces))
-        if language:  # It is heard in the sound, whatever became of the words.
-            found.append(transcription.wrong_language(transcript, language, voiced_s))
+    if (transcript := outputs.transcript) and not transcript.fault:
+        written_in = language or transcript.language or "en"
+        found.append(repetitive(transcript.text, said_earlier, written_in))
+    # The language is heard in the sound, whatever became of the words.
+    if language and (heard := outputs.spoken or transcript):
+        found.append(transcription.wrong_language(heard, language, voiced_s))
     if outputs.voice:
         found.append(outputs.voice.second_voice)
     return list(filter(None, found))

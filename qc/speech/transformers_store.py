@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from qc.audio.wav import RATE
-from qc.hub import NEWEST, FetchProgress, NotOnHub, OnHub
+from qc.hub import NEWEST, TIMEOUT_S, FetchProgress, NotOnHub, OnHub
 from qc.speech.whisper.download import PINNED, weight_files
-from qc.speech.whisper.store import HUB_NAME
+from qc.speech.whisper.store import CHECK_TIMEOUT_S, HUB_NAME
 from qc.weights import ModelUnavailable, build_once, models_dir, sha256_of
 
 CTC = ("ForCTC",)
@@ -43,7 +43,7 @@ def check(source: str) -> None:
                 raise ValueError(NO_WEIGHTS)
         else:
             with tempfile.TemporaryDirectory() as scratch:
-                _check_on_hub(source, Path(scratch))
+                _check_on_hub(source, Path(scratch), CHECK_TIMEOUT_S)
 
 
 def is_ready(source: str) -> bool:
@@ -115,16 +115,20 @@ def _check_settings(folder: Path) -> None:
         raise ValueError(f"it takes audio at {rate} Hz, and Batao's is at {RATE}")
 
 
-def _check_on_hub(name: str, folder: Path) -> str:
+def _check_on_hub(name: str, folder: Path, timeout_s: float = TIMEOUT_S) -> str:
     """Fetch a model's settings to `folder`, check them, and return the commit to use."""
-    commit = PINNED[name][0] if name in PINNED else OnHub(name, NEWEST, "config.json").commit()
+    commit = (
+        PINNED[name][0]
+        if name in PINNED
+        else OnHub(name, NEWEST, "config.json", timeout_s).commit()
+    )
     for file in SETTINGS:
         with suppress(NotOnHub):
-            OnHub(name, commit, file).download(folder / file)
+            OnHub(name, commit, file, timeout_s).download(folder / file)
     _check_settings(folder)
     for file in WEIGHTS:
         with suppress(NotOnHub):
-            return OnHub(name, commit, file).commit()
+            return OnHub(name, commit, file, timeout_s).commit()
     raise ValueError(NO_WEIGHTS)
 
 

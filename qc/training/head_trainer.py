@@ -15,12 +15,12 @@ from qc.training.learner import NothingToLearn
 from qc.training.spool import Spool
 
 SEED = 0
-WIDTH, BLOCKS, KERNEL, DROPOUT = 192, 3, 9, 0.15
+WIDTH, BLOCKS, KERNEL = 256, 3, 9
 LEARNING_RATE, WARM_UP, WEIGHT_DECAY = 0.003, 0.15, 0.05
 BATCH_FRAMES = 700  # About 25 s of speech.
-EPOCHS, FEWEST_STEPS, MOST_STEPS, MOST_EPOCHS = 16, 1200, 60_000, 80
+EPOCHS, FEWEST_STEPS, MOST_STEPS, MOST_EPOCHS = 14, 1200, 60_000, 80
 # Each time, an example is stretched and loses some channels and some runs of frames.
-STRETCH, LOST_CHANNELS, LOST_FRAMES, LONGEST_LOSS = 0.1, 0.25, 0.15, 5
+STRETCH, LOST_CHANNELS, LOST_FRAMES, LONGEST_LOSS = 0.1, 0.25, 0.05, 5
 MEASURED_EXAMPLES = 500
 
 
@@ -42,15 +42,15 @@ class Network(nn.Module):
 
     def __init__(self, channels: int, alphabet: int) -> None:
         super().__init__()
-        self.project, self.dropout = nn.Linear(channels, WIDTH), nn.Dropout(DROPOUT)
+        self.project = nn.Linear(channels, WIDTH)
         self.blocks = nn.ModuleList(Block() for _ in range(BLOCKS))
         self.norm, self.letters = nn.LayerNorm(WIDTH), nn.Linear(WIDTH, alphabet)
 
     def forward(self, features: Any, lengths: Any) -> Any:
         is_heard = (torch.arange(features.shape[1]) < lengths[:, None]).unsqueeze(2)
-        hidden = self.dropout(self.project(features))
+        hidden = self.project(features)
         for block in self.blocks:
-            hidden = hidden + self.dropout(block(hidden * is_heard))
+            hidden = hidden + block(hidden * is_heard)
         return self.letters(self.norm(hidden)).log_softmax(2)
 
 
@@ -86,7 +86,6 @@ class Trainer:
         epoch, place = divmod(self.done, len(self.batches))
         if epoch != self.epoch:
             self.epoch, self.batches = epoch, self._batches(epoch)
-        torch.manual_seed(SEED + self.done)
         random = np.random.default_rng([SEED, epoch, place])
         batch = [self.examples[number] for number in self.batches[place]]
         rows = [torch.from_numpy(self._varied(features, random)) for features, _text in batch]

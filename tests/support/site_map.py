@@ -3,6 +3,7 @@
 import io
 import re
 
+from django.core.files.base import ContentFile
 from django.db.models import F
 from django.urls import URLResolver, get_resolver
 
@@ -10,6 +11,7 @@ from accounts.first_coordinator import setup_key
 from collector.campaigns import invitations
 from collector.campaigns.invitations import key_of
 from collector.checks.rule_changes import propose
+from collector.core.storage import files
 from collector.listening.draws import draw_for
 from collector.payouts.holds import waive_deep_checks
 from collector.payouts.payees import pay_path
@@ -84,6 +86,8 @@ def add_one_of_everything(campaign, coordinator, archive):
     campaign.save()
     if not campaign.gold_sets.exists():
         campaign.gold_sets.create(name="gold", seed=1, size=1, by=[], minimum=0, per_speaker=1)
+    model, _ = campaign.trained_models.get_or_create(number=1, state="ready", language="en")
+    files.save(model.stored_name, ContentFile(b"a model"))
     release = archive.release
     access.set_public(release, coordinator, True)
     access.decide_request(

@@ -20,6 +20,7 @@ from django.test import Client
 
 from collector.cli.main import main
 
+RENAMED = {"whisper_model": "recogniser"}  # Columns.
 # Django makes these again for each database.
 UNREAD_APPS = ("auth", "contenttypes")
 # Sentences may be reworded, and a pay link is new each time.
@@ -51,7 +52,10 @@ def phone(holder):
 
 def rows():
     return {
-        model._meta.label: list(model._base_manager.order_by("pk").values())
+        model._meta.label: [
+            {RENAMED.get(column, column): value for column, value in row.items()}
+            for row in model._base_manager.order_by("pk").values()
+        ]
         for model in apps.get_models()
         if model._meta.app_label not in UNREAD_APPS
     }

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from qc.audio.samples import FRAME, FRAMES_PER_S, Clip, Samples
 from qc.speech.whisper.engine import features, load_model
-from qc.speech.whisper.windows import Window, split, windows
+from qc.speech.whisper.windows import Window, windows
 
 FOLDER = "encoder"
 SHARE_OF_LAYERS = 2 / 3
@@ -45,7 +45,7 @@ class Encoder:
 
 
 def windows_of(clip: Clip) -> list[Window]:
-    return [part for window in windows(clip) for part in split(window, LONGEST_S)]
+    return windows(clip, LONGEST_S)
 
 
 def cut_from(whisper: Path, model: Path) -> None:

@@ -1,9 +1,10 @@
 """Draft with the folder of a trained model. Each word gets its time and a confidence."""
 
 import json
-import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from math import prod
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -23,15 +24,16 @@ from qc.weights import ModelUnavailable
 
 SETTINGS, FORMAT = "recogniser.json", 1
 FILES = (SETTINGS, head.FILE, "encoder/model.bin")
+BRIEF_S, SURE_LETTER = 1.5, 0.6
 
 
 def is_one(model: str) -> bool:
     """Return whether this names the folder of a trained model, whole or not."""
-    return any(os.path.isfile(os.path.join(os.path.expanduser(model), f)) for f in FILES[:2])
+    return any(_has(model, file) for file in FILES[:2])
 
 
 def is_ready(model: str) -> bool:
-    return all((Path(model).expanduser() / file).is_file() for file in FILES)
+    return all(_has(model, file) for file in FILES)
 
 
 def check(model: str) -> None:
@@ -93,10 +95,21 @@ class Model:
             return round(min(window.start_s + frame * STEP_S, window.end_s), 2)
 
         chances = self.head.chances(self.encoder.encode(window.samples).astype(np.float32))
+        words = words_in(chances, self.alphabet, self.letters)
+        letters = sum(len(word.text) for word in words)
+        is_unsure = prod(word.confidence for word in words) < SURE_LETTER**letters
+        if is_unsure and window.voiced_s < BRIEF_S:  # A sneeze or a bark that passed for speech.
+            return []
         return [
             [time_of(word.first), time_of(word.end), word.text, round(word.confidence, 3)]
-            for word in words_in(chances, self.alphabet, self.letters)
+            for word in words
         ]
+
+
+def _has(model: str, file: str) -> bool:
+    with suppress(OSError, RuntimeError):  # A name too long for a path, or an unknown ~user.
+        return (Path(model).expanduser() / file).is_file()
+    return False
 
 
 @lru_cache(maxsize=2)

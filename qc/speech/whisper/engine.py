@@ -64,8 +64,7 @@ class Heard:
 
 class Engine:
     def __init__(self, folder: Path, threads: int) -> None:
-        _keep_freed_memory()
-        self.model = _on_gpu(folder, threads) or _on("cpu", folder, threads)
+        self.model = load_model(folder, threads)
         tokens = _vocabulary(folder)
         end, start = tokens.index("<|endoftext|>"), tokens.index("<|startoftranscript|>")
         named = tokens[start + 1 : tokens.index("<|translate|>")]
@@ -143,6 +142,11 @@ def load(folder: Path, threads: int) -> Engine:
             f"Could not load the Whisper model in {folder}: {why}. "
             "Replace that folder, or remove it if Batao fetched it."
         ) from why
+
+
+def load_model(folder: Path, threads: int) -> Any:
+    _keep_freed_memory()
+    return _on_gpu(folder, threads) or _on("cpu", folder, threads)
 
 
 def _on(device: str, folder: Path, threads: int) -> Any:

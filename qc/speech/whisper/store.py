@@ -16,7 +16,7 @@ from qc.speech.whisper.download import PINNED, download, weight_files
 from qc.weights import ModelUnavailable, models_dir
 
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
-FAILURES = (OSError, SafetensorError, KeyError, TypeError, ValueError)
+FAILURES = (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError)
 CHECK_TIMEOUT_S = 10  # someone is waiting for a form
 
 

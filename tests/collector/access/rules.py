@@ -75,7 +75,8 @@ RULES = {
     **under(
         f"{CONSOLE}transcripts/",
         COORDINATOR,
-        "progress/ hand-out/ move guidelines/ list/ list/<uuid>/ gold/ gold/<gold_id>/",
+        """progress/ hand-out/ move guidelines/ list/ list/<uuid>/ gold/ gold/<gold_id>/
+        train/ train/<number>/change train/<number>/download""",
     ),
     **under(CONSOLE, THE_TEAM, "team/<team_id>/"),
     **under(CONSOLE, REVIEWERS, "transcripts/<uuid>/"),
