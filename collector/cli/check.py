@@ -49,10 +49,13 @@ if TYPE_CHECKING:
 )
 @click.option("--language", help="With --deep: the language expected, such as en. Default: detect.")
 @click.option(
+    "--model",
     "--whisper",
+    "whisper",
+    metavar="NAME",
     envvar=environment.WHISPER_MODEL_VARIABLE,
     default="",
-    help="With --deep: a hub name or folder.",
+    help="With --deep: the recogniser, such as a hub name or a trained model's folder.",
 )
 def command(
     paths: tuple[Path, ...],

@@ -83,9 +83,9 @@ def divide(campaign: Campaign) -> Sides:
     )
     rows = {"train": _totals(free), "test": _totals(to_score(campaign))}
     earlier: dict[int, set[str]] = defaultdict(set)
-    for speaker, split in campaign.voices.exclude(split="").values_list("speaker", "split"):
-        if speaker:
-            earlier[person_of.get(speaker, speaker)].add(split)
+    for pk, split in campaign.voices.exclude(split="").values_list("speaker", "split"):
+        if pk:
+            earlier[person_of.get(pk, pk)].add(split)
     speakers = {row[0] for side in rows.values() for row in side if row[0]}
     strata = {
         person_of.get(pk, pk): (gender, answers.get("native_language", ""))

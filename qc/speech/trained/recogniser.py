@@ -55,7 +55,7 @@ def transcribe(
     loaded = _load(folder, (folder / head.FILE).stat().st_mtime_ns, threads())
     drafts = []
     for clip in clips:
-        pieces, words = [], []
+        pieces, words = list[list[Any]](), list[list[Any]]()
         for window in windows_of(clip):
             beat()
             if heard := loaded.words(window):

@@ -42,7 +42,8 @@ def _best_text(
     """Run CTC's prefix beam search. Return the text, and the frame of each of its letters."""
     beam: dict[str, _Path] = {"": _Path(1.0)}
     for frame, row in enumerate(chances):
-        tried = {alphabet[n]: float(row[n]) for n in np.flatnonzero(row >= LEAST_CHANCE) if n}
+        likely = np.flatnonzero(row >= LEAST_CHANCE).tolist()
+        tried = {alphabet[place]: float(row[place]) for place in likely if place != BLANK}
         blank, grown = float(row[BLANK]), {}
         for text, path in beam.items():
             last = text[-1:] or " "
