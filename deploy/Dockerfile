@@ -2,7 +2,8 @@
 FROM python:3.11-slim-bookworm AS build
 RUN python -m venv /opt/batao
 COPY . /source
-RUN /opt/batao/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source[media]"
+ARG EXTRAS=media
+RUN /opt/batao/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source[$EXTRAS]"
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/batao /opt/batao

@@ -59,6 +59,8 @@ services:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
+      args:
+        EXTRAS: ${EXTRAS:-media}
     pull_policy: build
     # Not published: whoever reaches this port is believed to be the proxy.
     command: [batao, serve, --host, 0.0.0.0, --port, "8000", --processes, "${BATAO_WEB_PROCESSES:-2}"]

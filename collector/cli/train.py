@@ -36,8 +36,11 @@ LOOK_EVERY_S, TELL_EVERY_PERCENT = 1, 10
 @click.option("--use", is_flag=True, help="Then draft with it all that nobody has edited.")
 @click.option("--full", is_flag=True, help="Fine-tune a whole Whisper, on a GPU if there is one.")
 @click.option("--base", metavar="NAME", help="The Whisper to build on: a hub name or a folder.")
+@click.option("--language", metavar="CODE", help="Stop unless it is the campaign's language.")
 @click.option("--yes", is_flag=True, help="Do not ask before fixing the speakers in train.")
-def command(slug: str, out: Path | None, use: bool, full: bool, base: str, yes: bool) -> None:
+def command(
+    slug: str, out: Path | None, use: bool, full: bool, base: str, language: str | None, yes: bool
+) -> None:
     """Train a recogniser on a campaign's verified and imported text.
 
     If the campaign's last training was interrupted, it goes on from there.
@@ -46,9 +49,13 @@ def command(slug: str, out: Path | None, use: bool, full: bool, base: str, yes: 
     from collector.recognisers import model_files
     from collector.releases.packing import require_empty
     from collector.training import lifecycle
+    from qc.speech.languages import primary
 
     with explain_errors():
         campaign = campaign_named(slug)
+        if language and primary(language) != primary(campaign.language):
+            message = f'The language of "{slug}" is {campaign.language}, not {language}.'
+            raise click.ClickException(printable(message))
         if out:
             require_empty(out)
         if base and Path(base).expanduser().is_dir():
