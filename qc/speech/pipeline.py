@@ -84,7 +84,8 @@ def findings(
     found = []
     if (transcript := outputs.transcript) and not transcript.fault:
         written_in = language or transcript.language or "en"
-        found.append(repetitive(transcript.text, said_earlier, written_in))
+        pieces = [piece[2] for piece in transcript.pieces]
+        found.append(repetitive(transcript.text, said_earlier, written_in, pieces))
     # The language is heard in the sound, whatever became of the words.
     if language and (heard := outputs.spoken or transcript):
         found.append(transcription.wrong_language(heard, language, voiced_s))

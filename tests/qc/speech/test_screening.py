@@ -44,3 +44,10 @@ def test_a_faulty_drafts_words_are_not_judged():
 def test_english_in_a_hindi_campaign_loses_its_draft_but_is_still_noted():
     said = screened(draft("two boys are playing cricket", "en", 0.01), 10, "hi")
     assert (said.fault, noted(said)) == ("wrong_script", ["wrong_language"])
+
+
+def test_a_drafts_pieces_are_compared_with_each_other():
+    said = ["वो हमेशा टीचर की शिकायत करती है", "वह हमेसा तीचर कि शिकायत करति हैं"]
+    said.append("वो हमे सा तीचर की शिकायत करती हे")
+    pieces = [[at, at + 1, text] for at, text in enumerate(said)]
+    assert noted(replace(draft(" ".join(said)), pieces=pieces)) == ["repetitive"]
