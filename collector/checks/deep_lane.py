@@ -15,7 +15,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
-from collector.checks import drafting, scheduling, working_copies
+from collector.checks import drafting, scheduling, voices, working_copies
 from collector.checks.jobs import REDRAFT
 from collector.checks.models import Draft, Embedding, Estimate, Turn
 from collector.core.refusals import Outage
@@ -26,7 +26,7 @@ from collector.recognisers import catalogue
 from collector.recordings.models import Recording, set_flag
 from qc.captions.alignment import align_captions
 from qc.captions.fit import misfit
-from qc.flags import COMPARE_VOICES, NEED_TRANSCRIPT, Stage, raised_by
+from qc.flags import COMPARE_VOICES, Stage, raised_by
 from qc.rules import Finding
 from qc.speech import gender, pipeline, quality
 from qc.speech.pipeline import ModelOutputs, Plan, run_models
@@ -86,7 +86,8 @@ def check(leases: list[Lease]) -> None:
                 recording.campaign.lock()
                 by_subject[recording.pk].finish()
                 _store(recording, result)
-                drafting.summarise(recording)
+                if recording.speaker and not recording.source_id:
+                    voices.summarise(recording.speaker)
 
 
 def _batches(recordings: list[Recording]) -> Iterator[tuple[Plan, list[Recording]]]:
@@ -153,8 +154,9 @@ def _build_result(recording: Recording, outputs: ModelOutputs) -> Result:
     """
     checks = scheduling.permitted_checks(recording)
     language, voiced_s = recording.campaign.language, (recording.voiced_ms or 0) / 1000
+    wordless = replace(outputs, transcript=None, spoken=outputs.spoken or outputs.transcript)
     # Flags are shown in the order of storing, and a reviewer should see a second voice first.
-    heard = pipeline.findings(replace(outputs, transcript=None), language, voiced_s)
+    heard = pipeline.findings(wordless, language, voiced_s)
     found: list[Finding | None] = [*heard[::-1]]
     said = recording.speaker.gender if recording.speaker else None
     if outputs.gender and said in ("female", "male") and said != outputs.gender:
@@ -188,9 +190,7 @@ def _store(recording: Recording, result: Result) -> None:
     """Replace a recording's earlier deep results. Text and turns that were imported stay."""
     outputs = result.outputs
     # A flag that is found again stays, with the time when it was first raised.
-    again = {finding.name for finding in result.findings} | (result.checks & NEED_TRANSCRIPT)
-    if outputs.spoken and all(finding.name != drafting.LANGUAGE for finding in result.findings):
-        again.discard(drafting.LANGUAGE)
+    again = {finding.name for finding in result.findings} | (result.checks & drafting.ON_WORDS)
     recording.flags.filter(name__in=raised_by(Stage.DEEP)).exclude(name__in=again).delete()
     origin = scheduling.origin_of(recording)
     if not origin.has_turns:
@@ -220,6 +220,8 @@ def _store_words(recording: Recording, result: Result) -> None:
         drafting.store(recording, result.reading, is_supplied=bool(supplied))
     elif "transcript" not in result.checks and not supplied:
         drafting.discard(recording)
+    elif not supplied:  # The recogniser has been stopped.
+        drafting.discard_if_faulty(recording)
     if drafted := result.outputs.transcript:
         recording.campaign.refresh_from_db(fields=["recogniser"])
         if drafted.model != catalogue.for_recording(recording):  # It was changed meanwhile.

@@ -4,18 +4,24 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from collector.checks import same_words, scheduling, topics, voices
+from collector.checks import same_words, scheduling, topics
 from collector.checks.models import Draft
+from collector.core.refusals import Outage
 from collector.recognisers import catalogue, track_records
+from collector.recordings import speaker_flags
 from collector.recordings.models import Recording, set_flag
 from qc.flags import NEED_TRANSCRIPT
 from qc.rules import Finding
 from qc.speech import pipeline
+from qc.speech.languages import primary
+from qc.speech.screening import fault_of
 from qc.speech.transcript import Transcript
+from qc.weights import ModelUnavailable
 
 EARLIER_TAKES_COMPARED = 100
 # Heard in the audio, so it can stand without a draft. The other flags are about the words.
 LANGUAGE = "wrong_language"
+ON_WORDS = NEED_TRANSCRIPT - {LANGUAGE}
 
 
 @dataclass(frozen=True)
@@ -36,17 +42,20 @@ def recogniser_for(recording: Recording) -> str | None:
 
 def read(recording: Recording, transcript: Transcript) -> Reading:
     """Run the checks on a transcript. This is slow, so call it outside a transaction."""
+    if transcript.fault:
+        return Reading(transcript, [])
     checks, voiced_s = scheduling.permitted_checks(recording), (recording.voiced_ms or 0) / 1000
     outputs = pipeline.ModelOutputs(transcript, None, None, None)
     language, earlier = recording.campaign.language, _earlier_drafts(recording)
-    found = pipeline.findings(outputs, language, voiced_s, earlier)[::-1]
-    findings = [each for each in found if each.name in checks]
-    if transcript.fault:
-        return Reading(transcript, [each for each in findings if each.name == LANGUAGE])
+    found = pipeline.findings(outputs, language, voiced_s, earlier)
+    findings = [each for each in found if each.name in checks & ON_WORDS]
     search = None
     if same_words.FLAG in checks and not recording.source_id:
         search = same_words.Search(recording, transcript.text)
-    return Reading(transcript, findings, topics.judge(recording, transcript.text), search)
+    try:
+        return Reading(transcript, findings, topics.judge(recording, transcript.text), search)
+    except ModelUnavailable as missing:
+        raise Outage("model", str(missing)) from missing
 
 
 def store(recording: Recording, reading: Reading, *, is_supplied: bool = False) -> None:
@@ -55,12 +64,12 @@ def store(recording: Recording, reading: Reading, *, is_supplied: bool = False) 
     Words that were thrown away replace nothing, and count against their recogniser.
     """
     transcript, found = reading.transcript, {each.name: each for each in reading.findings}
-    if transcript.expected_probability is not None:
-        set_flag(recording.pk, LANGUAGE, found.get(LANGUAGE))
     # Speech in another language is no fault of the recogniser's.
-    if not (is_supplied or LANGUAGE in found) and (transcript.text or transcript.fault):
+    is_excused = is_supplied or recording.flags.filter(name=LANGUAGE).exists()
+    if not is_excused and (transcript.text or transcript.fault):
         track_records.note(recording, transcript.model, transcript.fault)
     if transcript.fault:
+        discard_if_faulty(recording)
         return
     Draft.objects.filter(recording=recording).delete()
     draft = Draft.objects.create(
@@ -83,7 +92,25 @@ def store(recording: Recording, reading: Reading, *, is_supplied: bool = False) 
 def discard(recording: Recording) -> None:
     """Delete a recording's machine draft and the flags on its words."""
     Draft.objects.filter(recording=recording, kind=Draft.Kind.MACHINE).delete()
-    recording.flags.filter(name__in=NEED_TRANSCRIPT - {LANGUAGE}).delete()
+    recording.flags.filter(name__in=ON_WORDS).delete()
+
+
+def discard_if_faulty(recording: Recording) -> bool:
+    """Discard a stored draft that would be thrown away now, and return whether there was one.
+
+    An earlier version made it, or the campaign's language was another. Hold the campaign's lock.
+    """
+    draft = Draft.objects.filter(recording=recording, kind=Draft.Kind.MACHINE).first()
+    if is_discarded := draft is not None and is_faulty(recording, draft):
+        discard(recording)
+    return is_discarded
+
+
+def is_faulty(recording: Recording, draft: Draft) -> bool:
+    """A trained model's script is never wrong for its own language: people chose it."""
+    language, voiced_s = recording.campaign.language, (recording.voiced_ms or 0) / 1000
+    is_own = catalogue.is_trained(draft.model) and primary(draft.language) == primary(language)
+    return not is_own and bool(fault_of(draft.text, voiced_s, language))
 
 
 def store_draft(recording: Recording, transcript: Transcript) -> bool:
@@ -101,7 +128,7 @@ def store_draft(recording: Recording, transcript: Transcript) -> bool:
         if not Recording.objects.filter(pk=recording.pk).exists():
             return False
         store(recording, reading, is_supplied=True)
-        summarise(recording)
+        update_speaker(recording)
     return True
 
 
@@ -115,10 +142,10 @@ def supplied(recording: Recording) -> Transcript | None:
     return None
 
 
-def summarise(recording: Recording) -> None:
-    """Bring the speaker's summary up to date with a take's flags."""
-    if recording.speaker and not recording.source_id:
-        voices.summarise(recording.speaker)
+def update_speaker(recording: Recording) -> None:
+    """Bring the speaker's flags up to date with a take's. New words call for no voice matching."""
+    if recording.speaker_id and not recording.source_id:
+        speaker_flags.update_flags([recording.speaker_id])
 
 
 def _earlier_drafts(recording: Recording) -> list[str]:

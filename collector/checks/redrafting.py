@@ -13,7 +13,6 @@ from collector.jobs.leases import Lease
 from collector.jobs.models import Job
 from collector.recognisers import catalogue
 from collector.recordings.models import Recording
-from qc.speech.screening import fault_of
 from qc.weights import ModelUnavailable
 
 
@@ -41,34 +40,32 @@ def redraft(lease: Lease) -> None:
     campaign, clip = recording.campaign, working_copies.load_clip(recording)
     try:
         [transcript] = catalogue.transcribe(campaign, name, [recording], [clip], lease.extend)
-        assert transcript
-        reading = drafting.read(recording, transcript)
     except ModelUnavailable as missing:
         raise ModelOutage("model", str(missing)) from missing
+    assert transcript
+    reading = drafting.read(recording, transcript)
     with transaction.atomic():
         campaign.lock()
         lease.finish()
         if _is_due(recording, name).exists():
             drafting.store(recording, reading)
-            drafting.summarise(recording)
+            drafting.update_speaker(recording)
 
 
 def screen_stored(lease: Lease) -> None:
     """Run the job that throws away the faulty drafts that an earlier version stored."""
     campaign, after = Campaign.objects.get(pk=lease.job.subject), 0
     drafted = campaign.recordings.filter(draft__kind=Draft.Kind.MACHINE).exclude(draft__text="")
-    drafted = drafted.select_related("draft", "speaker").order_by("pk")
+    drafted = drafted.select_related("draft").order_by("pk")
     while batch := list(drafted.filter(pk__gt=after)[: scheduling.BATCH]):
         after = batch[-1].pk
         for recording in batch:
             lease.extend()
-            draft, voiced_s = recording.draft, (recording.voiced_ms or 0) / 1000
-            if fault_of(draft.text, voiced_s, campaign.language):
+            if drafting.is_faulty(recording, recording.draft):
                 with transaction.atomic():
                     campaign.lock()
-                    if Draft.objects.filter(pk=draft.pk, text=draft.text).exists():
-                        drafting.discard(recording)
-                        drafting.summarise(recording)
+                    if drafting.discard_if_faulty(recording):
+                        drafting.update_speaker(recording)
     lease.finish()
 
 

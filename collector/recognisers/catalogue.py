@@ -14,6 +14,7 @@ from collector.recognisers.models import PREFIX, Example, TrainedModel
 from collector.recordings.models import Recording
 from qc.audio.samples import Clip
 from qc.speech import server, transcription
+from qc.speech.languages import primary
 from qc.speech.transcript import Transcript
 from qc.speech.whisper import recogniser as whisper
 from qc.weights import ModelUnavailable
@@ -24,8 +25,12 @@ def current(campaign: Campaign) -> str:
     return campaign.recogniser or settings.WHISPER_MODEL or transcription.DEFAULT_MODEL
 
 
+def is_trained(name: str) -> bool:
+    return _number(name) is not None
+
+
 def is_whisper(name: str) -> bool:
-    return _number(name) is None and transcription.recogniser_of(name) is whisper
+    return not is_trained(name) and transcription.recogniser_of(name) is whisper
 
 
 def default_whisper() -> str:
@@ -49,10 +54,10 @@ def check(campaign: Campaign, name: str) -> None:
     if not name.isprintable():
         raise Refusal("invalid", "A recogniser's name cannot hold control characters.")
     try:
-        if _number(name) is None:
+        if not is_trained(name):
             transcription.check(name)
-        else:
-            _trained(campaign, name)
+        elif primary(_trained(campaign, name).language) != primary(campaign.language):
+            raise Refusal("invalid", f"{name} was trained for another language.")
     except ModelUnavailable as why:
         raise Refusal("invalid", str(why)) from why
     if name == server.NAME and not campaign.current_consent().allows_transcription_server:
@@ -68,7 +73,7 @@ def learnt_from(campaign: Campaign, name: str) -> QuerySet[Example, int]:
 
 def locate(campaign: Campaign, name: str) -> str:
     """Return the name by which quality control runs a recogniser. Raises ModelUnavailable."""
-    return name if _number(name) is None else str(model_files.unpacked(_trained(campaign, name)))
+    return str(model_files.unpacked(_trained(campaign, name))) if is_trained(name) else name
 
 
 def transcribe(
@@ -115,7 +120,8 @@ def _ready(campaign: Campaign) -> QuerySet[TrainedModel]:
 
 
 def _trained(campaign: Campaign, name: str) -> TrainedModel:
-    if model := _ready(campaign).filter(number=_number(name) or 0).first():
+    model = _ready(campaign).filter(number=_number(name) or 0).first()
+    if model and model.name == name:
         return model
     known = ", ".join(trained_names(campaign))
     advice = f"Its trained models are {known}." if known else "Train one under Transcripts."

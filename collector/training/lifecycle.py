@@ -10,7 +10,7 @@ from collector.checks import scheduling
 from collector.core.refusals import Conflict, Gone, Refusal
 from collector.jobs import queue
 from collector.jobs.models import Job
-from collector.recognisers import recalls
+from collector.recognisers import catalogue, recalls
 from collector.recognisers.jobs import TIDY_MODEL
 from collector.recognisers.models import TrainedModel
 from collector.training import speakers
@@ -67,8 +67,7 @@ def use(model: TrainedModel, user: User | None) -> None:
     campaign = model.campaign
     if model.state != State.READY:
         raise Conflict("unready", f"{model.name} is not ready.")
-    if model.language != campaign.language:
-        raise Conflict("language", f"{model.name} was trained for another language.")
+    catalogue.check(campaign, model.name)
     if "transcript" not in campaign.deep_checks:
         message = "Drafts are switched off. Switch on transcripts under Settings, Deep checks."
         raise Conflict("no_drafts", message)

@@ -10,7 +10,7 @@ from qc.audio.samples import Clip
 from qc.hub import FetchProgress
 from qc.rules import Finding
 from qc.speech import server, transformers_model
-from qc.speech.languages import sounding_like, whisper_code
+from qc.speech.languages import primary, sounding_like, whisper_code
 from qc.speech.screening import screened
 from qc.speech.trained import recogniser as trained
 from qc.speech.transcript import Recogniser, Transcript
@@ -54,10 +54,18 @@ def transcribe(
     """
     beat = progress or (lambda: None)
     prepare(model, lambda name, done, total: beat())
-    drafts = recogniser_of(model).transcribe(clips, model, language, beat)
+    recogniser = recogniser_of(model)
+    drafts = recogniser.transcribe(clips, model, language, beat)
+    # It has only the letters that people wrote its language in, and too few frames to loop.
+    if recogniser is trained and all(_is_in(draft, language) for draft in drafts):
+        return drafts
     return [
         screened(draft, clip.voiced_s, language) for draft, clip in zip(drafts, clips, strict=True)
     ]
+
+
+def _is_in(draft: Transcript, language: str | None) -> bool:
+    return not (draft.language and language) or primary(draft.language) == primary(language)
 
 
 def wrong_language(transcript: Transcript, expected: str, voiced_s: float) -> Finding | None:

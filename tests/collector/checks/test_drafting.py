@@ -7,16 +7,21 @@ from django.db import transaction
 from django.urls import reverse
 
 from collector.checks import deep_lane, drafting, scheduling
-from collector.checks.models import Draft
+from collector.checks.models import Draft, Embedding
+from collector.core.refusals import Outage
 from collector.jobs import queue
 from collector.recognisers import catalogue
+from collector.recordings.models import SpeakerChecks
+from collector.recordings.speaker_flags import flagged_speakers
 from qc.audio.samples import Clip
 from qc.speech.pipeline import ModelOutputs
 from qc.speech.transcript import Transcript
+from qc.weights import ModelUnavailable
 from tests.support.factories import make_staff, run_jobs
 from tests.support.releases import make_speaker, make_take
 
 WHISPER = "openai/whisper-small"
+ENGLISH = Transcript("", [], "en", 0, WHISPER)
 
 
 def checked(take, text="", fault="", spoken=None, probability=1.0):
@@ -60,10 +65,13 @@ def test_a_recogniser_that_keeps_failing_is_stopped_and_home_says_what_to_do(cam
     assert deep_lane._plan_for(take).words
 
 
-def test_takes_in_another_language_do_not_count_against_the_recogniser(campaign):
+@pytest.mark.parametrize(
+    "heard", [{"probability": 0}, {"probability": None, "spoken": ENGLISH}], ids=["own", "other"]
+)
+def test_takes_in_another_language_do_not_count_against_the_recogniser(campaign, heard):
     campaign.language = "hi"
     for _ in range(12):
-        checked(take := make_take(make_speaker(campaign), 9), fault="wrong_script", probability=0)
+        checked(take := make_take(make_speaker(campaign), 9), fault="wrong_script", **heard)
     assert flags(take) == {"wrong_language"}
     assert deep_lane._plan_for(take).words
 
@@ -136,3 +144,40 @@ def test_stored_drafts_in_the_wrong_script_go_with_their_flags(campaign):
     run_jobs()
     assert [draft.pk for draft in Draft.objects.all()] == [right.pk]
     assert (flags(wrong), flags(right)) == (set(), {"off_topic"})
+
+
+@pytest.mark.parametrize("draft", [Transcript("", [], "bn", None, WHISPER, fault="loop"), None])
+def test_correcting_the_language_and_checking_again_clears_what_the_wrong_one_left(campaign, draft):
+    take = make_take(make_speaker(campaign), 9, text="whisper's English for an Odia take")
+    for name in ("wrong_language", "off_topic"):
+        take.flags.create(name=name, evidence={}, holds=False)
+    campaign.language = "or"
+    with transaction.atomic():
+        deep_lane._store(take, deep_lane._build_result(take, ModelOutputs(draft, None, None, None)))
+    assert (flags(take), Draft.objects.exists()) == (set(), False)
+
+
+def test_a_draft_that_arrives_during_the_check_does_not_hide_another_language(campaign):
+    campaign.language = "hi"
+    take = make_take(make_speaker(campaign), 9)
+    drafting.store_draft(take, Transcript("कुछ", [], None, None, "theirs"))
+    checked(take, fault="wrong_script", probability=0)
+    assert flags(take) == {"wrong_language"}
+
+
+def test_a_new_draft_updates_a_speakers_flags_and_leaves_their_checks_finished(campaign):
+    take = make_take(speaker := make_speaker(campaign), 9, credited_ms=7000)
+    state = SpeakerChecks.objects.create(speaker=speaker, campaign=campaign, stage="done")
+    Embedding.objects.create(recording=take, model="voices", vector=b"\0\0\x80?" * 4)
+    drafting.store_draft(take, Transcript("red apples grow here " * 6, [], None, None, "theirs"))
+    state.refresh_from_db()
+    assert (state.stage, list(flagged_speakers(campaign))) == ("done", [speaker.pk])
+
+
+def test_judging_another_systems_draft_waits_for_a_missing_model(campaign):
+    take = make_take(make_speaker(campaign), 9)
+    with (
+        mock.patch("collector.checks.topics.judge", side_effect=ModelUnavailable("No network.")),
+        pytest.raises(Outage, match="No network"),
+    ):
+        drafting.store_draft(take, Transcript("their words", [], None, None, "theirs"))
