@@ -28,6 +28,7 @@ from collector.recordings.models import Tombstone
 
 TAKE_FILE = re.compile(r"(?:originals|working)/../(\w{8}(?:-\w{4}){3}-\w{12})(?:-\w{64}|\.wav)")
 BUILT = re.compile(r"releases/\d+/archive\.tar|recognisers/\d+/.+")
+TRAINING_FILE = re.compile(r"recognisers/\d+/work/.+")
 POOL_UPLOAD = re.compile(r"imports/\w{32}/(?:upload|captions)\.\w*")
 # Among the takes, because a bucket's policy can differ from folder to folder.
 DOCTORS_FILE = "originals/doctor-"
@@ -82,7 +83,7 @@ class Sweep:
                 self._erase(name)
             elif take and name.startswith("working/"):
                 forgotten.add(take)  # Only a take that had a row gets a working copy.
-            elif (is_partial(name) and is_old) or (name in remains and _is_spare(name, is_old)):
+            elif (is_old and _is_scratch(name)) or (name in remains and _is_spare(name, is_old)):
                 self._erase(name)
         # Their phones were never told that these are safe.
         for name in set(uploads.abandoned().values_list("name", flat=True)):
@@ -123,6 +124,11 @@ def _take_of(name: str) -> UUID | None:
         if found := TAKE_FILE.fullmatch(name):
             return UUID(found[1])
     return None
+
+
+def _is_scratch(name: str) -> bool:
+    """Tell whether this is a half-written file, or the features or checkpoint of some training."""
+    return is_partial(name) or bool(TRAINING_FILE.fullmatch(name))
 
 
 def _is_spare(name: str, is_old: bool) -> bool:

@@ -103,12 +103,15 @@ class Run:
             (out := scratch / "model").mkdir()
             in_the_background(partial(self.method.prepare, out), self.lease.extend)
             if not model.learnt:
+                self._go_on()
+                files.delete_folder(model.work_folder)  # A restore can give an id out again.
                 model.learnt = examples.freeze(model, self.method.longest_s, self._go_on)
                 self._row().update(learnt=model.learnt)
             self._encode(spool)
             self._learn(spool, scratch / "checkpoint", out)
             model.scores = scores.measure(model, out, partial(self._report, Stage.SCORING))
             (out / "training.json").write_text(json.dumps(self._card(), indent=2))
+            self._go_on()  # Or a stalled run would overwrite the model that another has finished.
             model_files.save(model, out)
         with transaction.atomic():
             model.campaign.lock()

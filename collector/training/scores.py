@@ -17,6 +17,7 @@ from collector.training.examples import pieces_of
 from qc.audio.samples import RATE, Clip
 from qc.scoring import edits
 from qc.scoring.normalisation import normalise
+from qc.speech import server
 from qc.speech.transcript import Transcript
 from qc.weights import ModelUnavailable
 
@@ -38,7 +39,7 @@ class Tally:
     counts: list[edits.Counts] = field(default_factory=list)
     thrown_away: int = 0
     audio_s: float = 0
-    cpu_s: float = 0
+    took_s: float = 0
     note: str = ""
 
     def add(self, sample: Sample, draft: Transcript) -> None:
@@ -53,7 +54,7 @@ class Tally:
             "clips": len(self.counts),
             "wer": edits.rate(100 * word_errors, words),
             "cer": edits.rate(100 * errors, characters),
-            "speed": edits.rate(self.audio_s, self.cpu_s) if self.counts else None,
+            "speed": edits.rate(self.audio_s, self.took_s) if self.counts else None,
             "thrown_away": self.thrown_away,
             "note": self.note,
         }
@@ -113,6 +114,7 @@ def _tally(
 ) -> Tally:
     """Run one recogniser on the samples, unless it shows at once that it writes nothing usable."""
     tally, remaining = Tally(name), iter(samples)
+    clock = time.monotonic if name == server.NAME else time.process_time
 
     def tick() -> None:
         report(len(tally.counts) / len(samples))
@@ -120,9 +122,9 @@ def _tally(
     catalogue.transcribe(model.campaign, name, [], [], tick)  # Fetching it is not timed.
     while batch := list(islice(remaining, BATCH)):
         recordings, clips = [each.recording for each in batch], [each.clip for each in batch]
-        started = time.process_time()
+        started = clock()
         drafts = catalogue.transcribe(model.campaign, name, recordings, clips, tick)
-        tally.cpu_s += time.process_time() - started
+        tally.took_s += clock() - started
         for sample, draft in zip(batch, drafts, strict=True):
             if draft:
                 tally.add(sample, draft)

@@ -63,6 +63,16 @@ def test_a_deleted_take_that_was_stored_again_goes_at_once(app):
     assert not store().exists(take.working_name)
 
 
+def test_the_features_of_a_run_that_the_database_has_forgotten_go(campaign):
+    running = campaign.trained_models.create(number=1, language="en")
+    forgotten = f"recognisers/{running.pk + 1}"
+    names = [running.checkpoint_name, f"{forgotten}/model.tar", f"{forgotten}/work/features-1"]
+    for name in names:
+        files.save(name, ContentFile(b"learnt"))
+        os.utime(store().path(name), (time.time() - 7 * 3600,) * 2)
+    assert [stays(name) for name in names] == [True, True, False]
+
+
 def audio_in(s3, bucket):
     return [(name, data) for name, data in s3.everything(bucket) if "withdrawals/" not in name]
 

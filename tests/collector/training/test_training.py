@@ -3,15 +3,18 @@
 import io
 import json
 import tarfile
+import time
 from unittest import mock
 
 import pytest
 from click.testing import CliRunner
+from django.core.files.base import ContentFile
 
+from collector.checks import drafting
 from collector.checks.models import Draft
 from collector.cli.main import main
-from collector.core.refusals import Conflict
-from collector.core.storage import store
+from collector.core.refusals import Conflict, Refusal
+from collector.core.storage import files, store
 from collector.ingest.relicensing import correct_licence
 from collector.jobs import background, queue
 from collector.jobs.models import Job
@@ -21,13 +24,15 @@ from collector.privacy.deletion import delete_take
 from collector.recognisers import catalogue
 from collector.recognisers.models import TrainedModel
 from collector.recordings import decisions
-from collector.training import lifecycle, running
+from collector.training import lifecycle, running, scores
+from qc.audio.samples import Clip
+from qc.speech.transcript import Transcript
 from qc.training.frozen import Frozen
 from tests.qc.models import sentence_model, train_extra, whisper_model
 from tests.qc.tiny_models import write_whisper
 from tests.support.factories import make_staff, run_jobs
 from tests.support.releases import licensed, make_speaker, make_video
-from tests.support.training import opening_words, spoken_take
+from tests.support.training import opening, opening_words, spoken_take
 from tests.support.transcripts import assign, change, document, segment
 
 PAGE = "/console/trial/transcripts/train/"
@@ -76,6 +81,8 @@ def test_using_a_model_drafts_again_all_that_nobody_edited(
 ):
     sentence_model()
     monkeypatch.setattr("qc.training.head_trainer.MOST_EPOCHS", 80)
+    campaign.language = "kok"  # Its people write it in another script than Batao expects.
+    campaign.save()
     opened, edited = (spoken_take(make_speaker(campaign), 1) for _ in range(2))
     assign(opened, boss)
     change(assign(edited, boss), boss, "edit", document(segment(0, 0, 3000, "mine")))
@@ -98,6 +105,7 @@ def test_using_a_model_drafts_again_all_that_nobody_edited(
     assert all(0 <= a < b <= 3 and 0 < sure <= 1 for a, b, _word, sure in draft.words)
     assert [flag.name for flag in opened.flags.all()] == ["wrong_language"]
     assert Draft.objects.get(pk=edited.pk).text == "wrong words"
+    assert not drafting.discard_if_faulty(opened)
 
     sent = client.get(f"{PAGE}1/download")
     with tarfile.open(fileobj=io.BytesIO(b"".join(sent.streaming_content))) as tar:
@@ -212,3 +220,34 @@ def test_it_names_what_is_missing(campaign, boss, client, monkeypatch):
     run_jobs(["deep"])
     assert "needs the extra `train`" in client.get(PAGE).text
     assert not campaign.voices.exists()
+
+
+def test_it_uses_nothing_that_a_run_from_before_a_restore_left_under_its_number(campaign, takes):
+    model = started(campaign)
+    for name in (model.checkpoint_name, f"{model.work_folder}/features-{takes[0].pk}"):
+        files.save(name, ContentFile(b"of other audio"))
+    run_all()
+    assert TrainedModel.objects.get().state == "ready"
+
+
+def test_a_model_is_chosen_only_by_its_own_name_and_for_its_own_language(campaign):
+    campaign.trained_models.create(number=1, language="hi", state="ready")
+    with pytest.raises(Refusal, match="another language"):
+        catalogue.check(campaign, "trained-1")
+    campaign.language = "hi-Latn"
+    campaign.save()
+    with pytest.raises(Refusal, match="has no model trained-01"):
+        catalogue.check(campaign, "trained-01")
+    catalogue.check(campaign, "trained-1")
+    lifecycle.use(TrainedModel.objects.get(), None)
+
+
+def test_a_servers_speed_includes_the_wait_for_it(campaign):
+    def answer(_campaign, _name, recordings, *_rest):
+        time.sleep(0.05)
+        return [Transcript("words", [], None, None, "server") for _each in recordings]
+
+    sample = scores.Sample(None, Clip(opening(1), []), "words")
+    with mock.patch.object(catalogue, "transcribe", answer):
+        tally = scores._tally(TrainedModel(campaign=campaign), "server", [sample], int)
+    assert tally.figures()["speed"] <= 3 / 0.05
