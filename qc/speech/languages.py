@@ -48,8 +48,9 @@ def probability_of(code: str, detected: Mapping[str, float]) -> float:
 def scripts_of(language: str) -> list[str]:
     """Return the scripts of English or an Indian language, or the one that "hi-Latn" names."""
     subtags = language.strip().replace("_", "-").title().split("-")[1:]
-    named = [script for script in _WRITTEN_IN if script in subtags]
-    return named or [s for s, codes in _WRITTEN_IN.items() if primary(language) in codes.split()]
+    if any(len(subtag) == 4 and subtag.isalpha() for subtag in subtags):  # It names a script.
+        return [script for script in _WRITTEN_IN if script in subtags]
+    return [s for s, codes in _WRITTEN_IN.items() if primary(language) in codes.split()]
 
 
 def in_wrong_script(text: str, language: str) -> bool:

@@ -60,3 +60,8 @@ def test_a_few_words_are_too_little_to_tell():
 )
 def test_a_draft_in_another_script(text, language, wrong):
     assert in_wrong_script(text, language) == wrong
+
+
+def test_a_named_script_that_batao_does_not_know_is_not_called_wrong():
+    assert in_wrong_script("𑒧𑒻𑒟𑒱𑒪𑒲", "mai-IN")
+    assert not in_wrong_script("𑒧𑒻𑒟𑒱𑒪𑒲", "mai-Tirh")
