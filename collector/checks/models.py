@@ -78,6 +78,9 @@ class Draft(models.Model):
     relevance = models.FloatField(null=True)
     matched = models.JSONField(default=list)
 
+    class Meta:
+        indexes = [models.Index(fields=["confidence", "recording"])]  # For least certain first.
+
 
 class Turn(models.Model):
     """A span in which one voice speaks. Turns can overlap, and labels are local to a recording."""

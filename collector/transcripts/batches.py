@@ -9,12 +9,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Case, F, Q, QuerySet, When
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 from django.utils import timezone
 
 from accounts.models import User
 from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign, Role
+from collector.checks.models import Draft
 from collector.core.refusals import Conflict, Refusal
 from collector.jobs import queue
 from collector.recordings.models import Recording
@@ -30,6 +31,7 @@ State = Transcript.State
 RECORDINGS, MINUTES = "recordings", "minutes"
 OLDEST, LEAST_CERTAIN = "oldest", "least_certain"
 LONG_MS = 120_000
+READ_AHEAD = 200
 
 
 class Work(NamedTuple):
@@ -89,15 +91,13 @@ def hand_out(
     accepted = accepted.exclude(objections.exists_for("pk")).filter(duration_ms__gt=0)
     if gold:
         accepted = accepted.filter(pk__in=gold.clips.values("recording"))
-    first = [F("draft__confidence").asc(nulls_last=True)] if order == LEAST_CERTAIN else []
     skipped = skips.standing(campaign).values_list("transcript", flat=True)
     shares = [
         Share(user, set(Reviewer(campaign, user).barred), set(skipped.filter(user=user)))
         for user in people
     ]
     wanted = _clips_of(gold) if gold and not the_rest else {}
-    work = _available(campaign, accepted.order_by(*first, "received_at", "pk"), wanted, the_rest)
-    _deal(work, shares, amount, unit)
+    _deal(_available(campaign, accepted, order, wanted, the_rest), shares, amount, unit)
     if not any(share.work for share in shares):
         raise Refusal(
             "nothing_left",
@@ -182,11 +182,14 @@ def _clips_of(gold: GoldSet) -> dict[int, Spans | None]:
 def _available(
     campaign: Campaign,
     accepted: QuerySet[Recording],
+    order: str,
     wanted: dict[int, Spans | None],
     the_rest: bool,
 ) -> Iterator[Work]:
     """Yield what nobody holds: work that was taken back, verified parts to widen, then the new."""
-    rows: Any = accepted.values_list("pk", "speaker", "duration_ms")
+    first = [F("draft__confidence").asc(nulls_last=True)] if order == LEAST_CERTAIN else []
+    ordered = accepted.order_by(*first, "received_at", "pk")
+    rows: Any = ordered.values_list("pk", "speaker", "duration_ms")
     in_parts = campaign.transcripts.filter(spans_ms__isnull=False)
     taken_back = (in_parts if the_rest else campaign.transcripts).filter(transcriber=None)
 
@@ -203,8 +206,23 @@ def _available(
             if old and (work.spans is None or parts.without(work.spans, old)):
                 yield work._replace(done_ms=parts.length_ms(old))
     if not the_rest:
-        for pk, speaker, duration_ms in rows.filter(transcript=None).iterator():
-            yield Work(pk, speaker, duration_ms, wanted.get(pk))
+        # A gold set is small enough to sort.
+        new = _by_confidence(accepted) if first and not wanted else [rows.filter(transcript=None)]
+        for some in new:
+            for pk, speaker, duration_ms in some.iterator(READ_AHEAD):
+                yield Work(pk, speaker, duration_ms, wanted.get(pk))
+
+
+def _by_confidence(accepted: QuerySet[Recording]) -> list[Any]:
+    """Return queries for the new recordings, least certain first, that need not sort them all."""
+    new = accepted.filter(transcript=None)
+    # From the drafts, whose index is in this order.
+    rated = Draft.objects.filter(Exists(new.filter(pk=OuterRef("pk"))), confidence__isnull=False)
+    rated, unrated = rated.order_by("confidence", "pk"), new.filter(draft__confidence=None)
+    return [
+        rated.values_list("pk", "recording__speaker", "recording__duration_ms"),
+        unrated.order_by("received_at", "pk").values_list("pk", "speaker", "duration_ms"),
+    ]
 
 
 def _deal(available: Iterable[Work], shares: list[Share], amount: int, unit: str) -> None:
@@ -252,12 +270,14 @@ def _widening(work: Work) -> dict[str, Any]:
     transcript: Any = Transcript.objects.select_for_update().get(pk=work.pk)
     if not transcript.revisions.exists():
         return {}  # It opens on the newest draft.
-    recording = transcript.recording
+    document, baseline = drafts.widened(
+        transcript.document, transcript.baseline, transcript.recording, transcript.spans, work.spans
+    )
     return {
         "state": State.ASSIGNED if transcript.state == State.VERIFIED else transcript.state,
         "checker": None,
-        "baseline": drafts.baseline_of(recording, work.spans),
-        "document": drafts.widened(transcript.document, recording, transcript.spans, work.spans),
+        "baseline": baseline,
+        "document": document,
     }
 
 

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from collector.checks.models import Draft
 from collector.recordings.models import Recording
-from collector.transcripts import documents, parts
+from collector.transcripts import documents, gold_clips, parts
 from collector.transcripts.documents import MAX_SPEAKERS, Document, Segment
+from collector.transcripts.gold_clips import Passage
 from collector.transcripts.parts import Spans
 from qc.speech.attribution import Turns
 
@@ -27,6 +28,8 @@ class Baseline(TypedDict):
     document: Document
     # By a segment's id, the places of its doubtful words. Places, so that no word is stored twice.
     doubtful: NotRequired[dict[str, list[int]]]
+    # [model, spans] each time that it was widened, oldest first. `model` drafted what came last.
+    earlier: NotRequired[list[list[Any]]]
 
 
 class Word(NamedTuple):
@@ -83,13 +86,38 @@ def baseline_of(recording: Recording, spans: Spans | None = None) -> Baseline:
     )
 
 
-def widened(document: Document, recording: Recording, old: Spans, new: Spans | None) -> Document:
-    """Return a person's document, with the draft's rows for what the new spans add to the old."""
+def widened(
+    document: Document, baseline: Baseline, recording: Recording, old: Spans, new: Spans | None
+) -> tuple[Document, Baseline]:
+    """Add the newest draft's rows, for what the new spans add, to a document and its baseline.
+
+    The old spans keep the draft that they began from, so that their scores stay true.
+    """
     added = parts.without(parts.or_whole(new, recording.duration_ms), old)
     if not added:
-        return document
-    drafted = baseline_of(recording, added)["document"]
-    first_id = max((each["id"] for each in document["segments"]), default=-1) + 1
+        return document, baseline
+    fresh = baseline_of(recording, added)
+    first_id = _next_id(baseline["document"])
+    doubtful = {str(first_id + int(key)): places for key, places in fresh["doubtful"].items()}
+    return _with_rows(document, fresh["document"]), fresh | {
+        "turns": sorted(baseline["turns"] + fresh["turns"]),
+        "document": _with_rows(baseline["document"], fresh["document"]),
+        "doubtful": baseline.get("doubtful", {}) | doubtful,
+        "earlier": [*baseline.get("earlier", []), [baseline["model"], old]],
+    }
+
+
+def drafter_of(clip: Passage, model: str, earlier: list[list[Any]] | None) -> str:
+    """Return the model that drafted a clip, given those two fields of its baseline."""
+    return next((first for first, spans in earlier or [] if gold_clips.is_in(clip, spans)), model)
+
+
+def _next_id(document: Document) -> int:
+    return max((each["id"] for each in document["segments"]), default=-1) + 1
+
+
+def _with_rows(document: Document, drafted: Document) -> Document:
+    first_id = _next_id(document)
     fresh = [
         each | {"id": first_id + each["id"]}
         for each in drafted["segments"]

@@ -13,7 +13,7 @@ from django.db import transaction
 from collector.campaigns.models import Campaign
 from collector.recordings.models import public_id
 from collector.review import objections
-from collector.transcripts import documents, gold_clips
+from collector.transcripts import documents, drafts, gold_clips
 from collector.transcripts.gold_clips import Passage
 from collector.transcripts.models import Transcript
 from collector.transcripts.scoring import outputs, references
@@ -136,7 +136,7 @@ def _counted(system: System, basis: Basis, page: Page) -> dict[Passage, Score]:
             )
             if is_draft:
                 drafted = references.part_of(baseline["document"], clip)
-                if baseline["model"]:
+                if drafts.drafter_of(clip, baseline["model"], baseline.get("earlier")):
                     texts[clip] = documents.text_of(drafted)
                 if baseline["turns"]:
                     # As the editor showed them, or an untouched transcript would count as wrong.

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from collector.campaigns.models import Campaign
 from collector.recognisers import catalogue
-from collector.transcripts import strata
+from collector.transcripts import drafts, gold_clips, strata
 from collector.transcripts.gold_clips import Passage
 from collector.transcripts.scoring import error_counts, references
 from collector.transcripts.scoring.model_runs import Heard
@@ -109,25 +109,20 @@ def compute(
 
 
 def _clips(basis: Basis, passages: list[Passage]) -> Clips:
-    own = ("pk", "speaker__merged_into", "speaker", "duration_ms")
-    rows = references.recordings(basis).values_list(
-        *own, "transcript__baseline__model", "transcript__personal"
-    )
-    # A recording with no speaker stands for a speaker of its own.
-    whole = {
-        pk: Clip(
-            merged or speaker or -pk,
-            ms or 0,
-            _model_name(str(model or "")) if basis.is_verified else "",
-            bool(personal),
-        )
-        for pk, merged, speaker, ms, model, personal in rows.iterator()
-    }
-    return {
-        it: clip._replace(duration_ms=it.end_ms - it.start_ms) if it.end_ms else clip
-        for it in passages
-        if (clip := whole.get(it.recording))
-    }
+    own = ("pk", "speaker__merged_into", "speaker", "duration_ms", "transcript__personal")
+    drafted = ("transcript__baseline__model", "transcript__baseline__earlier")
+    rows: Any = references.recordings(basis).values_list(*own, *drafted)
+    wanted, found = gold_clips.by_recording(passages), {}
+    for pk, merged, speaker, ms, personal, model, earlier in rows.iterator():
+        for clip in wanted.get(pk, []):
+            drafter = drafts.drafter_of(clip, str(model or ""), earlier)
+            found[clip] = Clip(
+                merged or speaker or -pk,  # With no speaker, it stands for one of its own.
+                clip.end_ms - clip.start_ms or ms or 0,
+                _model_name(drafter) if basis.is_verified else "",
+                bool(personal),
+            )
+    return found
 
 
 def _model_name(model: str) -> str:
