@@ -125,10 +125,11 @@ def parts(campaign: Campaign, choice: Choice) -> dict[int, list[Passage]]:
         return {}
     gold_set = campaign.gold_sets.get(name=choice.gold)
     verified, drawn = gold_clips.verified(gold_set), gold_clips.drawn(gold_set)
-    clips = gold_clips.fitted_to_transcripts(verified)
-    if choice.transcript != texts.VERIFIED:
-        clips += set(drawn) - set(verified)
-    found = gold_clips.by_recording(sorted(clips))
+    wanted = verified if choice.transcript == texts.VERIFIED else drawn
+    # A verified clip's neighbour moves with it, or it would get the segment that they share.
+    begun = {clip.recording for clip in verified}
+    clips = gold_clips.fitted_to_transcripts(clip for clip in wanted if clip.recording in begun)
+    found = gold_clips.by_recording([*clips, *(it for it in wanted if it.recording not in begun)])
     return {clip.recording: found[clip.recording] for clip in drawn if clip.end_ms}
 
 

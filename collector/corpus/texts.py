@@ -15,6 +15,8 @@ NONE, MACHINE_DRAFT, VERIFIED = "none", "machine draft", "verified"
 IMPORTED, CAPTIONS = Draft.Kind.IMPORTED.value, Draft.Kind.CAPTIONS.value
 _VERIFIED = Q(transcript__state=Transcript.State.VERIFIED, transcript__spans__isnull=True)
 _DRAFTED = Q(draft__isnull=False, transcript__personal__isnull=True)
+# Never join two of these with `|`. Django takes the first one's joins for inner ones while it
+# builds the second, whose negations then miss the recordings that have no transcript.
 IN_STATE = {
     NONE: ~_VERIFIED & ~_DRAFTED,
     **{kind: ~_VERIFIED & _DRAFTED & Q(draft__kind=kind) for kind in Draft.Kind.values},

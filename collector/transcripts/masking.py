@@ -64,8 +64,13 @@ class Mask:
             segments=[it | {"text": row[2]} for it, row in zip(segments, rows, strict=True)],
         )
 
-    def text(self, text: str) -> str:
-        """Mask a text of the whole recording that has no times."""
+    def text(self, text: str) -> str | None:
+        """Mask a text of the whole recording that has no times.
+
+        Return None if the document covers only parts, which cannot surely be found in such a text.
+        """
+        if self._parts:
+            return None
         return _without(text, self._hidden(_spellings(text), [False] * len(text.split())))
 
     def remark(self, text: str) -> str:

@@ -51,9 +51,10 @@ def erase(transcript: Transcript) -> None:
     _erase_from_checks(pk)
     for origin in Origin.objects.filter(pk=pk).exclude(words=[]):
         Origin.objects.filter(pk=pk).update(words=mask.pieces(origin.words))
-    Output.objects.bulk_update(
-        outputs.masked(mask, list(Output.objects.filter(recording=pk))), ["text"]
-    )
+    written = Output.objects.filter(recording=pk)
+    kept = outputs.masked(mask, list(written))
+    written.exclude(pk__in=[row.pk for row in kept]).delete()
+    Output.objects.bulk_update(kept, ["text"])
     for revision_pk in list(transcript.revisions.values_list("pk", flat=True)):
         row = transcript.revisions.filter(pk=revision_pk)  # One at a time, as each can be large.
         before = row.values("document", "note").get()

@@ -48,11 +48,11 @@ def match(campaign: Campaign, file: Texts) -> Matched:
     placed: dict[int, list[tuple[int, Line, Stretch]]] = defaultdict(list)
     unknown = {}
     for line in file.lines:
-        found = _ID.fullmatch(line.id)
-        if found and (pk := int(found["pk"])) in present:
-            placed[pk].append((int(found["number"] or -1), line, _stretch(line, found.groupdict())))
-        elif pk := imported(line.id):
+        # Imported ids come first: those of another server's release look like this one's.
+        if pk := imported(line.id):
             placed[pk].append((-1, line, _stretch(line, {})))
+        elif (found := _ID.fullmatch(line.id)) and (pk := int(found["pk"])) in present:
+            placed[pk].append((int(found["number"] or -1), line, _stretch(line, found.groupdict())))
         else:
             unknown[line.id] = True
     if not placed:
@@ -81,22 +81,24 @@ def texts_for(
     return {clip: text for clip, text in found if text is not None}
 
 
-def masked(mask: Mask, rows: Sequence[Output]) -> Sequence[Output]:
-    """Take a recording's marked words out of its outputs, and return those unsaved.
+def masked(mask: Mask, rows: Sequence[Output]) -> list[Output]:
+    """Take a recording's marked words out of its outputs, and return those that may stay, unsaved.
 
     One line is too short to align alone, so a system's timed lines are masked together.
     """
     timed: dict[int, list[Output]] = defaultdict(list)
+    kept = [row for row in rows if row.end_ms]
     for row in sorted(rows, key=lambda it: it.start_ms):
         if row.end_ms:
             timed[row.system_id].append(row)
-        else:
-            row.text = mask.text(row.text)
+        elif (text := mask.text(row.text)) is not None:
+            row.text = text
+            kept.append(row)
     for lines in timed.values():
         pieces = mask.pieces([[it.start_ms / 1000, it.end_ms / 1000, it.text] for it in lines])
         for row, piece in zip(lines, pieces, strict=True):
             row.text = piece[2]
-    return rows
+    return kept
 
 
 def _text_for(clip: Passage, stretches: Sequence[Stretch]) -> str | None:

@@ -157,7 +157,7 @@ def _store(system: System, made: Iterable[Output]) -> None:
         rows[row.recording_id].append(row)
     for pk in rows.keys() & set(marked):
         if mask := mask_of(pk):
-            outputs.masked(mask, rows[pk])
+            rows[pk] = outputs.masked(mask, rows[pk])
     Output.objects.bulk_create((row for own in rows.values() for row in own), batch_size=1000)
 
 

@@ -70,3 +70,16 @@ def test_a_persons_text_stays_and_what_they_marked_is_not_brought_back(campaign,
     assert bring(f"{public_id(take.pk)} my name is Mina").exit_code == 0
     assert Draft.objects.get().text == "my name is [personal]"
     assert texts_of([take.pk])[take.pk].state == "verified"
+
+
+def test_an_id_from_another_servers_release_names_what_was_imported_with_it(campaign, bring):
+    own, imported = (make_take(make_speaker(campaign), 1) for _ in range(2))
+    key = f"s1f2e3d4c5b6a-{public_id(own.pk)}-0000"
+    source = campaign.sources.create(name="Theirs", licence="CC0")
+    campaign.recordings.filter(pk=imported.pk).update(source=source)
+    Origin.objects.create(recording=imported, key=key)
+    bring(f"audio/{key}.wav their words\ns0a0a0a0a0a0a-{public_id(own.pk)}-0000 our words")
+    assert dict(Draft.objects.values_list("pk", "text")) == {
+        imported.pk: "their words",
+        own.pk: "our words",
+    }

@@ -5,12 +5,14 @@ from itertools import pairwise
 import pytest
 from django.core.files.base import ContentFile
 
+from collector.checks.models import Draft
 from collector.corpus.texts import IN_STATE, texts_of
 from collector.recognisers import catalogue
 from collector.recordings.models import Recording, public_id
 from collector.transcripts import batches, editing, gold_clips, gold_sets
 from collector.transcripts.gold_clips import Passage
 from collector.transcripts.models import GoldSet
+from collector.transcripts.scoring import systems
 from qc.speech.transcript import Transcript
 from tests.support.factories import make_staff, run_jobs
 from tests.support.releases import (
@@ -184,3 +186,59 @@ def test_a_later_mark_is_silenced_in_a_release_of_clips(campaign, people, talk, 
     second = manifest(campaign, tmp_path / "2")[1]
     audio = samples_in((tmp_path / "2" / second["audio_filepath"]).read_bytes())
     assert (second["text"], any(audio[16_000:128_000])) == ("[personal]", False)
+
+
+@pytest.mark.parametrize("is_marked_first", [True, False])
+def test_each_system_loses_the_marked_words_or_text_that_cannot_be_masked(
+    campaign, people, talk, is_marked_first
+):
+    rows = [(5000, 7000, "my name is"), (7000, 8000, "Meena"), (15_500, 19_000, "four cats")]
+    said = [segment(n, *row, personal=n == 1) for n, row in enumerate(rows)]
+    timed = "{0} 1 a 5.0 8.0 my name is {1}\n{0} 1 a 15.0 19.0 four cats"
+    files = {"Mina": timed, "Nina": timed, "Tina": "{0} one bird my name is {1} four cats"}
+    if is_marked_first:
+        verify_parts(talk, people, *said)
+    for name, lines in files.items():
+        systems.add_file(campaign, people[1], name, lines.format(public_id(talk.pk), name).encode())
+    if not is_marked_first:
+        verify_parts(talk, people, *said)
+    assert list(talk.system_outputs.order_by("pk").values_list("system__name", "text")) == [
+        (name, text) for name in ("Mina", "Nina") for text in ("my name is [personal]", "four cats")
+    ]
+
+
+def test_an_unverified_clip_gets_no_text_from_its_neighbour(campaign, people, talk, tmp_path):
+    campaign.gold_sets.get().clips.create(recording=talk, start_ms=10_000, end_ms=15_000)
+    earlier = campaign.gold_sets.create(name="earlier", seed=1, size=1, by=[], minimum=0, clip_s=8)
+    earlier.clips.create(recording=talk, start_ms=4000, end_ms=12_000)
+    verify_parts(talk, people, segment(0, 5000, 11_000, "two dogs run"), gold="earlier")
+    assert placed(manifest(campaign, tmp_path / "1"))[:2] == [
+        (5, 6, "two dogs run", "verified"),
+        (11, 4, "", "none"),
+    ]
+
+
+def test_clips_keep_their_draft_when_the_rest_begins_from_a_newer_one(
+    client, campaign, people, talk
+):
+    verify_parts(talk, people, *SAID)
+    words = [[5 * n + 0.5, 5 * n + 4, "new", 0.1] for n in range(4)]
+    Draft.objects.update(model="a/newer", words=words, pieces=[word[:3] for word in words])
+    batches.hand_out(campaign, None, people[:1], 1, batches.RECORDINGS, the_rest=True)
+    transcript = campaign.transcripts.get()
+    drafted, doubtful = transcript.baseline["document"]["segments"], transcript.baseline["doubtful"]
+    assert [(it["text"], doubtful.get(str(it["id"]))) for it in drafted] == [
+        ("new", [0]),
+        ("two dogs ran", None),
+        ("new", [0]),
+        ("four cats", None),
+    ]
+    done = (it | {"reviewed": True} for it in transcript.document["segments"])
+    change(transcript, people[0], "submit", document(*done))
+    change(transcript, people[1], "approve")
+    lines = f"{public_id(talk.pk)} 1 a 5.0 9.0 two dogs ran".encode()
+    for name in "whisper", "newer":
+        systems.add_file(campaign, people[1], name, lines)
+    figures = client.get(SCORES, {"gold": "g"}).context["figures"]
+    assert figures["overall"]["scores"][0]["wer"] == 0.2
+    assert [each["drafted"] for each in figures["systems"][1:]] == [2, 0]
