@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, NotRequired, TypedDict
 from collector.checks.models import Draft
 from collector.recordings.models import Recording
 from collector.transcripts import documents, gold_clips, parts
-from collector.transcripts.documents import MAX_SPEAKERS, Document, Segment
+from collector.transcripts.documents import MAX_SPEAKERS, MAX_TEXT, Document, Segment
 from collector.transcripts.gold_clips import Passage
 from collector.transcripts.parts import Spans
 from qc.speech.attribution import Turns
@@ -74,6 +74,7 @@ def baseline_of(recording: Recording, spans: Spans | None = None) -> Baseline:
             for first, last in spans
             for start, end, speaker in voices.overlapping(first / 1000, last / 1000)
         ]
+    rows = [short for row in rows for short in _short_enough(row)]
     segments, doubtful = _segments(rows, recording.duration_ms or 0)
     speakers = [f"Speaker {n + 1}" for n in range(min(len(roster), MAX_SPEAKERS) or 1)]
     return Baseline(
@@ -217,6 +218,16 @@ def _within(rows: list[Row], start_s: float, end_s: float) -> list[Row]:
         if words or end - start >= SHORTEST_EMPTY_S:
             found.append(Row(start, end, row.speaker, words))
     return found or [Row(start_s, end_s, 0, [])]
+
+
+def _short_enough(row: Row) -> list[Row]:
+    """Halve a row until it leaves room to type in, as a long recording's untimed text must be."""
+    if len(row.words) < 2 or sum(len(word.text) + 1 for word in row.words) <= MAX_TEXT / 2:
+        return [row]
+    half = len(row.words) // 2
+    at = (row.words[half - 1].end_s + row.words[half].start_s) / 2
+    first = replace(row, end_s=at, words=row.words[:half])
+    return _short_enough(first) + _short_enough(replace(row, start_s=at, words=row.words[half:]))
 
 
 def _segments(rows: list[Row], duration_ms: int) -> tuple[list[Segment], dict[str, list[int]]]:

@@ -96,3 +96,14 @@ def test_a_skips_note_loses_the_words_that_are_marked(transcript, writer):
     marked = document(segment(0, 0, 3000, "Mina", personal=True))
     change(transcript, writer, "skip", marked, reason="known", note="I know Mina")
     assert Skip.objects.get().note == "I know [personal]"
+
+
+def test_an_hour_of_text_with_no_times_opens_in_rows_that_can_be_saved(campaign, writer):
+    text = " ".join(f"word{n}" for n in range(9000))
+    take = make_take(make_speaker(campaign), 1, text)
+    campaign.recordings.update(duration_ms=3_600_000)
+    Draft.objects.update(pieces=[[0, 3600, text]])
+    take.refresh_from_db()
+    drafted = assign(take, writer).document
+    assert " ".join(each["text"] for each in drafted["segments"]) == text
+    assert Tab(writer, take).send(drafted) == "assigned"
