@@ -86,6 +86,8 @@ def side_by_side(targets, peer, name, takes, language):
         ours <= most * theirs,
         f"{name}, {len(takes)} clips, {audio_s:.0f} s: {ours / audio_s:.3f} CPU s per audio s "
         f"against {theirs / audio_s:.3f}, or {ours / theirs:.2f} of it (at most {most:.2f})",
+        name=f"{name} CPU time beside faster-whisper's",
+        value=ours / theirs,
     )
     if takes[0].reference:
         references = [take.reference for take in takes]
@@ -93,7 +95,12 @@ def side_by_side(targets, peer, name, takes, language):
             measure(references, [t.draft.text for t in takes]),
             measure(references, written),
         )
-        targets.expect(own <= other + 2, f"{name}: {unit} {own:.1f} against {other:.1f} (within 2)")
+        targets.expect(
+            own <= other + 2,
+            f"{name}: {unit} {own:.1f} against {other:.1f} (within 2)",
+            name=f"{name} {unit} over faster-whisper's",
+            value=own - other,
+        )
 
 
 def notes(takes, language):
