@@ -116,6 +116,15 @@ def choose(campaign: Campaign, choice: Choice) -> Chosen:
     return Chosen(campaign, kept, licence, [(why, n) for why, n in left_out if n > 0], waiting)
 
 
+def releasable(campaign: Campaign) -> QuerySet[Recording]:
+    """Select the recordings that a release with no filters could hold, under any one licence."""
+    accepted = campaign.recordings.filter(status=Recording.Status.ACCEPTED)
+    kept = accepted.alias(licence=LICENCE).exclude(licence="")
+    for _reason, wanted in _conditions(campaign, Choice()):
+        kept = kept.filter(wanted)
+    return kept
+
+
 def parts(campaign: Campaign, choice: Choice) -> dict[int, list[Passage]]:
     """Return the parts to release of each recording that does not go out whole.
 

@@ -11,7 +11,8 @@ from django.db.models import Count, Q, QuerySet, Sum
 
 from collector.campaigns.models import Campaign
 from collector.checks.voice_groups import group_linked, linked_pairs
-from collector.corpus import licences, selection, texts
+from collector.corpus import texts
+from collector.corpus.selection import releasable
 from collector.recordings.models import Recording
 from collector.releases import splits
 from collector.releases.models import Voice
@@ -41,15 +42,6 @@ class Sides:
     held_out: Group
     newcomers: dict[int, str]  # The split of each speaker who has none yet.
     newly_in_train: int  # People.
-
-
-def releasable(campaign: Campaign) -> QuerySet[Recording]:
-    """Select the recordings that a release could hold, under any of the campaign's licences."""
-    anywhere = Q(pk__in=[])
-    for licence in licences.names(campaign):
-        chosen = selection.choose(campaign, selection.Choice(licence=licence))
-        anywhere |= Q(pk__in=chosen.recordings.values("pk"))
-    return campaign.recordings.filter(anywhere)
 
 
 def to_learn(campaign: Campaign) -> QuerySet[Recording]:
