@@ -22,7 +22,7 @@ from qc.speech.transcript import Transcript
 from qc.weights import ModelUnavailable
 
 SAMPLE_S, EACH_RECORDING_S = 600, 60
-BATCH = 4
+BATCH = 6
 
 
 class Sample(NamedTuple):

@@ -37,7 +37,7 @@ class Frozen:
 
     def encode(self, clip: Clip) -> encoder.Features:
         """Return the features of the same windows that drafting would hear, end to end."""
-        parts = [self._encoder.encode(window.samples) for window in encoder.windows_of(clip)]
+        parts = list(self._encoder.encode(encoder.windows_of(clip)))
         return np.concatenate(parts) if parts else np.empty((0, 0), np.float16)
 
     def spell(self, text: str) -> str:

@@ -1,6 +1,6 @@
 """`batao train` on read Malayalam: errors on three held-out speakers, cost, and drafting speed.
 
-Every setting was chosen on the ten other speakers. It takes about an hour of CPU.
+Settings were chosen on the ten other speakers. It takes about 40 minutes of CPU.
 """
 
 import csv
@@ -28,6 +28,7 @@ from tests.support.server import BATAO, Server
 HELD_OUT = ("ml16", "ml18", "ml19")
 RECIPE_CLIPS = 24  # Whisper's decoder is too slow for all of them.
 DOUBTFUL = 0.6
+BATCH = 8  # As in the deep lane.
 CAMPAIGN = """
 from django.core.management import call_command
 call_command("migrate", verbosity=0)
@@ -74,7 +75,8 @@ def drafted(model, clips):
     """Return the drafts, and how many times real time they came."""
     transcribe(clips[:1], str(model), "ml")
     started = cpu_seconds()
-    drafts = transcribe(clips, str(model), "ml")
+    batches = (clips[at : at + BATCH] for at in range(0, len(clips), BATCH))
+    drafts = [draft for batch in batches for draft in transcribe(batch, str(model), "ml")]
     return drafts, sum(len(clip.samples) for clip in clips) / RATE / (cpu_seconds() - started)
 
 
@@ -130,23 +132,30 @@ def main():
     others = [row for row in rows if row["speaker"] not in HELD_OUT]
     clips = [clip_of(audio_of(row)) for row in held_out]
     so_far = np.cumsum([float(row["seconds"]) for row in others]) / 60
+
+    def trained_on(minutes):
+        learnt = others[: np.searchsorted(so_far, minutes, "right")]
+        model, cpu_s, peak_gb = train(Path(scratch, str(minutes)), learnt + held_out)
+        drafts, speed = drafted(model, clips)
+        cer, wer = errors(held_out, drafts)
+        card = json.loads((model / "training.json").read_text())
+        print(
+            f"       {card['learnt']['minutes']} min: CER {cer:.1f}, WER {wer:.1f} on "
+            f"{len(clips)} clips, after {cpu_s:.0f} CPU s in {peak_gb:.2f} GB",
+            flush=True,
+        )
+        return model, cpu_s, peak_gb, drafts, speed
+
     with tempfile.TemporaryDirectory() as scratch:
-        for minutes in (10, 30, so_far[-1]):
-            learnt = others[: np.searchsorted(so_far, minutes, "right")]
-            model, cpu_s, peak_gb = train(Path(scratch, str(minutes)), learnt + held_out)
-            drafts, speed = drafted(model, clips)
-            cer, wer = errors(held_out, drafts)
-            card = json.loads((model / "training.json").read_text())
-            print(
-                f"       {card['learnt']['minutes']} min: CER {cer:.1f}, WER {wer:.1f} on "
-                f"{len(clips)} clips, after {cpu_s:.0f} CPU s in {peak_gb:.2f} GB",
-                flush=True,
-            )
+        model, cpu_s, peak_gb, drafts, speed = trained_on(so_far[-1])
+        cer = errors(held_out, drafts)[0]
         targets.expect(cer <= 15, f"CER {cer:.1f} (at most 15, and 10 is the aim)")
         targets.expect(cpu_s <= 900, f"{cpu_s / 60:.1f} CPU minutes (at most 15)")
         targets.expect(peak_gb <= 3, f"{peak_gb:.2f} GB (at most 3)")
         doubts(held_out, drafts)
         drafting(targets, model, speed)
+        for minutes in (30, 10):
+            trained_on(minutes)
         some = held_out[:RECIPE_CLIPS], drafts[:RECIPE_CLIPS]
         usual_recipe(cpu_s, others, *some, Path(scratch, "recipe"))
     targets.finish()

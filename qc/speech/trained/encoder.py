@@ -1,12 +1,13 @@
 """Turn speech into features with the first layers of a Whisper's encoder.
 
 The last layers serve Whisper's decoder, and say less about the sounds of a language that it does
-not know. The speech is also sped up: the head learns no worse, and the encoder has less to do.
+not know.
 """
 
 import re
 import shutil
 import struct
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,16 +15,16 @@ import ctranslate2
 import numpy as np
 from numpy.typing import NDArray
 
-from qc.audio.samples import FRAME, FRAMES_PER_S, Clip, Samples
+from qc.audio.samples import FRAME, RATE, Clip
 from qc.speech.whisper.engine import features, load_model
 from qc.speech.whisper.windows import Window, windows
 
 FOLDER = "encoder"
 SHARE_OF_LAYERS = 2 / 3
-SPEED = 1.75
-STEP_S = 2 * SPEED / FRAMES_PER_S  # The encoder halves its input's frames.
-# Features carry their place in the window, and most pieces that a model learns from are short.
-LONGEST_S = 10.0
+STEP = 2 * FRAME  # The encoder halves its input's frames.
+STEP_S = STEP / RATE
+LONGEST_S = 14.0  # Attention costs more on a longer input.
+MARGIN_S = 0.25
 LAYER = re.compile(rb"(en|de)coder/layer_(\d+)/")
 Features = NDArray[np.float16]
 
@@ -32,20 +33,43 @@ class Encoder:
     def __init__(self, model: Path, threads: int) -> None:
         self.whisper = load_model(model / FOLDER, threads)
 
-    def encode(self, samples: Samples) -> Features:
-        """Return a row of features for every STEP_S of at most 30 s."""
-        heard = len(samples) // FRAME
-        mels = features([samples], self.whisper.n_mels, heard + 2)
-        places = np.arange(max(1, int(heard / SPEED) // 2) * 2) * SPEED + (SPEED - 1) / 2
-        before, share = places.astype(int), (places % 1).astype(np.float32)
-        faster = mels[..., before] * (1 - share) + mels[..., before + 1] * share
-        given = ctranslate2.StorageView.from_array(np.ascontiguousarray(faster))
+    def encode(self, windows: Iterable[Window]) -> Iterator[Features]:
+        """Yield each window's features, a row for every STEP_S.
+
+        Short windows are heard end to end. Whisper hears a few seconds much better among other
+        speech, even another person's, than alone or before silence.
+        """
+        run: list[Window] = []
+        for window in windows:
+            if run and sum(each.seconds for each in run) + window.seconds > LONGEST_S:
+                yield from self._encode_together(run)
+                run = []
+            run.append(window)
+        if run:
+            yield from self._encode_together(run)
+
+    def _encode_together(self, run: Sequence[Window]) -> list[Features]:
+        steps = [len(window.samples) // STEP for window in run]
+        # Each at its own level, so that a loud neighbour does not drown a quiet one.
+        mels = [
+            features([window.samples], self.whisper.n_mels, 2 * count)
+            for window, count in zip(run, steps, strict=True)
+        ]
+        given = ctranslate2.StorageView.from_array(np.concatenate(mels, axis=2))
         encoded = self.whisper.encode(given, to_cpu=True).to(ctranslate2.DataType.float32)
-        return np.array(encoded)[0].astype(np.float16)
+        return np.split(np.array(encoded)[0].astype(np.float16), np.cumsum(steps)[:-1])
 
 
 def windows_of(clip: Clip) -> list[Window]:
-    return windows(clip, LONGEST_S)
+    """Cut a clip's speech into windows, with less silence round them than a decoder needs."""
+    return [
+        Window(
+            clip,
+            max(window.start_s, window.speech[0][0] - MARGIN_S),
+            min(window.end_s, window.speech[-1][1] + MARGIN_S),
+        )
+        for window in windows(clip, LONGEST_S)
+    ]
 
 
 def cut_from(whisper: Path, model: Path) -> None:

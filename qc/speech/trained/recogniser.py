@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from math import prod
 from pathlib import Path
 from statistics import fmean
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 from safetensors import SafetensorError
 
-from qc.audio.samples import Clip
+from qc.audio.samples import Clip, Floats
 from qc.hub import FetchProgress
 from qc.speech.trained import head
 from qc.speech.trained.letters import Letters
@@ -24,7 +25,7 @@ from qc.weights import ModelUnavailable
 
 SETTINGS, FORMAT = "recogniser.json", 1
 FILES = (SETTINGS, head.FILE, "encoder/model.bin")
-BRIEF_S, SURE_LETTER = 1.5, 0.6
+BRIEF_S, SURE_LETTER = 1.0, 0.5
 
 
 def is_one(model: str) -> bool:
@@ -53,12 +54,13 @@ def transcribe(
 
     folder = Path(model).expanduser()
     loaded = _load(folder, (folder / head.FILE).stat().st_mtime_ns, threads())
-    drafts = []
-    for clip in clips:
+    cut = [windows_of(clip) for clip in clips]
+    encoded, drafts = loaded.encoder.encode(chain.from_iterable(cut)), []
+    for windows in cut:
         pieces, words = list[list[Any]](), list[list[Any]]()
-        for window in windows_of(clip):
+        for window in windows:
             beat()
-            if heard := loaded.words(window):
+            if heard := loaded.words(window, next(encoded).astype(np.float32)):
                 text = " ".join(word[2] for word in heard)
                 pieces.append([round(window.start_s, 2), round(window.end_s, 2), text])
                 words += heard
@@ -87,14 +89,14 @@ class Model:
         self.letters = Letters(settings["letters"])
         self.encoder, self.head = Encoder(folder, threads), head.Head(folder)
 
-    def words(self, window: Window) -> list[list[Any]]:
+    def words(self, window: Window, features: Floats) -> list[list[Any]]:
         """Return [start_s, end_s, word, confidence] for each word in a window."""
         from qc.speech.trained.encoder import STEP_S
 
         def time_of(frame: int) -> float:
             return round(min(window.start_s + frame * STEP_S, window.end_s), 2)
 
-        chances = self.head.chances(self.encoder.encode(window.samples).astype(np.float32))
+        chances = self.head.chances(features)
         words = words_in(chances, self.alphabet, self.letters)
         letters = sum(len(word.text) for word in words)
         is_unsure = prod(word.confidence for word in words) < SURE_LETTER**letters

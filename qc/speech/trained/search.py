@@ -12,7 +12,7 @@ from qc.speech.trained.letters import Letters
 BLANK, SPACE = 0, 1  # Their places in every alphabet.
 BEAM = 10
 LEAST_CHANCE = 0.003  # A letter below this in a frame is not tried there.
-LETTERS_WEIGHT, LETTER_BONUS = 0.7, 4.0  # The bonus offsets what each letter costs.
+LETTERS_WEIGHT, LETTER_BONUS = 0.8, 6.0  # The bonus offsets what each letter costs.
 
 
 class Word(NamedTuple):
