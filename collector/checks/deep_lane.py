@@ -5,7 +5,7 @@ earlier check. An import's captions are aligned to its turns.
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -21,7 +21,7 @@ from collector.checks.models import Draft, Embedding, Estimate, Turn
 from collector.core.refusals import Outage
 from collector.jobs import queue
 from collector.jobs.background import in_the_background
-from collector.jobs.leases import Lease, LeaseLost
+from collector.jobs.leases import Lease, LeaseLost, keep
 from collector.recognisers import catalogue
 from collector.recordings.models import Recording, set_flag
 from qc.captions.alignment import align_captions
@@ -68,14 +68,9 @@ def check(leases: list[Lease]) -> None:
     for gone in by_subject.keys() - {recording.pk for recording in recordings}:
         by_subject[gone].abandon()
 
-    def keep_leases(*_progress: object) -> None:
-        for lease in leases:
-            with suppress(LeaseLost):  # One deleted take must not undo the work on the others.
-                lease.extend()
-
     for plan, batch in _batches(recordings):
         try:
-            outputs = _run_batch(batch, plan, keep_leases)
+            outputs = _run_batch(batch, plan, partial(keep, leases))
         except Outage as outage:
             for recording in batch:
                 by_subject[recording.pk].wait_out(outage)
@@ -93,13 +88,18 @@ def check(leases: list[Lease]) -> None:
 def _batches(recordings: list[Recording]) -> Iterator[tuple[Plan, list[Recording]]]:
     """Yield runs of one campaign's recordings that share a plan and fit in memory together."""
     for (_campaign, plan), alike in groupby(recordings, lambda r: (r.campaign_id, _plan_for(r))):
-        batch: list[Recording] = []
-        for recording in alike:
-            if batch and sum(each.duration_ms or 0 for each in [*batch, recording]) > LOADED_MS:
-                yield plan, batch
-                batch = []
-            batch.append(recording)
-        yield plan, batch
+        for batch in fitting_in_memory(alike):
+            yield plan, batch
+
+
+def fitting_in_memory(recordings: Iterable[Recording]) -> Iterator[list[Recording]]:
+    batch: list[Recording] = []
+    for recording in recordings:
+        if batch and sum(each.duration_ms or 0 for each in [*batch, recording]) > LOADED_MS:
+            yield batch
+            batch = []
+        batch.append(recording)
+    yield batch
 
 
 def _plan_for(recording: Recording) -> Plan:

@@ -15,7 +15,7 @@ register("release_silent_takes", "collector.checks.rule_changes.release_silent_t
 CHECK_AGAIN = register("check_again", "collector.checks.scheduling.check_again", SLOW)
 DEEP_CHECK = register("deep_check", "collector.checks.deep_lane.check", DEEP, batch=8)
 REDRAFT_ALL = register("redraft_all", "collector.checks.redrafting.queue_all", SLOW)
-REDRAFT = register("redraft", "collector.checks.redrafting.redraft", DEEP)
+REDRAFT = register("redraft", "collector.checks.redrafting.redraft", DEEP, batch=8)
 register("screen_drafts", "collector.checks.redrafting.screen_stored", SLOW)  # By a migration.
 RESCORE_PICTURE = register("judge_picture", "collector.checks.topics.rescore_picture", DEEP)
 MATCH_VOICES = register("match_voices", "collector.checks.voices.match_voices", DEEP)

@@ -1,15 +1,19 @@
 """Drafts recordings again with the campaign's recogniser, and runs none of the other models."""
 
+from collections import defaultdict
+from contextlib import suppress
+from functools import partial
+
 from django.db import transaction
 from django.db.models import QuerySet
 
 from collector.campaigns.models import Campaign
 from collector.checks import drafting, scheduling, working_copies
-from collector.checks.deep_lane import ModelOutage
+from collector.checks.deep_lane import ModelOutage, fitting_in_memory
 from collector.checks.jobs import REDRAFT
 from collector.checks.models import Draft
 from collector.jobs import queue
-from collector.jobs.leases import Lease
+from collector.jobs.leases import Lease, LeaseLost, keep
 from collector.jobs.models import Job
 from collector.recognisers import catalogue
 from collector.recordings.models import Recording
@@ -30,26 +34,32 @@ def queue_all(lease: Lease) -> None:
     lease.finish()
 
 
-def redraft(lease: Lease) -> None:
-    """Run the job that drafts one recording again, unless it has been edited meanwhile."""
-    recording = Recording.objects.filter(pk=lease.job.subject).first()
-    name = recording and drafting.recogniser_for(recording)
-    if not (recording and name and _is_due(recording, name).exists()):
-        lease.abandon()
-        return
-    campaign, clip = recording.campaign, working_copies.load_clip(recording)
-    try:
-        [transcript] = catalogue.transcribe(campaign, name, [recording], [clip], lease.extend)
-    except ModelUnavailable as missing:
-        raise ModelOutage("model", str(missing)) from missing
-    assert transcript
-    reading = drafting.read(recording, transcript)
-    with transaction.atomic():
-        campaign.lock()
-        lease.finish()
-        if _is_due(recording, name).exists():
-            drafting.store(recording, reading)
-            drafting.update_speaker(recording)
+def redraft(leases: list[Lease]) -> None:
+    """Run the jobs that draft recordings again, passing over those that were edited meanwhile."""
+    lease_of, due = {lease.job.subject: lease for lease in leases}, defaultdict(list)
+    for pk, lease in lease_of.items():
+        recording = Recording.objects.filter(pk=pk).select_related("campaign").first()
+        name = recording and drafting.recogniser_for(recording)
+        if recording and name and _is_due(recording, name).exists():
+            due[recording.campaign, name].append(recording)
+        else:
+            lease.abandon()
+    for (campaign, name), recordings in due.items():
+        for batch in fitting_in_memory(recordings):
+            clips = [working_copies.load_clip(recording) for recording in batch]
+            try:
+                drafts = catalogue.transcribe(campaign, name, batch, clips, partial(keep, leases))
+            except ModelUnavailable as missing:
+                raise ModelOutage("model", str(missing)) from missing
+            for recording, draft in zip(batch, drafts, strict=True):
+                assert draft
+                reading = drafting.read(recording, draft)
+                with suppress(LeaseLost), transaction.atomic():
+                    campaign.lock()
+                    lease_of[recording.pk].finish()
+                    if _is_due(recording, name).exists():
+                        drafting.store(recording, reading)
+                        drafting.update_speaker(recording)
 
 
 def screen_stored(lease: Lease) -> None:

@@ -5,6 +5,7 @@ Every step is one conditional UPDATE.
 
 import time
 import uuid
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -106,6 +107,13 @@ def claim_batch(first: Lease, size: int) -> list[Lease]:
     pks = list(others.values_list("pk", flat=True)[: size - 1])
     claimed = (claim(pk, first.job.worker) for pk in pks)
     return [first, *filter(None, claimed)]
+
+
+def keep(leases: list[Lease]) -> None:
+    """Extend a batch's leases. One deleted subject must not undo the work on the others."""
+    for lease in leases:
+        with suppress(LeaseLost):
+            lease.extend()
 
 
 def renew_for(workers: list[str]) -> None:
