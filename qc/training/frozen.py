@@ -1,5 +1,6 @@
 """Train a small head on a Whisper's frozen encoder. Importing this loads no PyTorch."""
 
+import os
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -44,6 +45,9 @@ class Frozen:
         return normalise(text)
 
     def learner(self, examples: Spool) -> Learner:
+        # PyTorch would keep a convolution for every length of batch, at a megabyte each.
+        for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+            os.environ.setdefault(cache, "1")
         from qc.training.head_trainer import Trainer
 
         return Trainer(examples, self.language, whisper.threads())

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
-from math import prod
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -17,7 +16,7 @@ from qc.audio.samples import Clip, Floats
 from qc.hub import FetchProgress
 from qc.speech.trained import head
 from qc.speech.trained.letters import Letters
-from qc.speech.trained.search import words_in
+from qc.speech.trained.search import is_noise, words_in
 from qc.speech.transcript import Transcript
 from qc.speech.whisper.recogniser import threads
 from qc.speech.whisper.windows import Window
@@ -25,7 +24,6 @@ from qc.weights import ModelUnavailable
 
 SETTINGS, FORMAT = "recogniser.json", 1
 FILES = (SETTINGS, head.FILE, "encoder/model.bin")
-BRIEF_S, SURE_LETTER = 1.0, 0.5
 
 
 def is_one(model: str) -> bool:
@@ -98,9 +96,7 @@ class Model:
 
         chances = self.head.chances(features)
         words = words_in(chances, self.alphabet, self.letters)
-        letters = sum(len(word.text) for word in words)
-        is_unsure = prod(word.confidence for word in words) < SURE_LETTER**letters
-        if is_unsure and window.voiced_s < BRIEF_S:  # A sneeze or a bark that passed for speech.
+        if is_noise(words, window.voiced_s):
             return []
         return [
             [time_of(word.first), time_of(word.end), word.text, round(word.confidence, 3)]

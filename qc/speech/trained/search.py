@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ BLANK, SPACE = 0, 1  # Their places in every alphabet.
 BEAM = 10
 LEAST_CHANCE = 0.003  # A letter below this in a frame is not tried there.
 LETTERS_WEIGHT, LETTER_BONUS = 0.8, 6.0  # The bonus offsets what each letter costs.
+SYLLABLE_S, UNSURE_WORD = 0.8, 0.1
+BRIEF_S, UNSURE_LETTER = 1.5, 0.4
 
 
 class Word(NamedTuple):
@@ -34,6 +37,14 @@ def words_in(chances: Floats, alphabet: Sequence[str], letters: Letters) -> list
         confidence = _chance_of([place[letter] for letter in word[0]], chances[since:until])
         words.append(Word(frames[start], frames[end - 1] + 1, word[0], confidence))
     return words
+
+
+def is_noise(words: Sequence[Word], voiced_s: float) -> bool:
+    """Tell whether these words are guesses at a sneeze, a bark or a note that passed for speech."""
+    if voiced_s < SYLLABLE_S and all(word.confidence < UNSURE_WORD for word in words):
+        return True
+    letters = sum(len(word.text) for word in words)
+    return voiced_s < BRIEF_S and prod(word.confidence for word in words) < UNSURE_LETTER**letters
 
 
 def _best_text(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from qc.speech.trained.letters import Letters, count
-from qc.speech.trained.search import words_in
+from qc.speech.trained.search import Word, is_noise, words_in
 
 ALPHABET = ["", " ", "a", "b", "c"]
 LETTERS = Letters(count(["aab cab", "cab aab", "cab", "bac cab"]))
@@ -33,6 +33,13 @@ def test_words_have_their_frames_and_a_blank_parts_a_double_letter():
 def test_known_spellings_settle_a_doubt_but_the_word_stays_doubtful():
     [word] = words_in(frames("c", "a", {"c": 0.55, "b": 0.45}), ALPHABET, LETTERS)
     assert (word.text, word.confidence) == ("cab", pytest.approx(0.45, abs=1e-3))
+
+
+def test_only_a_brief_sound_loses_its_unsure_words():
+    sure, unsure, guess = ([Word(0, 9, "cabbac", confidence)] for confidence in (0.5, 0.05, 0.001))
+    assert [is_noise(words, 0.5) for words in (sure, unsure, guess)] == [False, True, True]
+    assert [is_noise(words, 1.2) for words in (sure, unsure, guess)] == [False, False, True]
+    assert not is_noise(guess, 2)
 
 
 def test_blanks_and_spaces_alone_are_no_words():
