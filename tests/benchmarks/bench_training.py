@@ -100,11 +100,15 @@ def doubts(rows, drafts):
     )
 
 
+def fast_enough(targets, speech, speed):
+    figure = f"{speech}: {speed:.1f} times real time (at least 30)"
+    targets.expect(speed >= 30, figure, name=f"a trained model's speed on {speech}", value=speed)
+
+
 def drafting(targets, model, speed):
-    targets.expect(speed >= 30, f"read Malayalam: {speed:.1f} times real time (at least 30)")
+    fast_enough(targets, "read Malayalam", speed)
     takes = [clip_of(load(SHARED / "vaani" / row["file"])) for row in texts.index("vaani")[:40]]
-    speed = drafted(model, takes)[1]
-    targets.expect(speed >= 30, f"picture descriptions: {speed:.1f} times real time (at least 30)")
+    fast_enough(targets, "picture descriptions", drafted(model, takes)[1])
     files = [it for it in sorted((SHARED / "noise").iterdir()) if it.suffix not in (".md", ".tsv")]
     drafts = transcribe([clip_of(load(file)) for file in files], str(model), "ml")
     written = [file.name for file, draft in zip(files, drafts, strict=True) if draft.text]

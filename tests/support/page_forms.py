@@ -37,9 +37,13 @@ class _Reader(HTMLParser):
             ticks = given.get("type") in ("checkbox", "radio")
             if not ticks or "checked" in given:
                 self.fields.setdefault(name, []).append(given.get("value", "on" if ticks else ""))
-        elif tag == "select":
+        elif tag in ("select", "datalist"):
             self.select = name
-        elif tag == "option" and ("selected" in given or self.select not in self.fields):
+        elif (
+            tag == "option"
+            and self.select
+            and ("selected" in given or self.select not in self.fields)
+        ):
             self.fields[self.select] = [given.get("value", "")]
         elif tag == "textarea":
             self.open = self.fields[name] = [""]

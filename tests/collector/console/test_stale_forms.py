@@ -53,7 +53,11 @@ CHANGES = {
         "Consent text: added “Truly.”.",
     ),
     "rules/": ({"min_snr_db": "7.0"}, {"min_voiced_s": "2.0"}, "(dB): now 7.0, was"),
-    "checks/": ({"checks": ["transcript"]}, {"recogniser": "a/b"}, "these checks: removed “"),
+    "checks/": (
+        {"checks": ["transcript"]},
+        {"recogniser": "openai/whisper-base"},
+        "these checks: removed “",
+    ),
     "rates/": ({"waits_for_team": "on"}, {"team_size": "9"}, "qualified: now on, was off."),
     "targets/": (QUOTA, {"target_hours": "9"}, "Quotas: added “Gender: Male, at most 5”."),
 }
