@@ -12,6 +12,7 @@ from collector.checks import drafting, scheduling, working_copies
 from collector.checks.deep_lane import ModelOutage, fitting_in_memory
 from collector.checks.jobs import REDRAFT
 from collector.checks.models import Draft
+from collector.core.refusals import Outage
 from collector.jobs import queue
 from collector.jobs.leases import Lease, LeaseLost, keep
 from collector.jobs.models import Job
@@ -36,30 +37,41 @@ def queue_all(lease: Lease) -> None:
 
 def redraft(leases: list[Lease]) -> None:
     """Run the jobs that draft recordings again, passing over those that were edited meanwhile."""
-    lease_of, due = {lease.job.subject: lease for lease in leases}, defaultdict(list)
-    for pk, lease in lease_of.items():
-        recording = Recording.objects.filter(pk=pk).select_related("campaign").first()
+    lease_of: dict[int, Lease] = {}
+    due, found = defaultdict(list), Recording.objects.select_related("campaign", "measurement")
+    for lease in leases:
+        recording = found.filter(pk=lease.job.subject).exclude(pk__in=lease_of).first()
         name = recording and drafting.recogniser_for(recording)
         if recording and name and _is_due(recording, name).exists():
-            due[recording.campaign, name].append(recording)
+            lease_of[recording.pk] = lease
+            due[recording.campaign_id, name].append(recording)
         else:
             lease.abandon()
-    for (campaign, name), recordings in due.items():
+    for (_campaign, name), recordings in due.items():
         for batch in fitting_in_memory(recordings):
-            clips = [working_copies.load_clip(recording) for recording in batch]
             try:
-                drafts = catalogue.transcribe(campaign, name, batch, clips, partial(keep, leases))
-            except ModelUnavailable as missing:
-                raise ModelOutage("model", str(missing)) from missing
-            for recording, draft in zip(batch, drafts, strict=True):
-                assert draft
-                reading = drafting.read(recording, draft)
-                with suppress(LeaseLost), transaction.atomic():
-                    campaign.lock()
-                    lease_of[recording.pk].finish()
-                    if _is_due(recording, name).exists():
-                        drafting.store(recording, reading)
-                        drafting.update_speaker(recording)
+                _redraft_batch(batch, name, lease_of)
+            except Outage as outage:
+                for recording in batch:
+                    lease_of[recording.pk].wait_out(outage)
+
+
+def _redraft_batch(batch: list[Recording], name: str, lease_of: dict[int, Lease]) -> None:
+    campaign, heartbeat = batch[0].campaign, partial(keep, [*lease_of.values()])
+    clips = [working_copies.load_clip(recording) for recording in batch]
+    try:
+        drafts = catalogue.transcribe(campaign, name, batch, clips, heartbeat)
+    except ModelUnavailable as missing:
+        raise ModelOutage("model", str(missing)) from missing
+    for recording, draft in zip(batch, drafts, strict=True):
+        assert draft
+        reading = drafting.read(recording, draft)
+        with suppress(LeaseLost), transaction.atomic():
+            campaign.lock()
+            lease_of[recording.pk].finish()
+            if _is_due(recording, name).exists():
+                drafting.store(recording, reading)
+                drafting.update_speaker(recording)
 
 
 def screen_stored(lease: Lease) -> None:

@@ -10,6 +10,7 @@ _WHISPER_SPELLING = {"jv": "jw", "nb": "no", "fil": "tl"}
 MISTAKEN_FOR = {
     **dict.fromkeys(["hi", "ur", "gu", "mr", "ne", "pa", "sa", "sd"], ("hi", "ur")),
     "as": ("bn",),
+    "ml": ("ta",),
     **dict.fromkeys(["id", "ms", "jw", "su"], ("id", "ms")),
     **dict.fromkeys(["bs", "hr", "sr"], ("bs", "hr", "sr")),
     **dict.fromkeys(["no", "nn"], ("no", "nn")),

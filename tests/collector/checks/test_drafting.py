@@ -10,6 +10,7 @@ from collector.checks import deep_lane, drafting, scheduling
 from collector.checks.models import Draft, Embedding
 from collector.core.refusals import Outage
 from collector.jobs import queue
+from collector.jobs.models import Job
 from collector.recognisers import catalogue
 from collector.recordings.models import SpeakerChecks
 from collector.recordings.speaker_flags import flagged_speakers
@@ -17,7 +18,7 @@ from qc.audio.samples import Clip
 from qc.speech.pipeline import ModelOutputs
 from qc.speech.transcript import Transcript
 from qc.weights import ModelUnavailable
-from tests.support.factories import make_staff, run_jobs
+from tests.support.factories import make_campaign, make_staff, run_jobs
 from tests.support.releases import make_speaker, make_take
 
 WHISPER = "openai/whisper-small"
@@ -181,3 +182,16 @@ def test_judging_another_systems_draft_waits_for_a_missing_model(campaign):
         pytest.raises(Outage, match="No network"),
     ):
         drafting.store_draft(take, Transcript("their words", [], None, None, "theirs"))
+
+
+def test_one_campaigns_missing_model_or_a_second_job_leaves_no_other_redraft_undone(campaign):
+    broken = make_campaign("broken", recogniser="trained-9")
+    takes = [make_take(make_speaker(each)) for each in (broken, campaign)]
+    for take, version in [(takes[0], 1), (takes[1], 1), (takes[1], 2)]:
+        queue.enqueue("redraft", take.pk, version=version)
+    answer = [Transcript("new words", [], None, None, "x")]
+    with mock.patch("qc.speech.transcription.transcribe", return_value=answer):
+        run_jobs(["deep"])
+    assert Draft.objects.values_list("pk", "text").get() == (takes[1].pk, "new words")
+    jobs = Job.objects.filter(kind="redraft").order_by("pk")
+    assert [job.state for job in jobs] == ["waiting", "done", "done"]
