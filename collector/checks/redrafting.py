@@ -5,7 +5,6 @@ from contextlib import suppress
 from functools import partial
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from collector.campaigns.models import Campaign
 from collector.checks import drafting, scheduling, working_copies
@@ -42,7 +41,7 @@ def redraft(leases: list[Lease]) -> None:
     for lease in leases:
         recording = found.filter(pk=lease.job.subject).exclude(pk__in=lease_of).first()
         name = recording and drafting.recogniser_for(recording)
-        if recording and name and _is_due(recording, name).exists():
+        if recording and name and _is_due(recording, name):
             lease_of[recording.pk] = lease
             due[recording.campaign_id, name].append(recording)
         else:
@@ -69,7 +68,7 @@ def _redraft_batch(batch: list[Recording], name: str, lease_of: dict[int, Lease]
         with suppress(LeaseLost), transaction.atomic():
             campaign.lock()
             lease_of[recording.pk].finish()
-            if _is_due(recording, name).exists():
+            if _is_due(recording, name):
                 drafting.store(recording, reading)
                 drafting.update_speaker(recording)
 
@@ -91,6 +90,6 @@ def screen_stored(lease: Lease) -> None:
     lease.finish()
 
 
-def _is_due(recording: Recording, name: str) -> QuerySet[Recording]:
+def _is_due(recording: Recording, name: str) -> bool:
     due = scheduling.redraftable(recording.campaign).filter(pk=recording.pk)
-    return due.exclude(draft__model=name)
+    return due.exclude(draft__model=name).exists()

@@ -106,8 +106,9 @@ def named(draft: Transcript, name: str) -> Transcript:
 
 def _may_hear(name: str, recording: Recording) -> bool:
     """Only a speaker's consent lets audio leave for a server, so an import never does."""
-    consent = recording.consent if name == server.NAME else None
-    return name != server.NAME or bool(consent and consent.allows_transcription_server)
+    if name != server.NAME:
+        return True
+    return bool(recording.consent and recording.consent.allows_transcription_server)
 
 
 def _number(name: str) -> int | None:

@@ -184,10 +184,12 @@ class Run:
     def _should_give_way(self) -> bool:
         """Tell whether this turn has been long enough, and speakers' pay waits for the worker."""
         turn_s = time.monotonic() - self.started
-        if not self.takes_turns or turn_s < max(SHORTEST_TURN_S, self.resuming_s / OVERHEAD):
-            return self.takes_turns and turn_s > LONGEST_TURN_S
+        if not self.takes_turns:
+            return False
+        if turn_s > LONGEST_TURN_S:
+            return True
         waiting = queue.due().filter(lane=DEEP, gives_way=False, error="")
-        return turn_s > LONGEST_TURN_S or waiting.exists()
+        return turn_s >= max(SHORTEST_TURN_S, self.resuming_s / OVERHEAD) and waiting.exists()
 
     def _report(self, stage: str, share: float) -> None:
         """Keep the lease, and now and then store the progress. Raises Ended."""
