@@ -1,4 +1,4 @@
-"""Defines what speakers talk about: pictures and questions, gathered in pools."""
+"""Defines what speakers talk about or read: pictures, questions and sentences, gathered in pools."""
 
 from django.db import models
 
@@ -17,11 +17,13 @@ class Stimulus(models.Model):
     class Kind(models.TextChoices):
         PICTURE = "picture"
         QUESTION = "question"
+        SENTENCE = "sentence"  # To read aloud.
 
     pool = models.ForeignKey(Pool, on_delete=models.CASCADE, related_name="stimuli")
     kind = models.CharField(max_length=10, choices=Kind.choices)
     name = models.CharField(max_length=255, help_text="A picture's file name.")
-    text = models.TextField(blank=True, help_text="The question; empty for a picture.")
+    text = models.TextField(blank=True, help_text="Its words; empty for a picture.")
+    language = models.CharField(max_length=12, blank=True, help_text="Its code; empty for any.")
     category = models.CharField(max_length=100, blank=True)
     captions = models.JSONField(default=list, blank=True, help_text="Never shown to a speaker.")
     digest = models.CharField(

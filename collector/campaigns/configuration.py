@@ -25,8 +25,17 @@ UNPAID_TEAM = Q(terms__volunteer_fee=0, terms__team_bonus=0)
 
 
 @transaction.atomic
-def create_campaign(slug: str, name: str, consent: dict[str, Any], **fields: Any) -> Campaign:
-    """Create a campaign with its first consent text and terms, and defaults for the rest."""
+def create_campaign(
+    slug: str,
+    name: str,
+    consent: dict[str, Any],
+    languages: dict[str, str] | None = None,
+    **fields: Any,
+) -> Campaign:
+    """Create a campaign with its first consent text and terms, and defaults for the rest.
+
+    `languages` maps codes to names.
+    """
     # Rules are copied in, so that a later Batao with other defaults changes no running campaign.
     defaults = {
         "questions": india.questions(),
@@ -34,6 +43,8 @@ def create_campaign(slug: str, name: str, consent: dict[str, Any], **fields: Any
         "rule_values": asdict(Rules()),
     }
     campaign = Campaign.objects.create(slug=slug, name=name, **(defaults | fields))
+    for code, language in (languages or {"en": "English"}).items():
+        campaign.languages.create(code=code, name=language)
     campaign.consent_versions.create(version=1, **consent)
     campaign.terms.create()
     return campaign

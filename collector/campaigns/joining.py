@@ -57,6 +57,7 @@ def join(campaign: Campaign, user: User | None, application: Application) -> tup
                 user=user or User.objects.create_guest(),
                 join_key=join_key,
                 team=team,
+                language=campaign.first_language.code,
                 terms=campaign.current_terms(),
                 **details,
             )

@@ -1,4 +1,4 @@
-"""Defines campaigns, with their terms, consent, roles, teams, speakers, pool and log."""
+"""Defines campaigns, with their languages, terms, consent, roles, teams, speakers, pool and log."""
 
 import uuid
 from decimal import Decimal
@@ -18,7 +18,7 @@ MONEY: dict[str, Any] = {"max_digits": 14, "decimal_places": 2, "default": Decim
 
 
 class Campaign(models.Model):
-    """One collection: its language, profile questions, limits and rules."""
+    """One collection: its languages, profile questions, limits and rules."""
 
     class State(models.TextChoices):
         DRAFT = "draft"
@@ -28,8 +28,6 @@ class Campaign(models.Model):
 
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=120)
-    language = models.CharField(max_length=12, default="en")
-    language_name = models.CharField(max_length=60, default="English")
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     invite_only = models.BooleanField(default=False)
     eligibility_question = models.CharField(max_length=300, blank=True)
@@ -69,6 +67,19 @@ class Campaign(models.Model):
         checks = DEEP_CHECKS.keys() - self.checks_off
         return checks if "transcript" in checks else checks - NEED_TRANSCRIPT
 
+    @property
+    def first_language(self) -> "Language":
+        """The language of a speaker or an import that names none."""
+        return self.languages.earliest("pk")
+
+    @property
+    def language(self) -> str:
+        return self.first_language.code
+
+    @property
+    def language_name(self) -> str:
+        return self.first_language.name
+
     def current_consent(self) -> "ConsentVersion":
         return self.consent_versions.latest("version")
 
@@ -96,6 +107,26 @@ def _lock_row(pk: int) -> models.QuerySet[Campaign, int]:
     return (
         Campaign.objects.filter(pk=pk).select_for_update(no_key=True).values_list("pk", flat=True)
     )
+
+
+class Language(models.Model):
+    """One of a campaign's languages. Speakers, recordings and stimuli name it by its code."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="languages")
+    code = models.CharField(max_length=12)
+    name = models.CharField(max_length=60)  # In English.
+    # Where one of these is blank, the campaign's own stands.
+    eligibility_question = models.CharField(max_length=300, blank=True)
+    instructions = models.TextField(blank=True)
+    spoken = models.CharField(max_length=60, blank=True)
+    recogniser = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["campaign", "code"], name="language_once")]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class ConsentVersion(models.Model):
@@ -155,6 +186,7 @@ class Role(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="roles")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="roles")
     kind = models.CharField(max_length=12, choices=Kind)
+    languages = models.JSONField(default=list)  # The codes that a reviewer works in. Empty for all.
 
     class Meta:
         constraints = [
@@ -212,6 +244,7 @@ class Speaker(models.Model):
     own_terms = models.ForeignKey(Terms, models.PROTECT, null=True, related_name="+")
     team_is_borrowed = models.BooleanField(default=False, db_default=False)
 
+    language = models.CharField(max_length=12)  # The one that they chose to speak.
     name = models.CharField(max_length=120, blank=True)
     birth_year = models.PositiveSmallIntegerField(null=True)
     birth_month = models.PositiveSmallIntegerField(null=True)
@@ -323,6 +356,7 @@ class Invitation(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="invitations")
     kind = models.CharField(max_length=12, choices=Role.Kind)
+    languages = models.JSONField(default=list)  # For the role.
     name = models.CharField(max_length=120)
     email = models.EmailField(blank=True)
     phone = models.CharField(max_length=40, blank=True)

@@ -88,7 +88,8 @@ class NewCampaignForm(NamingForm):
         return slug
 
 
-class BasicsForm(NamingForm, GuardedForm):
+class BasicsForm(GuardedForm):
+    name = NamingForm.base_fields["name"]
     eligibility_question = forms.CharField(
         max_length=300,
         required=False,

@@ -146,7 +146,9 @@ def new_campaign(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "console/new_campaign.html", {"form": form})
     with transaction.atomic():
-        campaign = create_campaign(consent=INITIAL_CONSENT, **form.cleaned_data)
+        given = form.cleaned_data
+        languages = {given["language"]: given["language_name"]}
+        campaign = create_campaign(given["slug"], given["name"], INITIAL_CONSENT, languages)
         campaign.roles.create(user=user, kind=Role.Kind.COORDINATOR)
         audit_log.record(campaign, user, audit_log.Kind.CAMPAIGN, "Created the campaign")
     return redirect("step-pool", campaign.slug)

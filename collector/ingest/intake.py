@@ -88,9 +88,10 @@ def add_recordings(source: Source, arrivals: list[StoredItem]) -> list[StoredIte
     speakers = _get_or_create_speakers(
         source, {who: it.item for it in new[::-1] if (who := speaker_ids[it.recording.uuid])}
     )
-    now = timezone.now()
+    now, language = timezone.now(), source.campaign.first_language.code
     for recording in (each.recording for each in new):
         recording.campaign, recording.source, recording.received_at = source.campaign, source, now
+        recording.language = language
         recording.speaker_id = speakers.get(speaker_ids[recording.uuid])
     Recording.objects.bulk_create(each.recording for each in new)
     _store_annotations(new)
@@ -124,9 +125,9 @@ def _get_or_create_speakers(source: Source, items: dict[UUID, Item]) -> dict[UUI
         Speaker.objects.filter(uuid__in=items).values_list("uuid", "pk")
     )
     if missing := [uuid for uuid in reversed(items) if uuid not in known]:
-        terms = source.campaign.current_terms().pk
+        terms, language = source.campaign.current_terms().pk, source.campaign.first_language.code
         made = Speaker.objects.bulk_create(
-            _new_speaker(source, it, items[it], terms) for it in missing
+            _new_speaker(source, it, items[it], terms, language) for it in missing
         )
         known |= {speaker.uuid: speaker.pk for speaker in made}
         Voice.objects.bulk_create(
@@ -137,7 +138,7 @@ def _get_or_create_speakers(source: Source, items: dict[UUID, Item]) -> dict[UUI
     return known
 
 
-def _new_speaker(source: Source, uuid: UUID, item: Item, terms: int) -> Speaker:
+def _new_speaker(source: Source, uuid: UUID, item: Item, terms: int, language: str) -> Speaker:
     person = identity.person_of(item)
     assert person is not None
     shown = one_line(person.key)[:240]
@@ -147,6 +148,7 @@ def _new_speaker(source: Source, uuid: UUID, item: Item, terms: int) -> Speaker:
         uuid=uuid,
         campaign=source.campaign,
         terms_id=terms,
+        language=language,
         imported_as=f"{source.pk}:{key}",
         gender=person.gender,
         age_band=person.age_band,

@@ -90,6 +90,7 @@ def add_sample_data() -> Campaign:
 def _add_speaker(campaign: Campaign, number: int, team: Team, chance: random.Random) -> Speaker:
     speaker = campaign.speakers.create(
         name=f"Sample speaker {number}",
+        language=campaign.first_language.code,
         birth_year=chance.randint(1995, 2005),
         birth_month=chance.randint(1, 12),
         gender=chance.choice(["female", "male"]),
@@ -108,6 +109,7 @@ def _add_recording(speaker: Speaker, stimulus_id: int, take: Analysis) -> None:
     recording = Recording.objects.create(
         campaign=speaker.campaign,
         speaker=speaker,
+        language=speaker.language,
         stimulus_id=stimulus_id,
         consent=speaker.campaign.current_consent(),
         sha256=hashlib.sha256(audio).hexdigest(),

@@ -54,6 +54,7 @@ def receive(speaker: Speaker, take: Take) -> tuple[Recording, bool]:
         uuid=take.uuid,
         campaign=speaker.campaign,
         speaker=speaker,
+        language=speaker.language,
         sha256=files.sha256(take.audio),
         size=take.audio.size,
         device=take.device,

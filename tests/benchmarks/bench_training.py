@@ -33,7 +33,7 @@ CAMPAIGN = """
 from django.core.management import call_command
 call_command("migrate", verbosity=0)
 from collector.campaigns.configuration import create_campaign
-create_campaign("bench", "Bench", {"text": "I agree."}, language="ml", language_name="Malayalam")
+create_campaign("bench", "Bench", {"text": "I agree."}, {"ml": "Malayalam"})
 """
 SPLITS = f"""
 from collector.campaigns.models import Speaker

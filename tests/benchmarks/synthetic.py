@@ -60,6 +60,7 @@ def fill_takes(speaker, entries, count):
             Recording(
                 campaign_id=speaker.campaign_id,
                 speaker=speaker,
+                language=speaker.language,
                 stimulus_id=entry.stimulus_id,
                 sha256=uuid.uuid4().hex * 2,
                 size=130_000,
@@ -174,6 +175,7 @@ def fill(speakers):
             campaign=campaign,
             terms=terms,
             team=team,
+            language=campaign.first_language.code,
             name=f"Synthetic {number}",
             gender=chance.choice(["female", "male"]),
             answers={q["key"]: chance.choice(q["choices"])["value"] for q in campaign.questions},

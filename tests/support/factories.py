@@ -39,6 +39,13 @@ def make_campaign(slug="trial", size=12, **fields):
     return campaign
 
 
+def set_language(campaign, code):
+    """Gives a campaign of one language another, with all its speakers and recordings."""
+    campaign.languages.update(code=code)
+    campaign.speakers.update(language=code)
+    campaign.recordings.update(language=code)
+
+
 def make_staff(campaign, kind, email=None):
     user = User.objects.create_user(email or f"{uuid.uuid4().hex[:8]}@example.org", PASSWORD)
     campaign.roles.create(user=user, kind=kind)
@@ -105,6 +112,7 @@ def measured(speaker, voiced_s, stimulus=None, holds=None):
     recording = Recording.objects.create(
         campaign=speaker.campaign,
         speaker=speaker,
+        language=speaker.language,
         stimulus_id=stimulus,
         sha256=uuid.uuid4().hex * 2,
         size=1,

@@ -31,7 +31,9 @@ def give_details(payee, number=None):
 
 
 def make_speaker(campaign, voiced_s=300, team=None, payable=True, name="Sample speaker"):
-    speaker = campaign.speakers.create(terms=campaign.current_terms(), team=team, name=name)
+    speaker = campaign.speakers.create(
+        terms=campaign.current_terms(), team=team, name=name, language=campaign.first_language.code
+    )
     if voiced_s:
         measured(speaker, voiced_s)
     if payable:

@@ -28,8 +28,9 @@ def licensed(campaign, licence=LICENCE):
     return campaign
 
 
-def make_speaker(campaign, gender="female", language="bengali", **fields):
-    profile = {"birth_year": 2000, "birth_month": 5, "answers": {"native_language": language}}
+def make_speaker(campaign, gender="female", native="bengali", **fields):
+    profile = {"birth_year": 2000, "birth_month": 5, "answers": {"native_language": native}}
+    profile["language"] = campaign.first_language.code
     return campaign.speakers.create(
         gender=gender, terms=campaign.current_terms(), **profile | fields
     )
@@ -57,6 +58,7 @@ def source_samples(recording):
 def make_take(speaker, seconds=0.5, text=None, pieces=None, speech=None, cuts=(), **fields):
     campaign = fields.pop("campaign", None) or speaker.campaign
     accepted = {"status": "accepted", "consent": campaign.current_consent() if speaker else None}
+    accepted["language"] = speaker.language if speaker else campaign.first_language.code
     recording = Recording.objects.create(
         campaign=campaign,
         speaker=speaker,

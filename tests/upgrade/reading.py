@@ -85,6 +85,10 @@ def read(held):
     stored.pop("accounts.RecoveryCode", None)
     for speaker in stored["campaigns.Speaker"]:
         speaker.pop("joined_as_id", None)
+    # Now a row for each language.
+    for language in stored.get("campaigns.Language", []):
+        (its,) = (it for it in stored["campaigns.Campaign"] if it["id"] == language["campaign_id"])
+        its |= {"language": language["code"], "language_name": language["name"]}
     stranger, coordinator = Client(SERVER_NAME="localhost"), Client(SERVER_NAME="localhost")
     coordinator.cookies["sessionid"] = held["session"]
     campaign = f"/api/v1/campaigns/{held['slug']}"

@@ -18,7 +18,7 @@ from qc.audio.samples import Clip
 from qc.speech.pipeline import ModelOutputs
 from qc.speech.transcript import Transcript
 from qc.weights import ModelUnavailable
-from tests.support.factories import make_campaign, make_staff, run_jobs
+from tests.support.factories import make_campaign, make_staff, run_jobs, set_language
 from tests.support.releases import make_speaker, make_take
 
 WHISPER = "openai/whisper-small"
@@ -70,7 +70,7 @@ def test_a_recogniser_that_keeps_failing_is_stopped_and_home_says_what_to_do(cam
     "heard", [{"probability": 0}, {"probability": None, "spoken": ENGLISH}], ids=["own", "other"]
 )
 def test_takes_in_another_language_do_not_count_against_the_recogniser(campaign, heard):
-    campaign.language = "hi"
+    set_language(campaign, "hi")
     for _ in range(12):
         checked(take := make_take(make_speaker(campaign), 9), fault="wrong_script", **heard)
     assert flags(take) == {"wrong_language"}
@@ -135,8 +135,7 @@ def test_a_recogniser_is_checked_when_it_is_saved(campaign, client, name, cause)
 
 
 def test_stored_drafts_in_the_wrong_script_go_with_their_flags(campaign):
-    campaign.language = "ml"
-    campaign.save()
+    set_language(campaign, "ml")
     speaker = make_speaker(campaign)
     wrong, right = (make_take(speaker, 3, text=text) for text in ("यह गलत लिपि है", "ഇത് ശരിയാണ്"))
     for take in (wrong, right):
@@ -152,14 +151,14 @@ def test_correcting_the_language_and_checking_again_clears_what_the_wrong_one_le
     take = make_take(make_speaker(campaign), 9, text="whisper's English for an Odia take")
     for name in ("wrong_language", "off_topic"):
         take.flags.create(name=name, evidence={}, holds=False)
-    campaign.language = "or"
+    set_language(campaign, "or")
     with transaction.atomic():
         deep_lane._store(take, deep_lane._build_result(take, ModelOutputs(draft, None, None, None)))
     assert (flags(take), Draft.objects.exists()) == (set(), False)
 
 
 def test_a_draft_that_arrives_during_the_check_does_not_hide_another_language(campaign):
-    campaign.language = "hi"
+    set_language(campaign, "hi")
     take = make_take(make_speaker(campaign), 9)
     drafting.store_draft(take, Transcript("कुछ", [], None, None, "theirs"))
     checked(take, fault="wrong_script", probability=0)

@@ -71,7 +71,7 @@ def test_the_demo_and_a_campaign_with_the_default_texts(browser, demo):
 
     text = default_texts.CONSENT_DRAFT.replace("[Name of the lab]", "बोली")
     consent = {"text": text, "release_licence": "CC BY 4.0", "contact": EMAIL}
-    own = configuration.create_campaign("own", "बोली", consent, state="open", language_name="Tamil")
+    own = configuration.create_campaign("own", "बोली", consent, {"ta": "Tamil"}, state="open")
     set_rates(own, waits_for_team=True)
     assert_no_english(browser.get("/c/own/"))
 

@@ -57,7 +57,7 @@ def test_no_exported_byte_is_personal(campaign, out, layout):
 
 def test_a_value_that_fewer_than_five_hold_is_generalised(campaign, out):
     for language in ["bengali"] * 5 + ["santali"] * 4:
-        speaker = make_speaker(campaign, language=language)
+        speaker = make_speaker(campaign, native=language)
         make_take(speaker)
         make_take(speaker)
     export(campaign, out)

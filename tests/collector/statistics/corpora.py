@@ -5,12 +5,12 @@ from collector.recordings.models import Recording
 from collector.statistics import counts, report
 
 
-def speaker(campaign, gender="female", age=20, language="hindi", **fields):
+def speaker(campaign, gender="female", age=20, native="hindi", **fields):
     made = campaign.speakers.create(
         terms=campaign.current_terms(),
         gender=gender,
-        answers={"native_language": language},
-        **fields,
+        answers={"native_language": native},
+        **{"language": campaign.first_language.code} | fields,
     )
     made.birth_year, made.birth_month = made.joined_at.year - age, 1
     made.save()
@@ -24,7 +24,7 @@ def take(who, seconds=60, text=None, status="accepted", draft=None, **fields):
         speaker=who,
         size=1,
         status=status,
-        **{"checked_at": who.joined_at} | measured | fields,
+        **{"checked_at": who.joined_at, "language": who.language} | measured | fields,
     )
     if text is not None:
         Draft.objects.create(recording=made, text=text, **{"pieces": []} | (draft or {}))

@@ -54,7 +54,7 @@ def test_pictures_by_category(campaign):
 def test_words_in_two_scripts(campaign):
     pieces = [[0, 9, "আমি ভাত খাই।"], [9, 30, "আমি Bus bus"]]
     take(
-        speaker(campaign, language="bengali"),
+        speaker(campaign, native="bengali"),
         30,
         "আমি ভাত খাই। আমি Bus bus",
         draft={"pieces": pieces},

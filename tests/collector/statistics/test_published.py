@@ -25,7 +25,7 @@ def test_pooled_answers_are_told_from_real_ones(campaign):
         ("other", "(too few to show)", 5),
     ]:
         for _ in range(speakers):
-            take(speaker(campaign, gender, language=language))
+            take(speaker(campaign, gender, native=language))
     text = published(campaign)
     assert "| Other | 5 | 5 | 0 |" in text
     assert "| “(too few to show)” | 5 | 5 | 0 |" in text
@@ -40,7 +40,7 @@ def test_only_speakers_in_the_release_make_an_answer_common(campaign):
 
 def test_answers_stay_text(campaign):
     for _ in range(5):
-        take(speaker(campaign, language="a|b\n# <i>[c](http://d)"))
+        take(speaker(campaign, native="a|b\n# <i>[c](http://d)"))
     assert r"| a\|b \# \<i\>\[c\](http\://d) | 5 |" in published(campaign)
 
 

@@ -48,7 +48,7 @@ def test_breaks_down_by_any_question(campaign, console, by, title):
 
 
 def test_answers_stay_text(campaign, console):
-    take(speaker(campaign, language='=1+1<b>"&\x0b'))
+    take(speaker(campaign, native='=1+1<b>"&\x0b'))
     assert "<b>" not in console.get(PAGE).text
     assert (
         '=1+1<b>"& ' in ElementTree.fromstring(fetch(console, "by-native_language.svg")).itertext()

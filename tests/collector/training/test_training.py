@@ -30,7 +30,7 @@ from qc.speech.transcript import Transcript
 from qc.training.frozen import Frozen
 from tests.qc.models import sentence_model, train_extra, whisper_model
 from tests.qc.tiny_models import write_whisper
-from tests.support.factories import make_staff, run_jobs
+from tests.support.factories import make_staff, run_jobs, set_language
 from tests.support.releases import licensed, make_speaker, make_video
 from tests.support.training import opening, opening_words, spoken_take
 from tests.support.transcripts import assign, change, document, segment
@@ -81,8 +81,7 @@ def test_using_a_model_drafts_again_all_that_nobody_edited(
 ):
     sentence_model()
     monkeypatch.setattr("qc.training.head_trainer.MOST_EPOCHS", 80)
-    campaign.language = "kok"  # Its people write it in another script than Batao expects.
-    campaign.save()
+    set_language(campaign, "kok")  # Its people write it in another script than Batao expects.
     opened, edited = (spoken_take(make_speaker(campaign), 1) for _ in range(2))
     assign(opened, boss)
     change(assign(edited, boss), boss, "edit", document(segment(0, 0, 3000, "mine")))
@@ -234,8 +233,7 @@ def test_a_model_is_chosen_only_by_its_own_name_and_for_its_own_language(campaig
     campaign.trained_models.create(number=1, language="hi", state="ready")
     with pytest.raises(Refusal, match="another language"):
         catalogue.check(campaign, "trained-1")
-    campaign.language = "hi-Latn"
-    campaign.save()
+    set_language(campaign, "hi-Latn")
     with pytest.raises(Refusal, match="has no model trained-01"):
         catalogue.check(campaign, "trained-01")
     catalogue.check(campaign, "trained-1")

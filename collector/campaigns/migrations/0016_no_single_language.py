@@ -1,0 +1,10 @@
+from django.db import migrations
+
+
+class Migration(migrations.Migration):
+    dependencies = [("campaigns", "0015_fill_languages")]
+
+    operations = [
+        migrations.RemoveField("campaign", "language"),
+        migrations.RemoveField("campaign", "language_name"),
+    ]
