@@ -24,6 +24,9 @@ class Stimulus(models.Model):
     name = models.CharField(max_length=255, help_text="A picture's file name.")
     text = models.TextField(blank=True, help_text="Its words; empty for a picture.")
     language = models.CharField(max_length=12, blank=True, help_text="Its code; empty for any.")
+    sentence_key = models.CharField(
+        max_length=32, blank=True, help_text="Shared by a sentence's spellings and corrections."
+    )
     category = models.CharField(max_length=100, blank=True)
     captions = models.JSONField(default=list, blank=True, help_text="Never shown to a speaker.")
     digest = models.CharField(
@@ -45,6 +48,10 @@ class Stimulus(models.Model):
 
     def __str__(self) -> str:
         return self.text or self.name
+
+    @property
+    def is_sentence(self) -> bool:
+        return self.kind == self.Kind.SENTENCE
 
     @property
     def shown_text(self) -> str:

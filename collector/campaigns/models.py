@@ -159,6 +159,8 @@ class Terms(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="terms")
     required_s = models.PositiveIntegerField(default=REQUIRED_S)
+    # The most speech in sentences read aloud that earns credit.
+    reading_s = models.PositiveIntegerField(default=0)
     qualifying_pay = models.DecimalField(**MONEY)
     extra_minute_pay = models.DecimalField(**MONEY)
     extra_pay_cap = models.DecimalField(**MONEY)

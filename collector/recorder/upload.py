@@ -63,7 +63,7 @@ def receive(speaker: Speaker, take: Take) -> tuple[Recording, bool]:
     if earlier := _already_received(speaker, recording):
         return earlier, False
     entry = assignment.entry_for(speaker, take.stimulus)
-    recording.stimulus = entry.stimulus
+    recording.stimulus, recording.is_read = entry.stimulus, entry.stimulus.is_sentence
     recording.consent = consent.agreed_version(speaker, take.consent_version)
 
     rates.check_room(speaker.pk, take.address, recording.size)

@@ -64,6 +64,7 @@ class Recording(models.Model):
     source = models.ForeignKey(Source, models.PROTECT, null=True, related_name="recordings")
     consent = models.ForeignKey(ConsentVersion, models.PROTECT, null=True, related_name="+")
     language = models.CharField(max_length=12)  # The code of one of the campaign's.
+    is_read = models.BooleanField(default=False, db_default=False)  # Its stimulus is a sentence.
     sha256 = models.CharField(max_length=64, db_index=True)
     size = models.PositiveBigIntegerField()
     device = models.JSONField(default=dict)

@@ -13,6 +13,11 @@ class Migration(migrations.Migration):
             name='language',
             field=models.CharField(blank=True, help_text='Its code; empty for any.', max_length=12),
         ),
+        migrations.AddField(
+            model_name='stimulus',
+            name='sentence_key',
+            field=models.CharField(blank=True, help_text="Shared by a sentence's spellings and corrections.", max_length=32),
+        ),
         migrations.AlterField(
             model_name='stimulus',
             name='kind',
