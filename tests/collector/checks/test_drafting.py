@@ -78,7 +78,8 @@ def test_takes_in_another_language_do_not_count_against_the_recogniser(campaign,
 
 
 def test_whisper_still_checks_the_language_for_a_recogniser_that_cannot(campaign):
-    campaign.language, campaign.recogniser = "hi", "transformers:lab/model"
+    set_language(campaign, "hi")
+    campaign.recogniser = "transformers:lab/model"
     take = make_take(make_speaker(campaign), 9)
     assert deep_lane._plan_for(take).language_model == WHISPER
     for probability, expected in [(0.01, {"wrong_language"}), (0.9, set())]:
