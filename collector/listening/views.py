@@ -43,7 +43,6 @@ def takes(request: HttpRequest, campaign: Campaign, draw_id: int) -> HttpRespons
         "campaign": campaign,
         "case": cases.describe(draw),
         "takes": cases.all_takes(draw),
-        "coordinates": is_coordinator(visitor(request), campaign),
     }
     return render(request, "listening/takes.html", context)
 

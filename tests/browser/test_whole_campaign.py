@@ -83,6 +83,7 @@ def test_an_empty_installation_pays_its_first_speaker(browser, page, tmp_path, v
         fill(desk, account, "Create account")
         set_up_a_campaign(desk, look)
 
+        link(desk, "Collect").click()
         link(desk, "People").click()
         fill(desk, {"Name": "Volunteer"}, "Make a link")
         volunteer.goto(link(desk, "Invitation link").get_attribute("href"))

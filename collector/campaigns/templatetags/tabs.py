@@ -1,5 +1,6 @@
-"""Lists the tabs of the staff pages that a user's role opens."""
+"""Lists the tabs of the staff pages, grouped by the work, as far as a user's role opens them."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from django import template
@@ -8,57 +9,103 @@ from collector.campaigns.roles import is_coordinator
 
 register = template.Library()
 
-COORDINATORS_TABS = {
-    "Home": "",
-    "Review": "review/",
-    "Transcripts": "transcripts/",
-    "Checks": "checks/",
-    "Speakers": "speakers/",
-    "People": "people/",
-    "Pool": "pool/",
-    "Sources": "sources/",
-    "Pay": "pay/",
-    "Statistics": "statistics/",
-    "Releases": "releases/",
-    "Settings": "settings/",
-    "Log": "log/",
+
+@dataclass(frozen=True)
+class Page:
+    """A page with a tab. Its address starts at the campaign's, and pages below it share the tab."""
+
+    label: str
+    address: str
+    for_reviewers: bool = False
+
+    @property
+    def path(self) -> str:
+        return self.address.partition("?")[0]
+
+
+# A group's tab leads to the first of its pages that the user may see.
+GROUPS = {
+    "Home": [Page("Home", "")],
+    "Collect": [
+        Page("Speakers", "speakers/"),
+        Page("Pool", "pool/"),
+        Page("People", "people/"),
+        Page("Sources", "sources/"),
+    ],
+    "Check": [
+        Page("Queue", "review/", for_reviewers=True),
+        Page("List", "review/list/?status=held", for_reviewers=True),
+        Page("Before pay", "review/listen/", for_reviewers=True),
+        Page("Checks", "checks/"),
+        Page("Agreement", "review/agreement/"),
+    ],
+    "Pay": [
+        Page("Overview", "pay/"),
+        Page("Volunteers’ fees", "pay/volunteers/"),
+        Page("Ledger", "pay/ledger/"),
+        Page("Closing", "pay/closing/"),
+    ],
+    "Transcribe": [
+        Page("Your work", "transcripts/", for_reviewers=True),
+        Page("Progress", "transcripts/progress/"),
+        Page("Hand out", "transcripts/hand-out/"),
+        Page("List", "transcripts/list/"),
+        Page("Gold sets", "transcripts/gold/"),
+        Page("Guidelines", "transcripts/guidelines/"),
+        Page("Train", "transcripts/train/"),
+        Page("Scores", "scores/"),
+    ],
+    "Publish": [
+        Page("Releases", "releases/"),
+        Page("Statistics", "statistics/"),
+    ],
+    "Settings": [
+        Page("Campaign", "settings/"),  # The steps, which have a list of their own.
+    ],
+    "Log": [Page("Log", "log/")],
 }
-REVIEWERS_TABS = {label: COORDINATORS_TABS[label] for label in ("Review", "Transcripts")}
-TRANSCRIPT_TABS = {
-    "Your work": "transcripts/",
-    "Progress": "transcripts/progress/",
-    "Hand out": "transcripts/hand-out/",
-    "List": "transcripts/list/",
-    "Gold sets": "transcripts/gold/",
-    "Guidelines": "transcripts/guidelines/",
-    "Train": "transcripts/train/",
-    "Scores": "scores/",
-}
-Tabs = list[tuple[str, str, bool]]
+# Pages with no tab of their own, and the page that they stand under.
+UNDER = {"team/": "people/", "recordings/": "review/list/"}
+
+
+@dataclass(frozen=True)
+class Tab:
+    label: str
+    url: str
+    is_current: bool
+
+
+@dataclass(frozen=True)
+class Navigation:
+    """The row of groups, and the row of the current group's pages if it has several."""
+
+    groups: list[Tab]
+    pages: list[Tab]
 
 
 @register.simple_tag(takes_context=True)
-def console_tabs(context: dict[str, Any]) -> Tabs:
-    sees_all = is_coordinator(context["request"].user, context["campaign"])
-    tabs = COORDINATORS_TABS if sees_all else REVIEWERS_TABS
-    return _tabs(context, tabs, scores="transcripts")
+def navigation(context: dict[str, Any]) -> Navigation:
+    campaign, request = context["campaign"], context["request"]
+    root, sees_all = f"/console/{campaign.slug}/", is_coordinator(request.user, campaign)
+    here = _current_page(request.path.removeprefix(root))
+    groups, second_row = [], []
+    for group, pages in GROUPS.items():
+        tabs = [
+            Tab(page.label, root + page.address, page == here)
+            for page in pages
+            if sees_all or page.for_reviewers
+        ]
+        is_current = any(tab.is_current for tab in tabs)
+        if tabs:
+            groups.append(Tab(group, tabs[0].url, is_current))
+        if is_current and len(tabs) > 1:
+            second_row = tabs
+    return Navigation(groups, second_row)
 
 
-@register.simple_tag(takes_context=True)
-def transcript_tabs(context: dict[str, Any]) -> Tabs:
-    sees_all = is_coordinator(context["request"].user, context["campaign"])
-    return _tabs(context, TRANSCRIPT_TABS if sees_all else {})
-
-
-def _tabs(context: dict[str, Any], tabs: dict[str, str], **under: str) -> Tabs:
-    """Return (label, address, is current) for each tab.
-
-    The current tab is the longest that the address begins with, and Home matches only itself.
-    `under` puts a section that has no tab under another's.
-    """
-    root = f"/console/{context['campaign'].slug}/"
-    first, slash, rest = context["request"].path.removeprefix(root).partition("/")
-    here = under.get(first, first) + slash + rest
-    begun = [path for path in tabs.values() if (here.startswith(path) if path else not here)]
-    current = max(begun, key=len, default=None)
-    return [(label, root + path, path == current) for label, path in tabs.items()]
+def _current_page(here: str) -> Page | None:
+    """Return the page with the longest path that this one begins with. Home matches only itself."""
+    here = next((path for start, path in UNDER.items() if here.startswith(start)), here)
+    pages = (page for group in GROUPS.values() for page in group)
+    begun = [page for page in pages if (here.startswith(page.path) if page.path else not here)]
+    return max(begun, key=lambda page: len(page.path), default=None)
