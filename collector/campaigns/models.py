@@ -120,6 +120,8 @@ class Language(models.Model):
     instructions = models.TextField(blank=True)
     spoken = models.CharField(max_length=60, blank=True)
     recogniser = models.CharField(max_length=200, blank=True)
+    # Its speakers can read the campaign's consent text, so it needs none of its own.
+    shares_consent = models.BooleanField(default=True)
 
     class Meta:
         ordering = ["pk"]
@@ -151,6 +153,20 @@ class ConsentVersion(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["campaign", "version"], name="one_text_a_version")
+        ]
+
+
+class ConsentText(models.Model):
+    """What one language has of its own in a version of the consent: its words, or their audio."""
+
+    version = models.ForeignKey(ConsentVersion, models.CASCADE, related_name="texts")
+    language = models.CharField(max_length=12)
+    text = models.TextField(blank=True)  # If blank, the version's.
+    spoken = models.CharField(max_length=60, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["version", "language"], name="one_text_a_language")
         ]
 
 
