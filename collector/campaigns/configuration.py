@@ -12,7 +12,7 @@ from django.forms import model_to_dict
 
 from accounts.models import User
 from collector.campaigns import audit_log, capacity, india
-from collector.campaigns.default_texts import INSTRUCTIONS
+from collector.campaigns.default_texts import INSTRUCTIONS, LAB_PLACEHOLDER
 from collector.campaigns.jobs import FORGET_ERASED_TAKES
 from collector.campaigns.models import Campaign, ConsentText, ConsentVersion, Language
 from collector.core.refusals import Refusal
@@ -21,6 +21,7 @@ from qc.rules import Rules
 
 State = Campaign.State
 LONG_FIELDS = ("instructions", "questions", "quotas", "text", "spoken")
+LONGEST_TEXT = 20_000
 UNPAID_TEAM = Q(terms__volunteer_fee=0, terms__team_bonus=0)
 
 
@@ -34,8 +35,7 @@ def create_campaign(
 ) -> Campaign:
     """Create a campaign with its first consent text and terms, and defaults for the rest.
 
-    `languages` maps codes to names. A consent text that comes with them is for them all. One that
-    is written later is for the first.
+    `languages` maps codes to names.
     """
     # Rules are copied in, so that a later Batao with other defaults changes no running campaign.
     defaults = {
@@ -44,9 +44,8 @@ def create_campaign(
         "rule_values": asdict(Rules()),
     }
     campaign = Campaign.objects.create(slug=slug, name=name, **(defaults | fields))
-    for place, (code, language) in enumerate((languages or {"en": "English"}).items()):
-        shares = place == 0 or bool(consent.get("text"))
-        campaign.languages.create(code=code, name=language, shares_consent=shares)
+    for code, language in (languages or {"en": "English"}).items():
+        campaign.languages.create(code=code, name=language)
     campaign.consent_versions.create(version=1, **consent)
     campaign.terms.create()
     return campaign
@@ -54,18 +53,13 @@ def create_campaign(
 
 @transaction.atomic
 def change(campaign: Campaign, user: User | None, **values: Any) -> None:
-    """Change a campaign's own fields. The currency is fixed once people have joined.
-
-    New instructions drop the audio of the old ones.
-    """
+    """Change a campaign's own fields. The currency is fixed once people have joined."""
     lock_and_reload(campaign)
     promised = campaign.speakers.exists() or campaign.teams.exclude(UNPAID_TEAM).exists()
     if values.get("currency", campaign.currency) != campaign.currency and promised:
         message = "The currency cannot change once a speaker has joined, or a volunteer has "
         raise Refusal("invalid", message + "accepted a fee in it.")
-    if values.get("instructions", campaign.instructions) != campaign.instructions:
-        values.setdefault("spoken", "")
-        campaign.languages.filter(instructions="").update(spoken="")
+    check_texts(campaign, values)
     if what := describe_changes(campaign, values):
         Campaign.objects.filter(pk=campaign.pk).update(**values)
         campaign.refresh_from_db()
@@ -92,42 +86,57 @@ def change_terms(campaign: Campaign, user: User | None, **values: Any) -> None:
 @transaction.atomic
 def change_consent(
     campaign: Campaign, user: User | None, texts: dict[str, str] | None = None, **values: Any
-) -> None:
+) -> bool:
     """Change the consent's text, its options, or the `texts` that languages have of their own.
 
-    `texts` is by code, and an empty one gives that language the campaign's text. A text that
-    changes loses its audio. Once a campaign has opened, any change is a new version, which those
-    whom it concerns are asked for.
+    `texts` is by code, and an empty one gives that language the campaign's text. Once a campaign
+    has opened, any change is a new version, and all whose consent now reads otherwise are asked
+    again. Audio of what has changed is dropped: return whether there was any.
     """
     lock_and_reload(campaign)
-    current = campaign.current_consent()
+    current, texts = campaign.current_consent(), texts or {}
     names = dict(campaign.languages.values_list("code", "name"))
-    if unknown := sorted((texts or {}).keys() - names.keys()):
+    if unknown := sorted(texts.keys() - names.keys()):
         raise Refusal("invalid", f"This campaign has no language {unknown[0]}.")
+    for given in [values, *({"text": text} for text in texts.values())]:
+        check_texts(current, given)
+        if LAB_PLACEHOLDER in given.get("text", ""):
+            raise Refusal("invalid", f"Replace {LAB_PLACEHOLDER} with your own.")
     before = {code: ConsentText(language=code) for code in names}
     before |= {own.language: own for own in current.texts.all()}
-    after = {code: own.text for code, own in before.items()} | (texts or {})
+    after = {code: own.text for code, own in before.items()} | texts
     reworded = [f"{names[code]} text" for code in names if after[code] != before[code].text]
     if not (what := ", ".join(filter(None, [describe_changes(current, values), *reworded]))):
-        return
-    fields: dict[str, Any] = model_to_dict(current, exclude=["id", "campaign"])
-    fields |= values | {"allows_erased_hashes": True}
-    if fields["text"] != current.text:
+        return False
+
+    values["allows_erased_hashes"] = True
+    changed = {name for name, value in values.items() if value != getattr(current, name)}
+    fields: dict[str, Any] = model_to_dict(current, exclude=["id", "campaign"]) | values
+    if campaign.state != State.DRAFT and not (fields["text"] or all(after.values())):
+        raise Refusal("invalid", "Each language needs a consent text: its own, or the campaign's.")
+    unchanged = [
+        code
+        for code, old in before.items()
+        if changed <= {"text"} and (after[code] or fields["text"]) == (old.text or current.text)
+    ]
+    if changed:
         fields["spoken"] = ""
     if campaign.state == State.DRAFT:
         campaign.consent_versions.filter(pk=current.pk).update(**fields)
         current.texts.all().delete()
     else:
-        fields["version"] += 1
+        fields |= {"version": current.version + 1, "unchanged_in": unchanged}
         campaign.consent_versions.create(**fields)
     version = campaign.current_consent()
     for code, old in before.items():
-        is_same = (after[code] or version.text) == (old.text or current.text)
-        spoken = old.spoken if is_same else ""
+        spoken = old.spoken if code in unchanged else ""
         if after[code] or spoken:
             version.texts.create(language=code, text=after[code], spoken=spoken)
     audit_log.record(
         campaign, user, audit_log.Kind.CAMPAIGN, f"Consent {version.version}: changed {what}"
+    )
+    return version.spoken != current.spoken or any(
+        old.spoken for code, old in before.items() if code not in unchanged
     )
 
 
@@ -169,9 +178,10 @@ def audio_holder(
 
 def steps_before_opening(campaign: Campaign) -> list[str]:
     """Return what a coordinator must still do before the campaign can open."""
+    all_have_their_own = len(consent_texts(campaign)) == campaign.languages.count()
     checks = [
         (campaign.pool.filter(retired=False).exists(), "Add pictures or questions to the pool."),
-        (campaign.current_consent().text, "Write and save the consent text."),
+        (campaign.current_consent().text or all_have_their_own, "Write and save the consent text."),
     ]
     return [advice for passed, advice in checks if not passed]
 
@@ -195,6 +205,18 @@ def set_state(campaign: Campaign, user: User | None, state: str) -> None:
     change(campaign, user, state=state)
     if state == State.CLOSED:
         queue.enqueue_next(FORGET_ERASED_TAKES, campaign.pk)
+
+
+def check_texts(row: models.Model, values: dict[str, Any]) -> None:
+    """Refuse a text that is too long for its field, or that a database cannot hold."""
+    for name, value in values.items():
+        if isinstance(value, str):
+            longest = getattr(row._meta.get_field(name), "max_length", None) or LONGEST_TEXT
+            label = name.replace("_", " ")
+            if len(value) > longest:
+                raise Refusal("invalid", f"The {label} can have at most {longest:,} characters.")
+            if "\0" in value:
+                raise Refusal("invalid", f"The {label} cannot hold a null character.")
 
 
 def describe_changes(row: models.Model, values: dict[str, Any]) -> str:

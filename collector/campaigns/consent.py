@@ -4,21 +4,41 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from collector.campaigns.default_texts import translated
-from collector.campaigns.models import Consent, ConsentVersion, Speaker
+from collector.campaigns.models import Campaign, Consent, ConsentText, ConsentVersion, Speaker
 from collector.core.prepared import prepared
 from collector.core.refusals import Conflict, NotAllowed
 
 
 def agree(speaker: Speaker, version: int) -> None:
-    """Record that a speaker agreed to this version, which must be the current one.
+    """Record that a speaker agreed to this version, which must be current in their language.
 
-    The record keeps its words in the active language, since a translation can be corrected later.
+    The record keeps its words as they were shown, since a translation can be corrected later.
     """
-    current = speaker.campaign.current_consent()
-    if version != current.version:
+    current = current_versions(speaker.campaign, speaker.language)
+    shown = next((each for each in current if each.version == version), None)
+    if shown is None:
         raise Conflict("consent_changed", _("The consent text has changed. Please read it again."))
-    wording = "\n\n".join([translated(current.text), *notices(current)])
-    speaker.consents.get_or_create(version=current, defaults={"wording": wording})
+    text, _audio = text_and_audio(shown, speaker.language)
+    wording = "\n\n".join([text, *notices(shown)])
+    speaker.consents.get_or_create(version=shown, defaults={"wording": wording})
+
+
+def current_versions(campaign: Campaign, language: str) -> list[ConsentVersion]:
+    """Return the latest version, then those before it that say the same in this language."""
+    versions = []
+    for version in campaign.consent_versions.order_by("-version"):
+        versions.append(version)
+        if language not in version.unchanged_in:
+            break
+    return versions
+
+
+def text_and_audio(version: ConsentVersion, language: str) -> tuple[str, str]:
+    """Return the text that a language's speakers read, and the stored name of its audio."""
+    own = version.texts.filter(language=language).first() or ConsentText()
+    if own.text:
+        return translated(own.text), own.spoken
+    return translated(version.text), own.spoken or version.spoken
 
 
 def agreed_version(speaker: Speaker, wanted: int | None = None) -> ConsentVersion:
@@ -69,8 +89,8 @@ def hashes_notice(version: ConsentVersion) -> str:
 
 
 def require_current(speaker: Speaker) -> None:
-    """Refuse a speaker who has not agreed to the campaign's current text."""
-    if agreed_version(speaker) != speaker.campaign.current_consent():
+    """Refuse a speaker who has not agreed to the current text in their language."""
+    if agreed_version(speaker) not in current_versions(speaker.campaign, speaker.language):
         raise Conflict("consent_needed", _("The consent text has changed. Please read it again."))
 
 

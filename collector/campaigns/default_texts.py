@@ -31,7 +31,8 @@ CONSENT = _(
     "voice.\n\n"
     "Taking part is your choice. You can stop at any time, and delete your recordings."
 )
-CONSENT_DRAFT = CONSENT % {"lab": "[Name of the lab]"}
+LAB_PLACEHOLDER = "[Name of the lab]"
+CONSENT_DRAFT = CONSENT % {"lab": LAB_PLACEHOLDER}
 DEMO_NAME = _("Batao demo")
 DEMO_LICENCE = _("Demonstration use only")
 DEMO_CONSENT = _(

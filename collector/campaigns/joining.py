@@ -9,7 +9,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from collector.campaigns import access, capacity, consent, questions, teams
+from collector.campaigns import access, capacity, consent, languages, questions, teams
 from collector.campaigns.models import Campaign, Speaker, Team
 from collector.campaigns.roles import speakers_of
 from collector.core.limits import rates
@@ -35,6 +35,7 @@ class Application:
     eligible: bool = True
     invite: str = ""
     key: str = ""
+    language: str = ""
 
 
 def join(campaign: Campaign, user: User | None, application: Application) -> tuple[Speaker, bool]:
@@ -47,17 +48,19 @@ def join(campaign: Campaign, user: User | None, application: Application) -> tup
     if join_key and (earlier := Speaker.objects.filter(join_key=join_key).first()):
         return earlier, False
     team = _admit(campaign, application)
+    language = languages.chosen(campaign, application.language).code
     details = asdict(profile) | {"answers": questions.validate_answers(campaign, profile.answers)}
     try:
         with transaction.atomic():
             _require_room(campaign, profile, team)
+            languages.find(campaign, language)  # It may have gone during the wait for the lock.
             rates.JOINS_A_MINUTE.spend(application.address)
             rates.JOINS_A_DAY.spend(application.address)
             speaker = campaign.speakers.create(
                 user=user or User.objects.create_guest(),
                 join_key=join_key,
                 team=team,
-                language=campaign.first_language.code,
+                language=language,
                 terms=campaign.current_terms(),
                 **details,
             )

@@ -7,9 +7,9 @@ from django.db import models, transaction
 
 from accounts.models import User
 from collector.campaigns import audit_log
-from collector.campaigns.configuration import describe_changes, lock_and_reload
+from collector.campaigns.configuration import check_texts, describe_changes, lock_and_reload
 from collector.campaigns.language_names import checked, folded, identify, known_code
-from collector.campaigns.models import Campaign, ConsentText, Language
+from collector.campaigns.models import Campaign, ConsentText, Language, PoolEntry
 from collector.core.refusals import Refusal
 from stimuli.models import Stimulus
 
@@ -19,6 +19,16 @@ MOST_LANGUAGES = 100
 def find(campaign: Campaign, text: str) -> Language:
     """Return the campaign's language that a code or a name stands for, or refuse it."""
     return find_among(campaign.languages.all(), text)
+
+
+def chosen(campaign: Campaign, text: str) -> Language:
+    """Return the language that a newcomer names. Where there is only one, they need not."""
+    languages = list(campaign.languages.all())
+    if text:
+        return find_among(languages, text)
+    if len(languages) > 1:
+        raise Refusal("language_needed", f"Give one of these languages: {listed(languages)}.")
+    return languages[0]
 
 
 def find_among(languages: Iterable[Language], text: str) -> Language:
@@ -50,9 +60,7 @@ def identify_all(text: str) -> dict[str, str]:
 
 
 @transaction.atomic
-def add(
-    campaign: Campaign, user: User | None, code: str, name: str = "", shares_consent: bool = False
-) -> Language:
+def add(campaign: Campaign, user: User | None, code: str, name: str = "") -> Language:
     """Add a language, unless the campaign has it. A known code needs no name."""
     lock_and_reload(campaign)
     if present := campaign.languages.filter(code__iexact=code.strip()).first():
@@ -62,14 +70,14 @@ def add(
     _require_unused(campaign.languages.all(), code, name)
     if campaign.languages.count() >= MOST_LANGUAGES:
         raise Refusal("invalid", f"A campaign has at most {MOST_LANGUAGES} languages.")
-    language = campaign.languages.create(code=code, name=name, shares_consent=shares_consent)
+    language = campaign.languages.create(code=code, name=name)
     audit_log.record(campaign, user, audit_log.Kind.CAMPAIGN, f"Added {listed([language])}")
     return language
 
 
 @transaction.atomic
 def change(language: Language, user: User | None, **values: Any) -> None:
-    """Change a language's fields. New instructions drop the audio of the old ones.
+    """Change a language's name, instructions, eligibility question or recogniser.
 
     A new `code` is a correction: all that was stored under the old one gets it.
     """
@@ -81,9 +89,7 @@ def change(language: Language, user: User | None, **values: Any) -> None:
     if naming != (old_code, language.name):
         values["code"], values["name"] = checked(*naming)
         _require_unused(campaign.languages.exclude(pk=language.pk), values["code"], values["name"])
-    shown = values.get("instructions", language.instructions) or campaign.instructions
-    if shown != (language.instructions or campaign.instructions):
-        values.setdefault("spoken", "")
+    check_texts(language, values)
     if not (what := describe_changes(language, values)):
         return
     summary = f"Changed {language.name}: {what}"
@@ -138,7 +144,15 @@ def _rewrite_code(campaign: Campaign, old: str, new: str) -> None:
             rows = table._base_manager.filter(**{relation.field.name: campaign, "language": old})
             rows.update(language=new)
     ConsentText.objects.filter(version__campaign=campaign, language=old).update(language=new)
-    Stimulus.objects.filter(entries__campaign=campaign, language=old).update(language=new)
+    for version in campaign.consent_versions.all():
+        version.unchanged_in = [new if code == old else code for code in version.unchanged_in]
+        version.save(update_fields=["unchanged_in"])
+    stimuli = Stimulus.objects.filter(entries__campaign=campaign, language=old)
+    elsewhere = PoolEntry.objects.filter(stimulus__in=stimuli).exclude(campaign=campaign)
+    if other := elsewhere.values_list("campaign__name", flat=True).first():
+        message = f"The code {old} cannot change: the campaign “{other}” shares stimuli in it."
+        raise Refusal("invalid", message)
+    stimuli.update(language=new)
     for row in _reviewers(campaign, old):
         row.languages = [new if code == old else code for code in row.languages]
         row.save(update_fields=["languages"])

@@ -120,8 +120,6 @@ class Language(models.Model):
     instructions = models.TextField(blank=True)
     spoken = models.CharField(max_length=60, blank=True)
     recogniser = models.CharField(max_length=200, blank=True)
-    # Its speakers can read the campaign's consent text, so it needs none of its own.
-    shares_consent = models.BooleanField(default=True)
 
     class Meta:
         ordering = ["pk"]
@@ -148,6 +146,8 @@ class ConsentVersion(models.Model):
     allows_transcription_server = models.BooleanField(default=False)
     # It says that hashes of a paid take outlast its erasure. Only old versions do not.
     allows_erased_hashes = models.BooleanField(default=True)
+    # The languages in which it says what the version before said. Their speakers are not asked.
+    unchanged_in = models.JSONField(default=list)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from collector.campaigns.models import Campaign, ConsentVersion, PoolImport
+from collector.campaigns.models import Campaign, ConsentText, ConsentVersion, Language, PoolImport
 from collector.checks import working_copies
 from collector.checks.jobs import FAST_CHECK, REMAKE_WORKING_COPY
 from collector.core.storage.base import Stored
@@ -111,6 +111,8 @@ OWNERS = [
     ),
     Owner("spoken", Campaign.objects.all(), lambda it: _named_by_digest(it.spoken)),
     Owner("spoken", ConsentVersion.objects.all(), lambda it: _named_by_digest(it.spoken)),
+    Owner("spoken", Language.objects.all(), lambda it: _named_by_digest(it.spoken)),
+    Owner("spoken", ConsentText.objects.all(), lambda it: _named_by_digest(it.spoken)),
     Owner("imports", PoolImport.objects.all(), _import_files, repair=_fail_import),
     Owner(
         "releases",

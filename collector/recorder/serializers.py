@@ -81,6 +81,12 @@ class JoinSerializer(serializers.Serializer):
         child=serializers.CharField(max_length=200, allow_blank=True), default=dict
     )
     consent_version = serializers.IntegerField()
+    language = serializers.CharField(
+        max_length=60,
+        allow_blank=True,
+        required=False,
+        help_text="The code of the language that they speak. Needed where there are several.",
+    )
     eligible = serializers.BooleanField(
         default=True, help_text="The eligibility question's answer."
     )
@@ -102,6 +108,7 @@ class JoinedSerializer(serializers.Serializer):
 class SpeakerSerializer(serializers.Serializer):
     id = serializers.UUIDField(source="uuid")
     name = serializers.CharField()
+    language = serializers.CharField()
     team = serializers.CharField(source="team.name", allow_null=True)
     merged_into = serializers.UUIDField(source="merged_into.uuid", allow_null=True)
     consent_version = serializers.IntegerField(help_text="The latest that they agreed to.")

@@ -12,9 +12,9 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
-            model_name='language',
-            name='shares_consent',
-            field=models.BooleanField(default=True),
+            model_name='consentversion',
+            name='unchanged_in',
+            field=models.JSONField(default=list),
         ),
         migrations.CreateModel(
             name='ConsentText',
