@@ -10,6 +10,7 @@ REMAKE_WORKING_COPY = register(
 # Not in the fast lane, where speakers wait, nor behind the deep lane's models.
 COPY_SEARCH = register("copy_search", "collector.checks.copy_search.search", SLOW)
 RULE_CHANGE = register("rule_change", "collector.checks.rule_changes.run_change", SLOW)
+REFLAG = register("reflag", "collector.checks.rule_changes.reflag", SLOW)
 # Queued by a migration, once for each campaign.
 register("release_silent_takes", "collector.checks.rule_changes.release_silent_takes", SLOW)
 CHECK_AGAIN = register("check_again", "collector.checks.scheduling.check_again", SLOW)

@@ -1,6 +1,7 @@
 """Previews a coordinator's new thresholds on measured recordings, then applies them.
 
-Both steps run in a background job, and work from the stored measurements.
+Both steps work from the stored measurements. The console runs each in a background job, and a
+program calls `change_rules`.
 """
 
 from collections import defaultdict
@@ -12,11 +13,11 @@ from typing import Any
 from django.db import transaction
 
 from accounts.models import User
-from collector.campaigns import audit_log
+from collector.campaigns import audit_log, rule_table
 from collector.campaigns.configuration import lock_and_reload
 from collector.campaigns.models import Campaign, RuleChange, Speaker
 from collector.checks.imports import findings_of
-from collector.checks.jobs import RULE_CHANGE
+from collector.checks.jobs import REFLAG, RULE_CHANGE
 from collector.core.refusals import Conflict
 from collector.jobs import queue
 from collector.jobs.leases import Lease
@@ -33,6 +34,14 @@ RELEASES_A_BATCH = 50
 Heartbeat = Callable[[], None]
 Status = Recording.Status
 State = RuleChange.State
+EFFECTS = {
+    "held": "Accepted takes that become held",
+    "released": "Held takes that become accepted",
+    "spared": "Takes that stay accepted, as their speakers have qualified",
+    "reflagged": "Takes whose flags change",
+    "credited_ms": "Change in credited minutes",
+    "newly_qualified": "Speakers who newly qualify",
+}
 
 
 @dataclass
@@ -45,6 +54,44 @@ class Effect:
     reflagged: int = 0
     credited_ms: int = 0
     newly_qualified: int = 0
+
+
+def counts(effect: dict[str, Any]) -> dict[str, float]:
+    """Return the figures of an effect, by their labels."""
+    return {
+        label: round(effect[name] / 60_000, 1) if name == "credited_ms" else effect[name]
+        for name, label in EFFECTS.items()
+        if name in effect
+    }
+
+
+def change_rules(
+    campaign: Campaign, user: User | None, wanted: dict[str, Any], *, confirmed: bool = False
+) -> bool:
+    """Give the campaign these rules, as `rule_table.current` lists them. Return whether any moved.
+
+    Unless it is `confirmed`, a change that would touch any recording is refused, with the code
+    `unconfirmed` and a sentence on what it would do. A job then flags the recordings anew.
+    """
+    campaign.refresh_from_db(fields=["rule_values"])
+    if not (changes := rule_table.changes(campaign, wanted)):
+        return False
+    if not confirmed and (effect := preview(campaign, changes)).reflagged:
+        figures = (f"{label}: {n:,}." for label, n in counts(asdict(effect)).items() if n)
+        raise Conflict("unconfirmed", f"The new rules change earlier takes. {' '.join(figures)}")
+    with transaction.atomic():
+        _save(campaign, changes, user)
+        _refuse_while_applying(campaign)
+        if campaign.recordings.exists():
+            queue.enqueue_next(REFLAG, campaign.pk)
+    return True
+
+
+def reflag(lease: Lease) -> None:
+    """Flag the leased campaign's recordings by the rules that it has now."""
+    campaign = Campaign.objects.get(pk=lease.job.subject)
+    _reflag(campaign, campaign.rules, lease.extend, keep=True)
+    lease.finish()
 
 
 @transaction.atomic
@@ -66,8 +113,7 @@ def confirm(change: RuleChange, user: User) -> dict[str, Any]:
     previewed = RuleChange.objects.filter(pk=change.pk, state=State.PREVIEWED)
     if not previewed.exists():
         return {}
-    if campaign.rule_changes.filter(state=State.APPLYING).exists():
-        raise Conflict("stale", "Another change of rules is being applied. Try again after it.")
+    _refuse_while_applying(campaign)
     before = asdict(Rules(**change.before))
     moved = {name: now for name, now in asdict(campaign.rules).items() if now != before[name]}
     state = State.PREVIEWING if moved else State.APPLYING
@@ -112,19 +158,7 @@ def apply(
 
     It is safe to run again: a second run finishes what an interrupted one left.
     """
-    with transaction.atomic():
-        campaign.lock()
-        campaign.refresh_from_db(fields=["rule_values"])
-        before = asdict(campaign.rules)
-        campaign.rule_values = asdict(replace(campaign.rules, **changes))
-        campaign.save(update_fields=["rule_values"])
-        moves = [
-            f"{key} {before[key]} → {new}" for key, new in changes.items() if before[key] != new
-        ]
-        if moves:
-            audit_log.record(
-                campaign, user, audit_log.Kind.RULES, f"Changed rules: {', '.join(moves)}"
-            )
+    _save(campaign, changes, user)
     return _reflag(campaign, campaign.rules, heartbeat, keep=True)
 
 
@@ -153,6 +187,23 @@ def release_silent_takes(lease: Lease) -> None:
     lease.finish()
 
 
+@transaction.atomic
+def _save(campaign: Campaign, changes: dict[str, Any], user: User | None) -> None:
+    lock_and_reload(campaign)
+    before = asdict(campaign.rules)
+    campaign.rule_values = asdict(replace(campaign.rules, **changes))
+    campaign.save(update_fields=["rule_values"])
+    moves = [rule_table.describe(n, before[n], to) for n, to in changes.items() if before[n] != to]
+    if moves:
+        what = "; ".join(f"{label}: {old} → {new}" for label, old, new in moves)
+        audit_log.record(campaign, user, audit_log.Kind.RULES, f"Changed the rules. {what}")
+
+
+def _refuse_while_applying(campaign: Campaign) -> None:
+    if campaign.rule_changes.filter(state=State.APPLYING).exists():
+        raise Conflict("stale", "Another change of rules is being applied. Try again after it.")
+
+
 def _reflag(campaign: Campaign, rules: Rules, heartbeat: Heartbeat, *, keep: bool) -> Effect:
     """Replace the flags a few people at a time, and roll each batch back unless `keep`."""
     effect, by_person = Effect(), _changed_findings(campaign, rules, heartbeat)
@@ -160,7 +211,9 @@ def _reflag(campaign: Campaign, rules: Rules, heartbeat: Heartbeat, *, keep: boo
     while batch := list(islice(people, PEOPLE_A_BATCH)):
         heartbeat()
         with transaction.atomic():
-            campaign.lock()
+            lock_and_reload(campaign)
+            if keep and campaign.rules != rules:
+                break  # A later change flags them all by its own rules.
             _replace_flags({pk: found for takes in batch for pk, found in takes.items()}, effect)
             # A preview is the real thing, undone, so the two cannot disagree.
             transaction.set_rollback(not keep)

@@ -1,6 +1,5 @@
 """Serves the steps of setting up a campaign. The same pages are its settings afterwards."""
 
-from dataclasses import asdict
 from functools import wraps
 from typing import Any
 
@@ -9,14 +8,13 @@ from django.db import transaction
 from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from collector.campaigns import configuration, india, questions
 from collector.campaigns.default_texts import CONSENT_DRAFT
 from collector.campaigns.guards import role_required
-from collector.campaigns.models import Campaign, ConsentVersion, Role, RuleChange
-from collector.checks import rule_changes
+from collector.campaigns.models import Campaign, ConsentVersion, Role
 from collector.console import forms
 from collector.core.refusals import Refusal
 from collector.core.stale_forms import GuardedForm
@@ -25,7 +23,6 @@ from collector.recognisers import catalogue
 from collector.recorder.spoken_texts import store_spoken
 from collector.recorder.views import page_context
 from qc.flags import DEEP_CHECKS
-from qc.rules import Rules
 
 STEPS = {
     "step-basics": "Basics",
@@ -38,14 +35,6 @@ STEPS = {
     "step-targets": "Targets",
     "spoken-texts": "Spoken texts",
     "step-open": "Open or close",
-}
-EFFECTS = {
-    "held": "Accepted takes that become held",
-    "released": "Held takes that become accepted",
-    "spared": "Takes that stay accepted, as their speakers have qualified",
-    "reflagged": "Takes whose flags change",
-    "credited_ms": "Change in credited minutes",
-    "newly_qualified": "Speakers who newly qualify",
 }
 
 
@@ -115,55 +104,6 @@ def consent(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     if not current.allows_erased_hashes:
         warning += " Until there is one, a take that is paid for and erased can be sent again."
     return show_step(request, campaign, "step-consent", "form", form=form, once_open=warning)
-
-
-@settings_page
-def rules(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    """Edit the thresholds. Once there are recordings, show a change's effect before it applies."""
-    current = asdict(campaign.rules)
-    form = forms.RulesForm(request.POST or None, initial=current)
-    if not form.is_valid():
-        warning = "You will see what a change does to the recordings before it applies."
-        return show_step(request, campaign, "step-rules", "form", form=form, once_open=warning)
-    changes = {name: value for name, value in form.cleaned_data.items() if value != current[name]}
-    if changes and campaign.recordings.exists():
-        change = rule_changes.propose(campaign, changes, visitor(request))
-        return redirect("rule-change", campaign.slug, change.pk)
-    if changes:
-        rule_changes.apply(campaign, changes, visitor(request))
-    return _redirect_after_save(request, campaign, "step-rules")
-
-
-@settings_page
-def rule_change(request: HttpRequest, campaign: Campaign, change_id: int) -> HttpResponse:
-    """Show what a proposed change of rules would do, and confirm it on POST."""
-    change = get_object_or_404(campaign.rule_changes, pk=change_id)
-    effect = change.effect or {}
-    shown = _counts(effect)
-    form = GuardedForm(request.POST if request.method == "POST" else None, watching=shown)
-    if form.is_bound and (form.is_valid() or change.state != RuleChange.State.PREVIEWED):
-        with reporting(request):
-            if moved := rule_changes.confirm(change, visitor(request)):
-                now = "; ".join(f"{_rule_label(name)}: now {to}" for name, to in moved.items())
-                news = (
-                    f"Nothing was applied, as the rules have changed since this was shown. {now}."
-                )
-                messages.error(request, news)
-        return redirect("rule-change", campaign.slug, change.pk)
-    before = Rules(**change.before)
-    working = change.state in (RuleChange.State.PREVIEWING, RuleChange.State.APPLYING)
-    earlier = _counts(effect.get("confirmed", {}))
-    context = {
-        "form": form,
-        "change": change,
-        "moves": [(_rule_label(n), getattr(before, n), to) for n, to in change.changes.items()],
-        "working": working,
-        "counts": [(label, earlier.get(label), count) for label, count in shown.items()],
-    }
-    response = show_step(request, campaign, "step-rules", "rule_change", **context)
-    if working:
-        response["Refresh"] = "1"
-    return response
 
 
 @role_required(Role.Kind.COORDINATOR)
@@ -354,20 +294,6 @@ def _quotas_from(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
         dict(zip(("key", "value"), group.split(":", 1), strict=True), speakers=speakers)
         for group, speakers in limits.items()
     ]
-
-
-def _rule_label(name: str) -> str:
-    field = forms.RulesForm.base_fields.get(name)
-    return str(field.label) if field else name
-
-
-def _counts(effect: dict[str, Any]) -> dict[str, float]:
-    """Return the figures of a change of rules, by their labels."""
-    return {
-        label: round(effect[name] / 60_000, 1) if name == "credited_ms" else effect[name]
-        for name, label in EFFECTS.items()
-        if name in effect
-    }
 
 
 def _spoken_holders(campaign: Campaign) -> dict[str, tuple[Any, dict[str, str]]]:

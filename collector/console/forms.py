@@ -160,45 +160,6 @@ class ConsentForm(GuardedForm):
         return self.cleaned_data["text"]
 
 
-class RulesForm(GuardedForm):
-    max_silence_ratio = forms.FloatField(
-        label="Flag a take with this share of silence, or more", min_value=0.1, max_value=1
-    )
-    min_voiced_if_silent_s = forms.FloatField(
-        label="Hold such a take only with fewer seconds of speech than",
-        min_value=0,
-        max_value=1800,
-        help_text="With more, it is credited at once and listed for review.",
-    )
-    min_voiced_s = forms.FloatField(
-        label="Hold a take with fewer seconds of speech than", min_value=0, max_value=120
-    )
-    max_clipped_ratio = forms.FloatField(
-        label="Note clipping above this share of samples", min_value=0, max_value=1
-    )
-    min_speech_db = forms.FloatField(
-        label="Note speech quieter than (dBFS)", min_value=-90, max_value=0
-    )
-    min_snr_db = forms.FloatField(
-        label="Note a signal-to-noise ratio under (dB)", min_value=-20, max_value=60
-    )
-    max_duration_s = forms.FloatField(
-        label="Longest take (seconds)", min_value=30, max_value=1800, help_text="For new takes."
-    )
-    max_bytes = forms.IntegerField(
-        label="Largest take (bytes)",
-        min_value=10**7,
-        max_value=5 * 10**8,
-        help_text="For new takes.",
-    )
-    max_segment_s = forms.FloatField(
-        label="Cut recordings longer than (seconds)",
-        min_value=15,
-        max_value=1800,
-        help_text="For new takes.",
-    )
-
-
 class ChecksForm(GuardedForm):
     checks = forms.MultipleChoiceField(
         label="Run these checks",

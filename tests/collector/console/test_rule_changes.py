@@ -3,7 +3,9 @@ from unittest.mock import Mock
 
 import pytest
 
+from collector.campaigns import rule_table
 from collector.checks import rule_changes
+from collector.core.refusals import Refusal
 from collector.privacy.deletion import delete_take
 from collector.recordings.decisions import decide
 from collector.recordings.models import Measurement
@@ -33,7 +35,7 @@ def test_a_change_shows_its_effect_and_does_nothing_until_applied(
 ):
     take(app, 290, 0.2)
     take(app, 20, 0.8)
-    url = submit(client, RULES, max_silence_ratio=0.9).redirect_chain[-1][0]
+    url = submit(client, RULES, max_silence_ratio=90).redirect_chain[-1][0]
     run_jobs()
     shown = client.get(url).context["change"].effect
     assert (shown["released"], shown["newly_qualified"], shown["credited_ms"]) == (1, 1, 20_000)
@@ -43,7 +45,7 @@ def test_a_change_shows_its_effect_and_does_nothing_until_applied(
     run_jobs()
     assert client.get(url).context["change"].effect == shown
     assert app.speaker.qualified_at
-    assert campaign.audit.get().summary == "Changed rules: max_silence_ratio 0.75 → 0.9"
+    assert campaign.audit.get().summary.endswith("when its silence reaches: 75% → 90%")
 
 
 def test_a_stricter_rule_spares_earned_pay_and_decisions(campaign, coordinator, app):
@@ -63,7 +65,10 @@ def test_a_preview_made_under_other_rules_is_not_applied(client, campaign, coord
     run_jobs()
     rule_changes.apply(campaign, {"min_snr_db": 3}, coordinator)
     refused = client.post(url, follow=True).text
-    assert "changed since this was shown. Note a signal-to-noise ratio under (dB): now 3" in refused
+    assert (
+        "was shown. Note a take as noisy" in refused
+    assert "by less than: now 3 decibels" in refused
+    )
     run_jobs()
     assert app.speaker.credited_ms == 10_000
 
@@ -108,7 +113,7 @@ def test_a_change_that_was_interrupted_is_finished(client, campaign, coordinator
     assert app.speaker.credited_ms == 0
 
 
-@pytest.mark.parametrize("value", ["nan", "75", "", "inf"])
+@pytest.mark.parametrize("value", ["nan", "0.75", "", "inf"])
 def test_a_senseless_threshold_is_refused(client, campaign, coordinator, value):
     assert submit(client, RULES, max_silence_ratio=value).context["form"].errors
 
@@ -137,3 +142,55 @@ def test_takes_that_an_earlier_version_held_for_silence_are_credited(campaign, c
         assert (hesitant.flags.get().holds, brief.flags.get().holds) == (False, True)
         assert app.speaker.credited_ms == 3000
         assert campaign.audit.filter(summary__contains="no longer held: 3").count() == 1
+
+
+def test_the_page_speaks_in_plain_units_and_an_untouched_save_changes_nothing(
+    client, campaign, coordinator
+):
+    page = client.get(RULES)
+    shown = page.context["form"].initial
+    assert (shown["max_clipped_ratio"], shown["max_bytes"], shown["min_speech_db"]) == (
+        0.2,
+        150,
+        42,
+    )
+    assert not any(word in page.text for word in ("dBFS", "0.002", "150000000", "bytes)"))
+    submit(client, RULES)
+    assert not campaign.audit.exists()
+
+    submit(client, RULES, max_clipped_ratio=0.7, max_bytes=20.5, min_speech_db=50)
+    campaign.refresh_from_db()
+    rules = campaign.rules
+    assert (rules.max_clipped_ratio, rules.max_bytes, rules.min_speech_db) == (0.007, 20.5e6, -50)
+    assert "Largest take: 150 MB → 20.5 MB" in campaign.audit.get().summary
+
+
+def test_a_program_is_told_the_effect_and_must_confirm_it_once(campaign, app):
+    take(app, 10, 0.2)
+    assert not rule_changes.change_rules(campaign, None, rule_table.current(campaign))
+    with pytest.raises(Refusal, match="become held: 1") as refused:
+        rule_changes.change_rules(campaign, None, {"min_voiced_s": 20})
+    assert (refused.value.code, campaign.audit.count()) == ("unconfirmed", 0)
+    assert app.speaker.credited_ms == 10_000
+
+    for moves in (True, False):
+        assert (
+            rule_changes.change_rules(campaign, None, {"min_voiced_s": 20}, confirmed=True) is moves
+        )
+        run_jobs()
+        assert (app.speaker.credited_ms, campaign.audit.count()) == (0, 1)
+    assert rule_changes.change_rules(campaign, None, {"max_duration_s": 300})  # It touches no take.
+
+
+@pytest.mark.parametrize(
+    ("wanted", "cause"),
+    [
+        ({"min_voiced": 2}, "no rule “min_voiced”"),
+        ({"max_silence_ratio": 75}, "from 0.1 to 1"),
+        ({"min_voiced_s": True}, "must be a number"),
+        ({"min_snr_db": float("nan")}, "must be a number"),
+    ],
+)
+def test_a_program_is_told_what_is_wrong_with_a_rule(campaign, wanted, cause):
+    with pytest.raises(Refusal, match=cause):
+        rule_changes.change_rules(campaign, None, wanted)

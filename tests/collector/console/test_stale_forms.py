@@ -52,7 +52,7 @@ CHANGES = {
         {"contact": "me@example.org"},
         "Consent text: added “Truly.”.",
     ),
-    "rules/": ({"min_snr_db": "7.0"}, {"min_voiced_s": "2.0"}, "(dB): now 7.0, was"),
+    "rules/": ({"min_snr_db": "7"}, {"min_voiced_s": "2"}, "by less than: now 7, was 10."),
     "checks/": (
         {"checks": ["transcript"]},
         {"recogniser": "openai/whisper-base"},
