@@ -65,10 +65,8 @@ def test_a_preview_made_under_other_rules_is_not_applied(client, campaign, coord
     run_jobs()
     rule_changes.apply(campaign, {"min_snr_db": 3}, coordinator)
     refused = client.post(url, follow=True).text
-    assert (
-        "was shown. Note a take as noisy" in refused
+    assert "was shown. Note a take as noisy" in refused
     assert "by less than: now 3 decibels" in refused
-    )
     run_jobs()
     assert app.speaker.credited_ms == 10_000
 
