@@ -38,6 +38,9 @@ class Campaign(models.Model):
     minimum_age = models.PositiveSmallIntegerField(default=18)
     target_hours = models.PositiveIntegerField(default=0)
     budget = models.DecimalField(**MONEY)  # Zero means that there is no limit.
+    # What staff earn for the work that they do now. Each piece of work keeps the rate of its day.
+    transcribed_minute_pay = models.DecimalField(**MONEY)
+    decision_pay = models.DecimalField(**MONEY)
     # [{"key": "gender" or a question's key, "value": ..., "speakers": the most}]
     quotas = models.JSONField(default=list, blank=True)
     spot_check_percent = models.PositiveSmallIntegerField(default=2)

@@ -138,29 +138,6 @@ def _save_deep_checks(request: HttpRequest, campaign: Campaign, unusable: str) -
 
 
 @settings_page
-def rates(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    """Edit the pay rates, the currency and the budget."""
-    initial = model_to_dict(campaign) | model_to_dict(campaign.current_terms())
-    form = forms.RatesForm(request.POST or None, initial=initial)
-    if form.is_valid():
-        terms = dict(form.cleaned_data)
-        own = {name: terms.pop(name) for name in form.CAMPAIGN_FIELDS}
-        try:
-            with transaction.atomic():
-                configuration.change(campaign, visitor(request), **own)
-                configuration.change_terms(campaign, visitor(request), **terms)
-            return _redirect_after_save(request, campaign, "step-rates")
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-    warning = "New rates are for those who join from now on. Everyone else keeps their own."
-    if campaign.state == Campaign.State.DRAFT and campaign.teams.exists():
-        note = "Volunteers who have accepted a fee or a bonus keep it. Those who accepted with "
-        note += "neither get the rates that the campaign opens with."
-        return show_step(request, campaign, "step-rates", "form", form=form, note=note)
-    return show_step(request, campaign, "step-rates", "form", form=form, once_open=warning)
-
-
-@settings_page
 def targets(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Edit the target hours, the shares to review, and the quotas."""
     groups = {f"{key}:{value}": label for (key, value), label in questions.labels(campaign).items()}

@@ -3,7 +3,6 @@
 Profile questions and quotas are formsets, which a coordinator edits a row at a time.
 """
 
-from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -28,11 +27,6 @@ class LongText(forms.CharField):
     def to_python(self, value: Any) -> str:
         # Browsers send CRLF, which would make an untouched text look changed.
         return (super().to_python(value) or "").replace("\r\n", "\n")
-
-
-def _money_field(label: str, help_text: str = "") -> forms.DecimalField:
-    limits = {"min_value": Decimal(0), "max_digits": 11, "decimal_places": 2}
-    return forms.DecimalField(label=label, help_text=help_text, **limits)  # type: ignore[arg-type]
 
 
 def _formset(form: type[forms.Form], max_rows: int) -> type[forms.BaseFormSet]:
@@ -179,41 +173,6 @@ class ChecksForm(GuardedForm):
     voice_model = forms.CharField(
         max_length=200, required=False, help_text="An ONNX speaker model. Empty uses the default."
     )
-
-
-class RatesForm(GuardedForm):
-    CAMPAIGN_FIELDS = ("currency", "budget")
-
-    required_s = forms.IntegerField(
-        label="Seconds of speech to qualify", min_value=1, max_value=36_000
-    )
-    currency = forms.RegexField(
-        r"^[A-Za-z]{3}\Z", strip=True, error_messages={"invalid": "Use a code such as INR."}
-    )
-    qualifying_pay = _money_field(
-        "Pay on qualifying", "Leave every sum at 0 for an unpaid campaign."
-    )
-    extra_minute_pay = _money_field("Pay for each extra minute")
-    extra_pay_cap = _money_field("Most extra pay for one speaker")
-    team_size = forms.IntegerField(label="Speakers in a full team", min_value=1, max_value=10_000)
-    volunteer_fee = _money_field("Volunteer's fee for each qualified speaker")
-    team_bonus = _money_field("Volunteer's bonus for a full team")
-    budget = _money_field(
-        "Budget", "Once it is spoken for, newcomers are turned away. 0 sets no limit."
-    )
-    waits_for_team = forms.BooleanField(
-        label="Pay speakers only once their whole team has qualified", required=False
-    )
-
-    def clean_currency(self) -> str:
-        return self.cleaned_data["currency"].upper()
-
-    def clean(self) -> None:
-        if (
-            self.cleaned_data.get("extra_minute_pay")
-            and self.cleaned_data.get("extra_pay_cap") == 0
-        ):
-            self.add_error("extra_pay_cap", "Pay for extra minutes needs a limit above 0.")
 
 
 class TargetsForm(GuardedForm):

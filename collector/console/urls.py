@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from collector.console import campaign_settings, home, people, pool, rules, speakers
+from collector.console import campaign_settings, home, people, pool, rates, rules, speakers
 
 CAMPAIGN = "console/<slug:slug>"
 SETTINGS = f"{CAMPAIGN}/settings"
@@ -28,7 +28,7 @@ urlpatterns = [
     path(f"{SETTINGS}/consent/", campaign_settings.consent, name="step-consent"),
     path(f"{SETTINGS}/rules/", rules.rules, name="step-rules"),
     path(f"{SETTINGS}/rules/<int:change_id>/", rules.rule_change, name="rule-change"),
-    path(f"{SETTINGS}/rates/", campaign_settings.rates, name="step-rates"),
+    path(f"{SETTINGS}/rates/", rates.rates, name="step-rates"),
     path(f"{SETTINGS}/targets/", campaign_settings.targets, name="step-targets"),
     path(f"{SETTINGS}/spoken/", campaign_settings.spoken_texts, name="spoken-texts"),
     path(f"{SETTINGS}/open/", campaign_settings.open_or_close, name="step-open"),
