@@ -50,6 +50,7 @@ class FlagKind:
     needs_transcript: bool = False
     compares_voices: bool = False  # It runs only where the consent allows that.
     needs_known_speaker: bool = False  # It is skipped for media, which has many voices and topics.
+    needs_own_words: bool = False  # It is skipped for a sentence that is read aloud.
     pay_hold_label: str = ""  # If set, pay waits once such flags cover most of a speaker's speech.
     needs_review: bool = False  # A release leaves the take out until a person has decided it.
 
@@ -107,6 +108,15 @@ TABLE = (
             "This sounds like a recording that was sent before. A person will listen."
         ),
         advice_rank=50,
+    ),
+    FlagKind(  # Two people who read one sentence can well have one rhythm.
+        "same_rhythm",
+        Stage.FINGERPRINT,
+        causes={
+            "rhythm": "{seconds:.0f} s have the rhythm of an earlier reading, as is usual.",
+            "erased": "It has the rhythm of a take that earned pay and was then erased.",
+        },
+        hidden_from_speaker=True,
     ),
     FlagKind(
         "clipped",
@@ -169,6 +179,7 @@ TABLE = (
             "no_answer": "It does not seem to answer the question: {score:.2f}, under {limit:.2f}.",
         },
         setting="Speech that is not about the picture or question",
+        needs_own_words=True,
         needs_transcript=True,
         needs_known_speaker=True,
         pay_hold_label="Off topic",
@@ -182,6 +193,7 @@ TABLE = (
             "within": "“{phrase}” is said {times} times.",
         },
         setting="The same words over and over",
+        needs_own_words=True,
         needs_transcript=True,
         needs_known_speaker=True,
         pay_hold_label="Repetitive",
@@ -195,8 +207,19 @@ TABLE = (
         },
         hidden_from_speaker=True,
         setting="The same words from different speakers",
+        needs_own_words=True,
         needs_transcript=True,
         needs_known_speaker=True,
+    ),
+    FlagKind(
+        "misread",
+        Stage.DEEP,
+        "The draft has {share:.0%} in common with the sentence to read; noted under {limit:.0%}.",
+        reject_reason="misread",
+        setting="Other words than the sentence to read",
+        needs_transcript=True,
+        pay_hold_label="Not the sentence",
+        needs_review=True,
     ),
     FlagKind(
         "wrong_language",
@@ -260,6 +283,7 @@ NO_SPEECH = [kind.name for kind in TABLE if kind.means_no_speech]
 NEED_TRANSCRIPT = {kind.name for kind in TABLE if kind.needs_transcript}
 COMPARE_VOICES = {kind.name for kind in TABLE if kind.compares_voices}
 NEED_KNOWN_SPEAKER = {kind.name for kind in TABLE if kind.needs_known_speaker}
+NEED_OWN_WORDS = {kind.name for kind in TABLE if kind.needs_own_words}
 HOLD_PAY = {kind.name: kind.pay_hold_label for kind in TABLE if kind.pay_hold_label}
 NEED_REVIEW = [kind.name for kind in TABLE if kind.needs_review]
 # The switches of the deep lane, with their labels. Two of them raise no flag.

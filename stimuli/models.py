@@ -1,4 +1,4 @@
-"""Defines what speakers talk about or read: pictures, questions and sentences, gathered in pools."""
+"""Defines what speakers talk about or read: pictures, questions and sentences, in pools."""
 
 from django.db import models
 

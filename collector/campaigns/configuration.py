@@ -179,8 +179,15 @@ def audio_holder(
 def steps_before_opening(campaign: Campaign) -> list[str]:
     """Return what a coordinator must still do before the campaign can open."""
     all_have_their_own = len(consent_texts(campaign)) == campaign.languages.count()
+    offered, terms = campaign.pool.filter(retired=False), campaign.current_terms()
+    only_reading = offered.exists() and not offered.exclude(stimulus__kind="sentence").exists()
     checks = [
-        (campaign.pool.filter(retired=False).exists(), "Add pictures or questions to the pool."),
+        (offered.exists(), "Add pictures or questions to the pool."),
+        (
+            not (only_reading and terms.is_paid and terms.reading_s < terms.required_s),
+            "With only sentences, nobody could earn their pay. Add pictures or questions, or let "
+            "enough reading count under Rates.",
+        ),
         (campaign.current_consent().text or all_have_their_own, "Write and save the consent text."),
     ]
     return [advice for passed, advice in checks if not passed]

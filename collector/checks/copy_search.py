@@ -43,7 +43,7 @@ def search(lease: Lease) -> None:
         lease.finish()
         if found and row.exists():
             others = {it: found[it.pk] for it in Recording.objects.filter(pk__in=found)}
-            credit.settle(duplicates.flag_later({take: others}, reason="rhythm"))
+            credit.settle(duplicates.flag_same_rhythm(take, others))
         if is_resend and row.exists():
-            credit.settle(duplicates.flag_resend(take))
+            credit.settle(duplicates.flag_resend(take, by_rhythm=True))
         erased_takes.forget_if_closed(take.campaign)

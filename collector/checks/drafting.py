@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from collector.checks import same_words, scheduling, topics
+from collector.checks import readings, same_words, scheduling, topics
 from collector.checks.models import Draft
 from collector.core.refusals import Outage
 from collector.recognisers import catalogue, track_records
@@ -49,6 +49,8 @@ def read(recording: Recording, transcript: Transcript) -> Reading:
     language, earlier = recording.campaign.language, _earlier_drafts(recording)
     found = pipeline.findings(outputs, language, voiced_s, earlier)
     findings = [each for each in found if each.name in checks & ON_WORDS]
+    if recording.is_read:
+        return Reading(transcript, findings)
     search = None
     if same_words.FLAG in checks and not recording.source_id:
         search = same_words.Search(recording, transcript.text)
@@ -83,6 +85,8 @@ def store(recording: Recording, reading: Reading, *, is_supplied: bool = False) 
         language=transcript.language or "",
     )
     set_flag(recording.pk, "repetitive", found.get("repetitive"))
+    if recording.is_read:
+        readings.check(draft)
     if reading.judgement:
         topics.store(draft, reading.judgement)
     if reading.word_search:
@@ -156,7 +160,7 @@ def _earlier_drafts(recording: Recording) -> list[str]:
     if recording.speaker is None:
         return []
     takes = Recording.objects.filter(
-        speaker__in=recording.speaker.same_person(), pk__lt=recording.pk
+        speaker__in=recording.speaker.same_person(), is_read=False, pk__lt=recording.pk
     )
     others = takes.exclude(stimulus=recording.stimulus_id or 0).exclude(draft=None).order_by("-pk")
     return list(others.values_list("draft__text", flat=True)[:EARLIER_TAKES_COMPARED])

@@ -1,6 +1,7 @@
 """Flags the later of two recordings that share audio. Later means received later."""
 
 from collections import defaultdict
+from typing import Any
 
 from collector.checks import erased_takes, fingerprint_index, imports, scheduling, voices
 from collector.checks.jobs import DROP_REUPLOAD
@@ -28,13 +29,26 @@ def flag_duplicates(search: fingerprint_index.Search) -> list[Recording]:
         whole = Overlap((recording.duration_ms or 0) / 1000, 0, 0, 1)
         others |= dict.fromkeys(same_file[recording.campaign_id, recording.sha256], whole)
         others.pop(recording, None)
-    return flag_later(found)
+    return _flag_later(found)
 
 
-def flag_later(found: dict[Recording, dict[Recording, Overlap]], **cause: str) -> list[Recording]:
+def flag_same_rhythm(take: Recording, others: dict[Recording, Overlap]) -> list[Recording]:
+    """Flag the later of a take and each other with its rhythm, and return the new duplicates.
+
+    Between two sentences read aloud it only notes. Call it under the campaign's lock.
+    """
+    readings = [other for other in others if take.is_read and other.is_read]
+    for other in sorted(readings, key=lambda it: it.arrival):
+        later, flag = _duplicate_flag(take, other, others[other])
+        _note_rhythm(later, flag.evidence | {"reason": "rhythm"})
+    copies = {other: shared for other, shared in others.items() if other not in readings}
+    return _flag_later({take: copies}, reason="rhythm")
+
+
+def _flag_later(found: dict[Recording, dict[Recording, Overlap]], **cause: str) -> list[Recording]:
     """Flag the later recording of each pair, and return those that got a new flag.
 
-    `cause` is added to the evidence. Call it under the campaign's lock.
+    `cause` is added to the evidence.
     """
     flags: dict[Recording, Flag] = {}
     for recording, others in found.items():
@@ -46,13 +60,20 @@ def flag_later(found: dict[Recording, dict[Recording, Overlap]], **cause: str) -
     return _raise(flags)
 
 
-def flag_resend(take: Recording) -> list[Recording]:
+def flag_resend(take: Recording, *, by_rhythm: bool = False) -> list[Recording]:
     """Hold a take that matches an erased one, and return it if the flag is new.
 
-    Call it under the campaign's lock.
+    For a sentence read aloud, rhythm alone only notes. Call it under the campaign's lock.
     """
     evidence = {"reason": erased_takes.REASON}
+    if by_rhythm and take.is_read:
+        _note_rhythm(take, evidence)
+        return []
     return _raise({take: Flag(recording=take, name="duplicate", holds=True, evidence=evidence)})
+
+
+def _note_rhythm(take: Recording, evidence: dict[str, Any]) -> None:
+    take.flags.get_or_create(name="same_rhythm", defaults={"holds": False, "evidence": evidence})
 
 
 def _raise(flags: dict[Recording, Flag]) -> list[Recording]:

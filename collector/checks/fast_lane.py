@@ -104,7 +104,10 @@ def store_results(campaign: Campaign, measured: Measured, search: fingerprint_in
         Flag(recording=recording, **vars(finding))
         for recording, result in measured
         for finding in imports.findings_of(
-            result.measurements, rules, imported=bool(recording.source_id)
+            result.measurements,
+            rules,
+            imported=bool(recording.source_id),
+            is_read=recording.is_read,
         )
     )
     credit.settle(recordings + copies)

@@ -14,12 +14,16 @@ from qc.rules import Finding, Measurements, Rules, findings
 Spans = list[list[Any]]  # [start_s, end_s, ...]
 
 
-def findings_of(measurements: Measurements, rules: Rules, *, imported: bool) -> list[Finding]:
+def findings_of(
+    measurements: Measurements, rules: Rules, *, imported: bool, is_read: bool = False
+) -> list[Finding]:
     """Return what the rules find. For an import that has any speech, the findings only note.
 
     A single word with silence around it is a fine import. One with no speech needs a review.
+    A sentence to read can be a single word too.
     """
-    found = findings(measurements, rules)
+    is_brief = is_read and measurements.voiced_s
+    found = findings(measurements, replace(rules, min_voiced_s=0) if is_brief else rules)
     if imported and measurements.voiced_s:
         return [replace(each, holds=False) for each in found]
     return found

@@ -77,9 +77,17 @@ class Draft(models.Model):
     frequent_overlap = models.FloatField(null=True)
     relevance = models.FloatField(null=True)
     matched = models.JSONField(default=list)
+    agreement = models.FloatField(null=True)  # With the sentence, if one was read.
 
     class Meta:
-        indexes = [models.Index(fields=["confidence", "recording"])]  # For least certain first.
+        indexes = [
+            models.Index(fields=["confidence", "recording"]),  # For least certain first.
+            models.Index(
+                fields=["model", "recording"],
+                condition=models.Q(agreement__isnull=False),
+                name="drafts_of_sentences",
+            ),
+        ]
 
 
 class Turn(models.Model):

@@ -234,6 +234,7 @@ def _changed_findings(
         "recording__speaker",
         "recording__speaker__merged_into",
         "recording__source",
+        "recording__is_read",
         "figures",
     )
     after = 0
@@ -241,8 +242,10 @@ def _changed_findings(
     while page := list(rows.filter(recording__gt=after).order_by("recording")[:5000]):
         heartbeat()
         after = page[-1][0]
-        for pk, speaker, survivor, source, figures in page:
-            found = findings_of(Measurements(**figures), rules, imported=bool(source))
+        for pk, speaker, survivor, source, is_read, figures in page:
+            found = findings_of(
+                Measurements(**figures), rules, imported=bool(source), is_read=is_read
+            )
             if {(each.name, each.holds) for each in found} != stored.get(pk, set()):
                 # An imported speaker can have thousands, and has no credit to keep whole.
                 whose = f"imports {pk // IMPORTS_A_GROUP}" if source else survivor or speaker

@@ -85,4 +85,4 @@ def _neighbours(take: Recording) -> set[int]:
         pks.update(ids.filter(pk__gt=take.pk).order_by("pk")[:NEAREST])
     others = Recording.objects.filter(pk__in=pks).exclude(speaker__in=take.speaker.same_person())
     # Filtered here, or the database would start from every recording that has no source.
-    return {pk for pk, source in others.values_list("pk", "source") if source is None}
+    return {pk for pk, *kind in others.values_list("pk", "source", "is_read") if not any(kind)}

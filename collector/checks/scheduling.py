@@ -138,6 +138,7 @@ def permitted_checks(recording: Recording) -> set[str]:
         checks -= flags.COMPARE_VOICES
     if not (consent and consent.allows_gender_check):
         checks -= {"gender_mismatch"}
+    checks -= flags.NEED_OWN_WORDS if recording.is_read else {"misread"}
     if "second_voice" in checks:
         checks.add(TURNS)
     return _for_import(recording, checks) if recording.source_id else checks

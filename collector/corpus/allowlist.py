@@ -24,6 +24,7 @@ FLAGS = (
     "off_topic",
     "repetitive",
     "same_words",
+    "misread",
     "wrong_language",
     "second_voice",
     "voice_changed",
@@ -44,6 +45,7 @@ CLIP_FIELDS = (
 RECORDING_FIELDS = (
     "stimulus",
     "question",
+    "style",
     "flags",
     "quality",
     "source",

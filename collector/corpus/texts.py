@@ -7,22 +7,25 @@ from typing import Any
 from django.db.models import Q
 
 from collector.checks.models import Draft
+from collector.recordings.models import Recording
 from collector.transcripts import documents, gold_clips
 from collector.transcripts.gold_clips import Passage
 from collector.transcripts.models import Transcript
 
-NONE, MACHINE_DRAFT, VERIFIED = "none", "machine draft", "verified"
+NONE, MACHINE_DRAFT, READ, VERIFIED = "none", "machine draft", "read", "verified"
 IMPORTED, CAPTIONS = Draft.Kind.IMPORTED.value, Draft.Kind.CAPTIONS.value
 _VERIFIED = Q(transcript__state=Transcript.State.VERIFIED, transcript__spans__isnull=True)
-_DRAFTED = Q(draft__isnull=False, transcript__personal__isnull=True)
+_DRAFTED = Q(is_read=False, draft__isnull=False, transcript__personal__isnull=True)
+_READ = Q(is_read=True, transcript__personal__isnull=True)
 # Never join two of these with `|`. Django takes the first one's joins for inner ones while it
 # builds the second, whose negations then miss the recordings that have no transcript.
 IN_STATE = {
-    NONE: ~_VERIFIED & ~_DRAFTED,
+    NONE: ~_VERIFIED & ~_DRAFTED & ~_READ,
     **{kind: ~_VERIFIED & _DRAFTED & Q(draft__kind=kind) for kind in Draft.Kind.values},
+    READ: ~_VERIFIED & _READ,
     VERIFIED: _VERIFIED,
 }
-BY_A_PERSON = _VERIFIED | _DRAFTED & Q(draft__kind=IMPORTED)
+BY_A_PERSON = _VERIFIED | _READ | _DRAFTED & Q(draft__kind=IMPORTED)
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Text:
 
 
 def texts_of(recording_pks: Collection[int]) -> dict[int, Text]:
-    """Return each recording's verified transcript, or else its draft, or else no text.
+    """Return each recording's verified transcript, or else its sentence, its draft or no text.
 
     A transcript of only some parts is not the recording's text: see `text_in`.
     """
@@ -49,6 +52,9 @@ def texts_of(recording_pks: Collection[int]) -> dict[int, Text]:
         "pk", "kind", "text", "pieces", "model"
     ):
         texts[pk] = Text(kind, text, pieces, model if kind == MACHINE_DRAFT else "")
+    read = Recording.objects.filter(pk__in=recording_pks, is_read=True)
+    for pk, sentence, ms in read.values_list("pk", "stimulus__text", "duration_ms"):
+        texts[pk] = Text(READ, sentence, [[0, ms / 1000, sentence]] if ms else [])
     transcripts: Any = Transcript.objects.filter(pk__in=recording_pks)
     # Nobody can say which of a draft's words are the personal ones, so none of them goes out.
     for pk, personal in transcripts.exclude(personal__isnull=True).values_list("pk", "personal"):

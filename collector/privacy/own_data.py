@@ -163,7 +163,7 @@ def _fields(row: Model, names: str) -> Record:
 
 def _flag_record(flag: Flag) -> Record:
     evidence = dict(flag.evidence)
-    if flag.name in ("duplicate", "same_words"):
+    if flag.name in ("duplicate", "same_rhythm", "same_words"):
         evidence.pop("of", None)  # It can be someone else's take.
     return {"name": flag.name, "holds": flag.holds, "evidence": evidence}
 

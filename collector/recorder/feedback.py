@@ -19,6 +19,7 @@ from qc.flags import ADVICE, HIDDEN_FROM_SPEAKER
 from qc.rules import qualifies
 
 REPEAT = _("You spoke about this one twice. Only the longer recording counts.")
+READING = _("Thank you for reading. This one does not add to your time.")
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ def _message(recording: Recording, flags: dict[str, bool]) -> object:
             return REASONS[decisions[-1].reason]
     if recording.status == Recording.Status.ACCEPTED:
         if recording.voiced_ms and not recording.credited_ms:
-            return REPEAT
+            return READING if recording.is_read else REPEAT
         flags = {name: holds for name, holds in flags.items() if not holds}
     return next((_(advice) for name, advice in ADVICE.items() if name in flags), "")
 

@@ -16,7 +16,7 @@ from collector.recordings.models import Decision, Flag, Recording
 from qc.rules import qualifies
 
 Status = Recording.Status
-NEEDED = ("speaker", "stimulus", "source", "checked_at", "voiced_ms")
+NEEDED = ("speaker", "stimulus", "source", "is_read", "checked_at", "voiced_ms")
 DERIVED = (
     "credited_ms",
     "heard_ms",
@@ -36,7 +36,7 @@ def settle(changed: Iterable[Recording]) -> None:
     earners = {r.pk: None if r.source_id else r.speaker_id for r in changed}
     # These earn nothing, so their speakers' other recordings need not be read.
     if unpaid := [pk for pk, speaker in earners.items() if not speaker]:
-        _settle_recordings(Recording.objects.filter(pk__in=unpaid), {})
+        _settle_recordings(Recording.objects.filter(pk__in=unpaid), {}, {})
     if paid := set(filter(None, earners.values())):
         speakers = Speaker.objects.filter(pk__in=paid)
         _settle_people({speaker.person_id for speaker in speakers.only("merged_into")})
@@ -60,16 +60,24 @@ def status_of(recording: Recording, flags: Iterable[Flag], decision: Decision | 
     return Status.HELD if holding else Status.ACCEPTED
 
 
-def credits_of(accepted: Sequence[Recording]) -> dict[int, int]:
+def credits_of(accepted: Sequence[Recording], reading_ms: int = 0) -> dict[int, int]:
     """Return the credited milliseconds, by id, of one person's accepted recordings.
 
-    Each stimulus earns once, on its longest-voiced take.
+    Each stimulus earns once, on its longest-voiced take. Sentences earn in the order of their
+    arrival, until they come to `reading_ms`.
     """
     best: dict[object, Recording] = {}
     for recording in sorted(accepted, key=lambda take: (-(take.voiced_ms or 0), take.arrival)):
         if recording.source_id is None:  # Imported audio earns nothing.
             best.setdefault(recording.stimulus_id or -recording.pk, recording)
-    return {recording.pk: recording.voiced_ms or 0 for recording in best.values()}
+    credits = {}
+    for recording in sorted(best.values(), key=lambda take: take.arrival):
+        earned = recording.voiced_ms or 0
+        if recording.is_read:
+            earned = min(earned, reading_ms)
+            reading_ms -= earned
+        credits[recording.pk] = earned
+    return credits
 
 
 def _settle_people(people: set[int]) -> None:
@@ -80,7 +88,12 @@ def _settle_people(people: set[int]) -> None:
     group = Speaker.objects.filter(Q(pk__in=people) | Q(merged_into__in=people))
     members = list(group.select_related("terms", "own_terms").order_by("pk"))
     person_of: dict[int | None, int] = {member.pk: member.person_id for member in members}
-    earning, statuses = _settle_recordings(Recording.objects.filter(speaker__in=members), person_of)
+    reading_ms: dict[int | None, int] = defaultdict(int)
+    for member in members:  # Merged speakers get the most that any of them was promised.
+        promised = (member.own_terms or member.terms).reading_s * 1000
+        reading_ms[member.person_id] = max(reading_ms[member.person_id], promised)
+    theirs = Recording.objects.filter(speaker__in=members)
+    earning, statuses = _settle_recordings(theirs, person_of, reading_ms)
     floors = kept_credit.by_person(person_of, statuses)
     merged_terms: dict[int | None, list[Terms]] = defaultdict(list)
     for member in members:
@@ -88,8 +101,8 @@ def _settle_people(people: set[int]) -> None:
     moved = []
     for member in members:
         takes, floor = earning.get(member.pk, []), floors.get(member.pk, kept_credit.Kept())
-        credited_ms = sum(take.voiced_ms or 0 for take in takes)
-        heard_ms = sum(take.voiced_ms or 0 for take in takes if take.heard)
+        credited_ms = sum(take.credited_ms for take in takes)
+        heard_ms = sum(take.credited_ms for take in takes if take.heard)
         terms = own = member.own_terms or member.terms
         if others := merged_terms.get(member.pk):  # A merge must not cost what either had earned.
             terms = best_terms([own, *others], max(credited_ms, floor.ms))
@@ -106,9 +119,11 @@ def _settle_people(people: set[int]) -> None:
 
 
 def _settle_recordings(
-    queryset: QuerySet[Recording], person_of: dict[int | None, int]
+    queryset: QuerySet[Recording],
+    person_of: dict[int | None, int],
+    reading_ms: dict[int | None, int],
 ) -> tuple[dict[int | None, list[Recording]], dict[int, str]]:
-    """Update the recordings. Return each person's credited takes, and each recording's status."""
+    """Update the recordings. Return each person's accepted takes, and each recording's status."""
     recordings = list(queryset.only(*NEEDED, "status", "credited_ms", "heard"))
     flags: dict[int | None, list[Flag]] = defaultdict(list)
     for flag in Flag.objects.filter(recording__in=queryset).defer("evidence"):
@@ -125,19 +140,21 @@ def _settle_recordings(
     for recording in recordings:
         if statuses[recording.pk] == Status.ACCEPTED:
             accepted[person_of.get(recording.speaker_id)].append(recording)
-    credits = {pk: ms for takes in accepted.values() for pk, ms in credits_of(takes).items()}
+    credits: dict[int, int] = {}
+    for person, takes in accepted.items():
+        credits |= credits_of(takes, reading_ms.get(person, 0))
     _store(recordings, statuses, credits)
-    earning = {person: [it for it in own if it.pk in credits] for person, own in accepted.items()}
-    return earning, statuses
+    return accepted, statuses
 
 
 def _store(recordings: list[Recording], statuses: dict[int, str], credits: dict[int, int]) -> None:
-    # A recording earns all its voiced time or none, so a few updates cover every change.
-    changes: dict[tuple[str, bool], list[int]] = defaultdict(list)
+    # Nearly every recording earns all its voiced time or none, so a few updates cover them all.
+    changes: dict[tuple[str, int | F], list[int]] = defaultdict(list)
     for recording in recordings:
         status, credited_ms = statuses[recording.pk], credits.get(recording.pk, 0)
         if (recording.status, recording.credited_ms) != (status, credited_ms):
-            changes[status, credited_ms > 0].append(recording.pk)
-    for (status, earns), pks in changes.items():
-        earned = F("voiced_ms") if earns else 0
+            is_whole = credited_ms and credited_ms == recording.voiced_ms
+            changes[status, F("voiced_ms") if is_whole else credited_ms].append(recording.pk)
+            recording.credited_ms = credited_ms
+    for (status, earned), pks in changes.items():
         Recording.objects.filter(pk__in=pks).update(status=status, credited_ms=earned)

@@ -28,6 +28,7 @@ REASONS = {
     "objectionable": _("It was offensive"),
     "personal": _("It held personal information"),
     "late": _("It was recorded after the campaign stopped"),
+    "misread": _("It was not the sentence on the screen"),
 }
 RECALLING = ("objectionable", "personal")  # These take a recording out of the releases made so far.
 # Only staff see these, and they never touch credit.

@@ -59,6 +59,7 @@ class Content(TypedDict):
     quality: float | None
     stimulus: str
     question: str
+    sentence: NotRequired[str]  # Its key, only for a sentence read aloud.
     origin: NotRequired[Origin]  # Only for an import.
     unowned: NotRequired[bool]
     # Only where a gold set's clips go out, and not the whole recording.
@@ -101,6 +102,9 @@ def contents_of(pks: Collection[int], parts: Mapping[int, list[Passage]]) -> dic
         )
         for pk, uuid, figures, quality, stimulus, picture, question in rows
     }
+    read = Recording.objects.filter(pk__in=contents, is_read=True)
+    for pk, stimulus, key in read.values_list("pk", "stimulus", "stimulus__sentence_key"):
+        contents[pk].update({"stimulus": f"sentence-{stimulus}", "question": "", "sentence": key})
     for pk, whole_ms in Recording.objects.filter(pk__in=cut_up).values_list("pk", "duration_ms"):
         contents[pk]["parts"] = [[clip.start_ms, clip.end_ms] for clip in parts[pk]]
         contents[pk]["whole_ms"] = whole_ms or 0
@@ -120,6 +124,10 @@ def fields_of(content: Content) -> dict[str, Any]:
     """Return the fields that a recording's clips may carry, whenever it was frozen."""
     flags = "|".join(allowlist.flags(content["flags"]))
     frozen = {**content, **content.get("origin", RECORDED_HERE), "flags": flags}
+    # Nobody here knows how imported speech came about.
+    frozen["style"] = (
+        "read" if "sentence" in content else "" if "origin" in content else "spontaneous"
+    )
     return allowlist.only(allowlist.RECORDING_FIELDS, frozen)
 
 

@@ -17,6 +17,7 @@ from collector.releases import content, profiles, splits
 from collector.releases.clips import FORMS
 from collector.releases.layouts import LAYOUTS
 from collector.releases.models import SPLITS, Archive, Release
+from collector.releases.sentence_splits import EXTRA
 from collector.releases.snapshot import WITHOUT_AUDIO, Snapshot
 from collector.statistics.markdown import escaped
 from qc.audio.wav import RATE
@@ -32,6 +33,14 @@ SOURCE_FIELDS = (
     "__is_owned",
 )
 MOST_SOURCES = 20
+SENTENCES = (
+    f"No sentence is in both train and dev or test. `{EXTRA}` holds the readings of a sentence by "
+    "speakers of the other side. Do not train or score on them."
+)
+READ_TEXT = (
+    "Read text is the sentence that the speaker was shown, and `style` is `read` for its clips. "
+    "Nobody has confirmed that it was said word for word."
+)
 CELL_EDGE = re.compile(r"(?<!\\)\|")
 ESCAPED = re.compile(r"\\([^\w\s]|_)")
 
@@ -43,14 +52,17 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
     """
     release, campaign = snapshot.release, snapshot.release.campaign
     speakers = Counter(member.split for member in snapshot.members if member.voice.speaker_id)
+    speakers[EXTRA] = len(snapshot.speakers_in_extra)
     sizes = [
         (name, speakers[name], snapshot.clips_in[name], snapshot.frames_in[name] / RATE / 60)
-        for name in SPLITS
+        for name in [*SPLITS, *[EXTRA] * bool(snapshot.clips_in[EXTRA])]
     ]
+    read = release.items.filter(content__has_key="sentence").count()
+    style = "read" if read == release.recordings else "read and " * bool(read) + "spontaneous"
     texts = [(state, model or "-", n) for (state, model), n in sorted(snapshot.texts.items())]
     parts = [
         f"# {campaign.name}, release {archive.version}",
-        f"{release.recordings:,} recordings of spontaneous speech in {campaign.language_name}, "
+        f"{release.recordings:,} recordings of {style} speech in {campaign.language_name}, "
         f"frozen on {release.created_at:%Y-%m-%d}. Audio is 16 kHz and mono.",
         "## Licence",
         f"{release.licence}. Do not try to identify a speaker.",
@@ -67,6 +79,7 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
         "Splits are balanced by gender and native language, and speakers stay where earlier "
         "releases put them. An imported speaker keeps the split that they came with. "
         "A gold set's speakers and sources are never in train.",
+        SENTENCES * bool(read),
         _leak_note(release),
         _speakerless_note(snapshot),
         _moves_note(snapshot),
@@ -77,6 +90,7 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
         "audio, and nobody here has checked them. A verified transcript was corrected by one "
         "person and approved by another. Where a person marked personal information, the audio is "
         "silenced and the text reads `[personal]`, or is left out.",
+        READ_TEXT * bool(read),
         "## Speakers",
         "Speakers are pseudonyms, with their age band on joining. A profile value held by fewer "
         f"than {profiles.SMALLEST_GROUP} of them reads `{profiles.GENERALISED}`.",

@@ -70,6 +70,17 @@ class Voice(models.Model):
     moved_from = models.CharField(max_length=5, blank=True)
 
 
+class SentenceSplit(models.Model):
+    """The side that a sentence is on in every release and training: train, or dev and test."""
+
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="sentence_splits")
+    key = models.CharField(max_length=32)  # Its `Stimulus.sentence_key`.
+    is_held_out = models.BooleanField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["campaign", "key"], name="one_side")]
+
+
 class Member(models.Model):
     """A voice as one release froze it."""
 

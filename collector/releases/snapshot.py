@@ -6,7 +6,7 @@ from contextlib import nullcontext
 
 from collector.corpus import texts
 from collector.recordings.models import public_id
-from collector.releases import clips, profiles
+from collector.releases import clips, profiles, sentence_splits
 from collector.releases.clips import Clip, Timeline
 from collector.releases.content import Content, Unfit, check_spans, check_splits, fields_of
 from collector.releases.models import Archive, Member
@@ -33,7 +33,9 @@ class Snapshot:
             {member.pk: member.profile for member in self.members},
             profiles.released_keys(release.campaign),
         )
+        self._held_out = sentence_splits.held_out_keys(release.campaign)
         self.clips_in: Counter[str] = Counter()
+        self.speakers_in_extra: set[str] = set()
         self.frames_in: Counter[str] = Counter()
         self.texts: Counter[tuple[str, str]] = Counter()
         self.recordings: Counter[tuple[str, bool]] = Counter()  # By owner, and if audio went out.
@@ -79,6 +81,9 @@ class Snapshot:
             check_spans(name, content, frames / RATE)
             timelines = _timelines(content, speaker if has_speaker else "")
             fields = fields_of(content)
+            split = sentence_splits.split_of(member.split, content.get("sentence"), self._held_out)
+            if split == sentence_splits.EXTRA:
+                self.speakers_in_extra.add(speaker)
             cuts = clips.cuts_of(self.form, content, frames / RATE)
             digits = max(4, len(str(len(cuts))))  # So that ids sort.
             for number, (start, end, text, *label) in enumerate(cuts):
@@ -90,7 +95,7 @@ class Snapshot:
                     id=f"{speaker}-{name}-{number:0{digits}d}{times}",
                     recording=name,
                     speaker=speaker,
-                    split=member.split,
+                    split=split,
                     profile=self.profiles[member.pk],
                     first=round(start * RATE),
                     last=min(round(end * RATE), frames),

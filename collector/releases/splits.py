@@ -14,7 +14,7 @@ from collector.campaigns.models import Campaign
 from collector.checks import voice_groups
 from collector.core.refusals import Conflict
 from collector.corpus import gold_speakers
-from collector.releases import profiles
+from collector.releases import profiles, sentence_splits
 from collector.releases.models import Item, Member, Release, Voice
 from collector.transcripts import held_out
 from collector.transcripts.held_out import SHARES
@@ -37,6 +37,10 @@ def add_members(release: Release, tick: Callable[[], None]) -> None:
     with transaction.atomic():
         campaign.lock()
         placements = _place_voices(release)
+        read = release.items.filter(recording__is_read=True)
+        keys = read.values_list("recording__stimulus__sentence_key", "voice").iterator()
+        sides = ((key, placements[voice].split != "train") for key, voice in keys)
+        sentence_splits.place(campaign, sides)
     present = sorted(placements)
     for start in range(0, len(present), BATCH):
         tick()

@@ -69,8 +69,9 @@ def describe(reviewer: Reviewer, pks: Sequence[int]) -> list[dict[str, Any]]:
     duplicates = {
         flag.recording_id: flag.evidence
         for recording in recordings
+        for name in ("same_rhythm", "duplicate")  # If it has both, the one that holds is shown.
         for flag in recording.flags.all()
-        if flag.name == "duplicate" and "of" in flag.evidence
+        if flag.name == name and "of" in flag.evidence
     }
     named = Recording.objects.filter(uuid__in=[found["of"] for found in duplicates.values()])
     earlier = {str(take.uuid): take for take in named.select_related("speaker", "stimulus")}

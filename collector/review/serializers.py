@@ -36,6 +36,7 @@ class ReviewRowSerializer(serializers.Serializer):
 class ReviewStimulusSerializer(serializers.Serializer):
     url = serializers.CharField(allow_null=True)
     text = serializers.CharField()
+    is_sentence = serializers.BooleanField(help_text="The text was to be read aloud.")
 
 
 class ReviewSoundSerializer(serializers.Serializer):

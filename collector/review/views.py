@@ -26,7 +26,7 @@ from collector.review.filters import MOST_LISTED, Filter
 from collector.review.reviewer import Reviewer
 from qc.flags import ON_RECORDINGS, REJECT_REASONS
 
-REASON_KEYS = "1234567890l"
+REASON_KEYS = "1234567890lm"
 
 
 @require_safe

@@ -31,7 +31,7 @@ class Piece(NamedTuple):
 
 def pieces_of(text: texts.Text, duration_ms: int, longest_s: float) -> list[Piece]:
     """Return the pieces whose text is a person's, and is all that can be heard in them."""
-    if text.state not in (texts.VERIFIED, texts.IMPORTED):
+    if text.state not in (texts.VERIFIED, texts.IMPORTED, texts.READ):
         return []
     whole = [[0, duration_ms / 1000, text.text]]
     pieces = sorted(Piece(*piece[:3]) for piece in text.pieces or whole)

@@ -18,7 +18,7 @@ from collector.campaigns.models import Campaign, Role
 from collector.checks.models import Draft
 from collector.core.refusals import Conflict, Refusal
 from collector.jobs import queue
-from collector.recordings.models import Recording
+from collector.recordings.models import Flag, Recording
 from collector.review import objections
 from collector.review.reviewer import Reviewer
 from collector.transcripts import drafts, parts, skips
@@ -89,6 +89,9 @@ def hand_out(
     campaign.lock()
     accepted = campaign.recordings.filter(*only, status=Recording.Status.ACCEPTED)
     accepted = accepted.exclude(objections.exists_for("pk")).filter(duration_ms__gt=0)
+    # A sentence is its own text, so nobody is paid to type it unless it seems misread.
+    misread = Flag.objects.filter(recording=OuterRef("pk"), name="misread")
+    accepted = accepted.filter(Q(is_read=False) | Exists(misread))
     if gold:
         accepted = accepted.filter(pk__in=gold.clips.values("recording"))
     skipped = skips.standing(campaign).values_list("transcript", flat=True)

@@ -22,7 +22,7 @@ class Baseline(TypedDict):
     """The draft that a transcript began from, as stored in `Transcript.baseline`."""
 
     model: str  # Empty if there was no draft.
-    kind: NotRequired[str]  # A Draft.Kind. Without it, a machine's.
+    kind: NotRequired[str]  # A Draft.Kind, or "read". Without it, a machine's.
     turns_model: str
     turns: list[list[Any]]  # [start_s, end_s, place in the roster]
     document: Document
@@ -55,6 +55,8 @@ def baseline_of(recording: Recording, spans: Spans | None = None) -> Baseline:
     """Return the recording's newest draft in rows that follow its turns, inside any spans."""
     # One with no text, such as one that was thrown away, is as good as none.
     draft = Draft.objects.filter(recording=recording).exclude(text="").first()
+    if recording.is_read and recording.stimulus:
+        draft = Draft(kind="read", text=recording.stimulus.text, pieces=[])
     found_turns = list(recording.turns.values_list("start_s", "end_s", "label", "model"))
     roster: dict[str, int] = {}
 

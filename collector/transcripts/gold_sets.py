@@ -61,7 +61,7 @@ def sample(plan: GoldSet) -> Sample:
     campaign = plan.campaign
     if unknown := set(plan.by) - strata.dimensions(campaign).keys():
         raise Refusal("invalid", f"“{min(unknown)}” is not a profile question with choices.")
-    accepted = campaign.recordings.filter(status=Recording.Status.ACCEPTED)
+    accepted = campaign.recordings.filter(status=Recording.Status.ACCEPTED, is_read=False)
     known = accepted.exclude(speaker=None, source=None)
     # Recordings that share all of these are in one stratum, so the first can stand for the rest.
     alike = ["speaker", "source", *strata.own_fields(plan.by)]
@@ -88,7 +88,7 @@ def sample(plan: GoldSet) -> Sample:
     def clips_of(kinds: list[tuple]) -> list[Passage]:
         speakers = [kind[0] for kind in kinds if kind[0]]
         theirs = Q(speaker__in=speakers) if speakers else Q(source=kinds[0][1])
-        found = Recording.objects.filter(theirs, status=Recording.Status.ACCEPTED)
+        found = Recording.objects.filter(theirs, status=Recording.Status.ACCEPTED, is_read=False)
         pks = [row[0] for row in found.values_list("pk", *alike) if row[1:] in kinds]
         return list(_cut_up(pks, plan.clip_s) if plan.clip_s else map(Passage, pks))
 

@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 from collector.campaigns.models import Campaign
 from collector.checks.voice_groups import group_linked, linked_pairs
 from collector.transcripts.models import GoldClip
+from stimuli.models import Stimulus
 
 SHARES = {"train": 0.8, "dev": 0.1, "test": 0.1}  # Of people, in each split.
 
@@ -29,7 +30,14 @@ def in_split(campaign: Campaign, split: str) -> Q:
         by_same_people(campaign, campaign.voices.filter(split=it)) for it in ("dev", "test")
     )
     gold = _by_gold_speakers(campaign)
-    return {"train": train, "dev": dev & ~train, "test": (test | gold) & ~train & ~dev}[split]
+    people = {"train": train, "dev": dev & ~train, "test": (test | gold) & ~train & ~dev}[split]
+    return people & ~of_sentences(campaign, held_out=split == "train")
+
+
+def of_sentences(campaign: Campaign, *, held_out: bool) -> Q:
+    """Match the takes of the sentences that are kept for dev and test, or else for train."""
+    keys = campaign.sentence_splits.filter(is_held_out=held_out).values("key")
+    return Q(is_read=True, stimulus__in=Stimulus.objects.filter(sentence_key__in=keys))
 
 
 def kept_from_training(campaign: Campaign) -> Q:

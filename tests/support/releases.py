@@ -36,6 +36,14 @@ def make_speaker(campaign, gender="female", native="bengali", **fields):
     )
 
 
+def make_sentence(campaign, text):
+    key = hashlib.sha256(text.encode()).hexdigest()[:32]
+    pool = campaign.pool.first().stimulus.pool
+    sentence = pool.stimuli.create(kind="sentence", name=key, text=text, sentence_key=key)
+    campaign.pool.create(stimulus=sentence)
+    return sentence
+
+
 def wav_of(samples):
     out = io.BytesIO()
     with wave.open(out, "wb") as file:

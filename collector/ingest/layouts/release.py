@@ -10,6 +10,7 @@ from collector.ingest.items import Item, Problem
 from collector.ingest.layouts import json_tables, metadata
 from collector.ingest.layouts.folder import Folder, Unusable, is_audio
 from collector.ingest.layouts.rows import LeftOut, Reader, Row
+from collector.releases.sentence_splits import EXTRA
 from qc.captions.formats import read_turns
 from qc.files import InputError
 
@@ -58,6 +59,9 @@ class _Release:
                 elif self._withdrawn & {clip.get(key) for key in ("id", "recording", "source")}:
                     yield LeftOut(row["file"], row.base)
                     yield Problem(where, f"{clip['id']} is withdrawn")
+                elif clip.get("split") == EXTRA:  # It would take its speaker's split.
+                    yield LeftOut(row["file"], row.base)
+                    yield Problem(where, f"{clip['id']} is of a sentence from another split")
                 else:
                     row.answers = {
                         key.removeprefix("speaker_"): value

@@ -11,7 +11,7 @@ from qc.files.sheets import Column
 SPLITS = {"train": "train", "training": "train", "test": "test", "eval": "test"}
 SPLITS |= dict.fromkeys(["dev", "val", "valid", "validation", "development"], "dev")
 _STATES = {"": "imported", "verified": "imported", "imported": "imported", "none": "imported"}
-_STATES |= {"machine draft": "machine draft", "captions": "captions"}
+_STATES |= {"machine draft": "machine draft", "captions": "captions", "read": "imported"}
 _CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+\.?\d*(?:e[-+]?\d)?\d?|\.\d+)(?: ?s)?", re.I)
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 Span = tuple[float, float | None]

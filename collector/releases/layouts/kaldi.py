@@ -1,9 +1,11 @@
 """Writes a Kaldi data directory for each split. Clips come sorted, as Kaldi needs its tables."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
 from collector.releases.packing import Entry, Tables, wav_entry
+from collector.releases.sentence_splits import EXTRA
 from collector.releases.snapshot import Snapshot
 
 USE = (
@@ -20,12 +22,14 @@ def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
         for member in snapshot.members
         if snapshot.profiles[member.pk]["gender"] not in GENDERS
     }
+    if without_genders:
+        without_genders.add(EXTRA)
     for speaker, clips in groupby(snapshot.clips(tables), lambda clip: clip.speaker):
-        ids = []
+        ids = defaultdict(list)
         for clip in clips:
             name, data = f"audio/{speaker}/{clip.id}.wav", f"data/{clip.split}"
             yield wav_entry(name, clip)
-            ids.append(clip.id)
+            ids[clip.split].append(clip.id)
             seconds = f"{clip.duration_s:.7f}"
             tables.line(f"{data}/wav.scp", clip.id, snapshot.root + name)
             tables.line(f"{data}/segments", clip.id, clip.id, 0, seconds)
@@ -35,6 +39,7 @@ def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
             tables.line(f"{data}/utt2spk", clip.id, speaker)
             tables.line(f"{data}/utt2lang", clip.id, snapshot.language)
             tables.json_line("clips.jsonl", {"file": name} | clip.row())
-        tables.line(f"{data}/spk2utt", speaker, *ids)
-        if clip.split not in without_genders:
-            tables.line(f"{data}/spk2gender", speaker, GENDERS[clip.profile["gender"]])
+        for split, theirs in ids.items():
+            tables.line(f"data/{split}/spk2utt", speaker, *theirs)
+            if split not in without_genders:
+                tables.line(f"data/{split}/spk2gender", speaker, GENDERS[clip.profile["gender"]])

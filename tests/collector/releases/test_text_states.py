@@ -4,7 +4,7 @@ from itertools import product
 
 from collector.checks.models import Draft
 from collector.corpus import selection, texts
-from tests.support.releases import licensed, make_speaker, make_take
+from tests.support.releases import licensed, make_sentence, make_speaker, make_take
 
 TRANSCRIPTS = [
     {"state": state, "spans": spans, "personal": personal}
@@ -18,8 +18,11 @@ def test_every_mix_of_draft_and_transcript_is_in_one_state(campaign):
     speaker = make_speaker(licensed(campaign))
     campaign.sources.create(name="Old", licence="CC0")  # It adds a negated condition on states.
     batch = campaign.transcript_batches.create(name="First")
-    for kind, fields in product([None, *Draft.Kind.values], [None, *TRANSCRIPTS]):
-        take = make_take(speaker, 0.1, kind)
+    read = {"stimulus": make_sentence(campaign, "Read this."), "is_read": True}
+    for kind, fields, style in product(
+        [None, *Draft.Kind.values], [None, *TRANSCRIPTS], [{}, read]
+    ):
+        take = make_take(speaker, 0.1, kind, **style)
         Draft.objects.filter(recording=take).update(kind=kind or "")
         if fields:
             given = {key: value for key, value in fields.items() if value}
@@ -34,4 +37,5 @@ def test_every_mix_of_draft_and_transcript_is_in_one_state(campaign):
     for state in texts.IN_STATE:
         choice = selection.Choice(transcript=state, with_unfinished=True)
         assert agree(selection.choose(campaign, choice).recordings, state), state
-    assert agree(campaign.recordings.filter(texts.BY_A_PERSON), texts.VERIFIED, texts.IMPORTED)
+    by_a_person = campaign.recordings.filter(texts.BY_A_PERSON)
+    assert agree(by_a_person, texts.VERIFIED, texts.IMPORTED, texts.READ)

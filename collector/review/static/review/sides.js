@@ -39,7 +39,7 @@ function side(clip, label, shared) {
   const figure = document.querySelector("#side").content.firstElementChild.cloneNode(true);
   const { speaker, stimulus, received_at, duration_s } = clip.sound;
   if (stimulus?.url) Object.assign(figure.querySelector("img"), { src: stimulus.url, hidden: false });
-  else figure.querySelector(".prompt p").textContent = stimulus?.text ?? "No picture or question";
+  else figure.querySelector(".prompt p").textContent = stimulus?.is_sentence ? `To read aloud: ${stimulus.text}` : stimulus?.text ?? "No picture or question";
   const caption = `${label}${speaker ?? "Imported"} · ${WHEN.format(new Date(received_at))}`;
   figure.querySelector("[data-caption]").textContent = caption;
   const canvas = figure.querySelector("canvas");

@@ -3,7 +3,7 @@ import { $, clock, colourOf, make } from "./page.js";
 import { MAX_NAME } from "./segments.js";
 
 const DONE = { edit: "edited", submit: "submitted", approve: "approved", correct: "corrected and approved", return: "returned" };
-const CAME_AS = { imported: "The imported text", captions: "The captions" };
+const CAME_AS = { imported: "The imported text", captions: "The captions", read: "The sentence to read" };
 const when = (at) => new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 function aboutParts(spans, duration) {
@@ -27,7 +27,8 @@ export function showJob({ id, mode, state, speaker, stimulus, guidelines, histor
   $("asked").textContent = stimulus?.text ?? "";
   $("guidelines").textContent = guidelines;
   $("draft-kind").textContent = CAME_AS[machine.kind] ?? "The machine’s draft";
-  $("model").textContent = machine.kind in CAME_AS ? "Came with the audio, unchecked." : machine.model || "There was no draft text.";
+  const unchecked = machine.kind === "read" ? "Write what was really said." : "Came with the audio, unchecked.";
+  $("model").textContent = machine.kind in CAME_AS ? unchecked : machine.model || "There was no draft text.";
   const returned = state !== "verified" && history.find(({ action }) => action === "return");
   $("returned").textContent = returned ? `Returned by ${returned.author}: ${returned.note}` : "";
   const entries = history.map(({ author, action, at, note }) =>
