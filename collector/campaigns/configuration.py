@@ -12,6 +12,7 @@ from django.forms import model_to_dict
 
 from accounts.models import User
 from collector.campaigns import audit_log, capacity, india
+from collector.campaigns.audit_log import describe_change, describe_changes
 from collector.campaigns.default_texts import INSTRUCTIONS, LAB_PLACEHOLDER
 from collector.campaigns.jobs import FORGET_ERASED_TAKES
 from collector.campaigns.models import Campaign, ConsentText, ConsentVersion, Language
@@ -20,7 +21,6 @@ from collector.jobs import queue
 from qc.rules import Rules
 
 State = Campaign.State
-LONG_FIELDS = ("instructions", "questions", "quotas", "text", "spoken")
 LONGEST_TEXT = 20_000
 UNPAID_TEAM = Q(terms__volunteer_fee=0, terms__team_bonus=0)
 
@@ -80,7 +80,7 @@ def change_terms(campaign: Campaign, user: User | None, **values: Any) -> None:
         campaign.terms.filter(pk=current.pk).update(**values)
     else:
         campaign.terms.create(**model_to_dict(current, exclude=["id", "campaign"]) | values)
-    audit_log.record(campaign, user, audit_log.Kind.RULES, f"Changed terms for newcomers: {what}")
+    audit_log.record(campaign, user, audit_log.Kind.RULES, f"Changed, for newcomers, {what}")
 
 
 @transaction.atomic
@@ -105,8 +105,12 @@ def change_consent(
     before = {code: ConsentText(language=code) for code in names}
     before |= {own.language: own for own in current.texts.all()}
     after = {code: own.text for code, own in before.items()} | texts
-    reworded = [f"{names[code]} text" for code in names if after[code] != before[code].text]
-    if not (what := ", ".join(filter(None, [describe_changes(current, values), *reworded]))):
+    reworded = [
+        describe_change(f"{names[code]} text", before[code].text, after[code])
+        for code in names
+        if after[code] != before[code].text
+    ]
+    if not (what := "; ".join(filter(None, [describe_changes(current, values), *reworded]))):
         return False
 
     values["allows_erased_hashes"] = True
@@ -133,7 +137,10 @@ def change_consent(
         if after[code] or spoken:
             version.texts.create(language=code, text=after[code], spoken=spoken)
     audit_log.record(
-        campaign, user, audit_log.Kind.CAMPAIGN, f"Consent {version.version}: changed {what}"
+        campaign,
+        user,
+        audit_log.Kind.CAMPAIGN,
+        f"Consent, version {version.version}: changed {what}",
     )
     return version.spoken != current.spoken or any(
         old.spoken for code, old in before.items() if code not in unchanged
@@ -224,15 +231,6 @@ def check_texts(row: models.Model, values: dict[str, Any]) -> None:
                 raise Refusal("invalid", f"The {label} can have at most {longest:,} characters.")
             if "\0" in value:
                 raise Refusal("invalid", f"The {label} cannot hold a null character.")
-
-
-def describe_changes(row: models.Model, values: dict[str, Any]) -> str:
-    """Describe for the log the values that differ from the row's. Empty if none do."""
-    return ", ".join(
-        name if name in LONG_FIELDS else f"{name} {getattr(row, name)} → {value}"
-        for name, value in values.items()
-        if getattr(row, name) != value
-    )
 
 
 def lock_and_reload(campaign: Campaign) -> None:

@@ -7,7 +7,8 @@ from django.db import models, transaction
 
 from accounts.models import User
 from collector.campaigns import audit_log
-from collector.campaigns.configuration import check_texts, describe_changes, lock_and_reload
+from collector.campaigns.audit_log import describe_changes
+from collector.campaigns.configuration import check_texts, lock_and_reload
 from collector.campaigns.language_names import checked, folded, identify, known_code
 from collector.campaigns.models import Campaign, ConsentText, Language, PoolEntry
 from collector.core.refusals import Refusal

@@ -7,10 +7,10 @@ from typing import Any
 from django import forms
 from django.core.serializers.json import DjangoJSONEncoder
 from django.http import QueryDict
-from django.utils.text import Truncator
+
+from collector.core.differences import added_and_removed, quote
 
 SEEN = "seen"
-LONGEST_QUOTE, MOST_ITEMS = 120, 6
 
 
 class GuardedForm(forms.Form):
@@ -71,19 +71,9 @@ class GuardedForm(forms.Form):
     def _describe(self, name: str) -> str:
         label = self[name].label if name in self.fields else name
         before, now = self.seen[name], self.changes[name]
-        if isinstance(before, str) and isinstance(now, str) and "\n" in before + now:
-            before, now = (list(filter(None, text.splitlines())) for text in (before, now))
-        if not (isinstance(before, list) and isinstance(now, list)):
-            return f"{label}: now {_quote(now)}, was {_quote(before)}."
         names = dict(getattr(self.fields.get(name), "choices", ()))
-        moves = [
-            f"{verb} {_quote(names.get(str(item), item))}"
-            for verb, items, others in (("added", now, before), ("removed", before, now))
-            for item in items
-            if item not in others
-        ]
-        more = f", and {len(moves) - MOST_ITEMS} more" if len(moves) > MOST_ITEMS else ""
-        return f"{label}: {', '.join(moves[:MOST_ITEMS]) or 'rearranged'}{more}."
+        moves = added_and_removed(before, now, names)
+        return f"{label}: {moves or f'now {quote(now)}, was {quote(before)}'}."
 
 
 def _read(seen: str) -> dict[str, Any]:
@@ -99,11 +89,3 @@ def _as_sent(value: Any) -> list[str]:
     if value is None or value is False:
         return []
     return list(map(str, value)) if isinstance(value, list) else [str(value)]
-
-
-def _quote(value: Any) -> str:
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    if isinstance(value, int | float):
-        return f"{value:,}"
-    return f"“{Truncator(str(value)).chars(LONGEST_QUOTE)}”" if value else "empty"

@@ -77,7 +77,9 @@ def test_own_questions_keep_the_keys_that_were_answered(client, campaign):
 def test_the_share_of_speakers_to_hear_is_set_and_logged(client, campaign):
     for percent in (101, 25):
         submit(client, f"{SETTINGS}targets/", listen_percent=percent)
-    assert campaign.audit.get().summary == "Changed listen_percent 0 → 25"
+    assert (
+        campaign.audit.get().summary == "Changed percentage of speakers to hear before pay: 0 → 25"
+    )
 
 
 def test_a_quota_is_set_and_shown(client, app):
