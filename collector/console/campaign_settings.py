@@ -12,20 +12,19 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from collector.campaigns import configuration, india, questions
-from collector.campaigns.default_texts import CONSENT_DRAFT
 from collector.campaigns.guards import role_required
-from collector.campaigns.models import Campaign, ConsentVersion, Role
+from collector.campaigns.models import Campaign, Role
 from collector.console import forms
 from collector.core.refusals import Refusal
 from collector.core.stale_forms import GuardedForm
 from collector.core.views import View, reporting, visitor
 from collector.recognisers import catalogue
-from collector.recorder.spoken_texts import store_spoken
 from collector.recorder.views import page_context
 from qc.flags import DEEP_CHECKS
 
 STEPS = {
     "step-basics": "Basics",
+    "step-languages": "Languages",
     "step-pool": "Pictures",
     "step-profile": "Profile",
     "step-consent": "Consent",
@@ -57,10 +56,12 @@ def _locked(view: View) -> View:
 
 @settings_page
 def basics(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    """Edit the campaign's name, language, eligibility and instructions."""
+    """Edit the campaign's name, eligibility and instructions."""
     form = forms.BasicsForm(request.POST or None, initial=model_to_dict(campaign))
     if form.is_valid():
         configuration.change(campaign, visitor(request), **form.cleaned_data)
+        if campaign.spoken and "instructions" in form.changed_data:
+            messages.error(request, "The audio under Spoken texts is of the old instructions.")
         return _redirect_after_save(request, campaign, "step-basics")
     return show_step(request, campaign, "step-basics", "form", form=form)
 
@@ -88,22 +89,6 @@ def profile(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             rows = typed
             form.warn_of_replacing("Questions")
     return show_step(request, campaign, "step-profile", "profile", form=form, rows=rows)
-
-
-@settings_page
-def consent(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    """Edit the consent text and what it allows."""
-    current = campaign.current_consent()
-    initial = model_to_dict(current) | {"text": current.text or CONSENT_DRAFT}
-    form = forms.ConsentForm(request.POST or None, initial=initial)
-    if form.is_valid():
-        configuration.change_consent(campaign, visitor(request), **form.cleaned_data)
-        return _redirect_after_save(request, campaign, "step-consent")
-    warning = f"This is version {current.version}. Any change makes a new version, and every "
-    warning += "speaker is asked to agree again."
-    if not current.allows_erased_hashes:
-        warning += " Until there is one, a take that is paid for and erased can be sent again."
-    return show_step(request, campaign, "step-consent", "form", form=form, once_open=warning)
 
 
 @role_required(Role.Kind.COORDINATOR)
@@ -164,34 +149,6 @@ def targets(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             rows = typed
             form.warn_of_replacing("Quotas")
     return show_step(request, campaign, "step-targets", "targets", form=form, rows=rows)
-
-
-@role_required(Role.Kind.COORDINATOR)
-def spoken_texts(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    """Upload or remove the audio of the instructions or the consent, read aloud."""
-    if request.method != "POST":
-        cards = [
-            (text, holder, forms.SpokenForm(watching=watching))
-            for text, (holder, watching) in _spoken_holders(campaign).items()
-        ]
-        return show_step(request, campaign, "spoken-texts", "spoken", cards=cards)
-
-    def checked() -> tuple[Any, Any]:
-        holder, watching = _spoken_holders(campaign).get(request.POST.get("text", ""), (None, {}))
-        form = forms.SpokenForm(request.POST, request.FILES, watching=watching)
-        if not form.is_valid():
-            raise Refusal("invalid", str(next(iter(form.errors.values()))[0]))
-        return holder, form.cleaned_data["audio"]
-
-    with reporting(request, "Saved."):
-        _, audio = checked()
-        stored = store_spoken(audio.file) if audio else ""  # Too slow to do under the lock.
-        with transaction.atomic():
-            configuration.lock_and_reload(campaign)
-            holder, _ = checked()
-            holder.spoken = stored
-            holder.save(update_fields=["spoken"])
-    return redirect("spoken-texts", campaign.slug)
 
 
 @settings_page
@@ -271,16 +228,3 @@ def _quotas_from(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
         dict(zip(("key", "value"), group.split(":", 1), strict=True), speakers=speakers)
         for group, speakers in limits.items()
     ]
-
-
-def _spoken_holders(campaign: Campaign) -> dict[str, tuple[Any, dict[str, str]]]:
-    """Return, for each text: the row that holds its audio, and what an upload must still match."""
-    consent = campaign.current_consent()
-    texts: dict[str, tuple[Campaign | ConsentVersion, str]] = {
-        "instructions": (campaign, campaign.instructions),
-        "consent": (consent, consent.text),
-    }
-    return {
-        name: (holder, {"The text": text, "Its audio": holder.spoken.removeprefix("spoken/")[:8]})
-        for name, (holder, text) in texts.items()
-    }

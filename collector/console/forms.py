@@ -7,10 +7,11 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.password_validation import validate_password
-from django.core.validators import RegexValidator
 
 from accounts.models import User
+from collector.campaigns.languages import identify_all
 from collector.campaigns.models import Campaign
+from collector.core.refusals import Refusal
 from collector.core.stale_forms import GuardedForm
 from qc.flags import DEEP_CHECKS
 
@@ -27,6 +28,20 @@ class LongText(forms.CharField):
     def to_python(self, value: Any) -> str:
         # Browsers send CRLF, which would make an untouched text look changed.
         return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class LanguagesField(forms.CharField):
+    """A list of languages, cleaned to their names by code."""
+
+    def __init__(self, label: str) -> None:
+        hint = "Names or codes, such as Hindi, bn. For a rare language give both: Khortha (kht)."
+        super().__init__(label=label, max_length=2000, help_text=hint)
+
+    def clean(self, value: Any) -> dict[str, str]:
+        try:
+            return identify_all(super().clean(value))
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from refusal
 
 
 def _formset(form: type[forms.Form], max_rows: int) -> type[forms.BaseFormSet]:
@@ -56,15 +71,7 @@ class NamingForm(forms.Form):
     """The fields that a new campaign and the Basics step share."""
 
     name = forms.CharField(max_length=120, help_text="Speakers see this.")
-    language_name = forms.CharField(
-        label="Language to speak", max_length=60, help_text="Its English name, such as Marathi."
-    )
-    language = forms.CharField(
-        label="Language code",
-        max_length=12,
-        help_text="Its ISO 639 code, such as mr or kok.",
-        validators=[RegexValidator(r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})?\Z", "Use a code such as mr.")],
-    )
+    languages = LanguagesField(label="Languages to speak")
 
 
 class NewCampaignForm(NamingForm):
@@ -116,44 +123,6 @@ class QuestionForm(forms.Form):
 QuestionForms = _formset(QuestionForm, 30)
 
 
-class ConsentForm(GuardedForm):
-    text = LongText(
-        "Consent text",
-        12,
-        help_text="Have your ethics board approve it. With only the lab's name filled in, Hindi "
-        "and Bengali readers get a machine's translation of it. Change anything else, and everyone "
-        "gets your words as they are. Under it, speakers are also told that keyed "
-        "hashes of a paid take outlast its erasure, until the campaign closes.",
-    )
-    contact = forms.CharField(max_length=200, help_text="Whom speakers can ask, or complain to.")
-    ethics_reference = forms.CharField(max_length=200, required=False)
-    retention_months = forms.IntegerField(
-        label="Months to keep personal details", min_value=1, max_value=1200
-    )
-    release_licence = forms.CharField(
-        max_length=100,
-        required=False,
-        help_text="Such as CC BY 4.0. If empty, speakers do not agree to any publication.",
-    )
-    allows_voice_comparison = forms.BooleanField(
-        label="Speakers agree that a computer may compare voices", required=False
-    )
-    allows_gender_check = forms.BooleanField(
-        label="Speakers agree that a computer may estimate gender", required=False
-    )
-    allows_transcription_server = forms.BooleanField(
-        label="Speakers agree that recordings may be sent to a transcription server",
-        required=False,
-        help_text="Only the recogniser “server” needs this. Takes recorded under an earlier "
-        "consent without it are never sent.",
-    )
-
-    def clean_text(self) -> str:
-        if "[Name of the lab]" in self.cleaned_data["text"]:
-            raise forms.ValidationError("Replace [Name of the lab] with your own.")
-        return self.cleaned_data["text"]
-
-
 class ChecksForm(GuardedForm):
     checks = forms.MultipleChoiceField(
         label="Run these checks",
@@ -203,11 +172,6 @@ class QuotaForm(forms.Form):
 
 
 QuotaForms = _formset(QuotaForm, 100)
-
-
-class SpokenForm(GuardedForm):
-    text = forms.ChoiceField(choices=[("instructions", ""), ("consent", "")])
-    audio = forms.FileField(required=False, error_messages={"empty": "That file is empty."})
 
 
 class OpenForm(GuardedForm):

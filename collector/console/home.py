@@ -140,15 +140,14 @@ def new_campaign(request: HttpRequest) -> HttpResponse:
     user = visitor(request)
     if not may_create_campaigns(user):
         raise Http404
-    form = NewCampaignForm(
-        request.POST or None, initial={"language": "en", "language_name": "English"}
-    )
+    form = NewCampaignForm(request.POST or None, initial={"languages": "English"})
     if not form.is_valid():
         return render(request, "console/new_campaign.html", {"form": form})
     with transaction.atomic():
         given = form.cleaned_data
-        languages = {given["language"]: given["language_name"]}
-        campaign = create_campaign(given["slug"], given["name"], INITIAL_CONSENT, languages)
+        campaign = create_campaign(
+            given["slug"], given["name"], INITIAL_CONSENT, given["languages"]
+        )
         campaign.roles.create(user=user, kind=Role.Kind.COORDINATOR)
         audit_log.record(campaign, user, audit_log.Kind.CAMPAIGN, "Created the campaign")
     return redirect("step-pool", campaign.slug)

@@ -2,7 +2,17 @@
 
 from django.urls import path
 
-from collector.console import campaign_settings, home, people, pool, rates, rules, speakers
+from collector.console import (
+    campaign_settings,
+    consent_settings,
+    home,
+    language_settings,
+    people,
+    pool,
+    rates,
+    rules,
+    speakers,
+)
 
 CAMPAIGN = "console/<slug:slug>"
 SETTINGS = f"{CAMPAIGN}/settings"
@@ -23,14 +33,18 @@ urlpatterns = [
     path(f"{CAMPAIGN}/speakers/<int:speaker_id>/act", speakers.act, name="act-on-speaker"),
     path(f"{CAMPAIGN}/checks/voices", speakers.resolve_group, name="answer-group"),
     path(f"{SETTINGS}/", campaign_settings.basics, name="step-basics"),
+    path(f"{SETTINGS}/languages/", language_settings.overview, name="step-languages"),
+    path(
+        f"{SETTINGS}/languages/<int:language_id>/", language_settings.detail, name="step-language"
+    ),
     path(f"{SETTINGS}/pool/", pool.add, name="step-pool"),
     path(f"{SETTINGS}/profile/", campaign_settings.profile, name="step-profile"),
-    path(f"{SETTINGS}/consent/", campaign_settings.consent, name="step-consent"),
+    path(f"{SETTINGS}/consent/", consent_settings.consent, name="step-consent"),
     path(f"{SETTINGS}/rules/", rules.rules, name="step-rules"),
     path(f"{SETTINGS}/rules/<int:change_id>/", rules.rule_change, name="rule-change"),
     path(f"{SETTINGS}/rates/", rates.rates, name="step-rates"),
     path(f"{SETTINGS}/targets/", campaign_settings.targets, name="step-targets"),
-    path(f"{SETTINGS}/spoken/", campaign_settings.spoken_texts, name="spoken-texts"),
+    path(f"{SETTINGS}/spoken/", consent_settings.spoken_texts, name="spoken-texts"),
     path(f"{SETTINGS}/open/", campaign_settings.open_or_close, name="step-open"),
     path("invitation/<str:key>/", people.invitation, name="invitation"),
     path(f"{PEOPLE}/", people.people, name="people"),

@@ -25,6 +25,14 @@ class ChooseLanguage(LocaleMiddleware):
             request.LANGUAGE_CODE = asked
 
 
+def interface_for(language: str) -> str:
+    """Return the code of the pages' translation into a spoken language, or else nothing."""
+    offered = dict(settings.LANGUAGES)
+    return next(
+        (code for code in (language.lower(), language.split("-")[0]) if code in offered), ""
+    )
+
+
 def without_english(error: Exception) -> Exception:
     """Leave out a cause that the system or DRF words only in English, unless that is wanted."""
     if translation.get_language() == "en":

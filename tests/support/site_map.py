@@ -63,6 +63,7 @@ def parts_for(campaign, speaker, recording, route):
         "draw_id": campaign.draws.first().pk,
         "role_id": campaign.roles.filter(kind="reviewer").first().pk,
         "invitation_id": invitation.pk,
+        "language_id": campaign.first_language.pk,
         "entry_id": campaign.pool.first().pk,
         "change_id": campaign.rule_changes.first().pk,
         "digest": campaign.spoken.removeprefix("spoken/").removesuffix(".mp3"),

@@ -99,7 +99,7 @@ RULES = {
         f"{CONSOLE}settings/",
         COORDINATOR,
         """. pool/ profile/ consent/ rules/ rules/<change_id>/ checks/
-        rates/ targets/ spoken/ open/""",
+        rates/ targets/ spoken/ open/ languages/ languages/<language_id>/""",
     ),
     **under(
         f"{CONSOLE}pay/",

@@ -28,8 +28,7 @@ TYPED = {
     "contact": "typed@example.org",
     "purpose": "Study",
     "password1": PASSWORD,
-    "language": "mr",
-    "language_name": "Marathi",
+    "languages": "Marathi",
 }
 
 
