@@ -15,7 +15,7 @@ def quote(value: Any) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, Decimal):
-        return f"{value.normalize():,f}"
+        return f"{value:,.2f}".removesuffix(".00")
     if isinstance(value, int | float):
         return f"{value:,}"
     return f"“{Truncator(str(value)).chars(LONGEST_QUOTE)}”" if value else "empty"

@@ -84,7 +84,8 @@ class Recording(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["campaign", "status", "received_at"]),
+            # With the credit, so that adding up a day's speech reads no row.
+            models.Index(fields=["campaign", "status", "received_at", "credited_ms"]),
             models.Index(fields=["campaign", "status", "id"]),
             models.Index(fields=["campaign", "status", "lot"]),
         ]

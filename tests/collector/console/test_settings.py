@@ -56,7 +56,7 @@ def test_new_rates_and_consent_leave_earlier_promises_alone(client, campaign, ap
         "I agree.",
         "New.",
     ]
-    assert "qualifying_pay 0.00 → 150.50" in client.get("/console/trial/log/?kind=rules").text
+    assert "pay on qualifying: 0 → 150.50" in client.get("/console/trial/log/?kind=rules").text
 
 
 def test_own_questions_keep_the_keys_that_were_answered(client, campaign):
