@@ -74,8 +74,12 @@ class Token(models.Model):
     class Purpose(models.TextChoices):
         SPEAKER = "speaker"  # Handed to the recorder: reaches the user's speakers and no more.
         ACCOUNT = "account"  # From an app's sign-in.
+        SCRIPT = "script"  # Made by a coordinator, with whatever rights they have at each use.
 
     digest = models.CharField(max_length=64, unique=True)
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.SPEAKER)
     created_at = models.DateTimeField(auto_now_add=True)
+    # Only a script's token has these two.
+    name = models.CharField(max_length=60, blank=True, db_default="")
+    last_used_at = models.DateTimeField(null=True)

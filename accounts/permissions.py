@@ -9,11 +9,11 @@ from accounts.models import Token, User
 
 
 class IsAccount(BasePermission):
-    """Permission for an account's cookie or app token, but never a guest or a recorder's token."""
+    """Permission for an account's cookie or token, but never a guest or a recorder's token."""
 
     message = _("Sign in first.")
 
     def has_permission(self, request: Request, view: APIView) -> bool:
-        if isinstance(request.auth, Token) and request.auth.purpose != Token.Purpose.ACCOUNT:
+        if isinstance(request.auth, Token) and request.auth.purpose == Token.Purpose.SPEAKER:
             return False
         return isinstance(request.user, User) and not request.user.is_guest

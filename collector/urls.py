@@ -3,10 +3,11 @@
 from importlib import import_module
 
 from django.urls import include, path, re_path, register_converter
-from django.urls.converters import UUIDConverter
+from django.urls.converters import StringConverter, UUIDConverter
 from django.views.decorators.cache import never_cache
 from drf_spectacular.views import SpectacularJSONAPIView
 
+from collector.campaigns import ids
 from collector.core.api import no_such_endpoint
 
 # Each one's `urls` module has `urlpatterns` for its pages, `ENDPOINTS` for the API, or both.
@@ -31,10 +32,24 @@ FEATURES = (
 class AnyCaseUUID(UUIDConverter):
     """A UUID in a path, in upper or lower case."""
 
-    regex = UUIDConverter.regex.replace("a-f", "a-fA-F")  # iOS writes them in upper case.
+    regex = ids.UUID_PATTERN
+
+
+class AnyRecordingId(StringConverter):
+    """A recording's UUID, or its release id, which a staff view's guard turns into the UUID."""
+
+    regex = ids.RECORDING_PATTERN
+
+
+class AnySpeakerId(StringConverter):
+    """A speaker's UUID, or either of their pseudonyms, which the guard treats likewise."""
+
+    regex = ids.SPEAKER_PATTERN
 
 
 register_converter(AnyCaseUUID, "any_uuid")
+register_converter(AnyRecordingId, "recording")
+register_converter(AnySpeakerId, "speaker")
 
 modules = [import_module(f"collector.{feature}.urls") for feature in FEATURES]
 endpoints = {"schema": SpectacularJSONAPIView}

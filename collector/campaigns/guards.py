@@ -19,6 +19,7 @@ from rest_framework.views import APIView
 
 from accounts.models import User
 from accounts.permissions import IsAccount
+from collector.campaigns import ids
 from collector.campaigns.models import Campaign, Role, Speaker
 from collector.campaigns.roles import campaigns_of, speakers_of
 from collector.core.api import caller
@@ -40,6 +41,8 @@ class StaffView(APIView):
         super().initial(request, *args, **kwargs)
         self.user = caller(request)
         self.campaign = get_object_or_404(campaigns_of(self.user, self.role), slug=kwargs["slug"])
+        # DRF goes on to call the handler with this very dictionary.
+        self.kwargs.update(ids.with_uuids(self.campaign, kwargs))
 
     def paged(
         self, rows: Any, serializer: type[Serializer], describe: Callable[[Any], Any] = list
@@ -57,7 +60,7 @@ def role_required(kind: str) -> Callable[[View], View]:
         @wraps(view)
         def guarded(request: HttpRequest, slug: str, **parts: Any) -> HttpResponseBase:
             campaign = get_object_or_404(campaigns_of(visitor(request), kind), slug=slug)
-            return view(request, campaign, **parts)
+            return view(request, campaign, **ids.with_uuids(campaign, parts))
 
         return staff_page(guarded)
 

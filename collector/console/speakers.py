@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 
 from django.contrib import messages
-from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -13,9 +12,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import User
+from collector.campaigns import ids
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role, Speaker
 from collector.checks import voice_groups
+from collector.console import speaker_search
 from collector.core.paging import page_of
 from collector.core.refusals import Refusal
 from collector.core.views import reporting, visitor
@@ -28,30 +29,21 @@ from collector.recordings.decisions import REASONS
 from collector.recordings.models import Recording
 
 MERGING = "They count as one person, under the terms that pay them most. You can undo this."
-STANDINGS = {
-    "qualified": Q(qualified_at__isnull=False),
-    "not qualified": Q(qualified_at=None, merged_into=None, withdrawn_at=None, imported_as=None),
-    "paused": Q(paused_at__isnull=False),
-    "ran out": Q(ran_out_at__isnull=False, qualified_at=None, merged_into=None),
-    "merged": Q(merged_into__isnull=False),
-    "imported": Q(imported_as__isnull=False),
-    "withdrawn": Q(withdrawn_at__isnull=False),
-}
 
 
 @require_safe
 @role_required(Role.Kind.COORDINATOR)
 def search(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     asked = {name: request.GET.get(name, "")[:200] for name in ("words", "team", "standing")}
-    speakers = _filter_speakers(campaign, **asked).select_related("team", "terms").order_by("-pk")
+    speakers = speaker_search.matching(campaign, **asked).select_related("team", "terms")
     context = {
         "campaign": campaign,
-        "page": page_of(request, speakers),
+        "page": page_of(request, speakers.order_by("-pk")),
         "teams": [
             (str(pk), name)
             for pk, name in campaign.teams.order_by("name").values_list("pk", "name")
         ],
-        "standings": STANDINGS,
+        "standings": speaker_search.STANDINGS,
         "asked": asked,
     }
     return render(request, "console/speakers.html", context)
@@ -71,6 +63,7 @@ def detail(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpRes
     context = {
         "campaign": campaign,
         "speaker": speaker,
+        "release_pseudonym": ids.release_pseudonyms(campaign, [speaker]).get(speaker.pk),
         "answers": answers,
         "page": page_of(request, takes),
         "teams": campaign.teams.order_by("name").values_list("pk", "name"),
@@ -146,7 +139,7 @@ def _action_on_money(
             )
             return f"Pause {speaker}, and reject all of their takes?", "", action
         case "merge":
-            into = speaker.campaign.speakers.filter(pk=_parse_id(given.get("into", ""))).first()
+            into = ids.speakers_named(speaker.campaign, given.get("into", "")).first()
             if into is None:
                 raise Refusal(
                     "invalid", "No speaker here has that pseudonym. It looks like S00012."
@@ -167,13 +160,6 @@ def _action_on_money(
 def _merge(speaker: Speaker, into: Speaker, user: User) -> None:
     speaker_actions.merge_speakers(speaker, into, user)
     draws.void_own_team_passes(speaker)
-
-
-def _filter_speakers(campaign: Campaign, words: str, team: str, standing: str) -> QuerySet[Speaker]:
-    speakers = campaign.speakers.filter(STANDINGS.get(standing, Q()))
-    for word in words.replace("\0", "").split()[:5]:
-        speakers = speakers.filter(Q(name__icontains=word) | Q(pk=_parse_id(word)))
-    return speakers.filter(team=_parse_id(team) or None) if team else speakers
 
 
 def _parse_id(text: str) -> int:

@@ -3,6 +3,7 @@
 from django.urls import path
 
 from collector.console import (
+    api_tokens,
     campaign_settings,
     consent_settings,
     home,
@@ -21,6 +22,7 @@ INVITATION = f"{PEOPLE}/invitations/<int:invitation_id>"
 urlpatterns = [
     path("setup/<str:key>/", home.setup, name="setup"),
     path("console/", home.campaigns, name="console"),
+    path("api-tokens/", api_tokens.page, name="api-tokens"),
     path("console/new/", home.new_campaign, name="new-campaign"),
     path(f"{CAMPAIGN}/", home.home, name="campaign"),
     path(f"{SETTINGS}/checks/", campaign_settings.deep_checks, name="step-checks"),

@@ -77,7 +77,7 @@ def file_responses(*media_types: str) -> dict[Any, Any]:
 
 @csrf_exempt
 def no_such_endpoint(request: HttpRequest) -> JsonResponse:
-    detail = "No endpoint has this path. Ids are UUIDs, and no path ends in a slash."
+    detail = "No endpoint has this path. Check its ids, and that it does not end in a slash."
     return JsonResponse({"code": "no_such_endpoint", "detail": detail}, status=404)
 
 

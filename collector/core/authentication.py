@@ -18,4 +18,5 @@ class BearerAuthentication(TokenAuthentication):
         token = next(iter(_valid(tokens.digest(key))), None)
         if token is None:
             raise AuthenticationFailed(_("This sign-in is no longer valid. Sign in again."))
+        tokens.note_use(token)
         return token.user, token

@@ -30,7 +30,7 @@ urlpatterns = [
 
 PAY = "campaigns/<slug:slug>/pay"
 BATCH = f"{PAY}/batches/<int:number>"
-SPEAKER = f"{PAY}/speakers/<any_uuid:speaker_id>"
+SPEAKER = f"{PAY}/speakers/<speaker:speaker_id>"
 TEAM = "campaigns/<slug:slug>/teams/<int:team_id>/pay"
 ENDPOINTS: dict[str, type[APIView]] = {
     "speakers/<any_uuid:speaker_id>/pay": statement_api.OwnPayView,

@@ -91,6 +91,10 @@ class Recording(models.Model):
         ]
 
     @property
+    def release_id(self) -> str:
+        return public_id(self.pk)
+
+    @property
     def arrival(self) -> int:
         """A key that sorts recordings in the order in which they were received.
 

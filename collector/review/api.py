@@ -11,6 +11,7 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from collector.campaigns import ids
 from collector.campaigns.guards import StaffView
 from collector.campaigns.models import Role
 from collector.core.api import AnyMediaView, api_responses, file_responses, validated_data
@@ -39,6 +40,7 @@ FILTERS = [
     OpenApiParameter("flag", enum=ON_RECORDINGS),
     OpenApiParameter("tag", enum=list(TAGS)),
     OpenApiParameter("speaker", description="A pseudonym, or its number."),
+    OpenApiParameter("id", description="A recording's UUID or release id, or a clip's id."),
 ]
 
 
@@ -134,7 +136,10 @@ class DecisionsView(ReviewerView):
         Sending the same verdict again gives the same answer.
         """
         given = validated_data(ReviewDecisionSerializer, request.data)
-        seen = {one["id"]: one["version"] for one in given.pop("recordings")}
+        seen = {
+            ids.recording_uuid(self.campaign, one["id"]): one["version"]
+            for one in given.pop("recordings")
+        }
         outcomes = verdicts.decide(self.reviewer, seen, **given)
         return Response(ReviewOutcomesSerializer({"recordings": outcomes}).data, 201)
 

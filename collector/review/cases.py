@@ -40,6 +40,7 @@ def rows(recordings: Sequence[Recording]) -> list[dict[str, Any]]:
     return [
         {
             "id": recording.uuid,
+            "release_id": recording.release_id,
             "version": versions[recording.pk],
             "status": recording.status,
             "speaker": recording.speaker and recording.speaker.pseudonym,
@@ -88,6 +89,7 @@ def describe(reviewer: Reviewer, pks: Sequence[int]) -> list[dict[str, Any]]:
     def playback(recording: Recording) -> dict[str, Any]:
         address = f"/api/v1/campaigns/{reviewer.campaign.slug}/review/recordings/{recording.uuid}"
         return {
+            "release_id": recording.release_id,
             "speaker": recording.speaker and recording.speaker.pseudonym,
             "stimulus": recording.stimulus,
             "received_at": recording.received_at,

@@ -1,11 +1,12 @@
-"""Narrows the review queue and list by status, flag, tag or speaker."""
+"""Narrows the review queue and list by status, flag, tag, speaker or id."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
+from collector.campaigns import ids
 from collector.core.refusals import Refusal
 from collector.recordings import decisions
 from collector.recordings.models import Flag, Recording
@@ -25,6 +26,7 @@ class Filter:
     flag: str = ""
     tag: str = ""
     speaker: int | None = None
+    recording: Q | None = None
 
     @classmethod
     def parse(cls, given: Mapping[str, object]) -> "Filter":
@@ -42,14 +44,18 @@ class Filter:
         number = PSEUDONYM.fullmatch(speaker)
         if speaker and not number:
             raise Refusal("invalid", "Give the speaker's pseudonym, such as S00042.")
-        return cls(**chosen, speaker=int(number[1]) if number else None)
+        named = str(given.get("id", "")).strip()
+        if not (recording := ids.recording_filter(named)) and named:
+            raise Refusal("invalid", ids.NOT_A_RECORDING)
+        return cls(**chosen, speaker=int(number[1]) if number else None, recording=recording)
 
     def apply(self, reviewer: Reviewer, *, few: bool = False) -> QuerySet[Recording]:
         """Return the recordings that pass, among those that this person may review.
 
         Pass `few` before a narrow filter of your own.
         """
-        found = reviewer.reviewable(few=few or bool(self.tag) or self.speaker is not None)
+        few = few or bool(self.tag or self.recording) or self.speaker is not None
+        found = reviewer.reviewable(few=few).filter(self.recording or Q())
         if self.speaker is not None:
             person = with_merged(reviewer.campaign.speakers.filter(pk=self.speaker))
             found = found.filter(speaker__in=person)

@@ -2,6 +2,7 @@
 
 from rest_framework import serializers
 
+from collector.campaigns import ids
 from collector.recordings.decisions import REASONS, TAGS
 
 
@@ -23,6 +24,7 @@ class ReviewFlagSerializer(serializers.Serializer):
 
 class ReviewRowSerializer(serializers.Serializer):
     id = serializers.UUIDField()
+    release_id = serializers.CharField(help_text="Its id in releases.")
     version = serializers.IntegerField(help_text="Send it back with a verdict or an undo.")
     status = serializers.CharField(allow_null=True, help_text="Null for a second opinion.")
     speaker = serializers.CharField(allow_null=True, help_text="A pseudonym.")
@@ -40,6 +42,7 @@ class ReviewStimulusSerializer(serializers.Serializer):
 
 
 class ReviewSoundSerializer(serializers.Serializer):
+    release_id = serializers.CharField(help_text="Its id in releases.")
     speaker = serializers.CharField(allow_null=True, help_text="A pseudonym.")
     stimulus = ReviewStimulusSerializer(allow_null=True)
     received_at = serializers.DateTimeField()
@@ -102,6 +105,7 @@ class ReviewSideSerializer(ReviewVerdictSerializer):
 
 class ReviewDisagreementSerializer(serializers.Serializer):
     recording = serializers.UUIDField(source="decision.recording.uuid")
+    release_id = serializers.CharField(source="decision.recording.release_id")
     decision = ReviewSideSerializer()
     second_opinion = ReviewSideSerializer(source="*")
 
@@ -123,10 +127,15 @@ class ReviewVersionSerializer(serializers.Serializer):
 
 
 class ReviewSeenSerializer(ReviewVersionSerializer):
+    id = serializers.RegexField(
+        f"^(?:{ids.RECORDING_PATTERN})$",
+        help_text="Its UUID or release id.",
+        error_messages={"invalid": ids.NOT_A_RECORDING},
+    )
+
+
+class ReviewOutcomeSerializer(ReviewVersionSerializer):
     id = serializers.UUIDField()
-
-
-class ReviewOutcomeSerializer(ReviewSeenSerializer):
     status = serializers.CharField()
 
 

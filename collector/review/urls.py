@@ -11,11 +11,11 @@ urlpatterns = [
     path(f"{CAMPAIGN}/review/list/", views.recordings, name="review-list"),
     path(f"{CAMPAIGN}/review/agreement/", views.agreement, name="review-agreement"),
     path(f"{CAMPAIGN}/review/decide", views.decide, name="review-decide"),
-    path(f"{CAMPAIGN}/recordings/<uuid:uuid>/audio", views.audio, name="audio"),
+    path(f"{CAMPAIGN}/recordings/<recording:uuid>/audio", views.audio, name="audio"),
 ]
 
 REVIEW = "campaigns/<slug:slug>/review"
-RECORDING = f"{REVIEW}/recordings/<any_uuid:uuid>"
+RECORDING = f"{REVIEW}/recordings/<recording:uuid>"
 ENDPOINTS: dict[str, type[APIView]] = {
     f"{REVIEW}/claims": api.ClaimsView,
     f"{REVIEW}/passes": api.PassesView,

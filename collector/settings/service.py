@@ -143,7 +143,7 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {"TranscriptState": "collector.transcripts.models.Transcript.State"},
-    "PATH_CONVERTER_OVERRIDES": {"any_uuid": UUID},
+    "PATH_CONVERTER_OVERRIDES": {"any_uuid": UUID, "recording": str, "speaker": str},
 }
 
 TIME_ZONE = environment.time_zone()

@@ -41,6 +41,7 @@ class SavedSerializer(serializers.Serializer):
 
 class TranscriptSerializer(SavedSerializer):
     id = serializers.UUIDField(help_text="The recording's.")
+    release_id = serializers.CharField(help_text="The recording's id in releases.")
     mode = serializers.ChoiceField([access.EDIT, access.CHECK, access.READ])
     last_change = serializers.UUIDField(allow_null=True)
     duration_ms = serializers.IntegerField()

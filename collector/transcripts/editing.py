@@ -57,6 +57,7 @@ def open_transcript(transcript: Transcript, reviewer: Reviewer, video_path: str)
     revisions = transcript.revisions.select_related("author").defer("document").order_by("-pk")
     return {
         "id": recording.uuid,
+        "release_id": recording.release_id,
         "state": transcript.state,
         "mode": mode,
         "version": transcript.version,

@@ -6,7 +6,7 @@ from django import forms
 from django.db.models import Q, QuerySet
 
 from accounts.models import User
-from collector.campaigns import questions
+from collector.campaigns import ids, questions
 from collector.campaigns.models import Campaign
 from collector.core.stale_forms import GuardedForm
 from collector.transcripts import access, batches, skips
@@ -101,6 +101,9 @@ class HandOutForm(forms.Form):
 class FilterForm(forms.Form):
     """The filters on the list of transcripts."""
 
+    recording = forms.CharField(
+        required=False, widget=forms.TextInput({"size": 11, "placeholder": "r000000012"})
+    )
     state = forms.ChoiceField(
         required=False,
         choices=[
@@ -124,9 +127,18 @@ class FilterForm(forms.Form):
         }.items():
             self.fields[name] = forms.ModelChoiceField(rows, required=False, empty_label="Any")
 
+    def clean_recording(self) -> int | None:
+        if not (text := self.cleaned_data["recording"]):
+            return None
+        if not (named := ids.recording_filter(text)):
+            raise forms.ValidationError(ids.NOT_A_RECORDING)
+        if not (recording := self.campaign.recordings.filter(named).first()):
+            raise forms.ValidationError("No recording here has that id.")
+        return recording.pk
+
     def chosen(self) -> dict[str, Any]:
         """Return the filters that are set, as lookups."""
-        names = ("state", "batch", "transcriber", "checker")
+        names = ("recording", "state", "batch", "transcriber", "checker")
         return {name: value for name in names if (value := self.cleaned_data.get(name))}
 
     def is_narrowed(self) -> bool:
@@ -140,7 +152,7 @@ class FilterForm(forms.Form):
         found = (Transcript.objects if "batch" in chosen else self.campaign.transcripts).filter(
             **chosen
         )
-        if "pk" in chosen:
+        if "pk" in chosen or ("recording" in chosen and not state):
             return found
         if state == REJECTED:
             return found.filter(rejected)

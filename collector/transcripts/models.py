@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from collector.campaigns.models import Campaign
-from collector.recordings.models import Recording
+from collector.recordings.models import Recording, public_id
 
 USER = settings.AUTH_USER_MODEL
 # For queries on transcripts: how much audio one covers.
@@ -139,7 +139,7 @@ class Transcript(models.Model):
 
     @property
     def label(self) -> str:
-        return f"T{self.pk:06d}"
+        return public_id(self.pk)
 
     @property
     def audio_ms(self) -> int:

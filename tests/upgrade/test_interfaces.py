@@ -1,6 +1,7 @@
 """Whatever a released version offered to other programs is still offered."""
 
 import json
+import re
 
 import pytest
 
@@ -41,6 +42,21 @@ def name_of(item):
     return f"{item['name']} in {item['in']}" if is_parameter else json.dumps(item, sort_keys=True)
 
 
+def with_any_ids(interfaces):
+    """Staff may now name a recording or a speaker by other ids, as well as by its UUID."""
+
+    def loosened(value):
+        if not isinstance(value, dict):
+            return value
+        kept = {key: each for key, each in value.items() if (key, each) != ("format", "uuid")}
+        return {key: each if key == "responses" else loosened(each) for key, each in kept.items()}
+
+    converters = re.compile(r"<(uuid|any_uuid|recording|speaker):")
+    interfaces["urls"] = {converters.sub("<", url): True for url in interfaces["urls"]}
+    paths = interfaces["openapi"]["paths"]
+    paths |= {path: loosened(each) for path, each in paths.items() if "{slug}" in path}
+
+
 def test_everything_that_was_offered_still_is(released_tree, tmp_path):
     old = Installation(tmp_path, released_tree).script("interfaces.py")
     today = Installation(tmp_path).script("interfaces.py")
@@ -62,6 +78,7 @@ def test_everything_that_was_offered_still_is(released_tree, tmp_path):
     for version in (old, today):
         schemas = version["openapi"]["components"].pop("schemas")
         version["openapi"] = inlined(version["openapi"], schemas)
+        with_any_ids(version)
     assert differences(old, today) == []
 
 

@@ -71,6 +71,7 @@ RULES = {
     ),
     **under("console/", ACCOUNTS, "."),
     **under("console/", {"coordinator", "coordinator elsewhere"}, "new/"),
+    **under("", {"coordinator", "coordinator elsewhere"}, "api-tokens/"),
     **under(f"{CONSOLE}transcripts/", REVIEWERS, ". claim"),
     **under(
         f"{CONSOLE}transcripts/",

@@ -19,7 +19,7 @@ def test_a_lost_original_is_named_with_its_speaker(client, app, vad, left):
         files.save(take.original_name, ContentFile(left))
     run_jobs()
     home = client.get(HOME).text
-    for told in ("1 take is missing or damaged", take.uuid.hex[:8], str(app.speaker), "--files"):
+    for told in ("1 take is missing or damaged", take.release_id, str(app.speaker), "--files"):
         assert told in home
     for untold in ("safe", "stuck", "Nothing, right now"):
         assert untold not in home

@@ -37,10 +37,10 @@ export function compare() {
 
 function side(clip, label, shared) {
   const figure = document.querySelector("#side").content.firstElementChild.cloneNode(true);
-  const { speaker, stimulus, received_at, duration_s } = clip.sound;
+  const { release_id, speaker, stimulus, received_at, duration_s } = clip.sound;
   if (stimulus?.url) Object.assign(figure.querySelector("img"), { src: stimulus.url, hidden: false });
   else figure.querySelector(".prompt p").textContent = stimulus?.is_sentence ? `To read aloud: ${stimulus.text}` : stimulus?.text ?? "No picture or question";
-  const caption = `${label}${speaker ?? "Imported"} · ${WHEN.format(new Date(received_at))}`;
+  const caption = `${label}${speaker ?? "Imported"} · ${release_id} · ${WHEN.format(new Date(received_at))}`;
   figure.querySelector("[data-caption]").textContent = caption;
   const canvas = figure.querySelector("canvas");
   canvas.addEventListener("click", ({ offsetX }) => player.play(clip, (offsetX / canvas.clientWidth) * duration_s));

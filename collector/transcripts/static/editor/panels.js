@@ -12,9 +12,9 @@ function aboutParts(spans, duration) {
   return `Only ${which} to be transcribed: ${clock(length, 0)} of ${clock(duration, 0)}. The rest is greyed out, and you can still play it.`;
 }
 
-export function showJob({ id, mode, state, speaker, stimulus, guidelines, history, machine, spans, duration_ms, rejected }) {
+export function showJob({ release_id, mode, state, speaker, stimulus, guidelines, history, machine, spans, duration_ms, rejected }) {
   $("editor").dataset.mode = mode;
-  $("title").textContent = `${{ edit: "Transcribe", check: "Check", read: "Read" }[mode]} ${speaker || id.slice(0, 8)}`;
+  $("title").textContent = `${{ edit: "Transcribe", check: "Check", read: "Read" }[mode]} ${release_id}${speaker && ` · ${speaker}`}`;
   $("state").textContent = state;
   $("finish").textContent = mode === "check" ? "Approve" : "Submit";
   $("rejected").hidden = !rejected;
