@@ -22,13 +22,14 @@ def find(campaign: Campaign, text: str) -> Language:
     return find_among(campaign.languages.all(), text)
 
 
-def chosen(campaign: Campaign, text: str) -> Language:
-    """Return the language that a newcomer names. Where there is only one, they need not."""
+def chosen(campaign: Campaign, text: str, advice: str = "") -> Language:
+    """Return the language that somebody names. Where there is only one, they need not."""
     languages = list(campaign.languages.all())
     if text:
         return find_among(languages, text)
     if len(languages) > 1:
-        raise Refusal("language_needed", f"Give one of these languages: {listed(languages)}.")
+        message = f"Give one of these languages: {listed(languages)}. {advice}"
+        raise Refusal("language_needed", message.strip())
     return languages[0]
 
 

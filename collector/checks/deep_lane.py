@@ -5,11 +5,11 @@ earlier check. An import's captions are aligned to its turns.
 """
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby
 from typing import Any
 
 from django.conf import settings
@@ -86,8 +86,11 @@ def check(leases: list[Lease]) -> None:
 
 
 def _batches(recordings: list[Recording]) -> Iterator[tuple[Plan, list[Recording]]]:
-    """Yield runs of one campaign's recordings that share a plan and fit in memory together."""
-    for (_campaign, plan), alike in groupby(recordings, lambda r: (r.campaign_id, _plan_for(r))):
+    """Yield groups of one campaign's recordings that share a plan and fit in memory together."""
+    groups = defaultdict(list)
+    for recording in recordings:
+        groups[recording.campaign_id, _plan_for(recording)].append(recording)
+    for (_campaign, plan), alike in groups.items():
         for batch in fitting_in_memory(alike):
             yield plan, batch
 
@@ -111,7 +114,7 @@ def _plan_for(recording: Recording) -> Plan:
         recogniser and catalogue.is_whisper(recogniser)
     )
     return Plan(
-        language=campaign.language,
+        language=recording.language,
         speech_model=recogniser or "",
         voice_model=campaign.voice_model or settings.VOICE_MODEL,
         language_model=catalogue.default_whisper() if is_unheard else "",
@@ -153,7 +156,7 @@ def _build_result(recording: Recording, outputs: ModelOutputs) -> Result:
     This is slow, so it runs before the transaction that stores the result.
     """
     checks = scheduling.permitted_checks(recording)
-    language, voiced_s = recording.campaign.language, (recording.voiced_ms or 0) / 1000
+    language, voiced_s = recording.language, (recording.voiced_ms or 0) / 1000
     wordless = replace(outputs, transcript=None, spoken=outputs.spoken or outputs.transcript)
     # Flags are shown in the order of storing, and a reviewer should see a second voice first.
     heard = pipeline.findings(wordless, language, voiced_s)

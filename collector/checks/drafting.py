@@ -37,7 +37,7 @@ class Reading:
 def recogniser_for(recording: Recording) -> str | None:
     """Return the recogniser that is to draft a recording, or None if it has been stopped."""
     name = catalogue.for_recording(recording)
-    return None if track_records.stopped(recording.campaign, name).exists() else name
+    return None if track_records.is_stopped(recording, name) else name
 
 
 def read(recording: Recording, transcript: Transcript) -> Reading:
@@ -46,7 +46,7 @@ def read(recording: Recording, transcript: Transcript) -> Reading:
         return Reading(transcript, [])
     checks, voiced_s = scheduling.permitted_checks(recording), (recording.voiced_ms or 0) / 1000
     outputs = pipeline.ModelOutputs(transcript, None, None, None)
-    language, earlier = recording.campaign.language, _earlier_drafts(recording)
+    language, earlier = recording.language, _earlier_drafts(recording)
     found = pipeline.findings(outputs, language, voiced_s, earlier)
     findings = [each for each in found if each.name in checks & ON_WORDS]
     if recording.is_read:
@@ -102,7 +102,7 @@ def discard(recording: Recording) -> None:
 def discard_if_faulty(recording: Recording) -> bool:
     """Discard a stored draft that would be thrown away now, and return whether there was one.
 
-    An earlier version made it, or the campaign's language was another. Hold the campaign's lock.
+    An earlier version made it, or the recording's language was another. Hold the campaign's lock.
     """
     draft = Draft.objects.filter(recording=recording, kind=Draft.Kind.MACHINE).first()
     if is_discarded := draft is not None and is_faulty(recording, draft):
@@ -112,7 +112,7 @@ def discard_if_faulty(recording: Recording) -> bool:
 
 def is_faulty(recording: Recording, draft: Draft) -> bool:
     """A trained model's script is never wrong for its own language: people chose it."""
-    language, voiced_s = recording.campaign.language, (recording.voiced_ms or 0) / 1000
+    language, voiced_s = recording.language, (recording.voiced_ms or 0) / 1000
     is_own = catalogue.is_trained(draft.model) and primary(draft.language) == primary(language)
     return not is_own and bool(fault_of(draft.text, voiced_s, language))
 
@@ -153,14 +153,17 @@ def update_speaker(recording: Recording) -> None:
 
 
 def _earlier_drafts(recording: Recording) -> list[str]:
-    """Return the drafts of this person's earlier takes of other stimuli.
+    """Return the drafts of this person's earlier takes of other stimuli, in the same language.
 
     A second try at the same picture may well say the same, and earns only once anyway.
     """
     if recording.speaker is None:
         return []
     takes = Recording.objects.filter(
-        speaker__in=recording.speaker.same_person(), is_read=False, pk__lt=recording.pk
+        speaker__in=recording.speaker.same_person(),
+        language=recording.language,
+        is_read=False,
+        pk__lt=recording.pk,
     )
     others = takes.exclude(stimulus=recording.stimulus_id or 0).exclude(draft=None).order_by("-pk")
     return list(others.values_list("draft__text", flat=True)[:EARLIER_TAKES_COMPARED])

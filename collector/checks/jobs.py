@@ -16,6 +16,7 @@ register("release_silent_takes", "collector.checks.rule_changes.release_silent_t
 CHECK_AGAIN = register("check_again", "collector.checks.scheduling.check_again", SLOW)
 DEEP_CHECK = register("deep_check", "collector.checks.deep_lane.check", DEEP, batch=8)
 REDRAFT_ALL = register("redraft_all", "collector.checks.redrafting.queue_all", SLOW)
+REDRAFT_LANGUAGE = register("redraft_language", "collector.checks.redrafting.queue_language", SLOW)
 REDRAFT = register("redraft", "collector.checks.redrafting.redraft", DEEP, batch=8)
 register("screen_drafts", "collector.checks.redrafting.screen_stored", SLOW)  # By a migration.
 RESCORE_PICTURE = register("judge_picture", "collector.checks.topics.rescore_picture", DEEP)

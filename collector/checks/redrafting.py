@@ -1,12 +1,13 @@
-"""Drafts recordings again with the campaign's recogniser, and runs none of the other models."""
+"""Drafts recordings again with their language's recogniser, and runs none of the other models."""
 
 from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 
 from django.db import transaction
+from django.db.models import QuerySet
 
-from collector.campaigns.models import Campaign
+from collector.campaigns.models import Campaign, Language
 from collector.checks import drafting, scheduling, working_copies
 from collector.checks.deep_lane import ModelOutage, fitting_in_memory
 from collector.checks.jobs import REDRAFT
@@ -22,8 +23,20 @@ from qc.weights import ModelUnavailable
 
 def queue_all(lease: Lease) -> None:
     """Run the job that queues a new draft of all that nobody has edited in a campaign."""
-    campaign, after = Campaign.objects.get(pk=lease.job.subject), 0
-    pks = scheduling.redraftable(campaign).order_by("pk").values_list("pk", flat=True)
+    campaign = Campaign.objects.get(pk=lease.job.subject)
+    _queue(campaign, scheduling.redraftable(campaign), lease)
+
+
+def queue_language(lease: Lease) -> None:
+    """Run the job that queues a new draft of all that nobody has edited in one language."""
+    if not (language := Language.objects.filter(pk=lease.job.subject).first()):
+        return lease.abandon()
+    campaign = language.campaign
+    _queue(campaign, scheduling.redraftable(campaign).filter(language=language.code), lease)
+
+
+def _queue(campaign: Campaign, recordings: QuerySet[Recording], lease: Lease) -> None:
+    pks, after = recordings.order_by("pk").values_list("pk", flat=True), 0
     while batch := list(pks.filter(pk__gt=after)[: scheduling.BATCH]):
         lease.extend()
         after = batch[-1]

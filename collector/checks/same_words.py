@@ -1,8 +1,8 @@
 """Finds takes that were read from a script: the same words as another speaker's earlier take.
 
 A take is compared with a fixed number of others, so the cost does not grow with the campaign. They
-are the nearest in order of arrival among the takes of its stimulus, of its team and of its
-campaign, and among those already noted, which keeps a known script in view.
+are the nearest in order of arrival among the takes in its language: those of its stimulus, of its
+team and of its campaign, and those already noted, which keeps a known script in view.
 """
 
 from collector.checks.topics import takes_of
@@ -26,7 +26,7 @@ class Search:
         self.take, self.text = take, text
         self._findings: dict[int, Finding] = {}
         captions = take.stimulus.captions if take.stimulus else []
-        self._note(take.pk, recited(text, captions, take.campaign.language))
+        self._note(take.pk, recited(text, captions, take.language))
         self._uncompared = _neighbours(take)
         self._compare()
 
@@ -43,7 +43,7 @@ class Search:
 
     def _compare(self) -> None:
         """Compare the take with the neighbours that have a draft by now."""
-        take, language = self.take, self.take.campaign.language
+        take, language = self.take, self.take.language
         drafted = Recording.objects.filter(pk__in=self._uncompared, draft__isnull=False)
         rows = list(
             drafted.order_by("pk").values_list("pk", "uuid", "draft__text", "stimulus__text")
@@ -72,7 +72,9 @@ class Search:
 def _neighbours(take: Recording) -> set[int]:
     """Return the ids of the other people's takes that this one is compared with."""
     assert take.speaker is not None
-    noted = Flag.objects.filter(name=FLAG, recording__campaign=take.campaign_id)
+    noted = Flag.objects.filter(
+        name=FLAG, recording__campaign=take.campaign_id, recording__language=take.language
+    )
     pks = set(noted.order_by("-recording").values_list("recording", flat=True)[:NEAREST])
     kinds = [Recording.objects.filter(campaign=take.campaign_id)]
     if take.stimulus_id:
@@ -80,7 +82,7 @@ def _neighbours(take: Recording) -> set[int]:
     if take.speaker.team_id:
         kinds.append(Recording.objects.filter(speaker__team=take.speaker.team_id))
     for takes in kinds:
-        ids = takes.values_list("pk", flat=True)
+        ids = takes.filter(language=take.language).values_list("pk", flat=True)
         pks.update(ids.filter(pk__lt=take.pk).order_by("-pk")[:NEAREST])
         pks.update(ids.filter(pk__gt=take.pk).order_by("pk")[:NEAREST])
     others = Recording.objects.filter(pk__in=pks).exclude(speaker__in=take.speaker.same_person())

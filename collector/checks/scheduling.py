@@ -12,7 +12,7 @@ from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 
 from accounts.models import User
 from collector.campaigns import audit_log
-from collector.campaigns.models import Campaign, Speaker
+from collector.campaigns.models import Campaign, Language, Speaker
 from collector.checks.jobs import (
     CHECK_AGAIN,
     COPY_SEARCH,
@@ -21,6 +21,7 @@ from collector.checks.jobs import (
     MATCH_VOICES,
     REDRAFT,
     REDRAFT_ALL,
+    REDRAFT_LANGUAGE,
 )
 from collector.checks.models import Draft
 from collector.jobs import queue
@@ -110,10 +111,13 @@ def check_again(lease: Lease) -> None:
     lease.finish()
 
 
-def request_redrafts(campaign: Campaign) -> None:
-    """Queue a new draft of all that nobody has edited. Hold the campaign's lock."""
-    track_records.forget(campaign)
-    queue.enqueue_next(REDRAFT_ALL, campaign.pk)
+def request_redrafts(campaign: Campaign, language: Language | None = None) -> None:
+    """Queue a new draft of all that nobody has edited, or all in one language. Hold the lock."""
+    track_records.forget(campaign, language)
+    if language:
+        queue.enqueue_next(REDRAFT_LANGUAGE, language.pk)
+    else:
+        queue.enqueue_next(REDRAFT_ALL, campaign.pk)
 
 
 def redraftable(campaign: Campaign) -> QuerySet[Recording]:

@@ -1,4 +1,4 @@
-"""Judges each draft against its picture or question, and what other speakers said about it."""
+"""Judges each draft against its picture or question, and what others said in its language."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -32,13 +32,12 @@ class Judgement:
 
 def judge(recording: Recording, text: str) -> Judgement | None:
     """Judge whether a text is about the recording's stimulus. Return None if it has none."""
-    stimulus, language = recording.stimulus, recording.campaign.language
+    stimulus, language = recording.stimulus, recording.language
     if stimulus is None:
         return None
     own = recording.speaker.person_id if recording.speaker else None
-    standing = _drafted(recording.campaign_id, stimulus.pk).exclude(
-        status=Recording.Status.REJECTED
-    )
+    standing = _drafted(recording.campaign_id, stimulus.pk).filter(language=language)
+    standing = standing.exclude(status=Recording.Status.REJECTED)
     rows = standing.values_list("speaker__merged_into", "speaker", "draft__text")
     others = defaultdict(list)
     for survivor, speaker, said in rows.order_by("pk")[:DRAFTS_COMPARED]:
@@ -58,7 +57,7 @@ def store(draft: Draft, judgement: Judgement) -> None:
     entry = PoolEntry.objects.filter(campaign=take.campaign_id, stimulus=take.stimulus).first()
     if entry is None:
         return
-    drafted = _drafted(entry.campaign_id, entry.stimulus_id)
+    drafted = _drafted(entry.campaign_id, entry.stimulus_id).filter(language=take.language)
     if drafted[: max(RESCORED_AT) + 1].count() in RESCORED_AT:
         queue.enqueue_next(RESCORE_PICTURE, entry.pk)
 

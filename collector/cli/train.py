@@ -36,7 +36,7 @@ LOOK_EVERY_S, TELL_EVERY_PERCENT = 1, 10
 @click.option("--use", is_flag=True, help="Then draft with it all that nobody has edited.")
 @click.option("--full", is_flag=True, help="Fine-tune a whole Whisper, on a GPU if there is one.")
 @click.option("--base", metavar="NAME", help="The Whisper to build on: a hub name or a folder.")
-@click.option("--language", metavar="CODE", help="Stop unless it is the campaign's language.")
+@click.option("--language", metavar="CODE", help="The language to learn, if there are several.")
 @click.option("--yes", is_flag=True, help="Do not ask before fixing the speakers in train.")
 def command(
     slug: str, out: Path | None, use: bool, full: bool, base: str, language: str | None, yes: bool
@@ -49,18 +49,15 @@ def command(
     from collector.recognisers import model_files
     from collector.releases.packing import require_empty
     from collector.training import lifecycle
-    from qc.speech.languages import primary
 
     with explain_errors():
         campaign = campaign_named(slug)
-        if language and primary(language) != primary(campaign.language):
-            message = f'The language of "{slug}" is {campaign.language}, not {language}.'
-            raise click.ClickException(printable(message))
+        code = _language(campaign, language or "")
         if out:
             require_empty(out)
         if base and Path(base).expanduser().is_dir():
             base = str(Path(base).expanduser().resolve())  # A worker may be the one to resume.
-        model = _train(campaign, base, full, yes)
+        model = _train(campaign, code, base, full, yes)
         model_files.erase_spare(model)
         if model.state != model.State.READY:
             raise click.ClickException(f"{model.name} was not finished. {model.error}")
@@ -76,7 +73,22 @@ def command(
             click.echo("To draft with it, choose “Use this model” under Transcripts, Train.")
 
 
-def _train(campaign: "Campaign", base: str | None, full: bool, yes: bool) -> "TrainedModel":
+def _language(campaign: "Campaign", named: str) -> str:
+    """Return the code of the language to learn. With several and none named, ask at a terminal."""
+    from collector.campaigns import languages
+    from collector.training import lifecycle
+
+    codes = list(campaign.languages.values_list("code", flat=True))
+    if not named and (unfinished := lifecycle.under_way(campaign)):
+        named = unfinished.language
+    if not named and len(codes) > 1 and sys.stdin.isatty():
+        named = click.prompt("Which language?", type=click.Choice(codes))
+    return languages.chosen(campaign, named, "Name it with --language.").code
+
+
+def _train(
+    campaign: "Campaign", language: str, base: str | None, full: bool, yes: bool
+) -> "TrainedModel":
     """Start a model or take up the unfinished one, and return it once its training has ended."""
     from django.db import transaction
 
@@ -87,7 +99,7 @@ def _train(campaign: "Campaign", base: str | None, full: bool, yes: bool) -> "Tr
 
     worker, lease = f"train-{socket.gethostname()[:60]}-{os.getpid()}", None
     if model := lifecycle.under_way(campaign):
-        if full != model.is_full or (base and base != model.base):
+        if (language, full) != (model.language, model.is_full) or (base and base != model.base):
             raise click.ClickException(
                 f"{model.name} is still training, with other options. "
                 "Repeat those to go on with it, or stop it under Transcripts, Train."
@@ -97,9 +109,9 @@ def _train(campaign: "Campaign", base: str | None, full: bool, yes: bool) -> "Tr
         queue.retry(lifecycle.jobs_of(model))
     else:
         _check(base := base or catalogue.default_whisper(), full)
-        _announce(campaign, yes)
+        _announce(campaign, language, yes)
         with transaction.atomic():  # Claimed before any worker can see it.
-            model = lifecycle.start(campaign, None, base, is_full=full)
+            model = lifecycle.start(campaign, None, base, is_full=full, language=language)
             lease = _claim(model, worker)
     with _watching(model, worker):
         while model.state == model.State.TRAINING:
@@ -123,11 +135,11 @@ def _check(base: str, full: bool) -> None:
         raise click.ClickException(str(why)) from why
 
 
-def _announce(campaign: "Campaign", yes: bool) -> None:
+def _announce(campaign: "Campaign", language: str, yes: bool) -> None:
     """Say what training will fix for good and, at a terminal, ask before it does."""
     from collector.training import lifecycle, speakers
 
-    sides = speakers.divide(campaign)
+    sides = speakers.divide(campaign, language)
     if not sides.learnt.recordings:
         raise click.ClickException(lifecycle.NOTHING_TO_LEARN)
     click.echo(

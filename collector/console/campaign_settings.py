@@ -15,12 +15,9 @@ from collector.campaigns import configuration, india, questions
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role
 from collector.console import forms
-from collector.core.refusals import Refusal
 from collector.core.stale_forms import GuardedForm
 from collector.core.views import View, reporting, visitor
-from collector.recognisers import catalogue
 from collector.recorder.views import page_context
-from qc.flags import DEEP_CHECKS
 
 STEPS = {
     "step-basics": "Basics",
@@ -89,37 +86,6 @@ def profile(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             rows = typed
             form.warn_of_replacing("Questions")
     return show_step(request, campaign, "step-profile", "profile", form=form, rows=rows)
-
-
-@role_required(Role.Kind.COORDINATOR)
-def deep_checks(request: HttpRequest, campaign: Campaign) -> HttpResponseBase:
-    """Choose which deep checks run, and their models."""
-    named, unusable = request.POST.get("recogniser", "").strip(), ""
-    if named and named != campaign.recogniser:
-        try:
-            catalogue.check(campaign, named)  # It may ask a hub, so not under the lock.
-        except Refusal as refusal:
-            unusable = str(refusal)
-    return _locked(_save_deep_checks)(request, campaign, unusable=unusable)
-
-
-def _save_deep_checks(request: HttpRequest, campaign: Campaign, unusable: str) -> HttpResponse:
-    initial = {
-        "checks": [name for name in DEEP_CHECKS if name not in campaign.checks_off],
-        "recogniser": campaign.recogniser,
-        "voice_model": campaign.voice_model,
-    }
-    form = forms.ChecksForm(request.POST if request.method == "POST" else None, initial=initial)
-    if unusable:
-        form.add_error("recogniser", unusable)
-    if form.is_valid():
-        wanted = form.cleaned_data.pop("checks")
-        off = [name for name in DEEP_CHECKS if name not in wanted]
-        configuration.change(campaign, visitor(request), checks_off=off, **form.cleaned_data)
-        return _redirect_after_save(request, campaign, "step-checks")
-    warning = "Changes are for new takes. To apply them to earlier ones, run the checks again "
-    warning += "from the Checks page."
-    return show_step(request, campaign, "step-checks", "form", form=form, once_open=warning)
 
 
 @settings_page

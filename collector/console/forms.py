@@ -13,7 +13,6 @@ from collector.campaigns.languages import identify_all
 from collector.campaigns.models import Campaign
 from collector.core.refusals import Refusal
 from collector.core.stale_forms import GuardedForm
-from qc.flags import DEEP_CHECKS
 
 RESERVED_SLUGS = ("new", "starter", "demo", "sample")
 
@@ -121,27 +120,6 @@ class QuestionForm(forms.Form):
 
 
 QuestionForms = _formset(QuestionForm, 30)
-
-
-class ChecksForm(GuardedForm):
-    checks = forms.MultipleChoiceField(
-        label="Run these checks",
-        choices=list(DEEP_CHECKS.items()),
-        widget=forms.CheckboxSelectMultiple,
-        required=False,
-        help_text="The three after transcripts need them. Comparing voices and estimating gender "
-        "run only where the speaker's consent allows it.",
-    )
-    recogniser = forms.CharField(
-        max_length=200,
-        required=False,
-        help_text="A Whisper, by its hub name (openai/whisper-base) or its folder; one of your own "
-        "models (trained-1); transformers:NAME for another speech model; or server, if the "
-        "operator has named one. Empty uses the default.",
-    )
-    voice_model = forms.CharField(
-        max_length=200, required=False, help_text="An ONNX speaker model. Empty uses the default."
-    )
 
 
 class TargetsForm(GuardedForm):

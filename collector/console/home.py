@@ -28,7 +28,7 @@ from collector.core.paging import page_of
 from collector.core.views import staff_page, visitor
 from collector.payouts import payees
 from collector.payouts.statements import money_owed
-from collector.recognisers import catalogue, track_records
+from collector.recognisers import track_records
 from collector.recordings import speaker_flags
 from collector.recordings.models import Recording
 
@@ -161,7 +161,7 @@ def home(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         "campaign": campaign,
         "now": overview(campaign),
         "deep": scheduling.backlog(campaign),
-        "failing": track_records.stopped(campaign, catalogue.current(campaign)).first(),
+        "failing": track_records.failing(campaign),
         "voice_groups": len(voice_groups.open_groups(campaign)),
         "flagged_speakers": len(set(speaker_flags.flagged_speakers(campaign))),
         "pay": money_owed(campaign),

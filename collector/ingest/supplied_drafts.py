@@ -36,7 +36,7 @@ def store(matched: Matched, pk: int, system: str) -> str:
         return "no words"
     pieces = [[start / 1000, end / 1000, " ".join(said)] for (start, end), said in spans.items()]
     text = " ".join(words for said in spans.values() for words in said)
-    voiced_s, language = (recording.voiced_ms or 0) / 1000, recording.campaign.language
+    voiced_s, language = (recording.voiced_ms or 0) / 1000, recording.language
     draft = screening.screened(Transcript(text, pieces, None, None, system), voiced_s, language)
     if draft.fault:
         return FAULTS[draft.fault]

@@ -1,7 +1,9 @@
 """Says which recognisers a campaign can name, and runs one on its recordings."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -20,9 +22,15 @@ from qc.speech.whisper import recogniser as whisper
 from qc.weights import ModelUnavailable
 
 
-def current(campaign: Campaign) -> str:
-    """Return the name of the recogniser that drafts the campaign's recordings."""
-    return campaign.recogniser or settings.WHISPER_MODEL or transcription.DEFAULT_MODEL
+def in_use(campaign: Campaign) -> dict[str, str]:
+    """Return the name of the recogniser that drafts each language, by the language's code."""
+    own = campaign.languages.values_list("code", "recogniser")
+    return {code: name or _shared(campaign, code) for code, name in own}
+
+
+def current(campaign: Campaign, language: str) -> str:
+    """Return the name of the recogniser that drafts the campaign's recordings in a language."""
+    return in_use(campaign).get(language) or _shared(campaign, language)
 
 
 def is_trained(name: str) -> bool:
@@ -40,24 +48,27 @@ def default_whisper() -> str:
 
 
 def for_recording(recording: Recording) -> str:
-    """Return the campaign's recogniser or, if this recording may not go to it, a local one."""
-    names = [current(recording.campaign), settings.WHISPER_MODEL, transcription.DEFAULT_MODEL]
+    """Return its language's recogniser or, if this recording may not go to it, a local one."""
+    chosen = current(recording.campaign, recording.language)
+    names = [chosen, settings.WHISPER_MODEL, transcription.DEFAULT_MODEL]
     return next(name for name in names if name and _may_hear(name, recording))
 
 
-def trained_names(campaign: Campaign) -> list[str]:
-    return [model.name for model in _ready(campaign).order_by("-number")]
+def trained_names(campaign: Campaign, language: str = "") -> list[str]:
+    """Return the campaign's trained models, or those for one language, newest first."""
+    ready = _ready(campaign).order_by("-number")
+    return [model.name for model in ready if not language or _writes(model, language)]
 
 
-def check(campaign: Campaign, name: str) -> None:
-    """Refuse a recogniser that could never draft this campaign's recordings."""
+def check(campaign: Campaign, name: str, language: str = "") -> None:
+    """Refuse a recogniser that could never draft this language, or with none, all of them."""
     if not name.isprintable():
         raise Refusal("invalid", "A recogniser's name cannot hold control characters.")
     try:
         if not is_trained(name):
             transcription.check(name)
-        elif primary(_trained(campaign, name).language) != primary(campaign.language):
-            raise Refusal("invalid", f"{name} was trained for another language.")
+        else:
+            _require_language(_trained(campaign, name), language)
     except ModelUnavailable as why:
         raise Refusal("invalid", str(why)) from why
     if name == server.NAME and not campaign.current_consent().allows_transcription_server:
@@ -87,21 +98,46 @@ def transcribe(
 
     `progress` is called in this thread. Raises ModelUnavailable.
     """
-    allowed = [_may_hear(name, recording) for recording in recordings]
-    heard = [clip for clip, may in zip(clips, allowed, strict=True) if may]
-    model, language = locate(campaign, name), campaign.language
-    drafts = iter(
-        in_the_background(
-            lambda beat: transcription.transcribe(heard, model, language, beat), progress
-        )
-    )
-    return [named(next(drafts), name) if may else None for may in allowed]
+    model, places = locate(campaign, name), defaultdict(list)
+    for place, recording in enumerate(recordings):
+        if _may_hear(name, recording):
+            places[recording.language].append(place)
+    drafts: list[Transcript | None] = [None] * len(recordings)
+    # With nothing to hear, the model is still fetched.
+    for language, own in places.items() or [(campaign.first_language.code, [])]:
+        run = partial(transcription.transcribe, [clips[place] for place in own], model, language)
+        for place, draft in zip(own, in_the_background(run, progress), strict=True):
+            drafts[place] = named(draft, name)
+    return drafts
 
 
 def named(draft: Transcript, name: str) -> Transcript:
     """Give a draft its recogniser's name. A model tuned on one language is no judge of others."""
     probability = draft.expected_probability if is_whisper(name) else None
     return replace(draft, model=name, expected_probability=probability)
+
+
+def _shared(campaign: Campaign, language: str) -> str:
+    """Return the recogniser of a language that has none of its own.
+
+    A model that was trained before the campaign gained this language cannot write it.
+    """
+    name = campaign.recogniser
+    if is_trained(name):
+        model = campaign.trained_models.filter(number=_number(name) or 0).first()
+        name = "" if model and not _writes(model, language) else name
+    return name or settings.WHISPER_MODEL or transcription.DEFAULT_MODEL
+
+
+def _writes(model: TrainedModel, language: str) -> bool:
+    return primary(model.language) == primary(language)
+
+
+def _require_language(model: TrainedModel, code: str) -> None:
+    for language in model.campaign.languages.all():
+        if code in ("", language.code) and not _writes(model, language.code):
+            message = f"{model.name} was trained for another language, and cannot write {language}."
+            raise Refusal("invalid", message)
 
 
 def _may_hear(name: str, recording: Recording) -> bool:

@@ -101,5 +101,9 @@ class TrackRecord(models.Model):
         ]
 
     @property
+    def language_name(self) -> str:
+        return str(self.campaign.languages.filter(code=self.language).first() or self.language)
+
+    @property
     def failures(self) -> int:
         return sum(bool(fault) for _who, fault in self.latest)

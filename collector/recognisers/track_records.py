@@ -1,9 +1,8 @@
-"""Stops a recogniser whose drafts in a campaign's language are nearly all thrown away."""
-
-from django.db.models import QuerySet
+"""Stops a recogniser whose drafts in one of a campaign's languages are nearly all thrown away."""
 
 from collector.campaigns import audit_log
-from collector.campaigns.models import Campaign
+from collector.campaigns.models import Campaign, Language
+from collector.recognisers import catalogue
 from collector.recognisers.models import TrackRecord
 from collector.recordings.models import Recording
 
@@ -15,7 +14,7 @@ def note(recording: Recording, recogniser: str, fault: str) -> None:
     """Remember how one draft of speech turned out. Hold the campaign's lock."""
     campaign = recording.campaign
     record, _created = campaign.track_records.get_or_create(
-        recogniser=recogniser, language=campaign.language
+        recogniser=recogniser, language=recording.language
     )
     if record.is_stopped:
         return
@@ -29,7 +28,8 @@ def note(recording: Recording, recogniser: str, fault: str) -> None:
     record.is_stopped = is_failing(record.failures, tried)
     record.save()
     if record.is_stopped:
-        summary = f"Stopped drafting with {recogniser}: {record.failures} of {tried} drafts failed"
+        what = f"{record.language_name} with {recogniser}"
+        summary = f"Stopped drafting {what}: {record.failures} of {tried} drafts failed"
         audit_log.record(campaign, None, audit_log.Kind.RULES, summary)
 
 
@@ -37,13 +37,20 @@ def is_failing(failures: int, tried: int) -> bool:
     return tried >= ENOUGH and failures >= FAILING_SHARE * tried
 
 
-def stopped(campaign: Campaign, recogniser: str) -> QuerySet[TrackRecord]:
-    """Select the recogniser's record in the campaign's language, if it is stopped."""
-    return campaign.track_records.filter(
-        recogniser=recogniser, language=campaign.language, is_stopped=True
-    )
+def is_stopped(recording: Recording, recogniser: str) -> bool:
+    """Tell whether the recogniser has been stopped in the recording's language."""
+    records = recording.campaign.track_records.filter(recogniser=recogniser, is_stopped=True)
+    return records.filter(language=recording.language).exists()
 
 
-def forget(campaign: Campaign) -> None:
-    """Give every recogniser another try."""
-    campaign.track_records.all().delete()
+def failing(campaign: Campaign) -> list[TrackRecord]:
+    """Return the record of each language whose own recogniser has been stopped."""
+    stopped = list(campaign.track_records.filter(is_stopped=True).order_by("pk"))
+    in_use = catalogue.in_use(campaign) if stopped else {}
+    return [record for record in stopped if in_use.get(record.language) == record.recogniser]
+
+
+def forget(campaign: Campaign, language: Language | None = None) -> None:
+    """Give every recogniser another try, in all languages or in one."""
+    records = campaign.track_records.all()
+    (records.filter(language=language.code) if language else records).delete()

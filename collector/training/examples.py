@@ -58,8 +58,8 @@ def freeze(model: TrainedModel, longest_s: float, go_on: Callable[[], None]) -> 
         campaign.lock()
         go_on()
         model.examples.all().delete()  # An earlier try may have been cut short.
-        speakers.fix_splits(campaign)
-    chosen = speakers.to_learn(campaign).order_by("pk").values_list("pk", flat=True)
+        speakers.fix_splits(campaign, model.language)
+    chosen = speakers.to_learn(campaign, model.language).order_by("pk").values_list("pk", flat=True)
     count, seconds, people, sources, named = 0, 0.0, set[int](), set[int](), set[str]()
     for batch in batches(array("q", chosen.iterator()), BATCH):
         with transaction.atomic():

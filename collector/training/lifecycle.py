@@ -4,13 +4,13 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from accounts.models import User
-from collector.campaigns import audit_log, configuration
+from collector.campaigns import audit_log, configuration, languages
 from collector.campaigns.models import Campaign
 from collector.checks import scheduling
 from collector.core.refusals import Conflict, Gone, Refusal
 from collector.jobs import queue
 from collector.jobs.models import Job
-from collector.recognisers import catalogue, recalls
+from collector.recognisers import catalogue, choosing, recalls
 from collector.recognisers.jobs import TIDY_MODEL
 from collector.recognisers.models import TrainedModel
 from collector.training import speakers
@@ -32,9 +32,12 @@ def jobs_of(model: TrainedModel) -> QuerySet[Job]:
     return Job.objects.filter(kind=TRAIN, subject=model.pk).exclude(state=Job.State.DONE)
 
 
-def start(campaign: Campaign, user: User | None, base: str, *, is_full: bool) -> TrainedModel:
-    """Add a model, and queue its training. A campaign trains one at a time."""
-    if not speakers.divide(campaign).learnt.recordings:
+def start(
+    campaign: Campaign, user: User | None, base: str, *, is_full: bool, language: str = ""
+) -> TrainedModel:
+    """Add a model for one language, and queue its training. A campaign trains one at a time."""
+    language = languages.chosen(campaign, language, "A model learns only one.").code
+    if not speakers.learnable(campaign, language).exists():
         raise Refusal("empty", NOTHING_TO_LEARN)
     with transaction.atomic():
         campaign.lock()
@@ -42,7 +45,7 @@ def start(campaign: Campaign, user: User | None, base: str, *, is_full: bool) ->
             raise Conflict("training", f"{busy.name} is still training. Wait for it, or stop it.")
         model = campaign.trained_models.create(
             number=campaign.trained_models.aggregate(last=Max("number", default=0))["last"] + 1,
-            language=campaign.language,
+            language=language,
             base=base,
             is_full=is_full,
         )
@@ -62,17 +65,19 @@ def stop(model: TrainedModel, user: User | None) -> None:
 
 @transaction.atomic
 def use(model: TrainedModel, user: User | None) -> None:
-    """Make the model the campaign's recogniser, and draft again all that nobody has edited."""
+    """Make the model its language's recogniser, and draft again all of it that is unedited."""
     _lock_and_reload(model)
     campaign = model.campaign
     if model.state != State.READY:
         raise Conflict("unready", f"{model.name} is not ready.")
-    catalogue.check(campaign, model.name)
+    language = languages.find(campaign, model.language)
+    catalogue.check(campaign, model.name, language.code)
     if "transcript" not in campaign.deep_checks:
         message = "Drafts are switched off. Switch on transcripts under Settings, Deep checks."
         raise Conflict("no_drafts", message)
-    configuration.change(campaign, user, recogniser=model.name)
-    scheduling.request_redrafts(campaign)
+    only = language if language.recogniser or campaign.languages.count() > 1 else None
+    choosing.store(campaign, user, model.name, only)
+    scheduling.request_redrafts(campaign, only)
 
 
 @transaction.atomic
@@ -81,9 +86,11 @@ def delete(model: TrainedModel, user: User | None) -> None:
     _lock_and_reload(model)
     if model.state == State.TRAINING:
         raise Conflict("training", f"{model.name} is still training. Stop it first.")
-    if model.campaign.recogniser == model.name:
+    if model.name in catalogue.in_use(model.campaign).values():
         raise Conflict("in_use", f"{model.name} is in use. Choose another recogniser first.")
     if model.state != State.DELETED:
+        if model.campaign.recogniser == model.name:  # Its language has since chosen its own.
+            choosing.store(model.campaign, user, "")
         model.state = State.DELETED
         model.save(update_fields=["state"])
         queue.enqueue_next(TIDY_MODEL, model.pk)

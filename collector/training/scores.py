@@ -1,4 +1,4 @@
-"""Scores a new model beside the campaign's recogniser, on a sample of the held-out speakers."""
+"""Scores a new model beside its language's recogniser, on a sample of the held-out speakers."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -69,7 +69,7 @@ def measure(
         return None
     new = _tally(model, str(folder), samples, lambda done: report(done / 2))
     new.name = model.name
-    name = catalogue.current(model.campaign)
+    name = catalogue.current(model.campaign, model.language)
     try:
         current = _tally(model, name, samples, lambda done: report(0.5 + done / 2))
     except ModelUnavailable as why:
@@ -92,7 +92,7 @@ def _samples(model: TrainedModel, tick: Callable[[], None]) -> Iterator[Sample]:
     """Yield pieces of recordings in the order of their random ids, until there are enough."""
     campaign, left_s = model.campaign, float(SAMPLE_S)
     gold = speakers.verified_gold_clips(campaign)
-    pks = speakers.to_score(campaign).order_by("uuid").values_list("pk", flat=True)
+    pks = speakers.to_score(campaign, model.language).order_by("uuid").values_list("pk", flat=True)
     for pk in list(pks[:SAMPLE_S]):
         tick()
         recording = Recording.objects.filter(pk=pk).select_related("speaker", "consent").first()

@@ -1,11 +1,13 @@
 """Decides whose speech a model learns from, and who is held out to score it.
 
-People keep the split that a release or a gold set gave them. The others get one as in a release.
+A model learns one language. People keep the split that a release, a gold set or a model of any
+language gave them. The others get one as in a release.
 """
 
 import hashlib
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db.models import Count, Q, QuerySet, Sum
 
@@ -35,6 +37,10 @@ class Group:
     def minutes(self) -> float:
         return self.ms / 60_000
 
+    def sizes(self) -> dict[str, float]:
+        counts = {"people": len(self.people), "sources": len(self.sources)}
+        return {**counts, "recordings": self.recordings, "minutes": self.minutes}
+
 
 @dataclass(frozen=True)
 class Sides:
@@ -43,18 +49,28 @@ class Sides:
     newcomers: dict[int, str]  # The split of each speaker who has none yet.
     newly_in_train: int  # People.
 
+    def sizes(self) -> dict[str, Any]:
+        """Return the counts alone, which name nobody."""
+        groups = {"learnt": self.learnt.sizes(), "held_out": self.held_out.sizes()}
+        return {**groups, "newly_in_train": self.newly_in_train}
 
-def to_learn(campaign: Campaign) -> QuerySet[Recording]:
-    """Select the recordings with text by people who are in train, and in no other split."""
-    with_text = releasable(campaign).filter(texts.BY_A_PERSON, held_out.trained_on(campaign))
+
+def learnable(campaign: Campaign, language: str) -> QuerySet[Recording]:
+    """Select a language's recordings with text, by people whom nothing keeps from training."""
+    with_text = releasable(campaign).filter(texts.BY_A_PERSON, language=language)
     return with_text.exclude(held_out.kept_from_training(campaign))
 
 
-def to_score(campaign: Campaign) -> QuerySet[Recording]:
+def to_learn(campaign: Campaign, language: str) -> QuerySet[Recording]:
+    """Select the recordings with text by people who are in train, and in no other split."""
+    return learnable(campaign, language).filter(held_out.trained_on(campaign))
+
+
+def to_score(campaign: Campaign, language: str) -> QuerySet[Recording]:
     """Select the recordings with text, whole or in gold clips, by people who were never trained."""
     clips = Q(pk__in=list(verified_gold_clips(campaign)))
     with_text = releasable(campaign).filter(
-        texts.BY_A_PERSON | clips, held_out.kept_from_training(campaign)
+        texts.BY_A_PERSON | clips, held_out.kept_from_training(campaign), language=language
     )
     return with_text.exclude(held_out.trained_on(campaign))
 
@@ -65,15 +81,13 @@ def verified_gold_clips(campaign: Campaign) -> dict[int, list[Passage]]:
     return gold_clips.by_recording(gold_clips.fitted_to_transcripts(c for c in clips if c.end_ms))
 
 
-def divide(campaign: Campaign) -> Sides:
+def divide(campaign: Campaign, language: str) -> Sides:
     """Say who would be learnt from and who held out. It stores nothing, and never varies."""
     person_of = group_linked(linked_pairs(campaign))
-    free = (
-        releasable(campaign)
-        .filter(texts.BY_A_PERSON)
-        .exclude(held_out.kept_from_training(campaign))
-    )
-    rows = {"train": _totals(free), "test": _totals(to_score(campaign))}
+    rows = {
+        "train": _totals(learnable(campaign, language)),
+        "test": _totals(to_score(campaign, language)),
+    }
     earlier: dict[int, set[str]] = defaultdict(set)
     for pk, split in campaign.voices.exclude(split="").values_list("speaker", "split"):
         if pk:
@@ -105,9 +119,9 @@ def divide(campaign: Campaign) -> Sides:
     return Sides(learnt, scored, newcomers, len(learnt.people - earlier.keys()))
 
 
-def fix_splits(campaign: Campaign) -> None:
+def fix_splits(campaign: Campaign, language: str) -> None:
     """Store the splits that `divide` gives, for every later release too. Hold the lock."""
-    sides = divide(campaign)
+    sides = divide(campaign, language)
     splits.voices_of(campaign, "source", sides.learnt.sources)
     voice_of = splits.voices_of(campaign, "speaker", sides.newcomers)
     for split in held_out.SHARES:

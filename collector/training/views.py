@@ -3,6 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from collector.campaigns.guards import role_required
@@ -14,7 +15,7 @@ from collector.jobs.models import Job
 from collector.recognisers import catalogue
 from collector.recognisers.models import TrainedModel
 from collector.recordings.playback import file_response
-from collector.training import lifecycle, speakers
+from collector.training import forecasts, lifecycle
 
 ACTIONS = {
     "use": (lifecycle.use, "{} now drafts new takes, and all that nobody has edited."),
@@ -25,25 +26,38 @@ ACTIONS = {
 
 @role_required(Role.Kind.COORDINATOR)
 def train_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Show one language's models, and start another."""
     if request.method == "POST":
         with reporting(request):
             base, is_full = catalogue.default_whisper(), "full" in request.POST
-            lifecycle.start(campaign, visitor(request), base, is_full=is_full)
-        return redirect("train", campaign.slug)
-    models = campaign.trained_models.exclude(state=TrainedModel.State.DELETED).order_by("-number")
-    busy = lifecycle.under_way(campaign)
+            named = request.POST.get("language", "")
+            return _back(
+                lifecycle.start(campaign, visitor(request), base, is_full=is_full, language=named)
+            )
+        return redirect(request.get_full_path())
+    languages, busy = list(campaign.languages.all()), lifecycle.under_way(campaign)
+    asked = request.GET.get("language") or (busy and busy.language)
+    language = next((each for each in languages if each.code == asked), languages[0])
+    models = campaign.trained_models.exclude(state=TrainedModel.State.DELETED)
+    # Those of a language that was removed show everywhere, so that they can be deleted.
+    models = models.exclude(language__in=[each.code for each in languages if each != language])
     waiting = lifecycle.jobs_of(busy).exclude(state=Job.State.RUNNING).first() if busy else None
+    sides, is_counting = (None, False) if busy else forecasts.current(campaign, language.code)
     context = {
         "campaign": campaign,
-        "models": models,
-        "current": catalogue.current(campaign),
+        "languages": languages,
+        "language": language,
+        "models": models.order_by("-number"),
+        "current": catalogue.current(campaign, language.code),
+        "busy": busy,
         "waiting": waiting,
-        "sides": None if busy else speakers.divide(campaign),
+        "sides": sides,
+        "is_counting": is_counting,
         "nothing_to_learn": lifecycle.NOTHING_TO_LEARN,
         "redrafts": scheduling.redrafts_left(campaign).count(),
     }
     response = render(request, "training/train.html", context)
-    if busy:
+    if busy or (is_counting and not sides):
         response["Refresh"] = "3"
     return response
 
@@ -58,7 +72,7 @@ def change_model(request: HttpRequest, campaign: Campaign, number: int) -> HttpR
         if action is None:
             raise Refusal("invalid", "Choose what to do.")
         action(model, visitor(request))
-    return redirect("train", campaign.slug)
+    return _back(model)
 
 
 @require_safe
@@ -74,3 +88,9 @@ def download(request: HttpRequest, campaign: Campaign, number: int) -> HttpRespo
     except Refusal as refusal:
         context = {"heading": "No download", "text": str(refusal)}
         return render(request, "message.html", context, status=refusal.status)
+
+
+def _back(model: TrainedModel) -> HttpResponse:
+    """Return to the page of the model's language."""
+    query = {"language": model.language} if model.campaign.languages.count() > 1 else {}
+    return redirect(reverse("train", args=[model.campaign.slug], query=query))

@@ -6,7 +6,6 @@ models folder.
 """
 
 import pickle
-import re
 from collections import OrderedDict
 from functools import cache
 from pathlib import Path
@@ -16,19 +15,12 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided, sliding_window_view
 
 from qc.audio.samples import FRAME, FULL_SCALE, RATE, Floats
-from qc.hub import NEWEST, OnHub
 from qc.onnx_session import open_session
 from qc.speech.mel import mel_power, triangles
 from qc.speech.similarity import GE2E
-from qc.weights import InWheel, ModelFile, ModelUnavailable, fetch, models_dir
+from qc.speech.speaker_files import GE2E_WEIGHTS, download_for, on_disk
+from qc.weights import ModelUnavailable, fetch
 
-ON_HUB = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@([0-9a-f]{40}))?/(.+\.onnx)@([0-9a-f]{64})")
-
-GE2E_WEIGHTS = ModelFile(
-    name="resemblyzer-0.1.4.pt",
-    sha256="39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e",
-    origin=InWheel("resemblyzer==0.1.4", "resemblyzer/pretrained.pt"),
-)
 WIDTH = 400  # samples in a frame, for both kinds of model
 GE2E_BANDS, LAYERS, STATE = 40, 3, 256
 
@@ -45,28 +37,6 @@ class Encoder(Protocol):
 
     def embed(self, windows: Floats) -> Floats:
         """Embed (window, frame, feature) as (window, dimension)."""
-
-
-def download_for(model: str) -> ModelFile | None:
-    """Return the file to fetch for a model, or None for a model on disk."""
-    if model == GE2E:
-        return GE2E_WEIGHTS
-    if not (named := ON_HUB.fullmatch(model)):
-        return None
-    repository, commit, file, sha256 = named.groups()
-    return ModelFile(
-        f"speaker-{sha256[:16]}.onnx", sha256, OnHub(repository, commit or NEWEST, file)
-    )
-
-
-def on_disk(model: str) -> Path | None:
-    if download := download_for(model):
-        path = models_dir() / download.name
-    else:
-        path = models_dir() / model
-    if model and path.is_dir() and len(inside := list(path.glob("*.onnx"))) == 1:
-        return inside[0]
-    return path if path.is_file() else None
 
 
 @cache

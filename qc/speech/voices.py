@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from qc.audio.samples import Clip, Floats
 from qc.hub import FetchProgress
 from qc.rules import Finding
-from qc.speech import quality, segmenter, speaker_models
+from qc.speech import quality, segmenter, speaker_files, speaker_models
 from qc.speech.diarization import find_turns, recluster, speaker_activity
 from qc.speech.second_voice import find_split, flag_other_turn, flag_overlap
 from qc.speech.similarity import GE2E, scale_of, unit
@@ -20,7 +20,7 @@ DEFAULT_MODEL = GE2E
 MIN_VOICED_S = 1.0
 RECLUSTER_FROM_S = 120  # With less speech, the segmenter tells voices apart better than embeddings.
 SHARED_FILES = (
-    speaker_models.GE2E_WEIGHTS,
+    speaker_files.GE2E_WEIGHTS,
     segmenter.MODEL,
     quality.WEIGHTS,
 )  # gender always needs GE2E
@@ -36,7 +36,7 @@ class Voice:
 
 def prepare(model: str, progress: FetchProgress | None = None) -> None:
     """Fetch the models for voices, gender and quality, or raise ModelUnavailable."""
-    for file in dict.fromkeys([speaker_models.download_for(model), *SHARED_FILES]):
+    for file in dict.fromkeys([speaker_files.download_for(model), *SHARED_FILES]):
         if file:
             fetch(file, progress)
     speaker_models.load_encoder(
@@ -47,7 +47,7 @@ def prepare(model: str, progress: FetchProgress | None = None) -> None:
 def is_ready(model: str) -> bool:
     """Return whether the files are here. Their hashes are checked when they are loaded."""
     shared = all((models_dir() / file.name).is_file() for file in SHARED_FILES)
-    return shared and speaker_models.on_disk(model) is not None
+    return shared and speaker_files.on_disk(model) is not None
 
 
 def diarize(clip: Clip, model: str, progress: Callable[[], object] | None = None) -> Voice:

@@ -12,7 +12,7 @@ import pytest
 
 from qc.hub import CHUNK_BYTES, MOST_RESTARTS, OnHub
 from qc.speech import segmenter, sentence_embeddings
-from qc.speech.speaker_models import download_for
+from qc.speech.speaker_files import download_for
 from qc.speech.whisper.download import PINNED
 from qc.weights import InWheel, ModelFile, ModelUnavailable, fetch
 from tests.qc.hub import FIRST, SECOND

@@ -65,7 +65,8 @@ def add_file(
 
 def offered_models(campaign: Campaign) -> list[str]:
     """Return the campaign's trained models, and the recogniser that drafts for it."""
-    return list(dict.fromkeys([*catalogue.trained_names(campaign), catalogue.current(campaign)]))
+    drafting = catalogue.in_use(campaign).values()
+    return list(dict.fromkeys([*catalogue.trained_names(campaign), *drafting]))
 
 
 def add_model(basis: Basis, user: User, model: str) -> None:

@@ -153,6 +153,7 @@ def test_correcting_the_language_and_checking_again_clears_what_the_wrong_one_le
     for name in ("wrong_language", "off_topic"):
         take.flags.create(name=name, evidence={}, holds=False)
     set_language(campaign, "or")
+    take.refresh_from_db()
     with transaction.atomic():
         deep_lane._store(take, deep_lane._build_result(take, ModelOutputs(draft, None, None, None)))
     assert (flags(take), Draft.objects.exists()) == (set(), False)

@@ -31,14 +31,14 @@ def test_nobody_in_dev_test_or_gold_is_learnt_nor_anyone_linked_to_them(campaign
     transcribed(campaign, "train", status="rejected")
     make_take(train.speaker, text="a machine's draft")
 
-    speakers.fix_splits(campaign)
-    assert list(speakers.to_learn(campaign)) == [train]
-    assert set(speakers.to_score(campaign)) == {dev, test, gold, twin}
+    speakers.fix_splits(campaign, "en")
+    assert list(speakers.to_learn(campaign, "en")) == [train]
+    assert set(speakers.to_score(campaign, "en")) == {dev, test, gold, twin}
 
     train.speaker.merged_into = dev.speaker  # One person on both sides is on neither.
     train.speaker.save()
-    assert not speakers.to_learn(campaign)
-    assert set(speakers.to_score(campaign)) == {test, gold, twin}
+    assert not speakers.to_learn(campaign, "en")
+    assert set(speakers.to_score(campaign, "en")) == {test, gold, twin}
 
 
 @pytest.mark.parametrize(("people", "held"), [(2, 0), (3, 1), (20, 4)])
@@ -47,15 +47,15 @@ def test_what_is_announced_is_what_is_fixed_and_a_release_keeps_it(
 ):
     licensed(campaign)
     takes = [transcribed(campaign) for _ in range(people)]
-    said = speakers.divide(campaign)
+    said = speakers.divide(campaign, "en")
     assert not Voice.objects.exists()
     assert (said.newly_in_train, len(said.held_out.people)) == (people - held, held)
 
     for _twice in range(2):
-        speakers.fix_splits(campaign)
-        assert {take.speaker_id for take in speakers.to_learn(campaign)} == said.learnt.people
-    assert speakers.divide(campaign).newly_in_train == 0
-    assert speakers.to_score(campaign).count() == held
+        speakers.fix_splits(campaign, "en")
+        assert {take.speaker_id for take in speakers.to_learn(campaign, "en")} == said.learnt.people
+    assert speakers.divide(campaign, "en").newly_in_train == 0
+    assert speakers.to_score(campaign, "en").count() == held
     export(campaign, tmp_path / "release", with_unfinished=True)
     in_train = campaign.recordings.filter(held_out.trained_on(campaign))
     assert set(in_train) == {take for take in takes if take.speaker_id in said.learnt.people}
@@ -66,10 +66,10 @@ def test_it_learns_under_every_licence_but_not_without_one(campaign):
     video = make_video(campaign, "abc", [[0, 2, "words", "0"]], licence="CC0")
     video.draft.kind = "imported"
     video.draft.save()
-    assert speakers.divide(campaign).learnt.recordings == 1
+    assert speakers.divide(campaign, "en").learnt.recordings == 1
     licensed(campaign)
-    speakers.fix_splits(campaign)
-    assert speakers.to_learn(campaign).count() == 2
+    speakers.fix_splits(campaign, "en")
+    assert speakers.to_learn(campaign, "en").count() == 2
 
 
 def test_a_piece_is_learnt_only_if_its_text_is_all_that_can_be_heard():

@@ -7,7 +7,8 @@ import pytest
 from onnx import helper
 
 from qc.hub import OnHub
-from qc.speech.speaker_models import download_for, load_encoder, read_weights
+from qc.speech.speaker_files import download_for
+from qc.speech.speaker_models import load_encoder, read_weights
 from qc.speech.voices import DEFAULT_MODEL, analyse_voice, is_ready, prepare
 from qc.weights import ModelUnavailable
 from tests.qc.sounds import take
