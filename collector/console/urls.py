@@ -1,6 +1,7 @@
 """Routes the pages that span features: home, speakers, people and settings."""
 
 from django.urls import path
+from rest_framework.views import APIView
 
 from collector.console import (
     api_tokens,
@@ -14,6 +15,7 @@ from collector.console import (
     rates,
     rules,
     speakers,
+    speakers_api,
 )
 
 CAMPAIGN = "console/<slug:slug>"
@@ -56,3 +58,10 @@ urlpatterns = [
     path(f"{INVITATION}/revoke", people.revoke_invitation, name="revoke-invitation"),
     path(f"{INVITATION}/renew", people.renew_invitation, name="renew-invitation"),
 ]
+
+SPEAKERS = "campaigns/<slug:slug>/speakers"
+ENDPOINTS: dict[str, type[APIView]] = {
+    f"{SPEAKERS}/all": speakers_api.AllSpeakersView,
+    f"{SPEAKERS}/<speaker:speaker_id>": speakers_api.SpeakerView,
+    f"{SPEAKERS}/<speaker:speaker_id>/recordings": speakers_api.SpeakerRecordingsView,
+}

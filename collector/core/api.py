@@ -4,9 +4,10 @@ Every error is {code, detail}: a word for programs and a sentence for people.
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, cast
 
+from django import forms
 from django.core.exceptions import SuspiciousOperation
 from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, JsonResponse
@@ -42,6 +43,15 @@ class ErrorSerializer(serializers.Serializer):
     detail = serializers.CharField()
 
 
+class StrictSerializer(serializers.Serializer):
+    """Refuses a key that it does not know, since a misspelt filter would let everything through."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, Mapping):
+            _refuse_unknown(data, self.fields)
+        return super().to_internal_value(data)
+
+
 class BearerScheme(OpenApiAuthenticationExtension):
     """The schema's description of bearer tokens."""
 
@@ -62,6 +72,20 @@ def validated_data(serializer_class: type[Serializer], data: Any) -> dict[str, A
     serializer = serializer_class(data=data)
     serializer.is_valid(raise_exception=True)
     return dict(serializer.validated_data)
+
+
+def require_valid(form: forms.Form, asked: Mapping[str, Any]) -> None:
+    """Hold a request to the limits and choices of the page's form for the same action."""
+    _refuse_unknown([key for key, value in asked.items() if value], form.fields)
+    if not form.is_valid():
+        errors = {field: list(map(str, said)) for field, said in form.errors.items()}
+        raise exceptions.ValidationError(errors)
+
+
+def _refuse_unknown(given: Collection[str], known: Collection[str]) -> None:
+    if unknown := [key for key in given if key not in known]:
+        message = f"This is not asked for here. Use {', '.join(known)}."
+        raise exceptions.ValidationError({unknown[0][:60]: [message]})
 
 
 def api_responses(successes: dict[Any, Any]) -> dict[Any, Any]:

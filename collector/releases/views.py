@@ -1,10 +1,7 @@
 """Serves a coordinator's release pages, a release's public page, and the downloads."""
 
-from collections.abc import Iterator
-from typing import cast
-
 from django.db.models import Count, Q
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -20,15 +17,13 @@ from collector.core.paging import page_of
 from collector.core.refusals import Refusal
 from collector.core.views import absolute_url, reporting, visitor
 from collector.corpus import licences, unfinished_checks
-from collector.recordings.playback import file_response
-from collector.releases import access, building
+from collector.releases import access, building, downloads
 from collector.releases.building import UNDER_WAY
 from collector.releases.datasheet import datasheet_blocks
 from collector.releases.forms import ArchiveForm, ChoiceForm, RequestForm
 from collector.releases.models import AccessRequest, Archive, Release
 
 SHOWN = 100
-CHECK_EVERY_BLOCKS = 64
 
 
 @role_required(Role.Kind.COORDINATOR)
@@ -181,31 +176,8 @@ def _expired_page(request: HttpRequest) -> HttpResponse:
 def _send_archive(
     request: HttpRequest, archive: Archive, user: User | None, approved: AccessRequest | None
 ) -> HttpResponseBase:
-    """Stream an archive, and record who took it."""
     try:
-        access.require_downloadable(archive)
-        response = file_response(
-            request, archive.stored_name, "application/x-tar", f"{archive.title}.tar"
-        )
-        if request.method == "GET" and response.status_code < 400:
-            access.record_download(archive, user, approved, resumed="Range" in request.headers)
-        if isinstance(response, StreamingHttpResponse):
-            content = cast(Iterator[bytes], response.streaming_content)
-            response.streaming_content = _until_withdrawn(archive, content)
+        return downloads.archive_response(request, archive, user, approved)
     except Refusal as refusal:
         context = {"heading": "No download", "text": str(refusal)}
         return render(request, "message.html", context, status=refusal.status)
-    # An archive never changes, and browsers resume only what has a tag.
-    response["ETag"] = f'"{archive.pk}-{archive.size}"'
-    return response
-
-
-def _until_withdrawn(archive: Archive, content: Iterator[bytes]) -> Iterator[bytes]:
-    """Yield blocks until the archive is withdrawn.
-
-    A download can last hours, and an open file outlives its deletion.
-    """
-    for number, block in enumerate(content):
-        if number % CHECK_EVERY_BLOCKS == 0 and not access.is_downloadable(archive):
-            return
-        yield block

@@ -14,8 +14,7 @@ from collector.core.views import reporting, visitor
 from collector.jobs.models import Job
 from collector.recognisers import catalogue
 from collector.recognisers.models import TrainedModel
-from collector.recordings.playback import file_response
-from collector.training import forecasts, lifecycle
+from collector.training import downloads, forecasts, lifecycle
 
 ACTIONS = {
     "use": (lifecycle.use, "{} now drafts new takes, and all that nobody has edited."),
@@ -80,11 +79,7 @@ def change_model(request: HttpRequest, campaign: Campaign, number: int) -> HttpR
 def download(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponseBase:
     model = get_object_or_404(campaign.trained_models, number=number)
     try:
-        lifecycle.require_downloadable(model)
-        if request.method == "GET":
-            lifecycle.record_download(model, visitor(request))
-        save_as = f"{campaign.slug}-{model.name}.tar"
-        return file_response(request, model.stored_name, "application/x-tar", save_as)
+        return downloads.model_response(request, model, visitor(request))
     except Refusal as refusal:
         context = {"heading": "No download", "text": str(refusal)}
         return render(request, "message.html", context, status=refusal.status)

@@ -3,7 +3,7 @@
 from django.urls import path
 from rest_framework.views import APIView
 
-from collector.transcripts import api, gold_views, local_copies, views
+from collector.transcripts import api, batches_api, gold_views, local_copies, views
 from collector.transcripts.scoring import views as scoring
 
 ROOT = "console/<slug:slug>/transcripts/"
@@ -28,6 +28,7 @@ urlpatterns = [
 
 # Saving one can recall a release, so `privacy` routes the transcript itself.
 ALL = "campaigns/<slug:slug>/transcripts"
+HAND_OUTS, GOLD = "campaigns/<slug:slug>/hand-outs", "campaigns/<slug:slug>/gold-sets"
 ENDPOINTS: dict[str, type[APIView]] = {
     "transcript-recalls": local_copies.RecallsView,
     ALL: api.WorkView,
@@ -35,4 +36,13 @@ ENDPOINTS: dict[str, type[APIView]] = {
     f"{ALL}/<recording:uuid>/audio": api.AudioView,
     f"{ALL}/<recording:uuid>/video": api.VideoView,
     f"{ALL}/<recording:uuid>/waveform": api.WaveformView,
+    "campaigns/<slug:slug>/transcribers": batches_api.TranscribersView,
+    HAND_OUTS: batches_api.HandOutsView,
+    f"{HAND_OUTS}/<int:batch_id>": batches_api.HandOutView,
+    f"{HAND_OUTS}/<int:batch_id>/transcripts": batches_api.HandOutTranscriptsView,
+    f"{HAND_OUTS}/<int:batch_id>/reassignment": batches_api.ReassignmentView,
+    GOLD: batches_api.GoldSetsView,
+    f"{GOLD}/preview": batches_api.GoldPreviewView,
+    f"{GOLD}/<int:gold_id>": batches_api.GoldSetView,
+    f"{GOLD}/<int:gold_id>/clips": batches_api.GoldClipsView,
 }

@@ -4,7 +4,7 @@ from collector.core.storage import store
 from tests.qc.models import sentence_model, voice_models, whisper_model
 from tests.support.factories import make_staff, make_team
 from tests.support.programs import S3
-from tests.support.signed_in import signed_in
+from tests.support.signed_in import Script, signed_in
 
 
 @pytest.fixture(scope="session")
@@ -61,3 +61,8 @@ def team(campaign):
 @pytest.fixture
 def volunteer(team):
     return signed_in(team.volunteer)
+
+
+@pytest.fixture
+def script(campaign):
+    return Script(make_staff(campaign, "coordinator"))

@@ -69,6 +69,7 @@ def parts_for(campaign, speaker, recording, route):
         "digest": campaign.spoken.removeprefix("spoken/").removesuffix(".mp3"),
         "token": pay_path(speaker).split("/")[2],
         "gold_id": campaign.gold_sets.first().pk,
+        "batch_id": campaign.transcript_batches.first().pk,
         "archive_id": archive.pk,
         "download/key": access.link_key(archive.release.requests.first()),
         "setup/key": setup_key(),
@@ -87,6 +88,8 @@ def add_one_of_everything(campaign, coordinator, archive):
     campaign.save()
     if not campaign.gold_sets.exists():
         campaign.gold_sets.create(name="gold", seed=1, size=1, by=[], minimum=0, per_speaker=1)
+    if not campaign.transcript_batches.exists():
+        campaign.transcript_batches.create(name="Batch 1")
     model, _ = campaign.trained_models.get_or_create(number=1, state="ready", language="en")
     files.save(model.stored_name, ContentFile(b"a model"))
     release = archive.release

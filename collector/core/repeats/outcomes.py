@@ -25,9 +25,9 @@ class SentForm:
         ]
         contents = json.dumps([request.get_full_path(), list(request.POST.lists()), files])
         self.cookies = request.COOKIES
-        self.key = _keyed("key", contents).hex()
-        self.browser = _keyed("browser", self.cookies.get(settings.CSRF_COOKIE_NAME, "")).hex()
-        self._cipher = Fernet(urlsafe_b64encode(_keyed("seal", contents)))
+        self.key = keyed("key", contents).hex()
+        self.browser = keyed("browser", self.cookies.get(settings.CSRF_COOKIE_NAME, "")).hex()
+        self._cipher = Fernet(urlsafe_b64encode(keyed("seal", contents)))
 
     def seal(self, response: HttpResponse) -> bytes:
         """Encrypt a response, which may hold a name or a new session's cookie."""
@@ -59,5 +59,5 @@ def _identity(cookies: Mapping[str, str]) -> list[str]:
     return [cookies.get(n, "") for n in (settings.SESSION_COOKIE_NAME, settings.CSRF_COOKIE_NAME)]
 
 
-def _keyed(purpose: str, text: str) -> bytes:
+def keyed(purpose: str, text: str) -> bytes:
     return salted_hmac(f"repeats.{purpose}", text, algorithm="sha256").digest()

@@ -56,6 +56,17 @@ RULES = {
         speakers/<speaker_id>/data speakers/<speaker_id>/withdrawal""",
     ),
     **under(
+        f"{API}/",
+        COORDINATOR,
+        """speakers/all speakers/<speaker_id> speakers/<speaker_id>/recordings
+        transcribers hand-outs hand-outs/<batch_id> hand-outs/<batch_id>/transcripts
+        hand-outs/<batch_id>/reassignment
+        gold-sets gold-sets/preview gold-sets/<gold_id> gold-sets/<gold_id>/clips
+        models models/<number> models/<number>/stop models/<number>/use models/<number>/download
+        unfinished-checks releases releases/<number> releases/<number>/archives
+        releases/<number>/archives/<archive_id>""",
+    ),
+    **under(
         f"{API}/pay",
         COORDINATOR,
         """. /waiting/<reason> /allowances /revocations /volunteers /ledger /next /batches

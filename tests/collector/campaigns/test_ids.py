@@ -40,7 +40,8 @@ def test_a_reviewer_finds_a_recording_by_its_release_id_but_no_speaker_by_theirs
 def test_a_coordinator_finds_a_speaker_by_any_id(campaign, take):
     client, speaker = signed_in(make_staff(campaign, "coordinator")), take.speaker
     page = client.get(f"{CONSOLE}/speakers/{speaker.pk}/").text
-    assert take.voice in page and take.release_id in page
+    assert take.voice in page
+    assert take.release_id in page
     for named in (take.voice, speaker.pseudonym, speaker.uuid):
         assert client.get(f"{API}/pay/speakers/{named}").status_code == 200
     for words in (take.voice.upper(), speaker.pseudonym, speaker.uuid, take.release_id):
