@@ -1,5 +1,7 @@
 """Words a consent for a speaker, records their agreement, and finds a take's version of it."""
 
+from collections.abc import Iterable
+
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
@@ -19,14 +21,31 @@ def agree(speaker: Speaker, version: int) -> None:
     if shown is None:
         raise Conflict("consent_changed", _("The consent text has changed. Please read it again."))
     text, _audio = text_and_audio(shown, speaker.language)
-    wording = "\n\n".join([text, *notices(shown)])
+    wording = "\n\n".join([translated(text), *notices(shown)])
     speaker.consents.get_or_create(version=shown, defaults={"wording": wording})
 
 
 def current_versions(campaign: Campaign, language: str) -> list[ConsentVersion]:
     """Return the latest version, then those before it that say the same in this language."""
+    return _current_among(campaign.consent_versions.order_by("-version"), language)
+
+
+def up_to_date(campaign: Campaign, speakers: QuerySet[Speaker]) -> set[int]:
+    """Return the ids of those speakers who have agreed to the current text in their language."""
+    versions = list(campaign.consent_versions.order_by("-version"))
+    given = Consent.objects.filter(speaker__in=speakers)
+    return {
+        speaker
+        for speaker, language, number in given.values_list(
+            "speaker", "speaker__language", "version__version"
+        )
+        if number >= _current_among(versions, language)[-1].version
+    }
+
+
+def _current_among(newest_first: Iterable[ConsentVersion], language: str) -> list[ConsentVersion]:
     versions = []
-    for version in campaign.consent_versions.order_by("-version"):
+    for version in newest_first:
         versions.append(version)
         if language not in version.unchanged_in:
             break
@@ -34,11 +53,11 @@ def current_versions(campaign: Campaign, language: str) -> list[ConsentVersion]:
 
 
 def text_and_audio(version: ConsentVersion, language: str) -> tuple[str, str]:
-    """Return the text that a language's speakers read, and the stored name of its audio."""
+    """Return the text that a language's speakers get, as written, and its audio's stored name."""
     own = version.texts.filter(language=language).first() or ConsentText()
     if own.text:
-        return translated(own.text), own.spoken
-    return translated(version.text), own.spoken or version.spoken
+        return own.text, own.spoken
+    return version.text, own.spoken or version.spoken
 
 
 def agreed_version(speaker: Speaker, wanted: int | None = None) -> ConsentVersion:

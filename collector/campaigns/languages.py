@@ -46,7 +46,7 @@ def find_among(languages: Iterable[Language], text: str) -> Language:
         if len(found) == 1:
             return found[0]
     message = f"“{text[:60]}” is not one of this campaign's languages: {listed(languages)}."
-    raise Refusal("invalid", message)
+    raise Refusal("unknown_language", message)
 
 
 def listed(languages: Iterable[Language]) -> str:

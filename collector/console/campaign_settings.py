@@ -145,7 +145,7 @@ def open_or_close(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 def preview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Show the recorder's own screens, with a script that turns the pages and stores nothing."""
     entries = campaign.pool.filter(retired=False).select_related("stimulus").order_by("?")[:20]
-    context = page_context(campaign)
+    context = page_context(campaign, request.GET.get("speak", ""))
     context["campaign"]["has_room"] = True
     context["stimuli"] = [{"url": e.stimulus.url, "text": e.stimulus.text} for e in entries]
     return render(request, "console/preview.html", context)

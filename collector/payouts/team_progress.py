@@ -13,7 +13,8 @@ from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from collector.campaigns.models import Consent, Speaker, Team
+from collector.campaigns import consent
+from collector.campaigns.models import Speaker, Team
 from collector.recordings.models import Flag, Recording
 from qc.flags import NO_SPEECH
 
@@ -114,8 +115,7 @@ def members_of(team: Team, link: str) -> list[Member]:
     people = Speaker.objects.filter(LISTED, team=team)
     speakers = Speaker.objects.filter(Q(pk__in=people) | Q(merged_into__in=people))
     takes = _takes_by_person(speakers)
-    agreed = Consent.objects.filter(speaker__in=people, version=team.campaign.current_consent())
-    consenting = set(agreed.values_list("speaker", flat=True))
+    consenting = consent.up_to_date(team.campaign, people)
 
     members = []
     for person in people.select_related("terms").defer("answers").order_by("name", "pk"):

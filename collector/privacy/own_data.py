@@ -20,9 +20,10 @@ from django.utils.translation import gettext_lazy
 
 from accounts.models import User
 from collector.campaigns import audit_log
-from collector.campaigns.consent import agreed_words, hashes_notice
+from collector.campaigns.consent import agreed_words, hashes_notice, text_and_audio
 from collector.campaigns.models import Speaker
 from collector.checks.models import VoiceMatch
+from collector.core.language import interface_for
 from collector.core.refusals import Outage
 from collector.core.storage import files
 from collector.payouts import statements
@@ -79,7 +80,9 @@ def download_as_coordinator(speaker: Speaker, coordinator: User) -> StreamingHtt
     """Stream any speaker's zip to a coordinator, and log it."""
     summary = f"Downloaded the data of {speaker}"
     audit_log.record(speaker.campaign, coordinator, audit_log.Kind.PEOPLE, summary, speaker)
-    return download(speaker, speaker.campaign.speakers.all())
+    is_chosen = speaker.campaign.languages.count() > 1
+    with translation.override((is_chosen and interface_for(speaker.language)) or "en"):
+        return download(speaker, speaker.campaign.speakers.all())
 
 
 def _profile_record(speaker: Speaker) -> Record:
@@ -91,14 +94,15 @@ def _profile_record(speaker: Speaker) -> Record:
         "campaign": speaker.campaign.name,
         "team": speaker.team and speaker.team.name,
         "email": speaker.user and speaker.user.email,
-        **_fields(speaker, "name birth_year birth_month gender answers"),
+        **_fields(speaker, "language name birth_year birth_month gender answers"),
         **_fields(speaker, "joined_at qualified_at paused_at withdrawn_at"),
         "consents": [
             _fields(consent, "given_at")
-            | _fields(consent.version, "version text contact ethics_reference retention_months")
+            | _fields(consent.version, "version contact ethics_reference retention_months")
             | _fields(consent.version, "release_licence")
             | _fields(consent.version, "allows_voice_comparison allows_gender_check")
             | _fields(consent.version, "allows_transcription_server allows_erased_hashes")
+            | {"text": text_and_audio(consent.version, speaker.language)[0]}
             | {"agreed_words": agreed_words(consent)}
             | {"hashes_notice": hashes_notice(consent.version)}
             for consent in speaker.consents.select_related("version").order_by("pk")
@@ -131,7 +135,9 @@ def _take_record(recording: Recording) -> Record:
         "speaker": recording.speaker and recording.speaker.pseudonym,
         "stimulus": stimulus and _fields(stimulus, "kind name text"),
         "consent_version": recording.consent and recording.consent.version,
-        **_fields(recording, "received_at sha256 device status duration_ms voiced_ms credited_ms"),
+        **_fields(
+            recording, "language received_at sha256 device status duration_ms voiced_ms credited_ms"
+        ),
         "measurements": measurement and measurement.figures,
         "segments": [_fields(it, "start_s end_s") for it in recording.segments.all()],
         "flags": [_flag_record(flag) for flag in recording.flags.all()],

@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db import transaction
 from django.http import Http404
 from django.http.response import HttpResponseBase
+from django.utils import translation
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.parsers import MultiPartParser
 from rest_framework.permissions import AllowAny
@@ -18,12 +19,14 @@ from rest_framework.views import APIView
 
 from accounts import tokens
 from accounts.models import User
-from collector.campaigns import consent, teams
+from collector.campaigns import consent, languages, teams
 from collector.campaigns.api import StimulusSerializer
 from collector.campaigns.guards import own_speaker, published_campaign
 from collector.campaigns.joining import Application, Profile, join, user_for
+from collector.campaigns.models import Campaign
 from collector.campaigns.roles import speakers_of
 from collector.core.api import AnyMediaView, api_responses, caller, file_responses, validated_data
+from collector.core.language import interface_for
 from collector.core.limits.rates import address_of
 from collector.listening import draws
 from collector.privacy.deletion import delete_take
@@ -42,6 +45,7 @@ from collector.recorder.serializers import (
     SpeakerSerializer,
     TakeSerializer,
     TeamNameSerializer,
+    WantedLanguageSerializer,
     WantedSerializer,
 )
 from collector.recorder.sign_in.phones import described
@@ -56,10 +60,16 @@ class CampaignView(APIView):
     authentication_classes = []
     permission_classes = [AllowAny]
 
-    @extend_schema(responses=api_responses({200: CampaignSerializer}))
+    @extend_schema(
+        parameters=[WantedLanguageSerializer], responses=api_responses({200: CampaignSerializer})
+    )
     def get(self, request: Request, slug: str) -> Response:
         """What someone needs to know, and to answer, before joining."""
-        return Response(CampaignSerializer(describe(published_campaign(slug))).data)
+        campaign = published_campaign(slug)
+        wanted = validated_data(WantedLanguageSerializer, request.query_params)["language"]
+        language = languages.find(campaign, wanted) if wanted else campaign.first_language
+        _default_to_spoken(request, campaign, language.code)
+        return Response(CampaignSerializer(describe(campaign, language)).data)
 
 
 class SpeakersView(APIView):
@@ -84,6 +94,7 @@ class SpeakersView(APIView):
         fields = validated_data(JoinSerializer, request.data)
         profile = Profile(**{name: fields.pop(name) for name in Profile.__dataclass_fields__})
         application = Application(profile, address=address_of(request), **fields)
+        _default_to_spoken(request, campaign, languages.chosen(campaign, application.language).code)
         user = caller(request) if request.user.is_authenticated else None
         speaker, is_new = join(campaign, user, application)
         token = tokens.issue(cast(User, speaker.user) if is_new else user_for(speaker, user))
@@ -96,6 +107,7 @@ class ConsentsView(APIView):
     def post(self, request: Request, speaker_id: UUID) -> Response:
         """Agree to the campaign's current consent text."""
         speaker = own_speaker(request, speaker_id)
+        _default_to_spoken(request, speaker.campaign, speaker.language)
         consent.agree(speaker, validated_data(AgreementSerializer, request.data)["version"])
         return Response(status=204)
 
@@ -215,6 +227,12 @@ class ProgressView(APIView):
     def get(self, request: Request, speaker_id: UUID) -> Response:
         """How far a speaker is toward qualifying."""
         return Response(ProgressSerializer(progress_of(own_speaker(request, speaker_id))).data)
+
+
+def _default_to_spoken(request: Request, campaign: Campaign, language: str) -> None:
+    """Among several languages, word Batao's own texts in the speaker's, if the app names none."""
+    if "Accept-Language" not in request.headers and campaign.languages.count() > 1:
+        translation.activate(interface_for(language) or "en")
 
 
 def _own_take(request: Request, speaker_id: UUID, uuid: UUID) -> Recording:

@@ -31,6 +31,10 @@ class QuestionSerializer(serializers.Serializer):
 
 class ConsentSerializer(serializers.Serializer):
     version = serializers.IntegerField()
+    since = serializers.IntegerField(
+        help_text="A speaker of this language who agreed to this version, or a later one, need "
+        "not agree again."
+    )
     text = serializers.CharField()
     notices = serializers.ListField(
         child=serializers.CharField(),
@@ -51,11 +55,30 @@ class ConsentSerializer(serializers.Serializer):
     )
 
 
+class LanguageSerializer(serializers.Serializer):
+    code = serializers.CharField()
+    name = serializers.CharField(help_text="In English.")
+    own_name = serializers.CharField(help_text="What its speakers call it.")
+    interface = serializers.CharField(
+        allow_null=True, help_text="The Accept-Language that gets Batao's own texts in it."
+    )
+
+
+class WantedLanguageSerializer(serializers.Serializer):
+    language = serializers.CharField(
+        max_length=60,
+        allow_blank=True,
+        default="",
+        help_text="Whose consent, instructions and questions to give. By default the first's.",
+    )
+
+
 class CampaignSerializer(serializers.Serializer):
     slug = serializers.CharField()
     name = serializers.CharField()
-    language = serializers.CharField()
+    language = serializers.CharField(help_text="The one that this answer is for.")
     language_name = serializers.CharField()
+    languages = LanguageSerializer(many=True)
     has_room = serializers.BooleanField(help_text="Whether it is open, with budget left.")
     invite_only = serializers.BooleanField()
     eligibility_question = serializers.CharField()

@@ -3,6 +3,8 @@
 The recorder is one page, and from there on an ordinary client of the API.
 """
 
+import re
+from functools import cache
 from typing import Any
 
 from django.conf import settings
@@ -32,12 +34,9 @@ from collector.recordings.playback import file_response
 from stimuli.models import Stimulus
 from stimuli.translations import starter_questions
 
-# Fetched side by side: found one import at a time, they would cost a round trip a level.
-MODULES = (
-    "page api speakers takestore outbox microphone capture prompts pictures progress studio join "
-    "language validation memory history people codes"
-)
-LATER_MODULES = "soundcheck takes signout pay mydata"
+SCRIPTS = settings.PACKAGE_DIR / "recorder" / "static" / "recorder"
+IMPORT = re.compile(r'^import (?:[^;]* from )?"\./([\w-]+\.js)"', re.MULTILINE)
+NOT_MODULES = {"fallback.js", "offline.js", "preview.js"}
 
 
 @require_safe
@@ -61,7 +60,7 @@ def home(request: HttpRequest) -> HttpResponse:
 @cache_control(no_cache=True, private=True)
 def recorder(request: HttpRequest, slug: str) -> HttpResponse:
     campaign = published_campaign(slug)
-    context = page_context(campaign)
+    context = page_context(campaign, request.GET.get("speak", ""))
     if context["campaign"]["has_room"] and _invites_to_full_team(request, campaign):
         context["campaign"]["has_room"] = False
     return render(request, "recorder/page.html", context | {"in_app": is_in_app(request)})
@@ -90,8 +89,7 @@ def manifest(request: HttpRequest, slug: str) -> HttpResponse:
 @cache_control(no_cache=True)
 def service_worker(request: HttpRequest) -> HttpResponse:
     # Served from beside the recorder, since a worker controls only the pages below its address.
-    script = settings.PACKAGE_DIR / "recorder" / "static" / "recorder" / "offline.js"
-    return HttpResponse(script.read_bytes(), content_type="text/javascript")
+    return HttpResponse((SCRIPTS / "offline.js").read_bytes(), content_type="text/javascript")
 
 
 @require_safe
@@ -103,23 +101,44 @@ def spoken(request: HttpRequest, digest: str) -> HttpResponseBase:
     return file_response(request, name, "audio/mpeg")
 
 
-def page_context(campaign: Campaign) -> dict[str, Any]:
-    """Return what the recorder's template needs, for the page or for a preview of it."""
+def page_context(campaign: Campaign, code: str) -> dict[str, Any]:
+    """Return what the recorder's template needs, for the page or for a preview of it.
+
+    The page holds the texts of one language: that with this code, or else the first.
+    """
     this_year = timezone.localdate().year
-    description = describe(campaign)
+    description = describe(
+        campaign,
+        campaign.languages.filter(code=code.replace("\0", "")).first() or campaign.first_language,
+    )
+    first, later = _modules()
     # The page shows a consent's notices, and has no use for the switches behind them.
     consent = {k: v for k, v in description["consent"].items() if not k.startswith("allows_")}
     return {
         "campaign": description
         | {"consent": consent, "starter_questions": _starter_questions(campaign)},
         "catalog": _script_catalog(),
-        "modules": [f"recorder/{name}.js" for name in MODULES.split()],
-        "later_modules": [f"recorder/{name}.js" for name in LATER_MODULES.split()],
+        "modules": [f"recorder/{name}" for name in first],
+        "later_modules": [f"recorder/{name}" for name in later],
         "months": MONTHS,
         # Every year is listed: a list that stopped at the minimum age would invite a false one.
         "years": [str(year) for year in range(this_year, this_year - 101, -1)],
         "genders": Speaker.Gender.choices,
     }
+
+
+@cache
+def _modules() -> tuple[list[str], list[str]]:
+    """Return the modules that main.js needs to start, and those that it loads later.
+
+    The page names the first: found one import at a time, they would cost a round trip a level.
+    """
+    needed = ["main.js"]
+    for name in needed:
+        needed += sorted(set(IMPORT.findall((SCRIPTS / name).read_text("utf-8"))) - set(needed))
+    return needed[1:], sorted(
+        {path.name for path in SCRIPTS.glob("*.js")} - {*needed, *NOT_MODULES}
+    )
 
 
 def _invites_to_full_team(request: HttpRequest, campaign: Campaign) -> bool:

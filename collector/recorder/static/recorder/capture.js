@@ -1,21 +1,13 @@
 // One take, from the first sound until it is saved or thrown away.
 
 import { barren, openMicrophone, recordingType } from "./microphone.js";
-import { campaign, gettext } from "./page.js";
+import { campaign, gettext, randomUuid } from "./page.js";
 import { idsOf } from "./speakers.js";
 import * as store from "./takestore.js";
 
 const PIECE_MS = 500;
 const BITS_PER_S = 64000;
 const lockName = (take) => `batao-take-${take.uuid}`;
-
-export function randomUuid() {
-  const bytes = crypto.getRandomValues(new Uint8Array(16));
-  bytes[6] = (bytes[6] & 15) | 64;
-  bytes[8] = (bytes[8] & 63) | 128;
-  const hex = [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
-  return hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
-}
 
 /** An unsaved take that this tab holds. The browser frees the lock if the tab dies. */
 function draftOf(take, pieces) {

@@ -1,20 +1,21 @@
 // Consent, then the profile. Nothing is sent or kept until both are given.
 
 import { call } from "./api.js";
-import { randomUuid } from "./capture.js";
+import { noteInterface, speakIn } from "./language.js";
 import { recall, remember } from "./memory.js";
-import { $, campaign, copyOf, emit, gettext, say, show, whileBusy } from "./page.js";
+import { $, campaign, copyOf, emit, gettext, randomUuid, say, show, whileBusy } from "./page.js";
 import { account, callAs, catchUp, choose, everyone, guestToken, inTurn, keep } from "./speakers.js";
 
 const form = $("profile-form");
 const NOT_ELIGIBLE = $("turned-away-why").textContent;
-let key, renewing;
+let key, renewing, isFirstOnPhone;
 
 // The invite stays in the address, so it survives "open in browser", and here for the home screen.
 const linked = new URLSearchParams(location.search).get("invite");
 if (linked) remember(`${campaign.slug}:invite`, linked);
 
-export function welcome() {
+/** Starts a newcomer at the first screen, which asks their language if there are several. */
+export function welcome({ hasChosen = false } = {}) {
   key = randomUuid(); // The same for every retry, so a lost answer cannot make two speakers.
   form.reset();
   form.invite.value = recall(`${campaign.slug}:invite`, "");
@@ -23,9 +24,22 @@ export function welcome() {
   say("consent-news");
   say("turned-away-why", NOT_ELIGIBLE);
   drawAccountQuestion();
-  $("back-from-welcome").hidden = !everyone().length;
-  show("welcome", { first: !everyone().length });
+  isFirstOnPhone = !everyone().length;
+  const asks = $("spoken-language");
+  $("back-from-welcome").hidden = isFirstOnPhone && !asks;
+  if (!asks) return show("welcome", { first: isFirstOnPhone });
+  $("back-from-languages").hidden = isFirstOnPhone;
+  show("spoken-language", { first: isFirstOnPhone });
+  if (hasChosen) show("welcome");
 }
+
+export async function chooseLanguage(code) {
+  if ((await speakIn(code)) === "here") show("welcome");
+}
+
+/** Whether a newcomer was welcomed before this phone's speakers were known. */
+export const missedSpeakers = () =>
+  ["spoken-language", "welcome"].includes(document.body.dataset.screen) && isFirstOnPhone && everyone().length;
 
 /** Whoever joins may not own the account that is signed in. If it has a speaker here, they do not. */
 export function drawAccountQuestion() {
@@ -66,6 +80,7 @@ function profile() {
     birth_month: Number(fields.get("birth_month")),
     gender: fields.get("gender"),
     answers: Object.fromEntries(answers),
+    language: campaign.language,
     consent_version: campaign.consent.version,
     invite: fields.get("invite").trim(),
     key,
@@ -80,7 +95,8 @@ async function join() {
   await inTurn(async () => {
     const asGuest = { token: guestToken(), credentials: "omit" };
     const joined = await call("POST", `campaigns/${campaign.slug}/speakers`, { json, ...(inAccount ? {} : asGuest) });
-    keep({ ...joined, inAccount, name: json.name, consent_version: json.consent_version });
+    keep({ ...joined, inAccount, name: json.name, language: json.language, consent_version: json.consent_version });
+    noteInterface(joined);
     choose(joined.id);
   });
   catchUp().catch(() => {}); // Gives a new guest their cookie.
@@ -91,7 +107,7 @@ async function join() {
 
 /** If the campaign now asks other questions, puts them in the form, with the answers that fit. */
 async function renewQuestions() {
-  const page = new DOMParser().parseFromString(await (await fetch(location.pathname)).text(), "text/html");
+  const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
   const { questions } = JSON.parse(page.getElementById("campaign").textContent);
   if (JSON.stringify(questions) === JSON.stringify(campaign.questions)) return false;
   const answers = new FormData(form);
@@ -102,7 +118,7 @@ async function renewQuestions() {
 }
 
 async function explain(failure) {
-  if (failure.code === "consent_changed") location.reload();
+  if (["consent_changed", "unknown_language"].includes(failure.code)) location.reload();
   if (failure.code === "invalid" && (await renewQuestions().catch(() => false))) {
     throw new Error(gettext("The questions have changed. Check your answers, then continue."));
   }

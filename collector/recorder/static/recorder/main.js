@@ -1,8 +1,8 @@
 // Decides which screen a visitor sees.
 
 import { goBack, onReturn } from "./history.js";
-import { askAgain, drawAccountQuestion, useInvite, welcome } from "./join.js";
-import { changeLanguage } from "./language.js";
+import { askAgain, chooseLanguage, drawAccountQuestion, missedSpeakers, useInvite, welcome } from "./join.js";
+import { changeLanguage, isFor, pagesToKeep, turnTo, wasChosen } from "./language.js";
 import { recall, remember } from "./memory.js";
 import { obstacle } from "./microphone.js";
 import { sendNow } from "./outbox.js";
@@ -10,7 +10,6 @@ import { $, campaign, clock, emit, gettext, on, say, show, sleep } from "./page.
 import * as people from "./people.js";
 import { catchUp, chosen, comeBack, everyone, isChecked, stepAway } from "./speakers.js";
 import { follow, progressOf } from "./progress.js";
-import { enter, isIdle } from "./studio.js";
 
 const CHECK_PATIENCE_MS = 3000;
 // The screens that are drawn afresh on each visit, by the module that draws them.
@@ -20,6 +19,19 @@ const DRAWN_BY = { people: "people", takes: "takes", pay: "pay", "my-data": "myd
 const later = (name) => import(`./${name}.js`);
 
 let onScreen; // The id of the speaker whom the screens are drawn for.
+let studio;
+
+/** Starts to fetch the recording screen's modules side by side, ahead of the need. */
+function loadStudio() {
+  for (const name of ["capture", "prompts", "pictures"]) later(name).catch(() => {});
+  return later("studio").then((loaded) => (studio = loaded));
+}
+
+// A browser remembers that a module failed to load, until the page is loaded again.
+function cannotLoad() {
+  $("cannot-start").hidden = false;
+  addEventListener("online", () => location.reload());
+}
 
 async function route() {
   const speaker = chosen();
@@ -29,14 +41,20 @@ async function route() {
     if (speaker) useInvite(speaker);
   }
   if (everyone().length) for (const name of ["takes", "signout"]) later(name).catch(() => {});
-  if (!speaker) return everyone().length ? people.open() : welcome();
+  const hasChosen = wasChosen();
+  if (!speaker) return everyone().length && !hasChosen ? people.open() : welcome({ hasChosen });
+  const isStillSpeaking = () => onScreen === speaker.id;
+  const loading = loadStudio().catch(cannotLoad);
+  if ((await turnTo(speaker, isStillSpeaking)) || !isStillSpeaking()) return;
   follow(speaker);
-  if (speaker.consent_version < campaign.consent.version) return askAgain(speaker);
+  keepPages();
+  if (isFor(speaker) && speaker.consent_version < campaign.consent.since) return askAgain(speaker);
   if (!recall("microphone-checked")) {
     const { soundcheck } = await later("soundcheck");
-    return onScreen === speaker.id && soundcheck();
+    return isStillSpeaking() && soundcheck();
   }
-  await enter(speaker);
+  if (!(await loading) || !isStillSpeaking()) return;
+  await studio.enter(speaker);
   celebrate();
 }
 
@@ -44,15 +62,15 @@ async function route() {
 function rerouteIfChanged() {
   const { screen } = document.body.dataset;
   const lostSpeaker = chosen()?.id !== onScreen;
-  const foundSpeakers = screen === "welcome" && $("back-from-welcome").hidden && everyone().length;
-  if (screen && (lostSpeaker || foundSpeakers || (screen === "people" && !onScreen))) route();
+  const wasCorrected = screen === "studio" && chosen() && !isFor(chosen()) && studio.isIdle();
+  if (screen && (lostSpeaker || wasCorrected || missedSpeakers() || (screen === "people" && !onScreen))) route();
   else if (screen === "people") people.draw();
   drawAccountQuestion();
 }
 
 function celebrate() {
   const speaker = chosen();
-  if (!speaker || $("studio").hidden || !isIdle() || recall(`${speaker.id}:celebrated`)) return;
+  if (!speaker || $("studio").hidden || !studio.isIdle() || recall(`${speaker.id}:celebrated`)) return;
   const progress = progressOf(speaker);
   if (!progress.qualified) return;
   remember(`${speaker.id}:celebrated`, true);
@@ -67,14 +85,15 @@ document.addEventListener("click", ({ target }) => {
   if (asked.open) emit("open", asked.open);
   if ("home" in asked) route();
   if ("back" in asked) goBack();
-  if (asked.language) changeLanguage(asked.language);
+  if (asked.language) changeLanguage(asked.language, chosen());
+  if (asked.speak) chooseLanguage(asked.speak);
 });
 
 onReturn((screen, { isFirst, isAhead }) => {
   if (isFirst) route();
   else if (DRAWN_BY[screen]) emit("open", DRAWN_BY[screen]);
   else if (isAhead) return false; // Forward must not agree or confirm for anyone.
-  else if (screen === "welcome") welcome();
+  else if (screen === "welcome") welcome({ hasChosen: true });
   else show(screen);
 });
 
@@ -87,7 +106,7 @@ on("open", async (name) => {
 on("progress", celebrate);
 on("consent-needed", (speaker) => {
   // Either this page is older than the consent text, or this phone's note of the speaker is.
-  const ask = () => speaker.id === onScreen && askAgain(speaker);
+  const ask = () => speaker.id === onScreen && isFor(speaker) && askAgain(speaker);
   fetch(`/api/v1/campaigns/${campaign.slug}`)
     .then((response) => response.json())
     .then((now) => (now.consent.version > campaign.consent.version ? location.reload() : ask()), () => {});
@@ -98,6 +117,7 @@ on("people", ({ erased, shutOut }) => {
   if (shutOut) $("sign-in-again").hidden = false;
 });
 on("screen", () => {
+  if (document.body.dataset.screen === "profile") loadStudio().catch(() => {});
   if (["consent", "recover", "studio", "withdrawn"].includes(document.body.dataset.screen)) {
     $("erased-elsewhere").hidden = $("sign-in-again").hidden = true;
   }
@@ -135,7 +155,11 @@ async function start() {
 
   // A browser refuses this under a certificate that it does not trust. All else still works.
   await navigator.serviceWorker?.register("/c/offline.js").catch(() => {});
-  (await navigator.serviceWorker?.ready)?.active.postMessage("keep this page");
+  keepPages();
+}
+
+async function keepPages() {
+  (await navigator.serviceWorker?.ready)?.active.postMessage(pagesToKeep(everyone()));
 }
 
 start();

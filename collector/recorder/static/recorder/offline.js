@@ -2,6 +2,7 @@
 // API or the stored takes, so no new version of it, or of the page, can strand one.
 //
 // A page is kept under its path as it last came, and under PATH?language=CODE in each language.
+// That for speakers of a campaign's second or later language has &speak=CODE too.
 
 const PAGES = "batao-pages";
 const PICTURES = "batao-pictures";
@@ -9,7 +10,6 @@ const PATIENCE_MS = 3000;
 const ASSET = /\/static\/[\w./-]+/g;
 // News such as "Your password has been changed", and the hint that someone is signed in.
 const FOR_ONE_VISIT = /<p data-news[^]*?<\/p>| data-user="\w+"/g;
-const LANGUAGE = /data-language="([\w-]+)"/g;
 
 addEventListener("install", () => skipWaiting());
 addEventListener("activate", (event) => event.waitUntil(clients.claim()));
@@ -17,13 +17,15 @@ addEventListener("activate", (event) => event.waitUntil(clients.claim()));
 // The first visit loads before this worker exists, so the page asks to be kept.
 addEventListener("message", (event) => {
   const path = new URL(event.source.url).pathname;
-  event.waitUntil(inTurn(() => keepWhatIsMissing(path)));
+  // A page of an earlier version names none.
+  const keys = Array.isArray(event.data) ? event.data : [];
+  event.waitUntil(inTurn(() => keepWhatIsMissing(path, keys)));
 });
 
 addEventListener("fetch", (event) => {
-  const { pathname } = new URL(event.request.url);
+  const { pathname, searchParams } = new URL(event.request.url);
   if (event.request.method !== "GET") return;
-  if (event.request.mode === "navigate") event.respondWith(freshPage(event, pathname));
+  if (event.request.mode === "navigate") event.respondWith(freshPage(event, pathname, searchParams.get("speak")));
   else if (/^\/(static|pictures)\//.test(pathname)) {
     const cacheName = pathname.startsWith("/static/") ? PAGES : PICTURES;
     const kept = caches.match(pathname, { cacheName, ignoreVary: true }).catch(() => {});
@@ -35,48 +37,49 @@ let lastTurn = Promise.resolve();
 
 /** One change of the cache at a time, or one could tidy away what another has just added. */
 const inTurn = (work) => (lastTurn = lastTurn.then(work).catch(() => {}));
-const inLanguage = (path, language) => `${path}?language=${language}`;
+const inLanguage = (path, language, speak) => `${path}?language=${language}${speak ? `&speak=${speak}` : ""}`;
 const keptText = async (key) => (await caches.match(key))?.text();
 
-async function freshPage(event, path) {
+async function freshPage(event, path, speak) {
   const fetching = fetch(event.request);
-  const keep = (response) => inTurn(() => keepLatest(path, response));
+  const keep = (response) => inTurn(() => keepLatest(path, response, speak));
   event.waitUntil(fetching.then((response) => keep(response.clone()), () => {}));
-  const kept = await keptPage(path).catch(() => {});
-  if (!kept) return fetching;
+  const kept = await keptPage(path, speak).catch(() => {});
+  if (!kept) return fetching.catch(async () => (await caches.match(path)) ?? Response.error());
   const fresh = fetching.then((response) => (response.status < 500 ? response : kept), () => kept);
   return Promise.race([fresh, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, kept))]);
 }
 
-async function keptPage(path) {
+async function keptPage(path, speak) {
   const chosen = await keptText("/language"); // language.js puts it there.
-  return (await caches.match(inLanguage(path, chosen))) ?? caches.match(path);
+  return (await caches.match(inLanguage(path, chosen, speak))) ?? (speak ? undefined : caches.match(path));
 }
 
 /** Keeps the page that a visit gets. If it has changed, so have its other languages. */
-async function keepLatest(path, response) {
+async function keepLatest(path, response, speak) {
   const page = await withAssets(response);
   if (!page) return;
   const cache = await caches.open(PAGES);
-  const key = inLanguage(path, response.headers.get("Content-Language"));
+  const key = inLanguage(path, response.headers.get("Content-Language"), speak);
   const html = await page.clone().text();
-  const outdated = html === (await keptText(key)) ? [] : await cache.keys(path, { ignoreSearch: true });
-  await cache.put(path, page.clone());
+  const outdated = html === ((await keptText(key)) ?? html) ? [] : await cache.keys(path, { ignoreSearch: true });
+  if (!speak) await cache.put(path, page.clone());
   for (const old of outdated) if (new URL(old.url).search) await cache.delete(old);
   await cache.put(key, page);
   await dropUnusedAssets(cache);
 }
 
 /** Fetches only the languages that are not here, so an unchanged page costs no data. */
-async function keepWhatIsMissing(path) {
+async function keepWhatIsMissing(path, keys) {
   if (!(await caches.match(path))) await keepLatest(path, await fetch(path));
   const cache = await caches.open(PAGES);
-  for (const [, language] of (await keptText(path)).matchAll(LANGUAGE)) {
-    if (await cache.match(inLanguage(path, language))) continue;
+  for (const key of keys) {
+    if (await cache.match(key)) continue;
+    const { language, speak } = Object.fromEntries(new URL(key, location).searchParams);
     // Without cookies, one of which would choose the language.
-    const response = await fetch(path, { credentials: "omit", headers: { "Accept-Language": language } });
-    const page = await withAssets(response);
-    if (page) await cache.put(inLanguage(path, language), page);
+    const options = { credentials: "omit", headers: { "Accept-Language": language } };
+    const page = await withAssets(await fetch(speak ? `${path}?speak=${speak}` : path, options));
+    if (page) await cache.put(key, page);
   }
 }
 

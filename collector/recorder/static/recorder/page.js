@@ -54,6 +54,14 @@ export function copyOf(template, texts) {
   return copy;
 }
 
+export function randomUuid() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  bytes[6] = (bytes[6] & 15) | 64;
+  bytes[8] = (bytes[8] & 63) | 128;
+  const hex = [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+  return hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}
+
 export const emit = (name, detail) => document.dispatchEvent(new CustomEvent(name, { detail }));
 export const on = (name, act) => document.addEventListener(name, (event) => act(event.detail));
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
