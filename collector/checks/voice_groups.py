@@ -79,7 +79,8 @@ def explain_matches(campaign: Campaign, people: Collection[int]) -> dict[int, li
             others = sorted(group.people - {person})
             named = ", ".join(Speaker(pk=pk).pseudonym for pk in others[:MOST_NAMED])
             more = f" and {len(others) - MOST_NAMED} more" if len(others) > MOST_NAMED else ""
-            found[person] = [f"Sounds like {named}{more} (score {group.score:.2f})."]
+            likeness = f"likeness {group.score:.0%}, where strangers have 0%"
+            found[person] = [f"Sounds like {named}{more} ({likeness})."]
     return found
 
 

@@ -1,8 +1,10 @@
-"""Finds the stuck takes, invitations and account names that a campaign's home page points out."""
+"""Finds what waits for a coordinator, for the campaign's home page."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
-from django.db.models import Q
+from django.db.models import Count, Q
+from django.utils import timezone
 
 from collector.campaigns import invitations
 from collector.campaigns.capacity import Budget
@@ -11,8 +13,12 @@ from collector.checks.scheduling import stuck_fast_checks
 from collector.payouts.detail_formats import banks_take
 from collector.payouts.models import Details, Payment
 from collector.recordings.models import Recording
+from collector.releases.models import AccessRequest
+from collector.transcripts import access
 
 MOST_NAMED = 5
+HELD_TOO_LONG = timedelta(days=2)
+UNCHECKED_TOO_LONG = timedelta(minutes=5)
 # How a check's error reads when storage answers, but not with the bytes that were sent.
 LOST_ORIGINAL = Q(error__contains="originals/") | Q(
     error__icontains="no such file", error__contains="storage"
@@ -27,6 +33,39 @@ class StuckChecks:
     first_lost: list[Recording]
     others: int
     because: list[str]
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """How many of each thing wait for a person or a worker."""
+
+    held: int
+    held_for_days: int
+    unchecked: int
+    ran_out: int
+    reported: int
+    to_check: int  # Transcripts that wait for a second person.
+    to_hand_out: int  # Those that were skipped or taken back.
+    requests: list[tuple[int, int]]  # A release's number, and its undecided requests for access.
+
+
+def waiting(campaign: Campaign) -> Waiting:
+    now, takes, transcripts = timezone.now(), campaign.recordings, access.current(campaign)
+    held, pending = (takes.filter(status=status) for status in ("held", "pending"))
+    people = campaign.speakers.filter(merged_into=None, withdrawn_at=None, qualified_at=None)
+    asked = AccessRequest.objects.filter(release__campaign=campaign, state=AccessRequest.State.OPEN)
+    return Waiting(
+        held=held.count(),
+        held_for_days=held.filter(source=None, received_at__lt=now - HELD_TOO_LONG).count(),
+        unchecked=pending.filter(source=None, received_at__lt=now - UNCHECKED_TOO_LONG).count(),
+        ran_out=people.filter(ran_out_at__isnull=False).count(),
+        reported=campaign.pool.filter(reported__gt=0, retired=False).count(),
+        to_check=transcripts.filter(state=access.State.SUBMITTED).count(),
+        to_hand_out=transcripts.filter(state__in=access.IN_HAND, transcriber=None).count(),
+        requests=list(
+            asked.values_list("release__number").annotate(Count("pk")).order_by("release__number")
+        ),
+    )
 
 
 def stuck_checks(campaign: Campaign) -> StuckChecks:

@@ -1,6 +1,7 @@
 """Serves the page of teams, staff and invitations, and the page behind an invitation's link."""
 
 import csv
+from collections import defaultdict
 from typing import Any
 
 from django import forms
@@ -169,6 +170,7 @@ def _render_people(request: HttpRequest, campaign: Campaign, **shown: Any) -> Ht
     role_ids: dict[int | None, int] = dict(volunteers.values_list("user", "pk"))
     teams = with_counts(campaign.teams.order_by("name", "pk"))
     staff = campaign.roles.exclude(kind=Role.Kind.VOLUNTEER).select_related("user")
+    contacts = _contacts(campaign)
     context = {
         "campaign": campaign,
         "invite_form": InviteForm(),
@@ -176,13 +178,28 @@ def _render_people(request: HttpRequest, campaign: Campaign, **shown: Any) -> Ht
         "page": page,
         "invitations": [(each, working_link(request, each)) for each in page],
         "lifetime": invitations.LIFETIME,
-        "staff": staff.order_by("kind", "user__name", "pk"),
-        "teams": [(team, role_ids.get(team.volunteer_id)) for team in teams],
+        "staff": [
+            (role, contacts[role.user_id]) for role in staff.order_by("kind", "user__name", "pk")
+        ],
+        "teams": [
+            (team, role_ids.get(team.volunteer_id), contacts[team.volunteer_id]) for team in teams
+        ],
     }
     return render(request, "console/people/people.html", context | shown)
+
+
+def _contacts(campaign: Campaign) -> dict[int | None, list[str]]:
+    """Return each person's addresses and phone numbers, from their account and invitations."""
+    accepted = campaign.invitations.exclude(accepted_by=None).order_by("pk")
+    rows = accepted.values_list("accepted_by", "accepted_by__email", "email", "phone")
+    found: dict[int | None, list[str]] = defaultdict(list)
+    for user, *ways in [*campaign.roles.values_list("user", "user__email"), *rows]:
+        found[user] = list(dict.fromkeys(filter(None, [*found[user], *ways])))
+    return found
 
 
 def _redirect_after_accepting(accepted: Invitation) -> HttpResponse:
     if team := roles.team_of(accepted):
         return redirect("team", accepted.campaign.slug, team.pk)
-    return redirect("console")
+    home = "campaign" if accepted.kind == Role.Kind.COORDINATOR else "review"
+    return redirect(home, accepted.campaign.slug)

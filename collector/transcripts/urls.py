@@ -21,6 +21,7 @@ urlpatterns = [
     path(f"{ROOT}gold/<int:gold_id>/", gold_views.gold_set_page, name="gold-set"),
     path(f"{ROOT}<recording:uuid>/", views.editor, name="editor"),
     path(SCORES, scoring.scores, name="scores"),
+    path(f"{SCORES}clips.csv", scoring.list_clips, name="score-clips"),
     path(f"{SCORES}file", scoring.add_file, name="score-file"),
     path(f"{SCORES}model", scoring.add_model, name="score-model"),
     path(f"{SCORES}change", scoring.change_system, name="change-system"),

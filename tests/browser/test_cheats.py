@@ -83,6 +83,8 @@ def test_cheats_stop_at_the_payout_page_with_their_evidence(browser, tmp_path, v
         expect(matched.first).to_contain_text("Sounds like S00005, S00006")
 
         rows("checks/")
+        for box in desk.get_by_role("checkbox").all():
+            box.check()
         button(desk, "One person: merge").click()
         expect(desk.locator("tfoot")).to_contain_text("₹200 → ₹0")
         snap(desk, "deep-merge")

@@ -35,6 +35,7 @@ def pictures():
 def set_up_a_campaign(desk, look):
     link(desk, "New campaign").click()
     fill(desk, {"Name": "Pilot", "Short name for links": "pilot"}, "Create and continue")
+    button(desk, "Save and continue").click()
     desk.get_by_label("Pictures or questions").set_input_files(pictures())
     button(desk, "Upload").click()
     expect(desk.locator("#imports")).to_contain_text("3 added")
@@ -47,7 +48,7 @@ def set_up_a_campaign(desk, look):
         "Save and continue",
     )
     # So strict that any take is held.
-    fill(desk, {"Hold a take with fewer seconds of speech than": "60"}, "Save and continue")
+    fill(desk, {"Hold a take with less speech than": "60"}, "Save and continue")
     button(desk, "Save and continue").click()
     rates = {
         "Seconds of speech to qualify": "2",

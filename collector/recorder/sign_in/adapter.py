@@ -20,6 +20,7 @@ from accounts import tokens
 from accounts.guests import GUEST_KEY, phone_guest
 from accounts.models import User
 from collector.campaigns.models import Campaign
+from collector.core.views import visitor
 from collector.recorder.sign_in import adoption, phones
 
 
@@ -53,6 +54,13 @@ class AccountAdapter(DefaultAccountAdapter):
         super().login(request, user)
         if guest:
             request.session[GUEST_KEY] = guest.pk
+
+    def get_login_redirect_url(self, request: HttpRequest) -> str:
+        """Where a sign-in names no page to go back to, send staff to their work."""
+        user = visitor(request)
+        if user.is_superuser or user.roles.exists() or user.teams.exists():
+            return reverse("console")
+        return super().get_login_redirect_url(request)
 
     def post_login(self, request: HttpRequest, user: User, **details: Any) -> HttpResponse:
         """Send someone whose browser has a guest's speakers to the page that asks who they are."""

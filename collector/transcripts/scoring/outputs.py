@@ -5,14 +5,14 @@ Lines are matched by the ids that releases give, or by those that recordings wer
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from collector.campaigns.models import Campaign
 from collector.core.refusals import Refusal
-from collector.recordings.models import Origin
-from collector.transcripts.gold_clips import Passage
+from collector.recordings.models import Origin, public_id
+from collector.transcripts.gold_clips import Passage, by_recording
 from collector.transcripts.masking import Mask
 from collector.transcripts.scoring.models import Output
 from qc.scoring.pairing import stem, without_suffix
@@ -60,7 +60,7 @@ def match(campaign: Campaign, file: Texts) -> Matched:
             "no_match",
             f"No id in {file.name} is a recording here. Its first is {file.lines[0].id[:80]}. Use "
             "a release's ids, such as r000000012 or s1f2e3d4c5b6a-r000000012-0000, or those that "
-            "the recordings were imported with."
+            "the recordings were imported with. The Scores page has a list to download."
             + " The first word of each line was taken for its id."
             * file.ids_may_be_words,
         )
@@ -71,6 +71,14 @@ def match(campaign: Campaign, file: Texts) -> Matched:
         {pk for pk, seen in numbers.items() if seen and max(seen) >= len(seen)},
         {pk: lines[0][1].id for pk, lines in placed.items()},
     )
+
+
+def ids_of(clips: Iterable[Passage]) -> Iterator[tuple[str, Passage]]:
+    """Give each clip an id by which `match` finds it again."""
+    for pk, own in by_recording(clips).items():
+        for number, clip in enumerate(own):
+            part = f"-{number:04d}-{clip.start_ms}-{clip.end_ms}" if clip.end_ms else ""
+            yield public_id(pk) + part, clip
 
 
 def texts_for(

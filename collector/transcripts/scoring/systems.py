@@ -71,13 +71,15 @@ def offered_models(campaign: Campaign) -> list[str]:
 
 def add_model(basis: Basis, user: User, model: str) -> None:
     """Add a recogniser, and queue it to transcribe these clips."""
-    campaign, hub_name = basis.campaign, model.removeprefix(transformers_model.PREFIX)
-    # A relative path can look like a hub name, and the loader would take the folder.
-    is_on_hub = HUB_NAME.fullmatch(hub_name) and not Path(hub_name).is_dir()
-    if not (is_on_hub or model in (server.NAME, *offered_models(campaign))):
+    campaign, source = basis.campaign, model.removeprefix(transformers_model.PREFIX)
+    # A relative path can look like a hub name, and a worker would look for it somewhere else.
+    is_on_hub = HUB_NAME.fullmatch(source) and not Path(source).is_dir()
+    is_offered = model in (server.NAME, *offered_models(campaign))
+    if not (is_on_hub or is_offered or Path(source).is_absolute()):
         known = ", ".join(catalogue.trained_names(campaign))
-        trained = f", or a trained model: {known}" if known else ""
-        raise Refusal("invalid", f"Give a hub name, such as openai/whisper-small{trained}.")
+        trained = f", a trained model ({known})" if known else ""
+        advice = f"Give a hub name such as openai/whisper-small{trained}, or a folder's full path."
+        raise Refusal("invalid", advice)
     catalogue.check(campaign, model)
     narrowed = [basis.against * (not basis.is_verified), basis.split, basis.gold_set]
     on = ", ".join(map(str, filter(None, narrowed)))

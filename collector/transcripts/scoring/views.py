@@ -8,15 +8,24 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role
 from collector.core.refusals import Gone, Refusal, TooLarge
-from collector.core.views import reporting, visitor
+from collector.core.spreadsheets import CSV_CONTENT_TYPE
+from collector.core.views import absolute_url, reporting, visitor
+from collector.recordings.models import public_id
 from collector.transcripts.gold_clips import Passage
 from collector.transcripts.held_out import SHARES
-from collector.transcripts.scoring import error_counts, figures, references, reports, systems
+from collector.transcripts.scoring import (
+    error_counts,
+    figures,
+    outputs,
+    references,
+    reports,
+    systems,
+)
 from collector.transcripts.scoring.models import Against, System
 from collector.transcripts.scoring.references import Basis
 from qc.files.text import one_line
@@ -66,6 +75,25 @@ def scores(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     elif report.figures and not report.figures["references"]:
         context["why_none"] = references.why_none(basis)
     return render(request, "scores/page.html", context)
+
+
+@role_required(Role.Kind.COORDINATOR)
+@require_safe
+def list_clips(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Return the chosen clips as a CSV file, in which another system's text can come back."""
+    try:
+        clips = references.passages(_basis(campaign, request.GET))
+    except Refusal as refusal:
+        raise Http404 from refusal
+    disposition = f'attachment; filename="{campaign.slug}-clips.csv"'
+    response = HttpResponse("", CSV_CONTENT_TYPE, headers={"Content-Disposition": disposition})
+    recordings = absolute_url(request, f"/console/{campaign.slug}/recordings/")
+    rows = (
+        f"{name},{recordings}{public_id(clip.recording)}/audio,\r\n"
+        for name, clip in outputs.ids_of(clips)
+    )
+    response.write("id,listen,text\r\n" + "".join(rows))
+    return response
 
 
 @role_required(Role.Kind.COORDINATOR)

@@ -103,7 +103,7 @@ RULES = {
         speakers/ speakers/<speaker_id>/ speakers/<speaker_id>/act
         statistics/ statistics/count/ statistics/download/ releases/ releases/<number>/
         releases/<number>/change releases/<number>/archives/<archive_id>
-        scores/ scores/file scores/model scores/change
+        scores/ scores/clips.csv scores/file scores/model scores/change
         people/ people/links.csv people/roles/<role_id>/remove
         people/invitations/<invitation_id>/revoke people/invitations/<invitation_id>/renew""",
     ),

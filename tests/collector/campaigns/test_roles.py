@@ -41,9 +41,7 @@ def test_a_removed_volunteer_keeps_pay_and_team(campaign, coordinator, team, vol
     assert "Payment details" in volunteer.get(console.context["statements"][0][1]).text
 
     assert volunteer.post(invite(coordinator)["link"]).url == page
-    console = volunteer.get("/console/").text
-    assert page in console
-    assert "My statement" not in console
+    assert volunteer.get("/console/").url == page
 
 
 def test_a_volunteer_removed_before_the_upgrade_keeps_those_who_had_qualified(campaign, team):

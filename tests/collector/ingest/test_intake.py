@@ -13,7 +13,7 @@ from collector.campaigns.models import Speaker
 from collector.checks import rule_changes
 from collector.checks.models import Draft
 from collector.cli.main import main
-from collector.console.home import overview
+from collector.console.progress import progress_of
 from collector.core.refusals import Gone, Refusal
 from collector.core.storage import store
 from collector.ingest import originals
@@ -193,7 +193,7 @@ def test_an_imported_speaker_touches_nobodys_pay_or_place(source, folder, campai
     Job.objects.filter(kind="copy_search").delete()
     assert holds.UNCHECKED.find(Books(campaign)) == set()
     assert list(capacity.place_holders(campaign)) == list(Books(campaign).speakers) == [app.speaker]
-    assert overview(campaign).speakers == 1
+    assert progress_of(campaign).total.speakers == 1
     for refused in (
         lambda: merges.merge(imported, app.speaker),
         lambda: merges.merge(app.speaker, imported),

@@ -70,7 +70,7 @@ def test_console_pages_with_imports(campaign, client, console):
     campaign.recordings.update(status="held")
     assert '<span class="tag">imported</span>' in client.get(f"{console}speakers/").text
     assert "earns no pay" in client.get(f"{console}speakers/{speaker.pk}/").text
-    assert client.get(console).context["now"].speakers == 0
+    assert client.get(console).context["progress"].total.speakers == 0
     for held in (video, take):
         case = client.get(f"/api/v1/campaigns/{campaign.slug}/review/recordings/{held.uuid}").json()
         assert (case["task"], case["short_s"]) == ("held", None)
