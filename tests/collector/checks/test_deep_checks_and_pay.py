@@ -94,6 +94,14 @@ def test_one_of_a_group_is_dismissed_and_the_rest_merged(client, campaign, trio)
     assert (waits_for(trio[0]), trio[0].credited_ms) == ([], 600_000)
 
 
+def test_the_page_says_that_a_group_waits_and_ticks_nobody(client, trio):
+    page = client.get("/console/trial/checks/").text
+    assert "1 group of matching voices waits for your decision" in page
+    assert ("likeness 80%" in page, "from 0%, as between strangers" in page) == (True, True)
+    assert ("nothing waits" in page, " checked" in page) == (False, False)
+    assert "nothing waits for your decision" in answer(client, "dismiss", trio).text
+
+
 def test_refusing_rejects_the_false_speakers_and_frees_the_real_one(client, trio):
     answer(client, "refuse", trio[1:])
     assert [(waits_for(each), each.credited_ms) for each in trio] == [

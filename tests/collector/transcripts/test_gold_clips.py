@@ -128,6 +128,9 @@ def test_a_gold_release_holds_the_clips_and_its_output_is_scored_by_their_ids(
 
     first, second, whole = rows[0]["id"], rows[1]["id"], rows[0]["recording"]
     assert wers("ids", f"{first} two dogs run\n{second} for bats") == (2, [0.2, 0.4])
+    listed = client.get(f"{SCORES}clips.csv", {"gold": "g"}).text.splitlines()[1:]
+    first, second = (row.split(",")[0] for row in listed)
+    assert wers("listed", f"{first} two dogs run\n{second} for bats") == (2, [0.2, 0.4])
     predicted = (json.dumps(row | {"pred_text": row["text"]}) for row in chunks)
     assert wers("chunks", "\n".join(predicted)) == (2, [0.2, 0])
     assert wers("stm", f"{whole} 1 a 0.0 4.0 one\n{whole} 1 a 5.0 9.0 two dogs run")[1][1] == 0.4

@@ -102,13 +102,32 @@ def test_a_worker_counts_a_large_campaign_and_withdrawn_words_go_at_once(
     assert wers(client.get(PAGE)) == [0.25, 0.75]
 
 
-@pytest.mark.parametrize(
-    "model",
-    ["/srv/model", "../model", "~/model", "collector/core", "transformers:/srv/m", "trained-9", ""],
-)
-def test_the_page_takes_no_path(client, campaign, model):
+@pytest.mark.parametrize("model", ["../model", "~/model", "collector/core", "trained-9", ""])
+def test_the_page_takes_no_relative_path(client, campaign, model):
     client.force_login(make_staff(campaign, "coordinator"))
     assert "Give a hub name" in client.post(f"{PAGE}model", {"model": model}, follow=True).text
+
+
+def test_the_page_takes_a_folder_only_if_it_holds_a_model(client, campaign, tmp_path):
+    client.force_login(make_staff(campaign, "coordinator"))
+    assert "Cannot use" in client.post(f"{PAGE}model", {"model": tmp_path}, follow=True).text
+    assert not campaign.systems.filter(kind="model").exists()
+    for name in ("model.bin", "tokenizer.json"):
+        (tmp_path / name).touch()
+    (tmp_path / "config.json").write_text('{"model_type": "whisper", "suppress_ids": []}')
+    told = client.post(f"{PAGE}model", {"model": tmp_path}, follow=True).text
+    assert "is scored once it has heard" in told
+    assert campaign.systems.get(kind="model").model == str(tmp_path)
+
+
+def test_the_page_lists_the_ids_in_a_file_that_it_takes_back(client, takes):
+    assert f"{PAGE}clips.csv" in client.get(PAGE).text
+    header, *rows = client.get(f"{PAGE}clips.csv").text.splitlines()
+    assert [row.split(",")[0] for row in rows] == [public_id(take.pk) for take in takes]
+    assert client.get(rows[0].split(",")[1]).status_code == 200
+    filled = "\n".join([header, *(row + "a dog runs fast" for row in rows)])
+    client.post(f"{PAGE}file", {"file": ContentFile(filled.encode(), "clips.csv")})
+    assert wers(client.get(PAGE)) == [0.25, 0]
 
 
 def test_a_model_is_heard_in_batches_and_resumes(client, campaign, takes, monkeypatch):
