@@ -1,40 +1,23 @@
-"""Works out whether the budget and the quotas have room, and keeps changes within the budget."""
+"""Works out whether the budget has room, and keeps changes within it."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import timedelta
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
 from django.apps import apps
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet, Sum
-from django.db.models.fields.json import KeyTextTransform
+from django.db.models import Count, QuerySet, Sum
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from collector.campaigns.models import HAS_QUALIFIED, Campaign, Speaker, Team, Terms
+from collector.campaigns import quotas
+from collector.campaigns.models import Campaign, Speaker, Team, Terms
+from collector.campaigns.places import PLACE_HELD_FOR, place_holders
 from collector.core.refusals import NotAllowed
-
-# Someone who has not qualified gives up their place after this long without a take.
-PLACE_HELD_FOR = timedelta(days=7)
-# As after "Pause and reject all". Resuming them, or accepting a take, gives the place back.
-SHUT_OUT = Q(paused_at__isnull=False, credited_ms=0)
-
-
-@dataclass(frozen=True)
-class Quota:
-    """A limit of `speakers` who give one answer, with the places taken and qualified so far."""
-
-    key: str
-    value: str
-    speakers: int
-    taken: int
-    qualified: int
 
 
 class Budget:
@@ -82,15 +65,6 @@ class Budget:
         return recruiting.values_list("terms__volunteer_fee", flat=True)
 
 
-def place_holders(campaign: Campaign) -> QuerySet[Speaker]:
-    """Return the recruited people who have earned their pay, or were active lately and may be."""
-    since = timezone.now() - PLACE_HELD_FOR
-    lately = Q(joined_at__gte=since) | Q(last_take_at__gte=since)
-    merged = campaign.speakers.filter(lately, merged_into__isnull=False)
-    active = (lately | Q(pk__in=merged.values("merged_into"))) & Q(withdrawn_at=None) & ~SHUT_OUT
-    return campaign.speakers.filter(active | HAS_QUALIFIED, merged_into=None, imported_as=None)
-
-
 def committed_budget(campaign: Campaign) -> Decimal:
     """Return the most that the campaign could pay in all, if everyone with a place finished.
 
@@ -132,30 +106,8 @@ def require_place(speaker: Speaker) -> None:
     if has_spoken or place_holders(campaign).filter(pk=person.pk).exists():
         return
     fits = Budget(campaign).fits(_most_pay(person.terms) + _fee(person.team))
-    if not fits or quota_is_full(campaign, person.gender, person.answers):
+    if not fits or quotas.full_cells(campaign, person):
         raise NotAllowed("full", _("Your place was kept for a week, and there is no room now."))
-
-
-def quota_is_full(campaign: Campaign, gender: str, answers: dict[str, str]) -> bool:
-    """Return whether any quota that this profile falls under has no place left."""
-    theirs = quotas(campaign, only=answers | {"gender": gender})
-    return any(quota.taken >= quota.speakers for quota in theirs)
-
-
-def quotas(campaign: Campaign, only: dict[str, str] | None = None) -> list[Quota]:
-    """Return every quota, or `only` those that someone with these answers would fall under."""
-    wanted = [q for q in campaign.quotas if only is None or only.get(q["key"]) == q["value"]]
-    found = []
-    for key in dict.fromkeys(quota["key"] for quota in wanted):
-        field = "gender" if key == "gender" else KeyTextTransform(key, "answers")
-        people = place_holders(campaign).filter(~SHUT_OUT, withdrawn_at=None)
-        groups = people.values_list(field).annotate(Count("pk"), Count("qualified_at"))
-        counts = {str(value): (taken, qualified) for value, taken, qualified in groups}
-        for quota in (each for each in wanted if each["key"] == key):
-            found.append(
-                Quota(key, quota["value"], quota["speakers"], *counts.get(quota["value"], (0, 0)))
-            )
-    return found
 
 
 def _for_speakers(campaign: Campaign, holders: QuerySet[Speaker]) -> Decimal:

@@ -1,6 +1,5 @@
 """Invites everyone in a sheet, such as the responses to a Google Form."""
 
-import re
 from dataclasses import dataclass, field
 from typing import IO
 
@@ -10,12 +9,11 @@ from accounts.models import User
 from collector.campaigns import audit_log, invitations
 from collector.campaigns.models import Campaign, Invitation
 from collector.core.refusals import Refusal
+from collector.core.spreadsheets import plain_text
 from qc.files.sheets import Column, InputError, Row, read_sheet
 
 MAX_BYTES = 5_000_000
 MAX_ROWS = 5_000
-# How Batao's own download keeps a cell as text.
-AS_TEXT = re.compile(r'="(.*)"')
 PLACES = ("college", "school", "university", "institute", "institution", "department", "city")
 NOT_A_PERSON = tuple(
     form.format(place)
@@ -83,15 +81,11 @@ def _invitee(row: Row, default_role: str) -> invitations.Invitee:
     if row.problem:
         raise Refusal("invalid", f"{row.problem[0].upper()}{row.problem[1:]}.")
     name, surname, email, phone = (
-        _cell_text(row[key]) for key in ("name", "surname", "email", "phone")
+        plain_text(row[key]) for key in ("name", "surname", "email", "phone")
     )
     if name and not name.endswith(f" {surname}"):
         name = f"{name} {surname}"
     return invitations.validate_invitee(name, row["role"] or default_role, email, phone)
-
-
-def _cell_text(cell: str) -> str:
-    return found[1].replace('""', '"') if (found := AS_TEXT.fullmatch(cell)) else cell
 
 
 def _summary(fresh: list[Invitation]) -> str:

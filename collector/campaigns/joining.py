@@ -9,7 +9,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from collector.campaigns import access, capacity, consent, languages, questions, teams
+from collector.campaigns import access, capacity, consent, languages, questions, quotas, teams
 from collector.campaigns.models import Campaign, Speaker, Team
 from collector.campaigns.roles import speakers_of
 from collector.core.limits import rates
@@ -49,10 +49,11 @@ def join(campaign: Campaign, user: User | None, application: Application) -> tup
         return earlier, False
     team = _admit(campaign, application)
     language = languages.chosen(campaign, application.language).code
-    details = asdict(profile) | {"answers": questions.validate_answers(campaign, profile.answers)}
+    answers = questions.validate_answers(campaign, profile.answers, language)
+    details = asdict(profile) | {"answers": answers, "language": language}
     try:
         with transaction.atomic():
-            _require_room(campaign, profile, team)
+            _require_room(campaign, Speaker(**details), team)
             languages.find(campaign, language)  # It may have gone during the wait for the lock.
             rates.JOINS_A_MINUTE.spend(application.address)
             rates.JOINS_A_DAY.spend(application.address)
@@ -60,7 +61,6 @@ def join(campaign: Campaign, user: User | None, application: Application) -> tup
                 user=user or User.objects.create_guest(),
                 join_key=join_key,
                 team=team,
-                language=language,
                 terms=campaign.current_terms(),
                 **details,
             )
@@ -101,15 +101,14 @@ def _admit(campaign: Campaign, application: Application) -> Team | None:
     return None
 
 
-def _require_room(campaign: Campaign, profile: Profile, team: Team | None) -> None:
+def _require_room(campaign: Campaign, newcomer: Speaker, team: Team | None) -> None:
     campaign.lock()  # So that two people cannot both take the last place.
     budget = capacity.Budget(campaign)
     if budget.is_exhausted(team):
         if not budget.is_exhausted() and not campaign.invite_only:
             raise NotAllowed("team_full", str(teams.NO_ROOM))
         raise NotAllowed("full", _("This campaign is not taking new speakers now."))
-    if capacity.quota_is_full(campaign, profile.gender, profile.answers):
-        raise NotAllowed("full", _("Thank you, but this campaign needs other speakers."))
+    quotas.require_room(campaign, newcomer)
 
 
 def _join_key(campaign: Campaign, profile: Profile, key: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import models, transaction
 
 from accounts.models import User
-from collector.campaigns import audit_log
+from collector.campaigns import audit_log, question_settings
 from collector.campaigns.audit_log import describe_changes
 from collector.campaigns.configuration import check_texts, lock_and_reload
 from collector.campaigns.language_names import checked, folded, identify, known_code
@@ -149,6 +149,7 @@ def _rewrite_code(campaign: Campaign, old: str, new: str) -> None:
     for version in campaign.consent_versions.all():
         version.unchanged_in = [new if code == old else code for code in version.unchanged_in]
         version.save(update_fields=["unchanged_in"])
+    question_settings.rename_language(campaign, old, new)
     stimuli = Stimulus.objects.filter(entries__campaign=campaign, language=old)
     elsewhere = PoolEntry.objects.filter(stimulus__in=stimuli).exclude(campaign=campaign)
     if other := elsewhere.values_list("campaign__name", flat=True).first():

@@ -14,6 +14,7 @@ from qc.flags import DEEP_CHECKS, NEED_TRANSCRIPT
 from qc.rules import REQUIRED_S, Rules
 from stimuli.models import Stimulus
 
+OLDEST = 120  # Years.
 MONEY: dict[str, Any] = {"max_digits": 14, "decimal_places": 2, "default": Decimal(0)}
 
 
@@ -34,15 +35,15 @@ class Campaign(models.Model):
     instructions = models.TextField(blank=True)
     spoken = models.CharField(max_length=60, blank=True)  # The instructions aloud, in storage.
     currency = models.CharField(max_length=3, default="INR")
-    questions = models.JSONField(default=list, blank=True)
+    questions = models.JSONField(default=list, blank=True)  # questions.py gives their form.
+    # Removed questions, and questions with their removed choices, which answers may still name.
+    former_questions = models.JSONField(default=list, blank=True)
     minimum_age = models.PositiveSmallIntegerField(default=18)
     target_hours = models.PositiveIntegerField(default=0)
     budget = models.DecimalField(**MONEY)  # Zero means that there is no limit.
     # What staff earn for the work that they do now. Each piece of work keeps the rate of its day.
     transcribed_minute_pay = models.DecimalField(**MONEY)
     decision_pay = models.DecimalField(**MONEY)
-    # [{"key": "gender" or a question's key, "value": ..., "speakers": the most}]
-    quotas = models.JSONField(default=list, blank=True)
     spot_check_percent = models.PositiveSmallIntegerField(default=2)
     second_review_percent = models.PositiveSmallIntegerField(default=10)
     # The share of speakers whom a reviewer hears before they are paid.
@@ -130,6 +131,19 @@ class Language(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Quota(models.Model):
+    """The most speakers, or hours, that a campaign wants from one cell. Blank means any."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="quotas")
+    answers = models.JSONField(default=dict)  # The values of choices, by their question's key.
+    gender = models.CharField(max_length=12, blank=True)
+    language = models.CharField(max_length=12, blank=True)
+    min_age = models.PositiveSmallIntegerField(default=0)
+    max_age = models.PositiveSmallIntegerField(default=OLDEST)
+    speakers = models.PositiveIntegerField(null=True)  # Exactly one of these two is set.
+    hours = models.FloatField(null=True)
 
 
 class ConsentVersion(models.Model):

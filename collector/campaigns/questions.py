@@ -1,97 +1,130 @@
-"""Builds and translates a campaign's profile questions, and validates the answers.
+"""Words a campaign's profile questions and choices, and validates a newcomer's answers.
 
-A question with no choices takes a short text.
+A question is `{key, label, required, choices}`, and one with no choices takes a short text. A
+choice is `{value, label}`. Either may have `labels`, by language code. Where a question
+`depends_on` another's key, each of its choices has the value of its `parent` there. Answers are
+stored as `{key: value}`, and no two choices of a question share a value.
 """
 
-from itertools import count
+from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import Q
-from django.utils.text import slugify
+from django.db.models import Q, TextField
+from django.db.models.fields.json import KeyTextTransform
+from django.db.models.functions import Cast
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from collector.campaigns import default_texts
 from collector.campaigns.models import Campaign, Speaker
 from collector.core.refusals import Refusal
 
+Question = dict[str, Any]
+Choice = dict[str, Any]
 
-def translated(campaign: Campaign) -> list[dict[str, Any]]:
-    """Return the campaign's questions with their labels in the active language."""
+
+def wording(item: Question | Choice, language: str = "") -> str:
+    """Return a question's or a choice's label in this language, or else in the active one."""
+    own = item.get("labels", {})
+    return own.get(language) or own.get(get_language()) or default_texts.translated(item["label"])
+
+
+def translated(campaign: Campaign, language: str = "") -> list[Question]:
+    """Return the campaign's questions with one label each, as `wording` chooses it."""
+
+    def worded(item: Question | Choice) -> dict[str, Any]:
+        rest = {name: value for name, value in item.items() if name != "labels"}
+        return rest | {"label": wording(item, language)}
+
     return [
-        {
-            **question,
-            "label": default_texts.translated(question["label"]),
-            "choices": [
-                {**choice, "label": default_texts.translated(choice["label"])}
-                for choice in question["choices"]
-            ],
-        }
+        worded(question) | {"choices": [worded(choice) for choice in question["choices"]]}
         for question in campaign.questions
     ]
 
 
-def answers_in_words(speaker: Speaker) -> list[tuple[str, str]]:
-    """Return each question that a speaker answered, with the answer, in the active language."""
-    pairs = []
-    for question in translated(speaker.campaign):
-        if answer := speaker.answers.get(question["key"]):
-            choices = {choice["value"]: choice["label"] for choice in question["choices"]}
-            pairs.append((question["label"], choices.get(answer, answer)))
-    return pairs
+def choices_ever(campaign: Campaign, key: str) -> dict[str, Choice]:
+    """Return a question's choices by value: those offered now, then those that were removed."""
+    asked = (*campaign.questions, *campaign.former_questions)
+    return {it["value"]: it for each in asked if each["key"] == key for it in each["choices"]}
 
 
-def validate_answers(campaign: Campaign, answers: dict[str, str]) -> dict[str, str]:
-    """Return the answers that are not blank. Refuse an unknown, missing or unlisted one."""
-    questions = {question["key"]: question for question in translated(campaign)}
-    if unknown := sorted(answers.keys() - questions.keys()):
-        raise Refusal("invalid", _("This campaign does not ask “%s”.") % unknown[0][:50])
-    for key, question in questions.items():
-        answer = answers.get(key)
-        if not answer and question["required"]:
-            raise Refusal("invalid", _("Please answer “%s”.") % question["label"])
-        choices = [choice["value"] for choice in question["choices"]]
-        if answer and choices and answer not in choices:
-            raise Refusal("invalid", _("Pick one of the choices for “%s”.") % question["label"])
-    return {key: answer for key, answer in answers.items() if answer}
+def answer_labels(campaign: Campaign) -> dict[str, dict[str, str]]:
+    """Label each answer that can have been chosen, by key and value, for staff.
 
-
-def build(rows: list[dict[str, Any]], existing: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Build questions from rows of key, label, required and choice labels.
-
-    Keys and values that speakers have already answered with stay as they are.
+    Choices that read alike are told apart, as in "Aurangabad (Bihar)".
     """
-    values = {(q["key"], c["label"]): c["value"] for q in existing for c in q["choices"]}
-    taken = {"gender", *(question["key"] for question in existing)}
-    built = []
-    for row in rows:
-        key = row["key"] or _unused_key(slugify(row["label"]).replace("-", "_")[:40], taken)
-        taken.add(key)
-        choices = [
-            {"value": values.get((key, label), label), "label": label}
-            for label in dict.fromkeys(row["choices"])
-        ]
-        built.append(
-            {"key": key, "label": row["label"], "required": row["required"], "choices": choices}
-        )
-    return built
+    found: dict[str, dict[str, str]] = {}
+    for question in (each for each in campaign.questions if each["choices"]):
+        parents = found.get(question.get("depends_on", ""), {})
+        choices = choices_ever(campaign, question["key"])
+        uses = Counter(choice["label"] for choice in choices.values())
+        found[question["key"]] = {
+            value: choice["label"]
+            if uses[choice["label"]] == 1
+            else f"{choice['label']} ({parents.get(choice.get('parent', ''), value)})"
+            for value, choice in choices.items()
+        }
+    return found
 
 
 def labels(campaign: Campaign) -> dict[tuple[str, str], str]:
-    """Label every (key, value) that a quota can be set on, as "Question: Choice"."""
+    """Label every (key, value) that speakers can be chosen by, as "Question: Choice"."""
     genders = {("gender", value): f"Gender: {label}" for value, label in Speaker.Gender.choices}
+    asked = {question["key"]: question["label"] for question in campaign.questions}
     return genders | {
-        (question["key"], choice["value"]): f"{question['label']}: {choice['label']}"
-        for question in campaign.questions
-        for choice in question["choices"]
+        (key, value): f"{asked[key]}: {label}"
+        for key, choices in answer_labels(campaign).items()
+        for value, label in choices.items()
     }
+
+
+def answers_in_words(speaker: Speaker) -> list[tuple[str, str]]:
+    """Return each question that a speaker answered, removed ones too, with the answer."""
+    campaign = speaker.campaign
+    asked: dict[str, Question] = {}
+    for question in (*campaign.questions, *campaign.former_questions):
+        asked.setdefault(question["key"], question)
+    return [
+        (wording(question), wording(choices_ever(campaign, key).get(answer, {"label": answer})))
+        for key, question in asked.items()
+        if (answer := speaker.answers.get(key))
+    ]
+
+
+def offered(question: Question, answers: Mapping[str, str]) -> list[Choice]:
+    """Return the choices that fit the answer to the question that this one depends on."""
+    if parent := question.get("depends_on"):
+        return [it for it in question["choices"] if it["parent"] == answers.get(parent)]
+    return question["choices"]
+
+
+def validate_answers(
+    campaign: Campaign, answers: dict[str, str], language: str = ""
+) -> dict[str, str]:
+    """Return the answers that are not blank. Refuse an unknown, missing or unlisted one.
+
+    A question is not asked of someone for whom it has no choices.
+    """
+    if unknown := sorted(answers.keys() - {question["key"] for question in campaign.questions}):
+        raise Refusal("invalid", _("This campaign does not ask “%s”.") % unknown[0][:50])
+    for question in campaign.questions:
+        answer, label = answers.get(question["key"]), wording(question, language)
+        values = [choice["value"] for choice in offered(question, answers)]
+        if not answer and question["required"] and (values or not question["choices"]):
+            raise Refusal("invalid", _("Please answer “%s”.") % label)
+        if answer and question["choices"] and answer not in values:
+            raise Refusal("invalid", _("Pick one of the choices for “%s”.") % label)
+    return {key: answer for key, answer in answers.items() if answer}
+
+
+def stored_answer(key: str) -> Cast:
+    """Return the expression for one of a row's `answers`, which is null if it has none."""
+    # Without the cast, SQLite would compare an answer such as "12" or "true" as JSON.
+    return Cast(KeyTextTransform(key, "answers"), TextField())
 
 
 def answer_filter(key: str, values: list[str]) -> Q:
     """Return a filter for the recordings whose speaker gave one of these answers."""
     answer = "speaker__gender" if key == "gender" else f"speaker__answers__{key}"
     return Q(**{f"{answer}__in": values})
-
-
-def _unused_key(wanted: str, taken: set[str]) -> str:
-    stem = wanted if wanted[:1].isalpha() else "question"
-    return next(key for n in count(1) if (key := stem if n == 1 else f"{stem}_{n}") not in taken)

@@ -11,7 +11,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from collector.campaigns import configuration, india, questions
+from collector.campaigns import configuration
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role
 from collector.console import forms
@@ -29,6 +29,7 @@ STEPS = {
     "step-checks": "Deep checks",
     "step-rates": "Rates and budget",
     "step-targets": "Targets",
+    "step-quotas": "Quotas",
     "spoken-texts": "Spoken texts",
     "step-open": "Open or close",
 }
@@ -64,57 +65,13 @@ def basics(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 @settings_page
-def profile(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    """Edit the profile questions, or replace them with the ready-made set for India."""
-    form = GuardedForm(request.POST or None, watching={"Questions": _in_words(campaign.questions)})
-    if "india" in request.POST and form.is_valid():
-        configuration.change(campaign, visitor(request), questions=india.questions())
-        return redirect("step-profile", campaign.slug)
-    initial = [
-        question | {"choices": "\n".join(choice["label"] for choice in question["choices"])}
-        for question in campaign.questions
-    ]
-    rows = forms.QuestionForms(initial=initial)
-    if form.is_bound and "india" not in request.POST:
-        typed = forms.QuestionForms(request.POST)
-        valid = typed.is_valid()
-        built = questions.build(forms.kept_rows(typed), campaign.questions) if valid else []
-        if valid and form.is_valid():
-            configuration.change(campaign, visitor(request), questions=built)
-            return _redirect_after_save(request, campaign, "step-profile")
-        if not valid or _in_words(built) != form.seen["Questions"]:
-            rows = typed
-            form.warn_of_replacing("Questions")
-    return show_step(request, campaign, "step-profile", "profile", form=form, rows=rows)
-
-
-@settings_page
 def targets(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    """Edit the target hours, the shares to review, and the quotas."""
-    groups = {f"{key}:{value}": label for (key, value), label in questions.labels(campaign).items()}
-    initial = [quota | {"group": f"{quota['key']}:{quota['value']}"} for quota in campaign.quotas]
-
-    def in_words(quotas: list[dict[str, Any]]) -> list[str]:
-        named = ((f"{quota['key']}:{quota['value']}", quota["speakers"]) for quota in quotas)
-        return [f"{groups.get(group, group)}, at most {most}" for group, most in named]
-
-    form = forms.TargetsForm(
-        request.POST or None,
-        initial=model_to_dict(campaign),
-        watching={"Quotas": in_words(campaign.quotas)},
-    )
-    rows = forms.QuotaForms(initial=initial, form_kwargs={"groups": groups})
-    if form.is_bound:
-        typed = forms.QuotaForms(request.POST, form_kwargs={"groups": groups})
-        valid = typed.is_valid()
-        quotas = _quotas_from(forms.kept_rows(typed)) if valid else []
-        if valid and form.is_valid():
-            configuration.change(campaign, visitor(request), quotas=quotas, **form.cleaned_data)
-            return _redirect_after_save(request, campaign, "step-targets")
-        if not valid or in_words(quotas) != form.seen["Quotas"]:
-            rows = typed
-            form.warn_of_replacing("Quotas")
-    return show_step(request, campaign, "step-targets", "targets", form=form, rows=rows)
+    """Edit the target hours, and the shares to review and to hear."""
+    form = forms.TargetsForm(request.POST or None, initial=model_to_dict(campaign))
+    if form.is_valid():
+        configuration.change(campaign, visitor(request), **form.cleaned_data)
+        return _redirect_after_save(request, campaign, "step-targets")
+    return show_step(request, campaign, "step-targets", "form", form=form)
 
 
 @settings_page
@@ -177,20 +134,3 @@ def _redirect_after_save(request: HttpRequest, campaign: Campaign, step: str) ->
 def _next_step(step: str) -> str:
     names = list(STEPS)
     return names[min(names.index(step) + 1, len(names) - 1)]
-
-
-def _in_words(asked: list[dict[str, Any]]) -> list[str]:
-    """List the questions, then all that is set on each, so that two such lists can be compared."""
-    return [
-        *(question["label"] for question in asked),
-        *(f"{question['label']} must be answered" for question in asked if question["required"]),
-        *(f"{q['label']}: {choice['label']}" for q in asked for choice in q["choices"]),
-    ]
-
-
-def _quotas_from(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    limits = {row["group"]: row["speakers"] for row in rows}
-    return [
-        dict(zip(("key", "value"), group.split(":", 1), strict=True), speakers=speakers)
-        for group, speakers in limits.items()
-    ]

@@ -1,7 +1,4 @@
-"""Defines the forms that create the first account, and that create and set up a campaign.
-
-Profile questions and quotas are formsets, which a coordinator edits a row at a time.
-"""
+"""Defines the forms that create the first account, and that create and set up a campaign."""
 
 from typing import Any
 
@@ -41,12 +38,6 @@ class LanguagesField(forms.CharField):
             return identify_all(super().clean(value))
         except Refusal as refusal:
             raise forms.ValidationError(str(refusal)) from refusal
-
-
-def _formset(form: type[forms.Form], max_rows: int) -> type[forms.BaseFormSet]:
-    return forms.formset_factory(
-        form, extra=1, can_delete=True, can_delete_extra=False, max_num=max_rows, validate_max=True
-    )
 
 
 class NewAccountForm(forms.Form):
@@ -101,27 +92,6 @@ class BasicsForm(GuardedForm):
     )
 
 
-class QuestionForm(forms.Form):
-    key = forms.RegexField(r"^\w+\Z", required=False, widget=forms.HiddenInput)
-    label = forms.CharField(label="Question", max_length=200)
-    choices = LongText(
-        "Choices",
-        4,
-        required=False,
-        help_text="One on each line. With none, people type an answer.",
-    )
-    required = forms.BooleanField(label="Must be answered", required=False)
-
-    def clean_choices(self) -> list[str]:
-        choices = [line.strip() for line in self.cleaned_data["choices"].splitlines()]
-        if any(len(choice) > 200 for choice in choices):
-            raise forms.ValidationError("A choice can be at most 200 characters.")
-        return [choice for choice in choices if choice]
-
-
-QuestionForms = _formset(QuestionForm, 30)
-
-
 class TargetsForm(GuardedForm):
     target_hours = forms.IntegerField(
         label="Target, in hours of credited speech", min_value=0, max_value=10**6
@@ -140,22 +110,5 @@ class TargetsForm(GuardedForm):
     )
 
 
-class QuotaForm(forms.Form):
-    group = forms.ChoiceField()
-    speakers = forms.IntegerField(label="Most speakers", min_value=0, max_value=10**6)
-
-    def __init__(self, *args: Any, groups: dict[str, str], **options: Any) -> None:
-        super().__init__(*args, **options)
-        self.fields["group"].choices = [("", "Choose"), *groups.items()]  # type: ignore[attr-defined]
-
-
-QuotaForms = _formset(QuotaForm, 100)
-
-
 class OpenForm(GuardedForm):
     invite_only = forms.BooleanField(label="By invite only", required=False)
-
-
-def kept_rows(rows: forms.BaseFormSet) -> list[dict[str, Any]]:
-    """Return the cleaned data of the rows that are filled in and not deleted."""
-    return [row.cleaned_data for row in rows if row.cleaned_data and row not in rows.deleted_forms]

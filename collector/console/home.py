@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from accounts import first_coordinator
-from collector.campaigns import audit_log, capacity, questions
+from collector.campaigns import audit_log, capacity, coverage
 from collector.campaigns.configuration import create_campaign
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import AuditEntry, Campaign, Role
@@ -87,7 +87,7 @@ def new_campaign(request: HttpRequest) -> HttpResponse:
 @require_safe
 @role_required(Role.Kind.COORDINATOR)
 def home(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    labels, budget = questions.labels(campaign), capacity.Budget(campaign)
+    budget = capacity.Budget(campaign)
     progress, is_draft = progress_of(campaign), campaign.state == Campaign.State.DRAFT
     context = {
         "campaign": campaign,
@@ -107,7 +107,7 @@ def home(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         "budget": budget,
         "waiting_volunteers": attention.waiting_volunteers(budget),
         "committed_budget": budget.committed if campaign.budget else None,
-        "quotas": [(labels.get((q.key, q.value), q.value), q) for q in capacity.quotas(campaign)],
+        "coverage": coverage.summary(campaign),
     }
     # Rendered apart, so that the page can tell when no feature has anything to say.
     items = render_to_string("console/attention.html", context, request)

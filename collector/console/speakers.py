@@ -15,6 +15,7 @@ from accounts.models import User
 from collector.campaigns import ids
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role, Speaker
+from collector.campaigns.questions import answers_in_words
 from collector.checks import voice_groups
 from collector.console import speaker_search
 from collector.core.paging import page_of
@@ -55,16 +56,11 @@ def detail(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpRes
     speaker = get_object_or_404(campaign.speakers.select_related("terms"), pk=speaker_id)
     takes = Recording.objects.filter(speaker__in=speaker.same_person()).order_by("-pk")
     takes = takes.select_related("stimulus", "draft").prefetch_related("flags")
-    answers = []
-    for question in campaign.questions:
-        answer = speaker.answers.get(question["key"], "")
-        labels = {choice["value"]: choice["label"] for choice in question["choices"]}
-        answers.append((question["label"], labels.get(answer, answer)))
     context = {
         "campaign": campaign,
         "speaker": speaker,
         "release_pseudonym": ids.release_pseudonyms(campaign, [speaker]).get(speaker.pk),
-        "answers": answers,
+        "answers": answers_in_words(speaker),
         "page": page_of(request, takes),
         "teams": campaign.teams.order_by("name").values_list("pk", "name"),
         "reasons": REASONS,

@@ -5,6 +5,7 @@ import re
 CSV_CONTENT_TYPE = "text/csv; charset=utf-8"
 # Text that starts with a letter stays text, unless it reads as a date or a truth value.
 STAYS_TEXT = re.compile(r"(?!(true|false)$|[^\W\d]{3,9}\W*\d{1,4}(\W+\d+)?$)[^\W\d_]", re.I)
+AS_TEXT = re.compile(r'="(.*)"')
 
 
 def text_cell(text: str) -> str:
@@ -15,3 +16,8 @@ def text_cell(text: str) -> str:
     """
     quoted = text.replace('"', '""')
     return text if not text or STAYS_TEXT.match(text) else f'="{quoted}"'
+
+
+def plain_text(cell: str) -> str:
+    """Return the text of a cell that `text_cell` may have written."""
+    return found[1].replace('""', '"') if (found := AS_TEXT.fullmatch(cell)) else cell

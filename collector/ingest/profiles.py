@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from collector.campaigns.choices import ChoiceFinder
+from collector.core.refusals import Refusal
 from qc.files.text import one_line
 
 
@@ -18,7 +20,7 @@ class Matched:
 
 def match_answers(questions: list[dict[str, Any]], given: dict[str, str]) -> Matched:
     """Turn a speaker's columns into answers. Keep what matches nothing as it was written."""
-    known = questions_by_name(questions)
+    known, finder = questions_by_name(questions), ChoiceFinder(questions)
     matched = Matched()
     for written_column, written in given.items():
         column, answer = one_line(written_column), one_line(written)
@@ -28,14 +30,18 @@ def match_answers(questions: list[dict[str, Any]], given: dict[str, str]) -> Mat
         if question is None or question["key"] in matched.answers:
             matched.answers.setdefault(column, answer)
             matched.unmatched.append(f'column "{column}"')
-            continue
-        choices = question["choices"]
-        values = {
-            normalise_name(it[name]): it["value"] for name in ("label", "value") for it in choices
-        }
-        matched.answers[question["key"]] = values.get(normalise_name(answer), answer)
-        if choices and normalise_name(answer) not in values:
-            matched.unmatched.append(f'answer "{answer}" to "{question["label"]}"')
+        else:
+            matched.answers[question["key"]] = answer
+    values: dict[str, str] = {}
+    for key, question in finder.questions.items():
+        if key in matched.answers:
+            try:
+                values[key] = finder.value(key, matched.answers[key], values)
+            except Refusal:
+                matched.unmatched.append(
+                    f'answer "{matched.answers[key]}" to "{question["label"]}"'
+                )
+    matched.answers |= values
     return matched
 
 

@@ -59,8 +59,9 @@ def add_sample_data() -> Campaign:
         invite_only=True,
         target_hours=1,
         budget=Decimal(6000),
-        quotas=[{"key": "gender", "value": value, "speakers": 20} for value in ("female", "male")],
     )
+    for gender in ("female", "male"):
+        campaign.quotas.create(gender=gender, speakers=20)
     campaign.terms.update(**TERMS)
     add_pool(campaign, install_starter_pool())
     spoken = analyse(io.BytesIO(CLIP.read_bytes()), Rules())

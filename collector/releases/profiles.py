@@ -1,10 +1,11 @@
 """Decides what a release says of a speaker: an age band, and answers that enough others share."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any
 
+from collector.campaigns import questions
 from collector.campaigns.models import Campaign, Speaker
 from collector.corpus import allowlist
 
@@ -24,14 +25,14 @@ def released_keys(campaign: Campaign) -> list[str]:
     return list(dict.fromkeys([*allowlist.SPEAKER_FIELDS, *asked]))
 
 
-def profile_of(campaign: Campaign, speaker: Speaker) -> Profile:
-    """Return the speaker's gender, age band, and those answers that are among the choices."""
-    offered = {
-        question["key"]: speaker.answers[question["key"]]
-        for question in campaign.questions
-        if speaker.answers.get(question["key"]) in [c["value"] for c in question["choices"]]
+def profiles_of(campaign: Campaign, speakers: Iterable[Speaker]) -> dict[int, Profile]:
+    """Return, by id, each speaker's gender, age band, and those answers that were choices."""
+    choices = questions.answer_labels(campaign)
+    return {
+        speaker.pk: {key: it for key, it in speaker.answers.items() if it in choices.get(key, ())}
+        | {"gender": speaker.gender, "age_band": _age_band(speaker, speaker.joined_at)}
+        for speaker in speakers
     }
-    return offered | {"gender": speaker.gender, "age_band": _age_band(speaker, speaker.joined_at)}
 
 
 def generalised(profiles: Mapping[int, Profile], wanted: list[str]) -> dict[int, Profile]:

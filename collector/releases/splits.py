@@ -48,14 +48,16 @@ def add_members(release: Release, tick: Callable[[], None]) -> None:
             # So that a speaker who withdraws now is either read blank or forgotten afterwards.
             campaign.lock()
             voices = Voice.objects.filter(pk__in=present[start : start + BATCH])
+            members = list(voices.select_related("speaker"))
+            said = profiles.profiles_of(campaign, (it.speaker for it in members if it.speaker))
             Member.objects.bulk_create(
                 Member(
                     release=release,
                     voice=voice,
                     **placements[voice.pk]._asdict(),
-                    profile=profiles.profile_of(campaign, voice.speaker) if voice.speaker else {},
+                    profile=said[voice.speaker.pk] if voice.speaker else {},
                 )
-                for voice in voices.select_related("speaker")
+                for voice in members
             )
 
 

@@ -17,6 +17,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 
 from collector.campaigns.models import Campaign, Speaker
+from collector.campaigns.questions import answer_labels
 from collector.checks.models import Draft, Estimate, Turn
 from collector.corpus.bounded_batches import batches
 from collector.recordings.models import Flag, Recording, Segment
@@ -260,9 +261,9 @@ def _ids_by_person(recordings: QuerySet[Recording]) -> tuple[Sequence[int], set[
 def _people(campaign: Campaign, wanted: Collection[int], fewest: int) -> dict[int, Person]:
     """Return the wanted speakers' ages and rows, with rare answers pooled."""
     labels = {("gender", value): value.capitalize() for value in Speaker.Gender.values} | {
-        (question["key"], choice["value"]): choice["label"]
-        for question in campaign.questions
-        for choice in question["choices"]
+        (key, value): label
+        for key, choices in answer_labels(campaign).items()
+        for value, label in choices.items()
     }
     keys, found = list(questions(campaign)), {}
     profiles = campaign.speakers.values_list(

@@ -3,6 +3,7 @@
 from django.db.models import QuerySet
 
 from collector.campaigns.models import Campaign, Speaker
+from collector.campaigns.questions import answer_labels
 from collector.recordings.models import Recording
 
 UNKNOWN = "Not given"
@@ -33,10 +34,7 @@ def groups_of(campaign: Campaign, recordings: QuerySet[Recording], key: str) -> 
     if key == "gender":
         field, labels = "gender", {value: str(label) for value, label in Speaker.Gender.choices}
     else:
-        choices = (
-            c for asked in campaign.questions if asked["key"] == key for c in asked["choices"]
-        )
-        field, labels = "answers", {choice["value"]: choice["label"] for choice in choices}
+        field, labels = "answers", answer_labels(campaign).get(key, {})
     given = {
         pk: profile if key == "gender" else profile.get(key)
         for pk, profile in campaign.speakers.values_list("pk", field).iterator()

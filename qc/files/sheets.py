@@ -144,6 +144,7 @@ def _find_header(name: str, tables: list[_Table], columns: Sequence[Column]) -> 
     ]
     if not found:
         wanted = " and ".join(f'"{column.key}"' for column in columns if column.required)
+        wanted = wanted or " or ".join(f'"{column.key}"' for column in columns[:2])
         raise InputError(f"{name} needs a header row with {wanted} in its first rows.")
     if len(titles := sorted({header.table.title for header in found})) > 1:
         raise InputError(f"{name} has several sheets that fit ({', '.join(titles)}). Keep one.")

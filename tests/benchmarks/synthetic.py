@@ -26,8 +26,8 @@ from stimuli.models import Pool, Stimulus
 TAKES_EACH = 38_000 / 1600
 RATES = {"qualifying_pay": 500, "extra_minute_pay": 10, "extra_pay_cap": 50, "volunteer_fee": 20}
 QUOTAS = [
-    {"key": "gender", "value": "female", "speakers": 10**5},
-    {"key": "home_state", "value": "goa", "speakers": 10**5},
+    {"gender": "female", "speakers": 10**5},
+    {"answers": {"home_state": "goa"}, "speakers": 10**5},
 ]
 chance = random.Random(1)
 
@@ -158,7 +158,10 @@ def fill_transcripts(campaign, reviewers):
 
 @transaction.atomic
 def fill(speakers):
-    Campaign.objects.update(budget=10**8, target_hours=2000, quotas=QUOTAS)
+    Campaign.objects.update(budget=10**8, target_hours=2000)
+    for each in Campaign.objects.all():
+        for quota in QUOTAS:
+            each.quotas.create(**quota)
     campaign = Campaign.objects.get(slug="demo")
     campaign.terms.update(**RATES)
     entries, terms, consent = (

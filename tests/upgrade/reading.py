@@ -89,6 +89,14 @@ def read(held):
     for language in stored.get("campaigns.Language", []):
         (its,) = (it for it in stored["campaigns.Campaign"] if it["id"] == language["campaign_id"])
         its |= {"language": language["code"], "language_name": language["name"]}
+    # Now a row for each quota.
+    for its in stored["campaigns.Campaign"] if "campaigns.Quota" in stored else []:
+        its["quotas"] = [
+            {"key": key, "value": value, "speakers": quota["speakers"]}
+            for quota in stored["campaigns.Quota"]
+            if quota["campaign_id"] == its["id"]
+            for key, value in (quota["answers"] or {"gender": quota["gender"]}).items()
+        ]
     stranger, coordinator = Client(SERVER_NAME="localhost"), Client(SERVER_NAME="localhost")
     coordinator.cookies["sessionid"] = held["session"]
     campaign = f"/api/v1/campaigns/{held['slug']}"

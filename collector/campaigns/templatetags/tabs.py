@@ -28,6 +28,7 @@ GROUPS = {
     "Home": [Page("Home", "")],
     "Collect": [
         Page("Speakers", "speakers/"),
+        Page("Coverage", "coverage/"),
         Page("Pool", "pool/"),
         Page("People", "people/"),
         Page("Sources", "sources/"),

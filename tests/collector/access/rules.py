@@ -100,7 +100,7 @@ RULES = {
         """. checks/ checks/retry checks/voices checks/again
         preview/ log/ review/agreement/ pool/ pool/<entry_id>/retire sources/ sources/remove
         sources/licence
-        speakers/ speakers/<speaker_id>/ speakers/<speaker_id>/act
+        speakers/ speakers/<speaker_id>/ speakers/<speaker_id>/act coverage/
         statistics/ statistics/count/ statistics/download/ releases/ releases/<number>/
         releases/<number>/change releases/<number>/archives/<archive_id>
         scores/ scores/clips.csv scores/file scores/model scores/change
@@ -111,7 +111,7 @@ RULES = {
         f"{CONSOLE}settings/",
         COORDINATOR,
         """. pool/ profile/ consent/ rules/ rules/<change_id>/ checks/
-        rates/ targets/ spoken/ open/ languages/ languages/<language_id>/""",
+        rates/ targets/ quotas/ spoken/ open/ languages/ languages/<language_id>/""",
     ),
     **under(
         f"{CONSOLE}pay/",

@@ -6,6 +6,7 @@ from rest_framework.test import APIClient
 
 from collector.campaigns import capacity, configuration, roles
 from collector.campaigns.capacity import committed_budget
+from collector.campaigns.quota_settings import set_quotas
 from collector.core.refusals import Refusal
 from collector.payouts import bank_files
 from collector.recordings import decisions, speaker_actions
@@ -58,8 +59,7 @@ def test_newcomers_are_told_when_the_budget_is_spoken_for(client, campaign):
     ],
 )
 def test_a_full_quota_turns_away_only_its_own_group(campaign, key, value, other):
-    campaign.quotas = [{"key": key, "value": value, "speakers": 2}]
-    campaign.save()
+    set_quotas(campaign, None, [{key: value, "speakers": 2}])
     assert [join().status_code for _ in range(3)] == [201, 201, 403]
     assert join(**other).status_code == 201
     assert campaign.speakers.count() == 3
@@ -146,7 +146,7 @@ def test_a_lapsed_place_is_lost_only_by_someone_who_never_spoke(campaign, limit)
         last_take_at=timezone.now() - timedelta(days=8)
     )
     if limit == "quota":
-        campaign.quotas = [{"key": "gender", "value": "female", "speakers": 1}]
+        campaign.quotas.create(gender="female", speakers=1)
     set_budget(campaign, 100 if limit == "budget" else 0)
     capacity.require_place(silent.speaker)
     capacity.require_place(App(campaign).speaker)
@@ -164,7 +164,7 @@ def test_a_merged_speakers_takes_keep_the_persons_place(campaign):
 
 
 def test_rejecting_a_cheat_frees_their_place_until_it_is_undone(client, coordinator, campaign):
-    campaign.quotas = [{"key": "gender", "value": "female", "speakers": 1}]
+    campaign.quotas.create(gender="female", speakers=1)
     set_budget(campaign, 100)
     cheat = App(campaign)
     take = measured(cheat.speaker, 100)
@@ -179,7 +179,7 @@ def test_rejecting_a_cheat_frees_their_place_until_it_is_undone(client, coordina
     assert cheat.offered()
     home = client.get(HOME).text
     assert "₹100 more than the budget" in home
-    assert "2 of 1" in home
+    assert "2 of 1" in client.get(f"{HOME}coverage/").text
 
 
 def test_money_that_has_gone_out_stays_in_the_budget(coordinator, campaign, team):

@@ -59,33 +59,9 @@ def test_new_rates_and_consent_leave_earlier_promises_alone(client, campaign, ap
     assert "pay on qualifying: 0 → 150.50" in client.get("/console/trial/log/?kind=rules").text
 
 
-def test_own_questions_keep_the_keys_that_were_answered(client, campaign):
-    changes = {
-        "form-0-DELETE": "on",
-        "form-1-label": "State",
-        "form-3-label": "जिला",
-        "form-3-choices": "पुणे\r\n\r\nपुणा\r\nपुणे",
-    }
-    submit(client, f"{SETTINGS}profile/", **changes)
-    campaign.refresh_from_db()
-    state, _language, district = campaign.questions
-    assert (state["key"], state["label"]) == ("home_state", "State")
-    assert {"value": "goa", "label": "Goa"} in state["choices"]
-    assert [choice["value"] for choice in district["choices"]] == ["पुणे", "पुणा"]
-
-
 def test_the_share_of_speakers_to_hear_is_set_and_logged(client, campaign):
     for percent in (101, 25):
         submit(client, f"{SETTINGS}targets/", listen_percent=percent)
     assert (
         campaign.audit.get().summary == "Changed percentage of speakers to hear before pay: 0 → 25"
     )
-
-
-def test_a_quota_is_set_and_shown(client, app):
-    submit(
-        client, f"{SETTINGS}targets/", **{"form-0-group": "home_state:goa", "form-0-speakers": 1}
-    )
-    home = client.get("/console/trial/").text
-    assert "Home state: Goa" in home
-    assert "1 of 1" in home

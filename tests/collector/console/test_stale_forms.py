@@ -44,7 +44,6 @@ def test_a_tab_from_before_closing_does_not_pause(client, campaign, tab):
     assert "invite_only" in button_on(refused, "Open the campaign").fields
 
 
-QUOTA = {"form-0-group": "gender:male", "form-0-speakers": "5"}
 CHANGES = {
     "": ({"minimum_age": "21"}, {"name": "Mine"}, "Minimum age: now 21, was 18."),
     "consent/": (
@@ -59,7 +58,7 @@ CHANGES = {
         "these checks: removed “",
     ),
     "rates/": ({"waits_for_team": "on"}, {"team_size": "9"}, "qualified: now on, was off."),
-    "targets/": (QUOTA, {"target_hours": "9"}, "Quotas: added “Gender: Male, at most 5”."),
+    "targets/": ({"listen_percent": "5"}, {"target_hours": "9"}, "are paid: now 5, was 0."),
 }
 
 
@@ -114,7 +113,7 @@ def test_a_new_question_is_not_dropped_unannounced(client, campaign, tab):
     old, preset = tab("profile/"), tab("profile/", "Use the India preset")
     tab("profile/").press(client, **{"form-3-label": "District"})
     assert "Questions: added “District”." in preset.press(client).text
-    refused = old.press(client, **{"form-0-label": "Class"})
+    refused = old.press(client, **{"form-0-label": "Study year"})
     assert "Questions: added “District”." in refused.text
     assert "Saving again replaces those questions" in refused.text
     campaign.refresh_from_db()
@@ -122,7 +121,7 @@ def test_a_new_question_is_not_dropped_unannounced(client, campaign, tab):
 
     button_on(refused, "Save").press(client)
     campaign.refresh_from_db()
-    assert (campaign.questions[0]["label"], len(campaign.questions)) == ("Class", 3)
+    assert (campaign.questions[0]["label"], len(campaign.questions)) == ("Study year", 3)
 
 
 def test_audio_of_the_old_consent_is_not_put_on_the_new(client, campaign, coordinator):

@@ -1,0 +1,30 @@
+from typing import Any
+
+from django.db import migrations
+
+
+def fill(apps: Any, _editor: Any) -> None:
+    for campaign in apps.get_model("campaigns", "Campaign").objects.order_by("pk"):
+        for quota in campaign.listed_quotas:
+            key, value = quota["key"], quota["value"]
+            cell = {"gender": value} if key == "gender" else {"answers": {key: value}}
+            campaign.quotas.create(speakers=quota["speakers"], **cell)
+        campaign.former_questions = former_questions(campaign)
+        campaign.save(update_fields=["former_questions"])
+
+
+def former_questions(campaign: Any) -> list[dict[str, Any]]:
+    """Find the questions that were removed, from the answers that outlived them."""
+    joined = campaign.speakers.filter(imported_as=None)
+    given = {key for answers in joined.values_list("answers", flat=True) for key in answers}
+    asked = {question["key"] for question in campaign.questions}
+    return [
+        {"key": key, "label": key.replace("_", " "), "required": False, "choices": []}
+        for key in sorted(given - asked)
+    ]
+
+
+class Migration(migrations.Migration):
+    dependencies = [("campaigns", "0020_quota_table")]
+
+    operations = [migrations.RunPython(fill)]

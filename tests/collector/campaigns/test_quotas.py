@@ -1,0 +1,166 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+
+from collector.campaigns import coverage, languages, quotas
+from collector.campaigns.question_settings import set_questions
+from collector.campaigns.quota_settings import quota_rows, read_quota_sheet, set_quotas
+from collector.core.refusals import Refusal
+from collector.privacy import withdrawal
+from collector.recordings.merges import merge
+from tests.support.districts import join, make_field_campaign, profile
+from tests.support.factories import App, measured
+
+STEP, PAGE = "/console/trial/settings/quotas/", "/console/trial/coverage/"
+HEADER = "state,district,gender,age_band,language,speakers,hours\n"
+YEAR = timezone.now().year
+
+
+@pytest.fixture
+def campaign(db):
+    return make_field_campaign()
+
+
+@pytest.fixture
+def client(coordinator):
+    return coordinator
+
+
+def upload(client, lines):
+    sheet = SimpleUploadedFile("q.csv", (HEADER + lines).encode())
+    return client.post(STEP, {"action": "upload", "sheet": sheet}, follow=True)
+
+
+def load(campaign, lines):
+    set_quotas(campaign, None, read_quota_sheet(campaign, "q.csv", (HEADER + lines).encode()))
+
+
+def test_only_someone_who_fits_all_of_a_full_cell_is_turned_away(campaign):
+    load(campaign, "Bihar,Aurangabad,F,18 to 40,Hindi,1,")
+    place, young = ("bihar", "aurangabad-bihar"), {"birth_year": YEAR - 25}
+    others = [{"gender": "male"}, {"birth_year": YEAR - 50}, {"language": "bn"}]
+    for _ in range(2):
+        assert {join(*place, **young | other).status_code for other in others} == {201}
+        assert join("maharashtra", "aurangabad-maharashtra", **young).status_code == 201
+        last = join(*place, **young, headers={"Accept-Language": "hi"})
+    assert (last.status_code, last.json()["code"], campaign.speakers.count()) == (403, "full", 9)
+    assert "बिहार, औरंगाबाद, हिन्दी, महिला, उम्र 18\N{EN DASH}40" in last.json()["detail"]
+
+
+@pytest.mark.parametrize(("month", "band"), [(6, "30+"), (7, "0-29")])
+def test_a_person_counts_at_the_age_at_which_they_joined(campaign, month, band):
+    speaker = App(campaign, **profile(birth_year=1990, birth_month=month)).speaker
+    joined = datetime(2020, 6, 15, tzinfo=UTC)
+    campaign.speakers.update(joined_at=joined, qualified_at=joined)
+    load(campaign, ",,,0-29,,1,\n,,,30+,,1,")
+    speaker.refresh_from_db()
+    assert [cell.age_band for cell in quotas.full_cells(campaign, speaker)] == [band]
+
+
+def test_an_answer_that_reads_as_a_number_is_counted(campaign):
+    set_questions(campaign, None, [{"label": "Class", "choices": ["12", "true"]}])
+    set_quotas(campaign, None, [{"class": it, "speakers": 1} for it in (12, "true")])
+    joined = [join(answers={"class": it}).status_code for it in ("12", "true") * 2]
+    assert joined == [201, 201, 403, 403]
+
+
+def test_hours_count_what_is_recorded_and_what_is_expected(campaign):
+    load(campaign, ",Patna,,,,,0.25")
+    measured(App(campaign, **profile()).speaker, 480)
+    measured(App(campaign, **profile()).speaker, 60)
+    assert coverage.summary(campaign).hours_missing * 3600 == pytest.approx(900 - 480 - 300)
+    assert [join().status_code for _ in range(2)] == [201, 403]
+    long_ago = timezone.now() - timedelta(days=8)
+    campaign.speakers.update(joined_at=long_ago, last_take_at=long_ago)
+    assert coverage.summary(campaign).hours_missing * 3600 == pytest.approx(900 - 480 - 60)
+
+
+def test_a_lowered_quota_costs_nobody_and_merges_and_withdrawals_free_places(campaign):
+    first, twin, leaver = (App(campaign, **profile()) for _ in range(3))
+    load(campaign, "Bihar,,,,,2,")
+    assert leaver.offered()
+    merge(twin.speaker, first.speaker)
+    assert join().status_code == 403
+    withdrawal.withdraw(leaver.speaker, campaign.speakers.all())
+    assert [join().status_code for _ in range(2)] == [201, 403]
+
+
+def test_what_is_shown_can_be_set_again_with_no_change(client, campaign):
+    load(campaign, 'Bihar,Aurangabad,any,18-30,,"1,200",\n,,women,60+,bn,,"1,5"\n,,,,,9.0,')
+    languages.change(campaign.languages.get(code="bn"), None, code="bn-IN")
+    rows = [
+        {"state": "bihar", "district": "aurangabad-bihar", "age_band": "18-30", "speakers": 1200},
+        {"gender": "female", "age_band": "60+", "language": "bn-IN", "hours": 1.5},
+        {"speakers": 9},
+    ]
+    assert quota_rows(campaign) == rows
+    logged = campaign.audit.count()
+    downloaded = read_quota_sheet(campaign, "c.csv", client.get(f"{PAGE}?format=csv").content)
+    assert not set_quotas(campaign, None, rows)
+    assert not set_quotas(campaign, None, downloaded)
+    assert campaign.audit.count() == logged
+
+
+@pytest.mark.parametrize(
+    ("sheet", "cause"),
+    [
+        (HEADER + ",Aurangabad,,,,1,", "line 2: Several choices"),
+        (HEADER + "Bihar,Pune,,,,1,", "line 2: “Pune” is a choice only under Maharashtra"),
+        (HEADER + ",,,Oct-19,,1,", "not an age band"),
+        (HEADER + ",,,,Tamil,1,", "not one of this campaign's languages"),
+        (HEADER + ",,girl,,,1,", "not a gender"),
+        (HEADER + ",,,,,1,2", "not both"),
+        (HEADER + ",,,,,1.000,", "not a number of speakers"),
+        (HEADER + ",,,,,,nan", "not a number of hours"),
+        (
+            HEADER + ",,F,,,1,\n,,female,,,2,",
+            "line 3: This cell has another number in q.csv, line 2",
+        ),
+        ("distrct,speakers\nPatna,1", "column 1, “distrct”"),
+        ("district\nPatna", "needs a column headed “speakers”"),
+        ("a,b\n1,2", 'header row with "speakers" or "hours"'),
+    ],
+)
+def test_a_bad_sheet_is_refused_with_the_cause(campaign, sheet, cause):
+    with pytest.raises(Refusal, match=cause):
+        read_quota_sheet(campaign, "q.csv", sheet.encode())
+
+
+def test_a_sheet_replaces_only_what_was_shown(client, campaign):
+    def confirm(page):
+        sent = {name: page.context[name] for name in ("rows", "seen")}
+        return client.post(STEP, sent | {"action": "replace"}, follow=True)
+
+    assert "2 added" in upload(client, ",Patna,,,,5,\n,Pune,,,,5,").text
+    assert "line 3: “Gaya”" in upload(client, ",Patna,,,,5,\n,Gaya,,,,5,").text
+    preview = upload(client, ",Patna,,,,7,")
+    assert "Changed 1 (Patna: 5 speakers → 7 speakers)" in preview.text
+    assert "Removed 1 (Pune: 5 speakers)" in preview.text
+    client.post(STEP, {"action": "put", "cell-gender": "male", "amount": "2", "unit": "hours"})
+    again = confirm(preview)
+    assert "Removed 2 (Pune: 5 speakers; Male: 2 hours)" in again.text
+    assert campaign.quotas.count() == 3
+    confirm(again)
+    assert quota_rows(campaign) == [{"district": "patna", "speakers": 7}]
+    client.post(STEP, {"remove": campaign.quotas.get().pk})
+    assert quota_rows(campaign) == []
+
+
+def test_coverage_lists_the_most_missing_first(client, campaign):
+    def cells(query=""):
+        rows = client.get(PAGE + query).context["rows"]
+        return [(name, tally.missing, status) for name, tally, status in rows]
+
+    assert "has no quotas" in client.get(PAGE).text
+    load(campaign, "Bihar,,,,,1,\n,Patna,,,,3,\n,Pune,,,,5,\n,,,,bn,,1")
+    join()
+    assert cells() == [
+        ("Bengali", 1, "open"),
+        ("Maharashtra, Pune", 5, "open"),
+        ("Bihar, Patna", 2, "blocked"),
+        ("Bihar", 0, "full"),
+    ]
+    assert cells("?is-state=bihar&show=missing") == [("Bihar, Patna", 2, "blocked")]
+    assert coverage.summary(campaign) == coverage.Summary(4, 1, 7, 1)
