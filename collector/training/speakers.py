@@ -16,7 +16,7 @@ from collector.checks.voice_groups import group_linked, linked_pairs
 from collector.corpus import texts
 from collector.corpus.selection import releasable
 from collector.recordings.models import Recording
-from collector.releases import splits
+from collector.releases import sentence_splits, splits
 from collector.releases.models import Voice
 from collector.transcripts import gold_clips, held_out
 from collector.transcripts.gold_clips import Passage
@@ -58,12 +58,15 @@ class Sides:
 def learnable(campaign: Campaign, language: str) -> QuerySet[Recording]:
     """Select a language's recordings with text, by people whom nothing keeps from training."""
     with_text = releasable(campaign).filter(texts.BY_A_PERSON, language=language)
-    return with_text.exclude(held_out.kept_from_training(campaign))
+    free = with_text.exclude(held_out.kept_from_training(campaign))
+    return free.exclude(held_out.of_sentences(campaign, held_out=True))
 
 
 def to_learn(campaign: Campaign, language: str) -> QuerySet[Recording]:
     """Select the recordings with text by people who are in train, and in no other split."""
-    return learnable(campaign, language).filter(held_out.trained_on(campaign))
+    # A sentence that has no side yet could still be held out.
+    is_placed = Q(is_read=False) | held_out.of_sentences(campaign, held_out=False)
+    return learnable(campaign, language).filter(held_out.trained_on(campaign), is_placed)
 
 
 def to_score(campaign: Campaign, language: str) -> QuerySet[Recording]:
@@ -72,7 +75,8 @@ def to_score(campaign: Campaign, language: str) -> QuerySet[Recording]:
     with_text = releasable(campaign).filter(
         texts.BY_A_PERSON | clips, held_out.kept_from_training(campaign), language=language
     )
-    return with_text.exclude(held_out.trained_on(campaign))
+    unheard = with_text.exclude(held_out.trained_on(campaign))
+    return unheard.exclude(held_out.of_sentences(campaign, held_out=False))
 
 
 def verified_gold_clips(campaign: Campaign) -> dict[int, list[Passage]]:
@@ -127,6 +131,12 @@ def fix_splits(campaign: Campaign, language: str) -> None:
     for split in held_out.SHARES:
         voices = [voice_of[pk] for pk, given in sides.newcomers.items() if given == split]
         Voice.objects.filter(pk__in=voices, split="").update(split=split)
+    readings: list[tuple[str, bool]] = []
+    for is_held_out, side in ((False, learnable), (True, to_score)):
+        read = side(campaign, language).filter(is_read=True).order_by()
+        keys = read.values_list("stimulus__sentence_key", flat=True).distinct()
+        readings += [(key, is_held_out) for key in keys]
+    sentence_splits.place(campaign, readings)
 
 
 def _totals(recordings: QuerySet[Recording]) -> list[tuple[int | None, int, int, int]]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 import pytest
 
 from collector.releases.models import Voice
+from collector.training import speakers
 from tests.support.releases import export, make_sentence, make_speaker, make_take, metadata
 
 
@@ -44,6 +45,23 @@ def test_a_sentence_stays_on_one_side_whoever_reads_it_later(campaign, sentences
     export(campaign, tmp_path / "2")
     later = splits_by_text(tmp_path / "2")
     assert all(later[key] == ["extra" if it == for_test else "train"] for key, it in found.items())
+
+
+def test_a_model_is_scored_on_no_sentence_that_it_learnt(campaign, sentences, out):
+    def read(takes):
+        return set(takes(campaign, "en").values_list("stimulus__text", flat=True))
+
+    speakers.fix_splits(campaign, "en")
+    newer = make_sentence(campaign, "This came while the job ran.")
+    make_take(Voice.objects.get(split="train").speaker, stimulus=newer, is_read=True)
+    learnt, scored = read(speakers.to_learn), read(speakers.to_score)
+    assert (len(learnt), len(scored)) == (2, 1)
+    assert learnt | scored == {each.text for each in sentences}
+    export(campaign, out, with_unfinished=True)
+    assert {key[0] for key, splits in splits_by_text(out).items() if "test" in splits} == {
+        *scored,
+        "free talk",
+    }
 
 
 def test_each_of_kaldis_folders_agrees_with_itself(campaign, sentences, out):
