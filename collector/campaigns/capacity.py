@@ -78,6 +78,13 @@ def budget_is_exhausted(campaign: Campaign, team: Team | None = None) -> bool:
     return Budget(campaign).is_exhausted(team)
 
 
+def has_room(campaign: Campaign, full_languages: set[str]) -> bool:
+    """Return whether the budget has room for a newcomer, in a language whose quota has too."""
+    if full_languages and not campaign.languages.exclude(code__in=full_languages).exists():
+        return False
+    return not budget_is_exhausted(campaign)
+
+
 @contextmanager
 def within_budget(campaign: Campaign, refusal: str = "") -> Iterator[None]:
     """Lock the campaign, and undo and refuse a change that adds a cost for which there is no room.

@@ -1,13 +1,19 @@
 """Says what a campaign's quotas still miss: in all, cell by cell, and for one team."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
+
+from django.utils import translation
 
 from collector.campaigns import places, quotas
 from collector.campaigns.choices import ChoiceFinder
 from collector.campaigns.models import Campaign, Team
 from collector.campaigns.quotas import GENDER, LANGUAGE, MS_AN_HOUR, Cell, Tally, Terms
+
+MOST_NEEDS = 6
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,15 @@ class Summary:
     full: int
     speakers_missing: int
     hours_missing: float
+
+
+@dataclass(frozen=True)
+class Needs:
+    """The groups that a volunteer should find, with how many of each, and the full ones."""
+
+    language: str
+    wanted: list[tuple[str, int]]
+    full: list[str]
 
 
 class Coverage:
@@ -66,25 +81,39 @@ def summary(campaign: Campaign) -> Summary:
     return Coverage(campaign).summary()
 
 
-def needs_of(team: Team) -> list[Tally]:
-    """Return the cells that a newcomer could fill, with those nearest to this team first.
+def needs_of(team: Team, language: str) -> Needs | None:
+    """Say, in an interface language, whom a team should find and whom not. None without quotas.
 
-    A team has no place of its own, so a cell is near if the team's speakers gave its answers and
-    speak its language. Among those that are equally near, the one that misses most leads.
+    A team has no cells of its own, so those lead whose answers and language its speakers gave.
+    Among equals, the one that misses most does.
     """
     coverage = Coverage(team.campaign)
-    found = [it for it in coverage.tallies if not it.is_full and not coverage.is_blocked(it)]
+    if not coverage.tallies:
+        return None
     members = team.speakers.filter(places.RECRUITED, withdrawn_at=None)
     given = {
         pair
-        for answers, language in members.values_list("answers", "language")
-        for pair in (answers | {LANGUAGE: language}).items()
+        for answers, spoken in members.values_list("answers", "language")
+        for pair in (answers | {LANGUAGE: spoken}).items()
     }
 
     def distance(tally: Tally) -> int:
-        return sum(it not in given for it in coverage.terms_of(tally).items() if it[0] != GENDER)
+        terms = coverage.terms_of(tally).items() if given else ()
+        return sum(pair not in given for pair in terms if pair[0] != GENDER)
 
-    return sorted(found, key=distance) if given else found
+    nearest = sorted(coverage.tallies, key=distance)
+    wanted = (it for it in nearest if not it.is_full and not coverage.is_blocked(it))
+    full = (it for it in nearest if it.is_full)
+    wording = quotas.Wording(team.campaign)
+    with translation.override(language):
+        return Needs(
+            language,
+            [
+                (wording.of(it.cell), math.ceil(round(coverage.people_missing(it), 6)))
+                for it in islice(wanted, MOST_NEEDS)
+            ],
+            [wording.of(it.cell) for it in islice(full, MOST_NEEDS) if not distance(it)],
+        )
 
 
 def _fewest(tallies: Iterable[Tally]) -> float:

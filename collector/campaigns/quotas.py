@@ -112,8 +112,8 @@ def require_room(campaign: Campaign, person: Speaker) -> None:
     if full := full_cells(campaign, person):
         broadest = min(full, key=lambda cell: len(cell.terms) + bool(cell.age_band))
         if group := Wording(campaign, person.language).of(broadest):
-            message = _("Thank you, but we have enough speakers in this group for now: %s.")
-            raise NotAllowed("full", message % group)
+            message = _("Thank you, but we have enough speakers in this group for now: %(group)s.")
+            raise NotAllowed("full", message % {"group": group})
         raise NotAllowed("full", _("This campaign is not taking new speakers now."))
 
 

@@ -103,7 +103,7 @@ def preview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Show the recorder's own screens, with a script that turns the pages and stores nothing."""
     entries = campaign.pool.filter(retired=False).select_related("stimulus").order_by("?")[:20]
     context = page_context(campaign, request.GET.get("speak", ""))
-    context["campaign"]["has_room"] = True
+    context["campaign"]["has_room"], context["language_is_full"] = True, False
     context["stimuli"] = [{"url": e.stimulus.url, "text": e.stimulus.text} for e in entries]
     return render(request, "console/preview.html", context)
 

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.codes import grouped
-from collector.campaigns import roles
+from collector.campaigns import coverage, roles
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role, Speaker
 from collector.campaigns.teams import invite_link
@@ -279,6 +279,7 @@ def team_page(request: HttpRequest, campaign: Campaign, team_id: int) -> HttpRes
         "code": grouped(team.code),
         "qr": segno.make_qr(link, error="m").svg_data_uri(light="#fff", omitsize=True),
         "page": page_of(request, members_of(team, link), SPEAKERS_A_PAGE),
+        "needs": coverage.needs_of(team, request.LANGUAGE_CODE),
         "earnings": statements.earnings_of(team),
         # That page changes where the money goes, so only its owner is sent there from here.
         "pay_path": payees.pay_path(team, request) if team.volunteer_id == user.pk else "",

@@ -7,7 +7,7 @@ from django.forms import model_to_dict
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from collector.campaigns import capacity, questions
+from collector.campaigns import capacity, questions, quotas
 from collector.campaigns.consent import current_versions, hashes_notice, notices, text_and_audio
 from collector.campaigns.default_texts import translated
 from collector.campaigns.language_names import own_name
@@ -27,6 +27,7 @@ def describe(campaign: Campaign, language: Language) -> dict[str, Any]:
     text, audio = text_and_audio(consent, language.code)
     instructions = language.instructions or campaign.instructions
     question = language.eligibility_question or campaign.eligibility_question
+    full = quotas.full_languages(campaign)
     return {
         "slug": campaign.slug,
         "name": translated(campaign.name),
@@ -38,11 +39,12 @@ def describe(campaign: Campaign, language: Language) -> dict[str, Any]:
                 "name": each.name,
                 "own_name": own_name(each.code, each.name),
                 "interface": interface_for(each.code) or None,
+                "is_full": each.code in full,
             }
             for each in campaign.languages.all()
         ],
         "state": campaign.state,
-        "has_room": campaign.is_open and not capacity.budget_is_exhausted(campaign),
+        "has_room": campaign.is_open and capacity.has_room(campaign, full),
         "invite_only": campaign.invite_only,
         "eligibility_question": translated(question)
         or _("Can you speak %s comfortably?") % _shown_name(language),
@@ -52,7 +54,7 @@ def describe(campaign: Campaign, language: Language) -> dict[str, Any]:
         "instructions_audio": _path(
             language.spoken or ("" if language.instructions else campaign.spoken)
         ),
-        "questions": questions.translated(campaign),
+        "questions": questions.translated(campaign, language.code),
         "consent": model_to_dict(consent, exclude=["id", "campaign", "spoken", "unchanged_in"])
         | {
             "since": versions[-1].version,

@@ -20,12 +20,16 @@ UNSTORABLE = re.compile(r"\\u0000|\\ud[89a-f]|NaN|Infinity")
 class ChoiceSerializer(serializers.Serializer):
     value = serializers.CharField()
     label = serializers.CharField()  # type: ignore[assignment]
+    parent = serializers.CharField(  # type: ignore[assignment]
+        required=False, help_text="Offer it only after this answer to `depends_on`."
+    )
 
 
 class QuestionSerializer(serializers.Serializer):
     key = serializers.CharField()
     label = serializers.CharField()  # type: ignore[assignment]
     required = serializers.BooleanField()  # type: ignore[assignment]
+    depends_on = serializers.CharField(required=False, help_text="An earlier question's key.")
     choices = ChoiceSerializer(many=True, help_text="Empty where the answer is a short text.")
 
 
@@ -62,6 +66,7 @@ class LanguageSerializer(serializers.Serializer):
     interface = serializers.CharField(
         allow_null=True, help_text="The Accept-Language that gets Batao's own texts in it."
     )
+    is_full = serializers.BooleanField(help_text="Whether a quota turns all its newcomers away.")
 
 
 class WantedLanguageSerializer(serializers.Serializer):
@@ -79,7 +84,9 @@ class CampaignSerializer(serializers.Serializer):
     language = serializers.CharField(help_text="The one that this answer is for.")
     language_name = serializers.CharField()
     languages = LanguageSerializer(many=True)
-    has_room = serializers.BooleanField(help_text="Whether it is open, with budget left.")
+    has_room = serializers.BooleanField(
+        help_text="Whether it is open, and the budget and a language have room."
+    )
     invite_only = serializers.BooleanField()
     eligibility_question = serializers.CharField()
     minutes = serializers.IntegerField(help_text="How long qualifying takes, pauses included.")

@@ -3,7 +3,10 @@
 The recorder is one page, and from there on an ordinary client of the API.
 """
 
+import hashlib
+import json
 import re
+from collections import defaultdict
 from functools import cache
 from typing import Any
 
@@ -22,7 +25,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 from django.views.i18n import JSONCatalog
 
-from collector.campaigns import capacity, teams
+from collector.campaigns import capacity, quotas, teams
 from collector.campaigns.default_texts import translated
 from collector.campaigns.guards import published_campaign
 from collector.campaigns.models import Campaign, Speaker
@@ -48,7 +51,7 @@ def home(request: HttpRequest) -> HttpResponse:
     listed = [
         (
             {"slug": campaign.slug, "name": translated(campaign.name)},
-            capacity.budget_is_exhausted(campaign),
+            not capacity.has_room(campaign, quotas.full_languages(campaign)),
         )
         for campaign in campaigns
     ]
@@ -114,7 +117,16 @@ def page_context(campaign: Campaign, code: str) -> dict[str, Any]:
     first, later = _modules()
     # The page shows a consent's notices, and has no use for the switches behind them.
     consent = {k: v for k, v in description["consent"].items() if not k.startswith("allows_")}
+    # The form holds the choices, so the scripts need only know when the questions change.
+    asked = description["questions"]
+    description["questions"] = hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:8]
     return {
+        "questions": [question | {"groups": _by_parent(question)} for question in asked],
+        "language_is_full": any(
+            it["is_full"]
+            for it in description["languages"]
+            if it["code"] == description["language"]
+        ),
         "campaign": description
         | {"consent": consent, "starter_questions": _starter_questions(campaign)},
         "catalog": _script_catalog(),
@@ -139,6 +151,14 @@ def _modules() -> tuple[list[str], list[str]]:
     return needed[1:], sorted(
         {path.name for path in SCRIPTS.glob("*.js")} - {*needed, *NOT_MODULES}
     )
+
+
+def _by_parent(question: dict[str, Any]) -> list[tuple[str, list[dict[str, str]]]]:
+    """Group a question's choices by the answer that they depend on."""
+    groups = defaultdict(list)
+    for choice in question["choices"]:
+        groups[choice.get("parent", "")].append(choice)
+    return list(groups.items())
 
 
 def _invites_to_full_team(request: HttpRequest, campaign: Campaign) -> bool:

@@ -11,7 +11,8 @@ from collector.core.refusals import Refusal
 from collector.privacy import withdrawal
 from collector.recordings.merges import merge
 from tests.support.districts import join, make_field_campaign, profile
-from tests.support.factories import App, measured
+from tests.support.factories import App, make_staff, make_team, measured
+from tests.support.signed_in import signed_in
 
 STEP, PAGE = "/console/trial/settings/quotas/", "/console/trial/coverage/"
 HEADER = "state,district,gender,age_band,language,speakers,hours\n"
@@ -164,3 +165,38 @@ def test_coverage_lists_the_most_missing_first(client, campaign):
     ]
     assert cells("?is-state=bihar&show=missing") == [("Bihar, Patna", 2, "blocked")]
     assert coverage.summary(campaign) == coverage.Summary(4, 1, 7, 1)
+
+
+def test_a_full_language_is_said_on_the_first_screen(client, campaign):
+    def asked():
+        pages = (client.get(f"/c/trial/?speak={code}").text for code in ("hi", "bn"))
+        return ['id="eligible"' in page for page in pages]
+
+    load(campaign, ",,,,hi,1,\n,,,,,,0.1\n,,female,,bn,0,")
+    assert asked() == [True, True]
+    join()
+    assert asked() == [False, True]
+    join(language="bn", gender="male")
+    assert asked() == [False, False]
+    assert not client.get("/api/v1/campaigns/trial").json()["has_room"]
+
+
+def test_a_volunteer_reads_whom_their_team_needs_in_their_language(campaign):
+    team = make_team(campaign, volunteer=make_staff(campaign, "volunteer"))
+    volunteer, url = signed_in(team.volunteer), f"/console/trial/team/{team.pk}/"
+    assert "still needed" not in volunteer.get(url).text
+    load(campaign, ",Pune,,,,9,\n,Patna,male,,,,0.25\n,Patna,female,,,1,\n,Pune,male,,,0,")
+    join(invite=team.code)
+    page = volunteer.get(url, headers={"Accept-Language": "hi"})
+    needs = page.context["needs"]
+    assert (needs.wanted, needs.full) == ([("पटना, पुरुष", 3), ("पुणे", 9)], ["पटना, महिला"])
+    assert "3 और" in page.text
+
+
+def test_a_team_past_its_size_is_not_4_of_3(client, campaign):
+    campaign.terms.update(team_size=1)
+    team = make_team(campaign, volunteer=make_staff(campaign, "volunteer"))
+    for _ in range(2):
+        measured(App(campaign, **profile(invite=team.code)).speaker, 300)
+    for path in (f"team/{team.pk}/", "people/"):
+        assert "2 qualified: more than a full team" in client.get(f"/console/trial/{path}").text

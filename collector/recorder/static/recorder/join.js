@@ -1,6 +1,7 @@
 // Consent, then the profile. Nothing is sent or kept until both are given.
 
 import { call } from "./api.js";
+import { fitChoices } from "./choices.js";
 import { noteInterface, speakIn } from "./language.js";
 import { recall, remember } from "./memory.js";
 import { $, campaign, copyOf, emit, gettext, randomUuid, say, show, whileBusy } from "./page.js";
@@ -71,9 +72,11 @@ export async function useInvite(speaker) {
   if (answer) keep({ id: speaker.id, team: answer.team });
 }
 
+const answerFields = () => [...$("questions").querySelectorAll("[name]")];
+
 function profile() {
   const fields = new FormData(form);
-  const answers = campaign.questions.map(({ key }) => [key, fields.get(`answer-${key}`)]);
+  const answers = answerFields().map(({ name, value }) => [name.slice("answer-".length), value]);
   return {
     name: fields.get("name").trim(),
     birth_year: Number(fields.get("birth_year")),
@@ -109,11 +112,14 @@ async function join() {
 async function renewQuestions() {
   const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
   const { questions } = JSON.parse(page.getElementById("campaign").textContent);
-  if (JSON.stringify(questions) === JSON.stringify(campaign.questions)) return false;
+  if (questions === campaign.questions) return false;
   const answers = new FormData(form);
   campaign.questions = questions;
   $("questions").replaceWith(page.getElementById("questions"));
-  for (const field of $("questions").querySelectorAll("[name]")) field.value = answers.get(field.name) ?? "";
+  for (const field of answerFields()) {
+    field.value = answers.get(field.name) ?? "";
+    fitChoices();
+  }
   return true;
 }
 

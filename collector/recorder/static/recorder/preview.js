@@ -1,5 +1,6 @@
 // A coordinator's walk through the recorder's screens. It sends and stores nothing.
 
+import "./choices.js";
 import { goBack, onReturn } from "./history.js";
 import { $, campaign, clock, say, show } from "./page.js";
 
