@@ -57,6 +57,9 @@ GO_AHEAD = "To go ahead now, add --unfinished leave-out or --unfinished include.
     help="Write this release again, and freeze no new one.",
 )
 @click.option(
+    "--language", metavar="CODE", default="", help="Only this one, under its name. Default: all."
+)
+@click.option(
     "--licence", metavar="NAME", default="", help="Default: the one with most recordings."
 )
 @click.option("--without-flag", "without_flags", metavar="FLAG", multiple=True, help="Repeatable.")
@@ -105,12 +108,13 @@ def command(
     except OSError as error:
         raise click.ClickException(f"Cannot write {out}: {error.strerror or error}.") from error
     release = archive.release
+    only = f" in {printable(release.language_name)}" if release.language else ""
     click.echo(
-        f"Release {archive.version}, verified and written to {out}. "
+        f"Release {archive.version}{only}, verified and written to {out}. "
         f"Recordings: {release.recordings:,} ({release.minutes:,.1f} min). "
         f"Licence: {release.licence}."
     )
-    for note in filter(None, [archive.audio_note, release.caution]):
+    for note in filter(None, [archive.audio_note, release.caution, release.split_caution]):
         click.echo(note)
     for reason, count in release.left_out:
         click.echo(f"Left out: {count:,} {reason}.")

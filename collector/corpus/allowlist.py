@@ -36,6 +36,7 @@ CLIP_FIELDS = (
     "recording",
     "speaker",
     "split",
+    "language",
     "recording_start_s",
     "duration_s",
     "text",
@@ -68,6 +69,7 @@ SOURCE_FIELDS = (
 # The datasheet's statistics, by key. A star stands for a profile question.
 TABLES = (
     "totals",
+    "languages",
     "gender",
     "by-*",
     "speech-by-*",

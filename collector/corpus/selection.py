@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Coalesce
 
-from collector.campaigns import questions
+from collector.campaigns import languages, questions
 from collector.campaigns.models import Campaign
 from collector.checks.jobs import DEEP_CHECK
 from collector.checks.models import Turn
@@ -37,6 +37,7 @@ class Choice:
     with_unreviewed: bool = False
     gold: str = ""  # A gold set's name.
     with_unfinished: bool = False  # Keeps takes whose checks are unfinished.
+    language: str = ""  # A code or a name. Empty means all of them together.
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,8 @@ class Chosen:
 
 
 def check(campaign: Campaign, choice: Choice) -> None:
-    """Refuse an unknown flag, state, gold set or answer, or a quality out of range."""
+    """Refuse an unknown language, flag, state, gold set or answer, or a quality out of range."""
+    language_code(campaign, choice)
     if unknown := set(choice.without_flags) - set(allowlist.FLAGS):
         cause = f"“{min(unknown)}” is not a flag that a release can carry or be chosen by."
         raise Refusal("invalid", f"{cause} Use {', '.join(allowlist.FLAGS)}.")
@@ -79,12 +81,20 @@ def check(campaign: Campaign, choice: Choice) -> None:
             raise Refusal("invalid", message)
 
 
+def language_code(campaign: Campaign, choice: Choice) -> str:
+    """Return the code of the chosen language, or "" for all of them."""
+    return choice.language and languages.find(campaign, choice.language).code
+
+
 def choose(campaign: Campaign, choice: Choice) -> Chosen:
     """Select the accepted recordings that the choice allows.
 
-    A recording that is left out is counted once, under the first reason that applies to it.
+    A recording that is left out is counted once, under the first reason that applies to it. Those
+    in other languages are not counted.
     """
-    by_status = dict(campaign.recordings.values_list("status").annotate(Count("pk")))
+    code = language_code(campaign, choice)
+    spoken = campaign.recordings.filter(Q(language=code) if code else Q())
+    by_status = dict(spoken.values_list("status").annotate(Count("pk")))
     left_out = [
         (reason, by_status.get(status, 0))
         for status, reason in [
@@ -93,7 +103,7 @@ def choose(campaign: Campaign, choice: Choice) -> Chosen:
             ("rejected", "rejected"),
         ]
     ]
-    kept = campaign.recordings.filter(status=Recording.Status.ACCEPTED).annotate(licence=LICENCE)
+    kept = spoken.filter(status=Recording.Status.ACCEPTED).annotate(licence=LICENCE)
     spelt = dict(kept.values_list("licence").annotate(Count("pk")).order_by("licence"))
     left_out.append(("under a consent that names no release licence", spelt.pop("", 0)))
     known = licences.names(campaign)

@@ -71,8 +71,12 @@ def start(
     selection.check(campaign, choice)
     campaign.lock()
     number = campaign.releases.aggregate(last=Max("number", default=0))["last"] + 1
-    release = campaign.releases.create(number=number, choice=asdict(choice))
-    audit_log.record(campaign, user, audit_log.Kind.CAMPAIGN, f"Started release {number}")
+    choice = replace(choice, language=selection.language_code(campaign, choice))
+    release = campaign.releases.create(
+        number=number, language=choice.language, choice=asdict(choice)
+    )
+    only = f", in {release.language_name}" if release.language else ""
+    audit_log.record(campaign, user, audit_log.Kind.CAMPAIGN, f"Started release {number}{only}")
     return add_archive(release, layout, form, audio=audio, stored=stored)
 
 
@@ -251,7 +255,8 @@ def _under_way(archive: Archive) -> QuerySet[Archive]:
 def _freeze(release: Release, progress: Progress) -> None:
     """Copy the chosen recordings' rows into the release, a batch to a transaction."""
     _clear(release, progress)  # An earlier try may have been cut short.
-    choice = selection.Choice(**release.choice)
+    # The row's code, since that follows a correction.
+    choice = selection.Choice(**release.choice | {"language": release.language})
     chosen = selection.choose(release.campaign, choice)
     parts = selection.parts(release.campaign, choice)
     unchecked = chosen.unchecked.count()
@@ -260,7 +265,8 @@ def _freeze(release: Release, progress: Progress) -> None:
     pks = array("q", chosen.recordings.values_list("pk", flat=True).order_by("pk").iterator())
     if not pks:
         reasons = "; ".join(f"{count:,} {reason}" for reason, count in chosen.left_out)
-        cause = f"Left out: {reasons}." if reasons else "The campaign has no recordings."
+        only = f" in {release.language_name}" if release.language else ""
+        cause = f"Left out: {reasons}." if reasons else f"The campaign has no recordings{only}."
         raise Refusal("empty", f"There is nothing to release. {cause}")
     for batch in batches(pks, BATCH):
         done += _add_items(release, [pk for pk in batch if parts.get(pk) != []], parts)

@@ -110,6 +110,7 @@ class Clip:
     recording: str
     speaker: str
     split: str
+    language: str  # Its code.
     profile: profiles.Profile
     first: int
     last: int
@@ -153,6 +154,7 @@ class Clip:
             "recording": self.recording,
             "speaker": self.speaker,
             "split": self.split,
+            "language": self.language,
             "recording_start_s": self.first / RATE,
             "duration_s": self.duration_s,
             "text": self.text,

@@ -1,7 +1,7 @@
 """Writes a release's README, and parses it again for the release's pages.
 
-It says what the release holds, under what licence, where imported audio came from, whose audio is
-included, and what was left out.
+It says what the release holds, under what licence and consent, where imported audio came from,
+whose audio is included, and what was left out.
 """
 
 import re
@@ -11,7 +11,9 @@ from itertools import groupby
 from typing import Any
 
 from django.db.models import Count, Sum
+from django.utils.text import get_text_list
 
+from collector.campaigns import consent
 from collector.corpus import allowlist
 from collector.releases import content, profiles, splits
 from collector.releases.clips import FORMS
@@ -37,6 +39,10 @@ SENTENCES = (
     f"No sentence is in both train and dev or test. `{EXTRA}` holds the readings of a sentence by "
     "speakers of the other side. Do not train or score on them."
 )
+ACROSS_LANGUAGES = (
+    "All the campaign's languages share these splits and pseudonyms, so their releases can be "
+    "combined. A clip's `language` is its language's code."
+)
 READ_TEXT = (
     "Read text is the sentence that the speaker was shown, and `style` is `read` for its clips. "
     "Nobody has confirmed that it was said word for word."
@@ -50,7 +56,11 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
 
     Call it once the clips have been read, since it reports what was really written.
     """
-    release, campaign = snapshot.release, snapshot.release.campaign
+    release = snapshot.release
+    names = {
+        code: name for code, name in snapshot.language_names.items() if snapshot.languages[code]
+    }
+    spoken = get_text_list([escaped(name) for name in names.values()], "and")
     speakers = Counter(member.split for member in snapshot.members if member.voice.speaker_id)
     speakers[EXTRA] = len(snapshot.speakers_in_extra)
     sizes = [
@@ -61,8 +71,8 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
     style = "read" if read == release.recordings else "read and " * bool(read) + "spontaneous"
     texts = [(state, model or "-", n) for (state, model), n in sorted(snapshot.texts.items())]
     parts = [
-        f"# {campaign.name}, release {archive.version}",
-        f"{release.recordings:,} recordings of {style} speech in {campaign.language_name}, "
+        f"# {release.name}, release {archive.version}",
+        f"{release.recordings:,} recordings of {style} speech in {spoken}, "
         f"frozen on {release.created_at:%Y-%m-%d}. Audio is 16 kHz and mono.",
         "## Licence",
         f"{release.licence}. Do not try to identify a speaker.",
@@ -80,6 +90,8 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
         "releases put them. An imported speaker keeps the split that they came with. "
         "A gold set's speakers and sources are never in train.",
         SENTENCES * bool(read),
+        ACROSS_LANGUAGES * (len(snapshot.language_names) > 1),
+        release.split_caution,
         _leak_note(release),
         _speakerless_note(snapshot),
         _moves_note(snapshot),
@@ -94,6 +106,7 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
         "## Speakers",
         "Speakers are pseudonyms, with their age band on joining. A profile value held by fewer "
         f"than {profiles.SMALLEST_GROUP} of them reads `{profiles.GENERALISED}`.",
+        _consent_section(release, names),
         _sources_section(release),
         "## Left out",
         _table(["Reason", "Recordings"], release.left_out) if release.left_out else "Nothing.",
@@ -184,6 +197,34 @@ def datasheet_blocks(markdown: str) -> list[dict[str, Any]]:
         elif kind == "text":
             found.append({"parts": _unescaped(" ".join(lines)).split("`")})
     return found
+
+
+def datasheet_sections(markdown: str) -> list[tuple[str, list[dict[str, Any]]]]:
+    """Return a datasheet's blocks under each main heading. The first ones have none."""
+    sections: list[tuple[str, list[dict[str, Any]]]] = []
+    for block in datasheet_blocks(markdown):
+        if "heading" in block and not block["minor"]:
+            sections.append((block["heading"], []))
+        elif sections:
+            sections[-1][1].append(block)
+        else:
+            sections.append(("", [block]))
+    return sections
+
+
+def _consent_section(release: Release, names: dict[str, str]) -> str:
+    """Return the section with each text under which the release's takes were given."""
+    takes = release.items.filter(recording__consent__isnull=False).order_by()
+    used = takes.values_list("recording__language", "recording__consent").annotate(Count("pk"))
+    versions = release.campaign.consent_versions.in_bulk()
+    given: Counter[tuple[str, str]] = Counter()
+    for code, pk, count in sorted(used):
+        given[names.get(code, code), consent.text_and_audio(versions[pk], code)[0]] += count
+    parts = ["## Consent"] if given else []
+    for (name, text), count in given.items():
+        parts.append(f"### {escaped(name)}: {count:,} recording{'s' * (count != 1)}")
+        parts += filter(None, map(escaped, text.splitlines()))
+    return "\n\n".join(parts)
 
 
 def _speakerless_note(snapshot: Snapshot) -> str:

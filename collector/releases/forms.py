@@ -14,7 +14,9 @@ from collector.transcripts import held_out
 
 
 class ArchiveForm(forms.Form):
-    layout = forms.ChoiceField(choices=[(name, name) for name in LAYOUTS])
+    layout = forms.ChoiceField(
+        choices=[(name, f"{it.LABEL} ({name})") for name, it in LAYOUTS.items()]
+    )
     form = forms.ChoiceField(label="Clips", choices=[(n, label) for n, (_, label) in FORMS.items()])
     audio = forms.ChoiceField(choices=Archive.Audio.choices, required=False)
 
@@ -71,12 +73,12 @@ class ChoiceForm(forms.Form):
             help_text="Any of the chosen answers to a question will do.",
         )
 
-    def choice(self, *, with_unfinished: bool) -> selection.Choice:
+    def choice(self, *, with_unfinished: bool, language: str = "") -> selection.Choice:
         profile: dict[str, list[str]] = {}
         for key, value, _label in map(self.answers.__getitem__, self.cleaned_data["profile"]):
             profile.setdefault(key, []).append(value)
         fields: dict[str, Any] = self.cleaned_data | {"profile": profile}
-        return selection.Choice(**fields, with_unfinished=with_unfinished)
+        return selection.Choice(**fields, with_unfinished=with_unfinished, language=language)
 
 
 class RequestForm(forms.Form):

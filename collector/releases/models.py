@@ -1,6 +1,7 @@
 """Stores releases: what each froze, the archives built from it, and who fetched them."""
 
 import secrets
+from functools import cached_property
 
 from django.conf import settings
 from django.db import models
@@ -27,6 +28,7 @@ class Release(models.Model):
     number = models.PositiveIntegerField()
     revision = models.PositiveIntegerField(default=0)
     state = models.CharField(max_length=10, choices=State, default=State.FREEZING)
+    language = models.CharField(max_length=12, blank=True, db_default="")  # Blank for all.
     choice = models.JSONField(default=dict)
     licence = models.CharField(max_length=100, blank=True)
     left_out = models.JSONField(default=list)  # [[reason, recordings]]
@@ -44,6 +46,16 @@ class Release(models.Model):
     def version(self) -> str:
         return f"{self.number}.{self.revision}"
 
+    @cached_property
+    def language_name(self) -> str:
+        own = self.language and self.campaign.languages.filter(code=self.language).first()
+        return str(own or self.language)
+
+    @property
+    def name(self) -> str:
+        """The corpus's name: the campaign's, with the language if it is released on its own."""
+        return self.campaign.name + (f" ({self.language_name})" if self.language else "")
+
     @property
     def minutes(self) -> float:
         return self.duration_ms / 60_000
@@ -56,6 +68,22 @@ class Release(models.Model):
         return (
             f"When this release was frozen, the deep checks of {self.unheard:,} of its recordings "
             "had not run or finished. They may hold another language or a second voice."
+        )
+
+    @property
+    def split_caution(self) -> str:
+        """A warning about dev or test having no recordings, or "". A gold set is all test."""
+        if self.choice.get("gold") or not self.recordings:
+            return ""
+        speaking = self.members.filter(
+            models.Exists(self.items.filter(voice=models.OuterRef("voice")))
+        )
+        if not (empty := [it for it in SPLITS[1:] if not speaking.filter(split=it).exists()]):
+            return ""
+        which = f"{empty[0]} split is" if len(empty) == 1 else "dev and test splits are"
+        return (
+            f"The {which} empty, so a training recipe that needs all three will fail. Dev and "
+            "test each get about one speaker in ten, and nobody leaves train."
         )
 
 
@@ -157,7 +185,8 @@ class Archive(models.Model):
 
     @property
     def title(self) -> str:
-        title = f"{self.release.campaign.slug}-{self.version}-{self.layout}-{self.form}"
+        parts = [self.release.campaign.slug, self.release.language, self.version]
+        title = "-".join(filter(None, [*parts, self.layout, self.form]))
         return title + {"none": "-no-audio", "all": "-all-audio"}.get(self.audio, "")
 
     @property

@@ -44,11 +44,13 @@ def of_release(release: Release) -> list[Recall]:
 
 
 def for_archive(release: Release) -> list[Recall]:
-    """Return what an archive of this release lists: the recalls of all the campaign's releases.
+    """Return what an archive of this release lists: the recalls of all that had its language.
 
     A recording that it holds, as after a rejection was undone, is listed only for its silences.
     """
     rows = Withdrawn.objects.filter(release__campaign=release.campaign_id)
+    if release.language:
+        rows = rows.filter(release__language__in=["", release.language])
     items = release.items.filter(recording__in=rows.values("recording"))
     held = dict(items.values_list("recording__recalls__public_id", "content__silenced"))
     return [

@@ -24,7 +24,8 @@ class Snapshot:
         self.release = release = archive.release
         self.form, self.audio, self._progress = archive.form, archive.audio, progress
         self.root = root  # Goes before each path in a manifest.
-        self.language = release.campaign.language
+        self.language_names = dict(release.campaign.languages.values_list("code", "name"))
+        self.languages: Counter[str] = Counter()  # Recordings, by code.
         present = release.members.filter(voice__in=release.items.values("voice"))
         self.members = sorted(present.select_related("voice"), key=lambda m: m.voice.pseudonym)
         check_splits(self.members)
@@ -57,23 +58,31 @@ class Snapshot:
         done = 0
         for member in self.members:
             items = self.release.items.filter(voice=member.voice_id).order_by("recording_id")
-            rows, after = items.values_list("recording", "duration_ms", "content"), 0
+            rows = items.values_list("recording", "recording__language", "duration_ms", "content")
+            after = 0
             while page := list(rows.filter(recording__gt=after)[:PAGE]):
-                for after, duration_ms, frozen in page:
+                for after, language, duration_ms, frozen in page:
                     name, whole_ms = public_id(after), frozen.get("whole_ms", duration_ms)
-                    yield from self._clips(member, name, whole_ms, frozen, with_audio)
+                    yield from self._clips(member, name, language, whole_ms, frozen, with_audio)
                     self._progress(done := done + 1)
                 if len(page) < PAGE:
                     break
 
     def _clips(
-        self, member: Member, name: str, length_ms: int, content: Content, with_audio: bool
+        self,
+        member: Member,
+        name: str,
+        language: str,
+        length_ms: int,
+        content: Content,
+        with_audio: bool,
     ) -> Iterator[Clip]:
         """Check one recording, cut it, and count and yield its clips."""
         speaker, has_speaker = member.voice.pseudonym, bool(member.voice.speaker_id)
         is_unowned = content.get("unowned", False)
         with_audio &= self.audio == "all" or (self.audio == "owned" and not is_unowned)
         self.recordings["unowned" if is_unowned else "owned", with_audio] += 1
+        self.languages[language] += 1
         self.undivided += not (has_speaker or content["turns"])
         opening = clips.open_audio(content["audio"], name, length_ms, content["silenced"])
         with opening if with_audio else nullcontext() as sound:
@@ -96,6 +105,7 @@ class Snapshot:
                     recording=name,
                     speaker=speaker,
                     split=split,
+                    language=language,
                     profile=self.profiles[member.pk],
                     first=round(start * RATE),
                     last=min(round(end * RATE), frames),

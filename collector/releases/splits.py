@@ -19,7 +19,7 @@ from collector.releases.models import Item, Member, Release, Voice
 from collector.transcripts import held_out
 from collector.transcripts.held_out import SHARES
 
-Stratum = tuple[str, str]  # Gender and native language.
+Stratum = tuple[str, ...]  # Gender, native language, and the language that they record in.
 BATCH = 500
 
 
@@ -143,17 +143,17 @@ def _place_voices(release: Release) -> dict[int, Placement]:
 
     # In the pseudonyms' order, which is random, so that early joiners favour no split.
     rows = campaign.voices.order_by("pseudonym").values_list(
-        "pk", "split", "moved_from", "speaker__gender", "speaker__answers"
+        "pk", "split", "moved_from", "speaker__gender", "speaker__answers", "speaker__language"
     )
     been_in: dict[int, tuple[str, str]] = {}
     strata: dict[int, Stratum] = {}
     earlier: dict[int, set[str]] = defaultdict(set)
-    for pk, split, moved_from, gender, answers in rows:
+    for pk, split, moved_from, gender, answers, spoken_in in rows:
         person, been_in[pk] = person_of.setdefault(pk, pk), (split, moved_from)
         if split:  # Earlier versions moved people from train to test.
             earlier[person].add("train" if moved_from == "train" else split)
         if pk in present and gender:
-            strata.setdefault(person, (gender, answers.get("native_language", "")))
+            strata.setdefault(person, (gender, answers.get("native_language", ""), spoken_in))
     gold = held_out.gold_voices(campaign)
     placed = assign_splits(strata, earlier, {person_of[pk] for pk in gold})
 
@@ -179,6 +179,10 @@ def _place_voices(release: Release) -> dict[int, Placement]:
 
 
 def _kinds(stratum: Stratum) -> list[Hashable]:
-    """Return the groups, from everyone to this very stratum, that splits are balanced over."""
-    gender, language = stratum
-    return ["anyone", ("gender", gender), ("language", language), ("both", gender, language)]
+    """Return the groups, from everyone to this very stratum, that splits are balanced over.
+
+    Each recorded language is balanced on its own, so that a small one gets its dev and test too.
+    """
+    gender, native, *spoken = stratum
+    kinds = [("anyone",), ("gender", gender), ("native", native), ("both", gender, native)]
+    return [(*spoken, *kind) for kind in kinds]

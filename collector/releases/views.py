@@ -19,7 +19,7 @@ from collector.core.views import absolute_url, reporting, visitor
 from collector.corpus import licences, unfinished_checks
 from collector.releases import access, building, downloads
 from collector.releases.building import UNDER_WAY
-from collector.releases.datasheet import datasheet_blocks
+from collector.releases.datasheet import datasheet_blocks, datasheet_sections
 from collector.releases.forms import ArchiveForm, ChoiceForm, RequestForm
 from collector.releases.models import AccessRequest, Archive, Release
 
@@ -32,9 +32,10 @@ def list_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     data = request.POST if request.method == "POST" else None
     archive_form, choice_form = ArchiveForm(data), ChoiceForm(campaign, data)
     with_unfinished = request.POST.get("unfinished") == "include"
+    language = request.POST.get("language", "")
     if archive_form.is_valid() and choice_form.is_valid():
         with reporting(request):
-            choice = choice_form.choice(with_unfinished=with_unfinished)
+            choice = choice_form.choice(with_unfinished=with_unfinished, language=language)
             shape = archive_form.cleaned_data
             archive = building.start(campaign, visitor(request), choice, **shape)
             return redirect("release", campaign.slug, archive.release.number)
@@ -47,6 +48,8 @@ def list_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         "choice_form": choice_form,
         "has_licence": bool(licences.names(campaign)),
         "with_unfinished": with_unfinished,
+        "languages": dict(campaign.languages.values_list("code", "name")),
+        "language": language,
         **unfinished_checks.outlook(campaign)._asdict(),
     }
     return render(request, "releases/list.html", context)
@@ -119,7 +122,8 @@ def public_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     context = {
         "release": release,
         "form": form,
-        "datasheet": datasheet_blocks(access.datasheet_of(release)),
+        "sections": datasheet_sections(access.datasheet_of(release)),
+        "leading": ("", "Licence"),  # The sections that are not folded away.
     }
     return render(request, "releases/public.html", context)
 

@@ -1,7 +1,7 @@
 """Lists the layouts that an archive can have.
 
-Each is a module. Its `write` yields the audio files and fills the tables, and its `USE` goes in the
-datasheet.
+Each is a module. Its `write` yields the audio files and fills the tables, its `LABEL` goes in the
+form, and its `USE` goes in the datasheet.
 """
 
 from collector.releases.layouts import (

@@ -1,4 +1,4 @@
-"""Writes Common Voice's layout for spontaneous speech: MP3 files and one TSV."""
+"""Writes Common Voice's layout for spontaneous speech: MP3 files and a TSV for each language."""
 
 import tempfile
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from collector.releases.snapshot import Snapshot
 from qc.audio.wav import RATE, SAMPLE_BYTES
 
 MP3_FRAME = 576  # Samples in an MP3 frame at this rate.
+LABEL = "Common Voice: MP3 files with a TSV"
 USE = (
     "Read `ss-corpus-LOCALE.tsv` with quoting off, as Common Voice's own. In it, each run of "
     "white space is one space, and a machine's text has no votes and the tag `machine-draft`. "
@@ -40,15 +41,17 @@ AGES = {f"{n}0-{n}9": decade for n, decade in enumerate(DECADES, 1)}
 
 
 def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
-    locale = slugify(snapshot.language)
-    table = f"ss-corpus-{locale}.tsv"
-    for number, clip in enumerate(snapshot.clips(tables)):
+    begun = set()
+    for clip in snapshot.clips(tables):
+        locale = slugify(clip.language)
+        table = f"ss-corpus-{locale}.tsv"
         name = f"spontaneous-speech-{locale}-{clip.id}.mp3"
         with tempfile.TemporaryFile() as file:
             _encode_mp3(clip, file)
             yield file_entry(f"audios/{name}", file)
-        row = _row(clip, name, snapshot.release.campaign.language_name)
-        if number == 0:
+        row = _row(clip, name, snapshot.language_names.get(clip.language, clip.language))
+        if table not in begun:
+            begun.add(table)
             tables.line(table, "\t".join(row))
         tables.line(table, "\t".join(map(_cell, row.values())))
         tables.json_line("clips.jsonl", {"file": f"audios/{name}"} | clip.row())

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from collector.releases.packing import Entry, Tables, wav_entry
 from collector.releases.snapshot import Snapshot
 
+LABEL = "Hugging Face datasets: an audio folder"
 USE = 'Load it with `datasets.load_dataset("audiofolder", data_dir=FOLDER)`; dev is `validation`.'
 
 

@@ -8,6 +8,7 @@ from collector.releases.packing import Entry, Tables, wav_entry
 from collector.releases.sentence_splits import EXTRA
 from collector.releases.snapshot import Snapshot
 
+LABEL = "Kaldi, ESPnet or WeNet: data directories"
 USE = (
     "From this folder, use `data/SPLIT`. In `text`, each run of white space is one space; "
     "`utt2text_state` says what each text is, and `clips.jsonl` has it exactly."
@@ -37,7 +38,7 @@ def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
             tables.line(f"{data}/text", clip.id, *clip.text.split())
             tables.line(f"{data}/utt2text_state", clip.id, clip.text_state.replace(" ", "_"))
             tables.line(f"{data}/utt2spk", clip.id, speaker)
-            tables.line(f"{data}/utt2lang", clip.id, snapshot.language)
+            tables.line(f"{data}/utt2lang", clip.id, clip.language)
             tables.json_line("clips.jsonl", {"file": name} | clip.row())
         for split, theirs in ids.items():
             tables.line(f"data/{split}/spk2utt", speaker, *theirs)

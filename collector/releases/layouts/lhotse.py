@@ -7,6 +7,7 @@ from collector.releases.packing import Entry, Tables, wav_entry
 from collector.releases.snapshot import Snapshot
 from qc.audio.wav import RATE
 
+LABEL = "Lhotse, k2 or icefall: manifests"
 USE = (
     "From this folder, give `lhotse.load_manifest` `recordings_SPLIT.jsonl.gz` and "
     "`supervisions_SPLIT.jsonl.gz`."
@@ -25,7 +26,7 @@ def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
             "duration": clip.duration_s,
             "channel_ids": [0],
         }
-        own = {"id", "text", "speaker", "duration_s"}
+        own = {"id", "text", "speaker", "duration_s", "language"}
         supervision = {
             "id": clip.id,
             "recording_id": clip.id,
@@ -33,7 +34,7 @@ def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
             "duration": clip.duration_s,
             "channel": 0,
             "text": None if clip.text_state == texts.NONE else clip.text,
-            "language": snapshot.language,
+            "language": clip.language,
             "speaker": clip.speaker,
             "gender": clip.profile["gender"],
             "custom": {key: value for key, value in clip.row().items() if key not in own},

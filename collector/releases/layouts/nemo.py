@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from collector.releases.packing import Entry, Tables, wav_entry
 from collector.releases.snapshot import Snapshot
 
+LABEL = "NVIDIA NeMo: manifests"
 USE = "Give NeMo `train_manifest.json`, `dev_manifest.json` and `test_manifest.json`."
 
 
@@ -15,6 +16,6 @@ def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
         row = {
             "audio_filepath": snapshot.root + name,
             "duration": clip.duration_s,
-            "lang": snapshot.language,
+            "lang": clip.language,
         }
         tables.json_line(f"{clip.split}_manifest.json", row | clip.row())

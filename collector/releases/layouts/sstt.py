@@ -10,6 +10,7 @@ from collector.releases.packing import Entry, Tables, as_json, text_entry, wav_e
 from collector.releases.snapshot import Snapshot
 from qc.speech.attribution import Turns
 
+LABEL = "Timed text and turns (SSTT, RTTM), for long recordings"
 USE = (
     "Each clip has its timed text under `sstt/` and its turns under `rttm/`; "
     "`clips.jsonl` lists them, with their `file` if they have audio. Turns are a machine's "

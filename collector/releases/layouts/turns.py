@@ -7,6 +7,7 @@ from collector.releases.clips import Clip
 from collector.releases.packing import Entry, Tables, text_entry
 from collector.releases.snapshot import Snapshot
 
+LABEL = "Who spoke when (RTTM), with no audio or text"
 USE = (
     "It has turns alone, with no text and no audio: one file under `rttm/` for each line of "
     "`clips.jsonl`, and all of them in `turns.tsv`. Labels are local to a recording."

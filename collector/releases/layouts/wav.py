@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from collector.releases.packing import Entry, Tables, as_json, wav_entry
 from collector.releases.snapshot import Snapshot
 
+LABEL = "WAV files with one JSON list, for any tool"
 USE = "`metadata.json` is a list with an object for each file under `audio/`."
 
 
