@@ -3,6 +3,8 @@
 import re
 
 CSV_CONTENT_TYPE = "text/csv; charset=utf-8"
+XLSX_CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+FORMULA = re.compile(r"[=@+-](?!\d+$)")
 # Text that starts with a letter stays text, unless it reads as a date or a truth value.
 STAYS_TEXT = re.compile(r"(?!(true|false)$|[^\W\d]{3,9}\W*\d{1,4}(\W+\d+)?$)[^\W\d_]", re.I)
 AS_TEXT = re.compile(r'="(.*)"')
@@ -21,3 +23,8 @@ def text_cell(text: str) -> str:
 def plain_text(cell: str) -> str:
     """Return the text of a cell that `text_cell` may have written."""
     return found[1].replace('""', '"') if (found := AS_TEXT.fullmatch(cell)) else cell
+
+
+def escape_formula(text: str) -> str:
+    """Prefix text that a spreadsheet would run as a formula. Account numbers stay exact."""
+    return f"'{text}" if FORMULA.match(text) else text

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Callable
 from decimal import Decimal
 from typing import NamedTuple
@@ -11,15 +10,18 @@ from django.db import transaction
 
 from accounts.models import User
 from collector.core.refusals import Conflict, Refusal
-from collector.core.spreadsheets import CSV_CONTENT_TYPE, text_cell
+from collector.core.spreadsheets import (
+    CSV_CONTENT_TYPE,
+    XLSX_CONTENT_TYPE,
+    escape_formula,
+    text_cell,
+)
 from collector.payouts import sending
 from collector.payouts.models import Batch, Payment, reference_of
 from collector.payouts.money import as_decimal
 
 HEADER = ("reference", "name", "method", "account", "bank_or_service", "amount", "currency")
 WIDTHS = (14, 30, 9, 30, 18, 12, 10)
-XLSX_CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-FORMULA = re.compile(r"[=@+-](?!\d+$)")
 
 Rows = list[tuple[str | Decimal, ...]]
 
@@ -91,17 +93,12 @@ def _write_csv(rows: Rows, escape: Callable[[str], str], encoding: str) -> bytes
     return text.getvalue().encode(encoding)
 
 
-def _escape_formula(text: str) -> str:
-    """Prefix text that a spreadsheet would run as a formula. Account numbers stay exact."""
-    return f"'{text}" if FORMULA.match(text) else text
-
-
 FORMATS: dict[str, tuple[str, str, Callable[[Rows], bytes]]] = {
     "xlsx": (".xlsx", XLSX_CONTENT_TYPE, _write_xlsx),
     "csv": (".csv", CSV_CONTENT_TYPE, lambda rows: _write_csv(rows, text_cell, "utf-8-sig")),
     "bank-csv": (
         "-upload-unopened.csv",
         CSV_CONTENT_TYPE,
-        lambda rows: _write_csv(rows, _escape_formula, "utf-8"),
+        lambda rows: _write_csv(rows, escape_formula, "utf-8"),
     ),
 }

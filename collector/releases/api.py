@@ -71,6 +71,8 @@ class ArchiveSerializer(serializers.Serializer):
 class ReleaseSerializer(serializers.Serializer):
     number = serializers.IntegerField()
     version = serializers.CharField(help_text="Such as 1.0. A recall raises its second part.")
+    name = serializers.CharField(help_text="The campaign's, with the language if it has only one.")
+    language = serializers.CharField(allow_blank=True, help_text="Its code. Empty for all.")
     state = serializers.CharField(help_text="freezing, frozen, or final once an archive is ready.")
     choice = serializers.JSONField(help_text="The filters that it was made with.")
     licence = serializers.CharField(allow_blank=True)
@@ -78,6 +80,7 @@ class ReleaseSerializer(serializers.Serializer):
     duration_ms = serializers.IntegerField()
     left_out = serializers.JSONField(help_text="[[reason, recordings]]")
     caution = serializers.CharField(allow_blank=True)
+    split_caution = serializers.CharField(allow_blank=True, help_text="If dev or test is empty.")
     public = serializers.BooleanField(source="is_public")
     created_at = serializers.DateTimeField()
     archives = ArchiveSerializer(source="current_archives", many=True)

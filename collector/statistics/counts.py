@@ -24,7 +24,7 @@ from collector.recordings.models import Flag, Recording, Segment
 from qc.speech.keywords import folded, words
 
 BATCH = 2000
-ORIGIN_FIELDS = ("source", "origin__domain", "origin__captions")
+OWN_FIELDS = ("source", "origin__domain", "origin__captions", "language", "is_read")
 PERSON = Coalesce("speaker__merged_into", "speaker")
 # Japanese is written in all of these at once.
 ONE_SCRIPT = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "IDEOGRAPHIC": "CJK"}
@@ -62,6 +62,8 @@ class Take(NamedTuple):
     source: int | None
     domain: str
     captions: str
+    language: str
+    is_read: bool
 
 
 class Person(NamedTuple):
@@ -91,6 +93,9 @@ class Tally:
         sums["recordings"] += 1
         sums["ms"] += take.duration_ms
         sums["voiced_ms"] += take.voiced_ms
+        sums["read_ms"] += take.duration_ms * take.is_read
+        seen["styles"][take.language, take.is_read] += 1
+        seen["style_ms"][take.language, take.is_read] += take.duration_ms
         seen["stimuli"][take.stimulus] += 1
         seen["estimated_gender"][take.estimated_gender] += 1
         seen["recording_s"][int(seconds)] += 1
@@ -101,8 +106,8 @@ class Tally:
             seen["silence"][100 * silent_ms // take.duration_ms] += 1
             if take.turns:
                 self._add_turns(take.turns, seconds)
-        if take.draft:
-            self._add_words(take.draft, take.duration_ms)
+        if take.draft and not take.is_read:  # A sentence's words are not the speaker's own.
+            self._add_words(take.draft, take.duration_ms, take.language)
             self._add_topic(take.draft, take.off_topic)
 
     def _add_turns(self, turns: list[tuple[float, float, str]], seconds: float) -> None:
@@ -114,7 +119,7 @@ class Tally:
         for start, end, _ in turns:
             self.seen["turn_s"][round(end - start, 2)] += 1
 
-    def _add_words(self, draft: Drafted, duration_ms: int) -> None:
+    def _add_words(self, draft: Drafted, duration_ms: int, language: str) -> None:
         said = words(folded(draft.text))
         self.sums["drafts"] += 1
         self.sums["drafted_ms"] += duration_ms
@@ -122,7 +127,7 @@ class Tally:
         self.seen["words"].update(said)
         for text in [piece[2] for piece in draft.pieces] or [draft.text]:
             if used := frozenset(filter(None, map(_script_of, set(text)))):
-                self.seen["scripts"][used] += 1
+                self.seen["scripts"][language, used] += 1
 
     def _add_topic(self, draft: Drafted, off_topic: bool) -> None:
         x, y, sums = draft.caption_overlap, draft.frequent_overlap, self.sums
@@ -171,6 +176,7 @@ class Counts:
 
     questions: dict[str, str]
     pictures: dict[int, str]  # The category of each picture in the pool.
+    languages: dict[str, str]  # The name of each code.
     fewest: int  # No mean age is given for fewer people.
     whole: Tally = field(default_factory=Tally)
     rows: dict[str, dict[str, Tally]] = field(
@@ -193,7 +199,8 @@ def count(
     profiles = _people(campaign, persons, fewest)
     pictures = campaign.pool.filter(stimulus__kind="picture")
     categories = dict(pictures.values_list("stimulus", "stimulus__category"))
-    counts = Counts(questions(campaign), categories, fewest)
+    names = dict(campaign.languages.values_list("code", "name"))
+    counts = Counts(questions(campaign), categories, names, fewest)
     for (person_id, _source), theirs in groupby(_read_takes(ids, progress), _person_or_source):
         own, person = Tally(), profiles.get(person_id or 0)
         for take in theirs:
@@ -203,6 +210,7 @@ def count(
                 own.add(take)
         if person:
             own.sums["speakers"] = 1
+            own.seen["style_speakers"].update(own.seen["styles"].keys())
             if person.age is not None:
                 own.sums.update(aged=1, years=person.age)
         counts.whole.absorb(own)
@@ -301,7 +309,7 @@ def _read_batch(ids: list[int]) -> list[Take]:
     genders = _by_recording(Estimate.objects.all(), ids, "gender")
     flags = _by_recording(Flag.objects.all(), ids, "name")
     rows = Recording.objects.filter(pk__in=ids).annotate(person=PERSON)
-    own = rows.values_list("pk", "person", "stimulus", "duration_ms", "voiced_ms", *ORIGIN_FIELDS)
+    own = rows.values_list("pk", "person", "stimulus", "duration_ms", "voiced_ms", *OWN_FIELDS)
     found = {
         pk: Take(
             person,
@@ -316,8 +324,9 @@ def _read_batch(ids: list[int]) -> list[Take]:
             source,
             domain or "",
             captions or "",
+            *spoken,
         )
-        for pk, person, stimulus, duration_ms, voiced_ms, source, domain, captions in own
+        for pk, person, stimulus, duration_ms, voiced_ms, source, domain, captions, *spoken in own
     }
     return [found[pk] for pk in ids if pk in found]  # One can be deleted meanwhile.
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from collector.campaigns.models import Campaign
 from collector.corpus.selection import Choice, choose
@@ -11,15 +11,20 @@ from collector.recordings.models import Decision, Recording, Tombstone
 from collector.statistics.tables import Table, percent
 
 
-def table(campaign: Campaign) -> Table:
-    """Return the funnel: how many recordings each reason lost, and how many were left."""
-    chosen = choose(campaign, Choice())
+def table(campaign: Campaign, language: str = "") -> Table:
+    """Return the funnel: how many recordings each reason lost, and how many were left.
+
+    Nothing says which language a deleted take was in, so one language's funnel starts without them.
+    """
+    chosen = choose(campaign, Choice(language=language))
+    spoken = campaign.recordings.filter(Q(language=language) if language else Q())
     # By relation, since releases import statistics for their datasheets.
     final = Exists(campaign.releases.filter(state="final", items__recording=OuterRef("pk")))
     released = chosen.recordings.filter(final).count()
-    losses = [("deleted or withdrawn", Tombstone.objects.filter(campaign=campaign).count())]
+    deleted = 0 if language else Tombstone.objects.filter(campaign=campaign).count()
+    losses = [("deleted or withdrawn", deleted)]
     for reason, lost in chosen.left_out:
-        losses += _rejections(campaign) if reason == Recording.Status.REJECTED else [(reason, lost)]
+        losses += _rejections(spoken) if reason == Recording.Status.REJECTED else [(reason, lost)]
     losses.append(("not yet in a release", chosen.recordings.filter(~final).count()))
     # Added up, not counted apart, so that the rows agree while uploads keep arriving.
     left = uploaded = released + sum(lost for _, lost in losses)
@@ -31,15 +36,16 @@ def table(campaign: Campaign) -> Table:
             steps.append((reason[0].upper() + reason[1:], lost, left))
     steps.append(("Released", None, released))
     note = "A recording is lost once, to the first reason that applies under the default choices."
-    if (others := campaign.recordings.filter(final).count() - released) > 0:
+    note += " Deleted takes are counted only for all languages together." * bool(language)
+    if (others := spoken.filter(final).count() - released) > 0:
         note += f" Releases also hold {others:,} that those choices would now leave out."
     rows = [[*step, percent(step[2], uploaded)] for step in steps if uploaded]
     return Table("funnel", "Funnel", ["Step", "Lost", "Left", "% left"], rows, note, "bars", [2, 1])
 
 
-def _rejections(campaign: Campaign) -> list[tuple[str, int]]:
+def _rejections(recordings: QuerySet[Recording]) -> list[tuple[str, int]]:
     """Count rejected recordings: the unreadable ones, then by the reviewer's reason."""
-    rejected = campaign.recordings.filter(status=Recording.Status.REJECTED)
+    rejected = recordings.filter(status=Recording.Status.REJECTED)
     unreadable = rejected.filter(checked_at__isnull=False, voiced_ms=None)
     decided = decisions.standing().filter(
         recording__in=rejected.exclude(checked_at__isnull=False, voiced_ms=None),

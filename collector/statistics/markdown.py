@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from django.db.models import QuerySet
 
@@ -32,13 +33,25 @@ def statistics_markdown(
     """
     counts = count(campaign, recordings, FEWEST_SPEAKERS, progress)
     tables = [table for table in report.tables(counts) if allowlist.has_table(table.key)]
-    sections = [_section(table) for table in tables if table.rows]
+    sections = [_section(table) for table in map(_without_zeros, tables) if table.rows]
     return "\n\n".join([FOLDING, *sections]) + "\n"
 
 
 def escaped(text: str) -> str:
     """Return the text on one line, with nothing that Markdown would read as markup or a link."""
     return SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def _without_zeros(table: Table) -> Table:
+    """Drop a histogram's empty ranges, and a table of pictures that nobody described."""
+    rows = table.rows
+    if table.chart == "histogram":
+        rows = [row for row in rows if any(row[1:])]
+    if table.key == "categories" and not any(row[-1] for row in rows):
+        rows = []
+    if table.key == "coverage" and [row[0] for row in rows] == ["0"]:
+        rows = []
+    return replace(table, rows=rows)
 
 
 def _section(table: Table) -> str:

@@ -10,4 +10,5 @@ class Snapshot(models.Model):
 
     campaign = models.OneToOneField(Campaign, models.CASCADE, primary_key=True, related_name="+")
     tables = models.JSONField()
+    by_language = models.JSONField(default=dict)  # Each code's tables, if there are several.
     counted_at = models.DateTimeField()

@@ -1,8 +1,8 @@
 """Builds every table about a set of recordings from their counts.
 
-The tables cover speakers and their speech by each profile question, imported media, the spread of
-silence and durations, the pool's pictures, words and topic, and what the voice models found:
-gender, and who spoke when.
+The tables cover languages, speakers and their speech by each profile question, imported media, the
+spread of silence and durations, the pool's pictures, words and topic, and what the voice models
+found: gender, and who spoke when.
 """
 
 import math
@@ -25,7 +25,8 @@ from collector.statistics.counts import (
 from collector.statistics.tables import Table, percent, ratio
 
 DRAFTS_NOTE = (
-    "Word figures come from machine drafts, imported text and captions, not verified transcripts."
+    "Word figures come from machine drafts, imported text and captions, not verified transcripts. "
+    "Sentences read aloud are left out."
 )
 RANGES_NOTE = "A range includes its lower end."
 MEDIA_HEADINGS = {"domain": "Domain", "captions": "Captions"}
@@ -40,6 +41,7 @@ def tables(counts: Counts) -> list[Table]:
     """Return every table, in the order of showing."""
     return [
         _totals_table(counts),
+        *_languages_table(counts),
         _gender_table(counts),
         *(_amounts_table(counts, key) for key in counts.questions),
         *(_speech_table(counts, key) for key in counts.questions),
@@ -66,7 +68,34 @@ def _totals_table(counts: Counts) -> Table:
         ["Voiced hours", ratio(sums["voiced_ms"], 3_600_000)],
         ["Pictures described", len(counts.whole.seen["stimuli"].keys() & counts.pictures.keys())],
     ]
+    if read_ms := sums["read_ms"]:
+        rows[3:3] = [
+            ["Spontaneous hours", ratio(sums["ms"] - read_ms, 3_600_000)],
+            ["Read hours", ratio(read_ms, 3_600_000)],
+        ]
     return Table("totals", "Totals", ["Figure", "Value"], rows, "Merged speakers count as one.")
+
+
+def _languages_table(counts: Counts) -> list[Table]:
+    """Tabulate each language's spontaneous and read speech, unless all is one language's own."""
+    seen = counts.whole.seen
+    if len(seen["styles"]) <= 1 and not counts.whole.sums["read_ms"]:
+        return []
+    rows = [
+        [
+            counts.languages.get(code, code),
+            "Read" if is_read else "Spontaneous",
+            seen["style_speakers"][code, is_read],
+            seen["styles"][code, is_read],
+            round(seen["style_ms"][code, is_read] / 60_000, 3),
+        ]
+        for code, is_read in sorted(seen["styles"])
+    ]
+    columns = ["Language", "Speech", "Speakers", "Recordings", "Minutes"]
+    note = (
+        "A person counts in each row that they have a recording in. Imports count as spontaneous."
+    )
+    return [Table("languages", "Languages and kinds of speech", columns, rows, note)]
 
 
 def _gender_table(counts: Counts) -> Table:
@@ -81,7 +110,7 @@ def _gender_table(counts: Counts) -> Table:
 
 def _amounts_table(counts: Counts, key: str) -> Table:
     """Tabulate how much was recorded, by the answers to one question."""
-    rows = []
+    rows, has_read = [], bool(counts.whole.sums["read_ms"])
     for label, tally in _ordered_rows(counts, key):
         sums, minutes = tally.sums, tally.sums["ms"] / 60_000
         rows.append(
@@ -93,6 +122,7 @@ def _amounts_table(counts: Counts, key: str) -> Table:
                 round(minutes, 3),
                 ratio(minutes, sums["recordings"], 4),
                 _mean_age(tally, counts.fewest),
+                *[round(sums["read_ms"] / 60_000, 3)] * has_read,
             ]
         )
     question = counts.questions[key]
@@ -104,6 +134,7 @@ def _amounts_table(counts: Counts, key: str) -> Table:
         "Minutes",
         "Mean minutes",
         "Mean age",
+        *["Read minutes"] * has_read,
     ]
     note = "Mean minutes are per recording. Age is in years on joining, and counts a person once."
     return Table(f"by-{key}", f"{question}: recordings", columns, rows, note, "bars", [4], key)
@@ -113,7 +144,7 @@ def _speech_table(counts: Counts, key: str) -> Table:
     """Tabulate words, topic and turns, by the answers to one question."""
     vocabularies, rows = counts.vocabulary.by_row(key), []
     several = sum(distinct > 0 for distinct, _ in vocabularies.values()) > 1
-    script = _main_script(counts.whole)
+    scripts = _main_scripts(counts.whole)
     for label, tally in _ordered_rows(counts, key):
         sums, (distinct, alone) = tally.sums, vocabularies[label]
         if not (sums["drafts"] or sums["with_turns"]):
@@ -124,7 +155,7 @@ def _speech_table(counts: Counts, key: str) -> Table:
                 _words_per_minute(tally),
                 distinct,
                 percent(alone, distinct) if several else None,
-                _code_switched(tally, script),
+                _code_switched(tally, scripts),
                 percent(sums["on_topic"], sums["judged"]),
                 percent(tally.seen["voices"][1], sums["with_turns"]),
                 ratio(sums["turn_rates"], sums["with_turns"], 1),
@@ -217,11 +248,11 @@ def _words_table(counts: Counts) -> Table:
         ["Words a minute", _words_per_minute(whole)],
         ["Vocabulary", len(said)],
         ["Out of vocabulary (%)", unknown],
-        ["Code-switched (%)", _code_switched(whole, _main_script(whole))],
+        ["Code-switched (%)", _code_switched(whole, _main_scripts(whole))],
     ]
     note = (
         f"{DRAFTS_NOTE} Minutes include pauses. Out of vocabulary: spoken words that no other "
-        "speaker used. Code-switched: pieces of a draft with a letter outside the corpus's main "
+        "speaker used. Code-switched: pieces of a draft with a letter outside its language's main "
         "script."
     )
     return Table("words", "Words", ["Figure", "Value"], rows if said else [], note)
@@ -338,18 +369,19 @@ def _words_per_minute(tally: Tally) -> float | None:
     return ratio(tally.sums["words"], tally.sums["drafted_ms"] / 60_000, 1)
 
 
-def _main_script(tally: Tally) -> str:
-    """Return the script that the most pieces use."""
-    pieces: Counter[str] = Counter()
-    for scripts, count in tally.seen["scripts"].items():
-        pieces.update(dict.fromkeys(scripts, count))
-    return max(sorted(pieces), key=pieces.__getitem__, default="")
+def _main_scripts(tally: Tally) -> dict[str, str]:
+    """Return the script that the most pieces of each language use."""
+    pieces: dict[str, Counter[str]] = defaultdict(Counter)
+    for (language, scripts), count in tally.seen["scripts"].items():
+        pieces[language].update(dict.fromkeys(scripts, count))
+    return {code: max(sorted(own), key=own.__getitem__) for code, own in pieces.items()}
 
 
-def _code_switched(tally: Tally, script: str) -> float | None:
-    """Return the percentage of pieces with a letter outside this script."""
+def _code_switched(tally: Tally, scripts: dict[str, str]) -> float | None:
+    """Return the percentage of pieces with a letter outside their language's script."""
     pieces = tally.seen["scripts"]
-    return percent(pieces.total() - pieces[frozenset([script])], pieces.total(), 3)
+    pure = sum(pieces[language, frozenset([script])] for language, script in scripts.items())
+    return percent(pieces.total() - pure, pieces.total(), 3)
 
 
 def _correlation(sums: dict[str, float]) -> float | None:

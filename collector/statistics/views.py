@@ -1,6 +1,5 @@
-"""Serves the Statistics tab, and its tables as CSV and charts as SVG, singly or in one ZIP."""
+"""Serves the Statistics tab, its tables as CSV or one workbook, and its charts as SVG."""
 
-import csv
 import io
 import zipfile
 from collections.abc import Callable
@@ -9,17 +8,22 @@ from typing import Any
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
+from collector.campaigns import languages
 from collector.campaigns.guards import role_required
-from collector.campaigns.models import Campaign, Role
-from collector.core.spreadsheets import CSV_CONTENT_TYPE, text_cell
-from collector.statistics import charts, counts, snapshots
+from collector.campaigns.models import Campaign, Language, Role
+from collector.core.refusals import Refusal
+from collector.core.spreadsheets import CSV_CONTENT_TYPE, XLSX_CONTENT_TYPE
+from collector.statistics import charts, counts, snapshots, spreadsheets
 from collector.statistics.tables import Table, format_rows
 
-MEDIA = "Imported media"
+MEDIA, LANGUAGES = "Imported media", "Languages"
+ONLY_WITH = {MEDIA: "media-domain", LANGUAGES: "languages"}  # A section, and the table it needs.
 # Each section's lines, and the tables that share a line.
 SECTIONS = {
+    LANGUAGES: [["languages"]],
     "From upload to release": [["funnel"]],
     "Speakers": [["gender"], ["gender-matrix", "gender-scores"]],
     "By profile": [["by-{}"], ["speech-by-{}"]],
@@ -29,13 +33,19 @@ SECTIONS = {
     "Words and topic": [["words", "topic"]],
     "Turns": [["conversation", "turns"], ["voices"]],
 }
-CONTENT_TYPES = {"csv": CSV_CONTENT_TYPE, "svg": "image/svg+xml", "zip": "application/zip"}
+CONTENT_TYPES = {
+    "csv": CSV_CONTENT_TYPE,
+    "svg": "image/svg+xml",
+    "zip": "application/zip",
+    "xlsx": XLSX_CONTENT_TYPE,
+}
 
 
 @require_safe
 @role_required(Role.Kind.COORDINATOR)
 def statistics_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    figures, questions = snapshots.current(campaign), counts.questions(campaign)
+    language, questions = _language(request, campaign), counts.questions(campaign)
+    figures = snapshots.current(campaign, language.code if language else "")
     by = next(k for k in (request.GET.get("by"), "native_language", "gender") if k in questions)
     tables = {table.key: table for table in figures.tables}
     sections = {
@@ -43,10 +53,12 @@ def statistics_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             [_card(tables[k]) for key in line if (k := key.format(by)) in tables] for line in lines
         ]
         for title, lines in SECTIONS.items()
-        if title != MEDIA or "media-domain" in tables
+        if title not in ONLY_WITH or ONLY_WITH[title] in tables
     }
     context = {
         "campaign": campaign,
+        "languages": campaign.languages.all(),
+        "language": language,
         "figures": figures,
         "totals": format_rows(tables["totals"]) if tables else [],
         "sections": sections,
@@ -63,21 +75,24 @@ def statistics_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @role_required(Role.Kind.COORDINATOR)
 def count_again(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     snapshots.queue_count(campaign)
-    return redirect("statistics", campaign.slug)
+    return _to_page(campaign, _language(request, campaign))
 
 
 @require_safe
 @role_required(Role.Kind.COORDINATOR)
 def download(request: HttpRequest, campaign: Campaign) -> HttpResponseBase:
-    """Send the table or chart that `?file=` names, or all of them in a ZIP."""
-    tables = snapshots.current(campaign).tables
+    """Send the table or chart that `?file=` names, or all in a ZIP or a workbook."""
+    language = _language(request, campaign)
+    tables = snapshots.current(campaign, language.code if language else "").tables
     if not tables:
-        return redirect("statistics", campaign.slug)
+        return _to_page(campaign, language)
     name = request.GET.get("file", "statistics.zip")
     key, _, kind = name.rpartition(".")
     table = next((each for each in tables if each.key == key), None)
     if name == "statistics.zip":
         content = _zipped(tables)
+    elif name == "statistics.xlsx":
+        content = spreadsheets.as_xlsx(tables)
     elif table and kind in WRITERS and (text := WRITERS[kind](table)):
         content = text.encode()
     else:
@@ -85,9 +100,23 @@ def download(request: HttpRequest, campaign: Campaign) -> HttpResponseBase:
     return FileResponse(
         io.BytesIO(content),
         as_attachment=True,
-        filename=f"{campaign.slug}-{name}",
+        filename="-".join(filter(None, [campaign.slug, language and language.code, name])),
         content_type=CONTENT_TYPES[kind],
     )
+
+
+def _language(request: HttpRequest, campaign: Campaign) -> Language | None:
+    """Return the language that `?language=` names, or None for all of them."""
+    try:
+        named = request.GET.get("language")
+        return languages.find(campaign, named) if named else None
+    except Refusal as refusal:
+        raise Http404 from refusal
+
+
+def _to_page(campaign: Campaign, language: Language | None) -> HttpResponse:
+    query = {"language": language.code} if language else {}
+    return redirect(reverse("statistics", args=[campaign.slug], query=query))
 
 
 def _card(table: Table) -> dict[str, Any]:
@@ -104,14 +133,4 @@ def _zipped(tables: list[Table]) -> bytes:
     return packed.getvalue()
 
 
-def _as_csv(table: Table) -> str:
-    # The byte-order mark makes Excel read it as UTF-8.
-    sheet = io.StringIO()
-    csv.writer(sheet).writerows(
-        [text_cell(cell) if isinstance(cell, str) else cell for cell in row]
-        for row in (table.columns, *table.rows)
-    )
-    return "\ufeff" + sheet.getvalue()
-
-
-WRITERS: dict[str, Callable[[Table], str]] = {"csv": _as_csv, "svg": charts.svg}
+WRITERS: dict[str, Callable[[Table], str]] = {"csv": spreadsheets.as_csv, "svg": charts.svg}

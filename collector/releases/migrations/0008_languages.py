@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('corpus', '0007_readings'),
+        ("corpus", "0007_readings"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='release',
-            name='language',
-            field=models.CharField(blank=True, db_default='', max_length=12),
+            model_name="release",
+            name="language",
+            field=models.CharField(blank=True, db_default="", max_length=12),
         ),
     ]

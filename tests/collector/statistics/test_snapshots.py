@@ -45,7 +45,7 @@ def test_forgetting_drops_the_stored_count_and_one_under_way(large, monkeypatch)
     run_jobs()
     assert Snapshot.objects.exists()
     table = funnel.table
-    monkeypatch.setattr(funnel, "table", lambda each: snapshots.forget(each) or table(each))
+    monkeypatch.setattr(funnel, "table", lambda each, _code: snapshots.forget(each) or table(each))
     snapshots.queue_count(large)
     run_jobs()
     assert not Snapshot.objects.exists()

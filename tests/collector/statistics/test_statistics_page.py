@@ -5,6 +5,7 @@ import zipfile
 from html import unescape
 from xml.etree import ElementTree
 
+import openpyxl
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -35,7 +36,7 @@ def test_every_link_downloads_what_the_zip_holds(campaign, console):
     links = re.findall(r'href="([^"]+\?file=([^"]+))"', console.get(PAGE).text)
     archive = zipfile.ZipFile(io.BytesIO(console.get(f"{PAGE}download/").getvalue()))
     assert {"funnel.svg", "by-native_language.csv", "words.csv"} <= {name for _, name in links}
-    for url, name in links:
+    for url, name in (link for link in links if link[1] != "statistics.xlsx"):
         assert console.get(unescape(url)).getvalue() == archive.read(name)
 
 
@@ -54,7 +55,16 @@ def test_answers_stay_text(campaign, console):
         '=1+1<b>"& ' in ElementTree.fromstring(fetch(console, "by-native_language.svg")).itertext()
     )
     rows = list(csv.reader(io.StringIO(fetch(console, "by-native_language.csv"))))
-    assert rows[1][:2] == ['="=1+1<b>""&\x0b"', "1"]
+    assert rows[1][:2] == ["'=1+1<b>\"&\x0b", "1"]
+    workbook = console.get(f"{PAGE}download/", {"file": "statistics.xlsx"}).getvalue()
+    answer, speakers = openpyxl.load_workbook(io.BytesIO(workbook))["by-native_language"][2][:2]
+    assert (answer.value, answer.data_type, speakers.value) == ('=1+1<b>"& ', "s", 1)
+
+
+def test_a_csv_has_plain_values(campaign, console):
+    take(speaker(campaign))
+    assert fetch(console, "funnel.csv").startswith("Step,Lost,Left,% left\r\nUploaded,,1,100.0")
+    assert "\r\n20–25,1\r\n" in fetch(console, "silence.csv")
 
 
 @pytest.mark.parametrize("name", ["", "gender", "gender.zip", "totals.svg", "nothing.csv"])
