@@ -19,11 +19,12 @@ from django.db import transaction
 
 from qc.files import InputError
 from stimuli.captions import CaptionIndex, captions_for
+from stimuli.lists import Listed
 from stimuli.models import Pool, Stimulus
 from stimuli.renditions import SUFFIXES, BadPictureError, render
-from stimuli.report import ImportReport, Problem
+from stimuli.report import Group, ImportReport, Problem
 from stimuli.sampling import Subject, shuffled, subject_of, varied_order
-from stimuli.sources import SourceFile, open_source
+from stimuli.sources import SourceFile
 
 BATCH = 200  # Rows to a transaction: SQLite has one writer, and uploads are waiting for it.
 _UNREADABLE = (".heic", ".heif", ".svg", ".pdf", ".dng", ".cr2", ".nef", ".psd", ".jxl")
@@ -41,37 +42,51 @@ class _Prepared(NamedTuple):
 
 def import_pictures(
     source: Path,
+    files: list[SourceFile],
+    listed: list[Listed],
+    groups: list[Group],
     pool: Pool,
     captions: Path | None,
     sample: int | None,
     progress: Callable[[int, int], None],
-) -> ImportReport:
-    """Add the pictures that the pool lacks: all of them, or enough to fill a varied sample."""
-    report = ImportReport()
-    with open_source(source, report.problems) as files:
-        pictures = _pictures_by_name(source, files, report.problems)
-        index = captions_for(pictures, files, captions, report.problems)
-        report.captions_from = index.origin
-        writer = _PoolWriter(pool, index, report)
-        # What the pool has counts toward a sample, so that asking again adds nothing.
-        present = [name for name in pictures if name in writer.digest_by_name]
-        absent = [name for name in pictures if name not in writer.digest_by_name]
-        wanted = min(sample or len(pictures), len(pictures))
-        queue = iter(present + (sample_order(absent, index) if wanted < len(pictures) else absent))
-        done, total = 0, max(len(present), wanted)
-        progress(done, total)
-        names = list(islice(queue, total))
-        while names:
-            for result in _prepare_all((pictures[name] for name in names), writer.digest_by_name):
-                if isinstance(result, Problem):
-                    report.problems.append(result)
-                else:
-                    writer.add(result)
-                progress(done := min(done + 1, total), total)
-            # A further round replaces the members of a sample that were bad or were copies.
-            names = list(islice(queue, max(0, wanted - len(writer.seen))))
-        writer.flush()
-    return report
+    report: ImportReport,
+) -> None:
+    """Add the pictures that the pool lacks: all of them, or enough to fill a varied sample.
+
+    They are those that a sheet has `listed`, and those among `files`, which are for `groups`.
+    """
+    rows = [(row.picture, row) for row in listed if row.picture]
+    named = list(dict.fromkeys(picture for picture, _ in rows))
+    pictures = _pictures_by_name(source, named + files, report.problems)
+    index = captions_for(pictures, files, captions, report.problems)
+    report.captions_from = index.origin
+    groups_by_name: dict[str, list[Group]] = {}
+    for picture, row in rows:
+        groups_by_name.setdefault(picture.name, []).extend(row.groups)
+        if row.captions or row.category:
+            reported = len(index.problems)
+            index.add(row.where, picture.name, list(row.captions), row.category)
+            report.problems += index.problems[reported:]
+    writer = _PoolWriter(pool, index, report)
+    # What the pool has counts toward a sample, so that asking again adds nothing.
+    present = [name for name in pictures if name in writer.digest_by_name]
+    absent = [name for name in pictures if name not in writer.digest_by_name]
+    wanted = min(sample or len(pictures), len(pictures))
+    queue = iter(present + (sample_order(absent, index) if wanted < len(pictures) else absent))
+    done, total = 0, max(len(present), wanted)
+    progress(done, total)
+    names = list(islice(queue, total))
+    while names:
+        for result in _prepare_all((pictures[name] for name in names), writer.digest_by_name):
+            if isinstance(result, Problem):
+                report.problems.append(result)
+            else:
+                writer.add(result)
+                report.place(result.digest, groups_by_name.get(result.name, groups))
+            progress(done := min(done + 1, total), total)
+        # A further round replaces the members of a sample that were bad or were copies.
+        names = list(islice(queue, max(0, wanted - len(writer.seen))))
+    writer.flush()
 
 
 def sample_order(names: Collection[str], index: CaptionIndex) -> list[str]:

@@ -70,7 +70,8 @@ class StimulusSerializer(serializers.Serializer):
     kind = serializers.ChoiceField(Stimulus.Kind.choices)
     url = serializers.CharField(allow_null=True, help_text="A picture's path on this server.")
     text = serializers.CharField(
-        source="shown_text", help_text="A question. A starter question follows Accept-Language."
+        source="shown_text",
+        help_text="A question, or a sentence to read. A starter question follows Accept-Language.",
     )
 
 

@@ -156,6 +156,11 @@ def _rewrite_code(campaign: Campaign, old: str, new: str) -> None:
         message = f"The code {old} cannot change: the campaign “{other}” shares stimuli in it."
         raise Refusal("invalid", message)
     stimuli.update(language=new)
+    for audience in campaign.audiences.all():
+        for group in audience.groups:
+            if group.get("language") == old:
+                group["language"] = new
+        audience.save(update_fields=["groups"])
     for row in _reviewers(campaign, old):
         row.languages = [new if code == old else code for code in row.languages]
         row.save(update_fields=["languages"])

@@ -1,5 +1,6 @@
 """Defines campaigns, with their languages, terms, consent, roles, teams, speakers, pool and log."""
 
+import random
 import uuid
 from decimal import Decimal
 from typing import Any
@@ -52,6 +53,7 @@ class Campaign(models.Model):
     recogniser = models.CharField(max_length=200, blank=True)
     voice_model = models.CharField(max_length=200, blank=True)
     rule_values = models.JSONField(default=dict, blank=True)
+    mix = models.JSONField(default=dict, blank=True)  # Shares of the kinds of stimulus, if set.
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -403,13 +405,35 @@ class Invitation(models.Model):
     expires_at = models.DateTimeField()
 
 
+class Audience(models.Model):
+    """The speakers whom some stimuli are limited to: those in any one of its groups."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="audiences")
+    # [{"language", "gender" or a question's key: the value that a speaker must have}]
+    groups = models.JSONField()
+
+
+def draw_place() -> float:
+    return random.random()
+
+
 class PoolEntry(models.Model):
-    """A stimulus in one campaign's pool, with the counts that keep coverage even."""
+    """A stimulus in one campaign's pool: whom it is for, and the counts that keep coverage even."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="pool")
     stimulus = models.ForeignKey(Stimulus, models.PROTECT, related_name="entries")
+    kind = models.CharField(max_length=10, choices=Stimulus.Kind)  # Here too, for the index.
+    language = models.CharField(max_length=12, blank=True)  # Of its words. Empty for any.
+    digest = models.CharField(max_length=64, blank=True)  # Of its content, in whichever pool.
+    audience = models.ForeignKey(Audience, models.PROTECT, null=True, related_name="entries")
+    imported = models.JSONField(default=dict)  # The groups that each source gave, by its name.
+    audio = models.CharField(max_length=60, blank=True)  # The question aloud, in storage.
+    # All the audio that it has had. A phone may hold an old address, and a sheet an old file.
+    audio_files = models.JSONField(default=list)
     retired = models.BooleanField(default=False)
+    replaced_by = models.ForeignKey("self", models.CASCADE, null=True, related_name="replaced")
     offered = models.PositiveIntegerField(default=0)
+    lot = models.FloatField(default=draw_place)  # Orders those that were offered equally often.
     skipped = models.PositiveIntegerField(default=0)
     reported = models.PositiveIntegerField(default=0)
     recorded = models.PositiveIntegerField(default=0)
@@ -418,16 +442,28 @@ class PoolEntry(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["campaign", "stimulus"], name="once_in_a_pool")
         ]
+        indexes = [
+            models.Index(
+                fields=["campaign", "kind", "offered", "lot", "retired", "language", "audience"],
+                name="next_offers",
+            ),
+            models.Index(fields=["campaign", "digest"], name="same_content"),
+        ]
+
+    @property
+    def audio_url(self) -> str | None:
+        return f"/{self.audio}" if self.audio else None
 
 
 class PoolImport(models.Model):
-    """Pictures or questions that a coordinator uploaded, on their way into the pool."""
+    """Stimuli that a coordinator uploaded, on their way into the pool."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="imports")
     name = models.CharField(max_length=255)
     source = models.CharField(max_length=100)  # These two name files in storage.
     captions = models.CharField(max_length=100, blank=True)
     sample = models.PositiveIntegerField(null=True)
+    options = models.JSONField(default=dict)  # The kind, language and limits for blank cells.
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=0)
     outcome = models.TextField(blank=True)  # Empty until it has ended.

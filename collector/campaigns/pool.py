@@ -1,124 +1,258 @@
-"""Adds stimuli to a campaign's pool, and retires them.
+"""Adds stimuli to a campaign's pool, limits and retires them, and sets the mix of kinds."""
 
-Pictures or questions that come from a browser are stored at once, and imported by a worker.
-"""
-
-import shutil
-import tempfile
-import time
-import uuid
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from typing import Literal
 
-from django.core.files import File
 from django.db import transaction
+from django.db.models import Q, QuerySet, Sum
 
 from accounts.models import User
-from collector.campaigns import audit_log
-from collector.campaigns.jobs import POOL_IMPORT
-from collector.campaigns.models import Campaign, PoolEntry, PoolImport
-from collector.core.storage import files
-from collector.jobs import queue
-from collector.jobs.leases import Lease
+from collector.campaigns import audit_log, mix
+from collector.campaigns.audiences import Audiences, CampaignScope, tidied
+from collector.campaigns.configuration import lock_and_reload
+from collector.campaigns.models import Campaign, PoolEntry
+from collector.core.refusals import Refusal
 from stimuli.importing import ImportReport, InputError, import_stimuli
-from stimuli.models import Pool
+from stimuli.models import Pool, Stimulus
+from stimuli.report import Group, Placement
+from stimuli.starter import install_starter_pool
+from stimuli.texts import wording_digest
 
-PROBLEMS_KEPT = 200
-PROGRESS_EVERY_S = 0.5
+STARTER: Literal["starter"] = "starter"
+BATCH = 500  # Entries to a transaction: uploads are waiting for the campaign's lock.
+Kind = Stimulus.Kind
+
+
+def add_source(
+    campaign: Campaign,
+    user: User | None,
+    source: Path | Literal["starter"],
+    *,
+    name: str = "",
+    captions: Path | None = None,
+    sample: int | None = None,
+    kind: str = "",
+    language: str = "",
+    limits: Mapping[str, str] | None = None,
+    pool: Pool | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> ImportReport:
+    """Offer what is new in the starter pool, a folder, a zip, a sheet or a text file.
+
+    The report counts what is new to the campaign, and lists the bad rows, which are left out.
+    `kind`, `language` and `limits` stand for blank cells. A source of the same `name` as an earlier
+    one replaces the limits that it gave. What was corrected or retired stays so.
+    """
+    if isinstance(source, Path):
+        scope = CampaignScope(campaign, language, limits)
+        pool = pool or Pool.objects.get_or_create(name=f"uploads to campaign {campaign.pk}")[0]
+        try:
+            report = import_stimuli(
+                source,
+                pool,
+                captions=captions,
+                sample=sample,
+                kind=kind,
+                scope=scope,
+                progress=progress,
+            )
+        except InputError as error:
+            raise Refusal("invalid", str(error)) from error
+        name = name or "/".join(source.resolve().parts[-2:])
+    else:
+        pool, name = install_starter_pool(), "the starter pool"
+        digests = pool.stimuli.values_list("digest", flat=True)
+        placements = {digest: Placement() for digest in digests}
+        report = ImportReport(added=len(placements), placements=placements)
+    stimuli = [it for it in _stimuli_of(pool) if it.digest in report.placements]
+    added, changed = _enter(campaign, stimuli, report.placements, name, progress)
+    report.added, report.already_there = added, report.added + report.already_there - added
+    report.changed = changed
+    if added or changed:
+        counts = f"{added:,} added" + (f", {changed:,} given new limits or audio" * bool(changed))
+        audit_log.record(campaign, user, audit_log.Kind.POOL, f"Imported {name}: {counts}")
+    return report
 
 
 def add_pool(campaign: Campaign, pool: Pool) -> int:
     """Offer a pool's stimuli in a campaign, and return how many are new to it."""
-    new = pool.stimuli.exclude(entries__campaign=campaign).values_list("pk", flat=True)
-    entries = [PoolEntry(campaign=campaign, stimulus_id=pk) for pk in new.order_by("pk")]
-    PoolEntry.objects.bulk_create(entries, ignore_conflicts=True)
-    return len(entries)
+    return _enter(campaign, _stimuli_of(pool, Q(entries__campaign=campaign)), {}, "", None)[0]
 
 
 @transaction.atomic
-def set_retired(entry: PoolEntry, retired: bool, user: User) -> None:
-    """Stop offering a stimulus, or offer it again. Its takes, and those on their way, stay."""
-    PoolEntry.objects.filter(pk=entry.pk).update(retired=retired)
-    summary = f"{'Retired' if retired else 'Restored'} {entry.stimulus}"
-    audit_log.record(entry.campaign, user, audit_log.Kind.POOL, summary)
+def set_mix(campaign: Campaign, user: User | None, shares: Mapping[str, object]) -> None:
+    """Set the shares of "pictures", "questions" and "sentences". None at all is the usual mix.
+
+    A kind that is left out, or has the share 0, is not offered.
+    """
+    wanted = mix.checked(shares)
+    lock_and_reload(campaign)
+    if wanted == campaign.mix:
+        return
+    summary = f"Changed the mix: {mix.in_words(campaign.mix)} → {mix.in_words(wanted)}"
+    before, campaign.mix = mix.offered_kinds(campaign), wanted
+    campaign.save(update_fields=["mix"])
+    _clear_ran_out(campaign, campaign.pool.exclude(kind__in=before))
+    audit_log.record(campaign, user, audit_log.Kind.POOL, summary)
 
 
-def start_import(
-    campaign: Campaign, user: User, source: File, captions: File | None, sample: int | None
-) -> PoolImport:
-    """Store an upload and its captions, and queue their import."""
-    folder = f"imports/{uuid.uuid4().hex}"
-
-    def save(upload: File, stem: str) -> str:
-        # Only the ending of the user's file name is used, since it tells the format.
-        ending = "".join(filter(str.isalnum, Path(upload.name or "").suffix.lower()))[:8]
-        files.save(name := f"{folder}/{stem}.{ending}", upload)
-        return name
-
-    names = {
-        "source": save(source, "upload"),
-        "captions": save(captions, "captions") if captions else "",
-    }
-    with transaction.atomic():
-        started = campaign.imports.create(name=(source.name or "")[:255], sample=sample, **names)
-        queue.enqueue(POOL_IMPORT, started.pk)
-        audit_log.record(
-            campaign, user, audit_log.Kind.POOL, f"Uploaded {started.name} to the pool"
-        )
-    return started
+@transaction.atomic
+def set_retired(
+    campaign: Campaign, user: User | None, entries: QuerySet[PoolEntry], retired: bool
+) -> int:
+    """Stop offering stimuli, or offer them again, and count them. Their takes stay."""
+    campaign.lock()
+    changing = entries.filter(replaced_by=None).exclude(retired=retired)
+    return _update(campaign, user, changing, "Retired" if retired else "Restored", retired=retired)
 
 
-def run_import(lease: Lease) -> None:
-    """Import the leased upload, unless an earlier attempt did, and delete its files."""
-    pool_import = PoolImport.objects.get(pk=lease.job.subject)
-    if not pool_import.outcome:
-        _import(pool_import, lease)
-    for name in filter(None, [pool_import.source, pool_import.captions]):
-        files.delete(name)
-    lease.finish()
+@transaction.atomic
+def set_limits(
+    campaign: Campaign, user: User | None, entries: QuerySet[PoolEntry], groups: list[Group]
+) -> int:
+    """Offer stimuli only to these groups, or with none to everyone. Count those that changed."""
+    campaign.lock()
+    audience = Audiences(campaign).id_for(groups)
+    changing = entries.filter(replaced_by=None).exclude(audience=audience)
+    return _update(campaign, user, changing, "Changed the limits of", audience=audience)
 
 
-def _import(pool_import: PoolImport, lease: Lease) -> None:
-    pool, _created = Pool.objects.get_or_create(
-        name=f"uploads to campaign {pool_import.campaign_id}"
+def _update(
+    campaign: Campaign, user: User | None, entries: QuerySet[PoolEntry], done: str, **values: object
+) -> int:
+    ids = list(entries.order_by().values_list("pk", flat=True))
+    for start in range(0, len(ids), 10 * BATCH):
+        batch = campaign.pool.filter(pk__in=ids[start : start + 10 * BATCH])
+        batch.update(**values)
+        _clear_ran_out(campaign, batch)
+    if ids:
+        what = f"{len(ids):,} stimuli" if ids[1:] else campaign.pool.get(pk=ids[0]).stimulus
+        audit_log.record(campaign, user, audit_log.Kind.POOL, f"{done} {what}")
+    return len(ids)
+
+
+def _stimuli_of(pool: Pool, but: Q | None = None) -> list[Stimulus]:
+    stimuli = pool.stimuli.exclude(but or Q()).order_by("pk")
+    return list(stimuli.only("pool", "kind", "text", "language", "digest"))
+
+
+def _enter(
+    campaign: Campaign,
+    stimuli: list[Stimulus],
+    placements: Mapping[str, Placement],
+    source: str,
+    progress: Callable[[int, int], None] | None,
+) -> tuple[int, int]:
+    """Give each stimulus an entry, unless one has its content. Count the new and changed ones."""
+    added = changed = 0
+    touched: list[int] = []
+    for start in range(0, len(stimuli), BATCH):
+        with transaction.atomic():
+            campaign.lock()
+            batch = stimuli[start : start + BATCH]
+            new, altered = _enter_batch(campaign, batch, placements, source)
+        added, changed = added + len(new), changed + len(altered)
+        touched += [entry.pk for entry in (*new, *altered)]
+        if progress:
+            progress(start + len(batch), len(stimuli))
+    if touched:
+        _clear_ran_out(campaign, campaign.pool.filter(pk__range=(min(touched), max(touched))))
+    return added, changed
+
+
+def _enter_batch(
+    campaign: Campaign, stimuli: list[Stimulus], placements: Mapping[str, Placement], source: str
+) -> tuple[list[PoolEntry], list[PoolEntry]]:
+    audiences, digests = Audiences(campaign), {it.pk: _content_digest(it) for it in stimuli}
+    alike: dict[str, list[PoolEntry]] = defaultdict(list)
+    found = campaign.pool.filter(digest__in=set(digests.values()) - {""})
+    for entry in found.select_related("replaced_by").order_by("pk"):
+        alike[entry.digest].append(entry.replaced_by or entry)
+    new, changed = [], []
+    for stimulus in stimuli:
+        digest, placement = digests[stimulus.pk], placements.get(stimulus.digest)
+        if known := _same_language(alike[digest], stimulus.language):
+            before = known.language, known.audience_id, known.audio
+            files = known.imported, known.audio_files
+            if placement:
+                known.language = stimulus.language or known.language
+                _place(known, placement, source, audiences)
+            if before != (known.language, known.audience_id, known.audio):
+                changed.append(known)
+            elif files == (known.imported, known.audio_files):
+                continue
+            known.save(update_fields=["language", "audience", "audio", "audio_files", "imported"])
+        else:
+            entry = PoolEntry(campaign=campaign, stimulus=stimulus, digest=digest)
+            entry.kind, entry.language = stimulus.kind, stimulus.language
+            _place(entry, placement or Placement(), source, audiences)
+            new.append(entry)
+    # Another import may have got there first. Stimuli with no digest are known only by their id.
+    there = campaign.pool.filter(stimulus__in=[entry.stimulus_id for entry in new])
+    present = set(there.values_list("stimulus", flat=True))
+    return PoolEntry.objects.bulk_create(e for e in new if e.stimulus_id not in present), changed
+
+
+def _content_digest(stimulus: Stimulus) -> str:
+    if stimulus.digest and stimulus.language and stimulus.text:
+        return wording_digest(stimulus.kind, stimulus.text)
+    return stimulus.digest
+
+
+def _same_language(entries: list[PoolEntry], language: str) -> PoolEntry | None:
+    """Return the entry in this language, or else one where either side names none."""
+    fitting = [it for it in entries if it.language == language or "" in (it.language, language)]
+    return min(fitting, key=lambda entry: entry.language != language, default=None)
+
+
+def _place(entry: PoolEntry, placement: Placement, source: str, audiences: Audiences) -> None:
+    """Apply what a source says that no source has said before, so that edits by hand stay."""
+    before = tidied(_joined(entry.imported.values()))
+    others = {name: groups for name, groups in entry.imported.items() if name != source}
+    entry.imported = others | ({source: own} if (own := tidied(placement.groups)) else {})
+    if (groups := tidied(_joined(entry.imported.values()))) != before:
+        entry.audience_id = audiences.id_for(groups)
+    if placement.audio and placement.audio not in entry.audio_files:
+        entry.audio, entry.audio_files = placement.audio, [*entry.audio_files, placement.audio]
+
+
+def _joined(lists: Iterable[list[Group]]) -> list[Group]:
+    return [group for groups in lists for group in groups]
+
+
+def _clear_ran_out(campaign: Campaign, entries: QuerySet[PoolEntry]) -> None:
+    """Forget that speakers ran out, if one of these entries is theirs to record and earns."""
+    live = entries.filter(retired=False, kind__in=mix.offered_kinds(campaign))
+    ran_out = campaign.speakers.exclude(ran_out_at=None)
+    if not ran_out.exists() or not live.exists():
+        return
+    supply: dict[tuple[bool, str, int | None], set[int]] = defaultdict(set)
+    for kind, language, audience, pk in live.values_list(
+        "kind", "language", "audience", "stimulus"
+    ):
+        supply[kind == Kind.SENTENCE, language, audience].add(pk)
+    skips = ran_out.filter(offers__entry__in=live, offers__skipped_at__isnull=False)
+    takes = ran_out.filter(
+        recordings__stimulus__in=live.values("stimulus"),
+        recordings__status__in=["pending", "accepted", "held"],
     )
-    shown_at = 0.0
-
-    def progress(done: int, total: int) -> None:
-        nonlocal shown_at
-        lease.extend()
-        if time.monotonic() - shown_at > PROGRESS_EVERY_S:
-            shown_at = time.monotonic()
-            PoolImport.objects.filter(pk=pool_import.pk).update(done=done, total=total)
-
-    with tempfile.TemporaryDirectory() as scratch:
-        source = _download(pool_import.source, Path(scratch))
-        captions = _download(pool_import.captions, Path(scratch)) if pool_import.captions else None
-        try:
-            report = import_stimuli(
-                source, pool, captions=captions, sample=pool_import.sample, progress=progress
-            )
-            pool_import.outcome = _summary(report)
-            pool_import.problems = [str(problem) for problem in report.problems[:PROBLEMS_KEPT]]
-        except InputError as error:
-            pool_import.outcome = f"Nothing was added. {str(error).replace(f'{scratch}/', '')}"
-            pool_import.outcome = pool_import.outcome.replace(source.name, pool_import.name)
-    add_pool(pool_import.campaign, pool)
-    pool_import.save(update_fields=["outcome", "problems"])
-
-
-def _download(name: str, folder: Path) -> Path:
-    path = folder / Path(name).name
-    with files.reading(name) as stored, path.open("wb") as local:
-        shutil.copyfileobj(stored, local)
-    return path
-
-
-def _summary(report: ImportReport) -> str:
-    counts = [
-        (report.already_there, "already there"),
-        (report.newly_captioned, "newly captioned"),
-        (report.without_captions, "without captions"),
-        (len(report.problems), "left out"),
-    ]
-    extras = [f"{count:,} {label}" for count, label in counts if count]
-    return ", ".join([f"{report.added:,} added", *extras]) + "."
+    used: dict[int, set[int]] = defaultdict(set)
+    for pk, stimulus in (
+        *skips.values_list("pk", "offers__entry__stimulus"),
+        *takes.values_list("pk", "recordings__stimulus"),
+    ):
+        used[pk].add(stimulus)
+    read_ms = Sum("recordings__credited_ms", filter=Q(recordings__is_read=True), default=0)
+    audiences, supplied = Audiences(campaign), []
+    for speaker in ran_out.annotate(read_ms=read_ms).select_related("terms"):
+        reading_earns = speaker.read_ms < speaker.terms.reading_s * 1000
+        if any(
+            not supply[is_read, language, audience] <= used[speaker.pk]
+            for is_read in {False, reading_earns}
+            for language in ("", speaker.language)
+            for audience in (None, *audiences.of(speaker))
+        ):
+            supplied.append(speaker.pk)
+    campaign.speakers.filter(pk__in=supplied).update(ran_out_at=None)

@@ -3,11 +3,11 @@
 from django import forms
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from collector.campaigns import pool
+from collector.campaigns import pool_uploads
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role
 from collector.campaigns.pool import add_pool, set_retired
@@ -67,7 +67,7 @@ def retire(request: HttpRequest, campaign: Campaign, entry_id: int) -> HttpRespo
     """Retire a stimulus from the pool, or restore it."""
     retired = "restore" not in request.POST
     with reporting(request, "Retired. Its recordings stay." if retired else "Restored."):
-        set_retired(get_object_or_404(campaign.pool, pk=entry_id), retired, visitor(request))
+        set_retired(campaign, visitor(request), campaign.pool.filter(pk=entry_id), retired)
     return redirect(f"{reverse('pool', args=[campaign.slug])}?{request.GET.urlencode()}")
 
 
@@ -81,7 +81,7 @@ def add(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     form = UploadForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with reporting(request):
-            pool.start_import(campaign, visitor(request), **form.cleaned_data)
+            pool_uploads.start_import(campaign, visitor(request), **form.cleaned_data)
         return redirect("step-pool", campaign.slug)
     imports = list(campaign.imports.order_by("-pk")[:5])
     sizes = campaign.pool.filter(retired=False).values_list("stimulus__kind").annotate(Count("pk"))

@@ -13,7 +13,14 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from collector.campaigns.models import Campaign, ConsentText, ConsentVersion, Language, PoolImport
+from collector.campaigns.models import (
+    Campaign,
+    ConsentText,
+    ConsentVersion,
+    Language,
+    PoolEntry,
+    PoolImport,
+)
 from collector.checks import working_copies
 from collector.checks.jobs import FAST_CHECK, REMAKE_WORKING_COPY
 from collector.core.storage.base import Stored
@@ -113,6 +120,11 @@ OWNERS = [
     Owner("spoken", ConsentVersion.objects.all(), lambda it: _named_by_digest(it.spoken)),
     Owner("spoken", Language.objects.all(), lambda it: _named_by_digest(it.spoken)),
     Owner("spoken", ConsentText.objects.all(), lambda it: _named_by_digest(it.spoken)),
+    Owner(
+        "spoken",
+        PoolEntry.objects.filter(kind=Stimulus.Kind.QUESTION).only("audio_files"),
+        lambda it: [file for name in it.audio_files for file in _named_by_digest(name)],
+    ),
     Owner("imports", PoolImport.objects.all(), _import_files, repair=_fail_import),
     Owner(
         "releases",

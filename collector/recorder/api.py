@@ -20,7 +20,6 @@ from rest_framework.views import APIView
 from accounts import tokens
 from accounts.models import User
 from collector.campaigns import consent, languages, teams
-from collector.campaigns.api import StimulusSerializer
 from collector.campaigns.guards import own_speaker, published_campaign
 from collector.campaigns.joining import Application, Profile, join, user_for
 from collector.campaigns.models import Campaign
@@ -39,6 +38,7 @@ from collector.recorder.serializers import (
     InviteSerializer,
     JoinedSerializer,
     JoinSerializer,
+    OfferSerializer,
     ProgressSerializer,
     RecordingSerializer,
     SkipSerializer,
@@ -127,15 +127,15 @@ class TeamView(APIView):
 
 class StimuliView(APIView):
     @extend_schema(
-        parameters=[WantedSerializer], responses=api_responses({200: StimulusSerializer(many=True)})
+        parameters=[WantedSerializer], responses=api_responses({200: OfferSerializer(many=True)})
     )
     def get(self, request: Request, speaker_id: UUID) -> Response:
         """The next few stimuli. Each stays in the list until it is recorded or skipped."""
         speaker = own_speaker(request, speaker_id)
         assignment.require_may_record(speaker)
         wanted = validated_data(WantedSerializer, request.query_params)
-        choose = assignment.skipped_stimuli if wanted["skipped"] else assignment.next_stimuli
-        return Response(StimulusSerializer(choose(speaker, wanted["count"]), many=True).data)
+        choose = assignment.skipped_entries if wanted["skipped"] else assignment.next_entries
+        return Response(OfferSerializer(choose(speaker, wanted["count"]), many=True).data)
 
 
 class SkipsView(APIView):

@@ -2,12 +2,13 @@
 
 import json
 import re
+from functools import cached_property
 from typing import Any
 
 from rest_framework import serializers
 
 from collector.campaigns.api import StimulusSerializer
-from collector.campaigns.models import Campaign, Speaker
+from collector.campaigns.models import Campaign, PoolEntry, Speaker
 from collector.core.api import MAX_ID
 from collector.recordings import assignment
 from collector.recordings.models import Recording
@@ -160,6 +161,19 @@ class TeamNameSerializer(serializers.Serializer):
 class WantedSerializer(serializers.Serializer):
     count = serializers.IntegerField(min_value=1, max_value=assignment.MOST_AT_ONCE, default=5)
     skipped = serializers.BooleanField(default=False, help_text="List the skipped ones instead.")
+
+
+class OfferSerializer(StimulusSerializer):
+    """A stimulus as a speaker is offered it."""
+
+    audio = serializers.CharField(allow_null=True, help_text="The path of a question, read aloud.")
+
+    def to_representation(self, entry: PoolEntry) -> dict[str, Any]:
+        return {**self._stimulus.to_representation(entry.stimulus), "audio": entry.audio_url}
+
+    @cached_property
+    def _stimulus(self) -> StimulusSerializer:
+        return StimulusSerializer()
 
 
 class SkipSerializer(serializers.Serializer):

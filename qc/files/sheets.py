@@ -15,7 +15,7 @@ from qc.files import InputError, delimited, xlsx
 from qc.files.delimited import Record
 from qc.files.text import decode, lines_of
 
-__all__ = ["Column", "InputError", "Row", "read_sheet"]
+__all__ = ["Column", "InputError", "Row", "columns_in", "read_sheet"]
 
 MAX_BYTES = 64_000_000
 MAX_ROWS = 1_000_000
@@ -93,6 +93,12 @@ def read_sheet(
     return rows
 
 
+def columns_in(name: str, data: bytes, columns: Sequence[Column]) -> set[str]:
+    """Return the keys of the columns that a sheet has. Raise InputError if it is unreadable."""
+    found = _possible_headers(_candidate_tables(name, data, MAX_ROWS), columns)
+    return set(max(found, key=_header_score).positions) if found else set()
+
+
 def locate_columns(cells: Sequence[str], columns: Sequence[Column]) -> Positions | None:
     """Return where each column is in a header row, or None if the row lacks a required one."""
     free = {index: _normalise(cell) for index, cell in enumerate(cells) if cell.strip()}
@@ -135,14 +141,17 @@ def _candidate_tables(name: str, data: bytes, max_rows: int) -> list[_Table]:
     ]
 
 
-def _find_header(name: str, tables: list[_Table], columns: Sequence[Column]) -> _Header:
-    found = [
+def _possible_headers(tables: list[_Table], columns: Sequence[Column]) -> list[_Header]:
+    return [
         _Header(table, line, cells, positions)
         for table in tables
         for line, cells, _ in islice(table.records(), HEADER_WITHIN)
         if len(cells) <= MAX_COLUMNS and (positions := locate_columns(cells, columns))
     ]
-    if not found:
+
+
+def _find_header(name: str, tables: list[_Table], columns: Sequence[Column]) -> _Header:
+    if not (found := _possible_headers(tables, columns)):
         wanted = " and ".join(f'"{column.key}"' for column in columns if column.required)
         wanted = wanted or " or ".join(f'"{column.key}"' for column in columns[:2])
         raise InputError(f"{name} needs a header row with {wanted} in its first rows.")

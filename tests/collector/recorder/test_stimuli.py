@@ -60,7 +60,7 @@ def test_a_retired_one_is_withdrawn_and_running_out_is_noted(app, campaign):
 def test_a_picture_comes_without_its_captions_or_name(db):
     app = App(open_demo())
     picture = app.get("stimuli")[0]
-    assert picture.keys() == {"id", "kind", "url", "text"}
+    assert picture.keys() == {"id", "kind", "url", "text", "audio"}
     assert (picture["kind"], picture["text"]) == ("picture", "")
     assert app.client.get(picture["url"])["Content-Type"].startswith("image/")
 
