@@ -71,7 +71,20 @@ def committed_budget(campaign: Campaign) -> Decimal:
     Money that has gone out stays counted, even if its payee has lost their place since.
     """
     holders = place_holders(campaign)
-    return _for_speakers(campaign, holders) + _for_volunteers(campaign, holders)
+    return (
+        _for_speakers(campaign, holders) + _for_volunteers(campaign, holders) + for_staff(campaign)
+    )
+
+
+def for_staff(campaign: Campaign) -> Decimal:
+    """Return what staff have earned, with the transcripts that only wait to be verified."""
+    tallies = apps.get_model("payouts", "Tally").objects.filter(staff__campaign=campaign)
+    done = dict(tallies.exclude(state="returned").values_list("staff").annotate(Sum("hundredths")))
+    if not any(done.values()):
+        return Decimal(0)
+    payments = _payments(campaign).filter(staff__in=done)
+    paid = dict(payments.values_list("staff").annotate(Sum("hundredths")))
+    return Decimal(sum(max(sum_, paid.get(pk, 0)) for pk, sum_ in done.items())) / 100
 
 
 def budget_is_exhausted(campaign: Campaign, team: Team | None = None) -> bool:

@@ -55,10 +55,9 @@ def create_campaign(
 def change(campaign: Campaign, user: User | None, **values: Any) -> None:
     """Change a campaign's own fields. The currency is fixed once people have joined."""
     lock_and_reload(campaign)
-    promised = campaign.speakers.exists() or campaign.teams.exclude(UNPAID_TEAM).exists()
-    if values.get("currency", campaign.currency) != campaign.currency and promised:
-        message = "The currency cannot change once a speaker has joined, or a volunteer has "
-        raise Refusal("invalid", message + "accepted a fee in it.")
+    if values.get("currency", campaign.currency) != campaign.currency and _has_promised(campaign):
+        message = "The currency cannot change once a speaker has joined, a volunteer has accepted "
+        raise Refusal("invalid", message + "a fee in it, or staff have worked for it.")
     check_texts(campaign, values)
     if what := describe_changes(campaign, values):
         Campaign.objects.filter(pk=campaign.pk).update(**values)
@@ -231,6 +230,14 @@ def check_texts(row: models.Model, values: dict[str, Any]) -> None:
                 raise Refusal("invalid", f"The {label} can have at most {longest:,} characters.")
             if "\0" in value:
                 raise Refusal("invalid", f"The {label} cannot hold a null character.")
+
+
+def _has_promised(campaign: Campaign) -> bool:
+    """Return whether anyone was promised a sum in the campaign's currency."""
+    worked = campaign.staff.filter(tallies__rate__gt=0)
+    return any(
+        it.exists() for it in (campaign.speakers, campaign.teams.exclude(UNPAID_TEAM), worked)
+    )
 
 
 def lock_and_reload(campaign: Campaign) -> None:

@@ -68,6 +68,10 @@ class Campaign(models.Model):
         return self.state == self.State.OPEN
 
     @property
+    def pays_staff(self) -> bool:
+        return bool(self.transcribed_minute_pay or self.decision_pay)
+
+    @property
     def deep_checks(self) -> set[str]:
         """The deep checks that are switched on, and have what they need to run."""
         checks = DEEP_CHECKS.keys() - self.checks_off

@@ -61,14 +61,17 @@ def command(
                 echo(f"{fault.kind:9}{fault.name}{note}")
             elif len(listed) < MOST_LISTED:
                 listed.append({"kind": fault.kind, "name": fault.name, "repair": action or None})
+        wrong_pay = _audit_staff_pay(repair)
     if audit.lacked:
         click.echo(f"Old versions were not looked for: the key lacks {audit.lacked}.", err=True)
+    ok = not counts.total() and not wrong_pay
     if as_json:
         seen = {"checked": audit.checked, "recent": audit.recent, "drafts": audit.partial}
-        click.echo(json.dumps({"ok": not counts.total(), **seen, **counts, "faults": listed}))
+        seen["miscounted"] = wrong_pay
+        click.echo(json.dumps({"ok": ok, **seen, **counts, "faults": listed}))
     else:
         _print_summary(audit, counts, advise=not repair)
-    raise SystemExit(1 if counts.total() else 0)
+    raise SystemExit(0 if ok else 1)
 
 
 def _repair(audit: "Audit", many_orphans: bool, originals: bool) -> Iterator[tuple["Fault", str]]:
@@ -94,6 +97,20 @@ def _repair(audit: "Audit", many_orphans: bool, originals: bool) -> Iterator[tup
         for orphan in chain(first, faults):
             removed = allowed and remove_unowned(orphan, audit, originals)
             yield orphan, "removed" if removed else ""
+
+
+def _audit_staff_pay(repair: bool) -> int:
+    """Name the staff whose earnings are not the sum of their work, and count those left so."""
+    from collector.campaigns.models import Campaign
+    from collector.payouts.work import miscounted
+
+    campaigns = Campaign.objects.filter(staff__isnull=False).distinct()
+    wrong = [staff for it in campaigns for staff in miscounted(it, repair=repair)]
+    remedy = "They are added up afresh." if repair else "--repair adds them up afresh."
+    for staff in wrong:
+        whose = f"The earnings of staff member {staff.pk} in {staff.campaign.slug}"
+        click.echo(f"{whose} are not the sum of their work. {remedy}", err=True)
+    return 0 if repair else len(wrong)
 
 
 def _print_summary(audit: "Audit", counts: Counter[str], advise: bool) -> None:

@@ -97,4 +97,4 @@ def doubtful_names(campaign: Campaign) -> list[Details]:
     if not doubtful:
         return []
     unproven = rows.filter(earners, pk__in=doubtful).exclude(payments__state=Payment.State.PAID)
-    return list(unproven.select_related("speaker", "team").order_by("pk"))
+    return list(unproven.select_related(*Details.PAYEES).order_by("pk"))

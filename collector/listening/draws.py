@@ -5,10 +5,11 @@ take has lost its credit.
 """
 
 import random
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet, Sum
@@ -21,10 +22,10 @@ from collector.campaigns.roles import is_coordinator, speakers_of
 from collector.core.refusals import Conflict, NotAllowed
 from collector.listening import excerpts
 from collector.listening.models import Draw
-from collector.payouts import holds
+from collector.payouts import holds, work
 from collector.payouts.books import Books
 from collector.recordings import credit
-from collector.recordings.models import Recording
+from collector.recordings.models import Decision, Recording
 
 SHOWN_FOR = timedelta(minutes=3)
 
@@ -98,6 +99,17 @@ def pass_speaker(draw: Draw, user: User) -> None:
     takes = credited_takes(draw.speaker).filter(pk__in=draw.takes, heard=False)
     draw.takes, draw.passed_by = list(takes.values_list("pk", flat=True)), user
     _set_heard(draw, True, user, f"Heard and passed {draw.speaker}")
+    _note_hearing(draw, user)
+
+
+def note_rejection(user: User, recordings: Sequence[Recording], verdict: str, **_: Any) -> None:
+    """Count rejecting takes of a speaker who was shown to someone as hearing them, like a pass."""
+    if verdict == Decision.Verdict.REJECT:
+        theirs = Draw.objects.filter(speaker__in={take.speaker_id for take in recordings})
+        for draw in theirs:
+            is_open = draw.shown_to_id == user.pk and not draw.passed_by_id
+            if is_open and any(take.pk in draw.takes for take in recordings):
+                _note_hearing(draw, user)
 
 
 @transaction.atomic
@@ -156,6 +168,12 @@ def _lock_for(draw: Draw, user: User) -> None:
     draw.refresh_from_db()
     if draw.speaker.person_id in Listener(draw.campaign, user).barred:
         raise NotAllowed("own_team", "Nobody passes themselves or their own team.")
+
+
+def _note_hearing(draw: Draw, user: User) -> None:
+    """Record the work under the speaker's last take, so that it earns again only after new ones."""
+    takes = Recording.objects.filter(speaker=draw.speaker_id, received_at__lte=draw.drawn_at)
+    work.note_hearing(draw.campaign, user, max([*takes.values_list("pk", flat=True), *draw.takes]))
 
 
 def _set_heard(draw: Draw, heard: bool, user: User | None, summary: str) -> None:

@@ -35,6 +35,7 @@ from collector.payouts import (
     listing,
     payees,
     statements,
+    work,
 )
 from collector.payouts.books import Books
 from collector.payouts.holds import Waiting
@@ -57,6 +58,8 @@ from collector.payouts.serializers import (
     SettledSerializer,
     SettlementSerializer,
     SettlingSerializer,
+    StaffHoldSerializer,
+    StaffPaySerializer,
     TeamCountsSerializer,
     TeamProgressSerializer,
     VolunteerFeesSerializer,
@@ -123,6 +126,33 @@ class VolunteersView(StaffView):
         describe = partial(listing.volunteer_rows, self.campaign)
         teams = self.campaign.teams.order_by("pk")
         return self.paged(teams, VolunteerFeesSerializer, describe)
+
+
+class StaffListView(StaffView):
+    @extend_schema(
+        operation_id="pay_staff_list", responses=api_responses({200: StaffPaySerializer(many=True)})
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """What each transcriber and reviewer has done, earned and is owed."""
+        describe = partial(listing.staff_rows, self.campaign)
+        return self.paged(listing.staff_of(self.campaign), StaffPaySerializer, describe)
+
+
+class StaffHoldView(StaffView):
+    @extend_schema(request=StaffHoldSerializer, responses=api_responses({204: None}))
+    def put(self, request: Request, slug: str, staff_id: int) -> Response:
+        """Hold a staff member's pay, or release it."""
+        staff = get_object_or_404(self.campaign.staff, pk=staff_id)
+        work.set_held(staff, self.user, **validated_data(StaffHoldSerializer, request.data))
+        return Response(status=204)
+
+
+class UnverifiableView(StaffView):
+    @extend_schema(request=None, responses=api_responses({204: None}))
+    def post(self, request: Request, slug: str, staff_id: int) -> Response:
+        """Pay for their submitted transcripts whose recordings were then rejected or erased."""
+        work.pay_unverifiable(get_object_or_404(self.campaign.staff, pk=staff_id), self.user)
+        return Response(status=204)
 
 
 class OverpaidView(StaffView):
@@ -302,6 +332,8 @@ class TeamProgressView(TeamView):
 
 
 def _find_payee(campaign: Campaign, which: dict[str, Any]) -> Payee:
-    if payee := payees.find(campaign, which.get("speaker"), which.get("team")):
+    if payee := payees.find(campaign, which.get("speaker"), which.get("team"), which.get("staff")):
         return payee
-    raise serializers.ValidationError("Name a speaker or a team of this campaign.")
+    raise serializers.ValidationError(
+        "Name a speaker, a team or a member of staff of this campaign."
+    )

@@ -59,8 +59,7 @@ def propose(waiting: Waiting) -> Proposal:
     campaign, ready = waiting.books.campaign, waiting.ready
     keys = listing.in_order(ready)[:MOST_PAYMENTS]
     current = Details.objects.filter(payees.filter_by_keys(keys), current=True)
-    rows = current.values_list("speaker", "team", "pk")
-    details = {speaker or -team: pk for speaker, team, pk in rows}
+    details = dict(current.values_list(payees.KEY, "pk"))
     lines = [Line(key, ready[key], details[key]) for key in keys]
     number = campaign.batches.count() + 1
     contents = repr((campaign.pk, campaign.currency, number, lines))
@@ -90,10 +89,9 @@ def approve(campaign: Campaign, digest: str, user: User) -> Batch:
         Payment(
             campaign_id=campaign.pk,
             batch_id=batch.pk,
-            speaker_id=key if key > 0 else None,
-            team_id=-key if key < 0 else None,
             hundredths=hundredths,
             details_id=details_id,
+            **payees.ids_of(key),
         )
         for key, hundredths, details_id in proposal.lines
     )
@@ -125,6 +123,6 @@ def record_what_they_cover(
     Cover.objects.bulk_create(
         Cover(payment=payment, speaker_id=speaker, survivor_id=person)
         for payment in payments
-        for person in ([payment.speaker_id] if payment.speaker_id else fees[payment.pk])
+        for person in ([payment.speaker_id] if payment.speaker_id else fees.get(payment.pk, ()))
         for speaker in merged.get(person, ())
     )

@@ -1,20 +1,30 @@
 """Works out what each payee has earned under their terms, and what the ledger leaves owed.
 
 Nothing here is stored, so it cannot go stale. Sums are in hundredths. A qualified speaker earns a
-fee for one volunteer, once, whatever moves and merges follow.
+fee for one volunteer, once, whatever moves and merges follow. Staff earn what `work` has recorded.
 """
 
 from collections import Counter, defaultdict
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Sum
 from django.db.models.functions import Greatest
 
 from collector.campaigns.models import Campaign, Speaker, Team
 from collector.campaigns.pay_rates import Rates
-from collector.payouts.models import Batch, Claim, Cover, Details, Payment, Settlement
-from collector.payouts.payees import Key, Payee
+from collector.payouts.models import (
+    Batch,
+    Claim,
+    Cover,
+    Details,
+    Payment,
+    Settlement,
+    StaffMember,
+    Tally,
+    Work,
+)
+from collector.payouts.payees import KEY, STAFF, Key, Payee, columns
 
 
 class Claims(NamedTuple):
@@ -43,8 +53,8 @@ class Books:
         """Return the model's rows that belong to this campaign or payee."""
         if isinstance(self.only, Speaker):
             return model.objects.filter(speaker__in=self.speakers)
-        if isinstance(self.only, Team):
-            return model.objects.filter(team=self.only)
+        if self.only:
+            return model.objects.filter(**columns(self.only))
         return model.objects.filter(campaign=self.campaign)
 
     def counted(self, payments: QuerySet[Payment]) -> QuerySet[Payment]:
@@ -92,7 +102,7 @@ class Books:
 
         A removed volunteer has only those who had qualified by then, wherever they are now.
         """
-        if isinstance(self.only, Speaker):
+        if isinstance(self.only, Speaker | StaffMember):
             return {}
         removed = {team.pk for team in self.campaign.teams.filter(volunteer_removed=True)}
         kept = self.campaign.kept_fees()
@@ -116,7 +126,7 @@ class Books:
     def earned(self) -> dict[Key, int]:
         """Each payee's earnings so far, whether paid or not."""
         earned = {}
-        if not isinstance(self.only, Team):
+        if not isinstance(self.only, Team | StaffMember):
             people, rates = self.qualified, self.rates
             earned = {pk: rates[terms].for_speech(ms) for pk, ms, terms, _ in people}
             # The larger of the two, so that someone who qualifies after all is not paid twice.
@@ -124,7 +134,17 @@ class Books:
                 earned[person] = max(hundredths, earned.get(person, 0))
         for team, recruits in self.recruits.items():
             earned[-team] = self.team_rates[team].for_team(len(recruits))
+        if not isinstance(self.only, Speaker | Team):
+            done = self.tallies.filter(state=Work.State.EARNED).values_list("staff")
+            earned |= {STAFF - pk: sum_ for pk, sum_ in done.annotate(Sum("hundredths")) if sum_}
         return earned
+
+    @property
+    def tallies(self) -> QuerySet[Tally]:
+        """The sums of the work of the campaign's staff, or of that one member."""
+        if isinstance(self.only, StaffMember):
+            return self.only.tallies.all()
+        return Tally.objects.filter(staff__campaign=self.campaign)
 
     @cached_property
     def committed(self) -> dict[Key, int]:
@@ -173,13 +193,13 @@ class Books:
         A merged speaker's details are never the survivor's, or a merge could redirect pay.
         """
         rows = self.rows(Details).filter(current=True, **conditions)
-        return {speaker or -team for speaker, team in rows.values_list("speaker", "team")}
+        return set(rows.values_list(KEY, flat=True))
 
     def _totals(self, payments: QuerySet[Payment]) -> dict[Key, int]:
         totals: dict[Key, int] = {}
         person_of = self.survivors.get
-        for speaker, team, hundredths in payments.values_list("speaker", "team", "hundredths"):
-            key = person_of(speaker, speaker) or -team
+        for own, hundredths in payments.values_list(KEY, "hundredths"):
+            key = person_of(own, own)
             totals[key] = totals.get(key, 0) + hundredths
         return totals
 

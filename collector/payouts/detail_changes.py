@@ -51,7 +51,7 @@ def give_own(
 
 def proposed_by_key(keys: Collection[Key]) -> dict[Key, Details]:
     rows = Details.objects.filter(payees.filter_by_keys(keys), proposed=True)
-    return {row.speaker_id or -(row.team_id or 0): row for row in rows}
+    return {payees.key_of_row(row): row for row in rows}
 
 
 @transaction.atomic

@@ -1,17 +1,18 @@
 """Stores a payee's payment details, and erases them once the payee has left and is paid."""
 
 from collections.abc import Collection
+from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from collector.campaigns.models import Speaker
+from collector.campaigns.models import Campaign, Role, Speaker
 from collector.core.refusals import NotAllowed
 from collector.payouts import detail_formats, payees
 from collector.payouts.books import Books
-from collector.payouts.models import Details, Payment
+from collector.payouts.models import Details, Payment, StaffMember, Work
 from collector.payouts.payees import Key, Payee
 
 HAS_LEFT = Q(withdrawn_at__isnull=False) | Q(purged_at__isnull=False)
@@ -23,7 +24,7 @@ def current(payee: Payee) -> Details | None:
 
 def current_by_key(keys: Collection[Key]) -> dict[Key, Details]:
     rows = Details.objects.filter(payees.filter_by_keys(keys), current=True)
-    return {row.speaker_id or -(row.team_id or 0): row for row in rows}
+    return {payees.key_of_row(row): row for row in rows}
 
 
 @transaction.atomic
@@ -89,9 +90,9 @@ def merged_refusal() -> NotAllowed:
     return NotAllowed("merged", message)
 
 
-def is_settled(speaker: Speaker) -> bool:
+def is_settled(payee: Payee) -> bool:
     """Return whether nothing is owed to this person and no payment is in flight."""
-    books = Books(speaker.campaign, speaker)
+    books = Books(payee.campaign, payee)
     in_flight = books.rows(Payment).filter(state__in=Payment.IN_FLIGHT)
     return not books.owed and not in_flight.exists()
 
@@ -103,8 +104,24 @@ def forget_details(speaker: Speaker) -> None:
     """
     details = Details.objects.filter(speaker__in=speaker.same_person().filter(HAS_LEFT))
     if details.exclude(number="").exists() and is_settled(speaker):
-        details.filter(payments=None).delete()
-        details.update(holder="", number="", provider="", current=False)
+        _erase(details)
+
+
+@transaction.atomic
+def forget_staff_details(campaign: Campaign, given_before: datetime) -> None:
+    """Erase the details of staff to whom nothing is or may become due, once they have been removed.
+
+    In a closed campaign, so too for those who stay, if they gave them before this time.
+    """
+    campaign.lock()
+    readable = Details.objects.filter(campaign=campaign, staff__gt=0).exclude(number="")
+    reviewers = campaign.roles.filter(kind=Role.Kind.REVIEWER).values("user")
+    due = ~Q(staff__user__in=reviewers)
+    due |= Q(campaign__state=Campaign.State.CLOSED, given_at__lt=given_before, current=True)
+    for staff in StaffMember.objects.filter(pk__in=readable.filter(due).values("staff")):
+        may_earn = staff.tallies.filter(state=Work.State.SUBMITTED, hundredths__gt=0).exists()
+        if not may_earn and is_settled(staff):
+            _erase(Details.objects.filter(staff=staff))
 
 
 def forget_after_payment(payment_ids: list[int]) -> None:
@@ -118,3 +135,8 @@ def left_with_details() -> QuerySet[Speaker]:
     """Return the speakers who have left and whose details are not yet erased."""
     readable = Details.objects.exclude(number="")
     return Speaker.objects.filter(HAS_LEFT, pk__in=readable.values("speaker"))
+
+
+def _erase(details: QuerySet[Details]) -> None:
+    details.filter(payments=None).delete()
+    details.update(holder="", number="", provider="", current=False)

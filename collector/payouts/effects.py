@@ -46,6 +46,10 @@ class Effect:
     def unlisted(self) -> int:
         return max(len(self.changes) - MOST_LISTED, 0)
 
+    @property
+    def more_to_pay(self) -> Decimal:
+        return as_decimal(sum(new.unpaid - old.unpaid for old, new in self.changes.values()))
+
     def rows(self) -> list[Row]:
         keys = listing.in_order(set(self.changes))[:MOST_LISTED]
         people = payees.load(keys)

@@ -108,3 +108,4 @@ class ChangeDecisionForm(forms.Form):
 class PayeeForm(forms.Form):
     speaker = forms.UUIDField(required=False)
     team = forms.IntegerField(required=False)
+    staff = forms.IntegerField(required=False)

@@ -27,14 +27,14 @@ NEVER_LEFT = "The bank never got it."
 def entries_of(campaign: Campaign) -> QuerySet[Entry]:
     """Return the campaign's ledger, the newest entry first."""
     entries = Entry.objects.filter(payment__campaign=campaign).order_by("-pk")
-    payments = Payment.objects.select_related("batch", "speaker", "team")
+    payments = Payment.objects.select_related("batch", *Payment.PAYEES)
     return entries.prefetch_related("user", Prefetch("payment", payments))
 
 
 def payments_of(batch: Batch) -> QuerySet[Payment]:
     """Return a batch's payments, each with the `note` of its latest entry."""
     latest = Entry.objects.filter(payment=OuterRef("pk")).order_by("-pk").values("note")[:1]
-    payments = batch.payments.select_related("speaker", "team", "details").order_by("pk")
+    payments = batch.payments.select_related("details", *Payment.PAYEES).order_by("pk")
     return payments.annotate(note=Subquery(latest))
 
 
@@ -157,7 +157,7 @@ def _details_of(payment_ids: list[int]) -> QuerySet[Details]:
     """Return the details that these payments used, and the payees' copies of them."""
     used = Details.objects.filter(payments__in=payment_ids)
     same = used.filter(
-        Q(speaker=OuterRef("speaker")) | Q(team=OuterRef("team")),
+        Q(speaker=OuterRef("speaker")) | Q(team=OuterRef("team")) | Q(staff=OuterRef("staff")),
         **{field: OuterRef(field) for field in ("holder", "number", "provider")},
     )
     return Details.objects.filter(Exists(same), keyed_hash__in=used.values("keyed_hash"))

@@ -1,17 +1,19 @@
-"""Builds the rows of one page of payees, batches or volunteers, in a fixed number of queries."""
+"""Builds the rows of one page of payees, batches, volunteers or staff, in a fixed number of queries."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from django.db.models import Sum
+from django.db.models import Count, QuerySet, Sum
 
-from collector.campaigns.models import Campaign, Team
+from collector.campaigns.models import Campaign, Role, Team
+from collector.campaigns.pay_rates import MINUTE_MS
 from collector.checks import voice_groups
-from collector.payouts import detail_changes, details, holds, payees
+from collector.payouts import detail_changes, details, holds, payees, work
 from collector.payouts.books import Books
 from collector.payouts.holds import Reason, Waiting
-from collector.payouts.models import Batch, Details, Payment
+from collector.payouts.models import Batch, Details, Payment, StaffMember, Work
 from collector.payouts.money import as_decimal
 from collector.payouts.payees import Key, Payee
 from collector.recordings import speaker_flags
@@ -62,8 +64,23 @@ class VolunteerRow:
     has_details: bool
 
 
+@dataclass(frozen=True)
+class StaffRow:
+    """A transcriber or reviewer, with their work and what it has earned."""
+
+    staff: StaffMember
+    has_role: bool
+    verified_minutes: float
+    decisions: int
+    unverified: Decimal  # What their submitted transcripts will earn.
+    unverifiable: int  # Of those, the ones whose recordings were rejected or erased.
+    earned: Decimal
+    owed: Decimal
+    has_details: bool
+
+
 def in_order(keys: set[Key] | Mapping[Key, int]) -> list[Key]:
-    """Sort payees: speakers in the order that they joined, then volunteers."""
+    """Sort payees: speakers in the order that they joined, then volunteers, then staff."""
     ordered = sorted(keys, key=abs)
     return [key for key in ordered if key > 0] + [key for key in ordered if key < 0]
 
@@ -126,4 +143,36 @@ def volunteer_rows(campaign: Campaign, teams: Sequence[Team]) -> list[VolunteerR
             -team.pk in usable,
         )
         for team in teams
+    ]
+
+
+def staff_of(campaign: Campaign) -> QuerySet[StaffMember]:
+    return campaign.staff.select_related("user").order_by("user__name", "pk")
+
+
+def staff_rows(campaign: Campaign, staff: Sequence[StaffMember]) -> list[StaffRow]:
+    books, keys = Books(campaign), [payees.key_of(it) for it in staff]
+    usable = {key for key, given in details.current_by_key(keys).items() if not given.failed}
+    roles = set(campaign.roles.filter(kind=Role.Kind.REVIEWER).values_list("user", flat=True))
+    unverifiable = dict(work.unverifiable(staff).values_list("staff").annotate(Count("pk")))
+    ms, decisions, unverified = Counter[int](), Counter[int](), Counter[int]()
+    for tally in books.tallies.filter(staff__in=staff):
+        if tally.state == Work.State.SUBMITTED:
+            unverified[tally.staff_id] += tally.hundredths
+        elif tally.state == Work.State.EARNED:
+            ms[tally.staff_id] += tally.ms
+            decisions[tally.staff_id] += tally.count * (tally.kind != Work.Kind.TRANSCRIPT)
+    return [
+        StaffRow(
+            it,
+            it.user_id in roles,
+            ms[it.pk] / MINUTE_MS,
+            decisions[it.pk],
+            as_decimal(unverified[it.pk]),
+            unverifiable.get(it.pk, 0),
+            as_decimal(books.earned.get(key, 0)),
+            as_decimal(books.owed.get(key, 0)),
+            key in usable,
+        )
+        for it, key in zip(staff, keys, strict=True)
     ]

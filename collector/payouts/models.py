@@ -1,4 +1,4 @@
-"""Defines payment details, batches, payments and the ledger.
+"""Defines payment details, batches, payments, the ledger, and the work that staff are paid for.
 
 Sums are whole hundredths of the currency, since SQLite adds decimals as floats.
 """
@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from collector.campaigns.models import Campaign, Speaker, Team
 from collector.payouts.money import as_decimal
+from collector.recordings.models import Recording
 
 
 def reference_of(payment_id: int) -> str:
@@ -19,19 +20,41 @@ def reference_of(payment_id: int) -> str:
     return f"PAY{payment_id:07d}"
 
 
+class StaffMember(models.Model):
+    """Someone who has transcribed or reviewed in a campaign. The row outlives their role."""
+
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="staff")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="staff_in")
+    is_held = models.BooleanField(default=False)  # A coordinator keeps their pay out of batches.
+    joined_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["campaign", "user"], name="on_staff_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def name(self) -> str:
+        return str(self.user)
+
+
 class PayeeRow(models.Model):
-    """A row about one speaker, or about one team's volunteer."""
+    """A row about one speaker, one team's volunteer or one member of staff."""
+
+    PAYEES = ("speaker", "team", "staff__user")  # For `select_related`.
 
     campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="+")
     speaker = models.ForeignKey(Speaker, models.PROTECT, null=True, related_name="+")
     team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="+")
+    staff = models.ForeignKey(StaffMember, models.PROTECT, null=True, related_name="+")
 
     class Meta:
         abstract = True
 
     @property
-    def payee(self) -> Speaker | Team:
-        payee = self.speaker or self.team
+    def payee(self) -> Speaker | Team | StaffMember:
+        payee = self.speaker or self.team or self.staff
         assert payee is not None
         return payee
 
@@ -69,7 +92,7 @@ class Details(PayeeRow):
             models.UniqueConstraint(
                 fields=[payee], condition=models.Q(current=True), name=f"one_account_a_{payee}"
             )
-            for payee in ("speaker", "team")
+            for payee in ("speaker", "team", "staff")
         ]
 
     @property
@@ -183,3 +206,53 @@ class Revocation(PayeeRow):
     """A moment before which all of a payee's links are void."""
 
     at = models.DateTimeField(auto_now_add=True)
+
+
+class Work(models.Model):
+    """A piece of a staff member's work. It outlives its recording. See `payouts.work`."""
+
+    class Kind(models.TextChoices):
+        TRANSCRIPT = "transcript", "Transcripts"
+        CHECK = "check", "Transcripts checked"
+        DECISION = "decision", "Takes decided"
+        HEARING = "hearing", "Speakers heard"
+
+    class State(models.TextChoices):
+        EARNED = "earned"
+        # Only a transcript is ever in these two.
+        SUBMITTED = "submitted"
+        RETURNED = "returned"
+
+    staff = models.ForeignKey(StaffMember, models.PROTECT, related_name="works", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind)
+    state = models.CharField(max_length=9, choices=State, default=State.EARNED)
+    recording = models.ForeignKey(Recording, models.SET_NULL, null=True, related_name="+")
+    # The audio that a transcript covered. When one of some parts is widened, that is new work.
+    covers_ms = models.PositiveIntegerField(default=0)
+    audio_ms = models.PositiveIntegerField(default=0)  # Of that, what it is paid for.
+    rate = models.PositiveBigIntegerField()  # For a minute of transcript, or else for the piece.
+
+    class Meta:
+        indexes = [models.Index(fields=["staff", "state"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["staff", "kind", "recording", "covers_ms"], name="earns_once"
+            )
+        ]
+
+
+class Tally(models.Model):
+    """The sum of one person's works of one kind, state and rate, so that no page adds them up."""
+
+    staff = models.ForeignKey(StaffMember, models.PROTECT, related_name="tallies")
+    kind = models.CharField(max_length=10, choices=Work.Kind)
+    state = models.CharField(max_length=9, choices=Work.State)
+    rate = models.PositiveBigIntegerField()
+    count = models.PositiveIntegerField(default=0)
+    ms = models.PositiveBigIntegerField(default=0)
+    hundredths = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["staff", "kind", "state", "rate"], name="one_tally")
+        ]

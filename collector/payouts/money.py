@@ -1,10 +1,10 @@
-"""Converts and formats sums of money, and tells speakers what their terms pay."""
+"""Converts and formats sums of money, and tells people what they are paid."""
 
 from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
-from collector.campaigns.models import Terms
+from collector.campaigns.models import Campaign, Terms
 
 SIGNS = {"INR": "₹", "BDT": "৳", "EUR": "€", "GBP": "£", "NGN": "₦"}
 
@@ -24,8 +24,8 @@ def format_amount(amount: Decimal, currency: str) -> str:
     return f"{'−' if amount < 0 else ''}{sign_of(currency)}{digits}"
 
 
-def pay_sentence(terms: Terms, currency: str) -> str:
-    """Describe to a speaker what these terms pay."""
+def pay_sentence(terms: Terms, currency: str, *, reads: bool = False) -> str:
+    """Describe to a speaker what these terms pay and, if the speaker `reads`, what that earns."""
     parts = []
     if terms.qualifying_pay:
         parts.append(_("You get %s for finishing.") % format_amount(terms.qualifying_pay, currency))
@@ -35,6 +35,11 @@ def pay_sentence(terms: Terms, currency: str) -> str:
             "cap": format_amount(terms.extra_pay_cap, currency),
         }
         parts.append(_("Each extra minute of speech adds %(rate)s, up to %(cap)s.") % sums)
+    if parts and reads and terms.reading_s:
+        limit = _("Sentences that you read aloud count for up to %d seconds.")
+        parts.append(limit % terms.reading_s)
+    elif parts and reads:
+        parts.append(_("Only speech in your own words counts, not sentences that you read aloud."))
     if parts and terms.waits_for_team:
         parts.append(_("You are paid once your whole team has finished."))
     return " ".join(parts) or _("This is unpaid.")
@@ -52,9 +57,19 @@ def fee_sentence(terms: Terms, currency: str) -> str:
     return " ".join(parts) or _("This is unpaid.")
 
 
-def qualified_message(terms: Terms, currency: str) -> str:
+def work_sentence(campaign: Campaign) -> str:
+    """Describe to staff what the work that they do now earns."""
+    rates = [
+        (campaign.transcribed_minute_pay, "Each verified minute of transcribed audio earns %s."),
+        (campaign.decision_pay, "Each decision earns %s."),
+    ]
+    parts = [text % format_amount(rate, campaign.currency) for rate, text in rates if rate]
+    return " ".join(parts) or "Transcribing and reviewing are unpaid at present."
+
+
+def qualified_message(terms: Terms, currency: str, *, reads: bool) -> str:
     """Tell a speaker who has qualified what happens next."""
     if not terms.is_paid:
         return _("There is nothing more to do. Extra recordings are welcome.")
     checked = _("The organiser checks the recordings, and then pays.")
-    return f"{pay_sentence(terms, currency)} {checked}"
+    return f"{pay_sentence(terms, currency, reads=reads)} {checked}"

@@ -11,7 +11,7 @@ from accounts.models import User
 from collector.campaigns import audit_log
 from collector.campaigns.models import Speaker
 from collector.core.refusals import Conflict
-from collector.payouts import batches, details, holds, ledger
+from collector.payouts import batches, details, holds, ledger, payees
 from collector.payouts.books import Books
 from collector.payouts.holds import Waiting
 from collector.payouts.models import Batch, Claim, Details, Payment
@@ -41,7 +41,7 @@ class Outgoing:
 
     def __init__(self, batch: Batch) -> None:
         in_flight = batch.payments.filter(state__in=Payment.IN_FLIGHT).order_by("pk")
-        self.payments = list(in_flight.select_related("details", "speaker", "team"))
+        self.payments = list(in_flight.select_related("details", *Payment.PAYEES))
         self.is_sent = any(it.state == State.SENT for it in self.payments)
         self.books = Books(batch.campaign, before=batch)
         self._claimed = self._load_claims()
@@ -82,7 +82,7 @@ class Outgoing:
         return found
 
     def _change_of(self, payment: Payment) -> Change | None:
-        key = payment.speaker_id or -(payment.team_id or 0)
+        key = payees.key_of_row(payment)
         if survivor := self.books.survivors.get(key):
             return Change(payment, 0, f"They were merged into {Speaker(pk=survivor)}.")
         payable, is_current = self._payable(payment, key), _is_current(payment.details)
@@ -148,6 +148,7 @@ def _approve_part(change: Change, user: User) -> Payment:
         campaign_id=old.campaign_id,
         speaker_id=old.speaker_id,
         team_id=old.team_id,
+        staff_id=old.staff_id,
         details_id=old.details_id,
         hundredths=change.hundredths,
     )

@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from collector.core.api import MAX_ID
-from collector.payouts import bank_files, holds, team_progress
+from collector.payouts import bank_files, holds, payees, team_progress
 
 TEAM_AMOUNT: dict[str, Any] = {"max_digits": 16, "decimal_places": 2}
 
@@ -17,12 +17,19 @@ def money(**options: Any) -> serializers.DecimalField:
 class PayeeSerializer(serializers.Serializer):
     name = serializers.CharField()
     speaker = serializers.UUIDField(source="uuid", required=False, help_text="For a speaker.")
-    id = serializers.IntegerField(help_text="The team's id, or the number in a pseudonym.")
+    id = serializers.IntegerField(
+        help_text="The team's id, the staff member's, or the number in a pseudonym."
+    )
+    kind = serializers.SerializerMethodField(help_text="speaker, volunteer or staff.")
+
+    def get_kind(self, payee: payees.Payee) -> str:
+        return payees.kind_of(payee)
 
 
 class WhichPayeeSerializer(serializers.Serializer):
     speaker = serializers.UUIDField(required=False)
     team = serializers.IntegerField(required=False, help_text="If there is no speaker.")
+    staff = serializers.IntegerField(required=False, help_text="If there is no speaker or team.")
 
 
 class PayDetailsSerializer(serializers.Serializer):
@@ -130,6 +137,26 @@ class VolunteerFeesSerializer(serializers.Serializer):
     has_details = serializers.BooleanField()
 
 
+class StaffPaySerializer(serializers.Serializer):
+    staff = PayeeSerializer()
+    email = serializers.EmailField(source="staff.user.email")
+    has_role = serializers.BooleanField(help_text="False once they are removed.")
+    held = serializers.BooleanField(source="staff.is_held")
+    verified_minutes = serializers.FloatField()
+    decisions = serializers.IntegerField()
+    unverified = money(help_text="What their submitted transcripts will earn.")
+    unverifiable = serializers.IntegerField(
+        help_text="Submitted transcripts whose recordings were then rejected or erased."
+    )
+    earned = money()
+    owed = money()
+    has_details = serializers.BooleanField()
+
+
+class StaffHoldSerializer(serializers.Serializer):
+    held = serializers.BooleanField(help_text="True keeps their pay out of batches.")
+
+
 class LedgerEntrySerializer(serializers.Serializer):
     at = serializers.DateTimeField()
     reference = serializers.CharField(source="payment.reference")
@@ -229,7 +256,9 @@ class StatementSerializer(serializers.Serializer):
     waiting = serializers.ListField(child=serializers.CharField(), help_text="Why, in sentences.")
     summary = serializers.CharField(help_text="What is owed and paid, in sentences.")
     rates = serializers.CharField(help_text="What their terms pay, in sentences.")
-    required_ms = serializers.IntegerField(help_text="The speech that qualifies a speaker.")
+    required_ms = serializers.IntegerField(
+        help_text="The speech that qualifies a speaker. 0 for staff."
+    )
     can_give_up = serializers.BooleanField(help_text="Some unsent pay rests on erased speech.")
     claim_reference = serializers.CharField(
         allow_null=True, help_text="After a withdrawal: what they quote to the organiser."

@@ -1,6 +1,6 @@
 """Serves the API for one payee's statement and payment details.
 
-They are for that speaker or volunteer, whoever holds their pay link, and their coordinators.
+They are for that payee, whoever holds their pay link, and their coordinators.
 """
 
 from dataclasses import asdict
@@ -17,13 +17,14 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.models import User
+from accounts.permissions import IsAccount
 from collector.campaigns.guards import StaffView, own_speaker
 from collector.campaigns.models import Role, Speaker, Team
 from collector.campaigns.roles import is_coordinator, speakers_of, visible_teams
 from collector.core.api import api_responses, caller, validated_data
 from collector.core.views import absolute_url
 from collector.payouts import detail_changes, details, erasures, payees, statements
-from collector.payouts.models import Details
+from collector.payouts.models import Details, StaffMember
 from collector.payouts.money import sign_of
 from collector.payouts.payees import Payee
 from collector.payouts.serializers import PayDetailsSerializer, StatementSerializer
@@ -140,6 +141,43 @@ class SpeakerDetailsView(StaffView):
         return _set_as_coordinator(request, payees.person(speaker), self.user)
 
 
+class MyPayView(APIView):
+    """It asks for no role, since someone who was removed keeps what they earned."""
+
+    permission_classes = [IsAccount]
+
+    @statement_schema
+    def get(self, request: Request, slug: str) -> Response:
+        """What the caller has earned by transcribing and reviewing. 404 before any such work."""
+        staff = _own_staff(request, slug)
+        return _statement(request, staff, payees.pay_path(staff, request))
+
+
+class MyDetailsView(APIView):
+    permission_classes = [IsAccount]
+
+    @own_details_schema
+    def put(self, request: Request, slug: str) -> Response:
+        """Give or correct the caller's payment details. 202 if the change waits for a person."""
+        return _give_own(request, _own_staff(request, slug), caller(request))
+
+
+class StaffPayView(StaffView):
+    @statement_schema
+    def get(self, request: Request, slug: str, staff_id: int) -> Response:
+        """Any transcriber's or reviewer's statement."""
+        staff = get_object_or_404(self.campaign.staff, pk=staff_id)
+        return _statement(request, staff, payees.pay_path(staff))
+
+
+class StaffDetailsView(StaffView):
+    @details_schema
+    def put(self, request: Request, slug: str, staff_id: int) -> Response:
+        """Enter payment details on a staff member's behalf."""
+        staff = get_object_or_404(self.campaign.staff, pk=staff_id)
+        return _set_as_coordinator(request, staff, self.user)
+
+
 def _statement(request: Request, payee: Payee, path: str) -> Response:
     found, currency = statements.statement_of(payee), payee.campaign.currency
     body = asdict(found.earnings) | {
@@ -151,7 +189,7 @@ def _statement(request: Request, payee: Payee, path: str) -> Response:
         "waiting": found.waiting,
         "summary": found.summary,
         "rates": found.rates,
-        "required_ms": payee.terms.required_ms,
+        "required_ms": 0 if isinstance(payee, StaffMember) else payee.terms.required_ms,
         "can_give_up": found.can_give_up,
         "claim_reference": found.claim_reference,
         "link": absolute_url(request, path),
@@ -192,6 +230,10 @@ def _own_person(request: Request, speaker_id: UUID) -> Speaker:
     if person is None:
         raise details.merged_refusal()
     return person
+
+
+def _own_staff(request: Request, slug: str) -> StaffMember:
+    return get_object_or_404(caller(request).staff_in, campaign__slug=slug)
 
 
 def _visible_team(view: StaffView, team_id: int) -> Team:

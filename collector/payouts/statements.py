@@ -11,17 +11,29 @@ from django.db.models import Q, Sum
 from django.utils.translation import gettext as _
 
 from collector.campaigns.models import Campaign, Speaker, Team
+from collector.campaigns.pay_rates import MINUTE_MS
 from collector.payouts import detail_changes, details, payees
 from collector.payouts.books import Books
 from collector.payouts.detail_formats import banks_take
 from collector.payouts.holds import CHANGED, UNHEARD, Reason, Waiting
 from collector.payouts.ledger import State
-from collector.payouts.models import Details, Payment
-from collector.payouts.money import as_decimal, fee_sentence, format_amount, pay_sentence
+from collector.payouts.models import Details, Payment, StaffMember, Work
+from collector.payouts.money import (
+    as_decimal,
+    fee_sentence,
+    format_amount,
+    pay_sentence,
+    work_sentence,
+)
 from collector.payouts.payees import Key, Payee, key_of
 from collector.recordings.models import Recording
 
 Status = Recording.Status
+TRANSCRIPT_STATES: dict[str, str] = {
+    Work.State.EARNED: "verified",
+    Work.State.SUBMITTED: "not yet checked",
+    Work.State.RETURNED: "sent back",
+}
 
 
 @dataclass(frozen=True)
@@ -52,7 +64,7 @@ class Earnings:
 
 @dataclass(frozen=True)
 class Line:
-    """One line of a statement: a take, a fee, or a sum that tops them up."""
+    """One line of a statement: a take, a fee, work at one rate, or a sum that tops them up."""
 
     label: str
     amount: Decimal
@@ -62,6 +74,7 @@ class Line:
     credited_ms: int | None = None
     # What it moved the total by, in whole seconds, so that the rows add up as they are shown.
     shown_ms: int = 0
+    is_read: bool = False
 
 
 @dataclass(frozen=True)
@@ -114,8 +127,12 @@ class Statement:
     @property
     def rates(self) -> str:
         """What the payee's terms pay."""
-        describe = pay_sentence if isinstance(self.payee, Speaker) else fee_sentence
-        return describe(self.payee.terms, self.payee.campaign.currency)
+        if isinstance(self.payee, StaffMember):
+            return work_sentence(self.payee.campaign)
+        terms, currency = self.payee.terms, self.payee.campaign.currency
+        if isinstance(self.payee, Team):
+            return fee_sentence(terms, currency)
+        return pay_sentence(terms, currency, reads=any(line.is_read for line in self.lines))
 
     @property
     def can_give_up(self) -> bool:
@@ -131,8 +148,10 @@ def statement_of(payee: Payee) -> Statement:
     waiting = Waiting(books)
     if isinstance(payee, Speaker):
         lines = _speaker_lines(books, payee)
-    else:
+    elif isinstance(payee, Team):
         lines = _volunteer_lines(waiting, payee)
+    else:
+        lines = _staff_lines(books)
     payments = books.rows(Payment).exclude(state=State.CANCELLED)
     return Statement(
         payee,
@@ -196,11 +215,19 @@ def _speaker_lines(books: Books, speaker: Speaker) -> list[Line]:
         Status.ACCEPTED: _("Another recording counts for this one"),
     }
     takes = Recording.objects.filter(speaker__in=books.speakers).order_by("pk")
-    rows = takes.values_list("uuid", "received_at", "status", "credited_ms")
+    rows = takes.values_list(
+        "uuid", "received_at", "status", "credited_ms", "voiced_ms", "is_read", "stimulus"
+    )
+    counted = {stimulus for _uuid, _at, _status, ms, *_more, stimulus in rows if ms and stimulus}
     kept_ms = max((ms for _pk, ms, _terms, _team in books.qualified), default=0)
     lines, so_far_ms, so_far = [], 0, 0
-    for number, (uuid, received_at, status, credited_ms) in enumerate(rows, 1):
+    for number, row in enumerate(rows, 1):
+        uuid, received_at, status, credited_ms, voiced_ms, is_read, stimulus = row
         note = "" if credited_ms else notes[status]
+        if is_read and 0 < credited_ms < (voiced_ms or 0):
+            note = _("Read aloud, so only a part counts")
+        elif is_read and status == Status.ACCEPTED and not credited_ms and stimulus not in counted:
+            note = _("Read aloud, so it does not count")
         if so_far_ms < rates.required_ms <= so_far_ms + credited_ms:
             note = _("Finished with this one")
         shown_ms = ((so_far_ms + credited_ms) // 1000 - so_far_ms // 1000) * 1000
@@ -208,7 +235,7 @@ def _speaker_lines(books: Books, speaker: Speaker) -> list[Line]:
         added = rates.for_speech(so_far_ms) - so_far if credited_ms else 0
         so_far += added
         label = _("Recording %d") % number
-        take = (str(uuid), received_at, credited_ms, shown_ms)
+        take = (str(uuid), received_at, credited_ms, shown_ms, is_read)
         lines.append(Line(label, as_decimal(added), note, *take))
     if (kept := rates.for_speech(kept_ms) if kept_ms else 0) > so_far:
         lines.append(Line(_("Earned with erased recordings"), as_decimal(kept - so_far)))
@@ -230,4 +257,21 @@ def _volunteer_lines(waiting: Waiting, team: Team) -> list[Line]:
     if bonus := rates.for_team(len(recruits)) - rates.fee * len(recruits):
         note = "" if len(payable) >= rates.team_size else waits
         lines.append(Line(_("Bonus for a full team"), as_decimal(bonus), note))
+    return lines
+
+
+def _staff_lines(books: Books) -> list[Line]:
+    """Return a line for each kind of work at each rate. Unverified transcripts add nothing yet."""
+    lines, currency = [], books.campaign.currency
+    tallies = books.tallies.order_by("state", "pk")
+    for tally in sorted(tallies, key=lambda it: Work.Kind.values.index(it.kind)):
+        rate, amount = format_amount(as_decimal(tally.rate), currency), as_decimal(tally.hundredths)
+        label, note = tally.get_kind_display(), f"{tally.count:,} at {rate} each"
+        if tally.kind == Work.Kind.TRANSCRIPT:
+            minutes = f"{tally.ms / MINUTE_MS:,.2f} minutes"
+            label += f" {TRANSCRIPT_STATES[tally.state]}"
+            note = f"{tally.count:,}, with {minutes} at {rate} a minute"
+        if tally.state != Work.State.EARNED:
+            note, amount = f"{note}: {format_amount(amount, currency)} once verified", Decimal(0)
+        lines.append(Line(label, amount, note))
     return lines

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.codes import grouped
-from collector.campaigns import coverage, roles
+from collector.campaigns import configuration, coverage, roles
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role, Speaker
 from collector.campaigns.teams import invite_link
@@ -30,6 +30,7 @@ from collector.payouts import (
     payees,
     sending,
     statements,
+    work,
 )
 from collector.payouts.books import Books
 from collector.payouts.confirmation import confirm
@@ -41,7 +42,7 @@ from collector.payouts.forms import (
     SettlingForm,
 )
 from collector.payouts.holds import Waiting
-from collector.payouts.models import Payment
+from collector.payouts.models import Payment, StaffMember, Work
 from collector.payouts.money import as_decimal, format_amount
 from collector.payouts.payees import Payee
 from collector.payouts.team_progress import members_of, with_counts
@@ -59,7 +60,11 @@ def overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     context = {
         "campaign": campaign,
         "money": statements.totals(waiting),
-        "unpaid": not any(it.pays_anyone for it in books.rates.values()),
+        "unpaid": not (
+            any(it.pays_anyone for it in books.rates.values())
+            or campaign.pays_staff
+            or books.earned
+        ),
         "ready": len(waiting.ready),
         "ready_sum": as_decimal(sum(waiting.ready.values())),
         "waiting": waiting.totals(),
@@ -229,8 +234,12 @@ def mark_payment(request: HttpRequest, campaign: Campaign, pk: int) -> HttpRespo
 
 @role_required(Role.Kind.COORDINATOR)
 def closing_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    """List those who fell short. A POST settles with them, or with teams that are not full."""
+    """List those who fell short. A POST closes, or settles with them or with short teams."""
     action = request.POST.get("action")
+    if action == "close":
+        with reporting(request, "The campaign is closed."):
+            configuration.set_state(campaign, visitor(request), Campaign.State.CLOSED)
+        return redirect(request.path)
     form = SettlingForm(request.POST if action == "short" else None)
     if action != "teams" and not form.is_valid():
         return render(
@@ -266,6 +275,20 @@ def team_statement(request: HttpRequest, campaign: Campaign, pk: int) -> HttpRes
     return _statement_page(request, campaign, get_object_or_404(campaign.teams, pk=pk))
 
 
+@role_required(Role.Kind.COORDINATOR)
+def staff_statement(request: HttpRequest, campaign: Campaign, staff_id: int) -> HttpResponse:
+    """Show a staff member's statement. A POST can also hold their pay, or allow more."""
+    staff = get_object_or_404(campaign.staff, pk=staff_id)
+    action, user = request.POST.get("action"), visitor(request)
+    if action == "unverifiable":
+        allow = partial(work.pay_unverifiable, staff, user)
+        return confirm(request, campaign, "Pay for them unchecked?", allow, request.path)
+    if action in ("hold", "release"):
+        work.set_held(staff, user, held=action == "hold")
+        return redirect(request.path)
+    return _statement_page(request, campaign, staff)
+
+
 @role_required(Role.Kind.VOLUNTEER)
 def team_page(request: HttpRequest, campaign: Campaign, team_id: int) -> HttpResponse:
     """Show a volunteer their invite link, their speakers' progress and their earnings."""
@@ -296,6 +319,9 @@ def _closing_context(request: HttpRequest, campaign: Campaign) -> dict[str, Any]
         "campaign": campaign,
         "is_closed": campaign.state == Campaign.State.CLOSED,
         "held": campaign.recordings.filter(status=Recording.Status.HELD).count(),
+        "unverified": sum(
+            it.count for it in books.tallies.filter(state=Work.State.SUBMITTED, rate__gt=0)
+        ),
         "unsettled": len(offers),
         "pro_rata": as_decimal(sum(offers.values())),
         "in_short_teams": len(holds.in_short_teams(books)),
@@ -327,6 +353,7 @@ def _statement_page(request: HttpRequest, campaign: Campaign, payee: Payee) -> H
             "link": absolute_url(request, payees.pay_path(payee)),
             "form": form,
             "settlement": settlement if can_settle else None,
+            "unverifiable": isinstance(payee, StaffMember) and work.unverifiable([payee]).count(),
         }
         return render(request, "payouts/statement.html", context)
     return redirect(request.path)

@@ -34,6 +34,8 @@ def purge_expired(lease: Lease) -> None:
             speaker.campaign.lock()
             speaker.refresh_from_db()
             details.forget_details(speaker)
+    months = campaign.current_consent().retention_months
+    details.forget_staff_details(campaign, months_before(now, months))
     withdrawal.truncate_wal()
     lease.finish()
 

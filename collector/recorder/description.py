@@ -14,6 +14,7 @@ from collector.campaigns.language_names import own_name
 from collector.campaigns.models import Campaign, Language
 from collector.core.language import interface_for
 from collector.payouts.money import pay_sentence
+from stimuli.models import Stimulus
 
 # An allowance for looking, pausing and listening back, and for the form at the start.
 MINUTES_PER_VOICED_MINUTE = 2.5
@@ -49,7 +50,7 @@ def describe(campaign: Campaign, language: Language) -> dict[str, Any]:
         "eligibility_question": translated(question)
         or _("Can you speak %s comfortably?") % _shown_name(language),
         "minutes": math.ceil(terms.required_s / 60 * MINUTES_PER_VOICED_MINUTE + MINUTES_TO_JOIN),
-        "pay": pay_sentence(terms, campaign.currency),
+        "pay": pay_sentence(terms, campaign.currency, reads=terms.is_paid and _has_sentences(campaign)),
         "instructions": [translated(line) for line in instructions.splitlines() if line.strip()],
         "instructions_audio": _path(
             language.spoken or ("" if language.instructions else campaign.spoken)
@@ -76,6 +77,10 @@ def _shown_name(language: Language) -> str:
     if name == language.name and get_language() != "en":
         return own_name(language.code, name)
     return name
+
+
+def _has_sentences(campaign: Campaign) -> bool:
+    return campaign.pool.filter(retired=False, kind=Stimulus.Kind.SENTENCE).exists()
 
 
 def _path(name: str) -> str | None:

@@ -56,20 +56,21 @@ def feedback_for(recording: Recording) -> dict[str, Any]:
 def progress_of(speaker: Speaker) -> Progress:
     """Return the progress of a speaker and all who are merged with them."""
     takes = _take_figures(speaker.person_id)
-    statuses = Counter(status for status, _, _ in takes)
-    credited_s = sum(credited_ms for _, _, credited_ms in takes) / 1000
+    statuses = Counter(status for status, *_ in takes)
+    credited_s = sum(credited_ms for _, _, credited_ms, _ in takes) / 1000
     terms = (speaker.merged_into or speaker).terms
     qualified = qualifies(credited_s, terms.required_s)
+    currency, reads = speaker.campaign.currency, any(is_read for *_, is_read in takes)
     return Progress(
         recordings=len(takes),
         pending=statuses[Recording.Status.PENDING],
         held=statuses[Recording.Status.HELD],
-        duration_s=sum(duration_ms or 0 for _, duration_ms, _ in takes) / 1000,
+        duration_s=sum(duration_ms or 0 for _, duration_ms, *_ in takes) / 1000,
         credited_s=credited_s,
         required_s=terms.required_s,
         qualified=qualified,
         is_paid=terms.is_paid,
-        next_step=qualified_message(terms, speaker.campaign.currency) if qualified else "",
+        next_step=qualified_message(terms, currency, reads=reads) if qualified else "",
     )
 
 
@@ -120,4 +121,4 @@ def _flags(recording: int) -> QuerySet:
 @prepared
 def _take_figures(person: int) -> QuerySet:
     takes = Recording.objects.filter(speaker__in=speakers_who_are(person))
-    return takes.values_list("status", "duration_ms", "credited_ms")
+    return takes.values_list("status", "duration_ms", "credited_ms", "is_read")

@@ -8,15 +8,20 @@ from collections.abc import Iterable, Mapping
 from uuid import UUID
 
 from django.db import transaction
+from django.dispatch import Signal
 
 from collector.core.refusals import Conflict, Gone, NotAllowed, Refusal
 from collector.recordings import decisions
 from collector.recordings.models import Decision, Recording
 from collector.review import queue
+from collector.review.filters import Filter
 from collector.review.models import SecondOpinion
 from collector.review.reviewer import Reviewer
 
 MOST_AT_ONCE = 100
+# Sent by a campaign, under its lock, just before a `user`'s `verdict` on `recordings` is stored.
+# `was_asked` says that it is on one recording alone, which waited in the queue.
+deciding = Signal()
 
 
 @transaction.atomic
@@ -28,6 +33,10 @@ def decide(
     campaign, user = reviewer.campaign, reviewer.user
     reason, tags = decisions.validate_reason(verdict, reason), decisions.validate_tags(tags)
     if not _is_repeat(versions, user_id=user.pk, verdict=verdict, reason=reason, tags=tags):
+        was_asked = len(recordings) == 1 and bool(
+            queue.Queue(reviewer, Filter()).still_waiting([recordings[0].pk])
+        )
+        _announce(reviewer, recordings, verdict, was_asked)
         decisions.decide(campaign, recordings, user, verdict, reason, tags=tags, seen=versions)
     queue.release_claims(recordings)
     versions = decisions.versions(recordings)
@@ -53,6 +62,7 @@ def give_opinion(
     decision = queue.opinions_wanted(reviewer).filter(recording=recording).first()
     if decision is None or decisions.versions([recording])[recording.pk] != version:
         raise Conflict("stale", "This recording does not need a second opinion from you now.")
+    _announce(reviewer, [recording], verdict, was_asked=True)
     SecondOpinion.objects.create(
         decision=decision, user=reviewer.user, verdict=verdict, reason=reason, tags=tags
     )
@@ -84,6 +94,13 @@ def undo(reviewer: Reviewer, recording: Recording, version: int) -> None:
 def undo_decisions(reviewer: Reviewer, seen: Mapping[UUID, int]) -> None:
     """Take back the standing decisions on all the recordings in `seen`, or on none."""
     _undo_decisions(reviewer, *_lock_chosen(reviewer, seen))
+
+
+def _announce(
+    reviewer: Reviewer, recordings: list[Recording], verdict: str, was_asked: bool
+) -> None:
+    about = {"recordings": recordings, "verdict": verdict, "was_asked": was_asked}
+    deciding.send(reviewer.campaign, user=reviewer.user, **about)
 
 
 def _undo_decisions(

@@ -12,6 +12,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from collector.core.refusals import Conflict, Gone, NotAllowed, Refusal
+from collector.payouts import work
 from collector.recordings.models import Recording
 from collector.recordings.playback import has_video
 from collector.review.reviewer import Reviewer
@@ -109,7 +110,10 @@ def begin(transcript: Transcript) -> None:
 
 @transaction.atomic
 def apply(pk: int, reviewer: Reviewer, change: Change) -> Transcript:
-    """Save a change and move the transcript to its next state. Repeating one changes nothing."""
+    """Save a change and move the transcript to its next state. Repeating one changes nothing.
+
+    Any but a mere edit needs the campaign's lock, since it can change what is owed.
+    """
     transcript = Transcript.objects.select_for_update().filter(pk=pk).first()
     if transcript is None:
         raise Gone("deleted", "This recording has been withdrawn.")
@@ -133,6 +137,8 @@ def apply(pk: int, reviewer: Reviewer, change: Change) -> Transcript:
             transcript.checker, transcript.claimed_until = reviewer.user, None
     if change.action == Action.SUBMIT:
         transcript.draft_model = transcript.baseline["model"]
+    if change.action in LEADS_TO:
+        _note_work(transcript, reviewer, change.action)
     transcript.state = LEADS_TO.get(change.action, transcript.state)
     transcript.document, transcript.personal = document, documents.personal_spans(document) or None
     transcript.version, transcript.last_change = change.version + 1, change.id
@@ -141,6 +147,17 @@ def apply(pk: int, reviewer: Reviewer, change: Change) -> Transcript:
     content = ["state", "document", "personal", "draft_model"]
     transcript.save(update_fields=[*holders, *content, "version", "last_change", "changed_at"])
     return transcript
+
+
+def _note_work(transcript: Transcript, reviewer: Reviewer, action: str) -> None:
+    """Record a submission or a check for pay. Parts verified before a widening are not new work."""
+    which = (reviewer.campaign, reviewer.user, transcript.pk, transcript.audio_ms)
+    if action != Action.SUBMIT:
+        work.note_check(*which, verified=action == Action.APPROVE)
+        return
+    verified = transcript.revisions.filter(action__in=(Action.APPROVE, Action.CORRECT))
+    narrower = verified.filter(spans_ms__lt=transcript.audio_ms).values_list("spans_ms", flat=True)
+    work.note_submission(*which, transcript.audio_ms - max(filter(None, narrower), default=0))
 
 
 def _refusal_message(transcript: Transcript, reviewer: Reviewer, mode: str) -> str:

@@ -56,6 +56,7 @@ def parts_for(campaign, speaker, recording, route):
         "uuid": recording.uuid,
         "team_id": speaker.team_id,
         "teams/pk": speaker.team_id,
+        "staff_id": campaign.staff.first().pk,
         "payment_id": payment.pk,
         "payments/pk": payment.pk,
         "number": batch.number,
@@ -84,6 +85,7 @@ def add_one_of_everything(campaign, coordinator, archive):
     waive_deep_checks(campaign, coordinator)
     draw_for(campaign.speakers.filter(credited_ms__gt=F("heard_ms")).first()).save()
     approve(campaign, coordinator)
+    campaign.staff.get_or_create(user=campaign.roles.filter(kind="reviewer").first().user)
     campaign.spoken = store_spoken(io.BytesIO(speech(1)))
     campaign.save()
     if not campaign.gold_sets.exists():

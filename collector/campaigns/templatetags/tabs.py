@@ -1,10 +1,13 @@
 """Lists the tabs of the staff pages, grouped by the work, as far as a user's role opens them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from django import template
 
+from accounts.models import User
+from collector.campaigns.models import Campaign, Role
 from collector.campaigns.roles import is_coordinator
 
 register = template.Library()
@@ -17,10 +20,21 @@ class Page:
     label: str
     address: str
     for_reviewers: bool = False
+    only_if: Callable[[Campaign, User], bool] | None = None
 
     @property
     def path(self) -> str:
         return self.address.partition("?")[0]
+
+
+def _pays_staff(campaign: Campaign, _user: User) -> bool:
+    return campaign.pays_staff or campaign.staff.filter(tallies__rate__gt=0).exists()
+
+
+def _pays_this_user(campaign: Campaign, user: User) -> bool:
+    if campaign.pays_staff and campaign.roles.filter(user=user, kind=Role.Kind.REVIEWER).exists():
+        return True
+    return campaign.staff.filter(user=user, tallies__rate__gt=0).exists()
 
 
 # A group's tab leads to the first of its pages that the user may see.
@@ -43,8 +57,10 @@ GROUPS = {
     "Pay": [
         Page("Overview", "pay/"),
         Page("Volunteers’ fees", "pay/volunteers/"),
+        Page("Staff pay", "pay/staff/", only_if=_pays_staff),
         Page("Ledger", "pay/ledger/"),
         Page("Closing", "pay/closing/"),
+        Page("Your pay", "my-pay/", for_reviewers=True, only_if=_pays_this_user),
     ],
     "Transcribe": [
         Page("Your work", "transcripts/", for_reviewers=True),
@@ -94,7 +110,8 @@ def navigation(context: dict[str, Any]) -> Navigation:
         tabs = [
             Tab(page.label, root + page.address, page == here)
             for page in pages
-            if sees_all or page.for_reviewers
+            if (sees_all or page.for_reviewers)
+            and (not page.only_if or page.only_if(campaign, request.user))
         ]
         is_current = any(tab.is_current for tab in tabs)
         if tabs:

@@ -10,7 +10,7 @@ from collector.campaigns.models import Team
 from collector.checks import scheduling, voice_groups
 from collector.payouts.books import Books
 from collector.payouts.models import Cover, Details, ErasedCopy, LostMatch, Payment, Settlement
-from collector.payouts.payees import Key
+from collector.payouts.payees import KEY, STAFF, Key
 from collector.recordings import speaker_flags
 from collector.recordings.models import Recording
 from collector.review.reviewer import unindexed_campaign_filter
@@ -27,10 +27,9 @@ def sharers(books: Books) -> dict[Key, set[Key]]:
     rows = rows.filter(keyed_hash__in=accounts).exclude(current=False, failed=True)
     holders: dict[str, set[Key]] = defaultdict(set)
     unallowed: dict[Key, str] = {}
-    for speaker, team, account, current, allowed in rows.values_list(
-        "speaker", "team", "keyed_hash", "current", "sharing_allowed"
+    for own, account, current, allowed in rows.values_list(
+        KEY, "keyed_hash", "current", "sharing_allowed"
     ):
-        own = speaker or -team
         holders[account].add(books.survivors.get(own, own))
         if current and not allowed:
             unallowed[own] = account
@@ -39,8 +38,8 @@ def sharers(books: Books) -> dict[Key, set[Key]]:
 
 def with_proposed_details(books: Books) -> set[Key]:
     """Return those whose change of details waits. A merged speaker's sleeps with their details."""
-    rows = books.rows(Details).filter(proposed=True).values_list("speaker", "team")
-    return {speaker or -team for speaker, team in rows} - books.survivors.keys()
+    rows = books.rows(Details).filter(proposed=True).values_list(KEY, flat=True)
+    return set(rows) - books.survivors.keys()
 
 
 def displaced_details(books: Books) -> dict[Key, list[Details]]:
@@ -146,6 +145,11 @@ def paid_while_merged(books: Books) -> set[Key]:
 def paused(books: Books) -> set[Key]:
     speakers = books.speakers.filter(paused_at__isnull=False)
     return _people(books, speakers.values_list("pk", flat=True))
+
+
+def held_staff(books: Books) -> set[Key]:
+    held = books.campaign.staff.filter(is_held=True)
+    return {STAFF - pk for pk in held.values_list("pk", flat=True)}
 
 
 def flagged_speech(books: Books) -> set[Key]:

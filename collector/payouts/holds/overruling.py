@@ -22,7 +22,7 @@ def allow(payee: Payee, reason_name: str, user: User) -> None:
         raise Refusal("invalid", f"Only these reasons can be overruled: {names}.")
     payee.campaign.lock()
     books, who = Books(payee.campaign, payee), payees.pseudonym(payee)
-    if payees.key_of(payee) not in reason.find(books):
+    if payees.key_of(payee) not in reason.applies_to(books):
         raise Conflict("not_waiting", f"{who} is not waiting for that reason any more.")
     reason.override.apply(books, payee)
     payees.log(payee, user, f"Allowed paying {who} in spite of: {reason.label.lower()}.")

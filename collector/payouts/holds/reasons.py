@@ -15,7 +15,7 @@ from collector.checks import scheduling
 from collector.payouts import payees
 from collector.payouts.books import Books
 from collector.payouts.holds import finders
-from collector.payouts.models import Cover, Details, ErasedCopy, LostMatch, Settlement
+from collector.payouts.models import Cover, Details, ErasedCopy, LostMatch, Settlement, StaffMember
 from collector.payouts.payees import Key, Payee
 from collector.recordings import credit, speaker_flags
 from collector.recordings.models import KeptCredit
@@ -42,6 +42,13 @@ class Reason:
     find: Callable[[Books], Iterable[Key]]
     doubts_speech: bool = False  # Then the volunteer's fee for this speaker waits too.
     override: Override | None = None
+    for_staff: bool = False  # It can apply to a transcriber or a reviewer too.
+
+    def applies_to(self, books: Books) -> set[Key]:
+        """Return all in these books to whom it applies, whether or not they are owed."""
+        if isinstance(books.only, StaffMember) and not self.for_staff:
+            return set()
+        return set(self.find(books))
 
 
 def _retry_details(books: Books, payee: Payee) -> None:
@@ -69,6 +76,7 @@ MISSING = Reason(
     "Send each person their own link, where they give their details. A link works for 14 days.",
     _("Give your payment details below, so that you can be paid."),
     lambda books: books.owed.keys() - books.with_details(),
+    for_staff=True,
 )
 FAILED = Reason(
     "failed",
@@ -77,6 +85,7 @@ FAILED = Reason(
     _("A payment to your details failed. Please correct them below."),
     lambda books: books.with_details(failed=True),
     override=Override("Try the same details again", _retry_details),
+    for_staff=True,
 )
 CHANGED = Reason(
     "changed",
@@ -85,6 +94,7 @@ CHANGED = Reason(
     "phone or link. Ask the person yourself which account is theirs.",
     ORGANISER_MESSAGE,
     finders.with_proposed_details,
+    for_staff=True,
 )
 DISPLACED = Reason(
     "displaced",
@@ -104,6 +114,7 @@ SHARED = Reason(
     ORGANISER_MESSAGE,
     finders.sharers,
     override=Override("Allow", _allow_sharing),
+    for_staff=True,
 )
 UNMERGED = Reason(
     "unmerged",
@@ -128,6 +139,18 @@ PAUSED = Reason(
     ORGANISER_MESSAGE,
     finders.paused,
     doubts_speech=True,
+)
+HELD = Reason(
+    "held",
+    "Work in doubt",
+    "A coordinator held the pay of these transcribers and reviewers. Their earnings stand.",
+    ORGANISER_MESSAGE,
+    finders.held_staff,
+    override=Override(
+        "Release",
+        lambda _books, payee: StaffMember.objects.filter(pk=payee.pk).update(is_held=False),
+    ),
+    for_staff=True,
 )
 UNCHECKED = Reason(
     "unchecked",
@@ -243,6 +266,7 @@ REASONS = {
         SHARED,
         UNMERGED,
         PAUSED,
+        HELD,
         UNCHECKED,
         COPY,
         SPEECH,

@@ -93,5 +93,5 @@ class Waiting:
         """Return all to whom the reason applies, owed or not. Each reason is looked up once."""
         if reason.name not in self._found:
             excused = self._excused.get(reason, set())
-            self._found[reason.name] = set(reason.find(self.books)) - excused
+            self._found[reason.name] = reason.applies_to(self.books) - excused
         return self._found[reason.name]

@@ -73,6 +73,8 @@ RULES = {
         /overpaid /detail-changes /batches/<number>/cancellation
         /batches/<number>/payments /batches/<number>/download /batches/<number>/paid
         /batches/<number>/result /payments/<payment_id> /closing /closing/teams
+        /staff /staff/<staff_id> /staff/<staff_id>/details /staff/<staff_id>/hold
+        /staff/<staff_id>/unverifiable
         /speakers/<speaker_id> /speakers/<speaker_id>/details /speakers/<speaker_id>/settlement""",
     ),
     **under(
@@ -90,6 +92,8 @@ RULES = {
         """progress/ hand-out/ move guidelines/ list/ list/<uuid>/ gold/ gold/<gold_id>/
         train/ train/<number>/change train/<number>/download""",
     ),
+    **under(CONSOLE, REVIEWERS, "my-pay/"),
+    **under(f"{API}/my-pay", {"reviewer"}, ". /details"),
     **under(CONSOLE, THE_TEAM, "team/<team_id>/"),
     **under(CONSOLE, REVIEWERS, "transcripts/<uuid>/"),
     **under(f"{CONSOLE}review/listen/", REVIEWERS, ". <draw_id>/ <draw_id>/decide"),
@@ -118,7 +122,7 @@ RULES = {
         COORDINATOR,
         """. next/ batches/<number>/ batches/<number>/download/ batches/<number>/paid/
         batches/<number>/result/ payments/<pk>/ waiting/<reason>/ volunteers/ ledger/ closing/
-        speakers/<pk>/ teams/<pk>/ overpaid/ batches/<number>/cancel/""",
+        speakers/<pk>/ teams/<pk>/ overpaid/ batches/<number>/cancel/ staff/ staff/<staff_id>/""",
     ),
 }
 # allauth's routes act only on the caller's own account, and a picture's address is its hash.

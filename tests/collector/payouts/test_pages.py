@@ -8,10 +8,20 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from django.utils.html import strip_tags
 
-from collector.payouts import details, holds, payees
+from collector.payouts import details, holds, payees, statements, work
+from collector.recordings import credit
 from collector.recordings.merges import merge
-from tests.support.factories import make_campaign, make_staff, make_team
-from tests.support.pay import confirmed, earnings, give_details, make_speaker, pay, waits_for
+from stimuli.models import Stimulus
+from tests.support.factories import make_campaign, make_staff, make_team, measured
+from tests.support.pay import (
+    confirmed,
+    earnings,
+    give_details,
+    make_speaker,
+    pay,
+    set_rates,
+    waits_for,
+)
 
 PAY = "/console/trial/pay/"
 BANK = {"holder": "Sample holder", "number": "000123456789", "provider": "SAMP0000001"}
@@ -92,6 +102,12 @@ def grow(campaign, coordinator):
     team = make_team(campaign)
     give_details(team)
     speaker = make_speaker(campaign, team=team)
+    campaign.decision_pay = 2
+    campaign.save()
+    work.note_hearing(
+        campaign, user := make_staff(campaign, "reviewer"), speaker.recordings.get().pk
+    )
+    give_details(user.staff_in.get(), f"staff{user.pk}@bank")
     pay(campaign, coordinator)
     for voiced_s, payable in ((300, True), (300, False), (100, True)):
         make_speaker(campaign, voiced_s, team, payable)
@@ -100,7 +116,8 @@ def grow(campaign, coordinator):
 
 
 def paths(speaker):
-    both = ["", "next/", "volunteers/", "ledger/", "closing/", "overpaid/"]
+    both = ["", "next/", "volunteers/", "ledger/", "closing/", "overpaid/", "staff/"]
+    both += [f"staff/{speaker.campaign.staff.first().pk}/"]
     both += [f"waiting/{reason}/" for reason in holds.REASONS]
     pages = [*both, "batches/1/", f"speakers/{speaker.pk}/", f"teams/{speaker.team_id}/"]
     endpoints = [*both, "batches", "batches/1/payments", f"speakers/{speaker.uuid}"]
@@ -136,3 +153,34 @@ def test_a_link_does_not_pass_to_whoever_gets_its_id_after_a_restore(campaign):
     campaign.speakers.update(joined_at=timezone.now())
     assert payees.payee_for_token(link.split("/")[2]) is None
     assert payees.payee_for_token(payees.pay_path(speaker).split("/")[2]) == speaker
+
+
+def test_closing_closes_and_shows_the_total_before_settling(campaign, console):
+    short = [make_speaker(campaign, voiced_s) for voiced_s in (150, 60)]
+    assert "Close the campaign" in console.get(f"{PAY}closing/").text
+    page = console.post(f"{PAY}closing/", {"action": "close"}, follow=True)
+    assert (page.context["is_closed"], "Close the campaign" in page.text) == (True, False)
+    shown = console.post(f"{PAY}closing/", {"action": "short", "least_s": 0})
+    assert "₹350 more to pay in all" in strip_tags(shown.text)
+    assert [earnings(speaker).owed for speaker in short] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("reading_s", "promise", "notes"),
+    [
+        (0, "Only speech in your own words counts", ["it does not count"] * 3),
+        (30, "count for up to 30 seconds", ["", "only a part counts", "it does not count"]),
+    ],
+)
+def test_a_speaker_is_told_what_reading_earns(campaign, client, reading_s, promise, notes):
+    set_rates(campaign, reading_s=reading_s)
+    assert "read aloud" not in client.get("/api/v1/campaigns/trial").json()["pay"]
+    Stimulus.objects.update(kind="sentence")
+    assert promise in client.get("/api/v1/campaigns/trial").json()["pay"]
+    speaker = make_speaker(campaign, 0)
+    takes = [measured(speaker, 20, entry.stimulus_id) for entry in campaign.pool.all()]
+    speaker.recordings.update(is_read=True)
+    credit.settle(takes)
+    statement = statements.statement_of(speaker)
+    assert [line.note.removeprefix("Read aloud, so ") for line in statement.lines] == notes
+    assert promise in statement.rates
