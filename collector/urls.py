@@ -12,6 +12,7 @@ from collector.core.api import no_such_endpoint
 
 # Each one's `urls` module has `urlpatterns` for its pages, `ENDPOINTS` for the API, or both.
 FEATURES = (
+    "campaign_files",
     "recorder",
     "recorder.sign_in",
     "console",

@@ -283,7 +283,7 @@ class Changes:
     def _stimuli(self, sources: list[Source], are_stored: bool) -> None:
         campaign = self.campaign
         if pool.STARTER in self.given.get("stimuli", []):
-            pool.add_source(campaign, self.user, pool.STARTER)
+            pool.add_starter(campaign, self.user)
         for source in sources:
             language, limits = source.options.get("language", ""), source.options.get("limits")
             with naming(f"stimuli: {source.name}"):

@@ -9,7 +9,7 @@ from math import prod
 
 from django.db.models import Q
 
-from collector.campaigns import languages
+from collector.campaigns import languages, questions
 from collector.campaigns.choices import ChoiceFinder, folded
 from collector.campaigns.models import Campaign, PoolEntry, Speaker
 from collector.core.refusals import Refusal
@@ -60,6 +60,24 @@ class Audiences:
         ]
         spoken = Q(language__in=["", answers["language"]]) if "language" in answers else Q()
         return spoken & (Q(audience=None) | Q(audience__in=ids))
+
+    def in_words(self, entries: Iterable[PoolEntry], most: int = 3) -> list[str]:
+        """Say whom each entry is for, in up to `most` groups, or nothing if it is for everyone."""
+        names = dict(self.campaign.languages.values_list("code", "name"))
+        labels = questions.answer_labels(self.campaign)
+        labels |= {"language": names, "gender": {it.value: it.label for it in Speaker.Gender}}
+
+        def worded(entry: PoolEntry) -> str:
+            groups = self.groups.get(entry.audience_id or 0, [])
+            shown = [
+                ", ".join(str(labels.get(key, {}).get(it, it)) for key, it in group.items())
+                for group in groups[:most]
+            ]
+            more = f" and {len(groups) - most:,} more" if groups[most:] else ""
+            language = names.get(entry.language, entry.language) if len(names) > 1 else ""
+            return " · ".join(filter(None, [language, "; ".join(shown) + more]))
+
+        return list(map(worded, entries))
 
     def id_for(self, groups: Iterable[Group]) -> int | None:
         """Return the id of the audience of these groups, or None for everyone. Hold the lock."""

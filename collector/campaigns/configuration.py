@@ -11,11 +11,11 @@ from django.db.models import Q
 from django.forms import model_to_dict
 
 from accounts.models import User
-from collector.campaigns import audit_log, capacity, india
+from collector.campaigns import audit_log, capacity, india, mix
 from collector.campaigns.audit_log import describe_change, describe_changes
 from collector.campaigns.default_texts import INSTRUCTIONS, LAB_PLACEHOLDER
 from collector.campaigns.jobs import FORGET_ERASED_TAKES
-from collector.campaigns.models import Campaign, ConsentText, ConsentVersion, Language
+from collector.campaigns.models import Campaign, ConsentText, ConsentVersion, Language, Role
 from collector.core.refusals import Refusal
 from collector.jobs import queue
 from qc.rules import Rules
@@ -48,6 +48,20 @@ def create_campaign(
         campaign.languages.create(code=code, name=language)
     campaign.consent_versions.create(version=1, **consent)
     campaign.terms.create()
+    return campaign
+
+
+@transaction.atomic
+def start_campaign(
+    user: User | None, slug: str, name: str, languages: dict[str, str], **fields: Any
+) -> Campaign:
+    """Create a draft with no consent text yet, which this user coordinates."""
+    # Without comparing voices, one person can be paid as many.
+    consent = {"text": "", "allows_voice_comparison": True}
+    campaign = create_campaign(slug, name, consent, languages, **fields)
+    if user:
+        campaign.roles.create(user=user, kind=Role.Kind.COORDINATOR)
+    audit_log.record(campaign, user, audit_log.Kind.CAMPAIGN, "Created the campaign")
     return campaign
 
 
@@ -185,10 +199,14 @@ def audio_holder(
 def steps_before_opening(campaign: Campaign) -> list[str]:
     """Return what a coordinator must still do before the campaign can open."""
     all_have_their_own = len(consent_texts(campaign)) == campaign.languages.count()
-    offered, terms = campaign.pool.filter(retired=False), campaign.current_terms()
-    only_reading = offered.exists() and not offered.exclude(stimulus__kind="sentence").exists()
+    offered = campaign.pool.filter(retired=False, kind__in=mix.offered_kinds(campaign))
+    terms, spoken = campaign.current_terms(), campaign.languages.all()
+    worded = set(offered.values_list("language", flat=True).distinct())
+    without = [it.name for it in spoken if worded and not worded & {"", it.code}]
+    only_reading = offered.exists() and not offered.exclude(kind="sentence").exists()
     checks = [
         (offered.exists(), "Add pictures or questions to the pool."),
+        (not without, f"Add pictures or questions for {', '.join(without)}."),
         (
             not (only_reading and terms.is_paid and terms.reading_s < terms.required_s),
             "With only sentences, nobody could earn their pay. Add pictures or questions, or let "

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Literal
 
 from django.db import transaction
 from django.db.models import Q, QuerySet, Sum
@@ -20,7 +19,7 @@ from stimuli.report import Group, Placement
 from stimuli.starter import install_starter_pool
 from stimuli.texts import wording_digest
 
-STARTER: Literal["starter"] = "starter"
+STARTER = "starter"
 BATCH = 500  # Entries to a transaction: uploads are waiting for the campaign's lock.
 Kind = Stimulus.Kind
 
@@ -28,7 +27,7 @@ Kind = Stimulus.Kind
 def add_source(
     campaign: Campaign,
     user: User | None,
-    source: Path | Literal["starter"],
+    source: Path,
     *,
     name: str = "",
     captions: Path | None = None,
@@ -39,33 +38,36 @@ def add_source(
     pool: Pool | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> ImportReport:
-    """Offer what is new in the starter pool, a folder, a zip, a sheet or a text file.
+    """Import a folder, a zip, a sheet or a text file, and offer what is new in it.
 
-    The report counts what is new to the campaign, and lists the bad rows, which are left out.
-    `kind`, `language` and `limits` stand for blank cells. A source of the same `name` as an earlier
-    one replaces the limits that it gave. What was corrected or retired stays so.
+    The report lists the bad rows, which are left out. `kind`, `language` and `limits` stand for
+    blank cells.
     """
-    if isinstance(source, Path):
-        scope = CampaignScope(campaign, language, limits)
-        pool = pool or Pool.objects.get_or_create(name=f"uploads to campaign {campaign.pk}")[0]
-        try:
-            report = import_stimuli(
-                source,
-                pool,
-                captions=captions,
-                sample=sample,
-                kind=kind,
-                scope=scope,
-                progress=progress,
-            )
-        except InputError as error:
-            raise Refusal("invalid", str(error)) from error
-        name = name or "/".join(source.resolve().parts[-2:])
-    else:
-        pool, name = install_starter_pool(), "the starter pool"
-        digests = pool.stimuli.values_list("digest", flat=True)
-        placements = {digest: Placement() for digest in digests}
-        report = ImportReport(added=len(placements), placements=placements)
+    scope = CampaignScope(campaign, language, limits)
+    pool = pool or Pool.objects.get_or_create(name=f"uploads to campaign {campaign.pk}")[0]
+    try:
+        report = import_stimuli(
+            source, pool, captions=captions, sample=sample, kind=kind, scope=scope, progress=progress
+        )
+    except InputError as error:
+        raise Refusal("invalid", str(error)) from error
+    offer(campaign, user, pool, report, name or "/".join(source.resolve().parts[-2:]), progress)
+    return report
+
+
+def offer(
+    campaign: Campaign,
+    user: User | None,
+    pool: Pool,
+    report: ImportReport,
+    name: str,
+    progress: Callable[[int, int], None] | None = None,
+) -> None:
+    """Offer what an import has stored, and make its report count what is new to the campaign.
+
+    A source of the same `name` as an earlier one replaces the limits that it gave. What was
+    corrected or retired stays so.
+    """
     stimuli = [it for it in _stimuli_of(pool) if it.digest in report.placements]
     added, changed = _enter(campaign, stimuli, report.placements, name, progress)
     report.added, report.already_there = added, report.added + report.already_there - added
@@ -73,7 +75,12 @@ def add_source(
     if added or changed:
         counts = f"{added:,} added" + (f", {changed:,} given new limits or audio" * bool(changed))
         audit_log.record(campaign, user, audit_log.Kind.POOL, f"Imported {name}: {counts}")
-    return report
+
+
+def add_starter(campaign: Campaign, user: User | None) -> None:
+    if added := add_pool(campaign, install_starter_pool()):
+        summary = f"Imported the starter pool: {added:,} added"
+        audit_log.record(campaign, user, audit_log.Kind.POOL, summary)
 
 
 def add_pool(campaign: Campaign, pool: Pool) -> int:

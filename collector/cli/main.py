@@ -8,6 +8,7 @@ COMMANDS = (
     "accounts",
     "audit",
     "backup",
+    "campaign",
     "check",
     "doctor",
     "drafts",

@@ -1,6 +1,7 @@
 """Serves the steps of setting up a campaign. The same pages are its settings afterwards."""
 
 from functools import wraps
+from itertools import zip_longest
 from typing import Any
 
 from django.contrib import messages
@@ -11,7 +12,9 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from collector.campaigns import configuration
+from collector.campaigns import configuration, mix
+from collector.campaigns.audiences import Audiences
+from collector.recorder.serializers import OfferSerializer
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role
 from collector.console import forms
@@ -22,7 +25,7 @@ from collector.recorder.views import page_context
 STEPS = {
     "step-basics": "Basics",
     "step-languages": "Languages",
-    "step-pool": "Pictures",
+    "step-pool": "Pictures and texts",
     "step-profile": "Profile",
     "step-consent": "Consent",
     "step-rules": "Rules",
@@ -101,10 +104,13 @@ def open_or_close(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @role_required(Role.Kind.COORDINATOR)
 def preview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Show the recorder's own screens, with a script that turns the pages and stores nothing."""
-    entries = campaign.pool.filter(retired=False).select_related("stimulus").order_by("?")[:20]
     context = page_context(campaign, request.GET.get("speak", ""))
     context["campaign"]["has_room"], context["language_is_full"] = True, False
-    context["stimuli"] = [{"url": e.stimulus.url, "text": e.stimulus.text} for e in entries]
+    theirs = Audiences(campaign).open_to({"language": context["campaign"]["language"]})
+    entries = campaign.pool.filter(theirs, retired=False).select_related("stimulus")
+    by_kind = [entries.filter(kind=it).order_by("lot")[:7] for it in mix.offered_kinds(campaign)]
+    in_turn = [entry for row in zip_longest(*by_kind) for entry in row if entry]
+    context["stimuli"] = OfferSerializer(in_turn, many=True).data
     return render(request, "console/preview.html", context)
 
 

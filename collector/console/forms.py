@@ -110,5 +110,31 @@ class TargetsForm(GuardedForm):
     )
 
 
+class LimitsForm(forms.Form):
+    """Whom stimuli are for: speakers of one language, or those who gave certain answers."""
+
+    def __init__(self, campaign: Campaign, data: Any = None) -> None:
+        super().__init__(data)
+        languages = list(campaign.languages.values_list("code", "name"))
+        if languages[1:]:
+            choices = [("", "Any"), *languages]
+            self.fields["language"] = forms.ChoiceField(required=False, choices=choices)
+        for question in campaign.questions:
+            if question["choices"]:
+                example = "; ".join(choice["label"] for choice in question["choices"][:2])
+                self.fields[f"limit-{question['key']}"] = forms.CharField(
+                    label=question["label"],
+                    required=False,
+                    max_length=20_000,
+                    widget=forms.TextInput({"dir": "auto", "placeholder": "Any"}),
+                    help_text=f"One answer or several, as in: {example}",
+                )
+
+    def options(self) -> dict[str, Any]:
+        """Return the `language` and the `limits`, as a `CampaignScope` takes them."""
+        cells = {name.removeprefix("limit-"): it for name, it in self.cleaned_data.items() if it}
+        return {"language": cells.pop("language", ""), "limits": cells}
+
+
 class OpenForm(GuardedForm):
     invite_only = forms.BooleanField(label="By invite only", required=False)

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 
 from accounts import first_coordinator
 from collector.campaigns import audit_log, capacity, coverage
-from collector.campaigns.configuration import create_campaign
+from collector.campaigns.configuration import start_campaign
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import AuditEntry, Campaign, Role
 from collector.campaigns.roles import campaigns_of, may_create_campaigns
@@ -27,9 +27,6 @@ from collector.payouts import payees
 from collector.payouts.statements import money_owed
 from collector.recognisers import track_records
 from collector.recordings import speaker_flags
-
-# Without comparing voices, one person can be paid as many.
-INITIAL_CONSENT = {"text": "", "allows_voice_comparison": True}
 
 
 def setup(request: HttpRequest, key: str) -> HttpResponse:
@@ -58,6 +55,11 @@ def campaigns(request: HttpRequest) -> HttpResponse:
     work = [landing.for_reviewer(campaign, user) for campaign in reviewing]
     work += [landing.for_volunteer(team) for team in teams if not team.volunteer_removed]
     former = [(t.campaign, payees.pay_path(t, request)) for t in teams if t.volunteer_removed]
+    former += [
+        (staff.campaign, payees.pay_path(staff, request))
+        for staff in user.staff_in.filter(tallies__rate__gt=0).distinct()
+        if staff.campaign not in (*running, *reviewing)
+    ]
     may_create = may_create_campaigns(user)
     if len(work) == 1 and not (may_create or former):
         return redirect(work[0].url)
@@ -74,13 +76,7 @@ def new_campaign(request: HttpRequest) -> HttpResponse:
     form = NewCampaignForm(request.POST or None, initial={"languages": "English"})
     if not form.is_valid():
         return render(request, "console/new_campaign.html", {"form": form})
-    with transaction.atomic():
-        given = form.cleaned_data
-        campaign = create_campaign(
-            given["slug"], given["name"], INITIAL_CONSENT, given["languages"]
-        )
-        campaign.roles.create(user=user, kind=Role.Kind.COORDINATOR)
-        audit_log.record(campaign, user, audit_log.Kind.CAMPAIGN, "Created the campaign")
+    campaign = start_campaign(user, **form.cleaned_data)
     return redirect("step-basics", campaign.slug)
 
 

@@ -1,64 +1,94 @@
-"""Serves the pages that browse a campaign's pool, add to it and retire its stimuli."""
+"""Serves the pages that search a campaign's pool, and correct, limit or retire its stimuli."""
+
+import json
+from typing import Any
 
 from django import forms
-from django.db.models import Count, Q
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from collector.campaigns import pool_uploads
+from collector.campaigns import corrections, mix, pool
+from collector.campaigns.audiences import Audiences, CampaignScope
 from collector.campaigns.guards import role_required
-from collector.campaigns.models import Campaign, Role
-from collector.campaigns.pool import add_pool, set_retired
-from collector.console.campaign_settings import show_step
+from collector.campaigns.models import Campaign, PoolEntry, Role
+from collector.console.forms import LimitsForm
 from collector.core.paging import page_of
 from collector.core.views import reporting, visitor
-from stimuli.starter import install_starter_pool
+from stimuli.lists import MAX_LENGTH
 
-# Just under the web server's limit on a request.
-MAX_UPLOAD_BYTES = 10**9
 # Each view's label, filter and order.
 VIEWS = {
     "fewest": ("Fewest recordings", Q(retired=False), "recorded"),
     "most": ("Most recordings", Q(retired=False), "-recorded"),
     "skipped": ("Most skipped", Q(retired=False, skipped__gt=0), "-skipped"),
     "reported": ("Reported", Q(retired=False, reported__gt=0), "-reported"),
-    "retired": ("Retired", Q(retired=True), "pk"),
+    "retired": ("Retired", Q(retired=True, replaced_by=None), "pk"),
 }
 
 
-class UploadForm(forms.Form):
-    source = forms.FileField(
-        label="Pictures or questions",
-        help_text="A zip of pictures, up to 1 GB, or a list of questions (txt, CSV, TSV or xlsx).",
-    )
-    captions = forms.FileField(
-        required=False, help_text="Optional. Any Flickr30k layout, or a sheet of image and caption."
-    )
-    sample = forms.IntegerField(
-        label="Use only this many",
-        required=False,
-        min_value=1,
-        max_value=10**6,
-        help_text="Optional. Picks a varied set.",
+class WordingForm(forms.Form):
+    text = forms.CharField(
+        label="Wording", max_length=MAX_LENGTH, widget=forms.Textarea({"rows": 3, "dir": "auto"})
     )
 
 
 @require_safe
 @role_required(Role.Kind.COORDINATOR)
 def browse(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    asked = {name: request.GET.get(name, "")[:200] for name in ("words", "kind", "language")}
     view = request.GET.get("view", "")
     view = view if view in VIEWS else "fewest"
     _label, wanted, order = VIEWS[view]
-    entries = campaign.pool.filter(wanted).select_related("stimulus").order_by(order, "pk")
+    audiences = Audiences(campaign)
+    found = _matching(campaign.pool.filter(wanted), audiences, **asked)
+    page = page_of(request, found.order_by(order, "pk").prefetch_related("stimulus"), 48)
     context = {
         "campaign": campaign,
-        "page": page_of(request, entries, 48),
+        "page": page,
+        "entries": zip(page, audiences.in_words(page), strict=True),
         "views": {name: label for name, (label, *_) in VIEWS.items()},
         "view": view,
+        "asked": asked,
+        "kinds": mix.NAMES,
+        "languages": list(campaign.languages.all()),
     }
     return render(request, "console/pool.html", context)
+
+
+@role_required(Role.Kind.COORDINATOR)
+def detail(request: HttpRequest, campaign: Campaign, entry_id: int) -> HttpResponse:
+    """Show one stimulus. A POST changes its wording, its audio or its limits."""
+    entry = get_object_or_404(campaign.pool.select_related("stimulus"), pk=entry_id)
+    if entry.replaced_by_id:
+        return redirect("stimulus", campaign.slug, entry.replaced_by_id)
+    action, user = request.POST.get("action"), visitor(request)
+    wording = WordingForm(
+        request.POST if action == "correct" else None, initial={"text": entry.stimulus.text}
+    )
+    limits = LimitsForm(campaign, request.POST if action == "limit" else None)
+    if wording.is_valid() or limits.is_valid() or action in ("audio", "no audio"):
+        with reporting(request, "Saved."):
+            if action == "correct":
+                corrections.correct(entry, user, wording.cleaned_data["text"])
+            elif action == "limit":
+                groups = CampaignScope(campaign, **limits.options()).picture_groups("", {})
+                pool.set_limits(campaign, user, campaign.pool.filter(pk=entry.pk), groups)
+            else:
+                audio: Any = request.FILES.get("audio") if action == "audio" else None
+                corrections.set_audio(entry, user, audio)
+        return redirect(request.path)
+    context = {
+        "campaign": campaign,
+        "entry": entry,
+        "meant_for": Audiences(campaign).in_words([entry], most=200)[0],
+        "wording": wording,
+        "limits": limits,
+        "earlier": entry.replaced.select_related("stimulus").order_by("-pk"),
+    }
+    return render(request, "console/stimulus.html", context)
 
 
 @require_POST
@@ -66,24 +96,24 @@ def browse(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 def retire(request: HttpRequest, campaign: Campaign, entry_id: int) -> HttpResponse:
     """Retire a stimulus from the pool, or restore it."""
     retired = "restore" not in request.POST
+    entry = get_object_or_404(campaign.pool, pk=entry_id)
     with reporting(request, "Retired. Its recordings stay." if retired else "Restored."):
-        set_retired(campaign, visitor(request), campaign.pool.filter(pk=entry_id), retired)
+        pool.set_retired(campaign, visitor(request), campaign.pool.filter(pk=entry.pk), retired)
     return redirect(f"{reverse('pool', args=[campaign.slug])}?{request.GET.urlencode()}")
 
 
-@role_required(Role.Kind.COORDINATOR)
-def add(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    """Serve the settings step that adds the starter pool, or starts the import of an upload."""
-    if "starter" in request.POST:
-        with reporting(request, "The starter pool was added."):
-            add_pool(campaign, install_starter_pool())
-        return redirect("step-pool", campaign.slug)
-    form = UploadForm(request.POST or None, request.FILES or None)
-    if form.is_valid():
-        with reporting(request):
-            pool_uploads.start_import(campaign, visitor(request), **form.cleaned_data)
-        return redirect("step-pool", campaign.slug)
-    imports = list(campaign.imports.order_by("-pk")[:5])
-    sizes = campaign.pool.filter(retired=False).values_list("stimulus__kind").annotate(Count("pk"))
-    context = {"form": form, "imports": imports, "sizes": dict(sizes), "limit": MAX_UPLOAD_BYTES}
-    return show_step(request, campaign, "step-pool", "pool", **context)
+def _matching(
+    entries: QuerySet[PoolEntry], audiences: Audiences, words: str, kind: str, language: str
+) -> QuerySet[PoolEntry]:
+    for word in words.replace("\0", "").split()[:5]:
+        # SQLite holds the captions as JSON text, in which other scripts are escaped.
+        spellings = {word, json.dumps(word)[1:-1]}
+        fields = [("captions", it) for it in spellings]
+        fields += [(name, word) for name in ("name", "text", "category")]
+        tests = ((f"stimulus__{name}__icontains", it) for name, it in fields)
+        entries = entries.filter(Q(*tests, _connector=Q.OR))
+    if kind in mix.NAMES.values():
+        entries = entries.filter(kind=kind)
+    if language := language.replace("\0", ""):
+        entries = entries.filter(audiences.open_to({"language": language}))
+    return entries

@@ -13,6 +13,7 @@ from collector.console import (
     language_settings,
     people,
     pool,
+    pool_settings,
     question_settings,
     quota_settings,
     rates,
@@ -35,6 +36,7 @@ urlpatterns = [
     path(f"{CAMPAIGN}/preview/", campaign_settings.preview, name="preview"),
     path(f"{CAMPAIGN}/log/", home.log, name="log"),
     path(f"{CAMPAIGN}/pool/", pool.browse, name="pool"),
+    path(f"{CAMPAIGN}/pool/<int:entry_id>/", pool.detail, name="stimulus"),
     path(f"{CAMPAIGN}/pool/<int:entry_id>/retire", pool.retire, name="retire"),
     path(f"{CAMPAIGN}/speakers/", speakers.search, name="speakers"),
     path(f"{CAMPAIGN}/speakers/<int:speaker_id>/", speakers.detail, name="speaker"),
@@ -45,7 +47,7 @@ urlpatterns = [
     path(
         f"{SETTINGS}/languages/<int:language_id>/", language_settings.detail, name="step-language"
     ),
-    path(f"{SETTINGS}/pool/", pool.add, name="step-pool"),
+    path(f"{SETTINGS}/pool/", pool_settings.add, name="step-pool"),
     path(f"{SETTINGS}/profile/", question_settings.profile, name="step-profile"),
     path(f"{SETTINGS}/consent/", consent_settings.consent, name="step-consent"),
     path(f"{SETTINGS}/rules/", rules.rules, name="step-rules"),

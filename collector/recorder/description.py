@@ -7,7 +7,7 @@ from django.forms import model_to_dict
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from collector.campaigns import capacity, questions, quotas
+from collector.campaigns import capacity, mix, questions, quotas
 from collector.campaigns.consent import current_versions, hashes_notice, notices, text_and_audio
 from collector.campaigns.default_texts import translated
 from collector.campaigns.language_names import own_name
@@ -28,6 +28,7 @@ def describe(campaign: Campaign, language: Language) -> dict[str, Any]:
     text, audio = text_and_audio(consent, language.code)
     instructions = language.instructions or campaign.instructions
     question = language.eligibility_question or campaign.eligibility_question
+    has_sentences = _has_sentences(campaign, language)
     full = quotas.full_languages(campaign)
     return {
         "slug": campaign.slug,
@@ -50,7 +51,8 @@ def describe(campaign: Campaign, language: Language) -> dict[str, Any]:
         "eligibility_question": translated(question)
         or _("Can you speak %s comfortably?") % _shown_name(language),
         "minutes": math.ceil(terms.required_s / 60 * MINUTES_PER_VOICED_MINUTE + MINUTES_TO_JOIN),
-        "pay": pay_sentence(terms, campaign.currency, reads=terms.is_paid and _has_sentences(campaign)),
+        "pay": pay_sentence(terms, campaign.currency, reads=terms.is_paid and has_sentences),
+        "has_sentences": has_sentences,
         "instructions": [translated(line) for line in instructions.splitlines() if line.strip()],
         "instructions_audio": _path(
             language.spoken or ("" if language.instructions else campaign.spoken)
@@ -79,8 +81,10 @@ def _shown_name(language: Language) -> str:
     return name
 
 
-def _has_sentences(campaign: Campaign) -> bool:
-    return campaign.pool.filter(retired=False, kind=Stimulus.Kind.SENTENCE).exists()
+def _has_sentences(campaign: Campaign, language: Language) -> bool:
+    kind = Stimulus.Kind.SENTENCE
+    sentences = campaign.pool.filter(retired=False, kind=kind, language=language.code)
+    return kind in mix.offered_kinds(campaign) and sentences.exists()
 
 
 def _path(name: str) -> str | None:

@@ -88,6 +88,7 @@ class CampaignSerializer(serializers.Serializer):
     has_room = serializers.BooleanField(
         help_text="Whether it is open, and the budget and a language have room."
     )
+    has_sentences = serializers.BooleanField(help_text="Whether some stimuli are to be read.")
     invite_only = serializers.BooleanField()
     eligibility_question = serializers.CharField()
     minutes = serializers.IntegerField(help_text="How long qualifying takes, pauses included.")

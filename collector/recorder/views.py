@@ -97,7 +97,7 @@ def service_worker(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def spoken(request: HttpRequest, digest: str) -> HttpResponseBase:
-    """Serve instructions or a consent text read aloud."""
+    """Serve instructions, a consent text or a question read aloud."""
     name = f"spoken/{digest}.mp3"
     if not default_storage.exists(name):
         raise Http404

@@ -19,5 +19,21 @@ class Migration(migrations.Migration):
         migrations.AddField(
             "recording", "language", models.CharField(default="", max_length=12), False
         ),
+        migrations.AddField(
+            model_name='recording',
+            name='is_read',
+            field=models.BooleanField(db_default=False, default=False),
+        ),
+        migrations.RemoveIndex(
+            model_name="recording",
+            name="recordings__campaig_db37b5_idx",
+        ),
+        migrations.AddIndex(
+            model_name="recording",
+            index=models.Index(
+                fields=["campaign", "status", "received_at", "credited_ms"],
+                name="recordings__campaig_3b505e_idx",
+            ),
+        ),
         migrations.RunPython(fill),
     ]

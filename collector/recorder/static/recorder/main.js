@@ -23,7 +23,7 @@ let studio;
 
 /** Starts to fetch the recording screen's modules side by side, ahead of the need. */
 function loadStudio() {
-  for (const name of ["capture", "prompts", "pictures"]) later(name).catch(() => {});
+  for (const name of ["capture", "prompts", "pictures", "stimulus"]) later(name).catch(() => {});
   return later("studio").then((loaded) => (studio = loaded));
 }
 

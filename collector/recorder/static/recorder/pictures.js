@@ -1,15 +1,20 @@
-// Gets pictures ready ahead of need: the next few decoded, and all of them kept for offline.
+// Gets pictures and spoken questions ahead of need, and keeps them for offline. The next few
+// pictures are decoded too.
 
 const DECODED = 3;
 const KEPT = 150;
 
 const decoded = new Map();
 const fetched = new Set();
+let pictures = [];
 let wanted = [];
 let working = false;
 
+const openCache = () => globalThis.caches?.open("batao-pictures").catch(() => {});
+
 export async function fetchAhead(stimuli) {
-  wanted = stimuli.map(({ url }) => url).filter(Boolean);
+  pictures = stimuli.map(({ url }) => url).filter(Boolean);
+  wanted = stimuli.map(({ url, audio }) => url ?? audio).filter(Boolean);
   if (working) return;
   working = true;
   try {
@@ -23,7 +28,7 @@ export async function fetchAhead(stimuli) {
 
 function nextStep() {
   for (const url of decoded.keys()) if (!wanted.includes(url)) decoded.delete(url);
-  const soon = wanted.slice(0, DECODED).find((url) => !decoded.has(url));
+  const soon = pictures.slice(0, DECODED).find((url) => !decoded.has(url));
   const later = wanted.find((url) => !fetched.has(url));
   return soon ? () => decode(soon) : later && (() => keep(later));
 }
@@ -34,8 +39,15 @@ async function decode(url) {
   decoded.set(url, picture);
 }
 
+/** Audio plays from memory, since a player asks for ranges, which a kept answer cannot give. */
+export async function bytesOf(url) {
+  const response = (await (await openCache())?.match(url, { ignoreVary: true })) ?? (await fetch(url));
+  if (!response.ok) throw new Error(response.statusText);
+  return response.blob();
+}
+
 async function keep(url) {
-  const cache = await globalThis.caches?.open("batao-pictures").catch(() => {});
+  const cache = await openCache();
   if (!(await cache?.match(url, { ignoreVary: true }))) {
     const response = await fetch(url, { priority: "low" });
     // With no room here, the browser's own cache still has it.

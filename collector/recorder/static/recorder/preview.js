@@ -3,15 +3,13 @@
 import "./choices.js";
 import { goBack, onReturn } from "./history.js";
 import { $, campaign, clock, say, show } from "./page.js";
+import { draw } from "./stimulus.js";
 
 const stimuli = JSON.parse($("stimuli").textContent);
 let shown = 0;
 
 function present() {
-  const stimulus = stimuli[shown++ % stimuli.length] ?? { text: "The pool is empty." };
-  $("picture").hidden = !stimulus.url;
-  if (stimulus.url) $("picture").src = stimulus.url;
-  say("question", stimulus.text);
+  draw(stimuli[shown++ % stimuli.length] ?? { text: "The pool is empty." });
 }
 
 document.addEventListener("click", ({ target }) => {

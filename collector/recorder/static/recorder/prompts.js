@@ -1,4 +1,4 @@
-// A speaker's coming pictures and questions, kept on the phone so that none waits for the network.
+// A speaker's coming stimuli, kept on the phone so that none waits for the network.
 
 import { recall, remember } from "./memory.js";
 import { emit } from "./page.js";
@@ -51,7 +51,8 @@ async function fetchPrompts(speaker, skipped) {
     // What is on screen stays first, and a second round of skipped ones stays until it is done.
     const kept = held.filter(({ id, again }) => again || fresh.some((other) => other.id === id));
     const added = fresh.filter(({ id }) => !kept.some((other) => other.id === id));
-    return [...kept, ...added.map((stimulus) => ({ ...stimulus, again: skipped }))];
+    const renewed = kept.map((old) => ({ ...old, ...fresh.find(({ id }) => id === old.id) }));
+    return [...renewed, ...added.map((stimulus) => ({ ...stimulus, again: skipped }))];
   });
   emit("prompts", speaker.id);
 }

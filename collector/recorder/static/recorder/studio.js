@@ -6,6 +6,7 @@ import { $, clock, emit, gettext, on, say, show } from "./page.js";
 import { fetchAhead } from "./pictures.js";
 import * as prompts from "./prompts.js";
 import { catchUp, chosen } from "./speakers.js";
+import { draw, readOut, silence } from "./stimulus.js";
 
 const player = $("player");
 let speaker, stimulus, draft, recording;
@@ -27,6 +28,7 @@ function leave() {
   setDraft();
   say("problem");
   speaker = stimulus = undefined;
+  silence();
   recording?.stop();
   setState("loading");
 }
@@ -55,10 +57,9 @@ function setDraft(next) {
 
 function present(next) {
   stimulus = next;
-  $("picture").hidden = !stimulus.url;
-  if (stimulus.url) $("picture").src = stimulus.url;
-  say("question", stimulus.text);
+  draw(stimulus);
   rest();
+  if (!draft) readOut().catch(() => {}); // A browser may wait for a tap on Listen.
   fetchAhead(prompts.upcoming(speaker));
 }
 
@@ -76,6 +77,7 @@ async function advance({ restoring = true } = {}) {
   }
   if (prompts.upcoming(speaker).length) return present(prompts.upcoming(speaker)[0]);
   stimulus = undefined;
+  silence();
   setState("loading");
   try {
     await prompts.refresh(speaker);
@@ -174,17 +176,6 @@ addEventListener("online", () => {
   if (!speaker) return;
   prompts.refresh(speaker).then(() => stimulus || say("problem"), () => {});
 });
-$("picture").onerror = () => {
-  const failed = stimulus;
-  say("question", gettext("The picture has not loaded yet. Wait a moment, or skip it."));
-  $("picture").hidden = true;
-  setTimeout(() => failed === stimulus && ($("picture").src = failed.url), 3000);
-};
-$("picture").onload = () => {
-  if (!stimulus?.url) return;
-  say("question");
-  $("picture").hidden = false;
-};
 player.onplay = player.onpause = player.onended = drawPlay;
 
 $("start").onclick = $("again").onclick = $("again-first").onclick = start;
