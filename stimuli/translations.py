@@ -1,10 +1,10 @@
 """Translates the starter questions. They are stored in English, and no other question changes."""
 
 import csv
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from django.conf import settings
 from django.utils import translation
 
 
@@ -20,12 +20,12 @@ def translated(question: str) -> str:
     return translation.gettext(question) if question in starter_questions() else question
 
 
-def in_every_language(question: str) -> str:
+def in_every_language(question: str, languages: Iterable[str]) -> str:
     """Return each wording in which a speaker may have been shown a question, one a line."""
     if question not in starter_questions():
         return question
     wordings = []
-    for language, _name in settings.LANGUAGES:
+    for language in languages:
         with translation.override(language):
             wordings.append(translated(question))
     return "\n".join(dict.fromkeys(wordings))

@@ -60,6 +60,12 @@ def own_files(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "stored-files"
 
 
+@pytest.fixture(autouse=True)
+def fresh_translations(monkeypatch):
+    """Looking every time keeps one test's upload from the next, and the count of queries steady."""
+    monkeypatch.setattr("collector.core.translations.catalogues.FRESH_FOR_S", 0)
+
+
 @pytest.fixture
 def campaign(db):
     from tests.support.factories import make_campaign

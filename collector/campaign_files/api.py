@@ -92,7 +92,9 @@ class CampaignsView(APIView):
     def get(self, request: Request) -> Response:
         """The campaigns that the caller coordinates."""
         pages, own = ApiPagination(), campaigns_of(caller(request), Role.Kind.COORDINATOR)
-        page: Any = pages.paginate_queryset(own.order_by("pk").values("slug", "name", "state"), request)
+        page: Any = pages.paginate_queryset(
+            own.order_by("pk").values("slug", "name", "state"), request
+        )
         return pages.get_paginated_response(CampaignRowSerializer(page, many=True).data)
 
     @extend_schema(

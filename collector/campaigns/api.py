@@ -19,8 +19,9 @@ from collector.campaigns import invitations, roles
 from collector.campaigns.guards import StaffView
 from collector.campaigns.invitation_sheets import invite_from_sheet
 from collector.campaigns.invitations import working_link
+from collector.campaigns.languages import MOST_LANGUAGES
 from collector.campaigns.models import Invitation, Role
-from collector.core.api import api_responses, caller, validated_data
+from collector.core.api import StrictSerializer, api_responses, caller, validated_data
 from collector.core.paging import ApiPagination
 from stimuli.models import Stimulus
 
@@ -30,6 +31,13 @@ class RoleSerializer(serializers.Serializer):
     role = serializers.CharField(source="kind")
     name = serializers.CharField(source="user")
     email = serializers.EmailField(source="user.email", allow_null=True)
+    languages = serializers.ListField(child=serializers.CharField(), help_text="Empty for all.")
+
+
+class RoleLanguagesSerializer(StrictSerializer):
+    languages = serializers.ListField(
+        child=serializers.CharField(), max_length=MOST_LANGUAGES, help_text="Empty for all."
+    )
 
 
 class InviteeSerializer(serializers.Serializer):
@@ -37,6 +45,12 @@ class InviteeSerializer(serializers.Serializer):
     role = serializers.ChoiceField(Role.Kind.choices)
     email = serializers.CharField(required=False, allow_blank=True)
     phone = serializers.CharField(required=False, allow_blank=True)
+    languages = serializers.ListField(
+        child=serializers.CharField(),
+        max_length=MOST_LANGUAGES,
+        required=False,
+        help_text="A reviewer's. Default: all.",
+    )
 
 
 class InvitationSerializer(InviteeSerializer):
@@ -83,6 +97,14 @@ class RolesView(StaffView):
 
 
 class RoleView(StaffView):
+    @extend_schema(request=RoleLanguagesSerializer, responses=api_responses({200: RoleSerializer}))
+    def patch(self, request: Request, slug: str, role_id: int) -> Response:
+        """Set the languages that a reviewer works in."""
+        role = get_object_or_404(self.campaign.roles, pk=role_id)
+        named = validated_data(RoleLanguagesSerializer, request.data)["languages"]
+        roles.set_languages(role, self.user, named)
+        return Response(RoleSerializer(role).data)
+
     @extend_schema(responses=api_responses({204: None}))
     def delete(self, request: Request, slug: str, role_id: int) -> Response:
         """Remove a role. A volunteer keeps what they earned."""

@@ -118,7 +118,9 @@ class CampaignScope(Scope):
         self.spoken = list(campaign.languages.all())
         genders = [{"value": value, "label": str(label)} for value, label in Speaker.Gender.choices]
         asked = [it for it in campaign.questions if it["key"] != "language"]
-        self.finder = ChoiceFinder([*asked, {"key": "gender", "label": "Gender", "choices": genders}])
+        self.finder = ChoiceFinder(
+            [*asked, {"key": "gender", "label": "Gender", "choices": genders}]
+        )
         self.columns = self.finder.columns()
         self.limits = {key: cell for key, cell in (limits or {}).items() if cell.strip()}
         self._codes: dict[str, list[str]] = {}

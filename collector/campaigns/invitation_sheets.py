@@ -1,5 +1,6 @@
 """Invites everyone in a sheet, such as the responses to a Google Form."""
 
+import re
 from dataclasses import dataclass, field
 from typing import IO
 
@@ -33,6 +34,7 @@ COLUMNS = [
     Column("email", ("email address", "email id", "mail"), ("email", "e mail"), required=False),
     Column("phone", (*NUMBERS, "mobile", "whatsapp", "telephone"), NUMBERS, required=False),
     Column("role", (), ("role", "join as"), required=False),
+    Column("languages", ("language",), required=False),
 ]
 
 
@@ -85,7 +87,8 @@ def _invitee(row: Row, default_role: str) -> invitations.Invitee:
     )
     if name and not name.endswith(f" {surname}"):
         name = f"{name} {surname}"
-    return invitations.validate_invitee(name, row["role"] or default_role, email, phone)
+    languages = re.findall(r"[^,;|]+", row["languages"])
+    return invitations.validate_invitee(name, row["role"] or default_role, email, phone, languages)
 
 
 def _summary(fresh: list[Invitation]) -> str:

@@ -6,7 +6,8 @@ are tidied and compared with earlier invitations, so that nobody is invited twic
 
 import re
 import unicodedata
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from datetime import timedelta
 
 from django.core.exceptions import ValidationError
@@ -21,6 +22,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from accounts.codes import normalise
 from accounts.models import User
 from collector.campaigns import audit_log, capacity, roles
+from collector.campaigns.languages import codes_of
 from collector.campaigns.models import Campaign, Invitation, Role, Terms
 from collector.core.refusals import Conflict, Gone, Refusal
 from collector.core.views import absolute_url
@@ -47,6 +49,7 @@ class Invitee:
     kind: str
     email: str
     phone: str
+    languages: list[str] = field(default_factory=list)  # As people name them. Only for a reviewer.
 
 
 class InvitationIndex:
@@ -83,7 +86,9 @@ class InvitationIndex:
         return None
 
 
-def validate_invitee(name: str, role: str, email: str = "", phone: str = "") -> Invitee:
+def validate_invitee(
+    name: str, role: str, email: str = "", phone: str = "", languages: Sequence[str] = ()
+) -> Invitee:
     """Tidy a person's details, and refuse any that cannot be right."""
     name, kind = one_line(name), one_line(role).casefold().removesuffix("s")
     if not any(character.isalnum() for character in name):
@@ -93,7 +98,8 @@ def validate_invitee(name: str, role: str, email: str = "", phone: str = "") -> 
     if kind not in Role.Kind.values:
         role = one_line(role)[:40]
         raise Refusal("invalid", f"The role “{role}” is not volunteer, reviewer or coordinator.")
-    return Invitee(name, kind, _clean_email(email), _clean_phone(phone))
+    own = list(languages) if kind == Role.Kind.REVIEWER else []
+    return Invitee(name, kind, _clean_email(email), _clean_phone(phone), own)
 
 
 @transaction.atomic
@@ -101,6 +107,8 @@ def invite(campaign: Campaign, by: User, person: Invitee) -> tuple[Invitation, b
     """Return a working invitation for this person, and whether its link is new."""
     campaign.lock()
     if earlier := InvitationIndex(list(unaccepted(campaign))).find(person):
+        earlier.languages = _codes(campaign, person) or earlier.languages
+        earlier.save(update_fields=["languages"])
         return (earlier, False) if is_open(earlier) else (renew(earlier, by), True)
     invitation = build_invitation(campaign, by, person)
     invitation.save()
@@ -111,7 +119,8 @@ def invite(campaign: Campaign, by: User, person: Invitee) -> tuple[Invitation, b
 def build_invitation(campaign: Campaign, by: User, person: Invitee) -> Invitation:
     """Return an unsaved invitation."""
     expires_at = timezone.now() + LIFETIME
-    return Invitation(campaign=campaign, invited_by=by, expires_at=expires_at, **asdict(person))
+    details = asdict(person) | {"languages": _codes(campaign, person)}
+    return Invitation(campaign=campaign, invited_by=by, expires_at=expires_at, **details)
 
 
 @transaction.atomic
@@ -215,6 +224,12 @@ def key_of(invitation: Invitation) -> str:
 
 def is_open(invitation: Invitation) -> bool:
     return invitation.accepted_by_id is None and invitation.expires_at > timezone.now()
+
+
+def _codes(campaign: Campaign, person: Invitee) -> list[str]:
+    """Return the languages to limit someone to: none, if the campaign has only one."""
+    is_limited = person.languages and campaign.languages.count() > 1
+    return codes_of(campaign, person.languages) if is_limited else []
 
 
 def _expire_in(invitation: Invitation, time_left: timedelta) -> None:

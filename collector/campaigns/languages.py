@@ -53,6 +53,13 @@ def listed(languages: Iterable[Language]) -> str:
     return ", ".join(f"{each.name} ({each.code})" for each in languages)
 
 
+def codes_of(campaign: Campaign, named: Iterable[str]) -> list[str]:
+    """Return the codes of the languages that these names or codes stand for, in their order."""
+    spoken = list(campaign.languages.all())
+    wanted = {find_among(spoken, name) for name in named if name.strip()}
+    return [each.code for each in spoken if each in wanted]
+
+
 def identify_all(text: str) -> dict[str, str]:
     """Return the names by code, for a list such as "Hindi, bn, Khortha (kht)"."""
     parts = [part for part in text.replace(";", ",").split(",") if part.strip()]
@@ -140,7 +147,9 @@ def _reviewers(campaign: Campaign, code: str) -> list[Any]:
 
 def _rewrite_code(campaign: Campaign, old: str, new: str) -> None:
     # Through the relations, as most of these tables belong to folders above this one.
-    for relation in Campaign._meta.related_objects:
+    for relation in Campaign._meta.get_fields(include_hidden=True):
+        if not isinstance(relation, models.ManyToOneRel):
+            continue
         table: type[models.Model] = relation.related_model  # type: ignore[assignment]
         if any(field.attname == "language" for field in table._meta.concrete_fields):
             rows = table._base_manager.filter(**{relation.field.name: campaign, "language": old})

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import models
+from django.utils.text import get_text_list
 from django.utils.translation import gettext_lazy as _
 
 from accounts.codes import new_code
@@ -79,16 +80,12 @@ class Campaign(models.Model):
 
     @property
     def first_language(self) -> "Language":
-        """The language of a speaker or an import that names none."""
+        """The language of a page that names none."""
         return self.languages.earliest("pk")
 
     @property
-    def language(self) -> str:
-        return self.first_language.code
-
-    @property
-    def language_name(self) -> str:
-        return self.first_language.name
+    def languages_in_words(self) -> str:
+        return get_text_list(list(self.languages.values_list("name", flat=True)), "or")
 
     def current_consent(self) -> "ConsentVersion":
         return self.consent_versions.latest("version")

@@ -47,7 +47,13 @@ def add_source(
     pool = pool or Pool.objects.get_or_create(name=f"uploads to campaign {campaign.pk}")[0]
     try:
         report = import_stimuli(
-            source, pool, captions=captions, sample=sample, kind=kind, scope=scope, progress=progress
+            source,
+            pool,
+            captions=captions,
+            sample=sample,
+            kind=kind,
+            scope=scope,
+            progress=progress,
         )
     except InputError as error:
         raise Refusal("invalid", str(error)) from error

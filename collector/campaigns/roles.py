@@ -1,13 +1,15 @@
 """Grants and removes roles, and says which speakers, campaigns and teams a user may reach."""
 
+from collections.abc import Iterable
+
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
-from collector.campaigns import audit_log, teams
+from collector.campaigns import audit_log, languages, teams
 from collector.campaigns.models import Access, Campaign, Invitation, Role, Speaker, Team
-from collector.core.refusals import Conflict
+from collector.core.refusals import Conflict, Refusal
 
 Kind = Role.Kind
 
@@ -36,6 +38,28 @@ def is_coordinator(user: User, campaign: Campaign) -> bool:
     return campaigns_of(user, Kind.COORDINATOR).filter(pk=campaign.pk).exists()
 
 
+def languages_of(user: User, campaign: Campaign) -> list[str]:
+    """Return the codes that a reviewer is limited to, or none if they work in every language."""
+    roles = campaign.roles.filter(user=user, kind=Kind.REVIEWER)
+    codes = roles.values_list("languages", flat=True).first()
+    return codes if codes and not is_coordinator(user, campaign) else []
+
+
+@transaction.atomic
+def set_languages(role: Role, by: User, named: Iterable[str]) -> None:
+    """Limit a reviewer to these languages, or with none let them work in all."""
+    campaign = role.campaign
+    campaign.lock()
+    if role.kind != Kind.REVIEWER:
+        raise Refusal("invalid", "Only a reviewer is limited to languages.")
+    codes = languages.codes_of(campaign, named)
+    if Role.objects.filter(pk=role.pk).exclude(languages=codes).update(languages=codes):
+        own = languages.listed(campaign.languages.filter(code__in=codes))
+        summary = f"{role.user} now works in {own or 'every language'}."
+        audit_log.record(campaign, by, audit_log.Kind.PEOPLE, summary)
+    role.languages = codes
+
+
 def visible_teams(user: User, campaign: Campaign) -> QuerySet[Team]:
     """Return every team for a coordinator, their own for a volunteer, and otherwise none."""
     if is_coordinator(user, campaign):
@@ -57,7 +81,7 @@ def grant(user: User, invitation: Invitation) -> None:
     qualified in it meanwhile.
     """
     campaign = invitation.campaign
-    campaign.roles.create(user=user, kind=invitation.kind)
+    campaign.roles.create(user=user, kind=invitation.kind, languages=invitation.languages)
     if invitation.kind != Kind.VOLUNTEER:
         return
     if not campaign.teams.filter(volunteer=user).update(volunteer_removed=False):

@@ -6,6 +6,7 @@ team and of its campaign, and those already noted, which keeps a known script in
 """
 
 from collector.checks.topics import takes_of
+from collector.core.translations import catalogues
 from collector.recordings.models import Flag, Recording, set_flag
 from qc.rules import Finding
 from qc.speech.same_words import recited, same_words
@@ -60,8 +61,8 @@ class Search:
             if pk < take.pk and pk not in copies:
                 earlier[str(uuid)] = text
             elif pk > take.pk and take.pk not in copies:
-                self._note(pk, same_words(text, own, language, in_every_language(question or "")))
-        question = in_every_language(take.stimulus.text) if take.stimulus else ""
+                self._note(pk, same_words(text, own, language, _wordings(question or "")))
+        question = _wordings(take.stimulus.text) if take.stimulus else ""
         self._note(take.pk, same_words(self.text, earlier, language, question))
 
     def _note(self, pk: int, finding: Finding | None) -> None:
@@ -88,3 +89,7 @@ def _neighbours(take: Recording) -> set[int]:
     others = Recording.objects.filter(pk__in=pks).exclude(speaker__in=take.speaker.same_person())
     # Filtered here, or the database would start from every recording that has no source.
     return {pk for pk, *kind in others.values_list("pk", "source", "is_read") if not any(kind)}
+
+
+def _wordings(question: str) -> str:
+    return in_every_language(question, catalogues.offered())

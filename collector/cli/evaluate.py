@@ -52,7 +52,9 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     multiple=True,
     help="Any recogniser, such as trained-1, a hub name or a folder. Repeatable.",
 )
-@click.option("--by", metavar="KEY", multiple=True, help="duration, or a profile question's key.")
+@click.option(
+    "--by", metavar="KEY", multiple=True, help="duration, spoken-language, or a profile key."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(
     reference: Path | None,

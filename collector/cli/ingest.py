@@ -40,6 +40,7 @@ TASKS_AHEAD = 8  # Their files are stored before their rows, so few should be in
 @click.option("--name", default="", help="Of the source. Default: the folder's name.")
 @click.option("--layout", metavar="NAME", default="", help="Default: told from the files.")
 @click.option("--domain", metavar="NAME", default="", help="For items that name none.")
+@click.option("--language", metavar="CODE", default="", help="Of all of it. Default: each row's.")
 @click.option("--not-owned", is_flag=True, help="Releases leave this audio out by default.")
 @click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
 @click.option(
@@ -54,6 +55,7 @@ def command(
     name: str,
     layout: str,
     domain: str,
+    language: str,
     not_owned: bool,
     dry_run: bool,
     jobs: int | None,
@@ -76,6 +78,7 @@ def command(
                 summary.problems.append(each)
             else:
                 items.append(replace(each, domain=domain) if domain and not each.domain else each)
+        items = plan.with_languages(campaign, items, language, summary)
         is_owned = not not_owned and all(item.is_owned for item in items)
         given = sources.SourceDetails(path, licence, basis, name, is_owned)
         source = sources.source_for(campaign, given, items)

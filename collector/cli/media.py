@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from collector.cli.database import campaign_named, open_database
+from collector.cli.database import campaign_named, explain_errors, open_database
 from collector.cli.terminal import echo, printable
 from collector.core.refusals import Refusal
 from qc.files import InputError
@@ -28,6 +28,7 @@ def command() -> None:
 @click.option(
     "--basis", metavar="TEXT", default="", help="Why you may use it. Default: the licence."
 )
+@click.option("--language", metavar="CODE", default="", help="Needed if the campaign has several.")
 @click.option("--owned", is_flag=True, help="The lab may pass the audio on in releases.")
 @click.option("--video", is_flag=True, help="Keep small pictures for the editor, where offered.")
 @click.option("--recheck", is_flag=True, help="Look again at videos that had no usable captions.")
@@ -110,14 +111,19 @@ def remove(names: tuple[str, ...], slug: str | None) -> None:
 
 def _unsaved_run(slug: str, terms: dict[str, Any]) -> "Run":
     """Check the options, and return them as a run that is not yet saved."""
+    from collector.campaigns import languages
     from collector.ingest.media.models import Run
 
     if not 0 < len(licence := terms["licence"].strip()) <= 100 or UNPRINTABLE.search(licence):
         raise click.ClickException("--licence needs a name of up to 100 characters.")
     if not terms["pause"] >= 0:
         raise click.ClickException("--pause needs a number of seconds.")
+    campaign = campaign_named(slug)
+    with explain_errors():
+        language = languages.chosen(campaign, terms["language"], "Use --language.")
     return Run(
-        campaign=campaign_named(slug),
+        campaign=campaign,
+        language=language.code,
         licence=licence,
         legal_basis=terms["basis"].strip() or f"Licence: {licence}",
         is_owned=terms["owned"],

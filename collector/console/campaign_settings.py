@@ -14,12 +14,12 @@ from django.views.decorators.http import require_safe
 
 from collector.campaigns import configuration, mix
 from collector.campaigns.audiences import Audiences
-from collector.recorder.serializers import OfferSerializer
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role
 from collector.console import forms
 from collector.core.stale_forms import GuardedForm
 from collector.core.views import View, reporting, visitor
+from collector.recorder.serializers import OfferSerializer
 from collector.recorder.views import page_context
 
 STEPS = {

@@ -4,7 +4,6 @@ The home page shows how the campaign stands, and what needs a coordinator's atte
 """
 
 from django.contrib.auth import login
-from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
@@ -12,7 +11,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from accounts import first_coordinator
-from collector.campaigns import audit_log, capacity, coverage
+from collector.campaigns import capacity, coverage
 from collector.campaigns.configuration import start_campaign
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import AuditEntry, Campaign, Role

@@ -17,6 +17,7 @@ from collector.campaigns import audit_log, invitation_sheets, invitations, roles
 from collector.campaigns.guards import role_required
 from collector.campaigns.invitations import working_link
 from collector.campaigns.models import Campaign, Invitation, Role
+from collector.console import landing
 from collector.core.paging import page_of
 from collector.core.refusals import Refusal
 from collector.core.spreadsheets import CSV_CONTENT_TYPE, text_cell
@@ -34,12 +35,23 @@ class InviteForm(forms.Form):
     email = forms.CharField(label="E-mail (optional)", required=False, widget=forms.EmailInput)
     phone = forms.CharField(label="Phone (optional)", required=False, widget=forms.TelInput)
 
+    def __init__(self, campaign: Campaign, data: Any = None) -> None:
+        super().__init__(data)
+        if len(choices := campaign.languages.values_list("code", "name")) > 1:
+            self.fields["languages"] = forms.MultipleChoiceField(
+                label="A reviewer's languages",
+                choices=choices,
+                required=False,
+                widget=forms.CheckboxSelectMultiple,
+                help_text="With none ticked, all.",
+            )
+
 
 class SheetForm(forms.Form):
     sheet = forms.FileField(
         label="Sheet",
         help_text="CSV or xlsx, such as a Google Forms export. It needs a name column, and can "
-        "have e-mail, phone and role columns. Nobody is invited twice.",
+        "have e-mail, phone, role and languages columns. Nobody is invited twice.",
         widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"}),
     )
     default_role = forms.ChoiceField(label="Where the sheet does not say, invite as", choices=ROLES)
@@ -64,6 +76,15 @@ def remove_role(request: HttpRequest, campaign: Campaign, role_id: int) -> HttpR
     if roles.is_coordinator(visitor(request), campaign):
         return redirect("people", campaign.slug)
     return redirect("console")
+
+
+@role_required(Role.Kind.COORDINATOR)
+@require_POST
+def set_languages(request: HttpRequest, campaign: Campaign, role_id: int) -> HttpResponse:
+    role = get_object_or_404(campaign.roles, pk=role_id)
+    with reporting(request, "Saved."):
+        roles.set_languages(role, visitor(request), request.POST.getlist(f"languages-{role.pk}"))
+    return redirect("people", campaign.slug)
 
 
 @role_required(Role.Kind.COORDINATOR)
@@ -136,7 +157,7 @@ def invitation(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def _invite_one(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    form = InviteForm(request.POST)
+    form = InviteForm(campaign, request.POST)
     if form.is_valid():
         try:
             person = invitations.validate_invitee(**form.cleaned_data)
@@ -173,7 +194,8 @@ def _render_people(request: HttpRequest, campaign: Campaign, **shown: Any) -> Ht
     contacts = _contacts(campaign)
     context = {
         "campaign": campaign,
-        "invite_form": InviteForm(),
+        "invite_form": InviteForm(campaign),
+        "languages": list(campaign.languages.all()),
         "sheet_form": SheetForm(),
         "page": page,
         "invitations": [(each, working_link(request, each)) for each in page],
@@ -201,5 +223,6 @@ def _contacts(campaign: Campaign) -> dict[int | None, list[str]]:
 def _redirect_after_accepting(accepted: Invitation) -> HttpResponse:
     if team := roles.team_of(accepted):
         return redirect("team", accepted.campaign.slug, team.pk)
-    home = "campaign" if accepted.kind == Role.Kind.COORDINATOR else "review"
-    return redirect(home, accepted.campaign.slug)
+    if accepted.kind == Role.Kind.REVIEWER and accepted.accepted_by:
+        return redirect(landing.for_reviewer(accepted.campaign, accepted.accepted_by).url)
+    return redirect("campaign", accepted.campaign.slug)

@@ -9,6 +9,11 @@ from collector.core.refusals import Refusal
 from collector.core.stale_forms import GuardedForm
 from collector.core.views import visitor
 
+ONCE_OPEN = (
+    "Speakers and volunteers keep the rates that they joined under. Transcribers and reviewers get "
+    "a new rate for the work that they do from now on."
+)
+
 
 class RatesForm(GuardedForm, RateFields):
     pass
@@ -30,6 +35,4 @@ def rates(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         note = "Volunteers who have accepted a fee or a bonus keep it. Those who accepted with "
         note += "neither get the rates that the campaign opens with."
         return show_step(request, campaign, "step-rates", "form", form=form, note=note)
-    warning = "Speakers and volunteers keep the rates that they joined under. Transcribers and "
-    warning += "reviewers get a new rate for the work that they do from now on."
-    return show_step(request, campaign, "step-rates", "form", form=form, once_open=warning)
+    return show_step(request, campaign, "step-rates", "form", form=form, once_open=ONCE_OPEN)

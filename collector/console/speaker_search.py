@@ -28,4 +28,4 @@ def matching(
         speakers = speakers.filter(Q(name__icontains=word) | Q(pk__in=named))
     if team:
         speakers = speakers.filter(team=int(team[:15]) or None if team.isdecimal() else None)
-    return speakers.filter(language=language) if language else speakers
+    return speakers.filter(language=language.replace("\0", "")) if language else speakers

@@ -16,7 +16,7 @@ from collector.campaigns import ids
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role, Speaker
 from collector.campaigns.questions import answers_in_words
-from collector.checks import voice_groups
+from collector.checks import speaker_languages, voice_groups
 from collector.console import speaker_search
 from collector.core.paging import page_of
 from collector.core.refusals import Refusal
@@ -35,7 +35,9 @@ MERGING = "They count as one person, under the terms that pay them most. You can
 @require_safe
 @role_required(Role.Kind.COORDINATOR)
 def search(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    asked = {name: request.GET.get(name, "")[:200] for name in ("words", "team", "standing")}
+    asked = {
+        name: request.GET.get(name, "")[:200] for name in ("words", "team", "standing", "language")
+    }
     speakers = speaker_search.matching(campaign, **asked).select_related("team", "terms")
     context = {
         "campaign": campaign,
@@ -45,6 +47,7 @@ def search(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             for pk, name in campaign.teams.order_by("name").values_list("pk", "name")
         ],
         "standings": speaker_search.STANDINGS,
+        "languages": list(campaign.languages.all()),
         "asked": asked,
     }
     return render(request, "console/speakers.html", context)
@@ -60,6 +63,7 @@ def detail(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpRes
         "campaign": campaign,
         "speaker": speaker,
         "release_pseudonym": ids.release_pseudonyms(campaign, [speaker]).get(speaker.pk),
+        "languages": list(campaign.languages.all()),
         "answers": answers_in_words(speaker),
         "page": page_of(request, takes),
         "teams": campaign.teams.order_by("name").values_list("pk", "name"),
@@ -88,6 +92,8 @@ def act(request: HttpRequest, campaign: Campaign, speaker_id: int) -> HttpRespon
                     speaker, get_object_or_404(campaign.teams, pk=wanted) if wanted else None, user
                 )
                 draws.void_own_team_passes(speaker)
+            case "language":
+                speaker_languages.correct(speaker, given.get("language", ""), user)
             case "pause" | "resume" as chosen:
                 speaker_actions.set_paused(speaker, chosen == "pause", user)
             case "withdraw":

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from collector.campaigns import ids, languages
 from collector.campaigns.guards import StaffView
 from collector.campaigns.models import Speaker
+from collector.checks import speaker_languages
 from collector.console import speaker_search
 from collector.core.api import MAX_ID, StrictSerializer, api_responses, validated_data
 from collector.core.refusals import Refusal
@@ -56,6 +57,9 @@ class StaffSpeakerSerializer(serializers.Serializer):
 class SpeakerChangeSerializer(StrictSerializer):
     team = serializers.IntegerField(min_value=1, max_value=MAX_ID, allow_null=True, required=False)
     paused = serializers.BooleanField(required=False)
+    language = serializers.CharField(
+        max_length=60, required=False, help_text="A correction, which their takes get too."
+    )
 
 
 class StaffRecordingSerializer(serializers.Serializer):
@@ -110,7 +114,7 @@ class SpeakerView(SpeakersBaseView):
         request=SpeakerChangeSerializer, responses=api_responses({200: StaffSpeakerSerializer})
     )
     def patch(self, request: Request, slug: str, speaker_id: UUID) -> Response:
-        """Move a speaker to a team or out of any, and pause or resume them."""
+        """Move a speaker to a team or out of any, pause or resume them, or correct the language."""
         speaker = self.speaker(speaker_id)
         asked = validated_data(SpeakerChangeSerializer, request.data)
         with transaction.atomic():
@@ -122,6 +126,8 @@ class SpeakerView(SpeakersBaseView):
                 draws.void_own_team_passes(speaker)
             if asked.get("paused", speaker.is_paused) != speaker.is_paused:
                 speaker_actions.set_paused(speaker, asked["paused"], self.user)
+            if "language" in asked:
+                speaker_languages.correct(speaker, asked["language"], self.user)
         return self.get(request, slug, speaker_id)
 
 

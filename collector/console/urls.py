@@ -20,6 +20,7 @@ from collector.console import (
     rules,
     speakers,
     speakers_api,
+    translations,
 )
 
 CAMPAIGN = "console/<slug:slug>"
@@ -47,6 +48,11 @@ urlpatterns = [
     path(
         f"{SETTINGS}/languages/<int:language_id>/", language_settings.detail, name="step-language"
     ),
+    path(
+        f"{SETTINGS}/languages/<int:language_id>/translation/",
+        translations.page,
+        name="translation",
+    ),
     path(f"{SETTINGS}/pool/", pool_settings.add, name="step-pool"),
     path(f"{SETTINGS}/profile/", question_settings.profile, name="step-profile"),
     path(f"{SETTINGS}/consent/", consent_settings.consent, name="step-consent"),
@@ -61,6 +67,7 @@ urlpatterns = [
     path("invitation/<str:key>/", people.invitation, name="invitation"),
     path(f"{PEOPLE}/", people.people, name="people"),
     path(f"{PEOPLE}/roles/<int:role_id>/remove", people.remove_role, name="remove-role"),
+    path(f"{PEOPLE}/roles/<int:role_id>/languages", people.set_languages, name="role-languages"),
     path(f"{PEOPLE}/links.csv", people.download_links, name="invitation-links"),
     path(f"{INVITATION}/revoke", people.revoke_invitation, name="revoke-invitation"),
     path(f"{INVITATION}/renew", people.renew_invitation, name="renew-invitation"),

@@ -5,32 +5,36 @@ from django.http import HttpRequest
 from django.middleware.locale import LocaleMiddleware
 from django.utils import translation
 from django.utils.translation import gettext as _
+from django.utils.translation.trans_real import parse_accept_lang_header
 from rest_framework.exceptions import PermissionDenied
 
 from collector.core.refusals import Outage
+from collector.core.translations import catalogues
 
 
 class ChooseLanguage(LocaleMiddleware):
-    """Django's choice, except that an API request which names one language is answered in it.
+    """Goes by the language cookie, then by Accept-Language, among the languages that are offered.
 
-    Django puts the cookie first. Another tab can have changed that, and a consent would then be
-    recorded in words that its page did not show.
+    An API request that names one language is answered in it. Another tab can have changed the
+    cookie, and a consent would then be recorded in words that its page did not show.
     """
 
     def process_request(self, request: HttpRequest) -> None:
-        super().process_request(request)
-        asked = request.headers.get("Accept-Language", "")
-        if request.path_info.startswith("/api/") and asked in dict(settings.LANGUAGES):
-            translation.activate(asked)
-            request.LANGUAGE_CODE = asked
+        header = request.headers.get("Accept-Language", "")
+        named = [header] if request.path_info.startswith("/api/") and header.isalpha() else []
+        cookie = request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME, "")
+        asked = [*named, cookie, *(code for code, _ in parse_accept_lang_header(header))]
+        request.LANGUAGE_CODE = next(filter(None, map(interface_for, asked)), "en")
+        translation.activate(request.LANGUAGE_CODE)
 
 
 def interface_for(language: str) -> str:
     """Return the code of the pages' translation into a spoken language, or else nothing."""
-    offered = dict(settings.LANGUAGES)
-    return next(
-        (code for code in (language.lower(), language.split("-")[0]) if code in offered), ""
-    )
+    codes = language.lower(), language.lower().split("-")[0]
+    if codes[1] in ("", "en"):  # Neither needs the database.
+        return codes[1]
+    offered = catalogues.offered()
+    return next((code for code in codes if code in offered), "")
 
 
 def without_english(error: Exception) -> Exception:

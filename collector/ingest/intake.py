@@ -6,12 +6,13 @@ however many there are. Text and turns are cleaned, so that no release stops on 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
 
+from collector.campaigns import languages
 from collector.campaigns.models import Speaker
 from collector.checks import imports
 from collector.checks.imports import Spans
@@ -78,6 +79,12 @@ def add_recordings(source: Source, arrivals: list[StoredItem]) -> list[StoredIte
     The caller holds the campaign's lock.
     """
     refuse_if_removed(source)
+    # One may have been removed, or given another code, since the import began.
+    written = {each.item.language for each in arrivals}
+    codes = {it: languages.chosen(source.campaign, it).code for it in written}
+    arrivals = [
+        replace(it, item=replace(it.item, language=codes[it.item.language])) for it in arrivals
+    ]
     ids = [each.recording.uuid for each in arrivals]
     speaker_ids = {each.recording.uuid: identity.speaker_id(source, each.item) for each in arrivals}
     barred = identity.erased_ids([*ids, *speaker_ids.values()])
@@ -88,10 +95,10 @@ def add_recordings(source: Source, arrivals: list[StoredItem]) -> list[StoredIte
     speakers = _get_or_create_speakers(
         source, {who: it.item for it in new[::-1] if (who := speaker_ids[it.recording.uuid])}
     )
-    now, language = timezone.now(), source.campaign.first_language.code
-    for recording in (each.recording for each in new):
+    now = timezone.now()
+    for recording, item in ((each.recording, each.item) for each in new):
         recording.campaign, recording.source, recording.received_at = source.campaign, source, now
-        recording.language = language
+        recording.language = item.language
         recording.speaker_id = speakers.get(speaker_ids[recording.uuid])
     Recording.objects.bulk_create(each.recording for each in new)
     _store_annotations(new)
@@ -125,9 +132,9 @@ def _get_or_create_speakers(source: Source, items: dict[UUID, Item]) -> dict[UUI
         Speaker.objects.filter(uuid__in=items).values_list("uuid", "pk")
     )
     if missing := [uuid for uuid in reversed(items) if uuid not in known]:
-        terms, language = source.campaign.current_terms().pk, source.campaign.first_language.code
+        terms = source.campaign.current_terms().pk
         made = Speaker.objects.bulk_create(
-            _new_speaker(source, it, items[it], terms, language) for it in missing
+            _new_speaker(source, it, items[it], terms) for it in missing
         )
         known |= {speaker.uuid: speaker.pk for speaker in made}
         Voice.objects.bulk_create(
@@ -138,7 +145,7 @@ def _get_or_create_speakers(source: Source, items: dict[UUID, Item]) -> dict[UUI
     return known
 
 
-def _new_speaker(source: Source, uuid: UUID, item: Item, terms: int, language: str) -> Speaker:
+def _new_speaker(source: Source, uuid: UUID, item: Item, terms: int) -> Speaker:
     person = identity.person_of(item)
     assert person is not None
     shown = one_line(person.key)[:240]
@@ -148,7 +155,7 @@ def _new_speaker(source: Source, uuid: UUID, item: Item, terms: int, language: s
         uuid=uuid,
         campaign=source.campaign,
         terms_id=terms,
-        language=language,
+        language=item.language,
         imported_as=f"{source.pk}:{key}",
         gender=person.gender,
         age_band=person.age_band,

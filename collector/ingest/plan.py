@@ -6,6 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from uuid import UUID
 
+from collector.campaigns import languages
+from collector.campaigns.models import Campaign
+from collector.core.refusals import Refusal
 from collector.core.storage import files
 from collector.ingest import identity, originals, profiles
 from collector.ingest.items import Item, Problem
@@ -36,6 +39,29 @@ class Summary:
     in_two_splits: int = 0  # Speakers.
     unmatched: dict[str, int] = field(default_factory=dict)  # How many speakers have each.
     problems: list[Problem] = field(default_factory=list)
+
+
+def with_languages(
+    campaign: Campaign, items: list[Item], named: str, summary: Summary
+) -> list[Item]:
+    """Give each item the code of the language that is `named` for all, or else of its own.
+
+    Those in a language that the campaign does not have are left out.
+    """
+    codes = {}
+    for written, count in Counter(named or item.language for item in items).items():
+        try:
+            codes[written] = languages.chosen(campaign, written, "Use --language.").code
+        except Refusal as refusal:
+            if named or not written:
+                raise
+            advice = "Add it to the campaign, or name one for all with --language"
+            summary.problems.append(Problem(f"{count:,} recording(s)", f"{refusal} {advice}"))
+    return [
+        replace(item, language=codes[written])
+        for item in items
+        if (written := named or item.language) in codes
+    ]
 
 
 def make_tasks(source: Source, items: list[Item], summary: Summary) -> list[Task]:

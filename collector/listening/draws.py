@@ -13,12 +13,13 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet, Sum
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from accounts.models import User
 from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign, Speaker
-from collector.campaigns.roles import is_coordinator, speakers_of
+from collector.campaigns.roles import is_coordinator, languages_of, speakers_of
 from collector.core.refusals import Conflict, NotAllowed
 from collector.listening import excerpts
 from collector.listening.models import Draw
@@ -43,8 +44,16 @@ class Listener:
 
     @cached_property
     def waiting(self) -> set[int]:
-        """Everyone who waits to be heard, by anyone."""
-        return holds.Waiting(self.books).held_for(holds.UNHEARD)
+        """Everyone who waits to be heard in this person's languages."""
+        unheard = holds.Waiting(self.books).held_for(holds.UNHEARD)
+        if not self.languages:
+            return unheard
+        theirs = self.campaign.speakers.filter(language__in=self.languages)
+        return unheard.intersection(theirs.values_list("pk", flat=True))
+
+    @cached_property
+    def languages(self) -> list[str]:
+        return languages_of(self.user, self.campaign)
 
     @cached_property
     def barred(self) -> set[int]:
@@ -57,6 +66,9 @@ class Listener:
     def draws(self) -> QuerySet[Draw]:
         """Return the draws that this person may hear."""
         draws = self.campaign.draws.select_related("speaker")
+        if self.languages:
+            spoken = Coalesce("speaker__merged_into__language", "speaker__language")
+            draws = draws.alias(spoken=spoken).filter(spoken__in=self.languages)
         return draws.exclude(speaker__in=self.barred).exclude(speaker__merged_into__in=self.barred)
 
 

@@ -1,4 +1,4 @@
-"""Builds the rows of one page of payees, batches, volunteers or staff, in a fixed number of queries."""
+"""Builds the rows of one page of payees, batches, volunteers or staff, in a few queries."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

@@ -1,6 +1,5 @@
 """Serves the page that a pay link opens: a payee's statement, and the form for their details."""
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -10,6 +9,7 @@ from django.views.decorators.cache import never_cache
 
 from accounts.guests import phone_guest
 from collector.campaigns.models import Speaker
+from collector.core.language import interface_for
 from collector.payouts import details, erasures, payees, sign_ins, statements
 from collector.payouts.forms import DetailsForm
 from collector.payouts.payees import Payee
@@ -19,7 +19,7 @@ from collector.payouts.payees import Payee
 def own_page(request: HttpRequest, token: str) -> HttpResponse:
     """Show a payee their statement and take their details. The signed link is the only sign-in."""
     here = request.path
-    if (language := request.GET.get("language")) in dict(settings.LANGUAGES):
+    if language := interface_for(request.GET.get("language", "")):
         translation.activate(language)
         here += f"?language={language}"
     payee = payees.payee_for_token(token)

@@ -31,6 +31,8 @@ from collector.campaigns.guards import published_campaign
 from collector.campaigns.models import Campaign, Speaker
 from collector.core.limits.rates import address_of
 from collector.core.refusals import Refusal
+from collector.core.translations import catalogues
+from collector.core.translations.sheets import english
 from collector.recorder.description import describe
 from collector.recorder.sign_in.views import is_in_app
 from collector.recordings.playback import file_response
@@ -182,6 +184,6 @@ def _starter_questions(campaign: Campaign) -> dict[int, str]:
 
 def _script_catalog() -> dict[str, object]:
     """Return the scripts' translations in the active language."""
-    catalog = JSONCatalog()
-    catalog.translation = DjangoTranslation(translation.get_language() or "en", domain="djangojs")
-    return dict(catalog.get_catalog())
+    catalog, code = JSONCatalog(), translation.get_language() or "en"
+    catalog.translation, own = DjangoTranslation(code, "djangojs"), catalogues.uploaded_texts(code)
+    return dict(catalog.get_catalog()) | {it: own[it] for it in english("djangojs") if it in own}

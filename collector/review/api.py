@@ -39,6 +39,7 @@ FILTERS = [
     OpenApiParameter("status", enum=Recording.Status.values),
     OpenApiParameter("flag", enum=ON_RECORDINGS),
     OpenApiParameter("tag", enum=list(TAGS)),
+    OpenApiParameter("language", description="Its code or its name."),
     OpenApiParameter("speaker", description="A pseudonym, or its number."),
     OpenApiParameter("id", description="A recording's UUID or release id, or a clip's id."),
 ]

@@ -43,6 +43,7 @@ def rows(recordings: Sequence[Recording]) -> list[dict[str, Any]]:
             "release_id": recording.release_id,
             "version": versions[recording.pk],
             "status": recording.status,
+            "language": recording.language,
             "speaker": recording.speaker and recording.speaker.pseudonym,
             "received_at": recording.received_at,
             "duration_s": to_seconds(recording.duration_ms),

@@ -1,4 +1,4 @@
-"""Narrows the review queue and list by status, flag, tag, speaker or id."""
+"""Narrows the review queue and list by status, flag, tag, language, speaker or id."""
 
 import re
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
 
-from collector.campaigns import ids
+from collector.campaigns import ids, languages
 from collector.core.refusals import Refusal
 from collector.recordings import decisions
 from collector.recordings.models import Flag, Recording
@@ -25,6 +25,7 @@ class Filter:
     status: str = ""
     flag: str = ""
     tag: str = ""
+    language: str = ""
     speaker: int | None = None
     recording: Q | None = None
 
@@ -36,7 +37,9 @@ class Filter:
             "flag": ON_RECORDINGS,
             "tag": list(decisions.TAGS),
         }
-        chosen = {name: str(given.get(name, "")).strip() for name in (*known, "speaker")}
+        chosen = {
+            name: str(given.get(name, "")).strip() for name in (*known, "speaker", "language")
+        }
         for name, values in known.items():
             if chosen[name] and chosen[name] not in values:
                 raise Refusal("invalid", f"The {name} must be one of {', '.join(values)}.")
@@ -59,6 +62,8 @@ class Filter:
         if self.speaker is not None:
             person = with_merged(reviewer.campaign.speakers.filter(pk=self.speaker))
             found = found.filter(speaker__in=person)
+        if self.language:
+            found = found.filter(language=languages.find(reviewer.campaign, self.language).code)
         if self.status:
             found = found.filter(status=self.status)
         if self.flag:

@@ -10,7 +10,7 @@ from django.db.models.lookups import Exact
 
 from accounts.models import User
 from collector.campaigns.models import Campaign, Role, Speaker
-from collector.campaigns.roles import campaigns_of, speakers_of
+from collector.campaigns.roles import campaigns_of, languages_of, speakers_of
 from collector.recordings.models import Recording
 
 
@@ -39,6 +39,19 @@ class Reviewer:
         """The speakers whose takes this person never reviews: those withheld, and their own."""
         return self.withheld + with_merged(speakers_of(self.user))
 
+    @cached_property
+    def languages(self) -> list[str]:
+        """The codes that this person works in. Empty means all."""
+        return languages_of(self.user, self.campaign)
+
+    def may_work_on(self, speaker: int | None, language: str) -> bool:
+        return speaker not in self.barred and language in (self.languages or [language])
+
+    def workable(self, path: str = "") -> Q:
+        """Do as `may_work_on` in a query, of recordings or of what has one at this path."""
+        spoken = Q(**{f"{path}language__in": self.languages}) if self.languages else Q()
+        return ~Q(**{f"{path}speaker__in": self.barred}) & spoken
+
     def audible(self) -> QuerySet[Recording]:
         """Return the decoded recordings that this person may play."""
         return self.campaign.recordings.exclude(speaker__in=self.withheld).exclude(duration_ms=None)
@@ -50,7 +63,7 @@ class Reviewer:
             if few
             else Q(campaign=self.campaign)
         )
-        return Recording.objects.filter(ours).exclude(speaker__in=self.barred)
+        return Recording.objects.filter(ours, self.workable())
 
     def among(self, uuids: Iterable[UUID]) -> list[Recording]:
         """Return those of these recordings that this person may decide."""

@@ -23,6 +23,7 @@ class ReviewFlagSerializer(serializers.Serializer):
 
 
 class ReviewRowSerializer(serializers.Serializer):
+    language = serializers.CharField(help_text="The one that it should be in.")
     id = serializers.UUIDField()
     release_id = serializers.CharField(help_text="Its id in releases.")
     version = serializers.IntegerField(help_text="Send it back with a verdict or an undo.")

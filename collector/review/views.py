@@ -53,10 +53,10 @@ def recordings(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     reviewer = Reviewer(campaign, visitor(request))
     context = _base_context(reviewer) | _just_decided(request, campaign)
     try:
-        filters = Filter.parse(request.GET)
+        matching = cases.matching_ids(reviewer, Filter.parse(request.GET))
     except Refusal as refusal:
         return render(request, "review/list.html", context | {"problem": refusal}, status=400)
-    page = page_of(request, cases.matching_ids(reviewer, filters))
+    page = page_of(request, matching)
     rows = cases.rows(cases.load(list(page)))
     context |= {"page": page, "rows": rows, "cut_short": page.paginator.count == MOST_LISTED}
     return render(request, "review/list.html", context)
@@ -119,6 +119,11 @@ def _base_context(reviewer: Reviewer) -> dict[str, Any]:
         "reasons": REASONS,
         "tags": TAGS,
         "flags": ON_RECORDINGS,
+        "languages": [
+            it
+            for it in reviewer.campaign.languages.all()
+            if it.code in (reviewer.languages or [it.code])
+        ],
         "statuses": Recording.Status.values,
     }
 

@@ -40,6 +40,7 @@ INSTALLED_APPS = [
     "collector.core",
     "collector.core.limits",
     "collector.core.repeats",
+    "collector.core.translations",
     "stimuli",
     "accounts",
     *SIGN_IN_APPS,

@@ -40,7 +40,7 @@ def visible(reviewer: Reviewer) -> QuerySet[Transcript]:
 
 def mode(transcript: Transcript, reviewer: Reviewer) -> str:
     """Return whether this person may EDIT, CHECK or only READ the transcript."""
-    if transcript.recording.speaker_id in reviewer.barred:
+    if not reviewer.may_work_on(transcript.recording.speaker_id, transcript.recording.language):
         return READ
     own = transcript.transcriber_id == reviewer.user.pk
     if transcript.state in IN_HAND:
@@ -71,7 +71,7 @@ def to_check(reviewer: Reviewer) -> QuerySet[Transcript]:
 
 
 def _workable(reviewer: Reviewer) -> QuerySet[Transcript]:
-    transcripts = current(reviewer.campaign).exclude(recording__speaker__in=reviewer.barred)
+    transcripts = current(reviewer.campaign).filter(reviewer.workable("recording__"))
     return transcripts.exclude(objections.exists_for("recording"))
 
 

@@ -32,6 +32,7 @@ RECORDINGS, MINUTES = "recordings", "minutes"
 OLDEST, LEAST_CERTAIN = "oldest", "least_certain"
 LONG_MS = 120_000
 READ_AHEAD = 200
+FIELDS = ("pk", "speaker", "language", "duration_ms")  # Of a recording, as `Work` takes them.
 
 
 class Work(NamedTuple):
@@ -39,6 +40,7 @@ class Work(NamedTuple):
 
     pk: int
     speaker: int | None
+    language: str
     duration_ms: int
     spans: Spans | None  # All that its transcript is to cover.
     done_ms: int = 0  # Of that, what is already verified.
@@ -52,8 +54,7 @@ class Work(NamedTuple):
 class Share:
     """The recordings dealt to one person so far."""
 
-    user: User
-    barred: set[int]
+    person: Reviewer
     skipped: set[int]
     work: list[Work] = field(default_factory=list)
     load: int = 0  # In recordings, or in milliseconds.
@@ -95,17 +96,17 @@ def hand_out(
     if gold:
         accepted = accepted.filter(pk__in=gold.clips.values("recording"))
     skipped = skips.standing(campaign).values_list("transcript", flat=True)
-    shares = [
-        Share(user, set(Reviewer(campaign, user).barred), set(skipped.filter(user=user)))
-        for user in people
-    ]
+    shares = [Share(Reviewer(campaign, user), set(skipped.filter(user=user))) for user in people]
+    if all(share.person.languages for share in shares):
+        accepted = accepted.filter(language__in={c for it in shares for c in it.person.languages})
     wanted = _clips_of(gold) if gold and not the_rest else {}
     _deal(_available(campaign, accepted, order, wanted, the_rest), shares, amount, unit)
     if not any(share.work for share in shares):
         raise Refusal(
             "nothing_left",
             "No accepted recording that matches is left to hand out. Nobody is given their own "
-            "takes, their team's, what they skipped, or more of one that is being worked on.",
+            "takes, their team's, a language that is not theirs, what they skipped, or more of "
+            "one that is being worked on.",
         )
     return [_create_batch(campaign, by, share) for share in shares if share.work]
 
@@ -118,15 +119,14 @@ def reassign(by: Reviewer, transcripts: QuerySet[Transcript], to: User | None) -
     """
     by.campaign.lock()
     unfinished = transcripts.filter(state__in=IN_HAND).exclude(transcriber=to)
-    barred = Reviewer(by.campaign, to).barred if to else []
-    stayed = unfinished.filter(recording__speaker__in=barred).count()
-    allowed = unfinished.exclude(recording__speaker__in=barred).values("pk")
+    theirs = Reviewer(by.campaign, to).workable("recording__") if to else Q()
+    stayed = unfinished.exclude(theirs).count() if to else 0
+    allowed = unfinished.filter(theirs).values("pk")
     # The state is tested on the row itself, so that a submission at this moment wins.
     still = Transcript.objects.filter(pk__in=allowed, state__in=IN_HAND)
     moved = _update_transcripts(still, transcriber=to, checker=None)
-    why = (
-        f" {to} may not have their own takes or their team's: {stayed:,} stayed." if stayed else ""
-    )
+    why = f" {to} may not have their own takes, their team's, or another language than theirs"
+    why = f"{why}: {stayed:,} stayed." if stayed else ""
     if not moved:
         raise Conflict("nothing_to_move", f"No unfinished transcript was moved.{why}")
     done = f"Gave {_count_text(moved)} to {to}." if to else f"Took back {_count_text(moved)}."
@@ -192,16 +192,16 @@ def _available(
     """Yield what nobody holds: work that was taken back, verified parts to widen, then the new."""
     first = [F("draft__confidence").asc(nulls_last=True)] if order == LEAST_CERTAIN else []
     ordered = accepted.order_by(*first, "received_at", "pk")
-    rows: Any = ordered.values_list("pk", "speaker", "duration_ms")
+    rows: Any = ordered.values_list(*FIELDS)
     in_parts = campaign.transcripts.filter(spans_ms__isnull=False)
     taken_back = (in_parts if the_rest else campaign.transcripts).filter(transcriber=None)
 
     def begun(transcripts: QuerySet[Transcript]) -> Iterator[tuple[Work, Spans | None]]:
         had = dict(transcripts.filter(spans_ms__isnull=False).values_list("pk", "spans"))
-        for pk, speaker, duration_ms in rows.filter(pk__in=transcripts.values("pk")):
+        for pk, speaker, language, duration_ms in rows.filter(pk__in=transcripts.values("pk")):
             old, more = had.get(pk), None if the_rest else wanted.get(pk, [])
             spans = None if old is None or more is None else parts.joined(old + more)
-            yield Work(pk, speaker, duration_ms, spans), old
+            yield Work(pk, speaker, language, duration_ms, spans), old
 
     yield from (work for work, _old in begun(taken_back))
     if wanted or the_rest:
@@ -212,8 +212,8 @@ def _available(
         # A gold set is small enough to sort.
         new = _by_confidence(accepted) if first and not wanted else [rows.filter(transcript=None)]
         for some in new:
-            for pk, speaker, duration_ms in some.iterator(READ_AHEAD):
-                yield Work(pk, speaker, duration_ms, wanted.get(pk))
+            for pk, speaker, language, duration_ms in some.iterator(READ_AHEAD):
+                yield Work(pk, speaker, language, duration_ms, wanted.get(pk))
 
 
 def _by_confidence(accepted: QuerySet[Recording]) -> list[Any]:
@@ -223,8 +223,8 @@ def _by_confidence(accepted: QuerySet[Recording]) -> list[Any]:
     rated = Draft.objects.filter(Exists(new.filter(pk=OuterRef("pk"))), confidence__isnull=False)
     rated, unrated = rated.order_by("confidence", "pk"), new.filter(draft__confidence=None)
     return [
-        rated.values_list("pk", "recording__speaker", "recording__duration_ms"),
-        unrated.order_by("received_at", "pk").values_list("pk", "speaker", "duration_ms"),
+        rated.values_list("pk", *(f"recording__{field}" for field in FIELDS[1:])),
+        unrated.order_by("received_at", "pk").values_list(*FIELDS),
     ]
 
 
@@ -233,7 +233,9 @@ def _deal(available: Iterable[Work], shares: list[Share], amount: int, unit: str
     full, unfilled = amount * 60_000 if unit == MINUTES else amount, list(shares)
     for work in available:
         allowed = [
-            it for it in unfilled if work.speaker not in it.barred and work.pk not in it.skipped
+            it
+            for it in unfilled
+            if it.person.may_work_on(work.speaker, work.language) and work.pk not in it.skipped
         ]
         if allowed:
             share = min(allowed, key=lambda each: each.load)
@@ -252,7 +254,7 @@ def _create_batch(campaign: Campaign, by: User | None, share: Share) -> Batch:
     begun = Transcript.objects.filter(pk__in=[work.pk for work in share.work])
     old_spans, new = dict(begun.values_list("pk", "spans")), []
     for place, work in enumerate(share.work):
-        fields: dict[str, Any] = {"transcriber": share.user, "batch": batch, "place": place}
+        fields: dict[str, Any] = {"transcriber": share.person.user, "batch": batch, "place": place}
         fields |= {"spans": work.spans, "spans_ms": work.spans_ms}
         if work.pk not in old_spans:
             new.append(Transcript(recording_id=work.pk, campaign=campaign, **fields))
@@ -263,7 +265,9 @@ def _create_batch(campaign: Campaign, by: User | None, share: Share) -> Batch:
         if work.duration_ms > LONG_MS:
             queue.enqueue(DRAW_WAVEFORM, work.pk)
     Transcript.objects.bulk_create(new)
-    summary = f"Handed {name} to {share.user} to transcribe. Recordings: {len(share.work):,}."
+    summary = (
+        f"Handed {name} to {share.person.user} to transcribe. Recordings: {len(share.work):,}."
+    )
     audit_log.record(campaign, by, audit_log.Kind.CAMPAIGN, summary)
     return batch
 

@@ -8,6 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from collector.campaigns import languages
 from collector.campaigns.guards import StaffView
 from collector.core.api import (
     MAX_ID,
@@ -41,6 +42,7 @@ class HandOutSerializer(StrictSerializer):
     amount = serializers.IntegerField(help_text="For each person.")
     unit = serializers.ChoiceField([batches.RECORDINGS, batches.MINUTES], default="recordings")
     gold = serializers.CharField(max_length=50, default="", help_text="Only this gold set.")
+    language = serializers.CharField(max_length=60, default="", help_text="Only this one.")
     answer = serializers.CharField(required=False, help_text="Only such speakers: gender=female.")
     order = serializers.ChoiceField([batches.OLDEST, batches.LEAST_CERTAIN], default="oldest")
     the_rest = serializers.BooleanField(
@@ -153,7 +155,10 @@ class HandOutsView(BatchesBaseView):
         """Give each person a batch of accepted recordings."""
         campaign, asked = self.campaign, validated_data(HandOutSerializer, request.data)
         gold = gold_set_named(campaign, asked["gold"])
-        form = HandOutForm(campaign, self.user, asked | {"gold": gold and gold.pk})
+        code = asked["language"] and languages.find(campaign, asked["language"]).code
+        form = HandOutForm(
+            campaign, self.user, asked | {"gold": gold and gold.pk, "language": code}
+        )
         require_valid(form, asked)
         made, status = create_once(
             request,

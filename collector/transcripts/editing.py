@@ -66,7 +66,7 @@ def open_transcript(transcript: Transcript, reviewer: Reviewer, video_path: str)
         "duration_ms": recording.duration_ms,
         "spans": transcript.spans,
         "rejected": recording.status == Recording.Status.REJECTED,
-        "language": reviewer.campaign.language,
+        "language": recording.language,
         "speaker": recording.speaker.pseudonym if recording.speaker else "",
         "stimulus": recording.stimulus,
         "video": video_path if has_video(recording) else None,
@@ -165,6 +165,8 @@ def _refusal_message(transcript: Transcript, reviewer: Reviewer, mode: str) -> s
         return "This transcript is verified. A coordinator can reopen it."
     if transcript.recording.speaker_id in reviewer.barred:
         return "This is your own voice, so someone else must work on it."
+    if not reviewer.may_work_on(None, transcript.recording.language):
+        return "This is not in one of your languages, so someone else must work on it."
     if transcript.state == State.SUBMITTED:
         if transcript.is_claimed and transcript.checker_id != reviewer.user.pk:
             return "Someone else is checking this transcript."

@@ -41,6 +41,7 @@ class HandOutForm(forms.Form):
     def __init__(self, campaign: Campaign, user: User, data: Any, **options: Any) -> None:
         super().__init__(data, **options)
         answers = [(f"{k}={v}", label) for (k, v), label in questions.labels(campaign).items()]
+        spoken = list(campaign.languages.values_list("code", "name"))
         self.fields = {
             "people": forms.ModelMultipleChoiceField(
                 batches.transcribers(campaign, user),
@@ -60,6 +61,9 @@ class HandOutForm(forms.Form):
                 required=False,
                 empty_label="All accepted audio",
             ),
+            "language": forms.ChoiceField(
+                required=False, choices=[("", "Any of each person's"), *spoken]
+            ),
             "answer": forms.ChoiceField(
                 label="Speakers", required=False, choices=[("", "Anyone"), *answers]
             ),
@@ -78,6 +82,8 @@ class HandOutForm(forms.Form):
                 "until the whole recording is verified.",
             ),
         }
+        if len(spoken) == 1:
+            del self.fields["language"]
         if not campaign.transcripts.filter(spans_ms__isnull=False).exists():
             del self.fields["the_rest"]
 
@@ -92,6 +98,7 @@ class HandOutForm(forms.Form):
             asked["amount"],
             asked["unit"],
             questions.answer_filter(key, [value]) if key else Q(),
+            Q(language=asked["language"]) if asked.get("language") else Q(),
             gold=asked["gold"],
             order=asked["order"],
             the_rest=asked.get("the_rest", False),

@@ -35,7 +35,7 @@ class Person:
     has_role: bool
     written: Counter[str]  # By state.
     checked: Counter[str]
-    barred: int  # Unfinished, and by a speaker whom they have since been barred from.
+    barred: int  # Unfinished, and by a speaker or in a language that is no longer theirs.
     writing: Pace
     checking: Pace
 
@@ -123,7 +123,7 @@ def batch_progress(batches: list[Batch], transcripts: QuerySet[Transcript]) -> l
 def _person(campaign: Campaign, user: User, written: Counter[str], checked: Counter[str]) -> Person:
     role = campaigns_of(user, Role.Kind.REVIEWER).filter(pk=campaign.pk)
     barred = access.current(campaign).filter(
-        transcriber=user, state__in=IN_HAND, recording__speaker__in=Reviewer(campaign, user).barred
+        ~Reviewer(campaign, user).workable("recording__"), transcriber=user, state__in=IN_HAND
     )
     return Person(
         user,

@@ -1,4 +1,4 @@
-"""Groups a campaign's recordings by profile answer or origin, for sampling and for scoring."""
+"""Groups a campaign's recordings by language, profile answer or origin, for sampling and for scoring."""
 
 from django.db.models import QuerySet
 
@@ -8,6 +8,7 @@ from collector.recordings.models import Recording
 
 UNKNOWN = "Not given"
 # No question's key has a hyphen.
+LANGUAGE = "spoken-language"
 ORIGINS = {"media-domain": ("Domain", "domain"), "media-captions": ("Captions", "captions")}
 
 
@@ -18,16 +19,21 @@ def dimensions(campaign: Campaign) -> dict[str, str]:
     """
     asked = {each["key"]: each["label"] for each in campaign.questions if each["choices"]}
     imported = {key: label for key, (label, _field) in ORIGINS.items() if campaign.sources.exists()}
-    return {"gender": "Gender"} | asked | imported
+    spoken = {LANGUAGE: "Language"} if campaign.languages.count() > 1 else {}
+    return spoken | {"gender": "Gender"} | asked | imported
 
 
 def own_fields(keys: list[str]) -> list[str]:
     """Return the fields, besides its speaker, that decide a recording's groups for these keys."""
-    return [f"origin__{ORIGINS[key][1]}" for key in keys if key in ORIGINS]
+    origins = [f"origin__{ORIGINS[key][1]}" for key in keys if key in ORIGINS]
+    return origins + ["language"] * (LANGUAGE in keys)
 
 
 def groups_of(campaign: Campaign, recordings: QuerySet[Recording], key: str) -> dict[int, str]:
     """Return each recording's group. A merged speaker has the surviving speaker's profile."""
+    if key == LANGUAGE:
+        names = dict(campaign.languages.values_list("code", "name"))
+        return {pk: names[code] for pk, code in recordings.values_list("pk", "language").iterator()}
     if key in ORIGINS:
         origins = recordings.values_list("pk", f"origin__{ORIGINS[key][1]}")
         return {pk: group or UNKNOWN for pk, group in origins.iterator()}

@@ -4,6 +4,7 @@ from django.urls import path
 from rest_framework.views import APIView
 
 from collector.transcripts import api, batches_api, gold_views, local_copies, views
+from collector.transcripts.scoring import api as scoring_api
 from collector.transcripts.scoring import views as scoring
 
 ROOT = "console/<slug:slug>/transcripts/"
@@ -42,6 +43,9 @@ ENDPOINTS: dict[str, type[APIView]] = {
     f"{HAND_OUTS}/<int:batch_id>": batches_api.HandOutView,
     f"{HAND_OUTS}/<int:batch_id>/transcripts": batches_api.HandOutTranscriptsView,
     f"{HAND_OUTS}/<int:batch_id>/reassignment": batches_api.ReassignmentView,
+    "campaigns/<slug:slug>/scores": scoring_api.ScoresView,
+    "campaigns/<slug:slug>/scores/systems": scoring_api.SystemsView,
+    "campaigns/<slug:slug>/scores/systems/<int:system_id>": scoring_api.SystemView,
     GOLD: batches_api.GoldSetsView,
     f"{GOLD}/preview": batches_api.GoldPreviewView,
     f"{GOLD}/<int:gold_id>": batches_api.GoldSetView,

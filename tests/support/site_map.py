@@ -66,6 +66,8 @@ def parts_for(campaign, speaker, recording, route):
         "invitation_id": invitation.pk,
         "language_id": campaign.first_language.pk,
         "entry_id": campaign.pool.first().pk,
+        "import_id": campaign.imports.first().pk,
+        "system_id": campaign.systems.exclude(kind="draft").first().pk,
         "change_id": campaign.rule_changes.first().pk,
         "digest": campaign.spoken.removeprefix("spoken/").removesuffix(".mp3"),
         "token": pay_path(speaker).split("/")[2],
@@ -92,6 +94,8 @@ def add_one_of_everything(campaign, coordinator, archive):
         campaign.gold_sets.create(name="gold", seed=1, size=1, by=[], minimum=0, per_speaker=1)
     if not campaign.transcript_batches.exists():
         campaign.transcript_batches.create(name="Batch 1")
+    campaign.imports.get_or_create(name="questions.txt", outcome="3 added.")
+    campaign.systems.get_or_create(name="Another system", kind="file")
     model, _ = campaign.trained_models.get_or_create(number=1, state="ready", language="en")
     files.save(model.stored_name, ContentFile(b"a model"))
     release = archive.release

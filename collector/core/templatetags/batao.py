@@ -1,8 +1,11 @@
-"""Formats durations, shares and names in templates."""
+"""Formats durations, shares and names in templates, and lists the pages' languages."""
 
 from django import template
 
+from collector.core.translations import catalogues
+
 register = template.Library()
+register.simple_tag(catalogues.offered, name="interface_languages")
 
 
 @register.filter

@@ -96,6 +96,7 @@ class Inventory:
             speaker=self._profiles.speaker_of(row),
             text=text,
             text_state=state,
+            language=row["language"] if _is_answer(row["language"]) else "",
             split=SPLITS.get(row["split"].lower(), ""),
             domain=row["domain"],
             captions=row["captions"] if row["captions"] in ("manual", "automatic") else "",

@@ -77,7 +77,7 @@ class _Release:
             for (where, supervision), (_, recording) in zip(
                 self._objects(name), recordings, strict=True
             ):
-                own = {key: supervision[key] for key in ("id", "text", "speaker")}
+                own = {key: supervision[key] for key in ("id", "text", "speaker", "language")}
                 yield (
                     where,
                     supervision["custom"] | own | {"file": recording["sources"][0]["source"]},

@@ -59,6 +59,7 @@ COLUMNS = (
     _column("age", "age_band age_group age_range age_years speaker_age_band speaker_age"),
     _column("split", "set subset partition"),
     _column("domain"),
+    _column("language", "language_code lang locale"),
     _column("captions", "caption_kind"),
     _column("start", "offset start_s start_time start_sec start_seconds start_time_s begin"),
     _column("end", "end_s end_time end_sec end_seconds end_time_s stop"),

@@ -82,7 +82,7 @@ def _add_local_file(run: Run, folder: Path, entry: Entry) -> None:
 
 def _read_local_file(folder: Path, entry: Entry, run: Run) -> Item:
     """Build the Item for a local file, with its captions and any turns."""
-    language, max_bytes = run.campaign.language, run.max_bytes
+    language, max_bytes = run.language, run.max_bytes
     try:
         path = _resolve_inside(folder, entry.name)
         if path.stat().st_size > max_bytes:
@@ -100,6 +100,7 @@ def _read_local_file(folder: Path, entry: Entry, run: Run) -> Item:
         return Item(
             "media",
             path,
+            language=language,
             words=words,
             turns=turns,
             domain=entry.domain,

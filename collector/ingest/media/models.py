@@ -11,6 +11,7 @@ class Run(models.Model):
     """One use of `batao media add`, with the terms that it gives to what it brings in."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="+")
+    language = models.CharField(max_length=12)
     licence = models.CharField(max_length=100)
     legal_basis = models.TextField()
     is_owned = models.BooleanField(default=False)

@@ -50,7 +50,7 @@ def _add_members(wanted: Wanted, found: Info) -> None:
 
 def _add_video(wanted: Wanted, found: Info, downloader: Downloader, folder: Path) -> None:
     """Download a video's captions and only then its audio, and take it in."""
-    run, language = wanted.run, wanted.campaign.language
+    run, language = wanted.run, wanted.run.language
     video = _identify(found, wanted.address)
     sources.claim(wanted, video)
     tracks.refuse_live(found)
@@ -75,6 +75,7 @@ def _add_video(wanted: Wanted, found: Info, downloader: Downloader, folder: Path
     item = Item(
         "media",
         media,
+        language=language,
         words=words,
         domain=wanted.domain,
         captions=track.kind,

@@ -77,18 +77,19 @@ def marked_clips(system: System, basis: Basis, clips: list[Passage]) -> list[dic
     pks = {clip.recording for clip in clips}
     shown = references.recordings(basis).filter(pk__in=pks, transcript__personal__isnull=True)
     shown = shown.exclude(pk__in=objections.recordings().filter(recording__in=pks))
-    rows = {pk: rest for pk, *rest in shown.values_list("pk", "uuid", "transcript")}
+    rows = {pk: rest for pk, *rest in shown.values_list("pk", "uuid", "transcript", "language")}
     page = gold_clips.by_recording(clip for clip in clips if clip.recording in rows)
     said, written = references.texts(basis, page), _texts(system, basis, page)
     marked = []
     for clip in (clip for clip in clips if clip in said and clip in written):
         pair = comparable(said[clip], written[clip], basis.normaliser)
         (words, errors), runs = word_edits(*pair), differences(*pair)
-        uuid, has_transcript = rows[clip.recording]
+        uuid, has_transcript, language = rows[clip.recording]
         marked.append(
             {
                 "id": public_id(clip.recording),
                 "uuid": has_transcript and uuid,
+                "language": language,
                 "times": [_clock(clip.start_ms), _clock(clip.end_ms)] if clip.end_ms else None,
                 "words": words,
                 "errors": errors,

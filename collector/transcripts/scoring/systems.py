@@ -8,13 +8,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import F, Q
 
 from accounts.models import User
 from collector.campaigns import audit_log
 from collector.campaigns.models import Campaign
-from collector.core.refusals import Conflict, Refusal
+from collector.core.refusals import Conflict, Refusal, TooLarge
 from collector.jobs import queue
 from collector.jobs.leases import Lease
 from collector.recognisers import catalogue
@@ -32,6 +33,12 @@ from qc.speech.whisper.store import HUB_NAME
 from qc.weights import ModelUnavailable
 
 MAX_SYSTEMS, MAX_BYTES = 12, 60 * 10**6
+
+
+def read(upload: UploadedFile) -> bytes:
+    if (upload.size or 0) > MAX_BYTES:
+        raise TooLarge("too_large", f"The file is over {MAX_BYTES // 10**6} MB.")
+    return upload.read()
 
 
 def add_file(

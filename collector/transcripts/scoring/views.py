@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role
-from collector.core.refusals import Gone, Refusal, TooLarge
+from collector.core.refusals import Gone, Refusal
 from collector.core.spreadsheets import CSV_CONTENT_TYPE
 from collector.core.views import absolute_url, reporting, visitor
 from collector.recordings.models import public_id
@@ -31,7 +31,6 @@ from collector.transcripts.scoring.references import Basis
 from qc.files.text import one_line
 from qc.scoring.normalisation import DEFAULT, NORMALISERS
 
-MAX_NAME = 200
 CHOICES = ("against", "split", "gold", "normaliser")  # Kept from one page to the next.
 
 
@@ -102,12 +101,10 @@ def add_file(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     with reporting(request):
         if not (files := request.FILES.getlist("file")):
             raise Refusal("invalid", "Choose a file.")
-        if (files[0].size or 0) > systems.MAX_BYTES:
-            raise TooLarge("too_large", f"The file is over {systems.MAX_BYTES // 10**6} MB.")
         file = PurePosixPath(one_line(files[0].name or ""))
         name = _typed_name(request, "name") or file.stem
         kept, others = systems.add_file(
-            campaign, visitor(request), name, files[0].read(), file.name
+            campaign, visitor(request), name, systems.read(files[0]), file.name
         )
         messages.success(request, f"Added {name}. Recordings with text: {kept:,}.")
         if others:
@@ -180,6 +177,6 @@ def _worst_context(
 
 def _typed_name(request: HttpRequest, field: str) -> str:
     """Return a posted name on one line. Refuse one that is too long."""
-    if len(text := one_line(request.POST.get(field, ""))) > MAX_NAME:
-        raise Refusal("invalid", f"A name has at most {MAX_NAME} characters.")
+    if len(text := one_line(request.POST.get(field, ""))) > systems.MAX_NAME:
+        raise Refusal("invalid", f"A name has at most {systems.MAX_NAME} characters.")
     return text

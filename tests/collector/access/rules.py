@@ -29,7 +29,7 @@ RULES = {
     **under("api/v1/", USERS, "tokens"),
     **under("api/v1/", {"speaker", "teammate", "speaker elsewhere"}, "recovery-code"),
     **under("api/v1/", ACCOUNTS, "adoptable adopt invitations/<key>/accept"),
-    **under("api/v1/", ACCOUNTS, "transcript-recalls"),
+    **under("api/v1/", ACCOUNTS, "transcript-recalls campaigns"),
     **under("api/v1/", set(), "."),
     # Only a pay link's own key opens these.
     **under("api/v1/pay-link", set(), ". /details /claim"),
@@ -64,7 +64,9 @@ RULES = {
         gold-sets gold-sets/preview gold-sets/<gold_id> gold-sets/<gold_id>/clips
         models models/<number> models/<number>/stop models/<number>/use models/<number>/download
         unfinished-checks releases releases/<number> releases/<number>/archives
-        releases/<number>/archives/<archive_id>""",
+        releases/<number>/archives/<archive_id>
+        settings imports imports/<import_id> statistics
+        scores scores/systems scores/systems/<system_id>""",
     ),
     **under(
         f"{API}/pay",
@@ -102,20 +104,21 @@ RULES = {
         CONSOLE,
         COORDINATOR,
         """. checks/ checks/retry checks/voices checks/again
-        preview/ log/ review/agreement/ pool/ pool/<entry_id>/retire sources/ sources/remove
-        sources/licence
+        preview/ log/ review/agreement/ pool/ pool/<entry_id>/ pool/<entry_id>/retire
+        sources/ sources/remove sources/licence
         speakers/ speakers/<speaker_id>/ speakers/<speaker_id>/act coverage/
         statistics/ statistics/count/ statistics/download/ releases/ releases/<number>/
         releases/<number>/change releases/<number>/archives/<archive_id>
         scores/ scores/clips.csv scores/file scores/model scores/change
-        people/ people/links.csv people/roles/<role_id>/remove
+        people/ people/links.csv people/roles/<role_id>/remove people/roles/<role_id>/languages
         people/invitations/<invitation_id>/revoke people/invitations/<invitation_id>/renew""",
     ),
     **under(
         f"{CONSOLE}settings/",
         COORDINATOR,
         """. pool/ profile/ consent/ rules/ rules/<change_id>/ checks/
-        rates/ targets/ quotas/ spoken/ open/ languages/ languages/<language_id>/""",
+        rates/ targets/ quotas/ spoken/ open/ languages/ languages/<language_id>/
+        languages/<language_id>/translation/""",
     ),
     **under(
         f"{CONSOLE}pay/",

@@ -1,0 +1,1 @@
+"""Translations of the speaker's pages that a lab has uploaded."""
