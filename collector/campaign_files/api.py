@@ -62,7 +62,7 @@ class AppliedSerializer(serializers.Serializer):
 
 
 class StimuliUploadSerializer(StrictSerializer):
-    source = serializers.FileField(help_text="A zip, a sheet or a text file.")
+    source = serializers.FileField(help_text="A zip, a sheet or a text file.")  # type: ignore[assignment]
     captions = serializers.FileField(required=False)
     sample = serializers.IntegerField(min_value=1, max_value=10**6, required=False)
     kind = serializers.RegexField(
@@ -163,7 +163,7 @@ def _document(request: Request) -> Any:
     """Return the settings: the body, or the field `settings` where files come with them."""
     if not request.content_type.startswith("multipart/"):
         return request.data if request.content_type else {}
-    if not (sent := request.data.get("settings")):
+    if not (sent := request.POST.get("settings") or request.FILES.get("settings")):
         raise Refusal("invalid", "Send the settings as JSON, in the field settings.")
     return SettingsParser().parse(io.BytesIO(sent.encode()) if isinstance(sent, str) else sent)
 

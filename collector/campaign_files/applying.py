@@ -167,7 +167,7 @@ class Changes:
         form = NewCampaignForm({"slug": self.slug, "name": name, "languages": "en"})
         for key, causes in form.errors.items():
             raise Refusal("invalid", f"{key}: {causes[0]}")
-        own = {"questions": []} if "questions" in self.given else {}
+        own: dict[str, Any] = {"questions": []} if "questions" in self.given else {}
         return configuration.start_campaign(self.user, self.slug, name, self._listed({}), **own)
 
     def _listed(self, present: dict[str, str]) -> dict[str, str]:

@@ -148,7 +148,9 @@ def schema(kind: Any = SETTINGS) -> dict[str, Any]:
         types = [int]
     elif isinstance(kind, forms.DecimalField):
         types = [str, float]
-    shapes = [{"type": _IN_JSON[it]} | ({"items": {}} if it is list else {}) for it in types]
+    shapes: list[dict[str, Any]] = [
+        {"type": _IN_JSON[it]} | ({"items": {}} if it is list else {}) for it in types
+    ]
     return shapes[0] if len(shapes) == 1 else {"oneOf": shapes}
 
 

@@ -65,7 +65,7 @@ class Audiences:
         """Say whom each entry is for, in up to `most` groups, or nothing if it is for everyone."""
         names = dict(self.campaign.languages.values_list("code", "name"))
         labels = questions.answer_labels(self.campaign)
-        labels |= {"language": names, "gender": {it.value: it.label for it in Speaker.Gender}}
+        labels |= {"language": names, "gender": {it.value: str(it.label) for it in Speaker.Gender}}
 
         def worded(entry: PoolEntry) -> str:
             groups = self.groups.get(entry.audience_id or 0, [])

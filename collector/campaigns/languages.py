@@ -150,7 +150,7 @@ def _rewrite_code(campaign: Campaign, old: str, new: str) -> None:
     for relation in Campaign._meta.get_fields(include_hidden=True):
         if not isinstance(relation, models.ManyToOneRel):
             continue
-        table: type[models.Model] = relation.related_model  # type: ignore[assignment]
+        table: type[models.Model] = relation.related_model
         if any(field.attname == "language" for field in table._meta.concrete_fields):
             rows = table._base_manager.filter(**{relation.field.name: campaign, "language": old})
             rows.update(language=new)

@@ -113,7 +113,7 @@ class _Builder:
             raise Refusal("invalid", message)
         if not isinstance(required := given.get("required", False), bool):
             raise Refusal("invalid", f"“{label}”: required is either true or false.")
-        question = {"key": key, "label": label, "required": required, "choices": []}
+        question: Question = {"key": key, "label": label, "required": required, "choices": []}
         if parent := _text(given.get("depends_on") or "", f"“{label}”: depends_on"):
             if parent not in (each["key"] for each in earlier):
                 cause = f"“{label}” depends on {parent}, but no question above it has that key."

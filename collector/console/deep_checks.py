@@ -45,7 +45,7 @@ class ChecksForm(GuardedForm):
 
     def __init__(self, data: Any, campaign: Campaign) -> None:
         self.choosers = _choosers(campaign)
-        self.base_fields = dict(self.base_fields)
+        self.base_fields = dict(self.base_fields)  # type: ignore[misc]
         for name, language in self.choosers.items():
             if language:
                 self.base_fields[name] = forms.CharField(

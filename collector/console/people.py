@@ -213,7 +213,7 @@ def _render_people(request: HttpRequest, campaign: Campaign, **shown: Any) -> Ht
 def _contacts(campaign: Campaign) -> dict[int | None, list[str]]:
     """Return each person's addresses and phone numbers, from their account and invitations."""
     accepted = campaign.invitations.exclude(accepted_by=None).order_by("pk")
-    rows = accepted.values_list("accepted_by", "accepted_by__email", "email", "phone")
+    rows: Any = accepted.values_list("accepted_by", "accepted_by__email", "email", "phone")
     found: dict[int | None, list[str]] = defaultdict(list)
     for user, *ways in [*campaign.roles.values_list("user", "user__email"), *rows]:
         found[user] = list(dict.fromkeys(filter(None, [*found[user], *ways])))

@@ -168,7 +168,7 @@ def profile(request: HttpRequest, campaign: Campaign) -> HttpResponse:
                 _save(request, campaign, [row.given() for row in kept])
                 return _redirect_after_save(request, campaign, "step-profile")
             except Refusal as refusal:
-                form.add_error(None, str(refusal).splitlines())  # type: ignore[arg-type]
+                form.add_error(None, str(refusal).splitlines())
         elif not typed.is_valid():
             form.add_error(None, "Nothing was saved. See what is marked below.")
         if request.FILES:

@@ -71,7 +71,7 @@ def edit(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             rows = quota_settings.read_quota_sheet(campaign, sheet.name, sheet)
             return _replace(request, campaign, rows, seen=_digest([]))
     except Refusal as refusal:
-        (upload if upload.is_bound else amount).add_error(None, str(refusal).splitlines())  # type: ignore[arg-type]
+        (upload if upload.is_bound else amount).add_error(None, str(refusal).splitlines())
     if action in ("replace", "clear"):
         with reporting(request):
             rows = _unsigned(request.POST.get("rows", "")) if action == "replace" else []
@@ -104,7 +104,11 @@ def _replace(request: HttpRequest, campaign: Campaign, rows: list[Any], seen: st
         }
         return show_step(request, campaign, "step-quotas", "quota_change", **context)
     quota_settings.set_quotas(campaign, visitor(request), rows)
-    counts = {"added": change.added, "changed": change.changed, "removed": change.removed}
+    counts: dict[str, Any] = {
+        "added": change.added,
+        "changed": change.changed,
+        "removed": change.removed,
+    }
     said = ", ".join(f"{len(cells):,} {verb}" for verb, cells in counts.items() if cells)
     messages.success(request, f"Quotas: {said}." if change else "Those are the quotas already.")
     return redirect("step-quotas", campaign.slug)

@@ -127,7 +127,7 @@ class ReleasesView(ReleasesBaseView):
         """Start a release and its first archive, which a worker freezes and builds."""
         asked = validated_data(NewReleaseSerializer, request.data)
         filters = dict(asked)
-        shape = {name: filters.pop(name) for name in ArchiveShapeSerializer().fields}
+        shape = {name: filters.pop(name) for name in ArchiveShapeSerializer().get_fields()}
 
         def start() -> list[Release]:
             choice = selection.Choice(**filters)

@@ -100,7 +100,7 @@ def download(request: HttpRequest, campaign: Campaign) -> HttpResponseBase:
     return FileResponse(
         io.BytesIO(content),
         as_attachment=True,
-        filename="-".join(filter(None, [campaign.slug, language and language.code, name])),
+        filename="-".join(filter(None, [campaign.slug, language.code if language else "", name])),
         content_type=CONTENT_TYPES[kind],
     )
 

@@ -51,7 +51,7 @@ def count(lease: Lease) -> None:
 
 def _stamp(campaign: Campaign) -> str:
     """Return a string that changes with the text and the splits, and in time for all else."""
-    rows = [
+    rows: list[Any] = [
         campaign.transcripts.filter(state=Transcript.State.VERIFIED),
         campaign.sources,
         campaign.gold_sets,

@@ -1,4 +1,4 @@
-"""Groups a campaign's recordings by language, profile answer or origin, for sampling and for scoring."""
+"""Groups recordings by language, profile answer or origin, for sampling and for scoring."""
 
 from django.db.models import QuerySet
 

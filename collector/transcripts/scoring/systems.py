@@ -32,7 +32,7 @@ from qc.speech import server, transformers_model
 from qc.speech.whisper.store import HUB_NAME
 from qc.weights import ModelUnavailable
 
-MAX_SYSTEMS, MAX_BYTES = 12, 60 * 10**6
+MAX_SYSTEMS, MAX_NAME, MAX_BYTES = 12, 200, 60 * 10**6
 
 
 def read(upload: UploadedFile) -> bytes:
