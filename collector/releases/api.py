@@ -36,6 +36,9 @@ class ArchiveShapeSerializer(StrictSerializer):
 
 
 class NewReleaseSerializer(ArchiveShapeSerializer):
+    language = serializers.CharField(
+        max_length=60, required=False, help_text="Only this one, under its name. Default: all."
+    )
     licence = serializers.CharField(
         max_length=100, required=False, help_text="Default: the one with the most recordings."
     )

@@ -1,0 +1,170 @@
+"""A campaign file is applied whole or not at all, once, and with the console's safeguards."""
+
+import json
+import shutil
+import tomllib
+
+import pytest
+from click.testing import CliRunner
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from collector.campaigns import configuration, corrections, pool
+from collector.campaigns.models import Campaign
+from collector.cli.main import main
+from collector.operations.audit import Audit
+from stimuli.models import Stimulus
+from tests.support.clips import speech
+from tests.support.factories import App, make_staff, measured
+from tests.support.needs import ROOT
+from tests.support.signed_in import Script
+
+SMALL = """slug = "small"
+state = "open"
+stimuli = ["questions.txt"]
+questions = []
+[consent]
+text = "I agree."
+[pay]
+qualifying_pay = 100
+"""
+
+
+@pytest.fixture
+def batao(db, monkeypatch):
+    monkeypatch.setattr("collector.cli.campaign.open_database", lambda: None)
+
+    def run(*arguments, fails=False):
+        command = ["campaign", *map(str, arguments)]
+        result = CliRunner().invoke(main, command, catch_exceptions=False)
+        assert bool(result.exit_code) == fails, result.output
+        return result.output
+
+    return run
+
+
+@pytest.fixture
+def apply(batao, tmp_path):
+    (tmp_path / "questions.txt").write_text("How was your day?\nWhat did you eat?")
+
+    def run(text, *options, fails=False):
+        (tmp_path / "campaign.toml").write_text(text)
+        return batao("apply", tmp_path / "campaign.toml", *options, fails=fails)
+
+    return run
+
+
+@pytest.mark.parametrize("example", ["spire-sies.toml", "field/campaign.toml"])
+def test_an_example_opens_and_neither_it_nor_its_showing_changes_it_again(batao, tmp_path, example):
+    path = shutil.copytree(ROOT / "docs/examples", tmp_path / "examples") / example
+    path.write_text(path.read_text().replace('state = "draft"', 'state = "open"'))
+    batao("apply", path)
+    campaign = Campaign.objects.get(state="open")
+    logged, shown = campaign.audit.count(), batao("show", campaign.slug)
+    (again := tmp_path / "shown.toml").write_text(shown)
+    for file in (path, again):
+        assert "Nothing was changed" in batao("apply", file)
+    assert campaign.audit.count() == logged
+
+    again.write_text(shown.replace(f'slug = "{campaign.slug}"', 'slug = "copy"'))
+    batao("apply", again)
+    assert tomllib.loads(batao("show", "copy")) == tomllib.loads(shown) | {"slug": "copy"}
+
+
+def test_a_slug_is_enough(apply):
+    apply('slug = "bare"')
+    campaign = Campaign.objects.get()
+    assert (campaign.state, campaign.first_language.code) == ("draft", "en")
+    assert campaign.current_consent().allows_voice_comparison
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("qualifying_pay", "qualifing_pay", "Did you mean qualifying_pay?"),
+        ("= 100", '= 100\nname = "Late"', "It belongs at the top"),
+        ("= 100", "= -1", "pay.qualifying_pay"),
+        ("= 100", "= 1,000", "no commas"),
+        ('"I agree."', "“I agree.”", "straight quotes"),
+        ('text = "I agree."', "", "Write and save the consent"),
+        ('"questions.txt"', '"questions.txt", "lost.csv"', "There is no file or folder"),
+        ('"questions.txt"', '"questions.txt", "bad.csv"', "bad.csv line 3"),
+        ("questions = []", 'languages = ["Elvish"]', "does not know the language"),
+    ],
+)
+def test_a_fault_is_named_and_nothing_stays(apply, tmp_path, old, new, cause):
+    (tmp_path / "aloud.webm").write_bytes(speech(1))
+    (tmp_path / "bad.csv").write_text("question,audio\nWhy?,aloud.webm\nHow?,lost.mp3")
+    assert cause in apply(SMALL.replace(old, new), fails=True)
+    assert not (Campaign.objects.exists() or Stimulus.objects.exists())
+    assert not any(path.is_file() for path in (tmp_path / "stored-files").rglob("*"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "warning"),
+    [
+        ("= 100", "= 50", "keep the rates"),
+        ("I agree.", "I agree to more.", "asked to agree again: 1."),
+        ("[pay]", "[rules]\nmin_voiced_s = 30\n[pay]", "held"),
+        ('"open"', '"closed"', "Closing stops"),
+    ],
+)
+def test_a_change_to_a_promise_needs_a_yes_once_someone_has_joined(apply, old, new, warning):
+    apply(SMALL)
+    campaign = Campaign.objects.get()
+    speaker = App(campaign, answers={}).speaker
+    measured(speaker, 5)
+    changed, logged = SMALL.replace(old, new), campaign.audit.count()
+    assert warning in apply(changed, fails=True)
+    assert "dry run" in apply(changed, "--dry-run")
+    assert campaign.audit.count() == logged
+    assert "Applied" in apply(changed, "--yes")
+    assert "as the file says" in apply(changed)
+    assert campaign.speakers.get().terms.qualifying_pay == 100
+
+
+def test_what_was_done_in_the_console_outlives_the_next_apply(apply):
+    apply(SMALL)
+    campaign = Campaign.objects.get()
+    first, second = campaign.pool.order_by("pk")
+    corrections.correct(first, None, "How was your week?")
+    pool.set_retired(campaign, None, campaign.pool.filter(pk=second.pk), True)
+    assert "as the file says" in apply(SMALL)
+    offered = campaign.pool.filter(retired=False).values_list("stimulus__text", flat=True)
+    assert list(offered) == ["How was your week?"]
+
+    App(campaign, answers={})
+    configuration.set_state(campaign, None, "paused")
+    assert "this opens it again" in apply(SMALL, fails=True)
+
+
+def test_audio_is_stored_once_and_is_in_the_inventory(apply, tmp_path):
+    (tmp_path / "consent.webm").write_bytes(speech(1))
+    (tmp_path / "why.webm").write_bytes(speech(2))
+    (tmp_path / "aloud.csv").write_text("question,audio\nWhy?,why.webm")
+    text = SMALL.replace("questions.txt", "aloud.csv").replace(
+        "[pay]", 'audio = "consent.webm"\n[pay]'
+    )
+    apply(text)
+    assert "as the file says" in apply(text)
+    audit = Audit()
+    assert (list(audit.faults()), audit.checked) == ([], 2)
+
+
+def test_the_api_reads_and_changes_the_same_settings(campaign):
+    script, app = Script(make_staff(campaign, "coordinator")), App(campaign)
+    settings = script.get("settings")
+    assert script.send("patch", "settings", settings)["changes"] == []
+    cut = {"pay": {"qualifying_pay": "7.50"}}
+    assert script.send("patch", "settings", cut, 409)["code"] == "unconfirmed"
+    assert script.send("patch", "settings?confirm=true", cut)["applied"]
+    assert (script.get("settings")["pay"]["qualifying_pay"], app.speaker.terms.is_paid) == (
+        "7.50",
+        False,
+    )
+
+    sheet = SimpleUploadedFile("q.csv", b"gender,speakers\nfemale,1")
+    body = {"settings": json.dumps({"quotas": "q.csv"}), "q.csv": sheet}
+    script.send("patch", "settings", body, format="multipart")
+    assert script.get("settings")["quotas"] == [{"gender": "female", "speakers": 1}]
+    for reach in ({"stimuli": ["/etc"]}, {"quotas": "/etc/passwd"}, {"slug": "other"}):
+        assert script.send("patch", "settings", reach, 400)["code"] == "invalid"
