@@ -1,13 +1,15 @@
-"""Every page and endpoint that reads, and the main writes, at the usual size and ten times it."""
+"""Each page, each endpoint that reads and the main writes, in a field campaign of two sizes."""
 
 import json
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 
+from tests.benchmarks import field_campaign
 from tests.benchmarks.targets import Targets
-from tests.support.server import Server
+from tests.support.server import BATAO, Server
 
 TARGET_MS = 200
 SIZES = (1600, 16_000)
@@ -18,6 +20,12 @@ def measured(speakers):
         server = Server(folder)
         server.python("from django.core.management import call_command; call_command('migrate')")
         server.python("from collector.operations.demo import open_demo; open_demo()")
+        path, seconds = field_campaign.write(server.folder, "demo"), []
+        for _twice in range(2):
+            started = time.perf_counter()
+            subprocess.check_output([BATAO, "campaign", "apply", path], env=server.environment)
+            seconds.append(time.perf_counter() - started)
+        print(f"The campaign file took {seconds[0]:.1f} s to apply, and {seconds[1]:.1f} s again.")
         for module, *arguments in (("synthetic", str(speakers)), ("console_timing",)):
             command = [sys.executable, "-m", f"tests.benchmarks.{module}", *arguments]
             output = subprocess.check_output(command, env=server.environment)

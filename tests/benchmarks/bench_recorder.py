@@ -2,6 +2,7 @@
 
 import io
 import statistics
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -11,10 +12,11 @@ from playwright.sync_api import expect, sync_playwright
 from qc.audio.decode import decode
 from qc.rules import Rules
 from stimuli.renditions import render
+from tests.benchmarks import field_campaign
 from tests.browser.driver import PHONE, agree_and_fill, as_wav, check_microphone, chromium, record
 from tests.support.clips import speech, wav
 from tests.support.needs import SHARED
-from tests.support.server import Server
+from tests.support.server import BATAO, Server
 
 WEAK_SIGNAL = {
     "offline": False,
@@ -22,6 +24,8 @@ WEAK_SIGNAL = {
     "downloadThroughput": 50_000,
     "uploadThroughput": 50_000,
 }
+PAGES = [(language, "/c/demo/") for language in ("en", "hi", "bn")]
+PAGES += [("hi", "/c/field/"), ("bn", "/c/field/?speak=bn")]
 NOTE_FIRST_SCREEN = """new MutationObserver(() => {
     if (document.querySelector(".screen:not([hidden])")) window.usableAt ??= performance.now();
 }).observe(document, { subtree: true, attributes: true });"""
@@ -38,7 +42,7 @@ SAVE = """async () => {
 }"""
 
 
-def first_load(browser, server, language):
+def first_load(browser, server, path, language):
     """kB on the wire, headers included, and seconds until the first screen works."""
     page = browser.new_page(**PHONE, locale=language)
     network, sizes = page.context.new_cdp_session(page), []
@@ -46,8 +50,8 @@ def first_load(browser, server, language):
     network.send("Network.emulateNetworkConditions", WEAK_SIGNAL)
     network.on("Network.loadingFinished", lambda done: sizes.append(done["encodedDataLength"]))
     page.add_init_script(NOTE_FIRST_SCREEN)
-    page.goto(f"{server.url}/c/demo/", wait_until="networkidle")
-    expect(page.locator("#eligible")).to_be_visible()
+    page.goto(f"{server.url}{path}", wait_until="networkidle")
+    expect(page.locator(".screen:not([hidden])")).to_be_visible()
     usable_s = page.evaluate("usableAt") / 1000
     page.close()
     return sum(sizes) / 1000, usable_s
@@ -73,14 +77,20 @@ def main():
         Server(folder) as server,
         sync_playwright() as playwright,
     ):
+        field = field_campaign.write(server.folder, "field")
+        subprocess.check_output([BATAO, "campaign", "apply", field], env=server.environment)
         with chromium(playwright, "") as browser:
-            for language in ("en", "hi", "bn"):
+            for language, path in PAGES:
                 sizes, times = zip(
-                    *(first_load(browser, server, language) for _ in range(3)), strict=True
+                    *(first_load(browser, server, path, language) for _ in range(3)), strict=True
                 )
-                results.append((f"first load, {language} (kB)", max(sizes), 60))
+                results.append((f"first load, {path} in {language} (kB)", max(sizes), 60))
                 results.append(
-                    (f"usable on a weak signal, {language} (s)", statistics.median(times), 3)
+                    (
+                        f"usable on a weak signal, {path} in {language} (s)",
+                        statistics.median(times),
+                        3,
+                    )
                 )
         shown, credited = zip(*saves(playwright, server, Path(folder)), strict=True)
         results.append(("Save to the next picture, worst (ms)", max(shown), 100))
@@ -92,7 +102,7 @@ def main():
     ]
     results.append(("photographs, mean (kB)", statistics.mean(photos), 80))
     for name, figure, target in results:
-        print(f"{name:<42}{figure:8.2f}   target {target}")
+        print(f"{name:<56}{figure:8.2f}   target {target}")
     return any(figure > target for _, figure, target in results)
 
 

@@ -29,7 +29,11 @@ from tests.support.transcripts import assign
 RUNS = 20
 FILTERS = {
     "console/<slug>/speakers/": ["words=synthetic+99", "standing=qualified&page=20"],
-    "console/<slug>/review/list/": ["status=accepted", "flag=mostly_silent"],
+    "console/<slug>/review/list/": ["status=accepted", "flag=mostly_silent", "language=bn"],
+    "api/v1/speakers/<speaker_id>/stimuli": ["count=30"],
+    "c/<slug>/": ["speak=bn"],
+    "console/<slug>/pool/": ["words=कि&language=hi", "kind=question&view=most&page=20"],
+    "console/<slug>/coverage/": ["show=missing&page=10"],
     "console/<slug>/log/": ["kind=decision&page=3"],
     "console/<slug>/transcripts/list/": ["state=verified&page=20", "batch=1"],
 }
@@ -59,8 +63,11 @@ def timed(send):
 
 def writes(campaign, held):
     api, console = "api/v1/campaigns/<slug>", "console/<slug>"
+    joining = {"answers": held.speaker.answers, "language": "bn"}
     return {
-        f"{api}/speakers": PROFILE,
+        f"{api}/speakers": PROFILE
+        | joining
+        | {"consent_version": campaign.current_consent().version},
         f"{api}/speakers/<speaker_id>/withdrawal": {},
         f"{api}/review/claims": {},
         f"{api}/review/draws": {},
@@ -103,18 +110,21 @@ def main():
         files.save(take.original_name, ContentFile(os.urandom(take.size)))
     assign(held, coordinator)
     add_one_of_everything(campaign, coordinator, small_release(campaign))
-    clients = {role: Client(HTTP_HOST="localhost") for role in ("coordinator", "speaker")}
+    clients = {
+        role: Client(HTTP_HOST="localhost") for role in ("coordinator", "reviewer", "speaker")
+    }
     clients["coordinator"].force_login(coordinator)
+    clients["reviewer"].force_login(campaign.staff.first().user)
     clients["speaker"].force_login(speaker.user)
 
     requests, bodies = {}, writes(campaign, held)
     for route, allowed in RULES.items():
         if not allowed:
             continue
-        client = clients["coordinator" if "coordinator" in allowed else "speaker"]
+        client = next(client for role, client in clients.items() if role in allowed)
         if route.endswith("/video"):
             continue  # No synthetic row has one, and it is served as audio is.
-        if "/statistics/" in route:
+        if "/statistics" in route:
             continue  # bench_statistics times these, once there is a count to show.
         url = address(route, parts_for(campaign, speaker, held, route))
         if route.startswith("pay/"):  # Its cookie names a session that each run would roll back.

@@ -15,8 +15,11 @@ from django.utils import timezone
 from accounts.models import User
 from collector.campaigns.models import Campaign, Consent, Speaker
 from collector.campaigns.pool import add_pool
+from collector.campaigns.questions import offered
 from collector.checks.models import VoiceMatch
 from collector.payouts.details import set_details
+from collector.payouts.models import Work
+from collector.payouts.work import miscounted
 from collector.recordings.decisions import decide
 from collector.recordings.models import Flag, Offer, Recording, SpeakerChecks
 from collector.transcripts import gold_sets
@@ -47,7 +50,15 @@ def fill_pool(campaign):
         for n in range(1000)
     )
     add_pool(campaign, pool)
-    return list(campaign.pool.all())
+    spontaneous = list(campaign.pool.exclude(kind="sentence"))
+    return spontaneous + list(campaign.pool.filter(kind="sentence")[: len(spontaneous) // 5])
+
+
+def random_answers(campaign):
+    answers = {}
+    for question in campaign.questions:
+        answers[question["key"]] = chance.choice(offered(question, answers))["value"]
+    return answers
 
 
 def fill_takes(speaker, entries, count):
@@ -71,6 +82,7 @@ def fill_takes(speaker, entries, count):
                 status="held" if held else "accepted",
                 credited_ms=0 if held else voiced_ms,
                 heard=heard,
+                is_read=entry.kind == "sentence",
             )
         )
     Offer.objects.bulk_create(offers)
@@ -156,13 +168,27 @@ def fill_transcripts(campaign, reviewers):
     gold_sets.draw(plan, None)
 
 
+def fill_work(campaign, reviewers):
+    """What each verified transcript has earned its transcriber."""
+    members = {user.pk: campaign.staff.create(user=user) for user in reviewers}
+    verified = campaign.transcripts.filter(state="verified").values_list("pk", "transcriber")
+    Work.objects.bulk_create(
+        Work(staff=members[user], kind="transcript", recording_id=pk, audio_ms=16_000, rate=2500)
+        for pk, user in verified
+    )
+    miscounted(campaign, repair=True)
+    for member in members.values():
+        set_details(member, "upi", "Synthetic staff", f"staff{member.pk}@example")
+
+
 @transaction.atomic
 def fill(speakers):
+    """Fills the demo, to which a field campaign's file may have been applied."""
     Campaign.objects.update(budget=10**8, target_hours=2000)
-    for each in Campaign.objects.all():
-        for quota in QUOTAS:
-            each.quotas.create(**quota)
     campaign = Campaign.objects.get(slug="demo")
+    for quota in [] if campaign.quotas.exists() else QUOTAS:
+        campaign.quotas.create(**quota)
+    codes = list(campaign.languages.values_list("code", flat=True))
     campaign.terms.update(**RATES)
     entries, terms, consent = (
         fill_pool(campaign),
@@ -178,10 +204,12 @@ def fill(speakers):
             campaign=campaign,
             terms=terms,
             team=team,
-            language=campaign.first_language.code,
+            language=codes[number % len(codes)],
+            birth_year=1955 + number % 50,
+            birth_month=1 + number % 12,
             name=f"Synthetic {number}",
             gender=chance.choice(["female", "male"]),
-            answers={q["key"]: chance.choice(q["choices"])["value"] for q in campaign.questions},
+            answers=random_answers(campaign),
         )
         Consent.objects.create(speaker=speaker, version=consent)
         fill_takes(speaker, entries, int((number + 1) * TAKES_EACH) - int(number * TAKES_EACH))
@@ -193,6 +221,8 @@ def fill(speakers):
     for take in list(campaign.recordings.filter(status="held"))[::2]:
         decide(campaign, [take], chance.choice(reviewers), "accept")
     fill_transcripts(campaign, reviewers)
+    if campaign.pays_staff:
+        fill_work(campaign, reviewers)
 
 
 def fill_index(keys_each):

@@ -95,7 +95,7 @@ def test_a_fault_is_named_and_nothing_stays(apply, tmp_path, old, new, cause):
     (tmp_path / "aloud.webm").write_bytes(speech(1))
     (tmp_path / "bad.csv").write_text("question,audio\nWhy?,aloud.webm\nHow?,lost.mp3")
     assert cause in apply(SMALL.replace(old, new), fails=True)
-    assert not (Campaign.objects.exists() or Stimulus.objects.exists())
+    assert (Campaign.objects.count(), Stimulus.objects.count()) == (0, 0)
     assert not any(path.is_file() for path in (tmp_path / "stored-files").rglob("*"))
 
 
