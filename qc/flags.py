@@ -112,8 +112,8 @@ TABLE = (
     FlagKind(  # Two people who read one sentence can well have one rhythm.
         "same_rhythm",
         Stage.FINGERPRINT,
+        explanation="{seconds:.0f} s have the rhythm of an earlier reading, as is usual.",
         causes={
-            "rhythm": "{seconds:.0f} s have the rhythm of an earlier reading, as is usual.",
             "erased": "It has the rhythm of a take that earned pay and was then erased.",
         },
         hidden_from_speaker=True,

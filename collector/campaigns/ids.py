@@ -14,7 +14,7 @@ _VOICE = "s[0-9a-f]{12}"
 # r000000012, or a clip of it: s1f2e3d4c5b6a-r000000012-0003, and then a gold clip's times.
 RECORDING_PATTERN = f"(?:{_VOICE}-)?[Rr][0-9]{{9,18}}(?:-[0-9]{{1,9}}){{0,3}}|{UUID_PATTERN}"
 SPEAKER_PATTERN = f"{_VOICE}|[Ss][0-9]{{1,15}}|{UUID_PATTERN}"
-NOT_A_RECORDING = "Give a recording's id, such as r000000012."
+NOT_A_RECORDING = "Give a recording's UUID, or its id such as r000000012."
 # As people paste it: with a folder and an ending, without its zeros, or with the T of older logs.
 _TYPED_RECORDING = re.compile(r"(?:.*[-/\\])?[rt]([0-9]{1,18})(?:-[0-9]{1,9}){0,3}(?:\.\w+)?")
 

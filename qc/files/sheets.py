@@ -71,6 +71,7 @@ class _Header(NamedTuple):
     line: int
     cells: list[str]
     positions: Positions
+    is_prose: bool  # A sentence such as "Call, text, or write?" only looks like a header.
 
 
 def read_sheet(
@@ -142,12 +143,23 @@ def _candidate_tables(name: str, data: bytes, max_rows: int) -> list[_Table]:
 
 
 def _possible_headers(tables: list[_Table], columns: Sequence[Column]) -> list[_Header]:
+    has_prose = any(column.prose for column in columns)
     return [
-        _Header(table, line, cells, positions)
+        _Header(table, line, cells, positions, has_prose and _ends_a_sentence(cells, positions))
         for table in tables
         for line, cells, _ in islice(table.records(), HEADER_WITHIN)
         if len(cells) <= MAX_COLUMNS and (positions := locate_columns(cells, columns))
     ]
+
+
+def _ends_a_sentence(cells: Sequence[str], positions: Positions) -> bool:
+    last = max(index for index, cell in enumerate(cells) if cell.strip())
+    is_wanted = any(last in found for found in positions.values())
+    return (
+        not is_wanted
+        and cells[last].strip().endswith((".", "?", "!", "।"))
+        and " " in cells[last].strip()
+    )
 
 
 def _find_header(name: str, tables: list[_Table], columns: Sequence[Column]) -> _Header:
@@ -161,10 +173,10 @@ def _find_header(name: str, tables: list[_Table], columns: Sequence[Column]) -> 
     return max(found, key=_header_score)
 
 
-def _header_score(header: _Header) -> tuple[int, bool, int, int]:
+def _header_score(header: _Header) -> tuple[bool, int, bool, int, int]:
     """Rank a possible header: most wanted columns, then several cells, then earliest, widest."""
     filled = sum(bool(cell.strip()) for cell in header.cells)
-    return len(header.positions), filled > 1, -header.line, len(header.cells)
+    return not header.is_prose, len(header.positions), filled > 1, -header.line, len(header.cells)
 
 
 def _rows(header: _Header, columns: Sequence[Column]) -> Iterator[Row]:

@@ -41,7 +41,7 @@ def write_campaign(folder):
     folder = shutil.copytree(ROOT / "docs/examples/field", folder / "field")
     (folder / "aloud.webm").write_bytes(speech(3))
     (folder / "pictures").mkdir()
-    for picture in sorted((ROOT / "stimuli/starter").rglob("*.jpg"))[:2]:
+    for picture in sorted((ROOT / "stimuli/starter").rglob("*.webp"))[:2]:
         shutil.copy(picture, folder / "pictures")
     edits = {
         "campaign.toml": [('"draft"', '"open"'), ('"starter"', '"pictures/"')],
@@ -127,12 +127,14 @@ def transcribe_and_pay(browser, desk, look):
 
     writer.goto("/console/")
     writer.locator("main a.primary").click()
-    writer.locator("#segments textarea").first.fill("বর্ষায় খুব বৃষ্টি হয়")
-    writer.locator("#submit").click()
+    writer.locator("#text").fill("বর্ষায় খুব বৃষ্টি হয়")
+    writer.keyboard.press("Enter")
+    button(writer, "Submit").click()
     expect(writer).not_to_have_url(EDITOR)
     desk.goto("/console/field/transcripts/")
     button(desk, "Check the next").click()
-    desk.locator("#approve").click()
+    button(desk, "Approve").click()
+    button(desk, "Approve anyway").click()
     expect(desk).not_to_have_url(EDITOR)
 
     link(writer, "Pay").click()

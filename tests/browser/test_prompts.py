@@ -27,8 +27,7 @@ def test_two_tabs_move_on_together(phone, page, server):
 def test_running_out_says_so_and_offers_the_skipped_but_not_the_reported(page, server):
     server.sql(
         "UPDATE campaigns_poolentry SET retired = 1 WHERE id NOT IN "
-        "(SELECT e.id FROM campaigns_poolentry e JOIN stimuli_stimulus s ON s.id = stimulus_id "
-        "WHERE kind = 'picture' LIMIT 2)"
+        "(SELECT id FROM campaigns_poolentry WHERE kind = 'picture' LIMIT 2)"
     )
     join(page, server)
     page.once("dialog", lambda dialog: dialog.accept())

@@ -147,7 +147,7 @@ def test_an_old_browser_says_what_to_do(browser, server, lack):
     old = browser.new_page(**PHONE)
     if lack == "syntax":
         unknown = {"body": "a ???= b", "content_type": "text/javascript"}
-        old.route("**/recorder/capture*.js", lambda route: route.fulfill(**unknown))
+        old.route("**/recorder/takestore*.js", lambda route: route.fulfill(**unknown))
     else:
         old.add_init_script("delete Element.prototype.replaceChildren")
     old.goto(f"{server.url}/c/demo/")

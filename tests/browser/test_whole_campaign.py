@@ -36,7 +36,8 @@ def set_up_a_campaign(desk, look):
     link(desk, "New campaign").click()
     fill(desk, {"Name": "Pilot", "Short name for links": "pilot"}, "Create and continue")
     button(desk, "Save and continue").click()
-    desk.get_by_label("Pictures or questions").set_input_files(pictures())
+    link(desk, "Continue").click()
+    desk.get_by_label("Pictures, questions or sentences").set_input_files(pictures())
     button(desk, "Upload").click()
     expect(desk.locator("#imports")).to_contain_text("3 added")
     look("pool-step")
@@ -58,6 +59,7 @@ def set_up_a_campaign(desk, look):
     fill(desk, rates, "Save and continue")
     button(desk, "Save and continue").click()
     link(desk, "Continue").click()
+    link(desk, "Continue").click()
 
     link(desk, "Preview it as a speaker").click()
     agree_and_fill(desk)
@@ -67,8 +69,10 @@ def set_up_a_campaign(desk, look):
     button(desk, "Open the campaign").click()
 
 
-def test_an_empty_installation_pays_its_first_speaker(browser, page, tmp_path, vad):
-    server = Server(tmp_path)
+def test_an_empty_installation_pays_its_first_speaker(
+    browser, page, tmp_path, vad, migrated_folder
+):
+    server = Server(tmp_path).starting_from(migrated_folder)
     server.command.remove("--demo")
     axe_source = axe.fetch(tmp_path / "axe")
     desk, volunteer = browser.new_page(), browser.new_page()

@@ -30,4 +30,6 @@ def test_two_who_read_out_the_translated_question_have_not_copied_each_other():
     with translation.override("hi"):
         read_out = translated(question)
     assert same_words(read_out, {"other": read_out}, "hi", question)
-    assert not same_words(read_out, {"other": read_out}, "hi", in_every_language(question))
+    assert not same_words(
+        read_out, {"other": read_out}, "hi", in_every_language(question, ["en", "hi"])
+    )

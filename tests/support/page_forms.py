@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from threading import Barrier
-from urllib.parse import urljoin
+from urllib.parse import urldefrag, urljoin
 
 import requests
 
@@ -49,7 +49,7 @@ class _Reader(HTMLParser):
             self.open = self.fields[name] = [""]
         elif tag == "button" and given.get("type", "submit") == "submit":
             self.open = [""]
-            url = urljoin(self.url, given.get("formaction", self.form))
+            url = urldefrag(urljoin(self.url, given.get("formaction", self.form))).url
             self.own.append((self.open, url, {name: [given.get("value", "")]} if name else {}))
 
     def handle_data(self, data):

@@ -39,8 +39,9 @@ def make_speaker(campaign, gender="female", native="bengali", **fields):
 def make_sentence(campaign, text):
     key = hashlib.sha256(text.encode()).hexdigest()[:32]
     pool = campaign.pool.first().stimulus.pool
-    sentence = pool.stimuli.create(kind="sentence", name=key, text=text, sentence_key=key)
-    campaign.pool.create(stimulus=sentence)
+    fields = {"kind": "sentence", "language": campaign.first_language.code}
+    sentence = pool.stimuli.create(name=key, text=text, sentence_key=key, **fields)
+    campaign.pool.create(stimulus=sentence, **fields)
     return sentence
 
 

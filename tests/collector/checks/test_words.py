@@ -156,5 +156,5 @@ def test_no_query_reads_or_sorts_a_whole_campaign(campaign, stimuli):
     for query in queries:
         rows = connection.cursor().execute(f"EXPLAIN QUERY PLAN {query['sql']}")
         plan = " ".join(row[-1] for row in rows)
-        assert "SCAN" not in plan
+        assert "SCAN" not in plan.replace("SCAN translations_", "")  # A row for each language.
         assert not ("campaign_id=?" in plan and "TEMP B-TREE" in plan)

@@ -70,7 +70,7 @@ def test_the_home_page_says_what_needs_attention(client, campaign, app):
     Job.objects.update(state="failed", error="It broke.")
     home = client.get("/console/trial/").text
     for told in (
-        "0.1 h",
+        " min",
         "1 for over two days",
         "₹100 is owed",
         "1 check is stuck",

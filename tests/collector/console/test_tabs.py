@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from collector.campaigns.rate_settings import set_rates
 from collector.campaigns.templatetags.tabs import GROUPS
 from tests.support.factories import make_staff
 
@@ -19,7 +20,9 @@ def rows(page):
     ]
 
 
-def test_each_page_opens_under_its_own_group_and_tab(client, coordinator):
+def test_each_page_opens_under_its_own_group_and_tab(client, campaign, coordinator):
+    set_rates(campaign, None, decision_pay=1)
+    campaign.roles.create(user=coordinator, kind="reviewer")
     for group, pages in GROUPS.items():
         for page in pages:
             shown = rows(client.get(ROOT + page.address))

@@ -11,7 +11,6 @@ from django.utils.html import strip_tags
 from collector.payouts import details, holds, payees, statements, work
 from collector.recordings import credit
 from collector.recordings.merges import merge
-from stimuli.models import Stimulus
 from tests.support.factories import make_campaign, make_staff, make_team, measured
 from tests.support.pay import (
     confirmed,
@@ -175,7 +174,7 @@ def test_closing_closes_and_shows_the_total_before_settling(campaign, console):
 def test_a_speaker_is_told_what_reading_earns(campaign, client, reading_s, promise, notes):
     set_rates(campaign, reading_s=reading_s)
     assert "read aloud" not in client.get("/api/v1/campaigns/trial").json()["pay"]
-    Stimulus.objects.update(kind="sentence")
+    campaign.pool.update(kind="sentence", language="en")
     assert promise in client.get("/api/v1/campaigns/trial").json()["pay"]
     speaker = make_speaker(campaign, 0)
     takes = [measured(speaker, 20, entry.stimulus_id) for entry in campaign.pool.all()]

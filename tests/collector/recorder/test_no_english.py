@@ -122,6 +122,7 @@ def test_a_forgotten_password(browser, campaign, settings, mailoutbox):
     assert_form_is_refused(browser.post(form, {"password1": "12345"}))
     campaign.name = NAME
     campaign.save()
+    campaign.roles.all().delete()  # Staff land on their own pages, which are in English.
     assert_no_english(browser.post(form, {"password1": PASSWORD + "!"}, follow=True))
     assert_no_english(browser.get(link, follow=True))
 

@@ -190,7 +190,7 @@ def test_the_command_says_what_it_fixes_and_scores_beside_the_current_one(
     with mock.patch.multiple("collector.cli.train", open_database=int, LOOK_EVERY_S=999):
         other = CliRunner().invoke(main, ["train", "trial", "--language", "ml"])
         done = CliRunner().invoke(main, ["train", "trial", "--out", str(tmp_path / "out")])
-    assert "is en, not ml" in other.output
+    assert "not one of this campaign's languages" in other.output
     assert done.exit_code == 0, done.output
     assert done.output.index("fixed in train, 2 of them") < done.output.index("is ready")
     assert "by 1 held-out speaker(s)" in done.output

@@ -44,7 +44,7 @@ def test_a_guest_cannot_manage_an_account(client, app, page):
 @pytest.mark.parametrize("to", ["https://example.org/", "//example.org", "http://localhost:9/"])
 def test_next_stays_on_this_site(client, account, to):
     assert 'href="/">Not now' in client.get(LOGIN, {"next": to}).text
-    assert sign_in(client, next=to).url == "/"
+    assert sign_in(client, next=to).url == "/console/"
     assert client.get("/accounts/adopt/", {"next": to}).url == "/"
 
 
