@@ -178,8 +178,11 @@ def draw_for(person: Speaker) -> Draw | None:
 def _lock_for(draw: Draw, user: User) -> None:
     draw.campaign.lock()
     draw.refresh_from_db()
-    if draw.speaker.person_id in Listener(draw.campaign, user).barred:
+    listener = Listener(draw.campaign, user)
+    if draw.speaker.person_id in listener.barred:
         raise NotAllowed("own_team", "Nobody passes themselves or their own team.")
+    if not listener.draws().filter(pk=draw.pk).exists():
+        raise NotAllowed("other_language", "This speaker is not in one of your languages.")
 
 
 def _note_hearing(draw: Draw, user: User) -> None:

@@ -162,7 +162,7 @@ def release(desk, language):
         files = {
             it.name.rpartition("/")[2]: tar.extractfile(it).read() for it in tar if it.isfile()
         }
-    [clip] = map(json.loads, files["clips.jsonl"].splitlines())
+    [clip] = map(json.loads, files["metadata.json"].splitlines())
     return download.value.suggested_filename, files["README.md"].decode(), clip
 
 

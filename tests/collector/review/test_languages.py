@@ -56,7 +56,7 @@ def test_they_hear_only_their_languages_before_pay(campaign, bengali):
     pay.hear_everyone(campaign, bengali.user)
     assert list(campaign.recordings.filter(heard=True)) == [made["bn"]]
     (other := draws.draw_for(made["hi"].speaker)).save()
-    assert bengali.put(f"{API}/review/draws/{other.pk}/pass").status_code == 404
+    assert bengali.put(f"{API}/review/draws/{other.pk}/pass").json()["code"] == "other_language"
 
 
 def test_transcripts_follow_a_change_of_their_languages(campaign, script, bengali):
