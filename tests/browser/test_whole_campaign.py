@@ -49,7 +49,7 @@ def set_up_a_campaign(desk, look):
         "Save and continue",
     )
     # So strict that any take is held.
-    fill(desk, {"Hold a take with less speech than": "60"}, "Save and continue")
+    fill(desk, {"Hold a take with less speech than (seconds)": "60"}, "Save and continue")
     button(desk, "Save and continue").click()
     rates = {
         "Seconds of speech to qualify": "2",

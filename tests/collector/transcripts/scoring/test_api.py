@@ -36,7 +36,7 @@ def test_statistics_are_the_pages_tables(db):
 
     def uploaded(query):
         tables = {table["key"]: table for table in script.get(f"statistics{query}")["tables"]}
-        return tables["funnel"]["rows"][0][1]
+        return tables["funnel"]["rows"][0][2]
 
     assert (uploaded(""), uploaded("?language=Bengali")) == (3, 1)
     assert script.get("statistics?language=ta", 400)["code"] == "unknown_language"
