@@ -7,12 +7,11 @@ someone with a place counts as the speech that qualifies them until they have re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from django.db.models import Case, Count, F, IntegerField, Q, QuerySet, Sum, TextField, Value, When
 from django.db.models.functions import Cast, Greatest, Substr
-from django.db.models.lookups import Exact, IsNull, LessThan
+from django.db.models.lookups import Exact, IsNull
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -219,5 +218,7 @@ def _age_step(cells: Sequence[Cell]) -> Any:
     year, month = (Cast(Substr(joined, *span), IntegerField()) for span in ((1, 4), (6, 2)))
     late = Case(When(Q(birth_month__gt=month), then=1), default=0)
     age = year - F("birth_year") - late
-    steps = sorted({0, *(it.min_age for it in cells), *(it.max_age + 1 for it in cells)})
-    return Case(*(When(LessThan(age, up), then=at) for at, up in pairwise(steps)))
+    steps = {0, *(it.min_age for it in cells), *(it.max_age + 1 for it in cells)}
+    # Looked up in a table of three digits a year: a CASE would work the age out for each band.
+    table = "".join(f"{max(it for it in steps if it <= year):03d}" for year in range(2 * OLDEST))
+    return Cast(Substr(Value(table), age * 3 + 1, 3), IntegerField())

@@ -102,11 +102,19 @@ def home(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         "budget": budget,
         "waiting_volunteers": attention.waiting_volunteers(budget),
         "committed_budget": budget.committed if campaign.budget else None,
-        "coverage": coverage.summary(campaign),
     }
     # Rendered apart, so that the page can tell when no feature has anything to say.
     items = render_to_string("console/attention.html", context, request)
     return render(request, "console/home.html", context | {"attention": items.strip() and items})
+
+
+@require_safe
+@role_required(Role.Kind.COORDINATOR)
+def coverage_summary(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    """Serve the part of the home page that says how full the quotas are."""
+    return render(
+        request, "console/coverage_summary.html", {"coverage": coverage.summary(campaign)}
+    )
 
 
 @require_safe

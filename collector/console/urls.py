@@ -62,6 +62,7 @@ urlpatterns = [
     path(f"{SETTINGS}/targets/", campaign_settings.targets, name="step-targets"),
     path(f"{SETTINGS}/quotas/", quota_settings.edit, name="step-quotas"),
     path(f"{CAMPAIGN}/coverage/", coverage.coverage, name="coverage"),
+    path(f"{CAMPAIGN}/coverage/summary", home.coverage_summary, name="coverage-summary"),
     path(f"{SETTINGS}/spoken/", consent_settings.spoken_texts, name="spoken-texts"),
     path(f"{SETTINGS}/open/", campaign_settings.open_or_close, name="step-open"),
     path("invitation/<str:key>/", people.invitation, name="invitation"),

@@ -31,6 +31,7 @@ def fill(path):
     from collector.checks.models import Draft
     from collector.core.storage import files
     from collector.transcripts import waveforms
+    from collector.transcripts.parts import length_ms
     from tests.support.releases import licensed, make_speaker, make_take, wav_of
 
     campaign = licensed(Campaign.objects.get())
@@ -39,6 +40,7 @@ def fill(path):
         campaign.roles.create(user=user, kind="reviewer")
     picture = campaign.pool.filter(stimulus__kind="picture").first().stimulus
     for job in json.loads(Path(path).read_text()):
+        spans = job.get("spans")
         take = make_take(
             make_speaker(campaign), job["seconds"], pieces=job["pieces"], stimulus=picture
         )
@@ -52,7 +54,11 @@ def fill(path):
         take.turns.bulk_create(turns)
         batch = campaign.transcript_batches.create(name=str(take.pk))
         campaign.transcripts.create(
-            recording=take, batch=batch, transcriber=writer, spans=job.get("spans")
+            recording=take,
+            batch=batch,
+            transcriber=writer,
+            spans=spans,
+            spans_ms=spans and length_ms(spans),
         )
         if job["seconds"] > 600:  # As handing out does for long recordings.
             waveforms.peaks_of(take)

@@ -162,7 +162,7 @@ def release(desk, language):
         files = {
             it.name.rpartition("/")[2]: tar.extractfile(it).read() for it in tar if it.isfile()
         }
-    [clip] = map(json.loads, files["metadata.json"].splitlines())
+    [clip] = json.loads(files["metadata.json"])
     return download.value.suggested_filename, files["README.md"].decode(), clip
 
 
@@ -204,6 +204,8 @@ def test_one_file_leads_to_pay_and_a_release_in_each_language(
             phone.reload()
             expect(phone.locator("#credited")).not_to_have_text("0:00")
 
+        desk.goto("/console/field/")
+        expect(desk.locator("main")).to_contain_text("Full cells: 2 of 9.")
         transcribe_and_pay(browser, desk, look)
         [(take_ms,)] = server.sql(
             "SELECT duration_ms FROM recordings_recording WHERE language = 'bn'"

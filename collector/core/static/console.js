@@ -39,3 +39,10 @@ document.addEventListener("click", async ({ target }) => {
   button.textContent = "Copied";
   setTimeout(() => (button.textContent = label), 1500);
 });
+
+// <div data-fill="address"> gets that part of the page afterwards.
+document.querySelectorAll("[data-fill]").forEach(async (part) => {
+  const response = await fetch(part.dataset.fill, { redirect: "error" }).catch(() => {});
+  if (response?.ok) part.innerHTML = await response.text();
+  else part.textContent = "This did not load. Load the page again.";
+});

@@ -11,7 +11,7 @@ from collector.campaigns.models import Campaign
 from collector.checks.models import Draft
 from collector.core.refusals import Refusal
 from collector.recordings.models import Recording
-from collector.transcripts import gold_clips, held_out
+from collector.transcripts import access, gold_clips, held_out
 from collector.transcripts.documents import Document, Segment
 from collector.transcripts.gold_clips import Passage
 from collector.transcripts.models import GoldSet, Transcript
@@ -82,14 +82,22 @@ def recordings(basis: Basis) -> QuerySet[Recording]:
     return found
 
 
+def verified(basis: Basis) -> QuerySet[Transcript]:
+    """Return the verified transcripts of `recordings`, with no join to every recording."""
+    found = access.current(basis.campaign).filter(state=Transcript.State.VERIFIED)
+    return found.filter(pk__in=recordings(basis)) if basis.split or basis.gold_set else found
+
+
 def passages(basis: Basis) -> list[Passage]:
     """Return the clips to score, in order: a gold set's, or else all that has such text."""
     found = recordings(basis)
     if not basis.gold_set:
         if not basis.is_verified:
             return sorted(map(Passage, found.values_list("pk", flat=True)))
-        rows = found.values_list("pk", "transcript__spans").iterator()
-        return sorted(Passage(pk, *span) for pk, spans in rows for span in spans or [()])
+        transcripts = verified(basis)
+        parts = dict(transcripts.filter(spans_ms__isnull=False).values_list("pk", "spans"))
+        every = transcripts.values_list("pk", flat=True)
+        return sorted(Passage(pk, *span) for pk in every for span in parts.get(pk) or [()])
     pks = set(found.values_list("pk", flat=True))
     if basis.is_verified:
         clips = (clip for clip in gold_clips.verified(basis.gold_set) if clip.recording in pks)

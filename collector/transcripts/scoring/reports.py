@@ -10,9 +10,7 @@ from django.utils import timezone
 from collector.jobs import queue
 from collector.jobs.leases import Lease
 from collector.jobs.models import Job
-from collector.transcripts import access
 from collector.transcripts.jobs import SCORE_REPORT
-from collector.transcripts.models import Transcript
 from collector.transcripts.scoring import figures, references
 from collector.transcripts.scoring.models import Report, System
 from collector.transcripts.scoring.references import Basis
@@ -63,9 +61,7 @@ def _stamp(basis: Basis, systems: list[System]) -> str:
     found: QuerySet[Any] = references.recordings(basis)
     sums = [Count("pk"), Sum("pk")]
     if basis.is_verified:
-        # Quicker than a join with every recording.
-        verified = access.current(campaign).filter(state=Transcript.State.VERIFIED)
-        found = verified.filter(pk__in=found) if basis.split or basis.gold_set else verified
+        found = references.verified(basis)
         sums.append(Sum("version"))
     state = found.aggregate(*sums)
     merged = campaign.speakers.filter(merged_into__isnull=False).count()

@@ -106,7 +106,7 @@ RULES = {
         """. checks/ checks/retry checks/voices checks/again
         preview/ log/ review/agreement/ pool/ pool/<entry_id>/ pool/<entry_id>/retire
         sources/ sources/remove sources/licence
-        speakers/ speakers/<speaker_id>/ speakers/<speaker_id>/act coverage/
+        speakers/ speakers/<speaker_id>/ speakers/<speaker_id>/act coverage/ coverage/summary
         statistics/ statistics/count/ statistics/download/ releases/ releases/<number>/
         releases/<number>/change releases/<number>/archives/<archive_id>
         scores/ scores/clips.csv scores/file scores/model scores/change
