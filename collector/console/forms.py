@@ -88,7 +88,7 @@ class BasicsForm(GuardedForm):
     )
     minimum_age = forms.IntegerField(min_value=1, max_value=100)
     instructions = LongText(
-        "Instructions", 7, help_text="One on each line, shown under the picture."
+        "Instructions", 7, help_text="One on each line, shown under each picture or question."
     )
 
 

@@ -106,7 +106,7 @@ def progress_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 @role_required(Role.Kind.COORDINATOR)
 def hand_out(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     user, data = visitor(request), request.POST if request.method == "POST" else None
-    form = HandOutForm(campaign, user, data, initial={"gold": request.GET.get("gold")})
+    form = HandOutForm(campaign, user, data, initial=request.GET.dict())
     if form.is_valid():
         with reporting(request):
             people, made = form.cleaned_data["people"], form.hand_out(campaign, user)

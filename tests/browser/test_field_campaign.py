@@ -92,6 +92,7 @@ def work_offline(page, language, look):
         shown = page.evaluate(HELD)[0]
         expect(page.locator("#question")).to_have_text(shown["text"])
         expect(page.locator("#read-aloud")).to_be_visible(visible=shown["kind"] == "sentence")
+        expect(page.locator("#instructions")).to_be_visible(visible=shown["kind"] != "sentence")
         if shown["url"]:
             expect(page.locator("#picture")).not_to_have_js_property("naturalWidth", 0)
         if shown["kind"] not in seen:

@@ -13,6 +13,8 @@ export function draw(stimulus) {
   if (stimulus.url) $("picture").src = stimulus.url;
   say("question", stimulus.text);
   $("read-aloud").hidden = stimulus.kind !== "sentence";
+  // They ask for a speaker's own words.
+  $("instructions").hidden = stimulus.kind === "sentence";
   $("listen").hidden = !stimulus.audio;
 }
 

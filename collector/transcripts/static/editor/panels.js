@@ -14,7 +14,7 @@ function aboutParts(spans, duration) {
 
 export function showJob({ release_id, mode, state, speaker, stimulus, guidelines, history, machine, spans, duration_ms, rejected }) {
   $("editor").dataset.mode = mode;
-  $("title").textContent = `${{ edit: "Transcribe", check: "Check", read: "Read" }[mode]} ${release_id}${speaker && ` · ${speaker}`}`;
+  $("title").textContent = `${{ edit: "Transcribe", check: "Check", read: "View" }[mode]} ${release_id}${speaker && ` · ${speaker}`}`;
   $("state").textContent = state;
   $("finish").textContent = mode === "check" ? "Approve" : "Submit";
   $("rejected").hidden = !rejected;
