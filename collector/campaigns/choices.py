@@ -154,6 +154,17 @@ def read_choices(
         columns.append(Column(f"any: {detail}", plain, required=False))
     rows = read_rows(*sheet, columns)
     refuse_problems([f"{sheet[0]}, line {it.line}: {it.problem}." for it in rows if it.problem])
+    for parent in (each["key"] for each in above[:1]):
+        # A note under the table would otherwise become a state.
+        served = {"", *(folded(row[parent]) for row in rows if row[key])}
+        refuse_problems(
+            [
+                f"{sheet[0]}, line {row.line}: “{row[parent][:60]}” has no {key}. "
+                "Give it one, or delete the row."
+                for row in rows
+                if folded(row[parent]) not in served
+            ]
+        )
     is_last = not any(each["key"] in rows[0].positions for each in below)
 
     def detail_of(row: Row, detail: str) -> str:

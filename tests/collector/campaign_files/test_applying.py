@@ -168,3 +168,11 @@ def test_the_api_reads_and_changes_the_same_settings(campaign):
     assert script.get("settings")["quotas"] == [{"gender": "female", "speakers": 1}]
     for reach in ({"stimuli": ["/etc"]}, {"quotas": "/etc/passwd"}, {"slug": "other"}):
         assert script.send("patch", "settings", reach, 400)["code"] == "invalid"
+
+
+def test_a_note_under_the_districts_does_not_become_a_state(batao, tmp_path):
+    folder = shutil.copytree(ROOT / "docs/examples/field", tmp_path / "field")
+    with (folder / "districts.csv").open("a") as sheet:
+        sheet.write("From the census\n")
+    said = batao("apply", folder / "campaign.toml", fails=True)
+    assert "districts.csv, line 4: “From the census” has no district" in said
