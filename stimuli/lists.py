@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -105,21 +106,32 @@ class ListReader:
         self.files, self.scope, self.kind, self.report = files, scope, kind, report
         own = {column.key for column in COLUMNS}
         self.limits = [column for column in scope.columns if column.key not in own]
-        self.columns = (*COLUMNS, *self.limits)
+        # A question with the key "subject" has that column, which is otherwise a category.
+        taken = {column.key for column in self.limits}
+        usual = (
+            replace(it, aliases=tuple(name for name in it.aliases if name not in taken))
+            for it in COLUMNS
+        )
+        self.columns = (*usual, *self.limits)
         self.named_pictures: set[str] = set()  # By bad rows too.
 
     def is_list(self, file: SourceFile) -> bool:
         """Tell a sheet of stimuli from the captions and other tables that lie among pictures."""
+        if file.suffix == ".txt" and _kind_by_name(file):
+            return not _NAMES_A_PICTURE.search(decode(file.path, file.read())[:500])
         if file.suffix not in TABLES:
             return False
         try:
-            keys = columns_in(file.path, file.read(), self.columns)
+            keys, header = columns_in(file.path, file.read(), self.columns)
         except InputError:
             if _kind_by_name(file):
                 raise
             return False  # The search for captions reports it.
         if keys & PICTURES and not keys & {"question", "kind"}:
-            return bool(keys & {"language", *(column.key for column in self.limits)})
+            limits = {"language", *(column.key for column in self.limits)}
+            # With a misspelt limit it is a list too, so that the column is reported.
+            near = (get_close_matches(it.casefold(), limits, cutoff=0.7) for it in header)
+            return bool(keys & limits or any(near))
         return bool(keys & WORDS or keys & PICTURES)
 
     def read(self, file: SourceFile) -> list[Listed]:
@@ -137,7 +149,7 @@ class ListReader:
         return listed
 
     def _table(self, file: SourceFile, data: bytes) -> list[Row]:
-        keys = columns_in(file.path, data, self.columns)
+        keys, _header = columns_in(file.path, data, self.columns)
         if not keys & (WORDS | PICTURES):
             raise InputError(
                 f'{file.path} needs a header row with "question", "sentence" or "picture" in its '

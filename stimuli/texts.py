@@ -54,11 +54,16 @@ def import_texts(
 ) -> None:
     """Add the questions and sentences that the pool lacks, or enough to fill a varied sample."""
     listed: dict[str, tuple[Stimulus, list[Listed]]] = {}
+    for_any = {(row.kind, row.text.casefold()) for row in rows if not row.language}
     for number, row in enumerate(rows):
         category = row.category or subject_of([row.text]).category
         stimulus = Stimulus(
             pool=pool, category=category, **fields_of(row.kind, row.text, row.language)
         )
+        if row.language and (row.kind, row.text.casefold()) in for_any:
+            cause = "it is also listed for any language; keep one of the rows"
+            report.problems.append(Problem(row.where, cause))
+            continue
         report.already_there += stimulus.digest in listed
         listed.setdefault(stimulus.digest, (stimulus, []))[1].append(row)
         if not number % BATCH:
@@ -86,13 +91,17 @@ def import_texts(
 def _place(digest: str, rows: list[Listed], report: ImportReport) -> bool:
     """Store a stimulus's audio, and report whom it is for. Return False if the audio is bad."""
     audio = ""
-    for row in rows:
-        if row.audio and not audio:
-            try:
-                audio = store_spoken(io.BytesIO(row.audio.read()), LONGEST_PROMPT_S)
-            except InputError as error:
-                report.problems.append(Problem(row.where, f"{row.audio.name}: {error}"))
-                return False
+    if spoken := [(row.where, row.audio) for row in rows if row.audio]:
+        where, file = spoken[0]
+        try:
+            data = file.read()
+            for other_row, other in spoken[1:]:
+                if other.read() != data:
+                    raise InputError(f"{other_row} gives the same question other audio; keep one")
+            audio = store_spoken(io.BytesIO(data), LONGEST_PROMPT_S)
+        except InputError as error:
+            report.problems.append(Problem(where, f"{file.name}: {error}"))
+            return False
     report.place(digest, [group for row in rows for group in row.groups], audio)
     return True
 

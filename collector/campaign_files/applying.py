@@ -14,8 +14,9 @@ from collector.campaign_files import keys, safeguards
 from collector.campaign_files.attachments import Attachments, Progress, Source
 from collector.campaign_files.keys import naming
 from collector.campaign_files.showing import settings_of
-from collector.campaigns import configuration, language_names, languages, pool, quota_settings
+from collector.campaigns import configuration, language_names, languages, mix, pool, quota_settings
 from collector.campaigns.audiences import CampaignScope
+from collector.campaigns.consent import unwritten
 from collector.campaigns.models import Campaign, Language
 from collector.campaigns.question_settings import set_questions
 from collector.campaigns.rate_settings import set_rates
@@ -23,7 +24,7 @@ from collector.checks import rule_changes
 from collector.console.consent_settings import AUDIO_DROPPED
 from collector.console.forms import NewCampaignForm
 from collector.core.refusals import Conflict, Refusal
-from collector.recognisers import choosing
+from collector.recognisers import catalogue, choosing
 from stimuli.starter import install_starter_pool
 
 
@@ -76,6 +77,7 @@ def apply(
         raise Refusal("invalid", f"slug: It is {campaign.slug}, and cannot change.")
     sources, outcome = attachments.sources(given.get("stimuli", [])), Outcome()
     of_rules = safeguards.of_rules(campaign, given.get("rules", {})) if campaign else []
+    _find_recognisers(campaign, given)
 
     def attempt(*, with_stimuli: bool) -> Outcome:
         changing = Changes(campaign, slug, user, given, attachments, audio)
@@ -103,6 +105,20 @@ def apply(
         if not outcome.applied:
             attachments.discard()
     return outcome
+
+
+def _find_recognisers(campaign: Campaign | None, given: dict[str, Any]) -> None:
+    """Refuse a new recogniser that does not exist. It may ask a hub, so the lock comes after."""
+    tables = {f"language.{code}": own for code, own in given.get("language", {}).items()}
+    known = (
+        [campaign.recogniser, *(it.recogniser for it in campaign.languages.all())]
+        if campaign
+        else []
+    )
+    for key, table in ({"checks": given.get("checks", {})} | tables).items():
+        if (name := table.get("recogniser")) and name not in known:
+            with naming(f"{key}.recogniser"):
+                catalogue.check_exists(name)
 
 
 def _stored_audio(given: dict[str, Any], attachments: Attachments) -> dict[tuple[str, str], str]:
@@ -144,16 +160,25 @@ class Changes:
         campaign = self.campaign = self._lock_or_create()
         before = safeguards.Promises.of(campaign)
         logged = campaign.audit.order_by("pk").values_list("pk", flat=True).last() or 0
+        instructions = self._spoken_instructions()
         self._languages()
         self._own_fields()
         self._consent()
+        now = self._spoken_instructions()
+        if any(now.get(audio, text) != text for audio, text in instructions.items()):
+            self.notes.append("The instructions have changed, but not their audio.")
         self._checks()
         self._questions_and_quotas()
-        self._pay_mix_and_rules()
+        self._pay_and_rules()
         self._stimuli(sources, with_stimuli)
+        if "mix" in self.given and with_stimuli:
+            with naming("mix"):
+                self._mix()
         state = self.given.get("state", campaign.state).lower()
         if with_stimuli and state != campaign.state:
             with naming("state"):
+                if not self.existing and state in (Campaign.State.PAUSED, Campaign.State.CLOSED):
+                    configuration.set_state(campaign, self.user, Campaign.State.OPEN)
                 configuration.set_state(campaign, self.user, state)
         entries = campaign.audit.filter(pk__gt=logged if self.existing else 0).order_by("pk")
         changes = list(entries.values_list("summary", flat=True))
@@ -223,11 +248,21 @@ class Changes:
             configuration.set_audio(campaign, self.user, text, stored, self.tables.get(code))
         now = self._consent_audio()
         if dropped & now:
-            self.notes.append("The consent has changed, but not its audio. Record it again.")
+            cause = "consent: It has changed, but not its audio."
+            raise Refusal("invalid", f'{cause} Record it again, or give "" for the audio.')
         if {code for code, _ in dropped} - {code for code, _ in now}:
             self.notes.append(AUDIO_DROPPED)
+        if campaign.state != Campaign.State.DRAFT and (lacking := unwritten(campaign)):
+            raise Refusal("invalid", f"consent: Give a text for {languages.listed(lacking)}.")
         if (values or texts) and not campaign.current_consent().contact:
             self.notes.append("The consent names no contact whom speakers can ask or complain to.")
+
+    def _spoken_instructions(self) -> dict[tuple[str, str], str]:
+        """Return the instructions that have audio, by language and audio."""
+        campaign = self.campaign
+        own = campaign.languages.values_list("code", "spoken", "instructions")
+        every = [("", campaign.spoken, campaign.instructions), *own]
+        return {(code, audio): text for code, audio, text in every if audio}
 
     def _consent_audio(self) -> set[tuple[str, str]]:
         version = self.campaign.current_consent()
@@ -246,11 +281,15 @@ class Changes:
                 choosing.choose_voice_model(campaign, user, given["voice_model"])
         if "recogniser" in given:
             with naming("checks.recogniser"):
-                choosing.choose(campaign, user, given["recogniser"])
+                self._choose(given["recogniser"], None)
         for code, own in self.given.get("language", {}).items():
             if "recogniser" in own:
                 with naming(f"language.{code}.recogniser"):
-                    choosing.choose(campaign, user, own["recogniser"], self.tables[code])
+                    self._choose(own["recogniser"], self.tables[code])
+
+    def _choose(self, name: str, language: Language | None) -> None:
+        choosing.check_fits(self.campaign, name, language)
+        choosing.store(self.campaign, self.user, name, language)
 
     def _questions_and_quotas(self) -> None:
         campaign, given = self.campaign, self.given
@@ -269,16 +308,22 @@ class Changes:
         keys.require(question["sheet"], str, "sheet")
         return question | {"sheet": self.attachments.sheet(question["sheet"])}
 
-    def _pay_mix_and_rules(self) -> None:
+    def _pay_and_rules(self) -> None:
         campaign, user, given = self.campaign, self.user, self.given
         if given.get("pay"):
             with naming("pay"):
                 set_rates(campaign, user, **given["pay"])
-        if "mix" in given:
-            with naming("mix"):
-                pool.set_mix(campaign, user, given["mix"])
         with naming("rules"):  # Their preview is among the warnings.
-            rule_changes.change_rules(campaign, user, given.get("rules", {}), confirmed=True)
+            rule_changes.change_rules(campaign, user, given.get("rules", {}))
+
+    def _mix(self) -> None:
+        """Keep the shares that are left out. The usual mix has none to keep."""
+        given, campaign = self.given["mix"], self.campaign
+        named = {mix.name_of(key) for key in given}
+        kept = {name: share for name, share in campaign.mix.items() if given and name not in named}
+        if given and (missing := [name for name in mix.NAMES if name not in named | kept.keys()]):
+            raise Refusal("invalid", f"Give the share of {' and '.join(missing)} too, or 0.")
+        pool.set_mix(campaign, self.user, kept | given)
 
     def _stimuli(self, sources: list[Source], are_stored: bool) -> None:
         campaign = self.campaign

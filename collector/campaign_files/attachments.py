@@ -45,6 +45,7 @@ class Attachments:
         self.pool: Pool | None = None
         self._contents: dict[str, bytes] = {}
         self._stored: set[str] = set()
+        self._uncaptioned: dict[int, str] = {}  # Earlier pictures' categories, by id.
 
     def sheet(self, name: str) -> tuple[str, bytes]:
         """Return the file's own name, whose ending tells its format, and its bytes."""
@@ -72,7 +73,7 @@ class Attachments:
 
     def sources(self, listed: list[Any]) -> list[Source]:
         """Return the entries of `stimuli` that name files."""
-        found = []
+        found: list[Source] = []
         for entry in (each for each in listed if each != STARTER):
             keys.require(entry, (str, dict), "stimuli")
             given = entry if isinstance(entry, dict) else {"path": entry}
@@ -84,12 +85,18 @@ class Attachments:
                 path = self._path(name := options.pop("path", ""))
                 if "captions" in options:
                     options["captions"] = self._path(options["captions"])
+            if any(it.path == path for it in found):
+                advice = 'List it once, with several answers in a limit, as in "Gaya; Patna".'
+                raise Refusal("invalid", f"stimuli: {name} is listed twice. {advice}")
             found.append(Source(Path(name).as_posix(), path, options))
         return found
 
     def store_stimuli(self, slug: str, source: Source, progress: Progress | None) -> None:
         """Import a source into a pool that no campaign offers yet. Refuse it if any row is bad."""
-        self.pool = Pool.objects.get_or_create(name=f"campaign file {slug}")[0]
+        if not self.pool:
+            self.pool = Pool.objects.get_or_create(name=f"campaign file {slug}")[0]
+            bare = self.pool.stimuli.filter(kind="picture", captions=[])
+            self._uncaptioned = dict(bare.values_list("pk", "category"))
         options = {key: source.options.get(key) for key in ("captions", "sample")}
         try:
             source.report = import_stimuli(
@@ -108,6 +115,9 @@ class Attachments:
     def discard(self) -> None:
         """Delete what was stored, as far as no campaign has come to use it."""
         if self.pool:
+            for pk in self.pool.stimuli.exclude(captions=[]).values_list("pk", flat=True):
+                if (category := self._uncaptioned.get(pk)) is not None:
+                    self.pool.stimuli.filter(pk=pk).update(captions=[], category=category)
             unused = self.pool.stimuli.filter(entries=None, recordings=None)
             self._stored |= set(unused.exclude(rendition="").values_list("rendition", flat=True))
             unused.delete()

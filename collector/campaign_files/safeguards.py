@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from collector.campaign_files.keys import naming
-from collector.campaigns import rate_settings, rule_table
+from collector.campaigns import quotas, rate_settings, rule_table
 from collector.campaigns.models import Campaign
 from collector.checks import rule_changes
 from collector.console.rates import ONCE_OPEN as KEEP_THEIR_RATES
@@ -19,12 +19,18 @@ class Promises:
     state: str
     consent_version: int
     rates: dict[str, Any]
+    quotas: set[int]  # Those in force.
 
     @classmethod
     def of(cls, campaign: Campaign) -> "Promises":
         rates = rate_settings.current_rates(campaign)
         del rates["budget"]
-        return cls(campaign.state, campaign.current_consent().version, rates)
+        return cls(
+            campaign.state,
+            campaign.current_consent().version,
+            rates,
+            {it.pk for it in quotas.in_force(campaign)},
+        )
 
 
 def warnings(campaign: Campaign, before: Promises, state: str) -> list[str]:
@@ -39,6 +45,8 @@ def warnings(campaign: Campaign, before: Promises, state: str) -> list[str]:
         asked = speakers.exclude(language__in=campaign.current_consent().unchanged_in).count()
         news = f"This makes version {now.consent_version} of the consent."
         found.append(f"{news} Speakers who are asked to agree again: {asked:,}.")
+    if lapsed := (before.quotas - now.quotas) & set(campaign.quotas.values_list("pk", flat=True)):
+        found.append(f"Quotas that name what was removed no longer apply: {len(lapsed):,}.")
     # A file that still says "open" must not undo a pause that was made in the console.
     if state == State.OPEN and before.state in (State.PAUSED, State.CLOSED):
         found.append(f"The campaign is {before.state}, and this opens it again.")

@@ -22,7 +22,11 @@ def settings_of(campaign: Campaign) -> dict[str, Any]:
         "stimuli": [STARTER] if has_starter else [],
         **{key: getattr(campaign, key) for key in keys.BASICS},
         "quotas": quota_settings.quota_rows(campaign),
-        "consent": {key: getattr(consent, name) for key, name in keys.CONSENT_FIELDS.items()},
+        "consent": {
+            key: getattr(consent, name)
+            for key, name in keys.CONSENT_FIELDS.items()
+            if key != "contact" or consent.contact  # An empty one is refused.
+        },
         "language": {
             each.code: {key: getattr(each, key) for key in (*keys.LANGUAGE_FIELDS, "recogniser")}
             | {"consent": texts.get(each.code, "")}

@@ -14,7 +14,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from collector.campaigns import quotas
+from collector.campaigns import consent, quotas
 from collector.campaigns.models import Campaign, Speaker, Team, Terms
 from collector.campaigns.places import PLACE_HELD_FOR, place_holders
 from collector.core.refusals import NotAllowed
@@ -91,9 +91,14 @@ def budget_is_exhausted(campaign: Campaign, team: Team | None = None) -> bool:
     return Budget(campaign).is_exhausted(team)
 
 
-def has_room(campaign: Campaign, full_languages: set[str]) -> bool:
-    """Return whether the budget has room for a newcomer, in a language whose quota has too."""
-    if full_languages and not campaign.languages.exclude(code__in=full_languages).exists():
+def closed_languages(campaign: Campaign) -> set[str]:
+    """Return the languages that no newcomer can join in: full ones, and any with no consent."""
+    return quotas.full_languages(campaign) | {it.code for it in consent.unwritten(campaign)}
+
+
+def has_room(campaign: Campaign, closed: set[str]) -> bool:
+    """Return whether the budget has room for a newcomer, and a language is not `closed`."""
+    if closed and not campaign.languages.exclude(code__in=closed).exists():
         return False
     return not budget_is_exhausted(campaign)
 

@@ -85,6 +85,20 @@ class ChoiceFinder:
     def has(self, key: str, value: str) -> bool:
         return (key, value) in self._by_value
 
+    def has_namesake(self, key: str, value: str) -> bool:
+        choice = self._by_value.get((key, value))
+        return bool(choice and self._by_name[key, folded(choice["label"])][1:])
+
+    def without_parents(self, answers: Mapping[str, str]) -> dict[str, str]:
+        """Return these values less those that others imply, so that a cell has one form."""
+        implied = {
+            it
+            for pair in answers.items()
+            for it in self.with_parents(dict([pair]))
+            if it != pair[0]
+        }
+        return {key: value for key, value in answers.items() if key not in implied}
+
     def knows(self, key: str, cell: str) -> bool:
         return (key, folded(cell)) in self._by_name
 

@@ -13,6 +13,7 @@ from django.forms import model_to_dict
 from accounts.models import User
 from collector.campaigns import audit_log, capacity, india, mix
 from collector.campaigns.audit_log import describe_change, describe_changes
+from collector.campaigns.consent import unwritten
 from collector.campaigns.default_texts import INSTRUCTIONS, LAB_PLACEHOLDER
 from collector.campaigns.jobs import FORGET_ERASED_TAKES
 from collector.campaigns.models import Campaign, ConsentText, ConsentVersion, Language, Role
@@ -197,24 +198,44 @@ def audio_holder(
 
 
 def steps_before_opening(campaign: Campaign) -> list[str]:
-    """Return what a coordinator must still do before the campaign can open."""
-    all_have_their_own = len(consent_texts(campaign)) == campaign.languages.count()
+    """Return what must be done before speakers of every language can join and finish."""
+    steps = what_the_pool_lacks(campaign)
+    if lacking := unwritten(campaign):
+        some = f" for {_names(lacking)}" * (len(lacking) < campaign.languages.count())
+        steps.append(f"Write and save the consent text{some}.")
+    return steps
+
+
+def what_the_pool_lacks(campaign: Campaign) -> list[str]:
+    """Say in which languages speakers would be offered nothing, or nothing that earns their pay."""
     offered = campaign.pool.filter(retired=False, kind__in=mix.offered_kinds(campaign))
-    terms, spoken = campaign.current_terms(), campaign.languages.all()
-    worded = set(offered.values_list("language", flat=True).distinct())
-    without = [it.name for it in spoken if worded and not worded & {"", it.code}]
-    only_reading = offered.exists() and not offered.exclude(kind="sentence").exists()
-    checks = [
-        (offered.exists(), "Add pictures or questions to the pool."),
-        (not without, f"Add pictures or questions for {', '.join(without)}."),
-        (
-            not (only_reading and terms.is_paid and terms.reading_s < terms.required_s),
-            "With only sentences, nobody could earn their pay. Add pictures or questions, or let "
-            "enough reading count under Rates.",
-        ),
-        (campaign.current_consent().text or all_have_their_own, "Write and save the consent text."),
-    ]
-    return [advice for passed, advice in checks if not passed]
+    if not (supply := set(offered.values_list("kind", "language", "audience").distinct())):
+        return ["Add pictures or questions to the pool."]
+    spoken, terms = list(campaign.languages.all()), campaign.current_terms()
+    every = {it.code for it in spoken}
+    speaks = {
+        pk: {code for it in groups for code in ([it["language"]] if "language" in it else every)}
+        for pk, groups in campaign.audiences.values_list("pk", "groups")
+    }
+    served, talking = set[str](), set[str]()
+    for kind, code, audience in supply:
+        reached = speaks.get(audience, every) & ({code} if code else every)
+        served |= reached
+        talking |= reached if kind != "sentence" else set()
+    advice = []
+    if without := [it for it in spoken if it.code not in served]:
+        advice.append(f"Add pictures or questions for {_names(without)}.")
+    only_reading = [it for it in spoken if it.code in served - talking]
+    if only_reading and terms.is_paid and terms.reading_s < terms.required_s:
+        advice.append(
+            f"With only sentences, nobody could earn their pay in {_names(only_reading)}. Add "
+            "pictures or questions, or let enough reading count under Rates."
+        )
+    return advice
+
+
+def _names(languages: list[Language]) -> str:
+    return ", ".join(it.name for it in languages)
 
 
 @transaction.atomic
@@ -225,7 +246,8 @@ def set_state(campaign: Campaign, user: User | None, state: str) -> None:
     """
     lock_and_reload(campaign)
     if state not in (State.OPEN, State.PAUSED, State.CLOSED):
-        raise Refusal("invalid", "A campaign can be opened, paused or closed.")
+        never = f" This one is {campaign.state}, and cannot be a draft." * (state == State.DRAFT)
+        raise Refusal("invalid", f"A campaign can be opened, paused or closed.{never}")
     if state != State.OPEN and campaign.state == State.DRAFT:
         raise Refusal("invalid", "This campaign has not been opened yet.")
     if state == State.OPEN and (advice := steps_before_opening(campaign)):

@@ -6,7 +6,14 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from collector.campaigns.default_texts import translated
-from collector.campaigns.models import Campaign, Consent, ConsentText, ConsentVersion, Speaker
+from collector.campaigns.models import (
+    Campaign,
+    Consent,
+    ConsentText,
+    ConsentVersion,
+    Language,
+    Speaker,
+)
 from collector.core.prepared import prepared
 from collector.core.refusals import Conflict, NotAllowed
 
@@ -21,8 +28,18 @@ def agree(speaker: Speaker, version: int) -> None:
     if shown is None:
         raise Conflict("consent_changed", _("The consent text has changed. Please read it again."))
     text, _audio = text_and_audio(shown, speaker.language)
+    if not text:
+        raise NotAllowed("not_open", _("This campaign is not taking new speakers now."))
     wording = "\n\n".join([translated(text), *notices(shown)])
-    speaker.consents.get_or_create(version=shown, defaults={"wording": wording})
+    given = {"wording": wording, "language": speaker.language}
+    speaker.consents.get_or_create(version=shown, defaults=given)
+
+
+def unwritten(campaign: Campaign) -> list[Language]:
+    """Return the languages with no consent text, neither their own nor the campaign's."""
+    version = campaign.current_consent()
+    own = version.texts.exclude(text="").values("language")
+    return [] if version.text else list(campaign.languages.exclude(code__in=own))
 
 
 def current_versions(campaign: Campaign, language: str) -> list[ConsentVersion]:

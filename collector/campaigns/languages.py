@@ -10,9 +10,10 @@ from collector.campaigns import audit_log, question_settings
 from collector.campaigns.audit_log import describe_changes
 from collector.campaigns.configuration import check_texts, lock_and_reload
 from collector.campaigns.language_names import checked, folded, identify, known_code
-from collector.campaigns.models import Campaign, ConsentText, Language, PoolEntry
+from collector.campaigns.models import Campaign, Consent, ConsentText, Language, PoolEntry
 from collector.core.refusals import Refusal
 from stimuli.models import Stimulus
+from stimuli.report import Group
 
 MOST_LANGUAGES = 100
 
@@ -155,6 +156,7 @@ def _rewrite_code(campaign: Campaign, old: str, new: str) -> None:
             rows = table._base_manager.filter(**{relation.field.name: campaign, "language": old})
             rows.update(language=new)
     ConsentText.objects.filter(version__campaign=campaign, language=old).update(language=new)
+    Consent.objects.filter(version__campaign=campaign, language=old).update(language=new)
     for version in campaign.consent_versions.all():
         version.unchanged_in = [new if code == old else code for code in version.unchanged_in]
         version.save(update_fields=["unchanged_in"])
@@ -165,11 +167,16 @@ def _rewrite_code(campaign: Campaign, old: str, new: str) -> None:
         message = f"The code {old} cannot change: the campaign “{other}” shares stimuli in it."
         raise Refusal("invalid", message)
     stimuli.update(language=new)
+
+    def renamed(groups: list[Group]) -> list[Group]:
+        return [it | {"language": new} if it.get("language") == old else it for it in groups]
+
     for audience in campaign.audiences.all():
-        for group in audience.groups:
-            if group.get("language") == old:
-                group["language"] = new
+        audience.groups = renamed(audience.groups)
         audience.save(update_fields=["groups"])
+    for pk, imported in list(campaign.pool.values_list("pk", "imported")):
+        if (now := {source: renamed(it) for source, it in imported.items()}) != imported:
+            campaign.pool.filter(pk=pk).update(imported=now)
     for row in _reviewers(campaign, old):
         row.languages = [new if code == old else code for code in row.languages]
         row.save(update_fields=["languages"])

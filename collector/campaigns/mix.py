@@ -15,14 +15,18 @@ LARGEST_SHARE = 1000
 ROUND = 600  # Offers, after which the turns repeat.
 
 
+def name_of(key: str) -> str:
+    if (name := f"{key.strip().lower().removesuffix('s')}s") not in NAMES:
+        message = f"A mix has pictures, questions and sentences, and no “{key[:40]}”."
+        raise Refusal("invalid", message)
+    return name
+
+
 def checked(shares: Mapping[str, object]) -> dict[str, float]:
     """Return a mix as it is stored: every kind's share, or nothing for the usual mix."""
     mix: dict[str, float] = {}
     for key, share in shares.items():
-        if (name := f"{key.strip().lower().removesuffix('s')}s") not in NAMES:
-            message = f"A mix has pictures, questions and sentences, and no “{key[:40]}”."
-            raise Refusal("invalid", message)
-        if name in mix:
+        if (name := name_of(key)) in mix:
             raise Refusal("invalid", f"The mix gives the share of {name} twice.")
         is_number = isinstance(share, int | float) and not isinstance(share, bool)
         if not is_number or not 0 <= share <= LARGEST_SHARE:  # type: ignore[operator]

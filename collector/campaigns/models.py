@@ -362,6 +362,8 @@ class Consent(models.Model):
     given_at = models.DateTimeField(auto_now_add=True)
     # The text and its notices in the language that was shown. Older consents have none.
     wording = models.TextField(blank=True, db_default="")
+    # Whose text it was, since a speaker's language can be corrected. Empty means the speaker's.
+    language = models.CharField(max_length=12, blank=True, db_default="")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["speaker", "version"], name="agreed_once")]

@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet, Sum
 from accounts.models import User
 from collector.campaigns import audit_log, mix
 from collector.campaigns.audiences import Audiences, CampaignScope, tidied
-from collector.campaigns.configuration import lock_and_reload
+from collector.campaigns.configuration import lock_and_reload, what_the_pool_lacks
 from collector.campaigns.models import Campaign, PoolEntry
 from collector.core.refusals import Refusal
 from stimuli.importing import ImportReport, InputError, import_stimuli
@@ -78,8 +78,9 @@ def offer(
     added, changed = _enter(campaign, stimuli, report.placements, name, progress)
     report.added, report.already_there = added, report.added + report.already_there - added
     report.changed = changed
-    if added or changed:
+    if added or changed or report.newly_captioned:
         counts = f"{added:,} added" + (f", {changed:,} given new limits or audio" * bool(changed))
+        counts += f", {report.newly_captioned:,} given captions" * bool(report.newly_captioned)
         audit_log.record(campaign, user, audit_log.Kind.POOL, f"Imported {name}: {counts}")
 
 
@@ -105,7 +106,12 @@ def set_mix(campaign: Campaign, user: User | None, shares: Mapping[str, object])
     if wanted == campaign.mix:
         return
     summary = f"Changed the mix: {mix.in_words(campaign.mix)} → {mix.in_words(wanted)}"
+    lacked = what_the_pool_lacks(campaign)
     before, campaign.mix = mix.offered_kinds(campaign), wanted
+    lacks = [it for it in what_the_pool_lacks(campaign) if it not in lacked]
+    if lacks and campaign.state != Campaign.State.DRAFT:
+        campaign.refresh_from_db(fields=["mix"])
+        raise Refusal("unready", " ".join(["With this mix, speakers could not finish.", *lacks]))
     campaign.save(update_fields=["mix"])
     _clear_ran_out(campaign, campaign.pool.exclude(kind__in=before))
     audit_log.record(campaign, user, audit_log.Kind.POOL, summary)
@@ -161,11 +167,15 @@ def _enter(
     """Give each stimulus an entry, unless one has its content. Count the new and changed ones."""
     added = changed = 0
     touched: list[int] = []
+    digests = {it.pk: _content_digest(it) for it in stimuli}
+    listed_in: dict[str, set[str]] = defaultdict(set)
+    for stimulus in stimuli:
+        listed_in[digests[stimulus.pk]].add(stimulus.language)
     for start in range(0, len(stimuli), BATCH):
         with transaction.atomic():
             campaign.lock()
-            batch = stimuli[start : start + BATCH]
-            new, altered = _enter_batch(campaign, batch, placements, source)
+            batch = [(it, digests[it.pk]) for it in stimuli[start : start + BATCH]]
+            new, altered = _enter_batch(campaign, batch, listed_in, placements, source)
         added, changed = added + len(new), changed + len(altered)
         touched += [entry.pk for entry in (*new, *altered)]
         if progress:
@@ -176,21 +186,38 @@ def _enter(
 
 
 def _enter_batch(
-    campaign: Campaign, stimuli: list[Stimulus], placements: Mapping[str, Placement], source: str
+    campaign: Campaign,
+    stimuli: list[tuple[Stimulus, str]],
+    listed_in: Mapping[str, set[str]],
+    placements: Mapping[str, Placement],
+    source: str,
 ) -> tuple[list[PoolEntry], list[PoolEntry]]:
-    audiences, digests = Audiences(campaign), {it.pk: _content_digest(it) for it in stimuli}
+    """Enter stimuli, each with its content's digest. `listed_in` has each content's languages."""
+    audiences = Audiences(campaign)
     alike: dict[str, list[PoolEntry]] = defaultdict(list)
-    found = campaign.pool.filter(digest__in=set(digests.values()) - {""})
+    found = campaign.pool.filter(digest__in={digest for _, digest in stimuli} - {""})
     for entry in found.select_related("replaced_by").order_by("pk"):
         alike[entry.digest].append(entry.replaced_by or entry)
     new, changed = [], []
-    for stimulus in stimuli:
-        digest, placement = digests[stimulus.pk], placements.get(stimulus.digest)
-        if known := _same_language(alike[digest], stimulus.language):
+    for stimulus, digest in stimuli:
+        placement = placements.get(stimulus.digest)
+        # This source alone gave these, in a language that it no longer names for them.
+        stale = [
+            it
+            for it in alike[digest]
+            if it.imported.keys() == {source} and it.language not in listed_in[digest]
+        ]
+        known = _same_language(alike[digest], stimulus.language) or next(iter(stale), None)
+        for entry in stale:
+            if entry is not known and not entry.retired:
+                entry.retired = True
+                entry.save(update_fields=["retired"])
+                changed.append(entry)
+        if known:
             before = known.language, known.audience_id, known.audio
             files = known.imported, known.audio_files
             if placement:
-                known.language = stimulus.language or known.language
+                known.language = stimulus.language or ("" if known in stale else known.language)
                 _place(known, placement, source, audiences)
             if before != (known.language, known.audience_id, known.audio):
                 changed.append(known)
@@ -223,8 +250,7 @@ def _same_language(entries: list[PoolEntry], language: str) -> PoolEntry | None:
 def _place(entry: PoolEntry, placement: Placement, source: str, audiences: Audiences) -> None:
     """Apply what a source says that no source has said before, so that edits by hand stay."""
     before = tidied(_joined(entry.imported.values()))
-    others = {name: groups for name, groups in entry.imported.items() if name != source}
-    entry.imported = others | ({source: own} if (own := tidied(placement.groups)) else {})
+    entry.imported = entry.imported | ({source: tidied(placement.groups)} if source else {})
     if (groups := tidied(_joined(entry.imported.values()))) != before:
         entry.audience_id = audiences.id_for(groups)
     if placement.audio and placement.audio not in entry.audio_files:

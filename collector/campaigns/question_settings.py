@@ -15,7 +15,7 @@ from django.db import transaction
 from django.utils.text import slugify
 
 from accounts.models import User
-from collector.campaigns import audit_log
+from collector.campaigns import audit_log, quotas
 from collector.campaigns.choices import ChoiceFinder, folded, read_choices, refuse_problems
 from collector.campaigns.configuration import lock_and_reload
 from collector.campaigns.models import Campaign
@@ -49,8 +49,11 @@ def set_questions(campaign: Campaign, user: User | None, given: Sequence[Given])
     if built == campaign.questions:
         return []
     changes = list(_changes(campaign.questions, built)) or ["rearranged them"]
+    applied = len(quotas.in_force(campaign))
     campaign.former_questions = _former(campaign, built)
     campaign.questions = built
+    if (lapsed := applied - len(quotas.in_force(campaign))) > 0:
+        changes.insert(0, f"quotas that name a removed choice no longer apply ({lapsed:,})")
     campaign.save(update_fields=["questions", "former_questions"])
     more = [f"{len(changes) - MOST_LOGGED:,} more"] if len(changes) > MOST_LOGGED else []
     summary = f"Changed the profile questions: {'; '.join(changes[:MOST_LOGGED] + more)}"
@@ -127,7 +130,7 @@ class _Builder:
         new = {folded(each["label"]) for each in built if each["key"] not in self.current}
         for key, old in self.current.items():
             if key not in keys and folded(old["label"]) in new and self._in_use(key):
-                cause = f"“{old['label']}” must keep the key {key}, which answers or quotas use."
+                cause = f"“{old['label']}” must keep the key {key}, which is in use."
                 raise Refusal("invalid", cause)
 
     def choices(self, question: Question, source: Given, built: list[Question]) -> list[Choice]:
@@ -237,8 +240,12 @@ class _Builder:
             choice["value"] = as_stored.get(choice["value"], choice["value"])
         used = {choice["value"] for choice in choices}
         # First under the same parent. Then by label alone, for one that has moved or gained one.
-        for name_of in (_identity, lambda choice: folded(choice["label"])):
-            free = {name_of(it): value for value, it in earlier.items() if value not in used}
+        # One that was removed earlier has not moved: this is its namesake in another state.
+        offered = self.current.get(question["key"], question)["choices"]
+        present = {it["value"] for it in offered}
+        movable = {key: it for key, it in earlier.items() if key in present or "parent" not in it}
+        for name_of, among in ((_identity, earlier), (_label_of, movable)):
+            free = {name_of(it): value for value, it in among.items() if value not in used}
             uses = Counter(map(name_of, choices))
             for choice in choices:
                 if not choice["value"] and uses[name_of(choice)] == 1:
@@ -251,7 +258,6 @@ class _Builder:
             values = _values_for(choice, namesakes[folded(choice["label"])] > 1)
             choice["value"] = next(value for value in values if folded(value) not in taken)
             taken.add(folded(choice["value"]))
-        offered = self.current.get(question["key"], question)["choices"]
         self._refuse_respelling(question, [it for it in offered if it["value"] not in used], new)
 
     def _refuse_respelling(self, question: Question, gone: list[Choice], new: list[Choice]) -> None:
@@ -265,20 +271,22 @@ class _Builder:
             }
             for like in map(beside.__getitem__, get_close_matches(folded(old["label"]), beside, 1)):
                 problems.append(
-                    f"Is “{like['label']}” a new spelling of “{old['label']}”, which answers or "
-                    f"quotas use? If so, give it the value {old['value']}. If it is another "
+                    f"Is “{like['label']}” a new spelling of “{old['label']}”, which is in use? "
+                    f"If so, give it the value {old['value']}. If it is another "
                     f"choice, give it the value {like['value']}."
                 )
         refuse_problems(problems)
 
     def _in_use(self, key: str) -> set[str]:
-        """Return the values that speakers have answered with, or that quotas name."""
-        return {
+        """Return the values that speakers have answered with, or that quotas or stimuli name."""
+        audiences = self.campaign.audiences.filter(pk__in=self.campaign.pool.values("audience"))
+        limits = (it.get(key) for each in audiences for it in each.groups)
+        stored = (
             value
             for rows in (self.campaign.speakers, self.campaign.quotas)
             for value in rows.order_by().values_list(stored_answer(key), flat=True).distinct()
-            if value
-        }
+        )
+        return {value for value in (*stored, *limits) if value}
 
 
 def rename_language(campaign: Campaign, old: str, new: str) -> None:
@@ -301,6 +309,10 @@ def _above(question: Question, built: list[Question]) -> list[Question]:
 
 def _identity(choice: Choice) -> tuple[str, str]:
     return choice.get("parent", ""), folded(choice["label"])
+
+
+def _label_of(choice: Choice) -> tuple[str, str]:
+    return "", folded(choice["label"])
 
 
 def _add_to(first: Choice, again: Choice) -> None:

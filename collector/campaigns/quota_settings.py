@@ -217,7 +217,7 @@ class _RowReader:
             raise Refusal("invalid", "Give a number of speakers or of hours, and not both.")
         named = {key: "" if self._is_any(key, cell) else cell for key, cell in cells.items()}
         cell = Cell.of(
-            self.finder.answers(named),
+            self.finder.without_parents(self.finder.answers(named)),
             GENDERS.get(folded(gender), ""),
             language and languages.find_among(self.languages, language).code,
             *_ages(band),

@@ -88,9 +88,13 @@ class Wording:
             for each in campaign.questions
         }
         self.languages = dict(campaign.languages.values_list("code", "name"))
+        self.finder = ChoiceFinder(campaign.questions)
 
     def of(self, cell: Cell) -> str:
         terms = dict(cell.terms)
+        for key, value in cell.answers.items():
+            if self.finder.has_namesake(key, value):
+                terms |= self.finder.with_parents({key: value})
         parts = [
             questions.wording(choices[terms[key]], self.language)
             for key, choices in self.choices.items()
@@ -130,7 +134,7 @@ def full_cells(campaign: Campaign, person: Speaker) -> list[Cell]:
         )
     theirs = [
         tally
-        for tally in uncounted(rows)
+        for tally in in_force(campaign, rows)
         if tally.cell.has_age(age) and tally.cell.answers.items() <= person.answers.items()
     ]
     return [tally.cell for tally in counted(campaign, theirs) if tally.is_full]
@@ -145,7 +149,7 @@ def full_languages(campaign: Campaign) -> set[str]:
     return {terms[LANGUAGE] for terms in full}
 
 
-def in_force(campaign: Campaign) -> list[Tally]:
+def in_force(campaign: Campaign, among: QuerySet[Quota] | None = None) -> list[Tally]:
     """Return the quotas, uncounted, without those on a choice or a language that was removed."""
     finder = ChoiceFinder(campaign.questions)
     codes = set(campaign.languages.values_list("code", flat=True))
@@ -153,7 +157,7 @@ def in_force(campaign: Campaign) -> list[Tally]:
     def exists(key: str, value: str) -> bool:
         return key == GENDER or (value in codes if key == LANGUAGE else finder.has(key, value))
 
-    tallies = uncounted(campaign.quotas.all())
+    tallies = uncounted(campaign.quotas.all() if among is None else among)
     return [tally for tally in tallies if all(exists(*pair) for pair in tally.cell.terms)]
 
 

@@ -65,20 +65,14 @@ def counts(effect: dict[str, Any]) -> dict[str, float]:
     }
 
 
-def change_rules(
-    campaign: Campaign, user: User | None, wanted: dict[str, Any], *, confirmed: bool = False
-) -> bool:
+def change_rules(campaign: Campaign, user: User | None, wanted: dict[str, Any]) -> bool:
     """Give the campaign these rules, as `rule_table.current` lists them. Return whether any moved.
 
-    Unless it is `confirmed`, a change that would touch any recording is refused, with the code
-    `unconfirmed` and a sentence on what it would do. A job then flags the recordings anew.
+    A job then flags the recordings anew, so show their `preview` first.
     """
     campaign.refresh_from_db(fields=["rule_values"])
     if not (changes := rule_table.changes(campaign, wanted)):
         return False
-    if not confirmed and (effect := preview(campaign, changes)).reflagged:
-        figures = (f"{label}: {n:,}." for label, n in counts(asdict(effect)).items() if n)
-        raise Conflict("unconfirmed", f"The new rules change earlier takes. {' '.join(figures)}")
     with transaction.atomic():
         _save(campaign, changes, user)
         _refuse_while_applying(campaign)

@@ -25,8 +25,8 @@ def command() -> None:
 def apply_command(path: Path, yes: bool, dry_run: bool) -> None:
     """Create the file's campaign, or change it to match: all of the file, or nothing.
 
-    A key that is left out keeps its value. Once people have joined, a change to pay, consent or
-    rules is only previewed until you add --yes, and so is closing or reopening.
+    A key that is left out keeps its value. Once people have joined, a change that affects them
+    is only previewed until you add --yes, and so is closing or reopening.
     """
     open_database()
     from collector.campaign_files import applying, toml_text

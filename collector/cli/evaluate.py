@@ -45,6 +45,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option("--split", type=click.Choice(["train", "dev", "test"]), help="Only its speakers.")
 @click.option("--gold", metavar="NAME", default="", help="Only this gold set of the campaign.")
+@click.option("--language", metavar="CODE", default="", help="Only this one of its languages.")
 @click.option(
     "--model",
     "models",
@@ -69,7 +70,9 @@ def command(
     if bool(reference) == bool(campaign):
         raise click.UsageError("Give either --reference FILE or --campaign SLUG.")
     if reference and any(of_campaign.values()):
-        raise click.UsageError("--against, --split, --gold, --model and --by need --campaign.")
+        raise click.UsageError(
+            "--against, --split, --gold, --language, --model and --by need --campaign."
+        )
     if reference and not hypotheses:
         raise click.UsageError("Give --hypothesis FILE.")
     if campaign and by_line:

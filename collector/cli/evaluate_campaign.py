@@ -10,7 +10,6 @@ from rich.progress import track
 from collector.campaigns.models import Campaign
 from collector.cli.score_tables import Outcome, aligned, percent
 from collector.core.refusals import Refusal
-from collector.recognisers import catalogue
 from collector.transcripts.gold_clips import Passage
 from collector.transcripts.scoring import error_counts, figures, model_runs, outputs, references
 from collector.transcripts.scoring.figures import Column
@@ -30,12 +29,14 @@ def score(
     against: str | None,
     split: str | None,
     gold: str,
+    language: str,
     models: Sequence[str],
     by: Sequence[str],
 ) -> Outcome:
     """Score the campaign's drafts, these files and these models."""
     gold_set = references.gold_set_named(campaign, gold)
-    basis = Basis(campaign, against or Against.VERIFIED, split or "", gold_set, normaliser)
+    code = references.language_named(campaign, language)
+    basis = Basis(campaign, against or Against.VERIFIED, split or "", gold_set, normaliser, code)
     known = figures.groupings(campaign)
     if unknown := set(by) - known.keys():
         raise Refusal("unknown", f'--by takes one of {", ".join(known)}, not "{min(unknown)}".')
@@ -44,7 +45,7 @@ def score(
     if not (clips := references.passages(basis)):
         raise Refusal("nothing_to_score", references.why_none(basis))
     for model in models:
-        catalogue.check(campaign, model)
+        references.check_model(basis, model)
     columns, notes, extra = [], [], {}
     for path in paths:
         matched = outputs.match(campaign, texts.parse(str(path), read_file(path)))

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from collector.campaigns import invitations
 from collector.campaigns.capacity import Budget
+from collector.campaigns.configuration import steps_before_opening
 from collector.campaigns.models import HAS_QUALIFIED, Campaign, Role
 from collector.checks.scheduling import stuck_fast_checks
 from collector.payouts.detail_formats import banks_take
@@ -46,6 +47,7 @@ class Waiting:
     reported: int
     to_check: int  # Transcripts that wait for a second person.
     to_hand_out: int  # Those that were skipped or taken back.
+    unready: list[str]  # What stops the speakers of some language in an open campaign.
     requests: list[tuple[int, int]]  # A release's number, and its undecided requests for access.
 
 
@@ -62,6 +64,7 @@ def waiting(campaign: Campaign) -> Waiting:
         reported=campaign.pool.filter(reported__gt=0, retired=False).count(),
         to_check=transcripts.filter(state=access.State.SUBMITTED).count(),
         to_hand_out=transcripts.filter(state__in=access.IN_HAND, transcriber=None).count(),
+        unready=steps_before_opening(campaign) if campaign.is_open else [],
         requests=list(
             asked.values_list("release__number").annotate(Count("pk")).order_by("release__number")
         ),

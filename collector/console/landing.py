@@ -24,7 +24,7 @@ def for_reviewer(campaign: Campaign, user: User) -> Work:
     With no recording held, transcripts that wait for a second person also come first.
     """
     reviewer = Reviewer(campaign, user)
-    held = campaign.recordings.filter(status=Recording.Status.HELD)
+    held = campaign.recordings.filter(reviewer.workable(), status=Recording.Status.HELD)
     if access.to_edit(reviewer).exists() or (
         not held.exists() and access.to_check(reviewer).exists()
     ):

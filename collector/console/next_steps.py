@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from collector.campaigns.configuration import consent_texts
+from collector.campaigns.consent import unwritten
 from collector.campaigns.models import Campaign
 from collector.console.progress import Progress
 
@@ -77,7 +77,7 @@ def set_up_steps(campaign: Campaign) -> list[tuple[Step, bool]]:
     """Return the steps from a draft to an open campaign, each with whether it is done."""
     return [
         (ADD_STIMULI, campaign.pool.filter(retired=False).exists()),
-        (WRITE_CONSENT, bool(campaign.current_consent().text or consent_texts(campaign))),
+        (WRITE_CONSENT, not unwritten(campaign)),
         (OPEN, False),
     ]
 

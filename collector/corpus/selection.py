@@ -176,7 +176,9 @@ def _conditions(campaign: Campaign, choice: Choice) -> Iterator[tuple[str, Q]]:
         unreviewed = Flag.objects.filter(~Exists(decisions.standing().filter(**since)))
         for name in allowlist.flags(NEED_REVIEW):
             flagged = Exists(unreviewed.filter(name=name, recording=OuterRef("pk")))
-            yield f"flagged {name} and not reviewed", Q(~flagged)
+            # Two people have written down what was really read.
+            is_mended = texts.IN_STATE[texts.VERIFIED] if name == "misread" else Q()
+            yield f"flagged {name} and not reviewed", Q(~flagged) | is_mended
     for name in allowlist.flags(choice.without_flags):
         on_take = Flag.objects.filter(name=name, recording=OuterRef("pk"))
         on_speaker = Flag.objects.filter(name=name, recording=None, speaker=OuterRef("speaker"))

@@ -27,6 +27,8 @@ from collector.recordings.models import Origin, Recording, Source
 from collector.releases.models import Voice
 from collector.transcripts.held_out import SHARES
 from qc.files.text import one_line
+from stimuli.lists import MAX_LENGTH
+from stimuli.texts import sentence_key
 
 IMPORTED_MODEL = "imported"  # Stands where a model's name would.
 
@@ -196,6 +198,7 @@ def _store_annotations(arrivals: list[StoredItem]) -> None:
                 words=words,
                 has_text=bool(text or words),
                 has_turns=bool(given),
+                sentence_key=sentence_key(text) if 0 < len(text) <= MAX_LENGTH else "",
                 has_video=item.has_video,
             )
         )

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet, Sum
+from django.db.models import Q, QuerySet, Sum
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -114,9 +114,11 @@ def pass_speaker(draw: Draw, user: User) -> None:
     _note_hearing(draw, user)
 
 
-def note_rejection(user: User, recordings: Sequence[Recording], verdict: str, **_: Any) -> None:
+def note_rejection(
+    user: User, recordings: Sequence[Recording], verdict: str, was_asked: bool, **_: Any
+) -> None:
     """Count rejecting takes of a speaker who was shown to someone as hearing them, like a pass."""
-    if verdict == Decision.Verdict.REJECT:
+    if verdict == Decision.Verdict.REJECT and not was_asked:  # Or it earns as a decision.
         theirs = Draw.objects.filter(speaker__in={take.speaker_id for take in recordings})
         for draw in theirs:
             is_open = draw.shown_to_id == user.pk and not draw.passed_by_id
@@ -131,6 +133,8 @@ def undo_pass(draw: Draw, user: User) -> None:
     if draw.passed_by_id not in (None, user.pk) and not is_coordinator(user, draw.campaign):
         raise NotAllowed("not_yours", "Only a coordinator can undo someone else's pass.")
     if draw.passed_by_id:
+        if draw.passed_by_id == user.pk:
+            work.note_unheard(draw.campaign, user, _last_take(draw))
         draw.passed_by = None
         _set_heard(draw, False, user, f"Undid the pass of {draw.speaker}")
 
@@ -186,9 +190,15 @@ def _lock_for(draw: Draw, user: User) -> None:
 
 
 def _note_hearing(draw: Draw, user: User) -> None:
-    """Record the work under the speaker's last take, so that it earns again only after new ones."""
-    takes = Recording.objects.filter(speaker=draw.speaker_id, received_at__lte=draw.drawn_at)
-    work.note_hearing(draw.campaign, user, max([*takes.values_list("pk", flat=True), *draw.takes]))
+    if last_take := _last_take(draw):
+        work.note_hearing(draw.campaign, user, last_take)
+
+
+def _last_take(draw: Draw) -> int:
+    """Return the take that a hearing is recorded under, so that only new ones earn again."""
+    drawn = Q(received_at__lte=draw.drawn_at) | Q(pk__in=draw.takes)
+    takes = Recording.objects.filter(drawn, speaker=draw.speaker_id)
+    return max(takes.values_list("pk", flat=True), default=0)
 
 
 def _set_heard(draw: Draw, heard: bool, user: User | None, summary: str) -> None:

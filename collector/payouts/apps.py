@@ -11,3 +11,4 @@ class PayoutsConfig(AppConfig):
         from collector.review import verdicts
 
         verdicts.deciding.connect(work.note_decision)
+        verdicts.undone.connect(work.note_undo)

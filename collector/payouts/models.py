@@ -219,9 +219,8 @@ class Work(models.Model):
 
     class State(models.TextChoices):
         EARNED = "earned"
-        # Only a transcript is ever in these two.
-        SUBMITTED = "submitted"
-        RETURNED = "returned"
+        SUBMITTED = "submitted"  # Only a transcript.
+        RETURNED = "returned"  # A transcript that was sent back, or a decision that was undone.
 
     staff = models.ForeignKey(StaffMember, models.PROTECT, related_name="works", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)

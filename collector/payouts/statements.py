@@ -271,7 +271,9 @@ def _staff_lines(books: Books) -> list[Line]:
             minutes = f"{tally.ms / MINUTE_MS:,.2f} minutes"
             label += f" {TRANSCRIPT_STATES[tally.state]}"
             note = f"{tally.count:,}, with {minutes} at {rate} a minute"
-        if tally.state != Work.State.EARNED:
-            note, amount = f"{note}: {format_amount(amount, currency)} once verified", Decimal(0)
-        lines.append(Line(label, amount, note))
+            if tally.state != Work.State.EARNED:
+                note += f": {format_amount(amount, currency)} once verified"
+        elif tally.state != Work.State.EARNED:
+            label, note = f"{label}, then undone", f"{tally.count:,}"
+        lines.append(Line(label, amount if tally.state == Work.State.EARNED else Decimal(0), note))
     return lines

@@ -1,13 +1,13 @@
 """Records the work that transcribers and reviewers are paid for, at the rate of its day.
 
-Each piece counts once for a person and a recording, and nothing that follows takes it away. Only
+Each piece counts once for a person and a recording, and only undoing it takes it away. Only
 someone with the reviewer's role earns, so a coordinator's own work is free. Work at a rate of 0 is
 recorded too, or undoing and repeating it would earn a later rate. Call these functions under the
 campaign's lock.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -19,7 +19,9 @@ from collector.campaigns.pay_rates import MINUTE_MS, as_hundredths
 from collector.core.refusals import Conflict
 from collector.payouts import payees
 from collector.payouts.models import StaffMember, Tally, Work
+from collector.recordings import decisions
 from collector.recordings.models import Decision, Recording
+from collector.review.models import SecondOpinion
 
 Kind, State = Work.Kind, Work.State
 GROUP = ("staff_id", "kind", "state", "rate")  # What the works in one tally have in common.
@@ -30,6 +32,7 @@ def note_decision(
 ) -> None:
     """Record a verdict or a second opinion, if it was on one recording that the queue asked for."""
     staff = _enrol(sender, user)
+    _turn(staff, Kind.DECISION, [it.pk for it in recordings], State.RETURNED, State.EARNED)
     if staff and was_asked:
         (recording,) = recordings
         # Verdicts from before Batao recorded this person's work have no row to stop a repeat.
@@ -38,9 +41,28 @@ def note_decision(
             _record(staff, Kind.DECISION, recording.pk)
 
 
+def note_undo(sender: Campaign, user: User, recordings: Sequence[Recording], **_: Any) -> None:
+    """Stop a verdict earning once its maker has taken it back, until they decide again."""
+    decided = decisions.not_undone().filter(user=user, recording__in=recordings)
+    opinions = SecondOpinion.objects.filter(user=user, decision__recording__in=recordings)
+    undone = {it.pk for it in recordings}.difference(
+        decided.values_list("recording", flat=True),
+        opinions.values_list("decision__recording", flat=True),
+    )
+    staff = sender.staff.filter(user=user).first()
+    _turn(staff, Kind.DECISION, undone, State.EARNED, State.RETURNED)
+
+
+def note_unheard(campaign: Campaign, user: User, last_take: int) -> None:
+    """Do as `note_undo` for a pass."""
+    staff = campaign.staff.filter(user=user).first()
+    _turn(staff, Kind.HEARING, [last_take], State.EARNED, State.RETURNED)
+
+
 def note_hearing(campaign: Campaign, user: User, last_take: int) -> None:
     """Record that someone heard a speaker before pay, up to this take, and passed or rejected."""
     if staff := _enrol(campaign, user):
+        _turn(staff, Kind.HEARING, [last_take], State.RETURNED, State.EARNED)
         _record(staff, Kind.HEARING, last_take)
 
 
@@ -70,8 +92,13 @@ def note_check(
 
 
 def unverifiable(staff: Sequence[StaffMember]) -> QuerySet[Work]:
-    """Return paid transcripts whose recordings were rejected or erased before anyone checked."""
-    waiting = Work.objects.filter(staff__in=staff, state=State.SUBMITTED, rate__gt=0)
+    """Return paid transcripts whose recordings were rejected or erased while unverified."""
+    waiting = Work.objects.filter(
+        staff__in=staff,
+        kind=Kind.TRANSCRIPT,
+        state__in=[State.SUBMITTED, State.RETURNED],
+        rate__gt=0,
+    )
     return waiting.filter(Q(recording=None) | Q(recording__status=Recording.Status.REJECTED))
 
 
@@ -141,6 +168,13 @@ def _record(staff: StaffMember, kind: str, recording: int, covers_ms: int = 0, *
     if is_new:
         _count(work, 1)
     return work
+
+
+def _turn(
+    staff: StaffMember | None, kind: str, recordings: Collection[int], old: str, new: str
+) -> None:
+    for work in staff.works.filter(kind=kind, recording__in=recordings, state=old) if staff else ():
+        _move(work, new, work.rate)
 
 
 def _move(work: Work, state: str, rate: int) -> None:

@@ -102,7 +102,7 @@ def _profile_record(speaker: Speaker) -> Record:
             | _fields(consent.version, "release_licence")
             | _fields(consent.version, "allows_voice_comparison allows_gender_check")
             | _fields(consent.version, "allows_transcription_server allows_erased_hashes")
-            | {"text": text_and_audio(consent.version, speaker.language)[0]}
+            | {"text": text_and_audio(consent.version, consent.language or speaker.language)[0]}
             | {"agreed_words": agreed_words(consent)}
             | {"hashes_notice": hashes_notice(consent.version)}
             for consent in speaker.consents.select_related("version").order_by("pk")

@@ -21,6 +21,8 @@ from qc.speech.transcript import Transcript
 from qc.speech.whisper import recogniser as whisper
 from qc.weights import ModelUnavailable
 
+LONGEST_NAME = 200
+
 
 def in_use(campaign: Campaign) -> dict[str, str]:
     """Return the name of the recogniser that drafts each language, by the language's code."""
@@ -62,12 +64,27 @@ def trained_names(campaign: Campaign, language: str = "") -> list[str]:
 
 def check(campaign: Campaign, name: str, language: str = "") -> None:
     """Refuse a recogniser that could never draft this language, or with none, all of them."""
+    check_exists(name)
+    check_fits(campaign, name, language)
+
+
+def check_exists(name: str) -> None:
+    """Refuse a name that is no recogniser's. It may ask a hub, so do not hold the lock."""
+    if len(name) > LONGEST_NAME:
+        raise Refusal("invalid", f"A recogniser's name has at most {LONGEST_NAME} characters.")
     if not name.isprintable():
         raise Refusal("invalid", "A recogniser's name cannot hold control characters.")
     try:
         if not is_trained(name):
             transcription.check(name)
-        else:
+    except ModelUnavailable as why:
+        raise Refusal("invalid", str(why)) from why
+
+
+def check_fits(campaign: Campaign, name: str, language: str = "") -> None:
+    """Refuse a model that was trained for another language, or a server without consent."""
+    try:
+        if is_trained(name):
             _require_language(_trained(campaign, name), language)
     except ModelUnavailable as why:
         raise Refusal("invalid", str(why)) from why

@@ -12,23 +12,17 @@ from collector.recognisers import catalogue
 from qc.flags import DEEP_CHECKS
 from qc.speech import speaker_files
 
-LONGEST_NAME = 200
-
-
-def choose(
-    campaign: Campaign, user: User | None, name: str, language: Language | None = None
-) -> None:
-    """Check a recogniser and set it, for new takes. An empty name goes back to the default."""
-    check(campaign, name, language)
-    store(campaign, user, name, language)
-
 
 def check(campaign: Campaign, name: str, language: Language | None = None) -> None:
     """Refuse a new choice that could never draft. It may ask a hub, so do not hold the lock."""
-    if len(name) > LONGEST_NAME:
-        raise Refusal("invalid", f"A recogniser's name has at most {LONGEST_NAME} characters.")
     if name and name != (language or campaign).recogniser:
         catalogue.check(campaign, name, language.code if language else "")
+
+
+def check_fits(campaign: Campaign, name: str, language: Language | None = None) -> None:
+    """Do as `check` for a recogniser that is known to exist, without asking a hub."""
+    if name and name != (language or campaign).recogniser:
+        catalogue.check_fits(campaign, name, language.code if language else "")
 
 
 @transaction.atomic
@@ -67,7 +61,7 @@ def check_voice_model(campaign: Campaign, name: str) -> None:
     """Refuse a new choice that is neither on a hub nor a file here."""
     if name in ("", campaign.voice_model):
         return
-    is_name = name.isprintable() and len(name.encode()) <= LONGEST_NAME
+    is_name = name.isprintable() and len(name.encode()) <= catalogue.LONGEST_NAME
     if not (is_name and (speaker_files.download_for(name) or speaker_files.on_disk(name))):
         raise Refusal(
             "invalid",

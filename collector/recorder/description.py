@@ -7,7 +7,7 @@ from django.forms import model_to_dict
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from collector.campaigns import capacity, mix, questions, quotas
+from collector.campaigns import capacity, mix, questions
 from collector.campaigns.consent import current_versions, hashes_notice, notices, text_and_audio
 from collector.campaigns.default_texts import translated
 from collector.campaigns.language_names import own_name
@@ -29,7 +29,7 @@ def describe(campaign: Campaign, language: Language) -> dict[str, Any]:
     instructions = language.instructions or campaign.instructions
     question = language.eligibility_question or campaign.eligibility_question
     has_sentences = _has_sentences(campaign, language)
-    full = quotas.full_languages(campaign)
+    full = capacity.closed_languages(campaign)
     return {
         "slug": campaign.slug,
         "name": translated(campaign.name),

@@ -67,7 +67,7 @@ class LanguageSerializer(serializers.Serializer):
     interface = serializers.CharField(
         allow_null=True, help_text="The Accept-Language that gets Batao's own texts in it."
     )
-    is_full = serializers.BooleanField(help_text="Whether a quota turns all its newcomers away.")
+    is_full = serializers.BooleanField(help_text="Whether all its newcomers are turned away.")
 
 
 class WantedLanguageSerializer(serializers.Serializer):

@@ -64,6 +64,8 @@ def receive(speaker: Speaker, take: Take) -> tuple[Recording, bool]:
         return earlier, False
     entry = assignment.entry_for(speaker, take.stimulus)
     recording.stimulus, recording.is_read = entry.stimulus, entry.stimulus.is_sentence
+    if recording.is_read:  # The speaker's language may have been corrected since it was offered.
+        recording.language = entry.language or speaker.language
     recording.consent = consent.agreed_version(speaker, take.consent_version)
 
     rates.check_room(speaker.pk, take.address, recording.size)

@@ -25,7 +25,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 from django.views.i18n import JSONCatalog
 
-from collector.campaigns import capacity, quotas, teams
+from collector.campaigns import capacity, teams
 from collector.campaigns.default_texts import translated
 from collector.campaigns.guards import published_campaign
 from collector.campaigns.models import Campaign, Speaker
@@ -53,7 +53,7 @@ def home(request: HttpRequest) -> HttpResponse:
     listed = [
         (
             {"slug": campaign.slug, "name": translated(campaign.name)},
-            not capacity.has_room(campaign, quotas.full_languages(campaign)),
+            not capacity.has_room(campaign, capacity.closed_languages(campaign)),
         )
         for campaign in campaigns
     ]

@@ -126,6 +126,8 @@ class Origin(models.Model):
     # What it came with is never made again, or replaced, by a model.
     has_text = models.BooleanField(default=False)
     has_turns = models.BooleanField(default=False)
+    # Of a short text, in case the campaign's speakers read the same sentence.
+    sentence_key = models.CharField(max_length=32, blank=True, db_default="", db_index=True)
     has_video = models.BooleanField(default=False)  # In the original.
 
 

@@ -19,6 +19,7 @@ from collector.corpus.texts import IMPORTED, VERIFIED, text_in, texts_of
 from collector.recordings.models import Flag, Recording, Segment
 from collector.releases.models import Member
 from collector.transcripts.gold_clips import Passage
+from collector.transcripts.held_out import imported_readings
 
 # Models round their times, so a span may end this much after the last sample.
 ROUNDING_S = 0.05
@@ -59,7 +60,8 @@ class Content(TypedDict):
     quality: float | None
     stimulus: str
     question: str
-    sentence: NotRequired[str]  # Its key, only for a sentence read aloud.
+    language: NotRequired[str]  # Older releases have none, as a recording's could not change.
+    sentence: NotRequired[str]  # Its key, only for a reading of one of the campaign's sentences.
     origin: NotRequired[Origin]  # Only for an import.
     unowned: NotRequired[bool]
     # Only where a gold set's clips go out, and not the whole recording.
@@ -82,6 +84,7 @@ def contents_of(pks: Collection[int], parts: Mapping[int, list[Passage]]) -> dic
         "stimulus",
         "stimulus__name",
         "stimulus__text",
+        "language",
     )
     contents = {
         pk: Content(
@@ -99,8 +102,9 @@ def contents_of(pks: Collection[int], parts: Mapping[int, list[Passage]]) -> dic
             # A Flickr30k picture's id is its file's stem.
             stimulus=f"question-{stimulus}" if question else PurePosixPath(picture or "").stem,
             question=question or "",
+            language=language,
         )
-        for pk, uuid, figures, quality, stimulus, picture, question in rows
+        for pk, uuid, figures, quality, stimulus, picture, question, language in rows
     }
     read = Recording.objects.filter(pk__in=contents, is_read=True)
     for pk, stimulus, key in read.values_list("pk", "stimulus", "stimulus__sentence_key"):
@@ -108,6 +112,8 @@ def contents_of(pks: Collection[int], parts: Mapping[int, list[Passage]]) -> dic
     for pk, whole_ms in Recording.objects.filter(pk__in=cut_up).values_list("pk", "duration_ms"):
         contents[pk]["parts"] = [[clip.start_ms, clip.end_ms] for clip in parts[pk]]
         contents[pk]["whole_ms"] = whole_ms or 0
+    for pk, key in imported_readings(Recording.objects.filter(pk__in=contents)):
+        contents[pk]["sentence"] = key
     origins = origins_of(contents)
     imports = Recording.objects.filter(pk__in=origins)
     for pk, is_owned, has_turns in imports.values_list(

@@ -10,10 +10,12 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-from django.db.models import Count, Sum
+from django.db.models import Count, OuterRef, Subquery, Sum
+from django.db.models.functions import Coalesce
 from django.utils.text import get_text_list
 
 from collector.campaigns import consent
+from collector.campaigns.models import Consent
 from collector.corpus import allowlist
 from collector.releases import content, profiles, splits
 from collector.releases.clips import FORMS
@@ -57,9 +59,10 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
     Call it once the clips have been read, since it reports what was really written.
     """
     release = snapshot.release
-    names = {
-        code: name for code, name in snapshot.language_names.items() if snapshot.languages[code]
+    known = snapshot.language_names | {
+        it: snapshot.language_names.get(it, it) for it in snapshot.languages
     }
+    names = {code: name for code, name in known.items() if snapshot.languages[code]}
     spoken = get_text_list([escaped(name) for name in names.values()], "and")
     speakers = Counter(member.split for member in snapshot.members if member.voice.speaker_id)
     speakers[EXTRA] = len(snapshot.speakers_in_extra)
@@ -106,7 +109,7 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
         "## Speakers",
         "Speakers are pseudonyms, with their age band on joining. A profile value held by fewer "
         f"than {profiles.SMALLEST_GROUP} of them reads `{profiles.GENERALISED}`.",
-        _consent_section(release, names),
+        _consent_section(release, known),
         _sources_section(release),
         "## Left out",
         _table(["Reason", "Recordings"], release.left_out) if release.left_out else "Nothing.",
@@ -215,7 +218,11 @@ def datasheet_sections(markdown: str) -> list[tuple[str, list[dict[str, Any]]]]:
 def _consent_section(release: Release, names: dict[str, str]) -> str:
     """Return the section with each text under which the release's takes were given."""
     takes = release.items.filter(recording__consent__isnull=False).order_by()
-    used = takes.values_list("recording__language", "recording__consent").annotate(Count("pk"))
+    agreed = Consent.objects.filter(
+        speaker=OuterRef("recording__speaker"), version=OuterRef("recording__consent")
+    ).exclude(language="")
+    shown = Coalesce(Subquery(agreed.values("language")), "recording__language")
+    used = takes.values_list(shown, "recording__consent").annotate(Count("pk"))
     versions = release.campaign.consent_versions.in_bulk()
     given: Counter[tuple[str, str]] = Counter()
     for code, pk, count in sorted(used):

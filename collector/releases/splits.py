@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.fields.json import KT
 
 from collector.campaigns.models import Campaign
 from collector.checks import voice_groups
@@ -37,8 +38,8 @@ def add_members(release: Release, tick: Callable[[], None]) -> None:
     with transaction.atomic():
         campaign.lock()
         placements = _place_voices(release)
-        read = release.items.filter(recording__is_read=True)
-        keys = read.values_list("recording__stimulus__sentence_key", "voice").iterator()
+        read = release.items.filter(content__has_key="sentence")
+        keys = read.values_list(KT("content__sentence"), "voice").iterator()
         sides = ((key, placements[voice].split != "train") for key, voice in keys)
         sentence_splits.place(campaign, sides)
     present = sorted(placements)

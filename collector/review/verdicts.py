@@ -22,6 +22,7 @@ MOST_AT_ONCE = 100
 # Sent by a campaign, under its lock, just before a `user`'s `verdict` on `recordings` is stored.
 # `was_asked` says that it is on one recording alone, which waited in the queue.
 deciding = Signal()
+undone = Signal()  # Likewise, just after a `user` has undone something on `recordings`.
 
 
 @transaction.atomic
@@ -84,6 +85,7 @@ def undo(reviewer: Reviewer, recording: Recording, version: int) -> None:
     is_current = decisions.versions([recording]) == versions
     if is_current and opinion.exists():
         opinion.delete()
+        undone.send(reviewer.campaign, user=reviewer.user, recordings=[recording])
     # With their opinion taken back, a repeat must not go on to undo the decision under it.
     elif not (is_current and _awaits_their_opinion(reviewer, recording)):
         _undo_decisions(reviewer, [recording], versions)
@@ -118,6 +120,7 @@ def _undo_decisions(
         raise NotAllowed("not_yours", "Only a coordinator can undo another person's decision.")
     for recording in recordings:
         decisions.undo(reviewer.campaign, recording, reviewer.user)
+    undone.send(reviewer.campaign, user=reviewer.user, recordings=recordings)
 
 
 def _lock_chosen(

@@ -135,7 +135,8 @@ def fix_splits(campaign: Campaign, language: str) -> None:
     for is_held_out, side in ((False, learnable), (True, to_score)):
         read = side(campaign, language).filter(is_read=True).order_by()
         keys = read.values_list("stimulus__sentence_key", flat=True).distinct()
-        readings += [(key, is_held_out) for key in keys]
+        imported = (key for _pk, key in held_out.imported_readings(side(campaign, language)))
+        readings += [(key, is_held_out) for key in (*keys, *imported)]
     sentence_splits.place(campaign, readings)
 
 

@@ -8,8 +8,9 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from collector.campaigns.models import Campaign
+from collector.campaigns.models import Campaign, PoolEntry
 from collector.checks.voice_groups import group_linked, linked_pairs
+from collector.recordings.models import Origin, Recording
 from collector.transcripts.models import GoldClip
 from stimuli.models import Stimulus
 
@@ -37,7 +38,17 @@ def in_split(campaign: Campaign, split: str) -> Q:
 def of_sentences(campaign: Campaign, *, held_out: bool) -> Q:
     """Match the takes of the sentences that are kept for dev and test, or else for train."""
     keys = campaign.sentence_splits.filter(is_held_out=held_out).values("key")
-    return Q(is_read=True, stimulus__in=Stimulus.objects.filter(sentence_key__in=keys))
+    read = Q(is_read=True, stimulus__in=Stimulus.objects.filter(sentence_key__in=keys))
+    return read | Q(pk__in=Origin.objects.filter(sentence_key__in=keys).values("recording"))
+
+
+def imported_readings(recordings: QuerySet[Recording]) -> list[tuple[int, str]]:
+    """Return the id and the key of each import whose text is one of its campaign's sentences."""
+    pool = PoolEntry.objects.filter(
+        campaign__in=recordings.order_by().values("campaign").distinct(), kind="sentence"
+    )
+    same = recordings.filter(origin__sentence_key__in=pool.values("stimulus__sentence_key"))
+    return list(same.order_by().values_list("pk", "origin__sentence_key"))
 
 
 def kept_from_training(campaign: Campaign) -> Q:

@@ -94,10 +94,11 @@ def read_sheet(
     return rows
 
 
-def columns_in(name: str, data: bytes, columns: Sequence[Column]) -> set[str]:
-    """Return the keys of the columns that a sheet has. Raise InputError if it is unreadable."""
+def columns_in(name: str, data: bytes, columns: Sequence[Column]) -> tuple[set[str], Sequence[str]]:
+    """Return the keys of the columns that a sheet has, and its header. Raises InputError."""
     found = _possible_headers(_candidate_tables(name, data, MAX_ROWS), columns)
-    return set(max(found, key=_header_score).positions) if found else set()
+    best = max(found, key=_header_score, default=None)
+    return (set(best.positions), best.cells) if best else (set(), ())
 
 
 def locate_columns(cells: Sequence[str], columns: Sequence[Column]) -> Positions | None:

@@ -19,6 +19,7 @@ from qc.files.zips import open_zip
 MAX_TAGS_AT_ONCE = 300_000  # In a part that is read whole, such as the styles, or in one row.
 PIECE = 500_000  # Bytes. A cell holds at most 32,767 characters, so a whole piece has a tag.
 ROW = "http://schemas.openxmlformats.org/spreadsheetml/2006/main row"
+MERGE = "http://schemas.openxmlformats.org/spreadsheetml/2006/main mergeCell"
 STRING = "http://schemas.openxmlformats.org/spreadsheetml/2006/main si"
 
 MAX_UNPACKED_BYTES = 150_000_000
@@ -42,9 +43,9 @@ def read_worksheets(name: str, data: bytes, max_rows: int) -> dict[str, list[Rec
             raise InputError(f"{name} unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB.")
         reader = ExcelReader(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
         max_tags = min(MAX_TAGS, TAGS_A_ROW * max(max_rows, 5_000))
-        reader.archive = _MeasuredArchive(name, archive, max_tags)
+        reader.archive = measured = _MeasuredArchive(name, archive, max_tags)
         reader.read()
-        return _read_visible_sheets(name, reader.wb)
+        return _read_visible_sheets(name, reader.wb, measured.merged)
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise.
@@ -53,7 +54,9 @@ def read_worksheets(name: str, data: bytes, max_rows: int) -> dict[str, list[Rec
         ) from error
 
 
-def _read_visible_sheets(name: str, workbook: Any) -> dict[str, list[Record]]:
+def _read_visible_sheets(
+    name: str, workbook: Any, merged: dict[str, list[str]]
+) -> dict[str, list[Record]]:
     sheets: dict[str, list[Record]] = {}
     cells_seen = characters = 0
 
@@ -70,15 +73,40 @@ def _read_visible_sheets(name: str, workbook: Any) -> dict[str, list[Record]]:
             continue
         sheet.reset_dimensions()  # Some programs declare a wrong size, which would hide rows.
         sheets[sheet.title] = []
+        spans = _MergedRows(merged, sheet._worksheet_path)
         for number, row in enumerate(sheet.iter_rows(), 1):
             cells_seen += len(row) or 1
             if cells_seen > MAX_CELLS:
                 raise InputError(f"{name} has more than {MAX_CELLS:,} cells.")
             if any(cell.value is not None for cell in row):
-                sheets[sheet.title].append(
-                    (number, [counted(_cell_text(cell)) for cell in row], None)
-                )
+                texts = spans.filled(number, row)
+                sheets[sheet.title].append((number, list(map(counted, texts)), None))
     return sheets
+
+
+class _MergedRows:
+    """Repeats the words of a cell that is merged over several rows, as a district over its cells.
+
+    A merged number is left in its first row, since it may be a total.
+    """
+
+    def __init__(self, merged: dict[str, list[str]], part: str) -> None:
+        from openpyxl.utils import range_boundaries
+
+        ranges = map(range_boundaries, merged.get(part, ()))
+        self.last_rows = {(top, left): bottom for left, top, _right, bottom in ranges}
+        self.above: dict[int, tuple[int, str]] = {}
+
+    def filled(self, number: int, row: Any) -> list[str]:
+        texts = [_cell_text(cell) for cell in row]
+        for column, cell in enumerate(row if self.last_rows else (), 1):
+            if (last := self.last_rows.get((number, column))) and isinstance(cell.value, str):
+                self.above[column] = last, texts[column - 1]
+        self.above = {column: it for column, it in self.above.items() if it[0] >= number}
+        texts += [""] * (max(self.above, default=0) - len(texts))
+        for column, (_last, text) in self.above.items():
+            texts[column - 1] = text
+        return texts
 
 
 def _cell_text(cell: Any) -> str:
@@ -108,6 +136,7 @@ class _MeasuredArchive:
         self.name, self.archive, self.max_tags = name, archive, max_tags
         self.tags = 0
         self.streamed: set[str] = set()
+        self.merged: dict[str, list[str]] = {}  # By part. openpyxl does not stream them.
 
     def __getattr__(self, attribute: str) -> Any:
         return getattr(self.archive, attribute)
@@ -129,6 +158,8 @@ class _MeasuredArchive:
         def count(tag: str, attributes: dict[str, str]) -> None:
             nonlocal record_began
             self.tags += 1 + len(attributes) // 4
+            if tag == MERGE:
+                self.merged.setdefault(part, []).append(attributes["ref"])
             if tag in records:
                 record_began = self.tags
             if self.tags > self.max_tags or self.tags - record_began > MAX_TAGS_AT_ONCE:

@@ -26,6 +26,7 @@ class BasisSerializer(StrictSerializer):
     against = serializers.ChoiceField(Against.values, default="verified")
     split = serializers.ChoiceField(list(SHARES), required=False)
     gold = serializers.CharField(max_length=50, default="", help_text="A gold set's name.")
+    language = serializers.CharField(max_length=60, default="", help_text="A code or a name.")
     normaliser = serializers.ChoiceField(list(NORMALISERS), default=DEFAULT)
 
 
@@ -64,7 +65,8 @@ class ScoringView(StaffView):
     def basis(self, asked: dict[str, Any]) -> Basis:
         gold_set = references.gold_set_named(self.campaign, asked["gold"])
         split = asked.get("split", "")
-        return Basis(self.campaign, asked["against"], split, gold_set, asked["normaliser"])
+        code = references.language_named(self.campaign, asked["language"])
+        return Basis(self.campaign, asked["against"], split, gold_set, asked["normaliser"], code)
 
     def added(self) -> Any:
         return self.campaign.systems.exclude(kind=System.Kind.DRAFT).order_by("pk")

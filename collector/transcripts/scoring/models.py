@@ -24,6 +24,7 @@ class Scoped(models.Model):
     against = models.CharField(max_length=10, choices=Against, default=Against.VERIFIED)
     split = models.CharField(max_length=5, blank=True, default="")
     gold_set = models.ForeignKey(GoldSet, models.CASCADE, null=True)
+    language = models.CharField(max_length=12, blank=True, db_default="")
 
     class Meta:
         abstract = True

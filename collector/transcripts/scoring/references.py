@@ -7,9 +7,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from collector.campaigns import languages
 from collector.campaigns.models import Campaign
 from collector.checks.models import Draft
 from collector.core.refusals import Refusal
+from collector.recognisers import catalogue
 from collector.recordings.models import Recording
 from collector.transcripts import access, gold_clips, held_out
 from collector.transcripts.documents import Document, Segment
@@ -32,6 +34,7 @@ class Basis:
     split: str = ""
     gold_set: GoldSet | None = None
     normaliser: str = DEFAULT
+    language: str = ""  # A code. Empty means all.
 
     @property
     def is_verified(self) -> bool:
@@ -40,16 +43,17 @@ class Basis:
     @property
     def scope(self) -> dict[str, Any]:
         """The fields of a `Scoped` row."""
-        return {"against": self.against, "split": self.split, "gold_set": self.gold_set}
+        return {it: getattr(self, it) for it in ("against", "split", "gold_set", "language")}
 
     def __str__(self) -> str:
         within = [f"the gold set {self.gold_set}"] * bool(self.gold_set)
         within += [f"the {self.split} split"] * bool(self.split)
+        within += [self.language] * bool(self.language)
         return " in ".join([Against(self.against).label.lower(), *within])
 
 
 def basis_of(campaign: Campaign, row: Scoped, normaliser: str = DEFAULT) -> Basis:
-    return Basis(campaign, row.against, row.split, row.gold_set, normaliser)
+    return Basis(campaign, row.against, row.split, row.gold_set, normaliser, row.language)
 
 
 def gold_set_named(campaign: Campaign, name: str) -> GoldSet | None:
@@ -63,6 +67,18 @@ def gold_set_named(campaign: Campaign, name: str) -> GoldSet | None:
     return known.get(name)
 
 
+def language_named(campaign: Campaign, name: str) -> str:
+    """Return the code of the campaign's language that has this name or code, or "" for none."""
+    return name and languages.find(campaign, name).code
+
+
+def check_model(basis: Basis, model: str) -> None:
+    """Refuse a recogniser that could not draft these clips."""
+    if not basis.language and model in catalogue.trained_names(basis.campaign):
+        languages.chosen(basis.campaign, "", f"{model} was trained for one, so score on that one.")
+    catalogue.check(basis.campaign, model, basis.language)
+
+
 def recordings(basis: Basis) -> QuerySet[Recording]:
     """Return the recordings that have such text, less those that are rejected."""
     campaign = basis.campaign
@@ -73,6 +89,8 @@ def recordings(basis: Basis) -> QuerySet[Recording]:
         # Nobody can say which words of such a text are the personal ones.
         found = found.filter(draft__kind=basis.against, transcript__personal__isnull=True)
         found = found.filter(measurement__isnull=False).exclude(draft__text="")
+    if basis.language:
+        found = found.filter(language=basis.language)
     if basis.split:
         found = found.filter(held_out.in_split(campaign, basis.split))
     if basis.gold_set:
@@ -85,7 +103,8 @@ def recordings(basis: Basis) -> QuerySet[Recording]:
 def verified(basis: Basis) -> QuerySet[Transcript]:
     """Return the verified transcripts of `recordings`, with no join to every recording."""
     found = access.current(basis.campaign).filter(state=Transcript.State.VERIFIED)
-    return found.filter(pk__in=recordings(basis)) if basis.split or basis.gold_set else found
+    is_narrowed = basis.split or basis.gold_set or basis.language
+    return found.filter(pk__in=recordings(basis)) if is_narrowed else found
 
 
 def passages(basis: Basis) -> list[Passage]:

@@ -27,7 +27,7 @@ def current(basis: Basis, systems: list[System]) -> tuple[Report, bool]:
     campaign, gold = basis.campaign, basis.gold_set.pk if basis.gold_set else ""
     pks = ",".join(str(each.pk) for each in systems)
     report, _ = campaign.score_reports.get_or_create(
-        choice=f"{basis.against},{basis.split},{gold},{basis.normaliser}:{pks}",
+        choice=f"{basis.against},{basis.split},{gold},{basis.normaliser},{basis.language}:{pks}",
         defaults=basis.scope | {"normaliser": basis.normaliser},
     )
     if report.stamp == _stamp(basis, systems):

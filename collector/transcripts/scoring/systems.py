@@ -87,8 +87,13 @@ def add_model(basis: Basis, user: User, model: str) -> None:
         trained = f", a trained model ({known})" if known else ""
         advice = f"Give a hub name such as openai/whisper-small{trained}, or a folder's full path."
         raise Refusal("invalid", advice)
-    catalogue.check(campaign, model)
-    narrowed = [basis.against * (not basis.is_verified), basis.split, basis.gold_set]
+    references.check_model(basis, model)
+    narrowed = [
+        basis.against * (not basis.is_verified),
+        basis.split,
+        basis.gold_set,
+        basis.language,
+    ]
     on = ", ".join(map(str, filter(None, narrowed)))
     name, fields = f"{model} on {on}" if on else model, {"model": model, **basis.scope}
     with transaction.atomic():

@@ -31,7 +31,7 @@ from collector.transcripts.scoring.references import Basis
 from qc.files.text import one_line
 from qc.scoring.normalisation import DEFAULT, NORMALISERS
 
-CHOICES = ("against", "split", "gold", "normaliser")  # Kept from one page to the next.
+CHOICES = ("against", "split", "gold", "normaliser", "language")  # Kept from one page to the next.
 
 
 @role_required(Role.Kind.COORDINATOR)
@@ -57,6 +57,7 @@ def scores(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         "texts": Against.choices,
         "splits": list(SHARES),
         "normalisers": NORMALISERS,
+        "spoken": list(campaign.languages.all()),
         "models": systems.offered_models(campaign),
         "added": [(each, each.outputs.values("recording").distinct().count()) for each in added],
         "ready": ready,
@@ -146,7 +147,8 @@ def _basis(campaign: Campaign, asked: QueryDict) -> Basis:
     if against not in Against.values or split not in ("", *SHARES) or normaliser not in NORMALISERS:
         raise Refusal("invalid", "Choose the text, the split and the normaliser from the lists.")
     gold_set = references.gold_set_named(campaign, one_line(asked.get("gold", "")))
-    return Basis(campaign, against, split, gold_set, normaliser)
+    language = references.language_named(campaign, asked.get("language", ""))
+    return Basis(campaign, against, split, gold_set, normaliser, language)
 
 
 def _chosen(asked: QueryDict) -> dict[str, Any]:

@@ -7,6 +7,8 @@ import tomllib
 import pytest
 from click.testing import CliRunner
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from PIL import Image
 
 from collector.campaigns import configuration, corrections, pool
 from collector.campaigns.models import Campaign
@@ -176,3 +178,70 @@ def test_a_note_under_the_districts_does_not_become_a_state(batao, tmp_path):
         sheet.write("From the census\n")
     said = batao("apply", folder / "campaign.toml", fails=True)
     assert "districts.csv, line 4: “From the census” has no district" in said
+
+
+DISTRICTS = '[[questions]]\nkey = "district"\nchoices = ["Gaya", "Patna"]\n'
+
+
+def test_a_new_consent_is_not_read_aloud_in_the_old_words(apply, tmp_path):
+    (tmp_path / "c.webm").write_bytes(speech(1))
+    apply(text := SMALL.replace("[pay]", 'audio = "c.webm"\n[pay]'))
+    text = text.replace("I agree.", "I agree to more.")
+    assert "Record it again" in apply(text, "--yes", fails=True)
+    apply(text.replace("c.webm", ""), "--yes")
+    assert Campaign.objects.get().current_consent().spoken == ""
+
+
+def test_a_language_added_to_an_open_campaign_needs_a_consent(apply):
+    text = SMALL.replace('[consent]\ntext = "I agree."', '[language.en]\nconsent = "I agree."')
+    apply(text)
+    assert "Give a text for Hindi" in apply(f'languages = ["en", "hi"]\n{text}', fails=True)
+
+
+def test_a_share_left_out_of_the_mix_keeps_its_value_or_is_asked_for(apply):
+    part = SMALL + "[mix]\nsentences = 2\n"
+    assert "share of pictures and questions too" in apply(part, fails=True)
+    apply(SMALL + "[mix]\npictures = 3\nquestions = 2\nsentences = 1\n")
+    apply(part)
+    assert Campaign.objects.get().mix == {"pictures": 3, "questions": 2, "sentences": 2}
+
+
+def test_a_source_is_listed_once(apply):
+    text = 'slug = "d"\nstimuli = ["questions.txt", {path = "questions.txt", kind = "question"}]'
+    assert "listed twice" in apply(text, fails=True)
+
+
+def test_captions_are_kept_only_when_the_file_is_applied(apply, tmp_path):
+    (tmp_path / "pictures").mkdir()
+    Image.new("RGB", (400, 300), "red").save(tmp_path / "pictures/a.jpg")
+    apply('slug = "s"\nstimuli = ["pictures"]')
+    (tmp_path / "cap.csv").write_text("image,caption\na.jpg,A dog runs\n")
+    text = 'slug = "s"\nstimuli = [{path = "pictures", captions = "cap.csv"}]'
+    for options, captions in (["--dry-run"], []), ([], ["A dog runs"]):
+        assert "1 given captions" in apply(text, *options)
+        assert Stimulus.objects.get().captions == captions
+
+
+def test_ending_a_quota_by_removing_its_choice_needs_a_yes(apply):
+    text = SMALL.replace("questions = []", 'quotas = [{district = "Gaya", speakers = 1}]')
+    apply(text + DISTRICTS)
+    App(Campaign.objects.get(), answers={})
+    assert "no longer apply: 1" in apply('slug = "small"\nquestions = []', fails=True)
+
+
+def test_the_hub_is_asked_once_and_not_under_the_lock(apply, monkeypatch):
+    apply(SMALL)
+    depth, seen = len(connection.savepoint_ids), []
+    monkeypatch.setattr(
+        "qc.speech.transcription.check", lambda _: seen.append(len(connection.savepoint_ids))
+    )
+    apply(SMALL + '[checks]\nrecogniser = "openai/whisper-small"\n')
+    assert seen == [depth]
+
+
+def test_a_paused_campaign_with_no_contact_can_be_copied(apply, batao):
+    apply(SMALL.replace("questions.txt", "starter"))
+    configuration.set_state(Campaign.objects.get(), None, "paused")
+    apply(batao("show", "small").replace('slug = "small"', 'slug = "copy"'))
+    assert Campaign.objects.get(slug="copy").state == "paused"
+    assert "cannot be a draft" in apply('slug = "copy"\nstate = "draft"', fails=True)

@@ -1,16 +1,18 @@
+import io
 from datetime import UTC, datetime, timedelta
 
+import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from collector.campaigns import coverage, languages, quotas
 from collector.campaigns.question_settings import set_questions
-from collector.campaigns.quota_settings import quota_rows, read_quota_sheet, set_quotas
+from collector.campaigns.quota_settings import put_quota, quota_rows, read_quota_sheet, set_quotas
 from collector.core.refusals import Refusal
 from collector.privacy import withdrawal
 from collector.recordings.merges import merge
-from tests.support.districts import join, make_field_campaign, profile
+from tests.support.districts import asked, join, make_field_campaign, profile
 from tests.support.factories import App, make_staff, make_team, measured
 from tests.support.signed_in import signed_in
 
@@ -200,3 +202,42 @@ def test_a_team_past_its_size_is_not_4_of_3(client, campaign):
         measured(App(campaign, **profile(invite=team.code)).speaker, 300)
     for path in (f"team/{team.pk}/", "people/"):
         assert "2 qualified: more than a full team" in client.get(f"/console/trial/{path}").text
+
+
+def test_a_quota_on_a_removed_choice_is_said_to_lapse_and_turns_nobody_away(campaign):
+    set_questions(campaign, None, [{"label": "Village", "choices": ["रामपुर", "सोनपुर"]}])
+    set_quotas(campaign, None, [{"village": "रामपुर", "speakers": 0}])
+    assert "no longer apply (1)" in set_questions(campaign, None, [{"label": "Village"}])[0]
+    assert join(answers={"village": "रामपुर"}).status_code == 201
+
+
+def test_a_namesake_in_another_state_inherits_no_speakers(campaign):
+    base = b"State,District\nBihar,Patna\nHimachal,Shimla\nChhattisgarh,Raipur\n"
+    set_questions(campaign, None, asked(base + b"Himachal,Bilaspur\n"))
+    assert join("himachal", "bilaspur").status_code == 201
+    set_questions(campaign, None, asked(base))
+    set_questions(campaign, None, asked(base + b"Chhattisgarh,Bilaspur\n"))
+    set_quotas(campaign, None, [{"district": "Bilaspur", "speakers": 1}])
+    assert coverage.summary(campaign).full == 0
+
+
+def test_a_district_with_and_without_its_state_is_one_cell(campaign):
+    other = {"state": "Maharashtra", "district": "Aurangabad", "speakers": 10}
+    set_quotas(campaign, None, [{"district": "Patna", "speakers": 1}, other])
+    put_quota(campaign, None, {"state": "Bihar", "district": "Patna", "speakers": 5})
+    assert coverage.summary(campaign) == coverage.Summary(2, 0, 15, 0)
+
+
+def test_a_merged_district_stands_for_each_of_its_rows_but_a_merged_number_does_not(campaign):
+    def sheet(*merged):
+        book, data = openpyxl.Workbook(), io.BytesIO()
+        for row in ("district", "gender", "speakers"), ("Patna", "F", 20), (None, "M", 30):
+            book.active.append(row)
+        for cells in merged:
+            book.active.merge_cells(cells)
+        book.save(data)
+        return read_quota_sheet(campaign, "q.xlsx", data.getvalue())
+
+    assert [row["district"] for row in sheet("A2:A3")] == ["patna", "patna"]
+    with pytest.raises(Refusal, match="line 3: Give a number"):
+        sheet("A2:A3", "C2:C3")

@@ -4,7 +4,10 @@ import pytest
 
 from collector.campaigns.configuration import steps_before_opening
 from collector.checks.jobs import COPY_SEARCH
+from collector.checks.models import Draft
 from collector.corpus import texts
+from collector.corpus.selection import releasable
+from collector.recognisers.catalogue import default_whisper
 from collector.recorder.feedback import READING, feedback_for
 from collector.recordings import credit, merges
 from collector.recordings.decisions import decide, undo
@@ -14,7 +17,8 @@ from tests.collector.checks import test_copy_search as copies
 from tests.collector.checks.test_drafting import checked, flags
 from tests.support.factories import make_staff, measured
 from tests.support.pay import set_rates
-from tests.support.releases import make_sentence, make_speaker, make_take
+from tests.support.releases import licensed, make_sentence, make_speaker, make_take
+from tests.support.transcripts import assign, change, document, segment
 
 SENTENCE = "The ferry crosses the river twice before noon, unless the water is high."
 OTHER = "my uncle keeps goats and sells milk at a market"
@@ -117,3 +121,40 @@ def test_only_a_misread_sentence_is_handed_out_and_it_opens_on_the_sentence(camp
     assert [each.pk for each in campaign.transcripts.all()] == [misread.pk]
     rows = drafts.baseline_of(misread)["document"]["segments"]
     assert " ".join(row["text"] for row in rows) == SENTENCE
+
+
+def test_notes_that_were_taken_back_return_once_the_recogniser_proves_good(campaign):
+    sentence, people = make_sentence(campaign, SENTENCE), []
+    for said in (SENTENCE, OTHER):
+        people.append(speaker := make_speaker(campaign))
+        for _ in range(5):
+            checked(reading(speaker, sentence), said)
+    noted = people[1].recordings.filter(flags__name="misread")
+    assert noted.count() == 0
+    for _ in range(10):
+        checked(reading(make_speaker(campaign), sentence), SENTENCE)
+    assert noted.count() == 5
+
+
+def test_long_sessions_do_not_let_one_person_switch_off_the_check(campaign):
+    sentence = make_sentence(campaign, SENTENCE)
+    for speaker in [make_speaker(campaign) for _ in range(5)]:
+        fields = {"speaker": speaker, "stimulus": sentence, "is_read": True}
+        for _ in range(100):
+            take = campaign.recordings.create(language="en", size=1, **fields)
+            Draft.objects.create(recording=take, model=default_whisper(), agreement=1, pieces=[])
+    cheat = make_speaker(campaign)
+    for _ in range(6):
+        checked(reading(cheat, sentence), OTHER)
+    assert cheat.recordings.filter(flags__name="misread").count() == 6
+
+
+def test_a_misread_take_is_released_once_its_transcript_is_verified(campaign):
+    speaker, sentence = make_speaker(licensed(campaign)), make_sentence(campaign, SENTENCE)
+    checked(take := reading(speaker, sentence), OTHER)
+    writer, checker = make_staff(campaign, "reviewer"), make_staff(campaign, "reviewer")
+    words = document(segment(0, 0, 1500, OTHER))
+    transcript = change(assign(take, writer), writer, "submit", words)
+    assert not releasable(campaign).exists()
+    change(transcript, checker, "approve")
+    assert releasable(campaign).get() == take

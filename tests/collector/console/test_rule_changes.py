@@ -163,18 +163,13 @@ def test_the_page_speaks_in_plain_units_and_an_untouched_save_changes_nothing(
     assert "Largest take: 150 MB → 20.5 MB" in campaign.audit.get().summary
 
 
-def test_a_program_is_told_the_effect_and_must_confirm_it_once(campaign, app):
+def test_a_programs_change_of_rules_applies_once(campaign, app):
     take(app, 10, 0.2)
     assert not rule_changes.change_rules(campaign, None, rule_table.current(campaign))
-    with pytest.raises(Refusal, match="become held: 1") as refused:
-        rule_changes.change_rules(campaign, None, {"min_voiced_s": 20})
-    assert (refused.value.code, campaign.audit.count()) == ("unconfirmed", 0)
     assert app.speaker.credited_ms == 10_000
 
     for moves in (True, False):
-        assert (
-            rule_changes.change_rules(campaign, None, {"min_voiced_s": 20}, confirmed=True) is moves
-        )
+        assert rule_changes.change_rules(campaign, None, {"min_voiced_s": 20}) is moves
         run_jobs()
         assert (app.speaker.credited_ms, campaign.audit.count()) == (0, 1)
     assert rule_changes.change_rules(campaign, None, {"max_duration_s": 300})  # It touches no take.

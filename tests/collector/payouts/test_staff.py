@@ -4,6 +4,7 @@ from datetime import timedelta
 from decimal import Decimal
 
 import pytest
+from django.db import transaction
 from django.test import Client
 from django.utils import timezone
 
@@ -14,6 +15,7 @@ from collector.listening import draws
 from collector.payouts import details, ledger, payees, statements, work
 from collector.payouts.models import Details, Tally, Work
 from collector.privacy import withdrawal
+from collector.privacy.deletion import delete_take
 from collector.recordings import decisions
 from collector.review import verdicts
 from collector.review.reviewer import Reviewer
@@ -275,3 +277,48 @@ def test_a_campaign_that_pays_no_staff_has_no_tabs_for_it(campaign, console):
     set_rates(campaign, None, transcribed_minute_pay=0, decision_pay=0)
     Desk(campaign).decide(take_of(campaign, holds="late"))
     assert not any(tab in console.get(PAY).text for tab in ("pay/staff/", "my-pay/"))
+
+
+def test_what_its_maker_undid_earns_nothing_until_they_decide_again(campaign):
+    desk, take = Desk(campaign), take_of(campaign, holds="late")
+    desk.decide(take)
+    desk.undo(take)
+    assert earned(desk.user) == 0
+    desk.decide(take)
+    boss = Reviewer(campaign, make_staff(campaign, "coordinator"))
+    verdicts.undo(boss, take, decisions.versions([take])[take.pk])
+    assert earned(desk.user) == 2
+
+
+def hearing(campaign, spot_check_percent=0):
+    campaign.listen_percent, campaign.spot_check_percent = 100, spot_check_percent
+    campaign.save()
+    pay.set_rates(campaign)
+    return Desk(campaign), pay.make_speaker(campaign)
+
+
+def test_an_undone_pass_earns_nothing_and_a_spot_check_in_a_hearing_earns_once(campaign):
+    desk, speaker = hearing(campaign, spot_check_percent=100)
+    draw = draws.next_draw(draws.Listener(campaign, desk.user))
+    draws.pass_speaker(draw, desk.user)
+    draws.undo_pass(draw, desk.user)
+    assert earned(desk.user) == 0
+    desk.decide(speaker.recordings.get(), "reject", reason="reading")
+    assert earned(desk.user) == 2
+
+
+def test_a_hearing_earns_after_the_speaker_deleted_their_last_take(campaign):
+    desk, speaker = hearing(campaign)
+    first, last = speaker.recordings.get(), measured(speaker, 5)
+    draws.next_draw(draws.Listener(campaign, desk.user))
+    with transaction.atomic():
+        delete_take(last)
+    desk.decide(first, "reject", reason="reading")
+    assert Work.objects.get().recording == first
+
+
+def test_a_transcript_that_was_sent_back_and_then_erased_is_offered(campaign, writer, checker):
+    change(transcript := submitted(campaign, writer), checker, "return", note="One comma")
+    with transaction.atomic():
+        delete_take(transcript.recording)
+    assert work.unverifiable([writer.staff_in.get()]).count() == 1

@@ -5,11 +5,12 @@ from collections import Counter
 import pytest
 from django.db import transaction
 
-from collector.campaigns import languages
+from collector.campaigns import consent, languages
+from collector.checks import speaker_languages
 from collector.core.refusals import Refusal
 from collector.privacy.deletion import delete_take
 from collector.recordings.models import public_id
-from collector.releases import access, splits
+from collector.releases import access, building, splits
 from tests.support.factories import make_campaign, make_staff, run_jobs
 from tests.support.releases import export, licensed, make_speaker, make_take, metadata
 
@@ -94,3 +95,19 @@ def test_a_recall_revises_only_the_releases_that_held_it(campaign, client, out):
     access.set_public(made[2], boss, True)
     page = client.get("/releases/trial/3/").text
     assert page.index("Trial (Hindi)") < page.index("Send the request") < page.index("Statistics")
+
+
+def test_a_corrected_language_changes_no_frozen_release_and_no_consent(campaign, out):
+    speaker = make_speaker(campaign, language="hi")
+    speaker.consents.all().delete()
+    consent.agree(speaker, 1)
+    make_take(speaker)
+    release = export(campaign, out / "1", language="hi")
+    speaker_languages.correct(speaker, "bn", make_staff(campaign, "coordinator"))
+    archive = building.add_archive(release, "wav", "segments", stored=False)
+    building.write_folder(archive, out / "2", lambda _: None)
+    assert {clip["language"] for clip in metadata(out / "2")} == {"hi"}
+    export(campaign, out / "3", language="bn", with_unfinished=True)
+    sheet = (out / "3" / "README.md").read_text()
+    assert "### Hindi: 1 recording" in sheet
+    assert "আমি রাজি" not in sheet

@@ -1,12 +1,16 @@
 """No sentence is both learnt from and tested on, in a release or in training."""
 
 from collections import defaultdict
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
+from collector.checks.models import Draft
+from collector.recordings.models import Origin
 from collector.releases.models import Voice
 from collector.training import speakers
-from tests.support.releases import export, make_sentence, make_speaker, make_take, metadata
+from tests.support.releases import LICENCE, export, make_sentence, make_speaker, make_take, metadata
 
 
 @pytest.fixture
@@ -72,3 +76,20 @@ def test_each_of_kaldis_folders_agrees_with_itself(campaign, sentences, out):
             for name in ("spk2utt", "utt2spk")
         }
         assert [[utt, spk] for spk, *utts in rows["spk2utt"] for utt in utts] == rows["utt2spk"]
+
+
+def test_an_import_of_a_test_sentence_is_not_in_train(campaign, out):
+    sentence = make_sentence(campaign, "The ferry crosses twice.")
+    tested, imported = make_speaker(campaign), make_speaker(campaign, imported_as="1:cv")
+    for speaker, split in (tested, "test"), (imported, "train"):
+        Voice.objects.create(campaign=campaign, speaker=speaker, split=split)
+    make_take(tested, stimulus=sentence, is_read=True)
+    speakers.fix_splits(campaign, "en")
+    source = campaign.sources.create(key="cv", name="CV", licence=LICENCE, is_owned=True)
+    take = make_take(imported, text="the ferry crosses twice", source=source, consent=None)
+    Draft.objects.filter(recording=take).update(kind="imported")
+    Origin.objects.create(recording=take, has_text=True)
+    import_module("collector.recordings.migrations.0013_fill_imported_sentences").fill(apps, None)
+    assert not speakers.to_learn(campaign, "en").exists()
+    export(campaign, out, with_unfinished=True)
+    assert sorted(clip["split"] for clip in metadata(out)) == ["extra", "test"]

@@ -7,6 +7,8 @@ from collector.checks import deep_lane
 from collector.core.refusals import Refusal
 from collector.recognisers import catalogue, choosing
 from collector.training import forecasts, lifecycle, speakers
+from collector.transcripts.scoring import systems
+from collector.transcripts.scoring.references import Basis
 from tests.collector.training.test_speakers import transcribed
 from tests.support.factories import make_campaign, make_staff, run_jobs
 from tests.support.releases import licensed, make_speaker, make_take
@@ -25,7 +27,7 @@ def test_a_take_is_drafted_in_its_own_language_by_that_languages_recogniser(camp
     hindi, bengali = (make_take(make_speaker(campaign, language=code)) for code in ("hi", "bn"))
     campaign.trained_models.create(number=1, language="bn", state="ready")
     for _twice in range(2):
-        choosing.choose(campaign, None, "trained-1", campaign.languages.get(code="bn"))
+        choosing.store(campaign, None, "trained-1", campaign.languages.get(code="bn"))
     assert campaign.audit.filter(summary__contains="trained-1").count() == 1
     assert [catalogue.for_recording(it) for it in (hindi, bengali)] == [
         catalogue.default_whisper(),
@@ -34,7 +36,7 @@ def test_a_take_is_drafted_in_its_own_language_by_that_languages_recogniser(camp
     assert [deep_lane._plan_for(it).language for it in (hindi, bengali)] == ["hi", "bn"]
     for language in (None, campaign.first_language):
         with pytest.raises(Refusal, match="cannot write Hindi"):
-            choosing.choose(campaign, None, "trained-1", language)
+            choosing.check(campaign, "trained-1", language)
 
 
 def test_the_step_refuses_a_model_that_cannot_run_and_saves_nothing(campaign, client):
@@ -89,3 +91,16 @@ def test_a_large_campaign_is_divided_in_the_background(campaign, client, monkeyp
     assert forecasts.current(campaign, "hi") == (speakers.divide(campaign, "hi").sizes(), False)
     campaign.releases.create(number=1)
     assert "Counting again" in client.get(PAGE).text
+
+
+def test_a_trained_model_is_scored_on_its_own_language(campaign):
+    campaign.trained_models.create(number=1, language="bn", state="ready")
+    boss = make_staff(campaign, "coordinator")
+    for code in ("hi", "bn"):
+        take = make_take(make_speaker(campaign, language=code))
+        campaign.transcripts.create(recording=take, state="verified")
+    with pytest.raises(Refusal, match="score on that one"):
+        systems.add_model(Basis(campaign), boss, "trained-1")
+    systems.add_model(Basis(campaign, language="bn"), boss, "trained-1")
+    [clip] = systems.untranscribed(campaign.systems.get(name="trained-1 on bn"))
+    assert clip.recording == take.pk

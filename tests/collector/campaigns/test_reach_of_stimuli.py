@@ -1,0 +1,132 @@
+"""Whom imported stimuli are for, as sources, languages and choices change."""
+
+import pytest
+from PIL import Image
+from rest_framework.test import APIClient
+
+from collector.campaigns import configuration, languages, pool
+from collector.campaigns.question_settings import set_questions
+from collector.checks import speaker_languages
+from collector.core.refusals import Refusal
+from tests.support.clips import speech
+from tests.support.districts import SHEET, asked, join, make_field_campaign, profile
+from tests.support.factories import App, make_staff
+
+
+@pytest.fixture
+def campaign(db):
+    campaign = make_field_campaign()
+    campaign.pool.all().delete()
+    return campaign
+
+
+@pytest.fixture
+def load(campaign, tmp_path):
+    def run(text, name="stimuli.csv", **options):
+        (tmp_path / name).write_text(text)
+        return pool.add_source(campaign, None, tmp_path / name, **options)
+
+    return run
+
+
+def texts(campaign, *place, **changes):
+    return [it["text"] for it in App(campaign, **profile(*place, **changes)).offered()]
+
+
+def picture(folder):
+    folder.mkdir()
+    Image.new("RGB", (400, 300), "red").save(folder / "a.jpg")
+    return folder
+
+
+def test_nobody_joins_in_a_language_until_it_has_a_consent(campaign, load, coordinator):
+    load("question\nWhy?")
+    configuration.change_consent(campaign, None, {"hi": "हाँ", "bn": "হ্যাঁ"}, text="")
+    languages.add(campaign, None, "mr")
+    described = APIClient().get("/api/v1/campaigns/trial").json()
+    assert [it["is_full"] for it in described["languages"]] == [False, False, True]
+    assert join(language="mr", consent_version=2).status_code == 403
+    assert "consent text for Marathi" in coordinator.get("/console/trial/").text
+    configuration.change_consent(campaign, None, {"mr": "होय"})
+    assert join(language="mr", consent_version=3).status_code == 201
+
+
+def test_respelling_a_district_that_has_stimuli_is_asked_about(campaign, load):
+    set_questions(campaign, None, asked(SHEET + b"Bihar,Muzafarpur,,\n"))
+    load("question,district\nLitchis?,Muzafarpur")
+    with pytest.raises(Refusal, match="a new spelling"):
+        set_questions(campaign, None, asked(SHEET + b"Bihar,Muzaffarpur,,\n"))
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "hindi", "bengali"),
+    [("hi", "bn", 0, 1), ("hi", "any", 1, 1), ("hi;bn", "bn", 0, 1), ("any", "hi", 1, 0)],
+)
+def test_importing_again_corrects_the_language(campaign, load, first, then, hindi, bengali):
+    for language in (first, then):
+        load(f'question,language\nWhy?,"{language}"')
+    assert [len(texts(campaign, language=it)) for it in ("hi", "bn")] == [hindi, bengali]
+    again = load(f"question,language\nWhy?,{then}")
+    assert (again.added, again.changed) == (0, 0)
+
+
+def test_a_question_for_one_language_and_for_any_is_offered_once(campaign, load):
+    [problem] = load("question,language\nWhy?,hi\nWhy?,").problems
+    assert "also listed for any language" in problem.reason
+    assert texts(campaign) == ["Why?"]
+
+
+def test_each_language_needs_something_that_earns(campaign, load, tmp_path):
+    campaign.terms.update(qualifying_pay=100)
+    pool.add_source(campaign, None, picture(tmp_path / "p"), language="hi")
+    assert configuration.steps_before_opening(campaign) == [
+        "Add pictures or questions for Bengali."
+    ]
+    load("sentence,language\nRead.,bn\nRead this.,hi")
+    assert "earn their pay in Bengali." in configuration.steps_before_opening(campaign)[0]
+    load("question\nWhy?", "more.csv")
+    assert configuration.steps_before_opening(campaign) == []
+    with pytest.raises(Refusal, match="earn their pay in Hindi, Bengali"):
+        pool.set_mix(campaign, None, {"sentences": 1})
+    assert campaign.mix == {}
+
+
+def test_a_waiting_sentence_keeps_its_language(campaign, load):
+    load("sentence,language\nमैं घर जाता हूँ।,hi")
+    app = App(campaign, **profile())
+    [stimulus] = app.offered()
+    speaker_languages.correct(app.speaker, "bn", make_staff(campaign, "coordinator"))
+    assert app.send(speech(1), stimulus).language == "hi"
+
+
+def test_a_misspelt_limit_beside_captions_is_reported(campaign, tmp_path):
+    folder = picture(tmp_path / "p")
+    (folder / "pictures.csv").write_text("picture,caption,District name\na.jpg,A temple,Pune\n")
+    notes = pool.add_source(campaign, None, folder).notes
+    assert notes == ["Columns of pictures.csv not used: District name."]
+
+
+def test_a_question_with_the_key_subject_limits(campaign, load):
+    set_questions(campaign, None, [{"label": "Subject", "choices": ["Law", "Physics"]}])
+    load("question,subject\nWhat is a tort?,Law")
+    assert [len(texts(campaign, answers={"subject": it})) for it in ("law", "physics")] == [1, 0]
+
+
+def test_two_recordings_of_one_question_are_reported(load, tmp_path):
+    for number, name in enumerate(["patna", "pune"], 1):
+        (tmp_path / f"{name}.webm").write_bytes(speech(number))
+    report = load("question,district,audio\nWhy?,Patna,patna.webm\nWhy?,Pune,pune.webm")
+    assert "line 3 gives the same question other audio" in str(report.problems[0])
+
+
+def test_a_corrected_code_outlives_a_second_source(campaign, tmp_path):
+    pool.add_source(campaign, None, picture(tmp_path / "hindi"), language="hi")
+    languages.change(campaign.languages.get(code="hi"), None, code="hi-IN")
+    pool.add_source(campaign, None, picture(tmp_path / "bengali"), language="bn")
+    assert len(texts(campaign, language="hi-IN")) == 1
+
+
+def test_a_text_list_among_pictures_is_read(campaign, tmp_path):
+    folder = picture(tmp_path / "p")
+    (folder / "sentences.txt").write_text("मैं घर जाता हूँ।\n")
+    assert pool.add_source(campaign, None, folder, language="hi").added == 2
