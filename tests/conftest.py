@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import ExitStack, closing
 
 import pytest
+from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -64,6 +65,7 @@ def own_files(settings, tmp_path):
 def fresh_translations(monkeypatch):
     """Looking every time keeps one test's upload from the next, and the count of queries steady."""
     monkeypatch.setattr("collector.core.translations.catalogues.FRESH_FOR_S", 0)
+    translation.deactivate()  # A request leaves its language active in this thread.
 
 
 @pytest.fixture

@@ -37,7 +37,7 @@ def make_speaker(campaign, gender="female", native="bengali", **fields):
 
 
 def make_sentence(campaign, text):
-    key = hashlib.sha256(text.encode()).hexdigest()[:32]
+    key = sentence_key(text)
     pool = campaign.pool.first().stimulus.pool
     fields = {"kind": "sentence", "language": campaign.first_language.code}
     sentence = pool.stimuli.create(name=key, text=text, sentence_key=key, **fields)

@@ -94,7 +94,7 @@ def test_what_is_shown_can_be_set_again_with_no_change(client, campaign):
     load(campaign, 'Bihar,Aurangabad,any,18-30,,"1,200",\n,,women,60+,bn,,"1,5"\n,,,,,9.0,')
     languages.change(campaign.languages.get(code="bn"), None, code="bn-IN")
     rows = [
-        {"state": "bihar", "district": "aurangabad-bihar", "age_band": "18-30", "speakers": 1200},
+        {"district": "aurangabad-bihar", "age_band": "18-30", "speakers": 1200},
         {"gender": "female", "age_band": "60+", "language": "bn-IN", "hours": 1.5},
         {"speakers": 9},
     ]

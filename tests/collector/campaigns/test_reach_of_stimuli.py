@@ -30,7 +30,9 @@ def load(campaign, tmp_path):
 
 
 def texts(campaign, *place, **changes):
-    return [it["text"] for it in App(campaign, **profile(*place, **changes)).offered()]
+    return [
+        it["text"] for it in App(campaign, **profile(*place, **changes)).get("stimuli?count=60")
+    ]
 
 
 def picture(folder):

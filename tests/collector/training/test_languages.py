@@ -12,6 +12,7 @@ from collector.transcripts.scoring.references import Basis
 from tests.collector.training.test_speakers import transcribed
 from tests.support.factories import make_campaign, make_staff, run_jobs
 from tests.support.releases import licensed, make_speaker, make_take
+from tests.support.transcripts import assign
 
 PAGE = "/console/trial/transcripts/train/"
 
@@ -98,7 +99,8 @@ def test_a_trained_model_is_scored_on_its_own_language(campaign):
     boss = make_staff(campaign, "coordinator")
     for code in ("hi", "bn"):
         take = make_take(make_speaker(campaign, language=code))
-        campaign.transcripts.create(recording=take, state="verified")
+        assign(take, boss)
+    campaign.transcripts.update(state="verified")
     with pytest.raises(Refusal, match="score on that one"):
         systems.add_model(Basis(campaign), boss, "trained-1")
     systems.add_model(Basis(campaign, language="bn"), boss, "trained-1")

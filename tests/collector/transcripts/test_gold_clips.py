@@ -161,7 +161,7 @@ def test_clips_are_fitted_to_a_transcript_of_the_whole_and_a_model_hears_only_th
         heard = (by_length.get(len(clip.samples) / 16_000, "") for clip in clips)
         return [Transcript(text, [], None, None, name) for text in heard]
 
-    monkeypatch.setattr(catalogue, "check", lambda _campaign, _name: None)
+    monkeypatch.setattr(catalogue, "check", lambda *_: None)
     monkeypatch.setattr(catalogue, "transcribe", transcribe)
     client.post(f"{SCORES}model", {"model": "openai/whisper-small", "gold": "g"})
     run_jobs(["deep"])

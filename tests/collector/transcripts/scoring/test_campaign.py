@@ -139,7 +139,7 @@ def test_a_model_is_heard_in_batches_and_resumes(client, campaign, takes, monkey
             raise ModelUnavailable("The hub is away.")
         return dict.fromkeys(clips, model_runs.Heard("a dog"))
 
-    monkeypatch.setattr(catalogue, "check", lambda _campaign, _name: None)
+    monkeypatch.setattr(catalogue, "check", lambda *_: None)
     monkeypatch.setattr(model_runs, "BATCH", 2)
     monkeypatch.setattr(model_runs, "transcribe", hear)
     client.post(f"{PAGE}model", {"model": "lab/model"})
@@ -185,7 +185,7 @@ def answering(monkeypatch, answer):
         ]
 
     monkeypatch.setattr(catalogue, "transcribe", transcribe)
-    monkeypatch.setattr(catalogue, "check", lambda _campaign, _name: None)
+    monkeypatch.setattr(catalogue, "check", lambda *_: None)
 
 
 def test_a_rejected_recording_leaves_the_scores_and_returns_if_that_is_undone(client, takes):
