@@ -31,10 +31,10 @@ compiled: setup
 
 # More processes than cores, since a test that drives a browser or a server waits a third of its time.
 test: compiled
-	$(BIN)/pytest --numprocesses=4 --dist=worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses=4 --dist=worksteal -m "not production" $(ARGS)
 
 test-postgresql: compiled
-	TEST_DATABASE=postgresql $(BIN)/pytest --numprocesses=3 --dist=worksteal $(ARGS)
+	TEST_DATABASE=postgresql $(BIN)/pytest --numprocesses=4 --dist=worksteal $(ARGS)
 
 # lhotse needs PyTorch, so it has an environment of its own. It imports urllib3 unasked.
 LOADERS ?= .venv/loaders

@@ -15,10 +15,11 @@ hypothesis_settings.load_profile("seeded")
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite_plans: reads SQLite's query plans")
+    config.addinivalue_line("markers", "production: a long run of whole servers on PostgreSQL")
 
 
 def pytest_collection_modifyitems(config, items):
-    """On PostgreSQL, only the tests that use this process's database can come out otherwise."""
+    """Keeps for PostgreSQL the long runs on it, and the tests that use this process's database."""
     if os.environ.get("TEST_DATABASE") == "postgresql":
         config.hook.pytest_deselected(
             items=[item for item in items if not runs_on_postgresql(item)]
@@ -35,6 +36,8 @@ def pytest_collection_finish():
 def runs_on_postgresql(item):
     if item.get_closest_marker("sqlite_plans"):
         return False
+    if item.get_closest_marker("production"):
+        return True
     return item.get_closest_marker("django_db") or {"db", "transactional_db"} & {*item.fixturenames}
 
 

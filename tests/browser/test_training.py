@@ -2,6 +2,7 @@
 
 import subprocess
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import axe
@@ -45,6 +46,7 @@ def transcribe_and_verify(writer, boss, take):
             boss.keyboard.press(key)
 
 
+@pytest.mark.production
 def test_verify_train_use_and_score(browser, vad, tmp_path):
     train_extra()
     sentence_model()

@@ -13,6 +13,7 @@ from collector.core.storage import files
 from collector.corpus.selection import Choice
 from collector.recordings.models import Measurement, Origin, Recording, public_id
 from collector.releases import building
+from stimuli.texts import sentence_key
 from tests.support.factories import run_jobs
 
 LICENCE = "CC BY 4.0"
