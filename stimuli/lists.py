@@ -34,9 +34,11 @@ COLUMNS = (
     ),
     Column("file", ("file name",), required=False),
     Column("caption", ("captions",), required=False, repeats=True, prose=True),
-    Column("language", ("languages", "language code", "lang", "locale"), required=False),
+    Column(
+        "language", ("languages", "language code", "lang", "locale"), required=False, merges=True
+    ),
     Column("audio", ("audio file", "audio name", "audio path"), required=False),
-    Column("category", ("topic", "subject", "theme"), required=False),
+    Column("category", ("topic", "subject", "theme"), required=False, merges=True),
 )
 WORDS = {"question", "sentence", "prompt", "text"}
 PICTURES = {"picture", "file"}
@@ -122,7 +124,7 @@ class ListReader:
         if file.suffix not in TABLES:
             return False
         try:
-            keys, header = columns_in(file.path, file.read(), self.columns)
+            keys, others = columns_in(file.path, file.read(), self.columns)
         except InputError:
             if _kind_by_name(file):
                 raise
@@ -130,7 +132,7 @@ class ListReader:
         if keys & PICTURES and not keys & {"question", "kind"}:
             limits = {"language", *(column.key for column in self.limits)}
             # With a misspelt limit it is a list too, so that the column is reported.
-            near = (get_close_matches(it.casefold(), limits, cutoff=0.7) for it in header)
+            near = (get_close_matches(it.casefold(), limits, cutoff=0.7) for it in others)
             return bool(keys & limits or any(near))
         return bool(keys & WORDS or keys & PICTURES)
 
@@ -149,7 +151,7 @@ class ListReader:
         return listed
 
     def _table(self, file: SourceFile, data: bytes) -> list[Row]:
-        keys, _header = columns_in(file.path, data, self.columns)
+        keys, _others = columns_in(file.path, data, self.columns)
         if not keys & (WORDS | PICTURES):
             raise InputError(
                 f'{file.path} needs a header row with "question", "sentence" or "picture" in its '

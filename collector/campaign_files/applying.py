@@ -171,9 +171,9 @@ class Changes:
         self._questions_and_quotas()
         self._pay_and_rules()
         self._stimuli(sources, with_stimuli)
-        if "mix" in self.given and with_stimuli:
+        if "mix" in self.given:
             with naming("mix"):
-                self._mix()
+                self._mix(with_stimuli)
         state = self.given.get("state", campaign.state).lower()
         if with_stimuli and state != campaign.state:
             with naming("state"):
@@ -316,14 +316,14 @@ class Changes:
         with naming("rules"):  # Their preview is among the warnings.
             rule_changes.change_rules(campaign, user, given.get("rules", {}))
 
-    def _mix(self) -> None:
+    def _mix(self, with_stimuli: bool) -> None:
         """Keep the shares that are left out. The usual mix has none to keep."""
         given, campaign = self.given["mix"], self.campaign
         named = {mix.name_of(key) for key in given}
         kept = {name: share for name, share in campaign.mix.items() if given and name not in named}
         if given and (missing := [name for name in mix.NAMES if name not in named | kept.keys()]):
             raise Refusal("invalid", f"Give the share of {' and '.join(missing)} too, or 0.")
-        pool.set_mix(campaign, self.user, kept | given)
+        pool.set_mix(campaign, self.user, kept | given, checks_pool=with_stimuli)
 
     def _stimuli(self, sources: list[Source], are_stored: bool) -> None:
         campaign = self.campaign

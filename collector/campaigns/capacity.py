@@ -79,7 +79,11 @@ def committed_budget(campaign: Campaign) -> Decimal:
 def for_staff(campaign: Campaign) -> Decimal:
     """Return what staff have earned, with the transcripts that only wait to be verified."""
     tallies = apps.get_model("payouts", "Tally").objects.filter(staff__campaign=campaign)
-    done = dict(tallies.exclude(state="returned").values_list("staff").annotate(Sum("hundredths")))
+    done = dict(
+        tallies.filter(state__in=["earned", "submitted"])
+        .values_list("staff")
+        .annotate(Sum("hundredths"))
+    )
     if not any(done.values()):
         return Decimal(0)
     payments = _payments(campaign).filter(staff__in=done)

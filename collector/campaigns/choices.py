@@ -44,7 +44,12 @@ class ChoiceFinder:
         """Return an optional column for each question with choices, headed by key or label."""
         keys = {*map(folded, self.questions)}
         return [
-            Column(key, tuple(it for it in _labels(each) if folded(it) not in keys), required=False)
+            Column(
+                key,
+                tuple(it for it in _labels(each) if folded(it) not in keys),
+                required=False,
+                merges=True,
+            )
             for key, each in self.questions.items()
         ]
 
@@ -158,6 +163,7 @@ def read_choices(
             each["key"],
             tuple(it for it in (*_headers(each), *extra) if folded(it) not in keys),
             required=each is question or each in above[:1],
+            merges=True,
         )
         for each, extra in [(question, bare), *((it, ()) for it in others)]
     ]

@@ -123,6 +123,8 @@ def remove(language: Language, user: User | None) -> None:
         rows.filter(language=code).exists() for rows in (campaign.speakers, campaign.recordings)
     ):
         raise Refusal("invalid", f"{language} cannot be removed: it has speakers or recordings.")
+    if Consent.objects.filter(version__campaign=campaign, language=code).exists():
+        raise Refusal("invalid", f"{language} cannot be removed: people agreed to its consent.")
     for row in _reviewers(campaign, code):
         if row.languages == [code]:  # An empty list would open every language to them.
             message = f"A reviewer, or an invitation, has only {language}. Change that first."

@@ -434,6 +434,8 @@ class PoolEntry(models.Model):
     # All the audio that it has had. A phone may hold an old address, and a sheet an old file.
     audio_files = models.JSONField(default=list)
     retired = models.BooleanField(default=False)
+    # Retired because its source moved it to another language, and restored if it moves it back.
+    dropped = models.BooleanField(default=False, db_default=False)
     replaced_by = models.ForeignKey("self", models.CASCADE, null=True, related_name="replaced")
     offered = models.PositiveIntegerField(default=0)
     lot = models.FloatField(default=draw_place)  # Orders those that were offered equally often.

@@ -96,7 +96,9 @@ def add_pool(campaign: Campaign, pool: Pool) -> int:
 
 
 @transaction.atomic
-def set_mix(campaign: Campaign, user: User | None, shares: Mapping[str, object]) -> None:
+def set_mix(
+    campaign: Campaign, user: User | None, shares: Mapping[str, object], *, checks_pool: bool = True
+) -> None:
     """Set the shares of "pictures", "questions" and "sentences". None at all is the usual mix.
 
     A kind that is left out, or has the share 0, is not offered.
@@ -109,7 +111,7 @@ def set_mix(campaign: Campaign, user: User | None, shares: Mapping[str, object])
     lacked = what_the_pool_lacks(campaign)
     before, campaign.mix = mix.offered_kinds(campaign), wanted
     lacks = [it for it in what_the_pool_lacks(campaign) if it not in lacked]
-    if lacks and campaign.state != Campaign.State.DRAFT:
+    if lacks and checks_pool and campaign.state != Campaign.State.DRAFT:
         campaign.refresh_from_db(fields=["mix"])
         raise Refusal("unready", " ".join(["With this mix, speakers could not finish.", *lacks]))
     campaign.save(update_fields=["mix"])
@@ -201,29 +203,26 @@ def _enter_batch(
     new, changed = [], []
     for stimulus, digest in stimuli:
         placement = placements.get(stimulus.digest)
-        # This source alone gave these, in a language that it no longer names for them.
-        stale = [
-            it
-            for it in alike[digest]
-            if it.imported.keys() == {source} and it.language not in listed_in[digest]
-        ]
-        known = _same_language(alike[digest], stimulus.language) or next(iter(stale), None)
-        for entry in stale:
-            if entry is not known and not entry.retired:
-                entry.retired = True
-                entry.save(update_fields=["retired"])
+        unlisted = [it for it in alike[digest] if _is_unlisted(it, source, listed_in)]
+        known = _entry_for(stimulus, alike[digest], unlisted)
+        for entry in unlisted:
+            if entry != known and not (entry.retired or entry.dropped):
+                entry.retired = entry.dropped = True
+                entry.save(update_fields=["retired", "dropped"])
                 changed.append(entry)
         if known:
-            before = known.language, known.audience_id, known.audio
+            before = known.language, known.audience_id, known.audio, known.dropped
             files = known.imported, known.audio_files
             if placement:
-                known.language = stimulus.language or ("" if known in stale else known.language)
+                known.language = stimulus.language or ("" if known in unlisted else known.language)
+                known.retired, known.dropped = known.retired and not known.dropped, False
                 _place(known, placement, source, audiences)
-            if before != (known.language, known.audience_id, known.audio):
+            if before != (known.language, known.audience_id, known.audio, known.dropped):
                 changed.append(known)
             elif files == (known.imported, known.audio_files):
                 continue
-            known.save(update_fields=["language", "audience", "audio", "audio_files", "imported"])
+            state = ["language", "audience", "retired", "dropped"]
+            known.save(update_fields=[*state, "audio", "audio_files", "imported"])
         else:
             entry = PoolEntry(campaign=campaign, stimulus=stimulus, digest=digest)
             entry.kind, entry.language = stimulus.kind, stimulus.language
@@ -241,9 +240,26 @@ def _content_digest(stimulus: Stimulus) -> str:
     return stimulus.digest
 
 
-def _same_language(entries: list[PoolEntry], language: str) -> PoolEntry | None:
-    """Return the entry in this language, or else one where either side names none."""
-    fitting = [it for it in entries if it.language == language or "" in (it.language, language)]
+def _is_unlisted(entry: PoolEntry, source: str, listed_in: Mapping[str, set[str]]) -> bool:
+    """Return whether an entry's only source now names none of its wordings in its language."""
+    if entry.imported.keys() != {source} or entry.language in listed_in.get(entry.digest, ()):
+        return False
+    earlier = entry.replaced.values_list("digest", flat=True)
+    return not any(entry.language in listed_in.get(digest, ()) for digest in earlier)
+
+
+def _entry_for(
+    stimulus: Stimulus, entries: list[PoolEntry], unlisted: list[PoolEntry]
+) -> PoolEntry | None:
+    """Return a stimulus's entry: in its language, or else one where either side names none."""
+    language = stimulus.language
+    fitting = [
+        it
+        for it in entries
+        if it.language == language
+        or (not language and (it.stimulus_id == stimulus.pk or it not in unlisted))
+        or not (it.language or it.dropped)
+    ]
     return min(fitting, key=lambda entry: entry.language != language, default=None)
 
 

@@ -37,6 +37,7 @@ OWN_COLUMNS = {
     "age_band": ("age", "age group", "age range"),
     "language": ("language code",),
 }
+AMOUNTS = ("speakers", "hours")  # One that is merged over several rows may be their total.
 # The Coverage page's download adds these, and can be uploaded as it is.
 TALLY_COLUMNS = ("taken", "done", "missing", "status")
 NOTE_COLUMNS = ("note", "notes", "comment", "comments", "remarks", "s no", "sl no", "sr no", "no")
@@ -125,7 +126,12 @@ def read_quota_sheet(
     reader = _RowReader(campaign)
     asked = reader.finder.questions
     own = [
-        Column(key, tuple(it for it in aliases if it not in asked), required=False)
+        Column(
+            key,
+            tuple(it for it in aliases if it not in asked),
+            required=False,
+            merges=key not in AMOUNTS,
+        )
         for key, aliases in OWN_COLUMNS.items()
         if key not in asked
     ]

@@ -1,17 +1,21 @@
 """Checks the draft of a sentence against its words, where the recogniser is good enough to tell."""
 
-from collections import Counter
+from collections import defaultdict
+from statistics import fmean
+from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef
+from django.db.models.functions import Coalesce
 
 from collector.checks import scheduling
 from collector.checks.models import Draft
-from collector.recordings import speaker_flags
+from collector.recordings import decisions, speaker_flags
 from collector.recordings.models import Flag, Recording, set_flag
 from qc.speech import reading
 
-PEOPLE, MOST_DRAFTS, ENOUGH = 20, 3000, 10
-EACH_PERSON = 5  # So that a few people cannot switch off the check on everyone.
+PEOPLE, MOST_DRAFTS, ENOUGH = 20, 2000, 10
+EACH_PERSON = 5
+PERSON = Coalesce("recording__speaker__merged_into", "recording__speaker")
 
 
 def check(draft: Draft) -> None:
@@ -30,35 +34,39 @@ def check(draft: Draft) -> None:
         recording__campaign=take.campaign_id,
         recording__language=take.language,
     )
-    latest, agrees = _of_latest_people(drafts)
-    is_usable = len(agrees) < ENOUGH or sum(agrees) >= reading.AGREEING_SHARE * len(agrees)
-    notes = is_usable and reading.FLAG in scheduling.permitted_checks(take)
-    set_flag(take.pk, reading.FLAG, reading.misread(agreed) if notes else None)
-    doubted = {pk: found for pk, figure in latest.items() if (found := reading.misread(figure))}
-    flags = Flag.objects.filter(name=reading.FLAG, recording__in=doubted)
-    changed = set(flags.values_list("recording", flat=True))
-    if notes:
-        for pk in (changed := doubted.keys() - changed):
-            set_flag(pk, reading.FLAG, doubted[pk])
-    elif is_usable:
-        return
-    else:
-        flags.delete()
+    rows = drafts.order_by("-pk").values_list("pk", PERSON, "agreement")
+    newest = list(rows[:MOST_DRAFTS])
+    is_usable, latest = _verdict(newest)
+    is_wanted = reading.FLAG in scheduling.permitted_checks(take)
+    set_flag(take.pk, reading.FLAG, reading.misread(agreed) if is_wanted and is_usable else None)
+    # What a person has decided stays as they saw it.
+    doubted = drafts.filter(agreement__lt=reading.MIN_AGREEMENT).exclude(
+        Exists(decisions.standing().filter(recording=OuterRef("pk")))
+    )
+    is_noted = Exists(Flag.objects.filter(name=reading.FLAG, recording=OuterRef("pk")))
+    changed = []
+    if not is_usable:
+        changed = list(doubted.filter(is_noted, pk__in=latest).values_list("pk", "agreement"))
+    elif is_wanted and not _verdict([row for row in newest if row[0] != draft.pk])[0]:
+        changed = list(doubted.exclude(is_noted).values_list("pk", "agreement"))
+    for pk, figure in changed:
+        set_flag(pk, reading.FLAG, reading.misread(figure or 0) if is_usable else None)
     if changed:
-        takes = Recording.objects.filter(pk__in=changed)
+        takes = Recording.objects.filter(pk__in=[pk for pk, _figure in changed])
         speaker_flags.update_flags(set(takes.values_list("speaker", flat=True)))
 
 
-def _of_latest_people(drafts: QuerySet[Draft]) -> tuple[dict[int, float], list[bool]]:
-    """Return the agreement of the latest people's drafts, and whether each one's last few agree."""
-    fields = ("pk", "recording__speaker", "recording__speaker__merged_into", "agreement")
-    takes_of: Counter[int] = Counter()
-    latest, agrees = {}, []
-    for pk, speaker, survivor, figure in drafts.order_by("-pk").values_list(*fields)[:MOST_DRAFTS]:
-        takes_of[survivor or speaker] += 1
-        if len(takes_of) > PEOPLE:
-            break
-        latest[pk] = figure
-        if takes_of[survivor or speaker] <= EACH_PERSON:
-            agrees.append(not reading.misread(figure))
-    return latest, agrees
+def _verdict(newest_first: list[Any]) -> tuple[bool, list[int]]:
+    """Return whether the recogniser agrees with the latest people, and their recordings.
+
+    Each person has one vote, so that a few cannot switch off the check on everyone.
+    """
+    agrees: dict[int, list[bool]] = defaultdict(list)
+    latest = []
+    for pk, person, figure in newest_first:
+        if person in agrees or len(agrees) < PEOPLE:
+            agrees[person].append(not reading.misread(figure))
+            latest.append(pk)
+    counted = [own[:EACH_PERSON] for own in agrees.values()]
+    is_early = sum(map(len, counted)) < ENOUGH
+    return is_early or fmean(map(fmean, counted)) >= reading.AGREEING_SHARE, latest

@@ -11,3 +11,4 @@ class ListeningConfig(AppConfig):
         from collector.review import verdicts
 
         verdicts.deciding.connect(draws.note_rejection)
+        verdicts.undone.connect(draws.note_undo)

@@ -25,7 +25,7 @@ from collector.listening import excerpts
 from collector.listening.models import Draw
 from collector.payouts import holds, work
 from collector.payouts.books import Books
-from collector.recordings import credit
+from collector.recordings import credit, decisions
 from collector.recordings.models import Decision, Recording
 
 SHOWN_FOR = timedelta(minutes=3)
@@ -126,6 +126,16 @@ def note_rejection(
                 _note_hearing(draw, user)
 
 
+def note_undo(user: User, recordings: Sequence[Recording], **_: Any) -> None:
+    """Stop a hearing earning once the rejections that ended it have been taken back."""
+    theirs = Draw.objects.filter(speaker__in={take.speaker_id for take in recordings})
+    rejected = decisions.not_undone().filter(user=user, verdict=Decision.Verdict.REJECT)
+    for draw in theirs.filter(passed_by=None, work__isnull=False):
+        is_of_it = any(take.pk in draw.takes for take in recordings)
+        if is_of_it and not rejected.filter(recording__in=draw.takes).exists():
+            work.note_unheard(user, draw.work)
+
+
 @transaction.atomic
 def undo_pass(draw: Draw, user: User) -> None:
     """Make the takes that a pass covered unheard again."""
@@ -133,8 +143,7 @@ def undo_pass(draw: Draw, user: User) -> None:
     if draw.passed_by_id not in (None, user.pk) and not is_coordinator(user, draw.campaign):
         raise NotAllowed("not_yours", "Only a coordinator can undo someone else's pass.")
     if draw.passed_by_id:
-        if draw.passed_by_id == user.pk:
-            work.note_unheard(draw.campaign, user, _last_take(draw))
+        work.note_unheard(user, draw.work)
         draw.passed_by = None
         _set_heard(draw, False, user, f"Undid the pass of {draw.speaker}")
 
@@ -190,15 +199,12 @@ def _lock_for(draw: Draw, user: User) -> None:
 
 
 def _note_hearing(draw: Draw, user: User) -> None:
-    if last_take := _last_take(draw):
-        work.note_hearing(draw.campaign, user, last_take)
-
-
-def _last_take(draw: Draw) -> int:
-    """Return the take that a hearing is recorded under, so that only new ones earn again."""
+    """Record the work under the speaker's last take, so that it earns again only after new ones."""
     drawn = Q(received_at__lte=draw.drawn_at) | Q(pk__in=draw.takes)
     takes = Recording.objects.filter(drawn, speaker=draw.speaker_id)
-    return max(takes.values_list("pk", flat=True), default=0)
+    if last_take := max(takes.values_list("pk", flat=True), default=0):
+        draw.work = work.note_hearing(draw.campaign, user, last_take)
+        draw.save(update_fields=["work"])
 
 
 def _set_heard(draw: Draw, heard: bool, user: User | None, summary: str) -> None:

@@ -21,6 +21,7 @@ class Draw(models.Model):
     )
     shown_at = models.DateTimeField(null=True)
     opened = models.BooleanField(default=False)  # Someone asked for all of the takes.
+    work = models.PositiveBigIntegerField(null=True)  # The id of what hearing it last earned.
     passed_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
     )

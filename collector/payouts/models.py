@@ -221,6 +221,7 @@ class Work(models.Model):
         EARNED = "earned"
         SUBMITTED = "submitted"  # Only a transcript.
         RETURNED = "returned"  # A transcript that was sent back, or a decision that was undone.
+        REDONE = "redone"  # A transcript that was sent back, and that someone else submitted.
 
     staff = models.ForeignKey(StaffMember, models.PROTECT, related_name="works", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)

@@ -33,6 +33,7 @@ TRANSCRIPT_STATES: dict[str, str] = {
     Work.State.EARNED: "verified",
     Work.State.SUBMITTED: "not yet checked",
     Work.State.RETURNED: "sent back",
+    Work.State.REDONE: "redone by someone else",
 }
 
 
@@ -271,7 +272,7 @@ def _staff_lines(books: Books) -> list[Line]:
             minutes = f"{tally.ms / MINUTE_MS:,.2f} minutes"
             label += f" {TRANSCRIPT_STATES[tally.state]}"
             note = f"{tally.count:,}, with {minutes} at {rate} a minute"
-            if tally.state != Work.State.EARNED:
+            if tally.state in (Work.State.SUBMITTED, Work.State.RETURNED):
                 note += f": {format_amount(amount, currency)} once verified"
         elif tally.state != Work.State.EARNED:
             label, note = f"{label}, then undone", f"{tally.count:,}"

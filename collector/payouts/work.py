@@ -53,17 +53,18 @@ def note_undo(sender: Campaign, user: User, recordings: Sequence[Recording], **_
     _turn(staff, Kind.DECISION, undone, State.EARNED, State.RETURNED)
 
 
-def note_unheard(campaign: Campaign, user: User, last_take: int) -> None:
-    """Do as `note_undo` for a pass."""
-    staff = campaign.staff.filter(user=user).first()
-    _turn(staff, Kind.HEARING, [last_take], State.EARNED, State.RETURNED)
+def note_unheard(user: User, hearing: int | None) -> None:
+    """Do as `note_undo` for the hearing with this id, if it was this person's."""
+    for work in Work.objects.filter(pk=hearing or 0, staff__user=user, state=State.EARNED):
+        _move(work, State.RETURNED, work.rate)
 
 
-def note_hearing(campaign: Campaign, user: User, last_take: int) -> None:
-    """Record that someone heard a speaker before pay, up to this take, and passed or rejected."""
-    if staff := _enrol(campaign, user):
-        _turn(staff, Kind.HEARING, [last_take], State.RETURNED, State.EARNED)
-        _record(staff, Kind.HEARING, last_take)
+def note_hearing(campaign: Campaign, user: User, last_take: int) -> int | None:
+    """Record that someone heard a speaker before pay, up to this take. Return the work's id."""
+    if not (staff := _enrol(campaign, user)):
+        return None
+    _turn(staff, Kind.HEARING, [last_take], State.RETURNED, State.EARNED)
+    return _record(staff, Kind.HEARING, last_take).pk
 
 
 def note_submission(
@@ -76,7 +77,7 @@ def note_submission(
     if staff := _enrol(campaign, user):
         more = {"audio_ms": new_ms, "state": State.SUBMITTED}
         work = _record(staff, Kind.TRANSCRIPT, recording, covers_ms, **more)
-        if work.state == State.RETURNED:
+        if work.state in (State.RETURNED, State.REDONE):
             _move(work, State.SUBMITTED, max(work.rate, _rate(staff, Kind.TRANSCRIPT)))
 
 
@@ -86,9 +87,11 @@ def note_check(
     """Record a second person's verdict on a transcript. It earns the same whichever way it goes."""
     if staff := _enrol(campaign, user):
         _record(staff, Kind.CHECK, recording, covers_ms)
-    for work in Work.objects.filter(recording=recording):
+    for work in Work.objects.filter(recording=recording, kind=Kind.TRANSCRIPT):
         if work.state == State.SUBMITTED:
             _move(work, State.EARNED if verified else State.RETURNED, work.rate)
+        elif work.state == State.RETURNED:
+            _move(work, State.REDONE, work.rate)
 
 
 def unverifiable(staff: Sequence[StaffMember]) -> QuerySet[Work]:

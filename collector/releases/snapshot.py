@@ -63,7 +63,7 @@ class Snapshot:
             while page := list(rows.filter(recording__gt=after)[:PAGE]):
                 for after, language, duration_ms, frozen in page:
                     name, whole_ms = public_id(after), frozen.get("whole_ms", duration_ms)
-                    spoken = frozen.get("language", language)
+                    spoken = self.release.language or frozen.get("language", language)
                     yield from self._clips(member, name, spoken, whole_ms, frozen, with_audio)
                     self._progress(done := done + 1)
                 if len(page) < PAGE:

@@ -37,6 +37,7 @@ class Column:
     required: bool = True
     repeats: bool = False  # "caption 1", "caption 2", ... all belong to it.
     prose: bool = False  # If it comes last, separators typed in it without quotes are text.
+    merges: bool = False  # A cell that is merged over several rows stands for each of them.
 
 
 @dataclass(slots=True)
@@ -48,9 +49,12 @@ class Row:
     positions: Positions
     problem: str | None  # Why the cells cannot be trusted; report such a row and skip it.
     header: Sequence[str] = ()
+    merged: dict[str, str] | None = None  # What cells that reach down into it hold, by key.
 
     def __getitem__(self, key: str) -> str:
         """Return the column's text, stripped, or "" if the cell or the column is absent."""
+        if self.merged and key in self.merged:
+            return self.merged[key]
         found = self.positions.get(key)
         return self.cells[found[0]].strip() if found and found[0] < len(self.cells) else ""
 
@@ -64,6 +68,7 @@ class _Table(NamedTuple):
     title: str
     separator: str
     records: Callable[[], Iterable[Record]]
+    merged: dict[tuple[int, int], int] | None = None
 
 
 class _Header(NamedTuple):
@@ -95,10 +100,12 @@ def read_sheet(
 
 
 def columns_in(name: str, data: bytes, columns: Sequence[Column]) -> tuple[set[str], Sequence[str]]:
-    """Return the keys of the columns that a sheet has, and its header. Raises InputError."""
+    """Return the keys of the columns that a sheet has, and its other headers. Raises InputError."""
     found = _possible_headers(_candidate_tables(name, data, MAX_ROWS), columns)
-    best = max(found, key=_header_score, default=None)
-    return (set(best.positions), best.cells) if best else (set(), ())
+    if not (best := max(found, key=_header_score, default=None)):
+        return set(), ()
+    claimed = {index for indexes in best.positions.values() for index in indexes}
+    return set(best.positions), [it for index, it in enumerate(best.cells) if index not in claimed]
 
 
 def locate_columns(cells: Sequence[str], columns: Sequence[Column]) -> Positions | None:
@@ -135,7 +142,9 @@ def _candidate_tables(name: str, data: bytes, max_rows: int) -> list[_Table]:
         raise InputError(f'{name} cannot be read. Save it as xlsx or "CSV UTF-8".')
     if name.lower().endswith(".xlsx"):
         sheets = xlsx.read_worksheets(name, data, max_rows)
-        return [_Table(title, "", partial(iter, records)) for title, records in sheets.items()]
+        return [
+            _Table(title, "", partial(iter, it.records), it.merged) for title, it in sheets.items()
+        ]
     lines = lines_of(decode(name, data))
     return [
         _Table("", separator, partial(delimited.records, lines, separator))
@@ -183,6 +192,9 @@ def _header_score(header: _Header) -> tuple[bool, int, bool, int, int]:
 def _rows(header: _Header, columns: Sequence[Column]) -> Iterator[Row]:
     separator, positions, width = header.table.separator, header.positions, len(header.cells)
     ends_in_prose = any(it.prose and width - 1 in positions.get(it.key, ()) for it in columns)
+    merged = header.table.merged or {}
+    merging = [it.key for it in columns if it.merges and it.key in positions and merged]
+    reaching: dict[str, tuple[int, str]] = {}  # The last row and the text, by key.
     for line, cells, problem in header.table.records():
         if line <= header.line or cells == header.cells or not "".join(cells).strip():
             continue
@@ -193,7 +205,13 @@ def _rows(header: _Header, columns: Sequence[Column]) -> Iterator[Row]:
                 cells = [*cells[: width - 1], separator.join([cells[width - 1], *rest])]
             else:
                 problem = problem or f"it has {len(cells)} cells, but the header has {width}"
-        yield Row(line, cells, positions, problem, header.cells)
+        row = Row(line, cells, positions, problem, header.cells)
+        for key in merging:
+            if last := merged.get((line, positions[key][0])):
+                reaching[key] = last, row[key]
+        if reaching:
+            row.merged = {key: text for key, (last, text) in reaching.items() if line <= last}
+        yield row
 
 
 def _by_alias(column: Column, headers: dict[int, str]) -> list[int]:

@@ -8,7 +8,7 @@ import re
 import zipfile
 from contextlib import suppress
 from datetime import date, datetime, time
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 from xml.parsers import expat
 from zipfile import ZipFile
 
@@ -29,10 +29,16 @@ MAX_TAGS = 4_000_000
 TAGS_A_ROW = 200
 
 
-def read_worksheets(name: str, data: bytes, max_rows: int) -> dict[str, list[Record]]:
-    """Return the records of each visible sheet, by its title."""
+class Worksheet(NamedTuple):
+    records: list[Record]
+    merged: dict[tuple[int, int], int]  # The last row of a merged cell, by its row and its index.
+
+
+def read_worksheets(name: str, data: bytes, max_rows: int) -> dict[str, Worksheet]:
+    """Return each visible sheet, by its title."""
     # Slow to load, and most imports never need it.
     from openpyxl.reader.excel import ExcelReader
+    from openpyxl.utils import range_boundaries
 
     try:
         archive = open_zip(io.BytesIO(data), MAX_PARTS, f"{name} has too many parts.")
@@ -45,7 +51,14 @@ def read_worksheets(name: str, data: bytes, max_rows: int) -> dict[str, list[Rec
         max_tags = min(MAX_TAGS, TAGS_A_ROW * max(max_rows, 5_000))
         reader.archive = measured = _MeasuredArchive(name, archive, max_tags)
         reader.read()
-        return _read_visible_sheets(name, reader.wb, measured.merged)
+        sheets = {}
+        for title, records in _read_visible_sheets(name, reader.wb).items():
+            ranges = map(
+                range_boundaries, measured.merged.get(reader.wb[title]._worksheet_path, ())
+            )
+            merged = {(top, left - 1): bottom for left, top, _right, bottom in ranges}
+            sheets[title] = Worksheet(records, merged)
+        return sheets
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise.
@@ -54,9 +67,7 @@ def read_worksheets(name: str, data: bytes, max_rows: int) -> dict[str, list[Rec
         ) from error
 
 
-def _read_visible_sheets(
-    name: str, workbook: Any, merged: dict[str, list[str]]
-) -> dict[str, list[Record]]:
+def _read_visible_sheets(name: str, workbook: Any) -> dict[str, list[Record]]:
     sheets: dict[str, list[Record]] = {}
     cells_seen = characters = 0
 
@@ -73,40 +84,15 @@ def _read_visible_sheets(
             continue
         sheet.reset_dimensions()  # Some programs declare a wrong size, which would hide rows.
         sheets[sheet.title] = []
-        spans = _MergedRows(merged, sheet._worksheet_path)
         for number, row in enumerate(sheet.iter_rows(), 1):
             cells_seen += len(row) or 1
             if cells_seen > MAX_CELLS:
                 raise InputError(f"{name} has more than {MAX_CELLS:,} cells.")
             if any(cell.value is not None for cell in row):
-                texts = spans.filled(number, row)
-                sheets[sheet.title].append((number, list(map(counted, texts)), None))
+                sheets[sheet.title].append(
+                    (number, [counted(_cell_text(cell)) for cell in row], None)
+                )
     return sheets
-
-
-class _MergedRows:
-    """Repeats the words of a cell that is merged over several rows, as a district over its cells.
-
-    A merged number is left in its first row, since it may be a total.
-    """
-
-    def __init__(self, merged: dict[str, list[str]], part: str) -> None:
-        from openpyxl.utils import range_boundaries
-
-        ranges = map(range_boundaries, merged.get(part, ()))
-        self.last_rows = {(top, left): bottom for left, top, _right, bottom in ranges}
-        self.above: dict[int, tuple[int, str]] = {}
-
-    def filled(self, number: int, row: Any) -> list[str]:
-        texts = [_cell_text(cell) for cell in row]
-        for column, cell in enumerate(row if self.last_rows else (), 1):
-            if (last := self.last_rows.get((number, column))) and isinstance(cell.value, str):
-                self.above[column] = last, texts[column - 1]
-        self.above = {column: it for column, it in self.above.items() if it[0] >= number}
-        texts += [""] * (max(self.above, default=0) - len(texts))
-        for column, (_last, text) in self.above.items():
-            texts[column - 1] = text
-        return texts
 
 
 def _cell_text(cell: Any) -> str:
@@ -136,7 +122,7 @@ class _MeasuredArchive:
         self.name, self.archive, self.max_tags = name, archive, max_tags
         self.tags = 0
         self.streamed: set[str] = set()
-        self.merged: dict[str, list[str]] = {}  # By part. openpyxl does not stream them.
+        self.merged: dict[str, list[str]] = {}  # Ranges, by part. openpyxl does not stream them.
 
     def __getattr__(self, attribute: str) -> Any:
         return getattr(self.archive, attribute)

@@ -245,3 +245,10 @@ def test_a_paused_campaign_with_no_contact_can_be_copied(apply, batao):
     apply(batao("show", "small").replace('slug = "small"', 'slug = "copy"'))
     assert Campaign.objects.get(slug="copy").state == "paused"
     assert "cannot be a draft" in apply('slug = "copy"\nstate = "draft"', fails=True)
+
+
+def test_the_preview_names_a_change_of_mix(apply):
+    apply(SMALL)
+    App(Campaign.objects.get(), answers={})
+    mix = "[mix]\npictures = 0\nquestions = 1\nsentences = 9\n"
+    assert "Changed the mix" in apply(SMALL.replace("= 100", "= 50") + mix, fails=True)

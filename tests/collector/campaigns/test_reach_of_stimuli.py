@@ -1,10 +1,13 @@
 """Whom imported stimuli are for, as sources, languages and choices change."""
 
+import io
+
 import pytest
+from openpyxl import Workbook
 from PIL import Image
 from rest_framework.test import APIClient
 
-from collector.campaigns import configuration, languages, pool
+from collector.campaigns import configuration, corrections, languages, pool, quota_settings
 from collector.campaigns.question_settings import set_questions
 from collector.checks import speaker_languages
 from collector.core.refusals import Refusal
@@ -132,3 +135,74 @@ def test_a_text_list_among_pictures_is_read(campaign, tmp_path):
     folder = picture(tmp_path / "p")
     (folder / "sentences.txt").write_text("मैं घर जाता हूँ।\n")
     assert pool.add_source(campaign, None, folder, language="hi").added == 2
+
+
+def live(campaign):
+    return sorted(campaign.pool.filter(retired=False).values_list("language", flat=True))
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "hi;bn bn hi;bn",
+        "hi;bn hi;mr",
+        "hi bn hi;bn",
+        "hi;bn any hi;bn",
+        "any hi bn any bn hi;bn",
+        "hi any bn hi",
+        "bn any hi;bn",
+    ],
+)
+def test_the_pool_has_the_languages_that_the_sheet_last_named(campaign, load, steps):
+    languages.add(campaign, None, "mr")
+    for step in steps.split():
+        load(f'question,language\nWhy?,"{step}"')
+    assert live(campaign) == sorted(step.split(";"))
+
+
+def test_an_unchanged_sheet_does_not_retire_a_correction(campaign, load):
+    sheet = "question,language\nWht do you eat?,hi\nWhat do you eat?,bn"
+    load(sheet)
+    corrections.correct(campaign.pool.get(language="hi"), None, "What do you eat?")
+    load(sheet)
+    assert live(campaign) == ["bn", "hi"]
+
+
+def book(rows, *merges):
+    sheet = (workbook := Workbook()).active
+    for row in rows:
+        sheet.append(row)
+    for cells in merges:
+        sheet.merge_cells(cells)
+    workbook.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def test_a_two_row_header_is_no_sentence(campaign, tmp_path):
+    rows = [["Sentence", "Checked", None], [None, "by", "on"], ["I go home.", "Asha", "Monday"]]
+    (path := tmp_path / "s.xlsx").write_bytes(book(rows, "A1:A2", "B1:C1"))
+    pool.add_source(campaign, None, path, language="hi")
+    assert list(campaign.pool.values_list("stimulus__text", flat=True)) == ["I go home."]
+
+
+def test_a_merged_numeric_answer_does_not_become_any(campaign, tmp_path):
+    set_questions(campaign, None, [{"label": "Ward", "choices": ["12", "13"]}])
+    rows = [["ward", "question"], [12, "Why?"], [None, "How?"]]
+    (path := tmp_path / "s.xlsx").write_bytes(book(rows, "A2:A3"))
+    pool.add_source(campaign, None, path)
+    assert not campaign.pool.filter(audience=None).exists()
+
+
+def test_a_merged_total_typed_as_text_is_not_repeated(campaign):
+    rows = [["district", "gender", "speakers"], ["Patna", "female", "100"], [None, "male", None]]
+    with pytest.raises(Refusal, match="line 3"):
+        quota_settings.read_quota_sheet(campaign, "q.xlsx", book(rows, "A2:A3", "C2:C3"))
+
+
+@pytest.mark.parametrize("label", ["Hobby", "Education"])
+def test_captions_are_read_alike_whatever_the_profile_asks(campaign, tmp_path, label):
+    set_questions(campaign, None, [{"label": label, "choices": ["One", "Two"]}])
+    folder = picture(tmp_path / "p")
+    (folder / "captions.csv").write_text("image,caption\na,A temple\na,A wall\n")
+    report = pool.add_source(campaign, None, folder)
+    assert (campaign.pool.get().stimulus.captions, report.problems) == (["A temple", "A wall"], [])

@@ -158,3 +158,35 @@ def test_a_misread_take_is_released_once_its_transcript_is_verified(campaign):
     assert not releasable(campaign).exists()
     change(transcript, checker, "approve")
     assert releasable(campaign).get() == take
+
+
+def test_a_note_that_returns_does_not_unsettle_a_persons_decision(campaign):
+    sentence = make_sentence(campaign, SENTENCE)
+    take = make_take(make_speaker(licensed(campaign)), 12, stimulus=sentence, is_read=True)
+    checked(take, OTHER)
+    decide(campaign, [take], make_staff(campaign, "reviewer"), "accept", "")
+    campaign.recordings.update(status="accepted")  # The factory runs no fast check.
+    assert take in releasable(campaign)
+    for said, times in (OTHER, 2), (SENTENCE, 10):
+        for _ in range(times):
+            checked(reading(make_speaker(campaign), sentence), said)
+    assert take in releasable(campaign)
+
+
+def test_notes_return_to_those_who_have_left_the_window(campaign):
+    sentence, takes = make_sentence(campaign, SENTENCE), []
+    for said in [SENTENCE] * 20 + [OTHER] * 6 + [SENTENCE] * 20:
+        checked(take := reading(make_speaker(campaign), sentence), said)
+        takes += [take] * (said == OTHER)
+    assert [it.flags.filter(name="misread").count() for it in takes] == [1] * 6
+
+
+def test_a_cheat_among_many_at_once_is_still_noted(campaign):
+    sentence = make_sentence(campaign, SENTENCE)
+    honest = [make_speaker(campaign) for _ in range(21)]
+    for speaker in honest * 3:
+        checked(reading(speaker, sentence), SENTENCE)
+    for cheat in make_speaker(campaign), make_speaker(campaign):
+        for _ in range(5):
+            checked(reading(cheat, sentence), OTHER)
+    assert campaign.recordings.filter(flags__name="misread").count() == 10

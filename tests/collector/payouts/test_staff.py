@@ -322,3 +322,36 @@ def test_a_transcript_that_was_sent_back_and_then_erased_is_offered(campaign, wr
     with transaction.atomic():
         delete_take(transcript.recording)
     assert work.unverifiable([writer.staff_in.get()]).count() == 1
+
+
+def test_an_undone_rejection_in_a_hearing_earns_nothing(campaign):
+    desk, speaker = hearing(campaign)
+    draws.next_draw(draws.Listener(campaign, desk.user))
+    desk.decide(take := speaker.recordings.get(), "reject", reason="reading")
+    assert earned(desk.user) == 2
+    desk.undo(take)
+    assert earned(desk.user) == 0
+
+
+def test_a_pass_undone_and_repeated_after_a_deletion_earns_once(campaign):
+    desk, speaker = hearing(campaign)
+    last = measured(speaker, 5)
+    draws.pass_speaker(draw := draws.next_draw(draws.Listener(campaign, desk.user)), desk.user)
+    with transaction.atomic():
+        delete_take(last)
+    draws.undo_pass(draw, desk.user)
+    draws.pass_speaker(draws.next_draw(draws.Listener(campaign, desk.user)), desk.user)
+    assert earned(desk.user) == 2
+
+
+def test_a_failed_transcript_that_another_redid_is_not_offered_for_pay(campaign):
+    bad, good, checker = (make_staff(campaign, "reviewer") for _ in range(3))
+    change(transcript := submitted(campaign, bad), checker, "return", note="Nonsense")
+    campaign.transcripts.update(transcriber=good)
+    transcript.refresh_from_db()
+    change(transcript, good, "submit", TEXT)
+    change(transcript, checker, "approve")
+    assert (earned(bad), earned(good)) == (0, 15)
+    with transaction.atomic():
+        delete_take(transcript.recording)
+    assert not work.unverifiable([bad.staff_in.get()]).exists()

@@ -111,3 +111,5 @@ def test_a_corrected_language_changes_no_frozen_release_and_no_consent(campaign,
     sheet = (out / "3" / "README.md").read_text()
     assert "### Hindi: 1 recording" in sheet
     assert "আমি রাজি" not in sheet
+    with pytest.raises(Refusal, match="agreed to its consent"):
+        languages.remove(campaign.languages.get(code="hi"), None)
