@@ -10,7 +10,7 @@ from math import prod
 from django.db.models import Q
 
 from collector.campaigns import languages, questions
-from collector.campaigns.choices import ChoiceFinder, folded
+from collector.campaigns.choices import ANY, ChoiceFinder, folded
 from collector.campaigns.models import Campaign, PoolEntry, Speaker
 from collector.core.refusals import Refusal
 from qc.files import InputError
@@ -19,7 +19,6 @@ from stimuli.models import Stimulus
 from stimuli.report import Group
 
 MOST_GROUPS = 2000  # In one row of a sheet.
-ANY = ("", "any", "all", "*")
 _SEPARATOR = re.compile(r"[;,|\n]")
 
 

@@ -15,6 +15,7 @@ from qc.files.text import one_line
 MAX_BYTES = 5_000_000
 MAX_ROWS = 20_000
 MOST_PROBLEMS = 12
+ANY = ("", "any", "all", "*")  # What a cell holds when it limits nothing.
 
 
 @lru_cache(maxsize=MAX_ROWS)
@@ -174,8 +175,8 @@ def read_choices(
         columns.append(Column(f"any: {detail}", plain, required=False))
     rows = read_rows(*sheet, columns)
     refuse_problems([f"{sheet[0]}, line {it.line}: {it.problem}." for it in rows if it.problem])
-    for parent in (each["key"] for each in above[:1]):
-        # A note under the table would otherwise become a state.
+    if above:  # A note under the table would otherwise become a state.
+        parent = above[0]["key"]
         served = {"", *(folded(row[parent]) for row in rows if row[key])}
         refuse_problems(
             [

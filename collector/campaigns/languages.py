@@ -23,6 +23,11 @@ def find(campaign: Campaign, text: str) -> Language:
     return find_among(campaign.languages.all(), text)
 
 
+def code_of(campaign: Campaign, text: str) -> str:
+    """Return the code of the language that a filter names, or "" if it names none."""
+    return text and find(campaign, text).code
+
+
 def chosen(campaign: Campaign, text: str, advice: str = "") -> Language:
     """Return the language that somebody names. Where there is only one, they need not."""
     languages = list(campaign.languages.all())

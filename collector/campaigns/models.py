@@ -87,6 +87,10 @@ class Campaign(models.Model):
     def languages_in_words(self) -> str:
         return get_text_list(list(self.languages.values_list("name", flat=True)), "or")
 
+    def name_of_language(self, code: str) -> str:
+        """Return a language's name, or its code if it has been removed."""
+        return str(self.languages.filter(code=code).first() or code)
+
     def current_consent(self) -> "ConsentVersion":
         return self.consent_versions.latest("version")
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from pathlib import Path
 
 from django.db import transaction
@@ -108,15 +109,20 @@ def set_mix(
     if wanted == campaign.mix:
         return
     summary = f"Changed the mix: {mix.in_words(campaign.mix)} → {mix.in_words(wanted)}"
-    lacked = what_the_pool_lacks(campaign)
+    if checks_pool and campaign.state != Campaign.State.DRAFT:
+        _require_supply(campaign, wanted)
     before, campaign.mix = mix.offered_kinds(campaign), wanted
-    lacks = [it for it in what_the_pool_lacks(campaign) if it not in lacked]
-    if lacks and checks_pool and campaign.state != Campaign.State.DRAFT:
-        campaign.refresh_from_db(fields=["mix"])
-        raise Refusal("unready", " ".join(["With this mix, speakers could not finish.", *lacks]))
     campaign.save(update_fields=["mix"])
     _clear_ran_out(campaign, campaign.pool.exclude(kind__in=before))
     audit_log.record(campaign, user, audit_log.Kind.POOL, summary)
+
+
+def _require_supply(campaign: Campaign, shares: dict[str, float]) -> None:
+    """Refuse a mix under which the pool would lack more than it does now."""
+    lacked, mixed = what_the_pool_lacks(campaign), copy(campaign)
+    mixed.mix = shares
+    if lacks := [it for it in what_the_pool_lacks(mixed) if it not in lacked]:
+        raise Refusal("unready", " ".join(["With this mix, speakers could not finish.", *lacks]))
 
 
 @transaction.atomic

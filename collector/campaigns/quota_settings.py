@@ -15,6 +15,7 @@ from django.db import transaction
 from accounts.models import User
 from collector.campaigns import audit_log, languages, quotas
 from collector.campaigns.choices import (
+    ANY,
     MAX_ROWS,
     ChoiceFinder,
     folded,
@@ -41,7 +42,6 @@ AMOUNTS = ("speakers", "hours")  # One that is merged over several rows may be t
 # The Coverage page's download adds these, and can be uploaded as it is.
 TALLY_COLUMNS = ("taken", "done", "missing", "status")
 NOTE_COLUMNS = ("note", "notes", "comment", "comments", "remarks", "s no", "sl no", "sr no", "no")
-ANY = ("", "any", "all", "*")
 GENDERS = {
     **{value: value for value in Speaker.Gender.values},
     **dict.fromkeys(("f", "woman", "women"), "female"),

@@ -7,6 +7,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import track
 
+from collector.campaigns import languages
 from collector.campaigns.models import Campaign
 from collector.cli.score_tables import Outcome, aligned, percent
 from collector.core.refusals import Refusal
@@ -35,7 +36,7 @@ def score(
 ) -> Outcome:
     """Score the campaign's drafts, these files and these models."""
     gold_set = references.gold_set_named(campaign, gold)
-    code = references.language_named(campaign, language)
+    code = languages.code_of(campaign, language)
     basis = Basis(campaign, against or Against.VERIFIED, split or "", gold_set, normaliser, code)
     known = figures.groupings(campaign)
     if unknown := set(by) - known.keys():

@@ -7,9 +7,10 @@ from django.db.models import Count, Q, Sum, Value
 from django.utils import timezone
 
 from collector.campaigns.models import Campaign
+from collector.campaigns.pay_rates import MINUTE_MS
+from collector.campaigns.quotas import MS_AN_HOUR
 from collector.recordings.models import Recording
 
-MS_AN_HOUR, MS_A_MINUTE = 3_600_000, 60_000
 DAYS_SHOWN, WEEK = 14, 7
 
 
@@ -67,7 +68,7 @@ class Progress:
     @property
     def bars(self) -> list[tuple[Day, str, int]]:
         """Each day, with its speech in `unit` and as a percentage of the best day's."""
-        unit_ms, bars = MS_AN_HOUR if self.unit == "hours" else MS_A_MINUTE, []
+        unit_ms, bars = MS_AN_HOUR if self.unit == "hours" else MINUTE_MS, []
         for day in self.days:
             amount = day.credited_ms / unit_ms
             figure = f"{amount:.1f}" if 0 < amount < 9.95 else f"{amount:.0f}"

@@ -59,7 +59,7 @@ class Chosen:
 
 def check(campaign: Campaign, choice: Choice) -> None:
     """Refuse an unknown language, flag, state, gold set or answer, or a quality out of range."""
-    language_code(campaign, choice)
+    languages.code_of(campaign, choice.language)
     if unknown := set(choice.without_flags) - set(allowlist.FLAGS):
         cause = f"“{min(unknown)}” is not a flag that a release can carry or be chosen by."
         raise Refusal("invalid", f"{cause} Use {', '.join(allowlist.FLAGS)}.")
@@ -81,18 +81,13 @@ def check(campaign: Campaign, choice: Choice) -> None:
             raise Refusal("invalid", message)
 
 
-def language_code(campaign: Campaign, choice: Choice) -> str:
-    """Return the code of the chosen language, or "" for all of them."""
-    return choice.language and languages.find(campaign, choice.language).code
-
-
 def choose(campaign: Campaign, choice: Choice) -> Chosen:
     """Select the accepted recordings that the choice allows.
 
     A recording that is left out is counted once, under the first reason that applies to it. Those
     in other languages are not counted.
     """
-    code = language_code(campaign, choice)
+    code = languages.code_of(campaign, choice.language)
     spoken = campaign.recordings.filter(Q(language=code) if code else Q())
     by_status = dict(spoken.values_list("status").annotate(Count("pk")))
     left_out = [

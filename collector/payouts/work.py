@@ -7,7 +7,7 @@ campaign's lock.
 """
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
@@ -31,9 +31,14 @@ def note_decision(
     sender: Campaign, user: User, recordings: Sequence[Recording], was_asked: bool, **_: Any
 ) -> None:
     """Record a verdict or a second opinion, if it was on one recording that the queue asked for."""
-    staff = _enrol(sender, user)
-    _turn(staff, Kind.DECISION, [it.pk for it in recordings], State.RETURNED, State.EARNED)
-    if staff and was_asked:
+    if not (staff := _enrol(sender, user)):
+        return
+    _turn(
+        staff.works.filter(kind=Kind.DECISION, recording__in=recordings),
+        State.RETURNED,
+        State.EARNED,
+    )
+    if was_asked:
         (recording,) = recordings
         # Verdicts from before Batao recorded this person's work have no row to stop a repeat.
         earlier = Decision.objects.filter(recording=recording, made_at__lt=staff.joined_at)
@@ -41,7 +46,7 @@ def note_decision(
             _record(staff, Kind.DECISION, recording.pk)
 
 
-def note_undo(sender: Campaign, user: User, recordings: Sequence[Recording], **_: Any) -> None:
+def note_undo(user: User, recordings: Sequence[Recording], **_: Any) -> None:
     """Stop a verdict earning once its maker has taken it back, until they decide again."""
     decided = decisions.not_undone().filter(user=user, recording__in=recordings)
     opinions = SecondOpinion.objects.filter(user=user, decision__recording__in=recordings)
@@ -49,21 +54,20 @@ def note_undo(sender: Campaign, user: User, recordings: Sequence[Recording], **_
         decided.values_list("recording", flat=True),
         opinions.values_list("decision__recording", flat=True),
     )
-    staff = sender.staff.filter(user=user).first()
-    _turn(staff, Kind.DECISION, undone, State.EARNED, State.RETURNED)
+    own = Work.objects.filter(staff__user=user, kind=Kind.DECISION, recording__in=undone)
+    _turn(own, State.EARNED, State.RETURNED)
 
 
 def note_unheard(user: User, hearing: int | None) -> None:
     """Do as `note_undo` for the hearing with this id, if it was this person's."""
-    for work in Work.objects.filter(pk=hearing or 0, staff__user=user, state=State.EARNED):
-        _move(work, State.RETURNED, work.rate)
+    _turn(Work.objects.filter(pk=hearing or 0, staff__user=user), State.EARNED, State.RETURNED)
 
 
 def note_hearing(campaign: Campaign, user: User, last_take: int) -> int | None:
     """Record that someone heard a speaker before pay, up to this take. Return the work's id."""
     if not (staff := _enrol(campaign, user)):
         return None
-    _turn(staff, Kind.HEARING, [last_take], State.RETURNED, State.EARNED)
+    _turn(staff.works.filter(kind=Kind.HEARING, recording=last_take), State.RETURNED, State.EARNED)
     return _record(staff, Kind.HEARING, last_take).pk
 
 
@@ -87,11 +91,9 @@ def note_check(
     """Record a second person's verdict on a transcript. It earns the same whichever way it goes."""
     if staff := _enrol(campaign, user):
         _record(staff, Kind.CHECK, recording, covers_ms)
-    for work in Work.objects.filter(recording=recording, kind=Kind.TRANSCRIPT):
-        if work.state == State.SUBMITTED:
-            _move(work, State.EARNED if verified else State.RETURNED, work.rate)
-        elif work.state == State.RETURNED:
-            _move(work, State.REDONE, work.rate)
+    written = Work.objects.filter(recording=recording, kind=Kind.TRANSCRIPT)
+    _turn(written, State.RETURNED, State.REDONE)  # First, or it would take the one sent back now.
+    _turn(written, State.SUBMITTED, State.EARNED if verified else State.RETURNED)
 
 
 def unverifiable(staff: Sequence[StaffMember]) -> QuerySet[Work]:
@@ -173,10 +175,9 @@ def _record(staff: StaffMember, kind: str, recording: int, covers_ms: int = 0, *
     return work
 
 
-def _turn(
-    staff: StaffMember | None, kind: str, recordings: Collection[int], old: str, new: str
-) -> None:
-    for work in staff.works.filter(kind=kind, recording__in=recordings, state=old) if staff else ():
+def _turn(works: QuerySet[Work], old: str, new: str) -> None:
+    """Move those of the works that are in one state to another, each at its own rate."""
+    for work in works.filter(state=old):
         _move(work, new, work.rate)
 
 

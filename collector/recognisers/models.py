@@ -102,7 +102,7 @@ class TrackRecord(models.Model):
 
     @property
     def language_name(self) -> str:
-        return str(self.campaign.languages.filter(code=self.language).first() or self.language)
+        return self.campaign.name_of_language(self.language)
 
     @property
     def failures(self) -> int:

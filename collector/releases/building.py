@@ -19,7 +19,7 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import Count, Max, QuerySet, Sum
 
 from accounts.models import User
-from collector.campaigns import audit_log
+from collector.campaigns import audit_log, languages
 from collector.campaigns.models import Campaign
 from collector.core.refusals import Conflict, Outage, Refusal
 from collector.core.storage import files
@@ -71,7 +71,7 @@ def start(
     selection.check(campaign, choice)
     campaign.lock()
     number = campaign.releases.aggregate(last=Max("number", default=0))["last"] + 1
-    choice = replace(choice, language=selection.language_code(campaign, choice))
+    choice = replace(choice, language=languages.code_of(campaign, choice.language))
     release = campaign.releases.create(
         number=number, language=choice.language, choice=asdict(choice)
     )

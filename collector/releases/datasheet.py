@@ -59,11 +59,11 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
     Call it once the clips have been read, since it reports what was really written.
     """
     release = snapshot.release
-    known = snapshot.language_names | {
-        it: snapshot.language_names.get(it, it) for it in snapshot.languages
-    }
-    names = {code: name for code, name in known.items() if snapshot.languages[code]}
-    spoken = get_text_list([escaped(name) for name in names.values()], "and")
+    names = snapshot.language_names
+    held = [
+        code for code in dict.fromkeys([*names, *snapshot.languages]) if snapshot.languages[code]
+    ]
+    spoken = get_text_list([escaped(names.get(code, code)) for code in held], "and")
     speakers = Counter(member.split for member in snapshot.members if member.voice.speaker_id)
     speakers[EXTRA] = len(snapshot.speakers_in_extra)
     sizes = [
@@ -109,7 +109,7 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
         "## Speakers",
         "Speakers are pseudonyms, with their age band on joining. A profile value held by fewer "
         f"than {profiles.SMALLEST_GROUP} of them reads `{profiles.GENERALISED}`.",
-        _consent_section(release, known),
+        _consent_section(release, names),
         _sources_section(release),
         "## Left out",
         _table(["Reason", "Recordings"], release.left_out) if release.left_out else "Nothing.",

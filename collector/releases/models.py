@@ -48,8 +48,7 @@ class Release(models.Model):
 
     @cached_property
     def language_name(self) -> str:
-        own = self.language and self.campaign.languages.filter(code=self.language).first()
-        return str(own or self.language)
+        return self.language and self.campaign.name_of_language(self.language)
 
     @property
     def name(self) -> str:

@@ -38,7 +38,7 @@ class StatisticsView(StaffView):
     def get(self, request: Request, slug: str) -> Response:
         """The tables of the Statistics page."""
         named = validated_data(WantedStatisticsSerializer, request.query_params.dict())["language"]
-        code = named and languages.find(self.campaign, named).code
+        code = languages.code_of(self.campaign, named)
         return Response(StatisticsSerializer(snapshots.current(self.campaign, code)).data)
 
     @extend_schema(request=None, responses=api_responses({204: None}))

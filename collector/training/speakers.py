@@ -132,10 +132,11 @@ def fix_splits(campaign: Campaign, language: str) -> None:
         voices = [voice_of[pk] for pk, given in sides.newcomers.items() if given == split]
         Voice.objects.filter(pk__in=voices, split="").update(split=split)
     readings: list[tuple[str, bool]] = []
-    for is_held_out, side in ((False, learnable), (True, to_score)):
-        read = side(campaign, language).filter(is_read=True).order_by()
+    for is_held_out, select in ((False, learnable), (True, to_score)):
+        side = select(campaign, language)
+        read = side.filter(is_read=True).order_by()
         keys = read.values_list("stimulus__sentence_key", flat=True).distinct()
-        imported = (key for _pk, key in held_out.imported_readings(side(campaign, language)))
+        imported = (key for _pk, key in held_out.imported_readings(side))
         readings += [(key, is_held_out) for key in (*keys, *imported)]
     sentence_splits.place(campaign, readings)
 

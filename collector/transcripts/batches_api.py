@@ -155,7 +155,7 @@ class HandOutsView(BatchesBaseView):
         """Give each person a batch of accepted recordings."""
         campaign, asked = self.campaign, validated_data(HandOutSerializer, request.data)
         gold = gold_set_named(campaign, asked["gold"])
-        code = asked["language"] and languages.find(campaign, asked["language"]).code
+        code = languages.code_of(campaign, asked["language"])
         form = HandOutForm(
             campaign, self.user, asked | {"gold": gold and gold.pk, "language": code}
         )

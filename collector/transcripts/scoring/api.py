@@ -10,6 +10,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from collector.campaigns import languages
 from collector.campaigns.guards import StaffView
 from collector.core.api import StrictSerializer, api_responses, validated_data
 from collector.core.parsers import SmallJSONParser
@@ -65,7 +66,7 @@ class ScoringView(StaffView):
     def basis(self, asked: dict[str, Any]) -> Basis:
         gold_set = references.gold_set_named(self.campaign, asked["gold"])
         split = asked.get("split", "")
-        code = references.language_named(self.campaign, asked["language"])
+        code = languages.code_of(self.campaign, asked["language"])
         return Basis(self.campaign, asked["against"], split, gold_set, asked["normaliser"], code)
 
     def added(self) -> Any:

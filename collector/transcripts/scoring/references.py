@@ -67,11 +67,6 @@ def gold_set_named(campaign: Campaign, name: str) -> GoldSet | None:
     return known.get(name)
 
 
-def language_named(campaign: Campaign, name: str) -> str:
-    """Return the code of the campaign's language that has this name or code, or "" for none."""
-    return name and languages.find(campaign, name).code
-
-
 def check_model(basis: Basis, model: str) -> None:
     """Refuse a recogniser that could not draft these clips."""
     if not basis.language and model in catalogue.trained_names(basis.campaign):

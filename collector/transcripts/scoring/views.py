@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
+from collector.campaigns import languages
 from collector.campaigns.guards import role_required
 from collector.campaigns.models import Campaign, Role
 from collector.core.refusals import Gone, Refusal
@@ -147,7 +148,7 @@ def _basis(campaign: Campaign, asked: QueryDict) -> Basis:
     if against not in Against.values or split not in ("", *SHARES) or normaliser not in NORMALISERS:
         raise Refusal("invalid", "Choose the text, the split and the normaliser from the lists.")
     gold_set = references.gold_set_named(campaign, one_line(asked.get("gold", "")))
-    language = references.language_named(campaign, asked.get("language", ""))
+    language = languages.code_of(campaign, asked.get("language", ""))
     return Basis(campaign, against, split, gold_set, normaliser, language)
 
 
