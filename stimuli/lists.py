@@ -26,7 +26,7 @@ COLUMNS = (
     Column("sentence", ("sentences", "sentence text"), required=False, prose=True),
     Column("prompt", ("prompts",), required=False, prose=True),
     Column("text", required=False, prose=True),
-    Column("kind", required=False),
+    Column("kind", required=False, merges=True),
     Column(
         "picture",
         ("pictures", "image", "photo", "picture name", "image name", "picture file", "image file"),

@@ -18,8 +18,13 @@ from stimuli.lists import checked_wording
 from stimuli.models import Pool, Stimulus
 from stimuli.spoken import LONGEST_PROMPT_S, store_spoken
 from stimuli.texts import wording_digest
+from stimuli.translations import starter_questions
 
 Kind = Stimulus.Kind
+IN_EACH_LANGUAGE = (
+    "Batao translates this starter question, so one wording or recording cannot serve all your "
+    "languages. To change it or give it audio, retire it and add your own for each language."
+)
 
 
 @transaction.atomic
@@ -39,19 +44,12 @@ def correct(entry: PoolEntry, user: User | None, text: str) -> None:
     old, digest = entry.stimulus, wording_digest(entry.kind, text)
     if text == old.text:
         return
+    _require_one_language(entry)
     others = campaign.pool.filter(digest=digest, language=entry.language)
     if others.exclude(pk=entry.pk).exclude(replaced_by=entry).exists():
         message = f"The pool already has this {entry.kind}, or had it. Retire this one instead."
         raise Refusal("invalid", message)
-    pool, _created = Pool.objects.get_or_create(name=f"corrections in campaign {campaign.pk}")
-    entry.stimulus = pool.stimuli.create(
-        kind=old.kind,
-        name=f"{old.kind}-{uuid.uuid4().hex[:12]}",
-        text=text,
-        language=entry.language,
-        sentence_key=old.sentence_key,
-        category=old.category,
-    )
+    entry.stimulus = own_copy(entry, text)
     replaced = PoolEntry(campaign=campaign, stimulus=old, retired=True, replaced_by=entry)
     replaced.kind, replaced.language, replaced.digest = entry.kind, entry.language, entry.digest
     entry.digest = digest
@@ -69,6 +67,8 @@ def set_audio(entry: PoolEntry, user: User | None, audio: BinaryIO | None) -> No
     """Give a question its audio, or with None take that away."""
     if entry.kind != Kind.QUESTION:
         raise Refusal("invalid", "Only a question can have audio.")
+    if audio:
+        _require_one_language(entry)
     try:
         name = store_spoken(audio, LONGEST_PROMPT_S) if audio else ""  # Too slow for the lock.
     except InputError as error:
@@ -81,6 +81,31 @@ def set_audio(entry: PoolEntry, user: User | None, audio: BinaryIO | None) -> No
         entry.save(update_fields=["audio", "audio_files"])
         summary = f"{'Set' if name else 'Removed'} the audio of “{entry.stimulus}”"
         audit_log.record(entry.campaign, user, audit_log.Kind.POOL, summary)
+
+
+def own_copy(entry: PoolEntry, text: str) -> Stimulus:
+    """Store an entry's stimulus again with these words, in the entry's language and campaign."""
+    old = entry.stimulus
+    pool, _created = Pool.objects.get_or_create(name=f"corrections in campaign {entry.campaign_id}")
+    return pool.stimuli.create(
+        kind=old.kind,
+        name=f"{old.kind}-{uuid.uuid4().hex[:12]}",
+        text=text,
+        language=entry.language,
+        sentence_key=old.sentence_key,
+        category=old.category,
+    )
+
+
+def is_in_each_language(entry: PoolEntry) -> bool:
+    """Return whether this is a starter question, which speakers of several languages get."""
+    is_translated = entry.stimulus.text in starter_questions()
+    return is_translated and not entry.language and entry.campaign.languages.count() > 1
+
+
+def _require_one_language(entry: PoolEntry) -> None:
+    if is_in_each_language(entry):
+        raise Refusal("invalid", IN_EACH_LANGUAGE)
 
 
 def _lock_and_reload(entry: PoolEntry) -> None:

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet, Sum
 
 from accounts.models import User
-from collector.campaigns import audit_log, mix
+from collector.campaigns import audit_log, corrections, mix
 from collector.campaigns.audiences import Audiences, CampaignScope, tidied
 from collector.campaigns.configuration import lock_and_reload, what_the_pool_lacks
 from collector.campaigns.models import Campaign, PoolEntry
@@ -175,6 +175,7 @@ def _enter(
     """Give each stimulus an entry, unless one has its content. Count the new and changed ones."""
     added = changed = 0
     touched: list[int] = []
+    unlisted: set[int] = set()
     digests = {it.pk: _content_digest(it) for it in stimuli}
     listed_in: dict[str, set[str]] = defaultdict(set)
     for stimulus in stimuli:
@@ -183,11 +184,12 @@ def _enter(
         with transaction.atomic():
             campaign.lock()
             batch = [(it, digests[it.pk]) for it in stimuli[start : start + BATCH]]
-            new, altered = _enter_batch(campaign, batch, listed_in, placements, source)
+            new, altered = _enter_batch(campaign, batch, listed_in, placements, source, unlisted)
         added, changed = added + len(new), changed + len(altered)
         touched += [entry.pk for entry in (*new, *altered)]
         if progress:
             progress(start + len(batch), len(stimuli))
+    changed += _drop(campaign, sorted(unlisted))  # Last, since a later row may take one over.
     if touched:
         _clear_ran_out(campaign, campaign.pool.filter(pk__range=(min(touched), max(touched))))
     return added, changed
@@ -199,29 +201,29 @@ def _enter_batch(
     listed_in: Mapping[str, set[str]],
     placements: Mapping[str, Placement],
     source: str,
+    unlisted: set[int],
 ) -> tuple[list[PoolEntry], list[PoolEntry]]:
-    """Enter stimuli, each with its content's digest. `listed_in` has each content's languages."""
+    """Enter stimuli, each with its content's digest. `listed_in` has each content's languages.
+
+    `unlisted` gains the entries in a language that the source no longer names, and loses each
+    one that is moved to a language that it does.
+    """
     audiences = Audiences(campaign)
-    alike: dict[str, list[PoolEntry]] = defaultdict(list)
-    found = campaign.pool.filter(digest__in={digest for _, digest in stimuli} - {""})
-    for entry in found.select_related("replaced_by").order_by("pk"):
-        alike[entry.digest].append(entry.replaced_by or entry)
+    alike = _entries_by_digest(campaign, {digest for _, digest in stimuli} - {""})
+    there = campaign.pool.filter(stimulus__in=[stimulus.pk for stimulus, _ in stimuli])
+    present = set(there.values_list("stimulus", flat=True))
     new, changed = [], []
     for stimulus, digest in stimuli:
         placement = placements.get(stimulus.digest)
-        unlisted = [it for it in alike[digest] if _is_unlisted(it, source, listed_in)]
-        known = _entry_for(stimulus, alike[digest], unlisted)
-        for entry in unlisted:
-            if entry != known and not (entry.retired or entry.dropped):
-                entry.retired = entry.dropped = True
-                entry.save(update_fields=["retired", "dropped"])
-                changed.append(entry)
-        if known:
+        unlisted.update(it.pk for it in alike[digest] if _is_unlisted(it, source, listed_in))
+        if known := _entry_for(stimulus.language, alike[digest], unlisted):
             before = known.language, known.audience_id, known.audio, known.dropped
             files = known.imported, known.audio_files
             if placement:
-                known.language = stimulus.language or ("" if known in unlisted else known.language)
+                if stimulus.language or known.pk in unlisted:
+                    known.language = stimulus.language
                 known.retired, known.dropped = known.retired and not known.dropped, False
+                unlisted.discard(known.pk)
                 _place(known, placement, source, audiences)
             if before != (known.language, known.audience_id, known.audio, known.dropped):
                 changed.append(known)
@@ -229,15 +231,36 @@ def _enter_batch(
                 continue
             state = ["language", "audience", "retired", "dropped"]
             known.save(update_fields=[*state, "audio", "audio_files", "imported"])
-        else:
+        elif stimulus.pk not in present or alike[digest]:  # With no digest, only its id tells.
             entry = PoolEntry(campaign=campaign, stimulus=stimulus, digest=digest)
             entry.kind, entry.language = stimulus.kind, stimulus.language
+            if stimulus.pk in present:  # Its own entry has moved to another language.
+                entry.stimulus = corrections.own_copy(entry, stimulus.text)
             _place(entry, placement or Placement(), source, audiences)
             new.append(entry)
-    # Another import may have got there first. Stimuli with no digest are known only by their id.
-    there = campaign.pool.filter(stimulus__in=[entry.stimulus_id for entry in new])
-    present = set(there.values_list("stimulus", flat=True))
-    return PoolEntry.objects.bulk_create(e for e in new if e.stimulus_id not in present), changed
+    return PoolEntry.objects.bulk_create(new), changed
+
+
+def _entries_by_digest(campaign: Campaign, digests: set[str]) -> dict[str, list[PoolEntry]]:
+    """Return the entries that have each content, or had it before a correction."""
+    alike: dict[str, list[PoolEntry]] = defaultdict(list)
+    loaded: dict[int, PoolEntry] = {}  # One object for each, though it has several wordings.
+    found = campaign.pool.filter(digest__in=digests).select_related("replaced_by")
+    for entry in found.order_by("pk"):
+        live = entry.replaced_by or entry
+        alike[entry.digest].append(loaded.setdefault(live.pk, live))
+    return alike
+
+
+def _drop(campaign: Campaign, entries: list[int]) -> int:
+    """Retire entries until their source names their language again, and count them."""
+    dropped = 0
+    for start in range(0, len(entries), BATCH):
+        with transaction.atomic():
+            campaign.lock()
+            live = campaign.pool.filter(pk__in=entries[start : start + BATCH], retired=False)
+            dropped += live.filter(dropped=False).update(retired=True, dropped=True)
+    return dropped
 
 
 def _content_digest(stimulus: Stimulus) -> str:
@@ -254,19 +277,18 @@ def _is_unlisted(entry: PoolEntry, source: str, listed_in: Mapping[str, set[str]
     return not any(entry.language in listed_in.get(digest, ()) for digest in earlier)
 
 
-def _entry_for(
-    stimulus: Stimulus, entries: list[PoolEntry], unlisted: list[PoolEntry]
-) -> PoolEntry | None:
-    """Return a stimulus's entry: in its language, or else one where either side names none."""
-    language = stimulus.language
+def _entry_for(language: str, entries: list[PoolEntry], unlisted: set[int]) -> PoolEntry | None:
+    """Return the entry in this language, or else one that is unlisted or where a side names none.
+
+    An unlisted entry moves to the language, so that it keeps its corrections and its takes.
+    """
     fitting = [
         it
         for it in entries
         if it.language == language
-        or (not language and (it.stimulus_id == stimulus.pk or it not in unlisted))
-        or not (it.language or it.dropped)
+        or (not it.dropped and (it.pk in unlisted or "" in (it.language, language)))
     ]
-    return min(fitting, key=lambda entry: entry.language != language, default=None)
+    return min(fitting, key=lambda it: (it.language != language, it.retired), default=None)
 
 
 def _place(entry: PoolEntry, placement: Placement, source: str, audiences: Audiences) -> None:

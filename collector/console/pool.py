@@ -18,6 +18,7 @@ from collector.console.forms import LimitsForm
 from collector.core.paging import page_of
 from collector.core.views import reporting, visitor
 from stimuli.lists import MAX_LENGTH
+from stimuli.translations import starter_questions
 
 # Each view's label, filter and order.
 VIEWS = {
@@ -69,6 +70,8 @@ def detail(request: HttpRequest, campaign: Campaign, entry_id: int) -> HttpRespo
         request.POST if action == "correct" else None, initial={"text": entry.stimulus.text}
     )
     limits = LimitsForm(campaign, request.POST if action == "limit" else None)
+    if entry.language:  # A limit to another language would leave it for nobody.
+        limits.fields.pop("language", None)
     if wording.is_valid() or limits.is_valid() or action in ("audio", "no audio"):
         with reporting(request, "Saved."):
             if action == "correct":
@@ -85,6 +88,8 @@ def detail(request: HttpRequest, campaign: Campaign, entry_id: int) -> HttpRespo
         "entry": entry,
         "meant_for": Audiences(campaign).in_words([entry], most=200)[0],
         "wording": wording,
+        "why_fixed": corrections.is_in_each_language(entry) and corrections.IN_EACH_LANGUAGE,
+        "is_translated": entry.stimulus.text in starter_questions(),
         "limits": limits,
         "earlier": entry.replaced.select_related("stimulus").order_by("-pk"),
     }

@@ -56,6 +56,11 @@ def test_nobody_joins_in_a_language_until_it_has_a_consent(campaign, load, coord
     assert join(language="mr", consent_version=3).status_code == 201
 
 
+def test_a_language_cannot_take_anothers_code(campaign):
+    with pytest.raises(Refusal, match="The code of Marathi is mr, not en, which is English"):
+        languages.add(campaign, None, "en", "Marathi")
+
+
 def test_respelling_a_district_that_has_stimuli_is_asked_about(campaign, load):
     set_questions(campaign, None, asked(SHEET + b"Bihar,Muzafarpur,,\n"))
     load("question,district\nLitchis?,Muzafarpur")
@@ -151,6 +156,7 @@ def live(campaign):
         "any hi bn any bn hi;bn",
         "hi any bn hi",
         "bn any hi;bn",
+        "bn hi hi;bn mr hi;bn;mr",
     ],
 )
 def test_the_pool_has_the_languages_that_the_sheet_last_named(campaign, load, steps):
@@ -168,6 +174,22 @@ def test_an_unchanged_sheet_does_not_retire_a_correction(campaign, load):
     assert live(campaign) == ["bn", "hi"]
 
 
+@pytest.mark.parametrize("batch", [1, 500])
+@pytest.mark.parametrize("steps", ["hi bn", "hi any", "any hi any", "hi bn any hi"])
+def test_a_question_that_changes_language_keeps_its_edits(
+    campaign, load, monkeypatch, batch, steps
+):
+    monkeypatch.setattr(pool, "BATCH", batch)
+    first, *later = (f"question,language\nWht?,{it}\nBad?,{it}" for it in steps.split())
+    load(first)
+    corrections.correct(entry := campaign.pool.get(stimulus__text="Wht?"), None, "What?")
+    pool.set_retired(campaign, None, campaign.pool.filter(stimulus__text="Bad?"), True)
+    for sheet in later:
+        assert load(sheet).added == 0
+    left = campaign.pool.filter(retired=False).values_list("pk", "stimulus__text", "language")
+    assert list(left) == [(entry.pk, "What?", steps.split()[-1].removeprefix("any"))]
+
+
 def book(rows, *merges):
     sheet = (workbook := Workbook()).active
     for row in rows:
@@ -183,6 +205,13 @@ def test_a_two_row_header_is_no_sentence(campaign, tmp_path):
     (path := tmp_path / "s.xlsx").write_bytes(book(rows, "A1:A2", "B1:C1"))
     pool.add_source(campaign, None, path, language="hi")
     assert list(campaign.pool.values_list("stimulus__text", flat=True)) == ["I go home."]
+
+
+def test_a_merged_kind_holds_for_each_of_its_rows(campaign, tmp_path):
+    rows = [["kind", "prompt"], ["sentence", "I go home."], [None, "She sings."]]
+    (path := tmp_path / "s.xlsx").write_bytes(book(rows, "A2:A3"))
+    pool.add_source(campaign, None, path, language="hi")
+    assert list(campaign.pool.values_list("kind", flat=True)) == ["sentence", "sentence"]
 
 
 def test_a_merged_numeric_answer_does_not_become_any(campaign, tmp_path):

@@ -132,6 +132,13 @@ def test_audio_of_the_old_consent_is_not_put_on_the_new(client, campaign, coordi
     assert campaign.current_consent().spoken == ""
 
 
+def test_a_new_consent_says_that_it_has_dropped_the_audio(client, campaign, tab):
+    campaign.consent_versions.update(spoken="spoken/old.mp3")
+    saved = tab("consent/").press(client, follow=True, text="Other words.")
+    assert "The audio of the old consent is removed" in saved.text
+    assert campaign.current_consent().spoken == ""
+
+
 @pytest.mark.parametrize("seen", ["", "[", "7", '{"minimum_age": {}}', '{"name": [1]}'])
 def test_a_garbled_field_breaks_nothing(client, tab, seen):
     assert tab("").press(client, seen=seen).status_code in (200, 302)
