@@ -129,11 +129,9 @@ def note_rejection(
 def note_undo(user: User, recordings: Sequence[Recording], **_: Any) -> None:
     """Stop a hearing earning once the rejections that ended it have been taken back."""
     theirs = Draw.objects.filter(speaker__in={take.speaker_id for take in recordings})
-    rejected = decisions.not_undone().filter(user=user, verdict=Decision.Verdict.REJECT)
     for draw in theirs.filter(passed_by=None, work__isnull=False):
-        is_of_it = any(take.pk in draw.takes for take in recordings)
-        if is_of_it and not rejected.filter(recording__in=draw.takes).exists():
-            work.note_unheard(user, draw.work)
+        if any(take.pk in draw.takes for take in recordings) and not _has_rejection(draw, user):
+            _note_unheard(draw, user)
 
 
 @transaction.atomic
@@ -143,7 +141,7 @@ def undo_pass(draw: Draw, user: User) -> None:
     if draw.passed_by_id not in (None, user.pk) and not is_coordinator(user, draw.campaign):
         raise NotAllowed("not_yours", "Only a coordinator can undo someone else's pass.")
     if draw.passed_by_id:
-        work.note_unheard(user, draw.work)
+        _note_unheard(draw, user)
         draw.passed_by = None
         _set_heard(draw, False, user, f"Undid the pass of {draw.speaker}")
 
@@ -205,6 +203,18 @@ def _note_hearing(draw: Draw, user: User) -> None:
     if last_take := max(takes.values_list("pk", flat=True), default=0):
         draw.work = work.note_hearing(draw.campaign, user, last_take)
         draw.save(update_fields=["work"])
+
+
+def _note_unheard(draw: Draw, user: User) -> None:
+    """Stop a draw's hearing earning, unless a later or earlier draw earned it too, and stands."""
+    others = Draw.objects.filter(speaker=draw.speaker_id, work=draw.work).exclude(pk=draw.pk)
+    if not any(it.passed_by_id == user.pk or _has_rejection(it, user) for it in others):
+        work.note_unheard(user, draw.work)
+
+
+def _has_rejection(draw: Draw, user: User) -> bool:
+    rejections = decisions.not_undone().filter(user=user, verdict=Decision.Verdict.REJECT)
+    return rejections.filter(recording__in=draw.takes).exists()
 
 
 def _set_heard(draw: Draw, heard: bool, user: User | None, summary: str) -> None:

@@ -83,6 +83,8 @@ def note_submission(
         work = _record(staff, Kind.TRANSCRIPT, recording, covers_ms, **more)
         if work.state in (State.RETURNED, State.REDONE):
             _move(work, State.SUBMITTED, max(work.rate, _rate(staff, Kind.TRANSCRIPT)))
+    written = Work.objects.filter(recording=recording, kind=Kind.TRANSCRIPT)
+    _turn(written, State.RETURNED, State.REDONE)
 
 
 def note_check(
@@ -92,7 +94,6 @@ def note_check(
     if staff := _enrol(campaign, user):
         _record(staff, Kind.CHECK, recording, covers_ms)
     written = Work.objects.filter(recording=recording, kind=Kind.TRANSCRIPT)
-    _turn(written, State.RETURNED, State.REDONE)  # First, or it would take the one sent back now.
     _turn(written, State.SUBMITTED, State.EARNED if verified else State.RETURNED)
 
 

@@ -333,6 +333,20 @@ def test_an_undone_rejection_in_a_hearing_earns_nothing(campaign):
     assert earned(desk.user) == 0
 
 
+@pytest.mark.parametrize("first", ["rejection", "pass"])
+def test_a_hearing_earns_while_its_rejection_or_its_pass_stands(campaign, first):
+    desk, speaker = hearing(campaign)
+    measured(speaker, 400)
+    drawn = draws.next_draw(draws.Listener(campaign, desk.user)).excerpts[0][0]
+    desk.decide(take := speaker.recordings.get(pk=drawn), "reject", reason="reading")
+    draws.pass_speaker(draw := draws.next_draw(draws.Listener(campaign, desk.user)), desk.user)
+    undo = {"rejection": lambda: desk.undo(take), "pass": lambda: draws.undo_pass(draw, desk.user)}
+    undo.pop(first)()
+    assert earned(desk.user) == 2
+    undo.popitem()[1]()
+    assert earned(desk.user) == 0
+
+
 def test_a_pass_undone_and_repeated_after_a_deletion_earns_once(campaign):
     desk, speaker = hearing(campaign)
     last = measured(speaker, 5)
@@ -344,14 +358,17 @@ def test_a_pass_undone_and_repeated_after_a_deletion_earns_once(campaign):
     assert earned(desk.user) == 2
 
 
-def test_a_failed_transcript_that_another_redid_is_not_offered_for_pay(campaign):
+@pytest.mark.parametrize("is_checked", [True, False])
+def test_a_failed_transcript_that_another_redid_is_not_offered_for_pay(campaign, is_checked):
     bad, good, checker = (make_staff(campaign, "reviewer") for _ in range(3))
     change(transcript := submitted(campaign, bad), checker, "return", note="Nonsense")
     campaign.transcripts.update(transcriber=good)
     transcript.refresh_from_db()
     change(transcript, good, "submit", TEXT)
-    change(transcript, checker, "approve")
-    assert (earned(bad), earned(good)) == (0, 15)
+    if is_checked:
+        change(transcript, checker, "approve")
+    assert (earned(bad), earned(good)) == (0, 15 * is_checked)
     with transaction.atomic():
         delete_take(transcript.recording)
     assert not work.unverifiable([bad.staff_in.get()]).exists()
+    assert work.unverifiable([good.staff_in.get()]).exists() != is_checked
