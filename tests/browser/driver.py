@@ -13,6 +13,8 @@ from tests.support.needs import program
 
 PHONE = {"viewport": {"width": 360, "height": 720}, "is_mobile": True, "has_touch": True}
 PASSWORD = "a long enough password"
+ONLY_QUESTIONS = """UPDATE campaigns_poolentry SET retired = stimulus_id IN
+    (SELECT id FROM stimuli_stimulus WHERE kind = 'picture')"""
 expect.set_options(timeout=20_000)
 
 

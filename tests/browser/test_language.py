@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import fill_profile, join, kept_on_the_phone, snap, take
+from tests.browser.driver import ONLY_QUESTIONS, fill_profile, join, kept_on_the_phone, snap, take
 from tests.support.english import english_in
 from tests.support.server import until
 
@@ -10,8 +10,6 @@ KEPT_LANGUAGES = """async () => {
     const kept = await (await caches.open("batao-pages")).keys();
     return kept.map(({ url }) => new URL(url).searchParams.get("language")).filter(Boolean).sort();
 }"""
-ONLY_QUESTIONS = """UPDATE campaigns_poolentry SET retired = stimulus_id IN
-    (SELECT id FROM stimuli_stimulus WHERE kind = 'picture')"""
 
 
 def choose(page, language):

@@ -1,8 +1,9 @@
 // Changes the language of the page, with or without a connection. A page is in one language, and
 // holds the consent and instructions for speakers of one, which its address names as `speak`.
 
-import { campaign, gettext } from "./page.js";
+import { $, campaign, gettext, say } from "./page.js";
 import { keys, recall, remember } from "./memory.js";
+import { everyone } from "./speakers.js";
 import { anyOnlyInMemory } from "./takestore.js";
 import "./validation.js";
 
@@ -15,11 +16,14 @@ const [first] = campaign.languages;
 const hasSeveral = campaign.languages.length > 1;
 const asked = new URLSearchParams(location.search).get("speak") ?? first.code;
 const offered = [...new Set([...document.querySelectorAll("[data-language]")].map(({ dataset }) => dataset.language))];
+const speakInOwn = $("speak-in").textContent;
 let address = location.href;
+let taps = 0; // On a slow connection, the last tap must win over one that is still waiting.
 
 const cookie = () => document.cookie.match(/(?:^|; )django_language=([\w-]+)/)?.[1] ?? "";
 const askedIn = cookie();
-const interfaceFor = (code) => campaign.languages.find((each) => each.code === code)?.interface ?? shown;
+const described = (code) => campaign.languages.find((each) => each.code === code);
+const interfaceFor = (code) => described(code)?.interface ?? shown;
 const keyOf = (language, code) => `${location.pathname}?language=${language}${code === first.code ? "" : `&speak=${code}`}`;
 const languageOf = (speaker) => speaker.language ?? first.code;
 
@@ -34,7 +38,8 @@ export function wasChosen() {
 }
 
 export async function changeLanguage(language, speaker) {
-  if (!(await canLoad(language, campaign.language))) return;
+  const tap = ++taps;
+  if (!(await canLoad(language, campaign.language)) || tap !== taps) return;
   if (speaker) noteInterface(speaker, language);
   else if (hasSeveral && document.body.dataset.screen === "welcome") remember(CHOSEN_AT, Date.now());
   await load(language, campaign.language);
@@ -42,9 +47,11 @@ export async function changeLanguage(language, speaker) {
 
 /** Turns to a newcomer's language. Gives "here" if this page is in it. */
 export async function speakIn(code) {
-  const language = interfaceFor(code);
+  const [tap, language] = [++taps, interfaceFor(code)];
   if (code === campaign.language && language === shown) return "here";
-  if (!(await canLoad(language, code))) return code === campaign.language && "here";
+  const isReady = await canLoad(language, code);
+  if (tap !== taps) return;
+  if (!isReady) return code === campaign.language && "here";
   remember(CHOSEN_AT, Date.now());
   await load(language, code);
 }
@@ -56,6 +63,7 @@ export async function turnTo(speaker, isStillSpeaking) {
   const preferred = recall(`${speaker.id}:interface`);
   const language = offered.includes(preferred) ? preferred : interfaceFor(code);
   document.body.toggleAttribute("data-other-language", !isFor(speaker));
+  say("speak-in", isFor(speaker) ? speakInOwn : gettext("Speak in %(language)s", { language: described(code)?.own_name ?? code }));
   if (isFor(speaker) && language === shown) return false;
   // This page is what came of asking, so asking again would never end.
   if (code === asked && (language === askedIn || !navigator.cookieEnabled)) return false;
@@ -123,7 +131,8 @@ async function noteChoice() {
 /** The phone holds each speaker's coming questions, in whichever language it fetched them. */
 function rewordHeldQuestions() {
   const reworded = (held) => ({ ...held, text: campaign.starter_questions[held.id] ?? held.text });
-  for (const key of keys(":prompts")) {
+  const others = everyone().filter((speaker) => !isFor(speaker)).map(({ id }) => `${id}:prompts`);
+  for (const key of keys(":prompts").filter((key) => !others.includes(key))) {
     remember(key, recall(key, []).map(reworded));
   }
 }

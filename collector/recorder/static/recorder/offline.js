@@ -62,11 +62,13 @@ async function keepLatest(path, response, speak) {
   const cache = await caches.open(PAGES);
   const key = inLanguage(path, response.headers.get("Content-Language"), speak);
   const html = await page.clone().text();
-  const outdated = html === ((await keptText(key)) ?? html) ? [] : await cache.keys(path, { ignoreSearch: true });
+  const copies = html === ((await keptText(key)) ?? html) ? [] : await cache.keys(path, { ignoreSearch: true });
+  const outdated = copies.map(({ url }) => url).filter((url) => new URL(url).search);
   if (!speak) await cache.put(path, page.clone());
-  for (const old of outdated) if (new URL(old.url).search) await cache.delete(old);
+  for (const old of outdated) await cache.delete(old);
   await cache.put(key, page);
   await dropUnusedAssets(cache);
+  if (outdated.length) await keepWhatIsMissing(path, outdated);
 }
 
 /** Fetches only the languages that are not here, so an unchanged page costs no data. */

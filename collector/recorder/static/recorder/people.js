@@ -79,6 +79,9 @@ function drawAccount() {
   $("recover-sign-in").hidden = Boolean(account());
 }
 
+// Not in the page itself, which is kept for offline use and must be the same from any invite link.
+for (const link of document.querySelectorAll("[data-comes-back]")) link.search = new URLSearchParams({ next: location.pathname + location.search });
+
 on("people", drawAccount);
 on("screen", () => {
   drawAccount();
