@@ -19,6 +19,7 @@ JOBS = {
     "whole": talk("a dog run in the park", "yes it does call Mina now", "so", "it is", each_s=4),
     "scripts": talk("একটি ছেলে নদীর ধারে দাঁড়িয়ে আছে।", "ایک لڑکا دریا کے کنارے کھڑا ہے۔", "<b>x</b>"),
     "offline": talk("one", "two"),
+    "refused": talk("one"),
     "tabs": talk("one", "two"),
     "returned": talk("one two", "three four"),
     "sound": talk("one", "two", each_s=30),
@@ -192,6 +193,21 @@ def test_work_outlives_a_lost_answer_and_a_lost_connection(tab, site):
     assert sent[0] == sent[1]
     assert stored(page, job)["document"]["segments"][0]["text"] == "one more still"
     assert stored(page, job)["version"] == 2
+
+
+def test_work_that_the_server_refuses_is_never_said_to_be_saving(tab, site):
+    def too_large(route):
+        route.fulfill(status=413, json={"detail": "That is too large."})
+
+    page = tab("refused")
+    page.route(f"**/api/**/{site.jobs['refused']}", too_large)
+    page.keyboard.type(" more")
+    press(page, "Enter")
+    expect(page.locator("#saving")).to_contain_text("Not saved")
+    with page.expect_response(lambda answer: answer.request.post_data_json["action"] == "submit"):
+        press(page, "Control+Enter")
+    page.wait_for_timeout(200)
+    expect(page.locator("#saving")).to_contain_text("Not saved")
 
 
 def test_two_tabs_do_not_overwrite_each_other(tab, site):

@@ -128,8 +128,8 @@ export class Saver {
       this.#lose(message);
     } else if (status === 400 || status === 413) {
       this.#activeMs += this.#sent.active_ms;
-      if (this.passing) this.#trouble = "";
       if (this.#sent.action === "edit") this.#refused = this.#sent.document;
+      if (this.passing && this.doc !== this.#refused) this.#trouble = "";
       this.#sent = this.passing = null;
       this.on.refused(message);
     }
