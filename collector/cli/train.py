@@ -41,7 +41,7 @@ LOOK_EVERY_S, TELL_EVERY_PERCENT = 1, 10
 def command(
     slug: str, out: Path | None, use: bool, full: bool, base: str, language: str | None, yes: bool
 ) -> None:
-    """Train a recogniser on a campaign's verified and imported text.
+    """Train a recogniser on a campaign's verified, imported and read text.
 
     If the campaign's last training was interrupted, it goes on from there.
     """

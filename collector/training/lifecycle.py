@@ -19,7 +19,8 @@ from collector.training.jobs import TRAIN
 State = TrainedModel.State
 NOTHING_TO_LEARN = (
     "There is nothing to learn from. Training needs accepted recordings under a release licence, "
-    "with verified or imported text, by speakers who are not in dev, test or a gold set."
+    "with verified or imported text or of a sentence read aloud, by speakers who are not in dev, "
+    "test or a gold set."
 )
 
 
