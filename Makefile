@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := -m pip install --quiet --constraint constraints.txt
 
-.PHONY: setup run compiled test test-postgresql test-loaders lint format messages bench constraints
+.PHONY: setup run test test-postgresql test-loaders lint format messages bench constraints
 
 setup: .venv/.installed
 
@@ -25,15 +25,14 @@ constraints:
 run: setup
 	$(BIN)/batao serve --demo
 
-# Tests start hundreds of processes. Under PYTHONDONTWRITEBYTECODE, each would compile Batao again.
-compiled: setup
-	$(BIN)/python -m compileall -q accounts collector qc stimuli
+# Tests start hundreds of processes. With this set, each would compile Batao and the tests again.
+unexport PYTHONDONTWRITEBYTECODE
 
 # More processes than cores, since a test that drives a browser or a server waits a third of its time.
-test: compiled
-	$(BIN)/pytest --numprocesses=4 --dist=worksteal -m "not production" $(ARGS)
+test: setup
+	$(BIN)/pytest --numprocesses=4 --dist=worksteal -m "not long" $(ARGS)
 
-test-postgresql: compiled
+test-postgresql: setup
 	TEST_DATABASE=postgresql $(BIN)/pytest --numprocesses=4 --dist=worksteal $(ARGS)
 
 # lhotse needs PyTorch, so it has an environment of its own. It imports urllib3 unasked.

@@ -15,11 +15,11 @@ hypothesis_settings.load_profile("seeded")
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite_plans: reads SQLite's query plans")
-    config.addinivalue_line("markers", "production: a long run of whole servers on PostgreSQL")
+    config.addinivalue_line("markers", "long: runs once, in make test-postgresql")
 
 
 def pytest_collection_modifyitems(config, items):
-    """Keeps for PostgreSQL the long runs on it, and the tests that use this process's database."""
+    """Keeps for PostgreSQL the long tests, and those that use this process's database."""
     if os.environ.get("TEST_DATABASE") == "postgresql":
         config.hook.pytest_deselected(
             items=[item for item in items if not runs_on_postgresql(item)]
@@ -36,7 +36,7 @@ def pytest_collection_finish():
 def runs_on_postgresql(item):
     if item.get_closest_marker("sqlite_plans"):
         return False
-    if item.get_closest_marker("production"):
+    if item.get_closest_marker("long"):
         return True
     return item.get_closest_marker("django_db") or {"db", "transactional_db"} & {*item.fixturenames}
 

@@ -54,6 +54,7 @@ def key(staff):
     return turn_on(with_password())
 
 
+@pytest.mark.long
 def test_a_code_is_needed_and_works_once(key):
     first, second, code = with_password(), with_password(), code_for(key)
     assert not is_in(first)

@@ -76,6 +76,7 @@ def page(playwright, language, tmp_path):
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.long
 def test_every_screen_is_accessible_and_fits(page, server, axe_source, language):
     faults = []
     for stop in tour(page, server):

@@ -5,6 +5,7 @@ import os
 import re
 import signal
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import PHONE, join, kept_on_the_phone, pick, record
@@ -27,6 +28,7 @@ HEARD = """async () => {
 }"""
 
 
+@pytest.mark.long
 def test_fifty_takes_arrive_exactly_once(browser, server):
     server.python(MORE_QUESTIONS)
     phone = browser.new_context(**PHONE)

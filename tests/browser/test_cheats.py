@@ -3,6 +3,7 @@
 from uuid import UUID
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from qc.audio.decode import decode
@@ -35,6 +36,7 @@ def takes_by_speaker(server):
     }
 
 
+@pytest.mark.long
 def test_cheats_stop_at_the_payout_page_with_their_evidence(browser, tmp_path, vad, demo_folder):
     voice_models()
     sentence_model()

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import tarfile
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import axe
@@ -167,6 +168,7 @@ def release(desk, language):
     return download.value.suggested_filename, files["README.md"].decode(), clip
 
 
+@pytest.mark.long
 def test_one_file_leads_to_pay_and_a_release_in_each_language(
     playwright, browser, page, tmp_path, vad, migrated_folder
 ):

@@ -315,6 +315,7 @@ class Household:
 
 
 @pytest.mark.parametrize("seed", os.environ.get("PHONE_SEEDS", "1").split())
+@pytest.mark.long
 def test_each_take_is_its_speakers_and_nobody_reaches_another(browser, server, seed):
     chance, done = random.Random(seed), Counter()
     home = Household(browser, server)

@@ -46,7 +46,7 @@ def transcribe_and_verify(writer, boss, take):
             boss.keyboard.press(key)
 
 
-@pytest.mark.production
+@pytest.mark.long
 def test_verify_train_use_and_score(browser, vad, tmp_path):
     train_extra()
     sentence_model()

@@ -1,6 +1,5 @@
 """The released commits, and installations that run either one of them or today's code."""
 
-import compileall
 import json
 import subprocess
 import sys
@@ -22,7 +21,6 @@ def unpack(commit, folder):
         lacking(f"commit {commit} is not here: this needs a clone with its history")
     tar = subprocess.run([*git, "archive", commit], capture_output=True, check=True).stdout
     subprocess.run(["tar", "-x", "-C", folder], input=tar, check=True)
-    compileall.compile_dir(folder, quiet=1)  # Once, and not in each of its processes.
     return folder
 
 

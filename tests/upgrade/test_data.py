@@ -61,10 +61,8 @@ def assert_holds_everything(reading, held):
     assert {"fast_check", "build_archive"} <= {*held["jobs"].values()}
 
 
-@pytest.mark.parametrize(
-    "way",
-    ["data folder", "backup", pytest.param("backup into PostgreSQL", marks=pytest.mark.production)],
-)
+@pytest.mark.parametrize("way", ["data folder", "backup", "backup into PostgreSQL"])
+@pytest.mark.long
 def test_an_upgrade_keeps_everything_and_the_work_goes_on(old, way, tmp_path):
     with ExitStack() as running:
         postgres = running.enter_context(Postgres(None, "fsync=off")) if "Post" in way else None

@@ -2,6 +2,7 @@
 
 import pytest
 from django.db import transaction
+from django.urls import resolve
 from rest_framework.test import APIClient
 
 from accounts import tokens
@@ -14,6 +15,8 @@ from tests.support.pay import give_details, set_rates
 from tests.support.releases import finished_archive, licensed
 from tests.support.site_map import add_one_of_everything, address, parts_for, routes
 from tests.support.transcripts import assign
+
+METHODS = ("get", "post", "put", "patch", "delete")
 
 
 def test_every_url_has_a_stated_rule():
@@ -58,10 +61,17 @@ def client_for(role, users):
     return client
 
 
+def methods_of(url):
+    """Those that a view class has code for. A function may answer any."""
+    view = resolve(url).func
+    handlers = getattr(view, "actions", None) or dir(getattr(view, "view_class", None))
+    return [method for method in METHODS if method in handlers] or METHODS
+
+
 def gets_in(client, url):
     """Whether any method gets past the door. Whatever it does there is undone."""
     cookies = client.cookies.output()
-    for method in ("get", "post", "put", "patch", "delete"):
+    for method in methods_of(url):
         with transaction.atomic():
             response = getattr(client, method)(url)
             transaction.set_rollback(True)
@@ -73,6 +83,7 @@ def gets_in(client, url):
     return False
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("role", sorted(ANYONE))
 def test_each_role_reaches_exactly_its_own_urls(world, role):
     users, parts = world

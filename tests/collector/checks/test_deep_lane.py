@@ -58,6 +58,7 @@ def test_without_consent_no_voice_is_kept_and_no_gender_guessed(app):
     assert not VoicePrint.objects.exists()
 
 
+@pytest.mark.long
 def test_deleting_a_take_erases_all_that_was_heard_in_it(demo):
     app = App(demo)
     recording = app.send(speech(1))
@@ -87,6 +88,7 @@ def test_a_missing_model_is_shown_and_a_new_one_runs_over_old_takes(
     assert not scheduling.unfinished_speakers(campaign)
 
 
+@pytest.mark.long
 def test_takes_share_a_batch_and_one_that_crashes_it_holds_up_no_other(app):
     takes = [app.send(speech(number)) for number in (1, 2, 3)]
     run_jobs()

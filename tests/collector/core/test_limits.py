@@ -2,6 +2,7 @@ from collections import namedtuple
 from unittest import mock
 
 import numpy as np
+import pytest
 from django.utils import timezone
 from rest_framework.test import APIClient
 
@@ -17,6 +18,7 @@ def join(address="127.0.0.1", **changes):
     return APIClient(REMOTE_ADDR=address).post(url, PROFILE | changes, format="json")
 
 
+@pytest.mark.long
 def test_a_lecture_hall_joins_and_a_flood_does_not(campaign):
     team = make_team(campaign)
     for number in range(300):
@@ -32,6 +34,7 @@ def test_a_lecture_hall_joins_and_a_flood_does_not(campaign):
     assert join().status_code == 201
 
 
+@pytest.mark.long
 def test_guessing_codes_stops_and_tells_nothing(campaign):
     team = make_team(campaign)
     answers = [join(invite=f"GUESS{number}").status_code for number in range(302)]

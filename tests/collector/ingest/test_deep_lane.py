@@ -80,6 +80,7 @@ def test_given_text_and_turns_outlast_checking_again_and_need_no_model(campaign,
     assert not SpeakerChecks.objects.exists()
 
 
+@pytest.mark.long
 def test_an_import_with_no_text_is_transcribed(bring, settings):
     sentence_model()
     settings.WHISPER_MODEL = whisper_model()

@@ -77,6 +77,7 @@ def contents(campaign, folder):
 @pytest.mark.parametrize(
     "layout", ["wav", "huggingface", "kaldi", "nemo", "lhotse", "commonvoice", "sstt"]
 )
+@pytest.mark.long
 def test_a_release_comes_back_whole(campaign, speakers, tmp_path, layout):
     export(campaign, tmp_path / "release", layout)
     other = make_campaign("other")

@@ -38,6 +38,7 @@ def worker(server):
     return running([BATAO, "worker", "--jobs", "2"], env=server.environment)
 
 
+@pytest.mark.long
 def test_takes_sent_while_redis_is_down_are_checked_later(server, redis):
     phone = Phone(server)
     assert phone.put(speech(1)).status_code == 201

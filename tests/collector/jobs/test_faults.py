@@ -17,7 +17,7 @@ print(stuck_fast_checks(Campaign.objects.get()).count(), live_workers()["fast"])
 """
 
 
-@pytest.mark.production
+@pytest.mark.long
 def test_no_fault_and_no_file_costs_an_honest_take(tmp_path, vad):
     """One test, since the servers take longer to start than either half takes to run."""
     with faulty_production(tmp_path) as stack:

@@ -112,7 +112,7 @@ def test_a_second_backup_copies_what_is_new_drops_what_was_erased_and_is_private
     assert not [path for path in pilot.late.rglob("*") if path.stat().st_mode & 0o077]
 
 
-@pytest.mark.production
+@pytest.mark.long
 def test_a_pilot_goes_to_production_and_back_unchanged(pilot, tmp_path):
     assert all(pilot.was[model] for model in [*LEDGER, "checks.FingerprintKey", "corpus.Archive"])
     with Postgres(None, "fsync=off") as postgres, S3() as s3:

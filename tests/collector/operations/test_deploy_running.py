@@ -78,7 +78,7 @@ def ask(host, source, *request):
         return connection.getresponse().status
 
 
-@pytest.mark.production
+@pytest.mark.long
 def test_the_systemd_units_credit_a_take(host):
     units = unit("batao-proxy.service"), unit("batao-web.service")
     start(host, *units, unit("batao-worker@.service", "fast"))
@@ -87,7 +87,7 @@ def test_the_systemd_units_credit_a_take(host):
     assert phone.settled()["credited_s"] > 5
 
 
-@pytest.mark.production
+@pytest.mark.long
 def test_compose_credits_a_take_and_logs_nobody(shipped, host):
     services, postgres, _ = shipped
     assert host.run(services["web health"]).returncode == 1

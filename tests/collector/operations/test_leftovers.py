@@ -81,6 +81,7 @@ def unerased():
     return {it.name for it in Audit(timedelta(seconds=-5)).faults() if it.kind == "unerased"}
 
 
+@pytest.mark.long
 def test_versions_that_the_first_release_left_go_and_others_stay(app, s3, use_bucket):
     bucket = use_bucket(bucket=s3.new_bucket("Enabled"))
     erased, deleted_by_mistake = app.send(b"erased"), app.send(b"deleted by mistake")

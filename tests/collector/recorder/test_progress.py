@@ -2,6 +2,8 @@
 
 import io
 
+import pytest
+
 from qc.audio.analysis import analyse
 from qc.rules import Rules
 from tests.support.clips import wav
@@ -13,6 +15,7 @@ def voiced_s(samples):
     return analyse(io.BytesIO(wav(samples)), Rules()).measurements.voiced_s
 
 
+@pytest.mark.long
 def test_300_voiced_seconds_qualify_and_just_short_does_not(db, vad):
     app = App(make_campaign(size=60))
     clips = (analyse(path, Rules()).samples for path in sorted(shared("speech").glob("ls*/*.flac")))
@@ -46,6 +49,7 @@ def test_exactly_300_seconds_is_enough(app):
     assert app.get("progress")["qualified"]
 
 
+@pytest.mark.long
 def test_all_of_the_noise_earns_nothing(db, vad):
     noises = sorted(shared("noise").iterdir())
     app = App(make_campaign(size=len(noises)))

@@ -65,6 +65,7 @@ def by_rejecting_all(desk, take, reason):
     "reject", [by_the_queue, by_the_list, by_a_second_opinion, by_rejecting_all]
 )
 @pytest.mark.parametrize("reason", decisions.RECALLING)
+@pytest.mark.long
 def test_every_way_of_objecting_recalls_it(campaign, take, desk, reject, reason):
     archive = finished_archive(campaign)
     reject(desk, take, reason)

@@ -148,6 +148,7 @@ EVENTS = st.tuples(
         max_size=4,
     )
 )
+@pytest.mark.long
 def test_no_split_leaks_as_a_corpus_grows_merges_and_loses_speakers(campaign, rounds):
     with transaction.atomic(), tempfile.TemporaryDirectory() as scratch:
         make_take(make_speaker(campaign), 0.05)  # Never withdraws, so that no release is empty.

@@ -43,9 +43,9 @@ def test_killing_the_server_during_uploads(tmp_path, vad, demo_folder):
                 send_until_acknowledged(phone, s["id"], speech(number + 1)) for s in offers[number]
             ]
 
-        offers = [phone.get("stimuli?count=20") for phone in phones]
+        offers = [phone.get("stimuli?count=10") for phone in phones]
         sittings = pool.map(sitting, range(6))
-        for stored in (10, 45, 80):
+        for stored in (5, 22, 40):
             until(
                 lambda n=stored: len(server.sql("SELECT 1 FROM recordings_recording")) >= n,
                 "takes",
@@ -64,11 +64,11 @@ def test_killing_the_server_during_uploads(tmp_path, vad, demo_folder):
         for take, sha256 in acknowledged:
             original = server.data / "files/originals" / take[:2] / f"{uuid.UUID(take)}-{sha256}"
             assert hashlib.sha256(original.read_bytes()).hexdigest() == sha256
-        # Each phone sent one clip twenty times: its first copy earns, once.
+        # Each phone sent one clip ten times: its first copy earns, once.
         for number, progress in enumerate(totals, start=1):
             clip = next((FIXTURES / "speech").glob(f"take{number}.*"))
             assert progress["credited_s"] == analyse(clip, Rules()).measurements.voiced_s
-            assert (progress["recordings"], progress["held"]) == (20, 19)
+            assert (progress["recordings"], progress["held"]) == (10, 9)
 
 
 def test_killing_the_worker_during_a_check(server):

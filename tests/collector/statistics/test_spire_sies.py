@@ -2,6 +2,8 @@
 
 from itertools import cycle
 
+import pytest
+
 from collector.checks.models import Estimate
 from collector.recordings.models import Recording
 from stimuli.models import Pool, Stimulus
@@ -68,6 +70,7 @@ def rows_of_the_paper(campaign):
     )
 
 
+@pytest.mark.long
 def test_the_papers_rows_give_the_papers_figures(campaign):
     rows_of_the_paper(campaign)
     found = counted(campaign)

@@ -3,6 +3,8 @@
 import json
 import subprocess
 
+import pytest
+
 from tests.collector.ingest.media.site import MediaSite, said
 from tests.qc.models import voice_models
 from tests.support.server import BATAO, Server, until
@@ -15,6 +17,7 @@ create_campaign("tv", "TV", {"text": "I agree."})
 """
 
 
+@pytest.mark.long
 def test_a_killed_run_resumes_and_leads_to_a_release(tmp_path, vad, migrated_folder):
     voice_models()
     # Never started: the command does the work.

@@ -48,6 +48,7 @@ def test_next_stays_on_this_site(client, account, to):
     assert client.get("/accounts/adopt/", {"next": to}).url == "/"
 
 
+@pytest.mark.long
 def test_a_hall_signs_up_and_in_from_one_address(db):
     emails = [f"seat{number}@example.org" for number in range(300)]
     client = Client()
