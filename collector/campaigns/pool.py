@@ -206,17 +206,17 @@ def _enter_batch(
     """Enter stimuli, each with its content's digest. `listed_in` has each content's languages.
 
     `unlisted` gains the entries in a language that the source no longer names, and loses each
-    one that is moved to a language that it does.
+    one that it now gives to a language or to any.
     """
     audiences = Audiences(campaign)
     alike = _entries_by_digest(campaign, {digest for _, digest in stimuli} - {""})
     there = campaign.pool.filter(stimulus__in=[stimulus.pk for stimulus, _ in stimuli])
     present = set(there.values_list("stimulus", flat=True))
-    new, changed = [], []
+    new, changed, heirs = [], [], []
     for stimulus, digest in stimuli:
         placement = placements.get(stimulus.digest)
         unlisted.update(it.pk for it in alike[digest] if _is_unlisted(it, source, listed_in))
-        if known := _entry_for(stimulus.language, alike[digest], unlisted):
+        if known := _entry_for(stimulus.language, alike[digest]):
             before = known.language, known.audience_id, known.audio, known.dropped
             files = known.imported, known.audio_files
             if placement:
@@ -236,9 +236,17 @@ def _enter_batch(
             entry.kind, entry.language = stimulus.kind, stimulus.language
             if stimulus.pk in present:  # Its own entry has moved to another language.
                 entry.stimulus = corrections.own_copy(entry, stimulus.text)
+            if old := _predecessor(alike[digest], unlisted):
+                entry.retired, entry.imported = old.retired, old.imported
+                entry.audience_id = old.audience_id
+                heirs.append((entry, old))
             _place(entry, placement or Placement(), source, audiences)
             new.append(entry)
-    return PoolEntry.objects.bulk_create(new), changed
+    PoolEntry.objects.bulk_create(new)
+    for entry, old in heirs:
+        if old.replaced.exists():
+            _inherit_wording(entry, old)
+    return new, changed
 
 
 def _entries_by_digest(campaign: Campaign, digests: set[str]) -> dict[str, list[PoolEntry]]:
@@ -277,18 +285,29 @@ def _is_unlisted(entry: PoolEntry, source: str, listed_in: Mapping[str, set[str]
     return not any(entry.language in listed_in.get(digest, ()) for digest in earlier)
 
 
-def _entry_for(language: str, entries: list[PoolEntry], unlisted: set[int]) -> PoolEntry | None:
-    """Return the entry in this language, or else one that is unlisted or where a side names none.
-
-    An unlisted entry moves to the language, so that it keeps its corrections and its takes.
-    """
+def _entry_for(language: str, entries: list[PoolEntry]) -> PoolEntry | None:
+    """Return the entry in this language, or else one where either side names none."""
     fitting = [
         it
         for it in entries
-        if it.language == language
-        or (not it.dropped and (it.pk in unlisted or "" in (it.language, language)))
+        if it.language == language or (not it.dropped and "" in (it.language, language))
     ]
     return min(fitting, key=lambda it: (it.language != language, it.retired), default=None)
+
+
+def _predecessor(entries: list[PoolEntry], unlisted: set[int]) -> PoolEntry | None:
+    """Return the entry that a new language replaces, if the source has kept none of the old."""
+    present = [it for it in entries if not it.dropped]
+    if any(it.pk not in unlisted for it in present):
+        return None
+    return min(present, key=lambda it: it.retired, default=None)
+
+
+def _inherit_wording(entry: PoolEntry, predecessor: PoolEntry) -> None:
+    try:
+        corrections.correct(entry, None, predecessor.stimulus.text)
+    except Refusal:  # This language has the corrected wording already.
+        entry.campaign.pool.filter(pk=entry.pk).update(retired=True)
 
 
 def _place(entry: PoolEntry, placement: Placement, source: str, audiences: Audiences) -> None:

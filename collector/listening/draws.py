@@ -129,8 +129,9 @@ def note_rejection(
 def note_undo(user: User, recordings: Sequence[Recording], **_: Any) -> None:
     """Stop a hearing earning once the rejections that ended it have been taken back."""
     theirs = Draw.objects.filter(speaker__in={take.speaker_id for take in recordings})
+    undone = Decision.objects.filter(user=user, verdict=Decision.Verdict.REJECT)
     for draw in theirs.filter(passed_by=None, work__isnull=False):
-        if any(take.pk in draw.takes for take in recordings) and not _has_rejection(draw, user):
+        if undone.filter(recording__in=recordings, made_at__gte=draw.drawn_at).exists():
             _note_unheard(draw, user)
 
 
@@ -206,15 +207,17 @@ def _note_hearing(draw: Draw, user: User) -> None:
 
 
 def _note_unheard(draw: Draw, user: User) -> None:
-    """Stop a draw's hearing earning, unless a later or earlier draw earned it too, and stands."""
-    others = Draw.objects.filter(speaker=draw.speaker_id, work=draw.work).exclude(pk=draw.pk)
-    if not any(it.passed_by_id == user.pk or _has_rejection(it, user) for it in others):
+    """Stop a draw's hearing earning, unless another pass or a rejection in that hearing stands."""
+    hearing = list(Draw.objects.filter(speaker=draw.speaker_id, work=draw.work))
+    rejections = decisions.not_undone().filter(
+        user=user,
+        verdict=Decision.Verdict.REJECT,
+        recording__speaker=draw.speaker_id,
+        made_at__gte=min(it.drawn_at for it in hearing),
+    )
+    is_passed = any(it.passed_by_id == user.pk for it in hearing if it != draw)
+    if not is_passed and not rejections.exclude(recording__in=work.decided_by(user)).exists():
         work.note_unheard(user, draw.work)
-
-
-def _has_rejection(draw: Draw, user: User) -> bool:
-    rejections = decisions.not_undone().filter(user=user, verdict=Decision.Verdict.REJECT)
-    return rejections.filter(recording__in=draw.takes).exists()
 
 
 def _set_heard(draw: Draw, heard: bool, user: User | None, summary: str) -> None:

@@ -63,6 +63,12 @@ def note_unheard(user: User, hearing: int | None) -> None:
     _turn(Work.objects.filter(pk=hearing or 0, staff__user=user), State.EARNED, State.RETURNED)
 
 
+def decided_by(user: User) -> QuerySet[Recording]:
+    """Select the recordings on which this person's verdict is work of its own."""
+    own = Work.objects.filter(staff__user=user, kind=Kind.DECISION)
+    return Recording.objects.filter(pk__in=own.values("recording"))
+
+
 def note_hearing(campaign: Campaign, user: User, last_take: int) -> int | None:
     """Record that someone heard a speaker before pay, up to this take. Return the work's id."""
     if not (staff := _enrol(campaign, user)):

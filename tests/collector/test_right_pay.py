@@ -16,7 +16,7 @@ from tests.support.clips import speech, wav
 from tests.support.factories import App, make_staff, run_jobs
 from tests.support.pay import confirmed
 
-pytestmark = pytest.mark.usefixtures("models")
+pytestmark = [pytest.mark.long, pytest.mark.usefixtures("models")]
 CONSOLE = "/console/demo/"
 RATE = 16000
 
@@ -82,7 +82,6 @@ def lab(db, client):
     return Lab(client)
 
 
-@pytest.mark.long
 def test_files_that_are_erased_and_sent_again_are_paid_once(lab):
     accounts = []
     for name in ("first", "second", "third"):
@@ -95,7 +94,6 @@ def test_files_that_are_erased_and_sent_again_are_paid_once(lab):
     assert lab.pay() == ["first"]
 
 
-@pytest.mark.long
 def test_copies_wait_and_the_person_who_was_copied_does_not(lab):
     lab.speaker("honest", market=speech(1))
     take = samples(1)
@@ -113,7 +111,6 @@ def test_copies_wait_and_the_person_who_was_copied_does_not(lab):
     assert lab.pay() == ["copier"]
 
 
-@pytest.mark.long
 def test_neither_a_synthetic_voice_nor_one_relevant_sentence_is_paid_unheard(lab):
     synthetic = lab.speaker("synthetic", cricket=speech(2))
     padded = lab.speaker("padded", market=wav(np.concatenate([samples(1)[: 4 * RATE], samples(3)])))
@@ -127,7 +124,6 @@ def test_neither_a_synthetic_voice_nor_one_relevant_sentence_is_paid_unheard(lab
     assert (lab.waiting("unheard"), lab.pay()) == ([], [])
 
 
-@pytest.mark.long
 def test_a_hesitant_speaker_is_paid_once_and_a_refused_one_not_at_all(lab):
     phrases = np.array_split(samples(1), 5)
     hesitant = np.concatenate([np.pad(phrase, (0, 9 * RATE)) for phrase in phrases])

@@ -13,6 +13,8 @@ from tests.stimuli.factories import folder_of
 from tests.support.needs import shared
 from tests.support.server import Phone
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory, vad, migrated_folder):
@@ -29,7 +31,6 @@ def worlds(site):
 
 
 @pytest.mark.parametrize("role", ["speaker", "coordinator"])
-@pytest.mark.long
 def test_schemathesis_finds_no_server_error_and_no_mismatch(site, worlds, role):
     run = fuzzing.fuzz(site, role, worlds[role], "--phases", "fuzzing", "--max-examples", "3")
     assert run.returncode == 0, run.stdout + run.stderr
@@ -58,7 +59,6 @@ def test_the_servers_worker_refuses_a_day_of_audio(site, worlds):
     assert "too_long" in str(phone.get(f"recordings/{take}")["flags"])
 
 
-@pytest.mark.long
 def test_zip_and_workbook_bombs_are_refused_with_their_causes(site, tmp_path):
     outcome, explained = trials.import_bombs(bombs.FILES, tmp_path, site.environment)
     assert explained == set(bombs.FILES), outcome.output

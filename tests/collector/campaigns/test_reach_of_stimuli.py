@@ -175,19 +175,51 @@ def test_an_unchanged_sheet_does_not_retire_a_correction(campaign, load):
 
 
 @pytest.mark.parametrize("batch", [1, 500])
-@pytest.mark.parametrize("steps", ["hi bn", "hi any", "any hi any", "hi bn any hi"])
+@pytest.mark.parametrize("steps", ["hi bn", "hi any", "any hi any", "hi bn any hi", "hi bn mr bn"])
 def test_a_question_that_changes_language_keeps_its_edits(
     campaign, load, monkeypatch, batch, steps
 ):
     monkeypatch.setattr(pool, "BATCH", batch)
+    languages.add(campaign, None, "mr")
     first, *later = (f"question,language\nWht?,{it}\nBad?,{it}" for it in steps.split())
     load(first)
-    corrections.correct(entry := campaign.pool.get(stimulus__text="Wht?"), None, "What?")
+    corrections.correct(campaign.pool.get(stimulus__text="Wht?"), None, "What?")
     pool.set_retired(campaign, None, campaign.pool.filter(stimulus__text="Bad?"), True)
     for sheet in later:
-        assert load(sheet).added == 0
-    left = campaign.pool.filter(retired=False).values_list("pk", "stimulus__text", "language")
-    assert list(left) == [(entry.pk, "What?", steps.split()[-1].removeprefix("any"))]
+        load(sheet)
+    again = load(sheet)
+    assert (again.added, again.changed) == (0, 0)
+    left = campaign.pool.filter(retired=False).values_list("stimulus__text", "language")
+    assert list(left) == [("What?", steps.split()[-1].removeprefix("any"))]
+
+
+@pytest.mark.parametrize("steps", ["any", "bn hi;bn", "any hi;bn"])
+def test_a_change_of_language_offers_nobody_what_they_have_answered(campaign, load, steps):
+    load("question,language\nWhy?,hi")
+    (app := App(campaign, **profile())).send(speech(1))
+    for step in steps.split():
+        load(f'question,language\nWhy?,"{step}"')
+    assert (app.offered(), texts(campaign, language="bn")) == ([], ["Why?"])
+
+
+def test_audio_and_waiting_takes_stay_with_their_language(campaign, load, tmp_path):
+    (tmp_path / "hi.webm").write_bytes(speech(1))
+    load(hindi := "question,sentence,language,audio\nWhy?,,hi,hi.webm\n,We go.,hi,")
+    app = App(campaign, **profile())
+    [sentence] = [it["id"] for it in app.get("stimuli") if it["kind"] == "sentence"]
+    spoken = campaign.pool.filter(retired=False).exclude(audio="")
+    load("question,sentence,language\nWhy?,,bn\n,We go.,bn")
+    assert (spoken.count(), app.send(speech(2), sentence).language) == (0, "hi")
+    load(hindi)
+    assert spoken.get().language == "hi"
+
+
+def test_a_further_language_is_not_retired_with_another(campaign, load):
+    languages.add(campaign, None, "mr")
+    load('question,language\nWhy?,"hi;bn"')
+    pool.set_retired(campaign, None, campaign.pool.filter(language="hi"), True)
+    load('question,language\nWhy?,"bn;mr"')
+    assert live(campaign) == ["bn", "mr"]
 
 
 def book(rows, *merges):

@@ -14,6 +14,8 @@ from tests.support.page_forms import press_at_once
 from tests.support.programs import Postgres, running
 from tests.support.server import BATAO, Phone, Server
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def redis(tmp_path_factory):
@@ -38,7 +40,6 @@ def worker(server):
     return running([BATAO, "worker", "--jobs", "2"], env=server.environment)
 
 
-@pytest.mark.long
 def test_takes_sent_while_redis_is_down_are_checked_later(server, redis):
     phone = Phone(server)
     assert phone.put(speech(1)).status_code == 201

@@ -21,6 +21,8 @@ from collector.releases import building
 from tests.support.factories import make_staff
 from tests.support.pay import give_details, hear_everyone, pay
 
+pytestmark = pytest.mark.long
+
 first = Speaker.objects.earliest("pk")
 coordinator = make_staff(first.campaign, "coordinator")
 first.name = first.answers["odd"] = 'टैब\t\\N\r\n\\.\n\b\f\v "x" \u2028 \\'
@@ -112,7 +114,6 @@ def test_a_second_backup_copies_what_is_new_drops_what_was_erased_and_is_private
     assert not [path for path in pilot.late.rglob("*") if path.stat().st_mode & 0o077]
 
 
-@pytest.mark.long
 def test_a_pilot_goes_to_production_and_back_unchanged(pilot, tmp_path):
     assert all(pilot.was[model] for model in [*LEDGER, "checks.FingerprintKey", "corpus.Archive"])
     with Postgres(None, "fsync=off") as postgres, S3() as s3:

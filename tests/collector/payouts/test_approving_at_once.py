@@ -17,6 +17,8 @@ from collector.campaigns.models import Campaign
 from tests.support.factories import make_staff
 from tests.support.pay import make_speaker, set_rates
 
+pytestmark = pytest.mark.long
+
 Campaign.objects.update(listen_percent=0)
 campaign = Campaign.objects.get()
 set_rates(campaign)

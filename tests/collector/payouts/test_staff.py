@@ -307,6 +307,15 @@ def test_an_undone_pass_earns_nothing_and_a_spot_check_in_a_hearing_earns_once(c
     assert earned(desk.user) == 2
 
 
+def test_a_spot_check_does_not_keep_an_undone_pass_earning(campaign):
+    desk, speaker = hearing(campaign, spot_check_percent=100)
+    draws.pass_speaker(draw := draws.next_draw(draws.Listener(campaign, desk.user)), desk.user)
+    desk.decide(speaker.recordings.get(), "reject", reason="reading")
+    assert earned(desk.user) == 4
+    draws.undo_pass(draw, desk.user)
+    assert earned(desk.user) == 2
+
+
 def test_a_hearing_earns_after_the_speaker_deleted_their_last_take(campaign):
     desk, speaker = hearing(campaign)
     first, last = speaker.recordings.get(), measured(speaker, 5)
@@ -334,11 +343,14 @@ def test_an_undone_rejection_in_a_hearing_earns_nothing(campaign):
 
 
 @pytest.mark.parametrize("first", ["rejection", "pass"])
-def test_a_hearing_earns_while_its_rejection_or_its_pass_stands(campaign, first):
+@pytest.mark.parametrize("is_excerpted", [True, False])
+def test_a_hearing_earns_while_its_rejection_or_its_pass_stands(campaign, first, is_excerpted):
     desk, speaker = hearing(campaign)
-    measured(speaker, 400)
-    drawn = draws.next_draw(draws.Listener(campaign, desk.user)).excerpts[0][0]
-    desk.decide(take := speaker.recordings.get(pk=drawn), "reject", reason="reading")
+    for _ in range(2):
+        measured(speaker, 400)
+    drawn = dict(draws.next_draw(draws.Listener(campaign, desk.user)).excerpts)
+    take = next(it for it in speaker.recordings.all() if (it.pk in drawn) == is_excerpted)
+    desk.decide(take, "reject", reason="reading")
     draws.pass_speaker(draw := draws.next_draw(draws.Listener(campaign, desk.user)), desk.user)
     undo = {"rejection": lambda: desk.undo(take), "pass": lambda: draws.undo_pass(draw, desk.user)}
     undo.pop(first)()

@@ -18,6 +18,7 @@ const asked = new URLSearchParams(location.search).get("speak") ?? first.code;
 const offered = [...new Set([...document.querySelectorAll("[data-language]")].map(({ dataset }) => dataset.language))];
 const speakInOwn = $("speak-in").textContent;
 let address = location.href;
+let isLeaving = false;
 let taps = 0; // On a slow connection, the last tap must win over one that is still waiting.
 
 const cookie = () => document.cookie.match(/(?:^|; )django_language=([\w-]+)/)?.[1] ?? "";
@@ -48,7 +49,7 @@ export async function changeLanguage(language, speaker) {
 /** Turns to a newcomer's language. Gives "here" if this page is in it. */
 export async function speakIn(code) {
   const [tap, language] = [++taps, interfaceFor(code)];
-  if (code === campaign.language && language === shown) return "here";
+  if (code === campaign.language && language === shown && !isLeaving) return "here";
   const isReady = await canLoad(language, code);
   if (tap !== taps) return;
   if (!isReady) return code === campaign.language && "here";
@@ -91,6 +92,7 @@ async function canLoad(language, code) {
 }
 
 async function load(language, code) {
+  isLeaving = true;
   document.cookie = `django_language=${language}; path=/; max-age=31536000; samesite=lax`;
   await noteChoice();
   const wanted = new URL(address);
