@@ -9,6 +9,8 @@ import pytest
 from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 
+MIGRATE = "from django.core.management import call_command; call_command('migrate')"
+
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
@@ -43,14 +45,17 @@ def runs_on_postgresql(item):
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix, request):
+    """Lets Django find its database migrated already."""
     from django.db import connection
 
     from tests.support.programs import Postgres
 
     with ExitStack() as running:
         if connection.vendor == "postgresql":
-            running.enter_context(Postgres(connection.settings_dict["PORT"], "fsync=off"))
-        else:  # Django then finds its in-memory database migrated already.
+            dump = request.getfixturevalue("migrated_dump")
+            postgres = Postgres(connection.settings_dict["PORT"], "fsync=off")
+            running.enter_context(postgres).load(dump, "template1")
+        else:
             name = connection.creation._get_test_db_name()
             in_memory = running.enter_context(closing(sqlite3.connect(name, uri=True)))
             migrated = request.getfixturevalue("migrated_folder") / "batao.sqlite3"
@@ -110,8 +115,21 @@ def made_once(tmp_path_factory, name, make):
 
 @pytest.fixture(scope="session")
 def migrated_folder(tmp_path_factory):
-    migrate = "from django.core.management import call_command; call_command('migrate')"
-    return made_once(tmp_path_factory, "migrated", lambda unstarted: unstarted.python(migrate))
+    return made_once(tmp_path_factory, "migrated", lambda unstarted: unstarted.python(MIGRATE))
+
+
+@pytest.fixture(scope="session")
+def migrated_dump(tmp_path_factory):
+    """A migrated PostgreSQL database, for `Postgres.load`."""
+    from tests.support.programs import Postgres
+
+    def make(unstarted):
+        with Postgres(None, "fsync=off") as postgres:
+            unstarted.environment |= postgres.environment
+            unstarted.python(MIGRATE)
+            postgres.dump(unstarted.folder / "dump.sql")
+
+    return made_once(tmp_path_factory, "dumped", make).parent / "dump.sql"
 
 
 @pytest.fixture(scope="session")

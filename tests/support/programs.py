@@ -94,7 +94,7 @@ class Postgres(Program):
 
     def prepare(self):
         debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin/initdb")), reverse=True)
-        self.initdb = Path(program("initdb", *debian))
+        self.initdb = Path(program("initdb", *debian)).resolve()
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
             self.options = {"user": "nobody"}
             shutil.chown(self.folder, "nobody")
@@ -113,6 +113,18 @@ class Postgres(Program):
         with psycopg.connect(self.url, autocommit=True) as database:
             cursor = database.execute(statement, values or None)
             return cursor.fetchall() if cursor.description else None
+
+    def dump(self, path):
+        self._client("pg_dump", "--file", path, "postgres")
+
+    def load(self, path, database="postgres"):
+        self._client("psql", "--file", path, "--set", "ON_ERROR_STOP=1", "-1", database)
+        return self
+
+    def _client(self, name, *arguments):
+        where = ["-h", "127.0.0.1", "-p", str(self.port), "-U", "batao"]
+        command = [self.initdb.with_name(name), *where, *arguments]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
     @property
     def url(self):

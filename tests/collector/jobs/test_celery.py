@@ -24,11 +24,11 @@ def redis(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory, vad, redis):
+def server(tmp_path_factory, vad, redis, migrated_dump):
     folder = tmp_path_factory.mktemp("production")
     with (
         Postgres() as database,
-        PgBouncer(database, pool_size=4) as pooler,
+        PgBouncer(database.load(migrated_dump), pool_size=4) as pooler,
         Server(
             folder, DATABASE_URL=pooler.url, REDIS_URL=redis.url, BATAO_LEASE_SECONDS="4"
         ) as server,

@@ -13,6 +13,8 @@ from tests.support.clips import speech
 from tests.support.programs import S3, Postgres
 from tests.support.server import Phone, until
 
+pytestmark = pytest.mark.long
+
 PAY_AND_RELEASE = r"""
 from collector.campaigns.models import Speaker
 from collector.checks.models import VoicePrint
@@ -20,8 +22,6 @@ from collector.corpus import selection
 from collector.releases import building
 from tests.support.factories import make_staff
 from tests.support.pay import give_details, hear_everyone, pay
-
-pytestmark = pytest.mark.long
 
 first = Speaker.objects.earliest("pk")
 coordinator = make_staff(first.campaign, "coordinator")

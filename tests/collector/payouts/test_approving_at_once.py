@@ -11,13 +11,13 @@ import requests
 from tests.support.programs import Postgres
 from tests.support.server import Server
 
+pytestmark = pytest.mark.long
+
 SET_UP = """
 from accounts import tokens
 from collector.campaigns.models import Campaign
 from tests.support.factories import make_staff
 from tests.support.pay import make_speaker, set_rates
-
-pytestmark = pytest.mark.long
 
 Campaign.objects.update(listen_percent=0)
 campaign = Campaign.objects.get()
@@ -30,10 +30,13 @@ for _ in range(2):
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_two_coordinators_approving_at_once_pay_once(database, tmp_path, migrated_folder):
+def test_two_coordinators_approving_at_once_pay_once(database, tmp_path, migrated_folder, request):
     shutil.copytree(migrated_folder, tmp_path / "data")
     with ExitStack() as stack:
-        chosen = {} if database == "sqlite" else stack.enter_context(Postgres()).environment
+        chosen = {}
+        if database == "postgresql":
+            dump = request.getfixturevalue("migrated_dump")
+            chosen = stack.enter_context(Postgres()).load(dump).environment
         server = stack.enter_context(Server(tmp_path, **chosen))
         staff = [{"Authorization": f"Bearer {it}"} for it in server.python(SET_UP).split()] * 2
         url, together = f"{server.url}/api/v1/campaigns/demo/pay", Barrier(len(staff))
