@@ -5,10 +5,6 @@ Lines marked "as shipped" use the product's own thresholds, which have seen the 
 speech/ and learners/. BATAO_VOICE_MODEL names another speaker model to measure.
 """
 
-import os
-
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before numpy loads: idle threads would count as CPU time
-
 import numpy as np
 
 from qc.audio.samples import RATE

@@ -12,7 +12,7 @@ from qc.speech.whisper.decoding import BATCH, batches, doubtful_language, not_sp
 from qc.speech.whisper.engine import FULL_S, TAIL_S, Engine, Hypothesis
 from qc.speech.whisper.windows import Window
 
-LEAST_INPUT_S = 12.0  # on less, Whisper mishears more
+LEAST_INPUT_S = 16.0  # on less, Whisper mishears more
 TELLING_S = 4.0  # of voice; less says little about its language, on any input
 LOOP = regex.compile(r"(.+?)\1{2,}.*")
 
