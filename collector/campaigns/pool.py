@@ -216,13 +216,17 @@ def _enter_batch(
     for stimulus, digest in stimuli:
         placement = placements.get(stimulus.digest)
         unlisted.update(it.pk for it in alike[digest] if _is_unlisted(it, source, listed_in))
+        old = _predecessor(alike[digest], unlisted)
         if known := _entry_for(stimulus.language, alike[digest]):
             before = known.language, known.audience_id, known.audio, known.dropped
             files = known.imported, known.audio_files
             if placement:
                 if stimulus.language or known.pk in unlisted:
                     known.language = stimulus.language
-                known.retired, known.dropped = known.retired and not known.dropped, False
+                if known.dropped:
+                    known.retired = known.dropped = False
+                    if old:
+                        heirs.append((_succeed(known, old), old))
                 unlisted.discard(known.pk)
                 _place(known, placement, source, audiences)
             if before != (known.language, known.audience_id, known.audio, known.dropped):
@@ -236,10 +240,8 @@ def _enter_batch(
             entry.kind, entry.language = stimulus.kind, stimulus.language
             if stimulus.pk in present:  # Its own entry has moved to another language.
                 entry.stimulus = corrections.own_copy(entry, stimulus.text)
-            if old := _predecessor(alike[digest], unlisted):
-                entry.retired, entry.imported = old.retired, old.imported
-                entry.audience_id = old.audience_id
-                heirs.append((entry, old))
+            if old:
+                heirs.append((_succeed(entry, old), old))
             _place(entry, placement or Placement(), source, audiences)
             new.append(entry)
     PoolEntry.objects.bulk_create(new)
@@ -301,6 +303,13 @@ def _predecessor(entries: list[PoolEntry], unlisted: set[int]) -> PoolEntry | No
     if any(it.pk not in unlisted for it in present):
         return None
     return min(present, key=lambda it: it.retired, default=None)
+
+
+def _succeed(entry: PoolEntry, predecessor: PoolEntry) -> PoolEntry:
+    """Give an entry the limits of the one that it replaces, and retire it if that was."""
+    entry.retired, entry.imported = predecessor.retired, predecessor.imported
+    entry.audience_id = predecessor.audience_id
+    return entry
 
 
 def _inherit_wording(entry: PoolEntry, predecessor: PoolEntry) -> None:

@@ -209,14 +209,18 @@ def _note_hearing(draw: Draw, user: User) -> None:
 def _note_unheard(draw: Draw, user: User) -> None:
     """Stop a draw's hearing earning, unless another pass or a rejection in that hearing stands."""
     hearing = list(Draw.objects.filter(speaker=draw.speaker_id, work=draw.work))
+    first, last = min(it.drawn_at for it in hearing), max(it.drawn_at for it in hearing)
+    earlier = Decision.objects.filter(user=user, made_at__lt=first).values("recording")
     rejections = decisions.not_undone().filter(
         user=user,
         verdict=Decision.Verdict.REJECT,
+        made_at__gte=first,
         recording__speaker=draw.speaker_id,
-        made_at__gte=min(it.drawn_at for it in hearing),
+        recording__received_at__lte=last,
     )
+    paid_apart = work.decided_by(user).exclude(pk__in=earlier)
     is_passed = any(it.passed_by_id == user.pk for it in hearing if it != draw)
-    if not is_passed and not rejections.exclude(recording__in=work.decided_by(user)).exists():
+    if not is_passed and not rejections.exclude(recording__in=paid_apart).exists():
         work.note_unheard(user, draw.work)
 
 

@@ -175,18 +175,29 @@ def test_an_unchanged_sheet_does_not_retire_a_correction(campaign, load):
 
 
 @pytest.mark.parametrize("batch", [1, 500])
-@pytest.mark.parametrize("steps", ["hi bn", "hi any", "any hi any", "hi bn any hi", "hi bn mr bn"])
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "hi edit bn",
+        "hi edit any",
+        "any edit hi any",
+        "hi edit bn any hi",
+        "hi edit bn mr bn",
+        "hi bn edit hi",
+    ],
+)
 def test_a_question_that_changes_language_keeps_its_edits(
     campaign, load, monkeypatch, batch, steps
 ):
     monkeypatch.setattr(pool, "BATCH", batch)
     languages.add(campaign, None, "mr")
-    first, *later = (f"question,language\nWht?,{it}\nBad?,{it}" for it in steps.split())
-    load(first)
-    corrections.correct(campaign.pool.get(stimulus__text="Wht?"), None, "What?")
-    pool.set_retired(campaign, None, campaign.pool.filter(stimulus__text="Bad?"), True)
-    for sheet in later:
-        load(sheet)
+    for step in steps.split():
+        if step == "edit":
+            offered = campaign.pool.filter(retired=False)
+            corrections.correct(offered.get(stimulus__text="Wht?"), None, "What?")
+            pool.set_retired(campaign, None, offered.filter(stimulus__text="Bad?"), True)
+        else:
+            load(sheet := f"question,language\nWht?,{step}\nBad?,{step}")
     again = load(sheet)
     assert (again.added, again.changed) == (0, 0)
     left = campaign.pool.filter(retired=False).values_list("stimulus__text", "language")

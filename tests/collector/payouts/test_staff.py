@@ -307,6 +307,28 @@ def test_an_undone_pass_earns_nothing_and_a_spot_check_in_a_hearing_earns_once(c
     assert earned(desk.user) == 2
 
 
+def test_a_later_hearing_does_not_keep_an_undone_one_earning(campaign):
+    desk, speaker = hearing(campaign)
+    draws.next_draw(draws.Listener(campaign, desk.user))
+    desk.decide(first := speaker.recordings.get(), "reject", reason="reading")
+    second = measured(speaker, 400)
+    draws.next_draw(draws.Listener(campaign, desk.user))
+    desk.decide(second, "reject", reason="reading")
+    assert earned(desk.user) == 4
+    desk.undo(first)
+    assert earned(desk.user) == 2
+
+
+def test_a_hearings_rejection_earns_though_the_take_was_once_accepted(campaign):
+    desk, speaker = hearing(campaign)
+    desk.decide(take := measured(speaker, 100, holds="duplicate"), "accept")
+    draws.next_draw(draws.Listener(campaign, desk.user))
+    desk.decide(take, "reject", reason="reading")
+    draws.pass_speaker(draw := draws.next_draw(draws.Listener(campaign, desk.user)), desk.user)
+    draws.undo_pass(draw, desk.user)
+    assert earned(desk.user) == 4
+
+
 def test_a_spot_check_does_not_keep_an_undone_pass_earning(campaign):
     desk, speaker = hearing(campaign, spot_check_percent=100)
     draws.pass_speaker(draw := draws.next_draw(draws.Listener(campaign, desk.user)), desk.user)
