@@ -53,7 +53,7 @@ def test_qualifying_is_celebrated_once_and_says_what_comes_next(page, server):
     page.locator("#save").click()
     expect(page.locator("#qualified-next")).to_contain_text("You get ₹100")
     button(page, "Record more").click()
-    until(lambda: not page.evaluate("history.state?.depth"), "the step back")
+    page.wait_for_function("() => !history.state?.depth")
     page.reload()
     expect(page.locator("#start")).to_be_visible()
 

@@ -80,6 +80,7 @@ def test_a_refusal_gives_its_own_reason_and_a_changed_form_is_renewed(page, serv
     page.goto(f"{server.url}/c/demo/")
     agree_and_fill(page, year=page.locator("#birth_year option").nth(12).text_content())
     expect(page.locator("#turned-away-why")).to_contain_text("18 or older")
+    page.wait_for_function("() => history.state?.depth === 1")
     page.go_back()
     button(page, "No").click()
     expect(page.locator("#turned-away-why")).to_contain_text("needs other speakers")

@@ -4,6 +4,7 @@ import io
 import zipfile
 
 import openpyxl
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -69,6 +70,7 @@ def set_up_a_campaign(desk, look):
     button(desk, "Open the campaign").click()
 
 
+@pytest.mark.long
 def test_an_empty_installation_pays_its_first_speaker(
     browser, page, tmp_path, vad, migrated_folder
 ):

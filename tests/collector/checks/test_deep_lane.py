@@ -31,6 +31,7 @@ def demo(db):
     return open_demo()
 
 
+@pytest.mark.long
 def test_a_take_is_transcribed_judged_and_shown_to_a_reviewer(client, demo, settings):
     app = App(demo, gender="male")
     right, wrong = app.send(speech(1), picture("market")), app.send(speech(5), picture("cricket"))

@@ -48,6 +48,7 @@ def test_slow_uploads_do_not_hold_up_anyone_else(server):
         connection.close()
 
 
+@pytest.mark.long
 def test_without_its_model_it_keeps_takes_and_checks_them_later(tmp_path, vad, demo_folder):
     offline = {
         "BATAO_MODELS_DIR": str(tmp_path / "none"),

@@ -9,6 +9,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pytest
 import requests
 
 from qc.audio.analysis import analyse
@@ -31,6 +32,7 @@ def send_until_acknowledged(phone, stimulus, audio):
     return take.hex, hashlib.sha256(audio).hexdigest()
 
 
+@pytest.mark.long
 def test_killing_the_server_during_uploads(tmp_path, vad, demo_folder):
     chance = random.Random(2)
     unstarted = Server(tmp_path, BATAO_LEASE_SECONDS="3", BATAO_LANES="fast")

@@ -66,6 +66,7 @@ def test_a_looped_sentence_stays_a_loop(whisper):
     assert repetitive(said.text, [], "en").evidence["times"] >= 4
 
 
+@pytest.mark.long
 def test_real_speech_looped_for_minutes_stays_a_loop(whisper):
     piece = load(shared("speech/ls1688/1688-142285-0001.flac"))[: 4 * RATE]
     (said,) = transcribe([clip(*[piece] * 30)], whisper, "en")
