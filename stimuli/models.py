@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from stimuli.translations import translated
+from stimuli.translations import starter_questions, translated
 
 
 class Pool(models.Model):
@@ -52,6 +52,10 @@ class Stimulus(models.Model):
     @property
     def is_sentence(self) -> bool:
         return self.kind == self.Kind.SENTENCE
+
+    @property
+    def is_translated(self) -> bool:
+        return self.text in starter_questions()
 
     @property
     def shown_text(self) -> str:

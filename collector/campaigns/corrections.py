@@ -18,7 +18,6 @@ from stimuli.lists import checked_wording
 from stimuli.models import Pool, Stimulus
 from stimuli.spoken import LONGEST_PROMPT_S, store_spoken
 from stimuli.texts import wording_digest
-from stimuli.translations import starter_questions
 
 Kind = Stimulus.Kind
 IN_EACH_LANGUAGE = (
@@ -99,8 +98,8 @@ def own_copy(entry: PoolEntry, text: str) -> Stimulus:
 
 def is_in_each_language(entry: PoolEntry) -> bool:
     """Return whether this is a starter question, which speakers of several languages get."""
-    is_translated = entry.stimulus.text in starter_questions()
-    return is_translated and not entry.language and entry.campaign.languages.count() > 1
+    is_for_any = entry.stimulus.is_translated and not entry.language
+    return is_for_any and entry.campaign.languages.count() > 1
 
 
 def _require_one_language(entry: PoolEntry) -> None:

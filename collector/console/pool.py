@@ -18,7 +18,6 @@ from collector.console.forms import LimitsForm
 from collector.core.paging import page_of
 from collector.core.views import reporting, visitor
 from stimuli.lists import MAX_LENGTH
-from stimuli.translations import starter_questions
 
 # Each view's label, filter and order.
 VIEWS = {
@@ -89,7 +88,6 @@ def detail(request: HttpRequest, campaign: Campaign, entry_id: int) -> HttpRespo
         "meant_for": Audiences(campaign).in_words([entry], most=200)[0],
         "wording": wording,
         "why_fixed": corrections.is_in_each_language(entry) and corrections.IN_EACH_LANGUAGE,
-        "is_translated": entry.stimulus.text in starter_questions(),
         "limits": limits,
         "earlier": entry.replaced.select_related("stimulus").order_by("-pk"),
     }

@@ -21,8 +21,8 @@ def asked(sheet=SHEET):
     ]
 
 
-def make_field_campaign(slug="trial"):
-    campaign = make_campaign(slug, size=2, languages={"hi": "Hindi", "bn": "Bengali"})
+def make_field_campaign(slug="trial", size=2):
+    campaign = make_campaign(slug, size=size, languages={"hi": "Hindi", "bn": "Bengali"})
     set_questions(campaign, None, asked())
     return campaign
 

@@ -18,9 +18,7 @@ from tests.support.factories import App, make_staff
 
 @pytest.fixture
 def campaign(db):
-    campaign = make_field_campaign()
-    campaign.pool.all().delete()
-    return campaign
+    return make_field_campaign(size=0)
 
 
 @pytest.fixture

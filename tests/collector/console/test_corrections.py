@@ -14,9 +14,7 @@ pytestmark = pytest.mark.usefixtures("coordinator")
 
 @pytest.fixture
 def campaign(db):
-    campaign = make_field_campaign()
-    campaign.pool.all().delete()
-    return campaign
+    return make_field_campaign(size=0)
 
 
 @pytest.fixture
