@@ -17,11 +17,12 @@ class Person:
 
 @dataclass(frozen=True)
 class Item:
-    """One recording to import: a file or a span of one, with what is known about it."""
+    """One recording to import: a file, or a span or a channel of one, with what is known about it."""
 
     key: str  # Unique in its source, and the same on every run.
     path: Path  # Already known to be inside the collection.
     span: tuple[float, float | None] | None = None  # Seconds of the file; None is its end.
+    channel: int | None = None  # The one channel of the file to take, from 0; None mixes them all.
     speaker: Person | None = None
     text: str | None = None
     text_state: str = "imported"  # Or "machine draft" or "captions", where the collection says so.
