@@ -68,6 +68,8 @@ class Draft(models.Model):
     model = models.CharField(max_length=200)
     is_supplied = models.BooleanField(default=False, db_default=False)  # By another system.
     text = models.TextField()
+    # An import's text in standard spelling: see `standard_spelling.by_piece`.
+    standard_text = models.TextField(blank=True, default="", db_default="")
     pieces = models.JSONField()  # [start_s, end_s, text], then the speaker's label if known.
     words = models.JSONField(default=list)  # [start_s, end_s, word, confidence], if it gives them.
     confidence = models.FloatField(null=True)  # The recogniser's, from 0 to 1.

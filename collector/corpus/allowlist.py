@@ -40,6 +40,7 @@ CLIP_FIELDS = (
     "recording_start_s",
     "duration_s",
     "text",
+    "standard_text",
     "text_state",
     "turn_label",
 )

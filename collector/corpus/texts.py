@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 from django.db.models import Q
@@ -11,6 +12,7 @@ from collector.recordings.models import Recording
 from collector.transcripts import documents, gold_clips
 from collector.transcripts.gold_clips import Passage
 from collector.transcripts.models import Transcript
+from qc.speech import standard_spelling
 
 NONE, MACHINE_DRAFT, READ, VERIFIED = "none", "machine draft", "read", "verified"
 IMPORTED, CAPTIONS = Draft.Kind.IMPORTED.value, Draft.Kind.CAPTIONS.value
@@ -39,6 +41,8 @@ class Text:
     model: str = ""
     turns: list[list[Any]] | None = None  # A person's, which replace the machine's.
     personal: list[list[float]] = field(default_factory=list)
+    # Each piece in standard spelling, or "". Empty if none of them is.
+    standard_texts: list[str] = field(default_factory=list)
 
 
 def texts_of(recording_pks: Collection[int]) -> dict[int, Text]:
@@ -48,10 +52,12 @@ def texts_of(recording_pks: Collection[int]) -> dict[int, Text]:
     """
     texts = dict.fromkeys(recording_pks, Text())
     drafts = Draft.objects.filter(recording__in=recording_pks)
-    for pk, kind, text, pieces, model in drafts.values_list(
-        "pk", "kind", "text", "pieces", "model"
+    for pk, kind, text, pieces, model, standard_text in drafts.values_list(
+        "pk", "kind", "text", "pieces", "model", "standard_text"
     ):
-        texts[pk] = Text(kind, text, pieces, model if kind == MACHINE_DRAFT else "")
+        standard = standard_spelling.by_piece(standard_text, [piece[2] for piece in pieces])
+        model = model if kind == MACHINE_DRAFT else ""
+        texts[pk] = Text(kind, text, pieces, model, standard_texts=standard)
     read = Recording.objects.filter(pk__in=recording_pks, is_read=True)
     for pk, sentence, ms in read.values_list("pk", "stimulus__text", "duration_ms"):
         texts[pk] = Text(READ, sentence, [[0, ms / 1000, sentence]] if ms else [])
@@ -76,14 +82,15 @@ def text_in(clips: Sequence[Passage]) -> Text:
     known = [clip for clip in clips if row and gold_clips.is_in(clip, row[1])]
     best = _verified(row[0]) if known else texts_of([pk])[pk]
     exact = [clip for clip in known or clips if gold_clips.fitted([clip], best.pieces) == [clip]]
-    pieces = [
-        piece
-        for piece in best.pieces
-        if any(clip.holds(piece[0] * 1000, piece[1] * 1000) for clip in exact)
-    ]
-    if not pieces:
+    held = [any(clip.holds(it[0] * 1000, it[1] * 1000) for clip in exact) for it in best.pieces]
+    if not (pieces := list(compress(best.pieces, held))):
         return Text(personal=best.personal)
-    return replace(best, pieces=pieces, text=" ".join(piece[2] for piece in pieces if piece[2]))
+    return replace(
+        best,
+        pieces=pieces,
+        text=" ".join(piece[2] for piece in pieces if piece[2]),
+        standard_texts=list(compress(best.standard_texts, held)),
+    )
 
 
 def _verified(document: documents.Document) -> Text:

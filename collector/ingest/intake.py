@@ -181,6 +181,7 @@ def _store_annotations(arrivals: list[StoredItem]) -> None:
                     kind=item.text_state,
                     model=IMPORTED_MODEL,
                     text=text,
+                    standard_text=_clean_standard_text(item),
                     pieces=pieces,
                 )
             )
@@ -205,6 +206,15 @@ def _store_annotations(arrivals: list[StoredItem]) -> None:
     Origin.objects.bulk_create(origins)
     Draft.objects.bulk_create(drafts)
     Turn.objects.bulk_create(turns)
+
+
+def _clean_standard_text(item: Item) -> str:
+    """Return the standard text, with a line for each piece that is kept if it came with one."""
+    lines = [one_line(line) for line in (item.standard_text or "").split("\n")]
+    if len(lines) != len(item.pieces) or not any(lines):
+        return " ".join(filter(None, lines))
+    rows = _finite_spans([[*it[:3], line] for it, line in zip(item.pieces, lines, strict=True)])
+    return "\n".join(row[3] for row in sorted(rows, key=lambda it: it[0]) if one_line(row[2]))
 
 
 def _number_labels(item: Item) -> dict[object, str]:

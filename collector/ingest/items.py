@@ -25,6 +25,8 @@ class Item:
     channel: int | None = None  # The one channel of the file to take, from 0; None mixes them all.
     speaker: Person | None = None
     text: str | None = None
+    # The same words in standard spelling. With `pieces`, it may have one line for each.
+    standard_text: str | None = None
     text_state: str = "imported"  # Or "machine draft" or "captions", where the collection says so.
     pieces: list[list[Any]] = field(default_factory=list)  # [start_s, end_s, text, label?]
     words: list[list[Any]] = field(default_factory=list)  # Captions' [start_s, end_s, word]

@@ -143,7 +143,7 @@ def _take_record(recording: Recording) -> Record:
         "flags": [_flag_record(flag) for flag in recording.flags.all()],
         "decisions": [_fields(it, "verdict reason made_at") for it in recording.decisions.all()],
         "machine_draft": draft
-        and _fields(draft, "model text pieces words confidence language relevance"),
+        and _fields(draft, "model text standard_text pieces words confidence language relevance"),
         "transcript": transcript and _fields(transcript, "state spans document"),
         "turns": [_fields(it, "start_s end_s label") for it in recording.turns.all()],
         "estimates": estimate and _fields(estimate, "quality gender"),

@@ -115,6 +115,7 @@ class Clip:
     first: int
     last: int
     text: str
+    standard_text: str  # Empty unless its recording has one.
     text_state: str
     fields: dict[str, Any]  # The recording's, from `content.fields_of`.
     timelines: dict[str, Timeline]  # The recording's segments, pieces and turns.
@@ -158,6 +159,7 @@ class Clip:
             "recording_start_s": self.first / RATE,
             "duration_s": self.duration_s,
             "text": self.text,
+            "standard_text": self.standard_text,
             "text_state": self.text_state,
             "turn_label": self.label,
         }
@@ -245,7 +247,7 @@ def _cut_chunks(content: Content, duration_s: float) -> list[Chunk]:
     labelled = [[start, end, *label] for start, end, _text, *label in worded if label]
     turns, silenced = Timeline(content["turns"] or labelled), Timeline(content["silenced"])
     found = []
-    for start, end, text, *given in sorted(worded):
+    for start, end, text, *given in sorted(worded, key=_times):
         seconds_by_voice: dict[str, float] = defaultdict(float)
         for a, b, voice in turns.touching(start, end):
             seconds_by_voice[voice] += min(b, end) - max(a, start)
@@ -275,7 +277,13 @@ def _cut_long(content: Content, duration_s: float) -> list[Cut]:
 
 
 def _pieces_with_text(content: Content) -> list[Cut]:
-    return sorted((start, end, text) for start, end, text, *_ in content["pieces"] if text.strip())
+    worded = [(start, end, text) for start, end, text, *_ in content["pieces"] if text.strip()]
+    return sorted(worded, key=_times)
+
+
+def _times(piece: Sequence[Any]) -> Sequence[float]:
+    """Order pieces without their words, so that both texts of a recording are cut alike."""
+    return piece[:2]
 
 
 def _merge_overlaps(worded: list[Cut]) -> list[list[float]]:

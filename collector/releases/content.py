@@ -52,6 +52,7 @@ class Content(TypedDict):
     text_state: str
     text_model: str
     pieces: list[list[Any]]
+    standard_texts: NotRequired[list[str]]  # As in `Text`. Older releases have none.
     segments: list[list[float]]
     speech: list[list[float]]
     turns: list[list[Any]]
@@ -93,6 +94,7 @@ def contents_of(pks: Collection[int], parts: Mapping[int, list[Passage]]) -> dic
             text_state=texts[pk].state,
             text_model=_without_folder(texts[pk].model),
             pieces=texts[pk].pieces,
+            standard_texts=texts[pk].standard_texts,
             segments=segments[pk],
             speech=(figures or {}).get("speech", []),
             turns=turns[pk] if texts[pk].turns is None else texts[pk].turns or [],
@@ -124,6 +126,20 @@ def contents_of(pks: Collection[int], parts: Mapping[int, list[Passage]]) -> dic
         if content["text_state"] == IMPORTED or (has_turns and content["text_state"] != VERIFIED):
             _number_labels(content)
     return contents
+
+
+def in_standard_spelling(content: Content) -> Content | None:
+    """Return the content with its standard text for its text, or None if it has none.
+
+    A piece with no standard text of its own keeps its verbatim one.
+    """
+    if not any(standard := content.get("standard_texts", [])):
+        return None
+    pieces = [
+        [start, end, text.strip() and (own or text), *label]
+        for (start, end, text, *label), own in zip(content["pieces"], standard, strict=True)
+    ]
+    return content | {"pieces": pieces, "text": " ".join(it[2] for it in pieces if it[2])}
 
 
 def fields_of(content: Content) -> dict[str, Any]:

@@ -166,6 +166,7 @@ def _masked(content: Content, mask: Mask) -> dict[str, Any]:
 
     Only verified text keeps its other words. A draft can be too far from what was said to align.
     """
+    content = content | {"standard_texts": []}
     if content["text_state"] != texts.VERIFIED:
         return {**content, "text": "", "pieces": [], "text_state": texts.NONE, "text_model": ""}
     pieces = mask.pieces(content["pieces"])

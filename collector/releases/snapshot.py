@@ -8,7 +8,14 @@ from collector.corpus import texts
 from collector.recordings.models import public_id
 from collector.releases import clips, profiles, sentence_splits
 from collector.releases.clips import Clip, Timeline
-from collector.releases.content import Content, Unfit, check_spans, check_splits, fields_of
+from collector.releases.content import (
+    Content,
+    Unfit,
+    check_spans,
+    check_splits,
+    fields_of,
+    in_standard_spelling,
+)
 from collector.releases.models import Archive, Member
 from collector.releases.packing import Tables
 from qc.audio.wav import RATE
@@ -89,12 +96,14 @@ class Snapshot:
         with opening if with_audio else nullcontext() as sound:
             frames = sound.frames if sound else length_ms * RATE // 1000
             check_spans(name, content, frames / RATE)
-            timelines = _timelines(content, speaker if has_speaker else "")
+            standard = in_standard_spelling(content)
+            timelines = _timelines(content, standard, speaker if has_speaker else "")
             fields = fields_of(content)
             split = sentence_splits.split_of(member.split, content.get("sentence"), self._held_out)
             if split == sentence_splits.EXTRA:
                 self.speakers_in_extra.add(speaker)
             cuts = clips.cuts_of(self.form, content, frames / RATE)
+            standard_cuts = standard and clips.cuts_of(self.form, standard, frames / RATE)
             digits = max(4, len(str(len(cuts))))  # So that ids sort.
             for number, (start, end, text, *label) in enumerate(cuts):
                 if label == [""] and not has_speaker:
@@ -111,6 +120,7 @@ class Snapshot:
                     first=round(start * RATE),
                     last=min(round(end * RATE), frames),
                     text=text or "",
+                    standard_text=(standard_cuts[number][2] or "") if standard_cuts else "",
                     text_state=texts.NONE if text is None else content["text_state"],
                     fields=fields,
                     timelines=timelines,
@@ -126,11 +136,12 @@ class Snapshot:
                 yield clip
 
 
-def _timelines(content: Content, speaker: str) -> dict[str, Timeline]:
+def _timelines(content: Content, standard: Content | None, speaker: str) -> dict[str, Timeline]:
     # Where no turns were found, all the speech is a known speaker's.
     undivided = [[start, end, speaker] for start, end in content["speech"] if speaker]
     return {
         "segments": Timeline(content["segments"]),
         "pieces": Timeline(content["pieces"]),
+        "standard_pieces": Timeline(standard["pieces"] if standard else []),
         "turns": Timeline(content["turns"] or undivided),
     }

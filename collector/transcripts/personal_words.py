@@ -13,7 +13,7 @@ from collector.transcripts.models import Transcript
 from collector.transcripts.scoring import outputs
 from collector.transcripts.scoring.models import Output
 
-DRAFT_FIELDS = ("text", "pieces", "words", "matched")
+DRAFT_FIELDS = ("text", "standard_text", "pieces", "words", "matched")
 
 
 def mask_of(recording_pk: int) -> Mask | None:
@@ -83,6 +83,7 @@ def mask_draft(instance: Draft, **_signal: object) -> None:
         pieces = mask.pieces(whole)
         instance.words = mask.words(instance.words, whole)
         instance.text = " ".join(piece[2].strip() for piece in pieces)
+        instance.standard_text = ""  # Its words cannot be matched with the marked ones.
         instance.pieces = instance.pieces and pieces
         instance.matched = [word for word in instance.matched if mask.remark(word) == word]
 

@@ -12,6 +12,7 @@ USE = (
     "It has turns alone, with no text and no audio: one file under `rttm/` for each line of "
     "`clips.jsonl`, and all of them in `turns.tsv`. Labels are local to a recording."
 )
+TEXT_FIELDS = ("text", "standard_text", "text_state")
 
 
 def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
@@ -19,7 +20,7 @@ def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
     for clip in snapshot.every_clip(with_audio=False):
         turns = clip.within("turns")
         yield rttm_entry(clip, turns)
-        row = {key: value for key, value in clip.row().items() if not key.startswith("text")}
+        row = {key: value for key, value in clip.row().items() if key not in TEXT_FIELDS}
         tables.json_line("clips.jsonl", row)
         for start, end, label in turns:
             tables.line("turns.tsv", f"{clip.id}\t{start:.3f}\t{end:.3f}\t{label}")
