@@ -11,7 +11,7 @@ from django.utils.text import get_text_list
 from django.utils.translation import gettext_lazy as _
 
 from accounts.codes import new_code
-from collector.core.prepared import prepared
+from collector.campaigns import locks
 from qc.flags import DEEP_CHECKS, NEED_TRANSCRIPT
 from qc.rules import REQUIRED_S, Rules
 from stimuli.models import Stimulus
@@ -110,14 +110,7 @@ class Campaign(models.Model):
 
     def lock(self) -> None:
         """Wait for all else that changes this campaign's credit. Call it in a transaction."""
-        _lock_row(self.pk)
-
-
-@prepared
-def _lock_row(pk: int) -> models.QuerySet[Campaign, int]:
-    return (
-        Campaign.objects.filter(pk=pk).select_for_update(no_key=True).values_list("pk", flat=True)
-    )
+        locks.take_alone(self.pk)
 
 
 class Language(models.Model):
@@ -323,6 +316,10 @@ class Speaker(models.Model):
     @property
     def is_paused(self) -> bool:
         return bool(self.paused_at or (self.merged_into and self.merged_into.paused_at))
+
+    def lock(self) -> None:
+        """Wait for all else that changes this person's credit. Call it in a transaction."""
+        locks.share(self.campaign_id, self.pk)
 
     def same_person(self) -> "models.QuerySet[Speaker]":
         """Return this speaker and all who are merged with them."""

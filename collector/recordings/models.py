@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from collector.campaigns import locks
 from collector.campaigns.models import Campaign, ConsentVersion, PoolEntry, Speaker
 from qc.rules import Finding
 from stimuli.models import Stimulus
@@ -109,6 +110,10 @@ class Recording(models.Model):
     @property
     def working_name(self) -> str:
         return f"working/{self.uuid.hex[:2]}/{self.uuid}.wav"
+
+    def lock(self) -> None:
+        """Share the campaign's lock, and hold the person's. Call it in a transaction."""
+        locks.share(self.campaign_id, self.speaker_id)
 
 
 class Origin(models.Model):
