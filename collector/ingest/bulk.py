@@ -131,7 +131,7 @@ def _save_files(recording: Recording, item: Item, samples: Samples) -> None:
     working = originals.wav_file(samples)
     files.save(recording.working_name, working)
     if originals.is_whole(item):
-        with item.path.open("rb") as file:
+        with item.open() as file:
             files.save(recording.original_name, File(file))
     else:
         files.save(recording.original_name, working)

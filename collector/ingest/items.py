@@ -1,8 +1,9 @@
 """Defines what every reader of a collection yields, whatever the layout. Uses no database."""
 
+import io
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 
 @dataclass(frozen=True)
@@ -11,8 +12,18 @@ class Person:
 
     key: str  # Their id in the collection.
     gender: str = "undisclosed"  # One of Speaker.Gender's values.
-    age_band: str = ""  # Like "20-29".
+    age_band: str = ""  # As given: "18-30", "60+", or an exact age.
     answers: dict[str, str] = field(default_factory=dict)  # Other profile columns, as written.
+
+
+@dataclass(frozen=True)
+class Embedded:
+    """Where in a Parquet file an audio file lies. `data` is read only when it is needed."""
+
+    column: str
+    row: int
+    size: int
+    data: bytes = field(default=b"", repr=False)
 
 
 @dataclass(frozen=True)
@@ -35,8 +46,14 @@ class Item:
     split: str = ""
     domain: str = ""
     captions: str = ""  # "manual" or "automatic".
+    video_channel: str = ""
     has_video: bool = False
     is_owned: bool = True  # False where the collection itself says that it is not.
+    embedded: Embedded | None = None  # If `path` is a table that holds the audio.
+
+    def open(self) -> BinaryIO:
+        """Open the audio file, which need not be the one at `path`."""
+        return io.BytesIO(self.embedded.data) if self.embedded else self.path.open("rb")
 
 
 @dataclass(frozen=True)
@@ -45,3 +62,8 @@ class Problem:
 
     where: str
     cause: str
+
+
+@dataclass(frozen=True)
+class NotRead(Problem):
+    """A file, column or tier that is passed over, although no recording is lost with it."""

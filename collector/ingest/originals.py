@@ -25,7 +25,7 @@ def is_whole(item: Item) -> bool:
 @contextmanager
 def open_original(item: Item) -> Iterator[File]:
     """Open the item's file, or a WAV of its span."""
-    with item.path.open("rb") as file:
+    with item.open() as file:
         yield File(file) if is_whole(item) else wav_file(cut_span(decode_file(item.path), item))
 
 
