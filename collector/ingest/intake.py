@@ -195,7 +195,7 @@ def _store_annotations(arrivals: list[StoredItem]) -> None:
                 recording=recording,
                 key=one_line(item.key)[:500],
                 domain=one_line(item.domain)[:100],
-                channel=one_line(item.video_channel)[:200],
+                video_channel=one_line(item.video_channel)[:200],
                 captions=item.captions,
                 words=words,
                 has_text=bool(text or words),

@@ -127,7 +127,7 @@ class Origin(models.Model):
     key = models.CharField(max_length=500)  # Its id in the source.
     domain = models.CharField(max_length=100, blank=True)
     # Its video's, if a collection names one. A video that is its own source has it there.
-    channel = models.CharField(max_length=200, blank=True, db_default="")
+    video_channel = models.CharField(max_length=200, blank=True, db_default="")
     captions = models.CharField(max_length=10, choices=Captions, blank=True)
     words = models.JSONField(default=list)  # The captions: [start_s, end_s, word]
     # What it came with is never made again, or replaced, by a model.

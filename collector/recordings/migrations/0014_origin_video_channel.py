@@ -12,7 +12,7 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(
             model_name='origin',
-            name='channel',
+            name='video_channel',
             field=models.CharField(blank=True, db_default='', max_length=200),
         ),
     ]
