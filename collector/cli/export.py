@@ -28,7 +28,7 @@ GO_AHEAD = "To go ahead now, add --unfinished leave-out or --unfinished include.
     "layout",
     metavar="NAME",
     required=True,
-    help="wav, huggingface, kaldi, nemo, lhotse, commonvoice, sstt or turns.",
+    help="wav, huggingface, parquet, kaldi, nemo, lhotse, commonvoice, sstt or turns.",
 )
 @click.option(
     "--out",

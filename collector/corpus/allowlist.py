@@ -43,6 +43,7 @@ CLIP_FIELDS = (
     "standard_text",
     "text_state",
     "turn_label",
+    "code_switched",
 )
 RECORDING_FIELDS = (
     "stimulus",
@@ -50,6 +51,9 @@ RECORDING_FIELDS = (
     "style",
     "flags",
     "quality",
+    "snr_db",
+    "caption_overlap",
+    "frequent_overlap",
     "source",
     "source_address",
     "domain",

@@ -356,7 +356,7 @@ def _content_entries(archive: Archive, progress: Progress, root: str) -> Iterato
         release.statistics = _statistics(release, lambda: progress(release.recordings))
     archive.audio_note = datasheet.audio_note(archive, snapshot)
     archive.datasheet = datasheet.render(archive, snapshot, release.statistics, len(recalled))
-    yield text_entry("README.md", archive.datasheet)
+    yield text_entry("README.md", snapshot.front_matter + archive.datasheet)
 
 
 def _statistics(release: Release, tick: Callable[[], None]) -> str:

@@ -20,6 +20,7 @@ from collector.releases.content import ROUNDING_S, Content, Unfit
 from qc.audio.segmentation import segments as cut_at_pauses
 from qc.audio.wav import RATE, SAMPLE_BYTES
 from qc.rules import Rules
+from qc.speech.languages import is_code_switched
 
 BLOCK = 1 << 20
 Spans = Sequence[Sequence[float]]
@@ -146,10 +147,7 @@ class Clip:
         return [span for span in moved if span[1] - span[0] >= 0.001]
 
     def row(self) -> dict[str, Any]:
-        """Return the clip's metadata for a manifest.
-
-        It is flat and has no nulls, so that a loader finds the same types in every split.
-        """
+        """Return the clip's metadata for a manifest. It is flat, and only a measure can be null."""
         own = {
             "id": self.id,
             "recording": self.recording,
@@ -162,8 +160,8 @@ class Clip:
             "standard_text": self.standard_text,
             "text_state": self.text_state,
             "turn_label": self.label,
+            "code_switched": is_code_switched(self.text, self.language),
         }
-        # Quality can be null.
         shared = {key: value for key, value in self.fields.items() if key != "quality"}
         # Prefixed, since a coordinator's question could be called anything.
         profile = {f"speaker_{key}": value for key, value in self.profile.items()}

@@ -23,6 +23,7 @@ from collector.transcripts.held_out import imported_readings
 
 # Models round their times, so a span may end this much after the last sample.
 ROUNDING_S = 0.05
+MEASURES = ("snr_db", "caption_overlap", "frequent_overlap")
 
 
 class Unfit(Refusal):
@@ -59,6 +60,7 @@ class Content(TypedDict):
     silenced: list[list[float]]  # Marked as personal information.
     flags: list[str]
     quality: float | None
+    measures: NotRequired[dict[str, float]]  # Those of MEASURES that it has.
     stimulus: str
     question: str
     language: NotRequired[str]  # Older releases have none, as a recording's could not change.
@@ -86,6 +88,8 @@ def contents_of(pks: Collection[int], parts: Mapping[int, list[Passage]]) -> dic
         "stimulus__name",
         "stimulus__text",
         "language",
+        "draft__caption_overlap",
+        "draft__frequent_overlap",
     )
     contents = {
         pk: Content(
@@ -101,12 +105,19 @@ def contents_of(pks: Collection[int], parts: Mapping[int, list[Passage]]) -> dic
             silenced=texts[pk].personal,
             flags=allowlist.flags(name for (name,) in flags[pk]),
             quality=quality,
+            measures={
+                name: round(float(value), 3)
+                for name, value in zip(
+                    MEASURES, [(figures or {}).get("snr_db"), *overlaps], strict=True
+                )
+                if value is not None
+            },
             # A Flickr30k picture's id is its file's stem.
             stimulus=f"question-{stimulus}" if question else PurePosixPath(picture or "").stem,
             question=question or "",
             language=language,
         )
-        for pk, uuid, figures, quality, stimulus, picture, question, language in rows
+        for pk, uuid, figures, quality, stimulus, picture, question, language, *overlaps in rows
     }
     read = Recording.objects.filter(pk__in=contents, is_read=True)
     for pk, stimulus, key in read.values_list("pk", "stimulus", "stimulus__sentence_key"):
@@ -146,6 +157,7 @@ def fields_of(content: Content) -> dict[str, Any]:
     """Return the fields that a recording's clips may carry, whenever it was frozen."""
     flags = "|".join(allowlist.flags(content["flags"]))
     frozen = {**content, **content.get("origin", RECORDED_HERE), "flags": flags}
+    frozen |= dict.fromkeys(MEASURES) | content.get("measures", {})
     # Nobody here knows how imported speech came about.
     frozen["style"] = (
         "read" if "sentence" in content else "" if "origin" in content else "spontaneous"

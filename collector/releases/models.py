@@ -17,7 +17,11 @@ def new_pseudonym() -> str:
 
 
 class Release(models.Model):
-    """A frozen, versioned snapshot of a campaign's corpus."""
+    """A frozen, versioned snapshot of a campaign's corpus.
+
+    A draft is a trial of one. It fixes no split and is numbered apart, and its rows are kept only
+    so that recalls reach its copies.
+    """
 
     class State(models.TextChoices):
         FREEZING = "freezing"
@@ -26,6 +30,7 @@ class Release(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="releases")
     number = models.PositiveIntegerField()
+    is_draft = models.BooleanField(default=False, db_default=False)
     revision = models.PositiveIntegerField(default=0)
     state = models.CharField(max_length=10, choices=State, default=State.FREEZING)
     language = models.CharField(max_length=12, blank=True, db_default="")  # Blank for all.
@@ -40,7 +45,9 @@ class Release(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["campaign", "number"], name="one_release")]
+        constraints = [
+            models.UniqueConstraint(fields=["campaign", "is_draft", "number"], name="one_release")
+        ]
 
     @property
     def version(self) -> str:
@@ -165,11 +172,16 @@ class Archive(models.Model):
         NONE = "none", "No audio: ids and annotations"
         ALL = "all", "All audio: we may share others' media"
 
+    class Rate(models.TextChoices):
+        WORKING = "16000", "16 kHz, for recognition"
+        ORIGINAL = "original", "As recorded, for speech synthesis"
+
     release = models.ForeignKey(Release, models.CASCADE, related_name="archives")
     revision = models.PositiveIntegerField()
     layout = models.CharField(max_length=20)
     form = models.CharField(max_length=10)
     audio = models.CharField(max_length=5, choices=Audio, default="owned", db_default="owned")
+    rate = models.CharField(max_length=8, choices=Rate, default="16000", db_default="16000")
     is_stored = models.BooleanField(default=True)
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     done = models.PositiveIntegerField(default=0)

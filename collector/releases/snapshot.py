@@ -31,6 +31,7 @@ class Snapshot:
         self.release = release = archive.release
         self.form, self.audio, self._progress = archive.form, archive.audio, progress
         self.root = root  # Goes before each path in a manifest.
+        self.front_matter = ""  # Goes before the datasheet in README.md.
         self.language_names = dict(release.campaign.languages.values_list("code", "name"))
         self.languages: Counter[str] = Counter()  # Recordings, by code.
         present = release.members.filter(voice__in=release.items.values("voice"))

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 import regex
 
+from qc.scoring.normalisation import TAG
+
 _WHISPER_SPELLING = {"jv": "jw", "nb": "no", "fil": "tl"}
 
 # One spoken language under two names, or neighbours that Whisper often hears as the larger one.
@@ -27,6 +29,7 @@ _WRITTEN_IN = {
 }  # fmt: skip
 # Of a draft's letters. The rest may be English words, which speakers borrow freely.
 MIN_OWN_SCRIPT = 0.25
+_NOT_A_LETTER = regex.compile(r"[\P{L}\p{Script=Common}]+")
 
 
 def primary(language: str) -> str:
@@ -67,6 +70,17 @@ def in_wrong_script(text: str, language: str) -> bool:
     own = sum(_count(letters, script) for script in scripts)
     borrowed = 0 if "Latn" in scripts else _count(letters, "Latn")
     return 2 * own < len(letters) - borrowed or own < MIN_OWN_SCRIPT * len(letters)
+
+
+def is_code_switched(text: str, language: str) -> bool:
+    """Return whether a text, without its tags, has a letter outside its language's scripts.
+
+    Where those are not known, Latin letters among others count.
+    """
+    letters = _NOT_A_LETTER.sub("", TAG.sub(" ", text))
+    if scripts := scripts_of(language):
+        return sum(_count(letters, script) for script in scripts) < len(letters)
+    return 0 < _count(letters, "Latn") < len(letters)
 
 
 def _count(letters: str, script: str) -> int:

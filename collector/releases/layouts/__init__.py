@@ -10,6 +10,7 @@ from collector.releases.layouts import (
     kaldi,
     lhotse,
     nemo,
+    parquet,
     sstt,
     turns,
     wav,
@@ -18,6 +19,7 @@ from collector.releases.layouts import (
 LAYOUTS = {
     "wav": wav,
     "huggingface": huggingface,
+    "parquet": parquet,
     "kaldi": kaldi,
     "nemo": nemo,
     "lhotse": lhotse,

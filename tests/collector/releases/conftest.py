@@ -17,3 +17,13 @@ def speaker(campaign):
 @pytest.fixture
 def out(tmp_path):
     return tmp_path / "exports" / "corpus"
+
+
+@pytest.fixture
+def datasets(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_DATASETS_OFFLINE", "1")
+    monkeypatch.setenv("USE_TORCH", "0")  # or it loads PyTorch wherever that is installed
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
+    import datasets
+
+    return datasets

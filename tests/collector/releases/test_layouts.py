@@ -47,12 +47,7 @@ def test_wav(campaign, made, out):
         assert_is_source(row, (out / row["file"]).read_bytes(), made)
 
 
-def test_datasets_loads_huggingface(campaign, made, out, tmp_path, monkeypatch):
-    monkeypatch.setenv("HF_DATASETS_OFFLINE", "1")
-    monkeypatch.setenv("USE_TORCH", "0")  # or it loads PyTorch wherever that is installed
-    monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
-    import datasets
-
+def test_datasets_loads_huggingface(campaign, made, out, tmp_path, datasets):
     export(campaign, out, "huggingface")
     loaded = datasets.load_dataset("audiofolder", data_dir=str(out), cache_dir=tmp_path / "cache")
     assert set(loaded) == {"train", "validation", "test"}
