@@ -21,6 +21,9 @@ def flag_duplicates(search: fingerprint_index.Search) -> list[Recording]:
     """
     found = search.conclude()
     scheduling.request_copy_searches(found)
+    for recording, others in found.items():
+        for other in imports.other_channels(recording, others):
+            del others[other]
     same_file = defaultdict(list)
     for stored in Recording.objects.filter(sha256__in={recording.sha256 for recording in found}):
         same_file[stored.campaign_id, stored.sha256].append(stored)

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import BinaryIO, cast
 
-from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils import timezone
 
@@ -33,7 +32,6 @@ from collector.recordings import credit
 from collector.recordings.models import Flag, Measurement, Recording, Segment
 from qc.audio import analysis
 from qc.audio.decode import Refused, decode
-from qc.audio.wav import wav_bytes
 from qc.flags import Stage, raised_by
 from qc.rules import Rules
 from qc.weights import ModelUnavailable
@@ -61,7 +59,7 @@ def check(lease: Lease) -> None:
     result = _analyse(recording, lease)
     search = None
     if isinstance(result, analysis.Analysis):
-        files.save(recording.working_name, ContentFile(wav_bytes(result.samples)))
+        working_copies.save(recording, result.samples)
         search = fingerprint_index.Search(recording.campaign_id, [(recording, result.fingerprint)])
     try:
         _commit(recording, result, search, lease)
@@ -80,11 +78,10 @@ def remake_working_copy(lease: Lease) -> None:
     if recording := rows.first():
         with files.reading_verified(recording.original_name, recording.sha256) as original:
             samples = decode(cast(BinaryIO, original.file), Rules().unlimited(), lease.extend)
-        working = ContentFile(wav_bytes(samples))
-        files.save(recording.working_name, working)
+        size = working_copies.save(recording, samples)
         if not rows.exists():
             files.delete(recording.working_name)
-        elif not working_copies.fits(recording, working.size):
+        elif not working_copies.fits(recording, size):
             _check_again(recording)
     lease.finish()
 

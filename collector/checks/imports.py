@@ -4,6 +4,7 @@ An import earns nothing and so cannot cheat, which is why fewer of its flags hol
 """
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -38,6 +39,20 @@ def copy_holds(later: Recording, first: Recording, shared_s: float) -> bool:
     if later.source_id is None or first.source_id is None:
         return True
     return shared_s * 2000 >= (later.voiced_ms or 0)
+
+
+def other_channels(recording: Recording, others: Collection[Recording]) -> list[Recording]:
+    """Return those of `others` that were taken from another channel of the recording's file.
+
+    Each side of a call leaks into the other, which does not make it a copy.
+    """
+    beside = {it.pk: it for it in others if it.source_id and it.source_id == recording.source_id}
+    if not beside:
+        return []
+    origins = Origin.objects.filter(pk__in=[recording.pk, *beside], channel__isnull=False)
+    sides = {pk: side for pk, *side in origins.values_list("pk", "file_digest", "channel")}
+    file, channel = sides.get(recording.pk, ("", None))
+    return [beside[pk] for pk, side in sides.items() if side[0] == file and side[1] != channel]
 
 
 def clamp_spans(spans: Spans, duration_s: float) -> Spans:

@@ -3,7 +3,7 @@
 import wave
 from contextlib import suppress
 
-import numpy as np
+from django.core.files import File
 from django.db import transaction
 
 from collector.checks.jobs import REMAKE_WORKING_COPY
@@ -11,10 +11,12 @@ from collector.core.refusals import Outage
 from collector.core.storage import files, store
 from collector.jobs import queue
 from collector.recordings.models import Recording
-from qc.audio.samples import Clip
+from qc.audio import spool
+from qc.audio.samples import Clip, Samples
 from qc.audio.wav import HEADER_BYTES, RATE, SAMPLE_BYTES, wav_header
 
 BYTES_A_MS = RATE * SAMPLE_BYTES // 1000
+READ_AT_ONCE = 30 * RATE
 
 
 def expected_size(duration_ms: int) -> int:
@@ -50,9 +52,16 @@ def request_remake(recording_pk: int) -> None:
         queue.enqueue_next(REMAKE_WORKING_COPY, recording_pk)
 
 
+def save(recording: Recording, samples: Samples) -> int:
+    """Store samples as a recording's working copy, and return its size."""
+    content = File(spool.WavFile(samples))
+    files.save(recording.working_name, content)
+    return content.size
+
+
 def load_clip(recording: Recording) -> Clip:
     """Read a recording's working copy, with the spans of speech that the fast lane found."""
     require_whole(recording)
     with files.reading(recording.working_name) as file, wave.open(file, "rb") as audio:
-        samples = np.frombuffer(audio.readframes(audio.getnframes()), "<i2")
+        samples = spool.gather(iter(lambda: audio.readframes(READ_AT_ONCE), b""))
     return Clip(samples, recording.measurement.figures["speech"])

@@ -95,7 +95,8 @@ def command(
     except ModelUnavailable as error:
         raise click.ClickException(str(error)) from error
     except BrokenExecutor as error:
-        raise click.ClickException("A worker died, perhaps for memory: lower --jobs.") from error
+        message = "The workers could not start, perhaps for memory: lower --jobs."
+        raise click.ClickException(message) from error
     if plan:
         _finish_deep(done, plan, as_json)
     if not as_json:

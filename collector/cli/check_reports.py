@@ -1,5 +1,6 @@
 """Checks files on several cores and reports on each, in the order given."""
 
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -8,14 +9,14 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from collector.core.parallel import in_processes
+from collector.core.parallel import CRASHED, in_processes
 from qc.audio.analysis import analyse, warm_up
 from qc.audio.decode import Refused
 from qc.audio.fingerprint import Fingerprint
 from qc.audio.rhythm import Rhythm
 from qc.audio.samples import Clip
 from qc.audio.segmentation import Span
-from qc.audio.wav import wav_bytes
+from qc.audio.spool import WavFile
 from qc.duplicates import MemoryIndex, MemoryRhythmIndex
 from qc.rules import Rules, findings
 from qc.weights import ModelUnavailable
@@ -71,7 +72,8 @@ def check_files(
     size = min(DEEP_BATCH, -(-len(files) // jobs)) if plan else 1
     tasks = list(zip(files, wavs, strict=True))
     batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
-    with in_processes(partial(_check_batch, rules=rules, plan=plan), batches, jobs) as checked:
+    work, crashed = partial(_check_batch, rules=rules, plan=plan), partial(_crashed, plan=plan)
+    with in_processes(work, batches, jobs, crashed) as checked:
         yield _with_duplicates(chain.from_iterable(checked))
 
 
@@ -85,6 +87,15 @@ def _check_batch(
         if plan and each.clip:
             each.rhythm = Rhythm.of(Clip(each.clip.samples, each.rhythm_spans))
         each.clip = None  # too large to send back
+    return checked
+
+
+def _crashed(task: tuple[Path, Path | None], plan: "Plan | None") -> list[Checked]:
+    checked = [Checked(Report(str(task[0]), flags=["unreadable"], error=CRASHED, failed=True))]
+    if plan:
+        from collector.cli.check_deep import DeepResult
+
+        checked[0].deep = DeepResult()
     return checked
 
 
@@ -104,7 +115,8 @@ def _check_file(file: Path, wav: Path | None, rules: Rules) -> Checked:
     report = Report(str(file), segments=analysis.segments, flags=flags, **measured)
     if wav:
         try:
-            wav.write_bytes(wav_bytes(analysis.samples))
+            with wav.open("wb") as out:
+                shutil.copyfileobj(WavFile(analysis.samples), out)
             report.wav = str(wav)
         except OSError as error:
             report.error, report.failed = f"Cannot write {wav}: {error.strerror}", True

@@ -91,7 +91,7 @@ def command(
     except OSError as error:
         raise click.ClickException(printable(f"{error} {RESUME}")) from error
     except BrokenExecutor as error:
-        message = f"A worker died, perhaps for memory: lower --jobs. {RESUME}"
+        message = f"The workers could not start, perhaps for memory: lower --jobs. {RESUME}"
         raise click.ClickException(message) from error
     if as_json:
         about = {"source": source.name, "layout": layout, "dry_run": dry_run}
@@ -120,7 +120,7 @@ def _take_in(
         else partial(bulk.measure_and_store, rules=source.campaign.rules)
     )
     errors = Console(stderr=True)
-    with in_processes(work, tasks, jobs, start_django, TASKS_AHEAD) as done:
+    with in_processes(work, tasks, jobs, bulk.crash_problems, start_django, TASKS_AHEAD) as done:
         shown = track(
             done,
             "Checking",

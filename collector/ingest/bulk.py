@@ -4,26 +4,28 @@ Worker processes decode, measure and store the files, without the database. The 
 commits the rows and judges them as the fast lane would have.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from uuid import UUID
 
-from django.core.files import File
 from django.db import transaction
 from django.utils import timezone
 
-from collector.checks import fast_lane, fingerprint_index
+from collector.checks import fast_lane, fingerprint_index, working_copies
+from collector.core.parallel import CRASHED
 from collector.core.refusals import Outage
 from collector.core.storage import files
 from collector.ingest import intake, originals
 from collector.ingest.intake import StoredItem
 from collector.ingest.items import Item, Problem
+from collector.ingest.originals import Audio
 from collector.ingest.plan import PlannedItem, Summary, Task
 from collector.recordings.models import Recording, Source
 from qc.audio.analysis import Analysis, analyse_samples
 from qc.audio.decode import Refused
-from qc.audio.samples import RATE, Samples
+from qc.audio.samples import Samples
 from qc.files.text import one_line
 from qc.rules import Rules
 
@@ -51,14 +53,13 @@ def measure_and_store(task: Task, rules: Rules) -> list[MeasuredItem | Problem]:
     """
     saves: list[Future[None]] = []
 
-    def measure_item(uuid: UUID, item: Item, samples: Samples) -> MeasuredItem:
+    def measure_item(uuid: UUID, item: Item, audio: Audio) -> MeasuredItem:
+        samples = audio.working()
         analysis = analyse_samples(samples, rules.for_imports())
-        if originals.is_whole(item):
-            with originals.open_original(item) as original:
-                recording = originals.new_recording(uuid, original)
-        else:
-            recording = originals.new_recording(uuid, originals.wav_file(samples))
-        saves.append(writers.submit(_save_files, recording, item, samples))
+        with originals.open_original(item, audio) as original:
+            recording = originals.new_recording(uuid, original)
+        wait(saves[-2 * WRITERS : -WRITERS])  # Or slow storage would let samples pile up.
+        saves.append(writers.submit(_save_files, recording, item, audio, samples))
         without_samples = replace(analysis, samples=samples[:0].copy())
         return MeasuredItem(item, analysis.measurements.duration_s, recording, without_samples)
 
@@ -74,9 +75,12 @@ def measure_and_store(task: Task, rules: Rules) -> list[MeasuredItem | Problem]:
 
 def measure_lengths(task: Task) -> list[MeasuredItem | Problem]:
     """Decode a task's items only to find their lengths, for a dry run."""
-    return list(
-        _measure_each(task, lambda _, item, samples: MeasuredItem(item, len(samples) / RATE))
-    )
+    return list(_measure_each(task, lambda _, item, audio: MeasuredItem(item, audio.duration_s)))
+
+
+def crash_problems(of_one_file: list[PlannedItem]) -> list[MeasuredItem | Problem]:
+    """Return a Problem for each item of a file that killed its worker."""
+    return [_problem(item, CRASHED) for _, item in of_one_file]
 
 
 def commit_in_batches(
@@ -100,41 +104,43 @@ def commit_in_batches(
 
 
 def _measure_each(
-    task: Task, measure_item: Callable[[UUID, Item, Samples], MeasuredItem]
+    task: Task, measure_item: Callable[[UUID, Item, Audio], MeasuredItem]
 ) -> Iterator[MeasuredItem | Problem]:
-    """Decode each file once, and yield a result or a Problem for each of its items."""
+    """Decode each channel of each file once, and yield a result or a Problem for each item."""
     for of_one_file in task:
-        try:
-            samples = originals.decode_file(of_one_file[0][1].path)
-        except Exception as error:  # One file must not stop the others.
-            yield from (_problem(wanted, error) for wanted in of_one_file)
-            continue
+        alike = defaultdict(list)
         for uuid, item in of_one_file:
+            alike[item.channel, originals.is_whole(item)].append((uuid, item))
+        for wanted in alike.values():
             try:
-                yield measure_item(uuid, item, originals.cut_span(samples, item))
-            except Exception as error:
-                yield _problem((uuid, item), error)
+                audio = Audio.of(wanted[0][1])
+            except Exception as error:  # One file must not stop the others.
+                yield from (_problem(item, _cause(error)) for _, item in wanted)
+                continue
+            for uuid, item in wanted:
+                try:
+                    yield measure_item(uuid, item, audio.cut(item))
+                except Exception as error:
+                    yield _problem(item, _cause(error))
 
 
-def _problem(wanted: PlannedItem, error: Exception) -> Problem:
-    key, name = wanted[1].key, wanted[1].path.name
+def _cause(error: Exception) -> str:
     if isinstance(error, Refused):
-        cause = str(error)
-    elif isinstance(error, OSError):
-        cause = f"Cannot read the file: {error.strerror or error}"
-    else:
-        cause = f"Cannot check the file: {error!r}"
+        return str(error)
+    if isinstance(error, OSError):
+        return f"Cannot read the file: {error.strerror or error}"
+    return f"Cannot check the file: {error!r}"
+
+
+def _problem(item: Item, cause: str) -> Problem:
+    key, name = item.key, item.path.name
     return Problem(key if name in key else f"{key} ({name})", cause)
 
 
-def _save_files(recording: Recording, item: Item, samples: Samples) -> None:
-    working = originals.wav_file(samples)
-    files.save(recording.working_name, working)
-    if originals.is_whole(item):
-        with item.open() as file:
-            files.save(recording.original_name, File(file))
-    else:
-        files.save(recording.original_name, working)
+def _save_files(recording: Recording, item: Item, audio: Audio, working: Samples) -> None:
+    working_copies.save(recording, working)
+    with originals.open_original(item, audio) as original:
+        files.save(recording.original_name, original)
 
 
 def _commit(source: Source, batch: list[MeasuredItem], summary: Summary) -> None:

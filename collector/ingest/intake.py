@@ -202,6 +202,8 @@ def _store_annotations(arrivals: list[StoredItem]) -> None:
                 has_turns=bool(given),
                 sentence_key=sentence_key(text) if 0 < len(text) <= MAX_LENGTH else "",
                 has_video=item.has_video,
+                channel=item.channel,
+                file_digest="" if item.channel is None else originals.file_digest(item.path),
             )
         )
     Origin.objects.bulk_create(origins)

@@ -28,7 +28,7 @@ class Embedded:
 
 @dataclass(frozen=True)
 class Item:
-    """One recording to import: a file, or a span or a channel of one, with what is known about it."""
+    """One recording to import: a file, or a span or a channel of one, and what is known of it."""
 
     key: str  # Unique in its source, and the same on every run.
     path: Path  # Already known to be inside the collection.

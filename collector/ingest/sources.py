@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from collector.ingest.items import Item
 from collector.recordings.models import Recording, Source
 from collector.releases import recalls
 from qc.audio.decode import Refused
+from qc.audio.samples import RATE
 from qc.files.text import one_line
 
 PREFIX = "collection:"
@@ -120,12 +123,13 @@ def _has_same_audio(source: Source, sample: list[Item], given: SourceDetails) ->
         return not given.name and bool(identity.erased_ids(items))
     # A span costs a whole file's decoding, so one has to do.
     tried = [uuid for uuid in kept if originals.is_whole(items[uuid])] or list(kept)[:1]
-    return sum(_sha256(items[uuid]) == kept[uuid] for uuid in tried) * 2 > len(tried)
+    return sum(kept[uuid] in _hashes(items[uuid]) for uuid in tried) * 2 > len(tried)
 
 
-def _sha256(item: Item) -> str:
-    try:
+def _hashes(item: Item) -> Iterator[str]:
+    """Yield each hash that the item's stored original may have."""
+    with suppress(OSError, Refused):  # The run itself will name the file.
         with originals.open_original(item) as original:
-            return files.sha256(original)
-    except (OSError, Refused):  # The run itself will name the file.
-        return ""
+            yield files.sha256(original)
+        if not originals.is_whole(item):  # Earlier versions kept every span at 16 kHz.
+            yield files.sha256(originals.Audio.of(item, RATE).cut(item).wav())

@@ -136,6 +136,9 @@ class Origin(models.Model):
     # Of a short text, in case the campaign's speakers read the same sentence.
     sentence_key = models.CharField(max_length=32, blank=True, db_default="", db_index=True)
     has_video = models.BooleanField(default=False)  # In the original.
+    # For one channel of a file: its number, from 0, and what the file's other channels share.
+    channel = models.PositiveSmallIntegerField(null=True)
+    file_digest = models.CharField(max_length=16, blank=True, db_default="")
 
 
 class Measurement(models.Model):

@@ -1,22 +1,25 @@
 """Run the fast lane: everything that is measured on every recording."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from qc.audio import levels, silero
+from qc.audio import levels, silero, spool
 from qc.audio.background import background_frames
 from qc.audio.bandwidth import Bandwidth
 from qc.audio.decode import Progress, decode
 from qc.audio.fingerprint import Fingerprint, band_energies, find_landmarks
-from qc.audio.samples import FRAMES_PER_S, RATE, Floats, Mask, Samples
+from qc.audio.samples import FRAME, FRAMES_PER_S, RATE, Floats, Mask, Samples
 from qc.audio.segmentation import Span, segments
-from qc.audio.spectra import BLOCK, spectra
+from qc.audio.spectra import BLOCK, CHUNK, HOP, spectra
 from qc.audio.voice_activity import runs, voiced_frames, webrtc_frames, with_masked_edges
 from qc.audio.voice_traits import pitched_ratio
 from qc.rules import Measurements, Rules
+
+STEP = math.lcm(FRAME, CHUNK)  # Pieces start where a frame and a chunk both do.
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,15 @@ class Analysis:
     samples: Samples
     measurements: Measurements
     segments: list[Span]
+    fingerprint: Fingerprint
+
+
+class _Speech(NamedTuple):
+    """What was found in one piece of a recording."""
+
+    powers: Floats
+    voiced: Mask
+    behind: Mask
     fingerprint: Fingerprint
 
 
@@ -42,12 +54,31 @@ def analyse(source: Path | BinaryIO, rules: Rules, progress: Progress | None = N
 
 
 def analyse_samples(samples: Samples, rules: Rules, progress: Progress | None = None) -> Analysis:
+    """Measure working audio. What is too long for memory is heard in pieces of equal length."""
+    count = math.ceil(len(samples) / spool.IN_MEMORY)
+    size = math.ceil(len(samples) / count / STEP) * STEP
+    found = [
+        _find_speech(piece, number * size, rules, progress)
+        for number, piece in enumerate(spool.blocks(samples, size))
+    ]
+    powers, voiced, behind, fingerprints = zip(*found, strict=True)
+    measurements = _measure(samples, *map(np.concatenate, (powers, voiced, behind)))
+    spool.release(samples)
+    return Analysis(
+        samples=samples,
+        measurements=measurements,
+        segments=segments(measurements.speech, measurements.duration_s, rules),
+        fingerprint=Fingerprint(np.concatenate([each.landmarks for each in fingerprints])),
+    )
+
+
+def _find_speech(samples: Samples, start: int, rules: Rules, progress: Progress | None) -> _Speech:
+    """Find the speech in the piece that begins at sample `start` of its recording."""
     powers = levels.frame_powers(samples)
     gain = levels.normal_gain(powers)
     centred = levels.without_offset(samples)
-    probabilities, energies = _scan_spectra(centred, gain, progress)
+    probabilities, energies = _scan_spectra(centred, start, gain, progress)
     voiced = voiced_frames(webrtc_frames(centred, gain), probabilities)
-    del centred  # Hours of audio leave room for one copy at a time.
     voiced = _add_speech_near_bursts(samples, powers, voiced)
     voiced = with_masked_edges(voiced, levels.snr_db(powers, voiced))
     behind = np.zeros_like(voiced)
@@ -55,17 +86,12 @@ def analyse_samples(samples: Samples, rules: Rules, progress: Progress | None = 
         behind = background_frames(samples, powers, voiced)
     # Nor is it fingerprinted, or two people with one television would look like copies.
     voiced &= ~behind
-    measurements = _measure(samples, powers, voiced, behind)
-    return Analysis(
-        samples=samples,
-        measurements=measurements,
-        segments=segments(measurements.speech, measurements.duration_s, rules),
-        fingerprint=Fingerprint.of(*find_landmarks(energies, voiced)),
-    )
+    steps, shapes = find_landmarks(energies, voiced)
+    return _Speech(powers, voiced, behind, Fingerprint.of(steps + start // HOP, shapes))
 
 
 def _scan_spectra(
-    samples: Samples, gain: float, progress: Progress | None
+    samples: Samples, start: int, gain: float, progress: Progress | None
 ) -> tuple[Floats, Floats]:
     """Compute speech probabilities and the fingerprint's energies in one pass over the spectra."""
     detector = silero.Silero(Bandwidth.of(samples))
@@ -74,7 +100,7 @@ def _scan_spectra(
         probabilities.append(detector.probabilities(block))
         energies.append(band_energies(block))
         if progress:
-            progress(min(done * BLOCK, len(samples)) / RATE)
+            progress((start + min(done * BLOCK, len(samples))) / RATE)
     return np.concatenate(probabilities), np.concatenate(energies)
 
 

@@ -10,19 +10,20 @@ from contextlib import contextmanager
 from functools import reduce
 from itertools import groupby
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import av
 import numpy as np
 from av.audio.plane import AudioPlane
 from av.container import InputContainer
 
+from qc.audio import spool
 from qc.audio.samples import FULL_SCALE, RATE, Floats, Samples
 from qc.rules import Rules
 
 OPTIONS = {
     # Only formats that hold their own audio: playlists and concat lists point elsewhere.
-    "format_whitelist": "aac,aiff,amr,asf,au,caf,flac,matroska,mov,mp3,ogg,w64,wav",
+    "format_whitelist": "aac,aiff,amr,asf,au,caf,flac,matroska,mov,mp3,nistsphere,ogg,w64,wav",
     "protocol_whitelist": "none",
 }
 SPARE_BYTES = 64_000_000  # more than FFmpeg asks for at once on a sound file
@@ -60,6 +61,13 @@ class Refused(Exception):
 
     def __str__(self) -> str:
         return str(self.args[1])
+
+
+class Form(NamedTuple):
+    """How a file's sound was recorded."""
+
+    rate: int
+    channels: int
 
 
 class _Reader:
@@ -134,21 +142,43 @@ def _open_container(reader: _Reader) -> InputContainer:
         raise Refused("unreadable", "The file is not audio, or its header is damaged.") from error
 
 
-def decode(source: Path | BinaryIO, rules: Rules, progress: Progress | None = None) -> Samples:
-    """Return the file's working audio.
+def form_of(source: Path | BinaryIO) -> Form:
+    """Return the rate and the channels that a file's sound starts with. Raises Refused."""
+    if isinstance(source, Path):
+        with source.open("rb") as file:
+            return form_of(file)
+    with open_audio(source, None) as container:
+        decoder = container.streams.audio[0].codec_context
+        return Form(_supported(decoder.sample_rate), decoder.layout.nb_channels)
 
+
+def decode(
+    source: Path | BinaryIO,
+    rules: Rules,
+    progress: Progress | None = None,
+    *,
+    rate: int = RATE,
+    channel: int | None = None,
+) -> Samples:
+    """Return the file's working audio, or the same at another `rate`. Long audio is spooled.
+
+    With a `channel`, counted from 0, the others are left out instead of mixed in.
     Raises Refused only when the file is at fault; any other failure is ours.
     """
     if isinstance(source, Path):
         with source.open("rb") as file:
-            return decode(file, rules, progress)
+            return decode(file, rules, progress, rate=rate, channel=channel)
     with open_audio(source, rules.max_bytes) as container:
-        mixed_early = _ask_for_mono(container.streams.audio[0].codec_context)
-        samples = _decode_samples(container, rules, progress)
-    if mixed_early and samples.max() < FAINT:
+        decoder = container.streams.audio[0].codec_context
+        if channel is not None and channel >= (count := decoder.layout.nb_channels):
+            reason = f"The file has {count} channel(s), so none is number {channel + 1}."
+            raise Refused("unreadable", reason)
+        mixed_early = channel is None and _ask_for_mono(decoder)
+        samples = spool.gather(_pcm(container, rules, progress, rate, channel))
+    if mixed_early and all(block.max() < FAINT for block in spool.blocks(samples)):
         # The channels may have cancelled, which only shows when they are decoded apart.
         with open_audio(source, rules.max_bytes) as container:
-            return _decode_samples(container, rules, progress)
+            return spool.gather(_pcm(container, rules, progress, rate, channel))
     return samples
 
 
@@ -165,21 +195,31 @@ def _ask_for_mono(decoder: av.AudioCodecContext) -> bool:
     return True
 
 
-def _decode_samples(container: InputContainer, rules: Rules, progress: Progress | None) -> Samples:
-    pcm = bytearray()
+def _pcm(
+    container: InputContainer,
+    rules: Rules,
+    progress: Progress | None,
+    rate: int,
+    channel: int | None,
+) -> Iterator[memoryview]:
+    count = 0
     blocks = _gather(_frames(container, rules.max_duration_s))
     if rules.max_duration_s is not None:
         blocks = _limit_work(blocks, max(rules.max_duration_s, LEAST_ALLOWED_S))
-    for rate, run in groupby(blocks, key=lambda block: block.sample_rate):
-        if rate not in SAMPLE_RATES:
-            raise Refused("unreadable", f"A sample rate of {rate} Hz is not supported.")
-        for samples in _resample(run, rate):
-            pcm += samples.data
+    for _, run in groupby(blocks, key=lambda block: _supported(block.sample_rate)):
+        for samples in _resample(run, rate, channel):
+            yield samples.data
+            count += len(samples)
             if progress:
-                progress(len(pcm) / 2 / RATE)
-    if not pcm:
+                progress(count / rate)
+    if not count:
         raise Refused("unreadable", "The file is empty: it holds no audio that can be decoded.")
-    return np.frombuffer(pcm, np.int16)
+
+
+def _supported(rate: int) -> int:
+    if rate not in SAMPLE_RATES:
+        raise Refused("unreadable", f"A sample rate of {rate} Hz is not supported.")
+    return rate
 
 
 def _limit_work(blocks: Iterator[av.AudioFrame], limit_s: float) -> Iterator[av.AudioFrame]:
@@ -249,15 +289,18 @@ def _gather(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
     yield from filter(None, [fifo.read()])
 
 
-def _resample(blocks: Iterable[av.AudioFrame], rate: int) -> Iterator[Samples]:
+def _resample(blocks: Iterable[av.AudioFrame], rate: int, channel: int | None) -> Iterator[Samples]:
     """Convert blocks of one sample rate through libswresample and its low-pass filter.
 
     Mixing to mono comes first, since it halves the work.
     """
-    resampler = av.AudioResampler("s16", "mono", RATE, threads=1)
+    resampler = av.AudioResampler("s16", "mono", rate, threads=1)
     for block in blocks:
-        mono = av.AudioFrame.from_ndarray(_mix(_channels(block))[None], "fltp", "mono")
-        mono.sample_rate = rate
+        channels = _channels(block)
+        # The silence that stands in for a bad packet has one channel.
+        chosen = _mix(channels) if channel is None else channels[min(channel, len(channels) - 1)]
+        mono = av.AudioFrame.from_ndarray(np.ascontiguousarray(chosen)[None], "fltp", "mono")
+        mono.sample_rate = block.sample_rate
         yield from map(_as_array, resampler.resample(mono))
     yield from map(_as_array, resampler.resample(None))
 

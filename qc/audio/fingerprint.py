@@ -42,7 +42,8 @@ MIN_MATCHES_IF_DISTORTED = 12
 MIN_MATCHES_OF_WHOLE = 3
 LONG_GAP_S = 10
 MOST = 0.7
-CODES_A_BLOCK = 256
+PAIRS_A_BLOCK = 2**19  # of codes, compared at once
+MOST_FLIPPED = 4_096  # landmarks: more than the longest take has, by default
 
 # Landmarks
 STEP_S = HOP / RATE
@@ -89,9 +90,13 @@ class Fingerprint:
         return sorted(set(self._keys().tolist()))
 
     def probe_keys(self) -> list[int]:
-        """Return the keys to look up: each also with one or two of its least sure bits flipped."""
-        flips = (1 << self.landmarks["doubtful"].astype(np.int64)) @ FLIPS
-        return sorted(set((self._keys()[:, None] ^ flips).ravel().tolist()))
+        """Return the keys to look up: each also with one or two of its least sure bits flipped.
+
+        In hours of speech only some are flipped, spread evenly: one hit makes a candidate.
+        """
+        keys, some = self._keys(), slice(None, None, len(self.landmarks) // MOST_FLIPPED + 1)
+        flips = (1 << self.landmarks["doubtful"][some].astype(np.int64)) @ FLIPS
+        return sorted({*keys.tolist(), *(keys[some, None] ^ flips).ravel().tolist()})
 
     def _keys(self) -> NDArray[np.int64]:
         return (self.landmarks["code"] % 2**KEY_BITS + 2**KEY_BITS).astype(np.int64)
@@ -153,8 +158,9 @@ def _at_commonest(offsets: NDArray[np.int64]) -> Mask:
 
 def _similar(codes: NDArray[np.uint64], others: NDArray[np.uint64]) -> NDArray[np.intp]:
     pairs = [np.empty((0, 2), np.intp)]
-    for start in range(0, len(codes), CODES_A_BLOCK):
-        wrong_bits = np.bitwise_count(codes[start : start + CODES_A_BLOCK, None] ^ others)
+    size = PAIRS_A_BLOCK // (len(others) + 1) + 1
+    for start in range(0, len(codes), size):
+        wrong_bits = np.bitwise_count(codes[start : start + size, None] ^ others)
         pairs.append(np.argwhere(wrong_bits <= MAX_WRONG_BITS) + np.array([start, 0]))
     return np.concatenate(pairs).T
 

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from qc.audio import spool
 from qc.audio.samples import FRAME, FULL_SCALE, Floats, Mask, Samples, to_samples
 from qc.audio.voice_activity import runs
 
@@ -28,6 +29,7 @@ def frame_powers(samples: Samples) -> Floats:
         block = frames[start : start + BLOCK_FRAMES].astype(np.float32)
         block -= np.einsum("ij->i", block)[:, None] / FRAME
         powers[start : start + BLOCK_FRAMES] = np.einsum("ij,ij->i", block, block)
+        spool.release(samples)
     powers /= FRAME * FULL_SCALE**2
     return powers
 
@@ -77,7 +79,7 @@ def attenuate_bursts(samples: Samples, powers: Floats, speech: float, loud: Mask
 
 
 def peak_db(samples: Samples) -> float | None:
-    peak = max(int(samples.max()), -int(samples.min()))
+    peak = max(max(int(block.max()), -int(block.min())) for block in spool.blocks(samples))
     return _decibels((peak / FULL_SCALE) ** 2) if peak else None
 
 
@@ -103,6 +105,7 @@ def clipped_ratio(samples: Samples, voiced: Mask) -> float:
     for start in range(0, len(frames), BLOCK_FRAMES):
         block = frames[start : start + BLOCK_FRAMES][voiced[start : start + BLOCK_FRAMES]]
         clipped += int(np.count_nonzero((block >= CLIPPING) | (block <= -CLIPPING)))
+        spool.release(samples)
     return round(clipped / (FRAME * int(voiced.sum())), 5) if clipped else 0.0
 
 

@@ -20,10 +20,11 @@ def wav_bytes(samples: "NDArray[np.int16]") -> bytes:
     return _write(samples.astype("<i2", order="C", copy=False).view("u1").data)
 
 
-def wav_header(count: int) -> bytes:
+def wav_header(count: int, rate: int = RATE) -> bytes:
     """Return the header for `count` samples, for a caller that streams them after it."""
     header, size = bytearray(_empty_file()), count * SAMPLE_BYTES
     struct.pack_into("<I", header, 4, HEADER_BYTES - 8 + size)
+    struct.pack_into("<II", header, 24, rate, rate * SAMPLE_BYTES)
     struct.pack_into("<I", header, HEADER_BYTES - 4, size)
     return bytes(header)
 

@@ -12,6 +12,7 @@ from math import ceil
 
 import numpy as np
 
+from qc.audio import spool
 from qc.audio.samples import FRAME, FRAMES_PER_S, Floats, Mask, Samples
 from qc.audio.voice_activity import runs
 from qc.speech import segmenter
@@ -70,6 +71,7 @@ def speaker_activity(
             sums[label] = np.pad(sums[label][done:], (0, done))
             if not sums[label].any():
                 del sums[label]
+        spool.release(samples)
         progress()
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from qc.audio import spool
 from qc.audio.levels import bursts, frame_powers, loud_speech
 from qc.audio.samples import FRAME, FRAMES_PER_S, Clip, Floats, Mask, Samples
 from qc.speech.similarity import unit
@@ -84,6 +85,7 @@ def embed_frames(
 ) -> tuple[Floats, np.ndarray]:
     """Embed windows over the numbered frames. Return unit vectors and [first, stop) frames."""
     wave = samples[: (frames[-1] + 1) * FRAME].reshape(-1, FRAME)[frames].ravel().astype(np.float32)
+    spool.release(samples)
     wave -= wave.mean()
     width = min(WINDOW, len(frames))
     count = 1 + round((len(frames) - width) / hop)

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from qc.audio import spool
 from qc.audio.samples import FRAME, RATE, Clip, Samples
 
 LONGEST_S = 27.0
@@ -26,6 +27,7 @@ class Window:
 
     @property
     def samples(self) -> Samples:
+        spool.release(self.clip.samples)  # Of the windows that were read before.
         return self.clip.samples[round(self.start_s * RATE) : round(self.end_s * RATE)]
 
     @property
