@@ -36,8 +36,9 @@ class Audio:
     @classmethod
     def of(cls, item: Item, rate: int | None = None) -> Self:
         """Decode all of the item's channel. By default, a part keeps its file's rate."""
-        rate = rate or (RATE if is_whole(item) else form_of(item.path).rate)
-        return cls(decode(item.path, NO_LIMITS, rate=rate, channel=item.channel), rate)
+        with item.open() as file:
+            rate = rate or (RATE if is_whole(item) else form_of(file).rate)
+            return cls(decode(file, NO_LIMITS, rate=rate, channel=item.channel), rate)
 
     @property
     def duration_s(self) -> float:
@@ -75,7 +76,7 @@ def is_whole(item: Item) -> bool:
 def open_original(item: Item, part: Audio | None = None) -> Iterator[File]:
     """Open the item's file, or a WAV of its part, which is decoded unless it is given."""
     if is_whole(item):
-        with item.path.open("rb") as file:
+        with item.open() as file:
             yield File(file)
     else:
         yield (part or Audio.of(item).cut(item)).wav()

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from collector.ingest.items import Item, Person, Problem
+from collector.ingest.layouts.channels import LETTERS, Channels, channel_name
 from collector.ingest.layouts.folder import Folder, Unusable, is_audio
 from collector.ingest.layouts.rows import ANSWERS, SPLITS, LeftOut, Reader, Row, span_of, text_of
 
@@ -33,6 +34,7 @@ class Inventory:
     def __init__(self, folder: Folder, reader: Reader) -> None:
         self._folder, self._reader, self._profiles = folder, reader, _Profiles()
         self._strays = set(filter(is_audio, folder.files))
+        self._channels = Channels(folder)
         self._in_parts: set[str] = set()
         self._repeated: dict[int, bool] = {}  # Whether the rows that share a mark agree.
         seen: dict[int, int] = {}
@@ -48,8 +50,9 @@ class Inventory:
         name = self._folder.find(row["file"], row.base)
         self._strays.discard(name)
         span = span_of(row)
-        content = hash((name, span, text_of(row), row["speaker_id"]))
+        content = hash((name, span, text_of(row), row["speaker_id"], row["channel"]))
         self._profiles.add(row)
+        self._channels.add(row, name)
         if span:
             self._in_parts.add(name)
         for mark in _unique_keys(row, name):
@@ -89,10 +92,13 @@ class Inventory:
             row.cells["start"] = "0"
             span = span_of(row)
         part = f"#{span[0]!r}-{span[1] or ''}" if span else ""
+        channel = self._channels.of(row, name, has_span=bool(span))
+        part += "" if channel is None else f"#{LETTERS[channel]}"
         item = Item(
             key=name + part if row.is_keyed_by_file else row["id"] or name + part,
             path=self._folder.path(name),
             span=span,
+            channel=channel,
             speaker=self._profiles.speaker_of(row),
             text=text,
             text_state=state,
@@ -110,7 +116,7 @@ def _unique_keys(row: Row, name: str) -> dict[int, str]:
     Each hash maps to the words that name it in a Problem.
     """
     marks = {hash(row["id"]): f"the id {row['id']}"} if row["id"] else {}
-    return marks | {hash((name, span_of(row))): name}
+    return marks | {hash((name, span_of(row), channel_name(row["channel"]))): name}
 
 
 class _Profiles:

@@ -2,22 +2,25 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
-from collector.ingest.items import Problem
+from collector.ingest.items import NotRead, Problem
+from collector.ingest.layouts import kaldi_commands
+from collector.ingest.layouts.channels import LETTERS, channel_name
 from collector.ingest.layouts.folder import Folder, Unusable
-from collector.ingest.layouts.rows import Reader, Row, split_in
+from collector.ingest.layouts.rows import ANSWERS, COLUMNS, Reader, Row, split_in
+from collector.ingest.profiles import normalise_name
+from collector.ingest.scratch import DiskDict, DiskList
 from qc.files import InputError
+from qc.files.sheets import locate_columns
 
-TABLES = ("wav.scp", "segments", "text", "utt2spk", "spk2gender", "utt2text_state")
-_FILE = r"([\w/.][\w/.+,=@-]*)"
-_SOX = r"(?: -t wav| -r \d+k?| -c 1| -b 16| -e signed(?:-integer)?)*"
-# These change only the encoding, as our own decoder will. Any other option may change the sound.
-_PLAIN_DECODING = re.compile(
-    rf"flac(?: -[cds]+)+ {_FILE} ?\|"
-    rf"|sox {_FILE}{_SOX} - ?\|"
-    rf"|ffmpeg -i {_FILE}(?: -f wav| -ar \d+| -ac 1| -acodec pcm_s16le)* (?:-|pipe:1) ?\|"
-)
+TABLES = ("wav.scp", "segments", "text", "utt2spk", "reco2file_and_channel")
+_DETAIL = re.compile(r"(spk|utt)2(.+)")  # Such as spk2age or utt2lang.
+_DETAILS = {"gender", "age", "language", "domain", "text_state", *(it.key for it in ANSWERS)}
+# Kaldi works these out from the others, or from the audio.
+_DERIVED = {"spk2utt", "spk2warp", "utt2dur", "utt2num_frames", "utt2num_samples", "utt2uniq"}
 _JOB_COPY = re.compile(r"(^|/)split\d+(utt)?/\d+/")
 
 
@@ -25,83 +28,129 @@ class _Table:
     """A Kaldi file of "id value" lines."""
 
     def __init__(self, folder: Folder, name: str) -> None:
-        self.lines: dict[str, tuple[str, str]] = {}
+        self.lines = DiskDict[tuple[str, str | None]]()  # None where its lines disagree.
+        self.repeats = DiskList[Problem]()
         self._name = name
-        self._disputed: set[str] = set()
-        self.repeats: list[Problem] = []
         for where, line in folder.lines(name) if name in folder.files else ():
             key, value, *_ = *line.strip().split(None, 1), ""
-            if key not in self.lines:
+            if not (earlier := self.lines.get(key)):
                 self.lines[key] = where, value
-            elif self.lines[key][1] == value:
+            elif earlier[1] == value:
                 self.repeats.append(Problem(where, "it repeats an earlier line"))
             else:
-                self._disputed.add(key)
+                self.lines[key] = earlier[0], None
 
     def __getitem__(self, key: str) -> str:
-        if key in self._disputed:
+        if (value := self.lines.get(key, ("", ""))[1]) is None:
             raise Unusable(f"{key} is on several lines of {self._name} that disagree")
-        return self.lines.get(key, ("", ""))[1]
+        return value
+
+
+class _Directory:
+    """The tables of one data directory."""
+
+    def __init__(self, folder: Folder, base: str, names: list[str]) -> None:
+        self._base = base
+        self._tables = [_Table(folder, posixpath.join(base, name)) for name in TABLES]
+        self._audio, self._segments, self._texts, self._speakers, self._sides = self._tables
+        # Whether each is by speaker, its key in COLUMNS if it has one, its own name, and its lines.
+        self._details: list[tuple[bool, str, str, _Table]] = []
+        self._unread: list[Problem] = []
+        for name in names:
+            found, path = _DETAIL.fullmatch(name), posixpath.join(base, name)
+            if not found or name in TABLES or name in _DERIVED:
+                continue
+            key = _column_of(found[2])
+            if key or normalise_name(found[2]) in folder.asked:
+                self._tables.append(table := _Table(folder, path))
+                self._details.append((found[1] == "spk", key, found[2], table))
+            else:
+                cause = f'"{found[2]}" is neither a known detail nor a question of the campaign'
+                self._unread.append(NotRead(path, cause))
+
+    def rows(self) -> Iterator[Row | Problem]:
+        utterances = self._segments if self._segments.lines else self._audio
+        for key, (where, _value) in utterances.lines.items():
+            try:
+                is_segment = utterances is self._segments
+                cells = self._segment_cells(key) if is_segment else self._file_cells(key)
+                yield self._row(where, key, cells)
+            except Unusable as fault:
+                yield Problem(where, str(fault))
+        yield from chain(*(table.repeats for table in self._tables), self._unread)
+        for table in (self._texts, self._speakers):
+            for key in table.lines:
+                if key not in utterances.lines:
+                    yield Problem(table.lines[key][0], f"{key} has no audio in wav.scp or segments")
+
+    def _row(self, where: str, utterance: str, cells: dict[str, str]) -> Row:
+        speaker, answers, is_described = self._speakers[utterance], {}, False
+        for is_by_speaker, key, name, table in self._details:
+            if value := table[speaker if is_by_speaker else utterance]:
+                (cells if key else answers)[key or name] = value
+                is_described |= is_by_speaker
+        # With no speakers, Kaldi asks that each utterance be given as its own.
+        cells["speaker_id"] = speaker if is_described or speaker != utterance else ""
+        cells |= {"id": utterance, "transcript": self._texts[utterance]}
+        return Row(where, self._base, cells | {"split": split_in(self._base)}, answers)
+
+    def _segment_cells(self, utterance: str) -> dict[str, str]:
+        if len(fields := self._segments[utterance].split()) not in (3, 4):
+            raise Unusable("it needs an utterance, a recording, a start, an end, and any channel")
+        recording, start, end, *channel = fields
+        span = {"start": start, "end": "" if end in ("-1", "-1.0") else end}
+        return self._file_cells(recording, *channel) | span
+
+    def _file_cells(self, recording: str, segment_channel: str = "") -> dict[str, str]:
+        """Return a recording's file and channel."""
+        if recording not in self._audio.lines:
+            raise Unusable(f"the recording {recording} is not in wav.scp")
+        sound = kaldi_commands.Sound(written := self._audio[recording])
+        if written.endswith("|"):
+            try:
+                sound = kaldi_commands.understand(written)
+            except Unusable as fault:
+                where = self._audio.lines[recording][0]
+                cause = f"{where} is a command, which is never run, and {fault}"
+                raise Unusable(f"{cause}. Name a file instead: {written}") from None
+        if segment_channel:
+            sound.pick(_channel(segment_channel, counted_from=0))
+        elif not sound.is_mono and (side := self._sides[recording]):
+            sound.pick(_channel(side.split()[-1], counted_from=1))
+        channel = "" if sound.channel is None else LETTERS[sound.channel]
+        return {"file": sound.file, "channel": channel}
 
 
 def reader(folder: Folder) -> Reader:
     bases = directories(folder)
     if not bases:
         raise InputError(f"{folder.root} holds no wav.scp.")
-    return lambda: (row for base in bases for row in _rows(folder, base))
+    names = defaultdict(list)
+    for base, name in map(posixpath.split, folder.others):
+        if base in bases:
+            names[base].append(name)
+    return lambda: (row for base in bases for row in _Directory(folder, base, names[base]).rows())
 
 
 def directories(folder: Folder) -> list[str]:
     """Return the subfolders that are data directories, those of a split first."""
     if folder.chosen:
-        return [""] if folder.chosen in TABLES and "wav.scp" in folder.files else []
+        is_table = folder.chosen in TABLES or _DETAIL.fullmatch(folder.chosen)
+        return [""] if is_table and "wav.scp" in folder.files else []
     found = [posixpath.dirname(n) for n in folder.named("wav.scp") if not _JOB_COPY.search(n)]
     return sorted(found, key=lambda name: not split_in(name))  # data/all repeats data/train.
 
 
-def _rows(folder: Folder, base: str) -> Iterator[Row | Problem]:
-    tables = [_Table(folder, posixpath.join(base, name)) for name in TABLES]
-    audio, segments, texts, speakers, genders, states = tables
-    utterances = segments if segments.lines else audio
-    for key, (where, _value) in utterances.lines.items():
-        try:
-            cells = (
-                _segment_cells(segments[key], audio) if segments.lines else _file_cells(key, audio)
-            )
-            gender = genders[speakers[key]]
-            # With no speakers, Kaldi asks that each utterance be given as its own.
-            speaker = speakers[key] if gender or speakers[key] != key else ""
-            cells |= {"id": key, "transcript": texts[key], "text_state": states[key]}
-            cells |= {"speaker_id": speaker, "gender": gender, "split": split_in(base)}
-            yield Row(where, base, cells)
-        except Unusable as fault:
-            yield Problem(where, str(fault))
-    for table in tables:
-        yield from table.repeats
-    for table in (texts, speakers):
-        for key, (where, _value) in table.lines.items():
-            if key not in utterances.lines:
-                yield Problem(where, f"{key} has no audio in wav.scp or segments")
+def _column_of(detail: str) -> str:
+    """Return the key in COLUMNS of what a file such as spk2age gives, or ""."""
+    return min(_DETAILS & set(locate_columns(["file", detail], COLUMNS) or ()), default="")
 
 
-def _segment_cells(line: str, audio: _Table) -> dict[str, str]:
-    if len(fields := line.split()) != 3:
-        raise Unusable("it needs an utterance, a recording, a start and an end, and no more")
-    recording, start, end = fields
-    return _file_cells(recording, audio) | {
-        "start": start,
-        "end": "" if end in ("-1", "-1.0") else end,
-    }
-
-
-def _file_cells(recording: str, audio: _Table) -> dict[str, str]:
-    """Return the file that wav.scp gives for a recording, or that its command only decodes."""
-    if recording not in audio.lines:
-        raise Unusable(f"the recording {recording} is not in wav.scp")
-    written = audio[recording]
-    if plain := _PLAIN_DECODING.fullmatch(" ".join(written.split())):
-        return {"file": next(filter(None, plain.groups()))}
-    if written.endswith("|"):
-        where = audio.lines[recording][0]
-        raise Unusable(f"{where} is a command, which is never run. Name a file instead: {written}")
-    return {"file": written}
+def _channel(written: str, counted_from: int) -> int:
+    """Return the channel, from 0, that a letter or a number names."""
+    name = channel_name(written)
+    if name.isdecimal() and int(name) - counted_from < len(LETTERS):
+        return max(int(name) - counted_from, 0)
+    if not name.isalpha():
+        raise Unusable(f'its channel "{written}" is not a letter or a number such as A or 1')
+    return LETTERS.index(name)

@@ -1,9 +1,15 @@
-from itertools import count
+import os
+import signal
+from concurrent.futures import BrokenExecutor
+from functools import partial
+from itertools import chain, count
 from operator import neg
 
 import pytest
 
 from collector.core.parallel import BATCH, THREADS, in_processes, in_threads
+
+FATAL = {3, 4, 19}
 
 
 @pytest.mark.parametrize("size", [0, 1, BATCH, 1000])
@@ -22,7 +28,21 @@ def test_an_error_in_a_thread_reaches_the_caller():
         list(in_threads(lambda number: 1 / number, [1, 0]))
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_processes_give_every_result_in_order(jobs):
-    with in_processes(neg, range(20), jobs, ahead=1) as results:
-        assert list(results) == [-number for number in range(20)]
+def negated(numbers):
+    if FATAL & set(numbers):
+        os.kill(os.getpid(), signal.SIGKILL)
+    return [-number for number in numbers]
+
+
+@pytest.mark.parametrize(("jobs", "ahead"), [(1, 1), (2, 1), (2, 64)])
+def test_processes_give_every_result_in_order_even_if_some_tasks_kill_them(jobs, ahead):
+    batches = ([number, number + 1] for number in range(0, 20, 2))
+    with in_processes(negated, batches, jobs, lambda it: [f"{it} died"], ahead=ahead) as results:
+        found = list(chain.from_iterable(results))
+    assert found == [f"{number} died" if number in FATAL else -number for number in range(20)]
+
+
+def test_no_task_is_blamed_if_no_process_can_start():
+    workers = in_processes(negated, [[1]], 1, list, partial(os._exit, 1))
+    with pytest.raises(BrokenExecutor), workers as results:
+        list(results)

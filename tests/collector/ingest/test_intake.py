@@ -126,11 +126,17 @@ def test_spans_share_one_decoding_and_a_short_one_is_not_held(ingest, tmp_path, 
     (tmp_path / "wav.scp").write_text("r long.wav\n")
     (tmp_path / "segments").write_text("a r 1 1.9\nb r 2 4\nc r 5.5 99\nd r 50 51\n")
     (tmp_path / "utt2spk").write_text("a s\nb s\nc s\nd s\n")
-    decodings, decoded = [], originals.decode_file
-    monkeypatch.setattr(originals, "decode_file", lambda it: decodings.append(it) or decoded(it))
+    decodings, decode = tmp_path / ".decodings", originals.decode
+
+    def counted(*arguments, **options):  # In a worker, so the count is kept in a file.
+        with decodings.open("a") as file:
+            file.write("x")
+        return decode(*arguments, **options)
+
+    monkeypatch.setattr(originals, "decode", counted)
     (problem,) = ingest(tmp_path, "--json")["problems"]
     assert "holds none of the file's 7 s" in problem["cause"]
-    assert len(decodings) == 1
+    assert decodings.read_text() == "x"
     word, _, silence = found = list(Recording.objects.order_by("origin__key"))
     assert [each.duration_ms for each in found] == [900, 2000, 1500]
     assert (word.status, flags(word)["too_short"], silence.status) == ("accepted", False, "held")
