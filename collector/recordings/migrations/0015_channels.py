@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('recordings', '0013_fill_imported_sentences'),
+        ('recordings', '0014_origin_video_channel'),
     ]
 
     operations = [
