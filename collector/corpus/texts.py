@@ -85,11 +85,12 @@ def text_in(clips: Sequence[Passage]) -> Text:
     held = [any(clip.holds(it[0] * 1000, it[1] * 1000) for clip in exact) for it in best.pieces]
     if not (pieces := list(compress(best.pieces, held))):
         return Text(personal=best.personal)
+    standard = list(compress(best.standard_texts, held))
     return replace(
         best,
         pieces=pieces,
         text=" ".join(piece[2] for piece in pieces if piece[2]),
-        standard_texts=list(compress(best.standard_texts, held)),
+        standard_texts=standard if any(standard) else [],
     )
 
 
@@ -100,4 +101,5 @@ def _verified(document: documents.Document) -> Text:
         documents.pieces(document),
         turns=documents.turns(document),
         personal=documents.personal_spans(document),
+        standard_texts=documents.standard_texts(document),
     )

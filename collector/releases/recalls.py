@@ -74,16 +74,17 @@ def silence(transcript: Transcript) -> None:
         best = texts.text_in(parts) if parts else whole
         item.content = _masked(frozen, mask) | {"silenced": merged(frozen["silenced"] + marks)}
         is_recalled = item.content["silenced"] != merged(frozen["silenced"]) or (
-            item.content["text"] != frozen["text"]
+            _words_of(item.content) != _words_of(frozen)
         )
         # A silence that is no longer marked must not get its words back.
         fits = best.state == texts.VERIFIED and item.content["silenced"] == marks
         if fits and (is_recalled or item.release.withdrawn.filter(recording=pk).exists()):
             verified = {"text": best.text, "pieces": best.pieces, "turns": best.turns}
-            item.content |= verified | {"text_state": best.state}
+            standard = mask.standard_texts(best.standard_texts, best.pieces)
+            item.content |= verified | {"standard_texts": standard, "text_state": best.state}
         if is_recalled:
             _recall(item.release, {pk: item.content["silenced"]})
-        elif item.content["text"] != frozen["text"]:
+        elif _words_of(item.content) != _words_of(frozen):
             revise(item.release)
         else:
             continue
@@ -166,11 +167,20 @@ def _masked(content: Content, mask: Mask) -> dict[str, Any]:
 
     Only verified text keeps its other words. A draft can be too far from what was said to align.
     """
-    content = content | {"standard_texts": []}
     if content["text_state"] != texts.VERIFIED:
-        return {**content, "text": "", "pieces": [], "text_state": texts.NONE, "text_model": ""}
+        wordless = {"text": "", "pieces": [], "standard_texts": []}
+        return {**content, **wordless, "text_state": texts.NONE, "text_model": ""}
     pieces = mask.pieces(content["pieces"])
-    return {**content, "text": " ".join(it[2] for it in pieces if it[2]), "pieces": pieces}
+    return {
+        **content,
+        "text": " ".join(it[2] for it in pieces if it[2]),
+        "pieces": pieces,
+        "standard_texts": mask.standard_texts(content.get("standard_texts", []), pieces),
+    }
+
+
+def _words_of(content: Content) -> tuple[str, list[str]]:
+    return content["text"], content.get("standard_texts", [])
 
 
 def _recall(release: Release, spans_of: Mapping[int, Spans]) -> None:

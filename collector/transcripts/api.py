@@ -22,7 +22,10 @@ from collector.review.api import ReviewerView
 from collector.transcripts import access, claims, editing, waveforms
 from collector.transcripts.models import Skip, Transcript
 
-DOCUMENT = "{speakers: [name], segments: [{id, start, end, speaker, text, reviewed, personal}]}"
+DOCUMENT = (
+    "{speakers: [name], segments: [{id, start, end, speaker, text, reviewed, personal, "
+    "standard_text?, standard_stale?}]}"
+)
 REASONS = f"For a skip, one of: {', '.join(Skip.Reason.values)}."
 LISTED = 100
 
@@ -59,6 +62,9 @@ class TranscriptSerializer(SavedSerializer):
     )
     guidelines = serializers.CharField()
     tags = serializers.ListField(child=serializers.CharField())
+    standard_spelling = serializers.BooleanField(
+        help_text="Whether the guidelines ask for a `standard_text` beside each `text`."
+    )
     history = HistorySerializer(many=True, help_text="The newest first.")
     next = serializers.UUIDField(allow_null=True, help_text="The next of the same kind of work.")
 

@@ -3,7 +3,7 @@
 Times in a document are whole milliseconds.
 """
 
-from typing import Any, TypedDict, cast
+from typing import Any, NotRequired, TypedDict, cast
 
 from collector.core.refusals import Refusal
 from collector.transcripts.parts import Spans
@@ -21,6 +21,14 @@ class Segment(TypedDict):
     text: str
     reviewed: bool
     personal: bool
+    # The same words in standard spelling. Stored only where there are some.
+    standard_text: NotRequired[str]
+    # The text has changed since those were written, and nobody has checked them. Only if true.
+    standard_stale: NotRequired[bool]
+
+
+_OPTIONAL = {"standard_text": str, "standard_stale": bool}
+_REQUIRED = {name: kind for name, kind in Segment.__annotations__.items() if name not in _OPTIONAL}
 
 
 class Document(TypedDict):
@@ -49,7 +57,7 @@ def validated(sent: Any, duration_ms: int, spans: Spans | None = None) -> Docume
             raise _invalid(f"Segment {number} {fault}.")
         if spans and not any(a <= segment["start"] and segment["end"] <= b for a, b in spans):
             raise _invalid(f"Segment {number} runs outside the parts that are to be transcribed.")
-    clean = (segment | {"text": _printable(segment["text"])} for segment in segments)
+    clean = map(_cleaned, segments)
     return Document(speakers=list(map(_printable, speakers)), segments=sorted(clean, key=place_of))
 
 
@@ -67,6 +75,28 @@ def pieces(document: Document) -> list[list[Any]]:
         ]
         for each in document["segments"]
     ]
+
+
+def standard_texts(document: Document) -> list[str]:
+    """Return each piece in standard spelling, or "". Return [] if none of them is."""
+    found = ["" if it["personal"] else standard_text_of(it) for it in document["segments"]]
+    return found if any(found) else []
+
+
+def standard_text_of(segment: Segment) -> str:
+    return " ".join(segment.get("standard_text", "").split())
+
+
+def with_standard_text(segment: Segment, text: str, *, is_stale: bool = False) -> Segment:
+    """Return the segment with this standard text, or with none if it is blank."""
+    changed = segment.copy()
+    changed.pop("standard_text", None)
+    changed.pop("standard_stale", None)
+    if text.strip():
+        changed["standard_text"] = text
+        if is_stale:
+            changed["standard_stale"] = True
+    return changed
 
 
 def turns(document: Document) -> list[list[Any]]:
@@ -94,16 +124,16 @@ def has_words(document: Document, start_ms: int, end_ms: int) -> bool:
 
 def _fault(segment: Any, duration_ms: int, speakers: int, seen: set[object]) -> str:
     """Return what is wrong with a segment, or "". A sound one is added to `seen`."""
-    fields = Segment.__annotations__
-    if not isinstance(segment, dict) or {k: type(v) for k, v in segment.items()} != fields:
-        return "must have " + ", ".join(f"{k} ({kind.__name__})" for k, kind in fields.items())
+    given = {k: type(v) for k, v in segment.items()} if isinstance(segment, dict) else {}
+    if _OPTIONAL | given != _OPTIONAL | _REQUIRED:
+        return f"must have {_listed(_REQUIRED)}, and may have {_listed(_OPTIONAL)}"
     if segment["start"] >= segment["end"]:
         return "must end after it starts"
     if segment["start"] < 0 or segment["end"] > duration_ms:
         return f"is outside the recording, which lasts {duration_ms:,} ms"
     if not 0 <= segment["speaker"] < speakers:
         return "names a speaker who is not in the roster"
-    if len(segment["text"]) > MAX_TEXT:
+    if max(len(segment["text"]), len(segment.get("standard_text", ""))) > MAX_TEXT:
         return f"has more than {MAX_TEXT:,} characters"
     if not 0 <= segment["id"] < 2**53:
         return "needs an id from 0 to 2^53"
@@ -116,6 +146,18 @@ def _fault(segment: Any, duration_ms: int, speakers: int, seen: set[object]) -> 
 
 def place_of(segment: Segment) -> tuple[int, int, int]:
     return segment["start"], segment["end"], segment["speaker"]
+
+
+def _listed(fields: dict[str, type]) -> str:
+    return ", ".join(f"{name} ({kind.__name__})" for name, kind in fields.items())
+
+
+def _cleaned(segment: Segment) -> Segment:
+    return with_standard_text(
+        segment | {"text": _printable(segment["text"])},
+        _printable(segment.get("standard_text", "")),
+        is_stale=segment.get("standard_stale", False),
+    )
 
 
 def _printable(text: str) -> str:

@@ -10,6 +10,7 @@ from collector.transcripts import documents, gold_clips, parts
 from collector.transcripts.documents import MAX_SPEAKERS, MAX_TEXT, Document, Segment
 from collector.transcripts.gold_clips import Passage
 from collector.transcripts.parts import Spans
+from qc.speech import standard_spelling
 from qc.speech.attribution import Turns
 
 DOUBTFUL_BELOW = 0.6
@@ -37,10 +38,16 @@ class Word(NamedTuple):
     end_s: float
     text: str
     confidence: float = 1
+    standard: str | None = None  # Its share of its piece's standard text, if that has one.
 
     @property
     def middle_s(self) -> float:
         return (self.start_s + self.end_s) / 2
+
+    @property
+    def longest(self) -> int:
+        """Its length in whichever spelling is the longer."""
+        return max(len(self.text), len(self.standard or ""))
 
 
 @dataclass(frozen=True)
@@ -65,9 +72,15 @@ def baseline_of(recording: Recording, spans: Spans | None = None) -> Baseline:
 
     turns = [[start, end, place(label)] for start, end, label, _model in found_turns]
     pieces, voices, rows = _pieces(recording, draft, found_turns), Turns(turns), []
-    for (start, end, text, *label), timed in zip(pieces, _timed_words(draft, pieces), strict=True):
+    lines = standard_spelling.by_piece(
+        draft.standard_text if draft else "", [it[2] for it in pieces]
+    )
+    for (start, end, text, *label), timed, line in zip(
+        pieces, _timed_words(draft, pieces), lines or [""] * len(pieces), strict=True
+    ):
         speaker = place(label[0]) if label else voices.main_voice(start, end) or 0
-        row = Row(start, end, speaker, timed or _spread(text.split(), [(start, end)]))
+        words = timed or _spread([Word(start, end, it) for it in text.split()], [(start, end)])
+        row = Row(start, end, speaker, _with_shares(words, line))
         rows += [row] if label else _by_turn(row, voices, is_timed=bool(timed))
     if spans:
         rows = [row for start, end in spans for row in _within(rows, start / 1000, end / 1000)]
@@ -77,7 +90,7 @@ def baseline_of(recording: Recording, spans: Spans | None = None) -> Baseline:
             for start, end, speaker in voices.overlapping(first / 1000, last / 1000)
         ]
     rows = [short for row in rows for short in _short_enough(row)]
-    segments, doubtful = _segments(rows, recording.duration_ms or 0)
+    segments, doubtful = _segments(rows, recording.duration_ms or 0, set(lines))
     speakers = [f"Speaker {n + 1}" for n in range(min(len(roster), MAX_SPEAKERS) or 1)]
     return Baseline(
         model=(draft.model or draft.kind) if draft else "",
@@ -152,11 +165,20 @@ def _timed_words(draft: Draft | None, pieces: list[Any]) -> list[list[Word]]:
     return [[next(left)._replace(text=text) for text in run] for run in runs]
 
 
-def _spread(texts: list[str], stretches: list[tuple[float, float]]) -> list[Word]:
+def _with_shares(words: list[Word], standard_text: str) -> list[Word]:
+    """Give each word its share of their standard text, so that the two are cut together."""
+    if not standard_text:
+        return words
+    shares = standard_spelling.divided(standard_text, [word.text for word in words])
+    return [word._replace(standard=share) for word, share in zip(words, shares, strict=True)]
+
+
+def _spread(untimed: list[Word], stretches: list[tuple[float, float]]) -> list[Word]:
     """Guess when words were said, by sharing these stretches of time out among their letters."""
+    texts = [word.text for word in untimed]
     a_letter = sum(end - start for start, end in stretches) / (len(" ".join(texts)) + 1)
     words, letters, passed, place = [], 0, 0.0, 0
-    for text in texts:
+    for _start, _end, text, *rest in untimed:
         offset = (letters + (len(text) + 1) / 2) * a_letter
         letters += len(text) + 1
         for start, end in stretches[place:-1]:
@@ -164,7 +186,7 @@ def _spread(texts: list[str], stretches: list[tuple[float, float]]) -> list[Word
                 break
             passed, place = passed + end - start, place + 1
         at = stretches[place][0] + offset - passed
-        words.append(Word(at, at, text))
+        words.append(Word(at, at, text, *rest))
     return words
 
 
@@ -183,7 +205,7 @@ def _by_turn(row: Row, voices: Turns, is_timed: bool) -> list[Row]:
     rows = [turn for turn, _is_mostly_here in turns]
     if len({turn.speaker for turn in rows}) < 2:
         return [row]
-    words = row.words if is_timed else _spread([it.text for it in row.words], list(_spoken(rows)))
+    words = row.words if is_timed else _spread(row.words, list(_spoken(rows)))
     for word in words:
         at = word.middle_s
         min(rows, key=lambda turn: max(turn.start_s - at, at - turn.end_s, 0)).words.append(word)
@@ -224,7 +246,7 @@ def _within(rows: list[Row], start_s: float, end_s: float) -> list[Row]:
 
 def _short_enough(row: Row) -> list[Row]:
     """Halve a row until it leaves room to type in, as a long recording's untimed text must be."""
-    if len(row.words) < 2 or sum(len(word.text) + 1 for word in row.words) <= MAX_TEXT / 2:
+    if len(row.words) < 2 or sum(word.longest + 1 for word in row.words) <= MAX_TEXT / 2:
         return [row]
     half = len(row.words) // 2
     at = (row.words[half - 1].end_s + row.words[half].start_s) / 2
@@ -232,8 +254,13 @@ def _short_enough(row: Row) -> list[Row]:
     return _short_enough(first) + _short_enough(replace(row, start_s=at, words=row.words[half:]))
 
 
-def _segments(rows: list[Row], duration_ms: int) -> tuple[list[Segment], dict[str, list[int]]]:
-    """Return the rows as segments that fit the recording, and the places of doubtful words."""
+def _segments(
+    rows: list[Row], duration_ms: int, given: set[str]
+) -> tuple[list[Segment], dict[str, list[int]]]:
+    """Return the rows as segments that fit the recording, and the places of doubtful words.
+
+    A standard text that is not one of those `given` was cut by a guess, so it is stale.
+    """
     said: dict[tuple[int, int, int], list[Word]] = {}
     for row in rows:
         start = min(max(round(row.start_s * 1000), 0), duration_ms - 1)
@@ -241,17 +268,21 @@ def _segments(rows: list[Row], duration_ms: int) -> tuple[list[Segment], dict[st
         said.setdefault((start, end, row.speaker), []).extend(row.words)
     segments, doubtful = [], {}
     for number, ((start, end, speaker), words) in enumerate(sorted(said.items())):
-        segments.append(
-            Segment(
-                id=number,
-                start=start,
-                end=end,
-                speaker=speaker,
-                text=" ".join(word.text for word in words),
-                reviewed=False,
-                personal=False,
-            )
+        segment = Segment(
+            id=number,
+            start=start,
+            end=end,
+            speaker=speaker,
+            text=" ".join(word.text for word in words),
+            reviewed=False,
+            personal=False,
         )
+        if any(word.standard for word in words):
+            shares = (word.text if word.standard is None else word.standard for word in words)
+            line = " ".join(filter(None, shares))
+            is_guessed = line not in given and line != segment["text"]
+            segment = documents.with_standard_text(segment, line, is_stale=is_guessed)
+        segments.append(segment)
         if places := [at for at, word in enumerate(words) if word.confidence < DOUBTFUL_BELOW]:
             doubtful[str(number)] = places
     return segments, doubtful

@@ -74,6 +74,7 @@ def open_transcript(transcript: Transcript, reviewer: Reviewer, video_path: str)
         "machine": transcript.baseline,
         "guidelines": rules.text,
         "tags": rules.tags,
+        "standard_spelling": rules.standard_spelling,
         "history": [
             {
                 "author": str(each.author),
@@ -188,6 +189,14 @@ def _require_ready(transcript: Transcript, document: Document, change: Change) -
         return
     if unreviewed := sum(not segment["reviewed"] for segment in document["segments"]):
         raise Refusal("unreviewed", f"Review every segment first. Still to do: {unreviewed:,}.")
+    for number, segment in enumerate(document["segments"], 1):
+        if segment["personal"] or "standard_text" not in segment:
+            continue
+        if not segment["text"].strip():
+            raise Refusal("no_words", f"Segment {number} has a standard spelling, but no words.")
+        if segment.get("standard_stale"):
+            advice = f"Check the standard spelling of segment {number}, whose words have changed."
+            raise Refusal("standard_stale", advice)
     spans = parts.or_whole(transcript.spans, transcript.recording.duration_ms)
     for number, (start, end) in enumerate(spans, 1):
         if not documents.has_words(document, start, end):
@@ -226,7 +235,8 @@ def _record_revision(
     if action == Action.APPROVE:
         submitted = transcript.revisions.filter(action=Action.SUBMIT).latest("pk").document
         revision.words, revision.word_edits = _word_edits(submitted, document)
-        if documents.pieces(submitted) != documents.pieces(document):
+        readings = documents.pieces, documents.standard_texts
+        if any(read(submitted) != read(document) for read in readings):
             action = Action.CORRECT
     revision.action, revision.document, revision.note = action, document, change.note
     revision.active_ms, revision.saved_at = revision.active_ms + change.active_ms, now

@@ -29,6 +29,12 @@ class GuidelinesForm(GuardedForm):
         widget=forms.TextInput({"dir": "auto"}),
         help_text="For what is not a word, with commas between them. “noise” is written [noise].",
     )
+    standard_spelling = forms.BooleanField(
+        required=False,
+        label="Give each segment a second line, in standard spelling",
+        help_text="The first line keeps what was said. Releases carry both. "
+        "Say above what counts as standard.",
+    )
 
 
 class ReopenForm(forms.Form):

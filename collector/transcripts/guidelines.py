@@ -30,7 +30,9 @@ def current(campaign: Campaign) -> Guidelines:
 
 
 @transaction.atomic
-def save(campaign: Campaign, author: User, text: str, tags: str) -> Guidelines:
+def save(
+    campaign: Campaign, author: User, text: str, tags: str, standard_spelling: bool = False
+) -> Guidelines:
     """Save new guidelines. `tags` is as typed, with commas or brackets between them."""
     typed = (one_line(tag).replace(" ", "_") for tag in re.split(r"[,،;\[\]\n]", tags))
     names = list(dict.fromkeys(filter(None, typed)))
@@ -43,4 +45,9 @@ def save(campaign: Campaign, author: User, text: str, tags: str) -> Guidelines:
     audit_log.record(
         campaign, author, audit_log.Kind.RULES, "Changed the guidelines for transcripts."
     )
-    return campaign.guidelines.create(author=author, text=text.replace("\r\n", "\n"), tags=names)
+    return campaign.guidelines.create(
+        author=author,
+        text=text.replace("\r\n", "\n"),
+        tags=names,
+        standard_spelling=standard_spelling,
+    )

@@ -1,7 +1,8 @@
 """Takes the words that a document marks as personal out of other texts of its recording.
 
 Another text may spell or time them differently. So near a mark, only the words that the document
-itself has outside its marks are kept.
+itself has outside its marks are kept. A standard text has no words in common to go by, so it is
+kept whole or dropped whole.
 """
 
 import re
@@ -12,7 +13,7 @@ from typing import Any
 from rapidfuzz.distance import Levenshtein
 
 from collector.transcripts import documents
-from collector.transcripts.documents import PERSONAL, Document
+from collector.transcripts.documents import PERSONAL, Document, Segment
 from collector.transcripts.parts import Spans
 from qc.scoring.normalisation import normalise
 
@@ -28,8 +29,14 @@ class Mask:
         self._spans = documents.personal_spans(document)
         # A mark is one word here, so that a text aligns alike before and after its erasure.
         self._words = _spellings(documents.text_of(document))
-        marked = " ".join(it["text"] for it in document["segments"] if it["personal"])
-        self._only_marked = set(_spellings(marked)) - set(self._words)
+        segments = document["segments"]
+        marked = (
+            f"{it['text']} {it.get('standard_text', '')}" for it in segments if it["personal"]
+        )
+        self._only_marked = set(_spellings(" ".join(marked))) - set(self._words)
+        self._standard_texts = {
+            documents.standard_text_of(it) for it in segments if self._is_safe(it)
+        }
 
     def pieces(self, pieces: Sequence[Sequence[Any]]) -> list[list[Any]]:
         """Mask [start_s, end_s, text, ...] rows."""
@@ -59,10 +66,25 @@ class Mask:
         """Mask an earlier document of the recording."""
         segments = document["segments"]
         rows = self.pieces([[it["start"] / 1000, it["end"] / 1000, it["text"]] for it in segments])
-        return Document(
-            speakers=[self.remark(name) for name in document["speakers"]],
-            segments=[it | {"text": row[2]} for it, row in zip(segments, rows, strict=True)],
-        )
+        masked = []
+        for each, (_start, _end, text) in zip(segments, rows, strict=True):
+            is_kept = not each["personal"] and self._keeps(documents.standard_text_of(each), text)
+            masked.append(_rewritten(each, text, has_standard_text=is_kept))
+        return Document(speakers=list(map(self.remark, document["speakers"])), segments=masked)
+
+    def own_document(self, document: Document) -> Document:
+        """Mask the document that has the marks. Its marked segments are left empty."""
+        masked = []
+        for each in document["segments"]:
+            text = "" if each["personal"] else each["text"]
+            masked.append(_rewritten(each, text, has_standard_text=self._is_safe(each)))
+        return Document(speakers=list(map(self.remark, document["speakers"])), segments=masked)
+
+    def standard_texts(self, texts: Sequence[str], masked: Sequence[Sequence[Any]]) -> list[str]:
+        """Mask the standard texts, if any, of pieces that are masked already."""
+        pairs = zip(texts, masked, strict=bool(texts))
+        kept = [text if self._keeps(text, piece[2]) else "" for text, piece in pairs]
+        return kept if any(kept) else []
 
     def text(self, text: str) -> str | None:
         """Mask a text of the whole recording that has no times.
@@ -79,6 +101,24 @@ class Mask:
 
     def _is_only_marked(self, word: str) -> bool:
         return _spelling(word) in self._only_marked
+
+    def _is_safe(self, segment: Segment) -> bool:
+        """Return whether one of the document's segments has a standard text with no marked word.
+
+        A cut can leave marked words behind, beside the mark or as words more than were said.
+        """
+        words = documents.standard_text_of(segment).split()
+        if segment["personal"] or not words:
+            return False
+        if not (segment.get("standard_stale") or any(map(self._is_only_marked, words))):
+            return True
+        start, end = (segment["start"] - MARGIN_MS) / 1000, (segment["end"] + MARGIN_MS) / 1000
+        is_near = any(a < end and start < b for a, b in self._spans)
+        return not is_near and len(words) <= len(segment["text"].split())
+
+    def _keeps(self, standard_text: str, masked_text: str) -> bool:
+        """Another copy keeps only the standard texts that the document itself still has."""
+        return standard_text in self._standard_texts and PERSONAL not in masked_text
 
     def _hidden_in(self, pieces: Sequence[Sequence[Any]]) -> list[list[bool]]:
         """Return, for each word of each piece, whether it may be a marked one."""
@@ -116,6 +156,11 @@ class Mask:
                 doubted.update(range(a + 1, next_a))
         doubted -= {a for a, _b in same}
         return [at in doubted for at in range(len(words))]
+
+
+def _rewritten(segment: Segment, text: str, *, has_standard_text: bool) -> Segment:
+    changed = segment | {"text": text}
+    return changed if has_standard_text else documents.with_standard_text(changed, "")
 
 
 def _spellings(text: str) -> list[str]:

@@ -22,6 +22,7 @@ class Guidelines(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="guidelines")
     text = models.TextField()
     tags = models.JSONField()  # Without their brackets.
+    standard_spelling = models.BooleanField(default=False)  # Whether to write a second line in it.
     author = models.ForeignKey(USER, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -66,12 +66,9 @@ def erase(transcript: Transcript) -> None:
     drafted = stored.baseline["document"]
     stored.baseline["document"] = masked = mask.document(drafted)
     for old, new in zip(drafted["segments"], masked["segments"], strict=True):
-        if old != new:  # Its words are no longer in the places that were noted.
+        if old["text"] != new["text"]:  # Its words are no longer in the places that were noted.
             stored.baseline.get("doubtful", {}).pop(str(old["id"]), None)
-    stored.document["speakers"] = [mask.remark(name) for name in stored.document["speakers"]]
-    for segment in stored.document["segments"]:
-        if segment["personal"]:
-            segment["text"] = ""
+    stored.document = mask.own_document(stored.document)
     transcript.draft_to_restore = None
     transcript.save(update_fields=["baseline", "document", "draft_to_restore"])
 

@@ -144,7 +144,11 @@ def write_guidelines(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     if request.method == "POST":
         campaign.lock()
     current = guidelines.current(campaign)
-    initial = {"text": current.text, "tags": ", ".join(current.tags)}
+    initial = {
+        "text": current.text,
+        "tags": ", ".join(current.tags),
+        "standard_spelling": current.standard_spelling,
+    }
     form = GuidelinesForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
         with reporting(request):

@@ -5,14 +5,16 @@ import { changeGain } from "./gain.js";
 import { $, clock, say } from "./page.js";
 import { player } from "./player.js";
 import { restoreText, restoreTurns } from "./draft.js";
-import { box } from "./rows.js";
+import { box, boxInUse, standardBox } from "./rows.js";
 import { freshId, insist, lengthOf, partOf } from "./segments.js";
 import { OUTSIDE, attempt, session } from "./session.js";
+import { needsChecking } from "./standard.js";
 import { timeline } from "./timeline.js";
 import { togglePauseWhileTyping } from "./typing-pause.js";
 
 const NUDGE_MS = 50, GAIN_STEP_DB = 6, HEARD_SHARE = 0.75;
-const unreviewed = () => session.doc.segments.filter(({ reviewed }) => !reviewed);
+const CHECK_LINE = "The words of this segment have changed. Check its standard spelling, and press Enter.";
+const unreviewed = () => session.doc.segments.filter((each) => !each.reviewed || needsChecking(each));
 const neighbour = (by) => session.doc.segments[session.doc.segments.indexOf(session.segment) + by];
 
 function edit(how, ...values) {
@@ -34,11 +36,34 @@ function create(change) {
 }
 
 function next() {
-  if (!session.locked) edit(edits.setReviewed, true);
+  if (!session.locked) {
+    if (needsChecking(session.segment) && boxInUse() === box) {
+      session.select(session.segment, undefined, standardBox);
+      return say(CHECK_LINE);
+    }
+    edit(edits.confirm);
+  }
   const following = neighbour(1) ?? unreviewed()[0];
   if (following) return hear(following);
   player.pause();
   if (!session.locked) say(`Every segment is reviewed. ${$("finish").textContent} it with ${$("finish").dataset.keys}.`);
+}
+
+/** An empty second line starts as a copy of the first, since most words are spelt alike. */
+function otherLine() {
+  insist(session.hasSecondLines, "The guidelines do not ask for standard spelling.");
+  if (boxInUse() === standardBox) return session.select(session.segment);
+  if (!session.locked && !session.segment?.standard_text) edit(edits.setText, box.value, standardBox.name);
+  session.select(session.segment, undefined, standardBox);
+}
+
+function requireFirstLine() {
+  insist(boxInUse() === box, "Do this in the first line. The second follows it.");
+}
+
+function split() {
+  requireFirstLine();
+  create(() => edit(edits.split, player.at, box.selectionStart));
 }
 
 function chosenSpan() {
@@ -70,6 +95,7 @@ function markSpan() {
 }
 
 function personal() {
+  requireFirstLine();
   const { selectionStart: from, selectionEnd: to, value } = box, span = chosenSpan();
   if (span) {
     insist(from < to || !value.trim(), "Select the words that are said in the span, too.");
@@ -91,11 +117,11 @@ function chooseSpeaker() {
 
 function chooseTag() {
   session.requireUnlocked();
-  const { tags } = session.job, { selectionStart: from, selectionEnd: to, value } = box;
+  const { tags } = session.job, target = boxInUse(), { selectionStart: from, selectionEnd: to, value } = target;
   insist(tags.length, "The guidelines have no tags.");
   pick("Insert a tag", tags.map((tag) => `[${tag}]`), (n) => attempt(() => {
-    edit(edits.insertTag, tags[n], from, to);
-    session.select(session.segment, box.value.length - value.slice(to).trimStart().length);
+    edit(edits.insertTag, tags[n], from, to, target.name);
+    session.select(session.segment, target.value.length - value.slice(to).trimStart().length, target);
   }));
 }
 
@@ -161,12 +187,13 @@ export const COMMANDS = {
   doubt: ["Mod+KeyZ", "Select the next doubtful word", nextDoubt],
   zoomOut: ["Mod+Shift+Minus", "Zoom out", () => timeline.zoom(0.5)],
   zoomIn: ["Mod+Shift+Equal", "Zoom in", () => timeline.zoom(2)],
-  split: ["Shift+Enter", "Split at the playhead and the caret", () => create(() => edit(edits.split, player.at, box.selectionStart))],
+  split: ["Shift+Enter", "Split at the playhead and the caret", split],
   merge: ["Mod+KeyJ", "Merge with the next segment", () => edit(edits.merge)],
   add: ["Mod+KeyI", "Add a segment at the playhead, or on the span", add],
   remove: ["Mod+KeyX", "Delete this segment", () => edit(edits.remove)],
   speaker: ["Mod+KeyW", "Then a number: set the speaker", chooseSpeaker],
   tag: ["Mod+KeyG", "Then a number: insert a tag", chooseTag],
+  standard: ["Mod+Shift+KeyS", "Go to the line in standard spelling, or back", otherLine],
   span: ["Mod+KeyM", "Begin or end a span at the playhead", markSpan],
   personal: ["Mod+KeyC", "Mark as personal: this segment, or the selected words and the span", personal],
   reviewed: ["Mod+KeyU", "Mark as reviewed or not", () => edit(edits.setReviewed, !session.segment?.reviewed)],

@@ -25,6 +25,7 @@ export function offer([copy, ...others]) {
     });
     const about = `${clock(mine.start)}–${clock(mine.end)} ${copy.doc.speakers[mine.speaker]}${mine.personal ? " (personal)" : ""}`;
     const row = make("li", { className: "row" }, make("button", { className: "small changes", onclick }, "Use this"), about, make("bdi", {}, mine.text));
+    if (mine.standard_text) row.append(make("bdi", { className: "hint" }, mine.standard_text));
     return row;
   });
   $("aside-rows").replaceChildren(...(rows.length ? rows : [make("li", {}, "Deleted segments, or speakers’ names.")]));

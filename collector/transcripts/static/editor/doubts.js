@@ -18,7 +18,7 @@ export function doubtsOf({ document: { segments }, doubtful = {} }) {
 }
 
 /** The places in each list of their longest common subsequence. */
-function common(as, bs) {
+export function common(as, bs) {
   const longest = Array.from({ length: as.length + 1 }, () => new Uint16Array(bs.length + 1)), pairs = [];
   for (let a = as.length - 1; a >= 0; a--) {
     for (let b = bs.length - 1; b >= 0; b--) {

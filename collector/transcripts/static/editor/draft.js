@@ -1,5 +1,6 @@
 // Brings back the machine's words on a person's turns, or its turns under a person's words.
 import { freshId, overlap, printable, withSegments } from "./segments.js";
+import { inStandardSpelling, withLine, withText } from "./standard.js";
 
 const meets = (segment, others) => others.some((other) => overlap(segment, other));
 
@@ -28,10 +29,22 @@ function pour(sources, targets) {
   return { textOf: (target) => poured.get(target).join(" "), homeless };
 }
 
+/** Gives a function that puts the sources' second lines on a target, once it has its new words. Without any, it is as it was. */
+function pourLines(sources, targets) {
+  const lined = sources.filter((each) => each.standard_text);
+  const lineOf = lined.length && pour(sources.map((each) => ({ ...each, text: inStandardSpelling(each) })), targets).textOf;
+  return (target, worded) => {
+    if (!meets(target, lined)) return worded;
+    const line = lineOf(target);
+    return withLine(worded, line, !lined.some((each) => each.text === worded.text && each.standard_text === line && !each.standard_stale));
+  };
+}
+
 export function restoreText(doc, machine) {
   const { tainted, kept } = guarded(doc, machine), id = freshId(doc);
-  const { textOf, homeless } = pour(machine.segments.filter((each) => !tainted.includes(each)), doc.segments);
-  const restored = (each) => (kept.includes(each) || each.text === textOf(each) ? each : { ...each, text: textOf(each), reviewed: false });
+  const sources = machine.segments.filter((each) => !tainted.includes(each));
+  const { textOf, homeless } = pour(sources, doc.segments), lined = pourLines(sources, doc.segments);
+  const restored = (each) => (kept.includes(each) || each.text === textOf(each) ? each : lined(each, { ...withText(each, textOf(each)), reviewed: false }));
   return withSegments(doc, [...doc.segments.map(restored), ...homeless.map((each, n) => ({ ...each, text: printable(each.text), id: id + n }))]);
 }
 
@@ -39,10 +52,10 @@ export function restoreTurns(doc, machine) {
   const { kept } = guarded(doc, machine), id = freshId(doc);
   const turns = machine.segments.filter((each) => !meets(each, kept));
   const free = doc.segments.filter((each) => !kept.includes(each));
-  const { textOf, homeless } = pour(free, turns);
+  const { textOf, homeless } = pour(free, turns), lined = pourLines(free, turns);
   const restored = turns.map((turn, n) => {
     const unchanged = free.find(({ start, end, speaker, text }) => start === turn.start && end === turn.end && speaker === turn.speaker && text === textOf(turn));
-    return unchanged ?? { ...turn, id: id + n, text: textOf(turn) };
+    return unchanged ?? lined(turn, withLine({ ...turn, id: id + n, text: textOf(turn) }, ""));
   });
   const speakers = [...doc.speakers, ...machine.speakers.slice(doc.speakers.length)];
   return withSegments({ speakers }, [...kept, ...homeless, ...restored]);

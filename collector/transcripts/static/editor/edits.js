@@ -1,22 +1,28 @@
 // Each edit takes a document and gives a new one, or throws Refused. Nothing is changed in place.
 import { MAX_NAME, MAX_SPEAKERS, MAX_TEXT, clamp, freshId, insist, overlap, printable, replacing } from "./segments.js";
+import { divided, inStandardSpelling, needsChecking, withLine, withText } from "./standard.js";
 
 const NEW_MS = 2000;
 const MARKED_MEANWHILE = "Part of this is marked as personal in the newer version. Make your change again around the mark.";
 const part = (text, from, to) => printable(text.slice(from, to)).trim();
 const amend = (doc, segment, fields) => replacing(doc, [segment], [{ ...segment, ...fields }]);
 
-export function setText(doc, segment, text) {
+/** `field` is "text" or "standard_text". */
+export function setText(doc, segment, text, field = "text") {
   insist(text.length <= MAX_TEXT, "A segment has at most 20,000 characters.");
-  return { ...doc, segments: doc.segments.with(doc.segments.indexOf(segment), { ...segment, text: printable(text) }) };
+  const changed = (field === "text" ? withText : withLine)(segment, printable(text));
+  return { ...doc, segments: doc.segments.with(doc.segments.indexOf(segment), changed) };
 }
 
-export function insertTag(doc, segment, tag, from, to) {
-  const before = segment.text.slice(0, from).replace(/\S$/, "$& ");
-  return setText(doc, segment, `${before}[${tag}] ${segment.text.slice(to).trimStart()}`);
+export function insertTag(doc, segment, tag, from, to, field = "text") {
+  const text = segment[field] ?? "", before = text.slice(0, from).replace(/\S$/, "$& ");
+  return setText(doc, segment, `${before}[${tag}] ${text.slice(to).trimStart()}`, field);
 }
 
 export const setReviewed = (doc, segment, reviewed) => (segment.reviewed === reviewed ? doc : amend(doc, segment, { reviewed }));
+/** Both lines have been read, and are right. */
+export const confirm = (doc, segment) =>
+  (needsChecking(segment) ? replacing(doc, [segment], [withLine({ ...segment, reviewed: true }, segment.standard_text)]) : setReviewed(doc, segment, true));
 export const setPersonal = (doc, segment, personal) => amend(doc, segment, { personal });
 
 export function setSpeaker(doc, segment, speaker) {
@@ -33,10 +39,10 @@ export const renameSpeaker = (doc, speaker, name) => ({ ...doc, speakers: doc.sp
 
 export function split(doc, segment, at, caret) {
   insist(segment.start < at && at < segment.end, "Put the playhead inside this segment to split it.");
-  return replacing(doc, [segment], [
+  return replacing(doc, [segment], divided(segment, [
     { ...segment, end: at, text: part(segment.text, 0, caret) },
     { ...segment, id: freshId(doc), start: at, text: part(segment.text, caret) },
-  ]);
+  ]));
 }
 
 /** What someone else says meanwhile, such as "yes", is passed over and stays. */
@@ -47,7 +53,9 @@ export function merge(doc, segment) {
   insist(next.personal === segment.personal, "Only one of these two is marked as personal, so they stay apart.");
   const text = `${segment.text.trim()} ${next.text.trim()}`.trim();
   const reviewed = segment.reviewed && next.reviewed;
-  return replacing(doc, [segment, next], [{ ...segment, end: Math.max(segment.end, next.end), text, reviewed }]);
+  const line = (segment.standard_text || next.standard_text) && `${inStandardSpelling(segment)} ${inStandardSpelling(next)}`.trim();
+  const merged = { ...segment, end: Math.max(segment.end, next.end), text, reviewed };
+  return replacing(doc, [segment, next], [withLine(merged, line, segment.standard_stale || next.standard_stale)]);
 }
 
 export function remove(doc, segment) {
@@ -83,7 +91,8 @@ export function markPersonal(doc, segment, from, to, span, duration) {
   const after = { ...segment, id: id + 1, start: end, text: part(segment.text, to) };
   const lasts = (each) => each.start < each.end;
   insist([before, after].every((each) => lasts(each) || !each.text), "The span leaves no time for the words outside the selection.");
-  return replacing(doc, [segment], [{ ...segment, start, end, text: part(segment.text, from, to), personal: true }, ...[before, after].filter(lasts)]);
+  const marked = { ...segment, start, end, text: part(segment.text, from, to), personal: true };
+  return replacing(doc, [segment], divided(segment, [before, marked, after].filter(lasts)));
 }
 
 /** Takes in a segment from another version of the document. */

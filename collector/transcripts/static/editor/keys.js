@@ -2,7 +2,7 @@
 // The letters are those that neither browsers' menus nor a Mac's text boxes use with Mod.
 import { COMMANDS, run } from "./commands.js";
 import { $, make } from "./page.js";
-import { box } from "./rows.js";
+import { boxes } from "./rows.js";
 
 const MAC = /Mac|iP/.test(navigator.platform);
 const [MOD, MAIN, NEITHER] = MAC ? ["ctrlKey", "metaKey", "altKey"] : ["altKey", "ctrlKey", "metaKey"];
@@ -11,7 +11,7 @@ const SHOWN = {
   Semicolon: ";", Quote: "'", Minus: "-", Equal: "=", BracketLeft: "[", BracketRight: "]", Backslash: "\\", Slash: "/",
 };
 const BY_KEYS = { "Main+KeyY": !MAC && "redo", ...Object.fromEntries(Object.entries(COMMANDS).map(([name, [keys]]) => [keys, name])) };
-const NOT_REPEATED = ["next", "toggle", "finish", "remove", "merge", "personal", "loop", "span", "typingPause"];
+const NOT_REPEATED = ["next", "toggle", "finish", "remove", "merge", "personal", "loop", "span", "typingPause", "standard"];
 
 const shown = (keys) => keys.split("+").map((key) => SHOWN[key] ?? key.replace("Key", "")).join("+");
 
@@ -22,9 +22,10 @@ function keysOf(event) {
 }
 
 function applies(name, target) {
-  if (name === "up") return target === box && box.selectionEnd === 0;
-  if (name === "down") return target === box && box.selectionStart === box.value.length;
-  return target === box || !["next", "split"].includes(name);
+  const isTyping = boxes.includes(target);
+  if (name === "up") return isTyping && target.selectionEnd === 0;
+  if (name === "down") return isTyping && target.selectionStart === target.value.length;
+  return isTyping || !["next", "split"].includes(name);
 }
 
 addEventListener("keydown", (event) => {

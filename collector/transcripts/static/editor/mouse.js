@@ -3,7 +3,7 @@ import { run } from "./commands.js";
 import { moveEdge } from "./edits.js";
 import { $ } from "./page.js";
 import { player } from "./player.js";
-import { box, idOf } from "./rows.js";
+import { box, boxes, idOf, standardBox } from "./rows.js";
 import { attempt, session } from "./session.js";
 import { timeline } from "./timeline.js";
 
@@ -28,10 +28,10 @@ function caretAt(words, x, y) {
 
 $("rows").addEventListener("mousedown", (event) => {
   const { target, clientX, clientY } = event;
-  if (target === box || !target.closest("li") || event.button) return;
+  if (boxes.includes(target) || !target.closest("li") || event.button) return;
   event.preventDefault();
   const segment = session.doc.segments.find(({ id }) => id === idOf(target));
-  session.select(segment, caretAt(target.closest("p"), clientX, clientY));
+  session.select(segment, caretAt(target.closest("p"), clientX, clientY), target.closest(".standard") ? standardBox : box);
   run(target.matches(".tick") ? "reviewed" : target.matches(".voice") && !session.locked ? "speaker" : "replay");
 });
 

@@ -1,7 +1,11 @@
-// The list of segments. Rows are plain text, and one text box moves to the row in hand.
+// The list of segments. Rows are plain text, and the text boxes move to the row in hand.
 import { $, clock, colourOf, make } from "./page.js";
+import { needsChecking } from "./standard.js";
 
-export const box = $("typing").content.firstElementChild.cloneNode();
+export const [box, standardBox] = [...$("typing").content.children].map((each) => each.cloneNode());
+/** Each box's `name` is the field that it edits. */
+export const boxes = [box, standardBox];
+export const boxInUse = () => (document.activeElement === standardBox ? standardBox : box);
 const rows = new Map();
 let shown = null, current = null, doubtsIn;
 
@@ -31,7 +35,23 @@ function fill(row, segment, name) {
   voice.style.color = colourOf(segment.speaker);
   times.textContent = `${clock(segment.start)}–${clock(segment.end)}`;
   words.firstChild.replaceChildren(...marked(segment));
+  if (segment.standard_text || row.element.querySelector(".standard")) {
+    const line = secondLine(row.element);
+    line.classList.toggle("stale", needsChecking(segment));
+    line.querySelector("p").textContent = segment.standard_text ?? "";
+  }
   Object.assign(row, { segment, name });
+}
+
+/** A row gets one only when it needs it. */
+const secondLine = (element) => element.querySelector(".standard") ?? element.appendChild($("second-line").content.firstElementChild.cloneNode(true));
+
+function showText(target, text = "") {
+  // Setting the value would end an input method's composition.
+  if (target.value === text) return;
+  const caret = target.selectionEnd;
+  target.value = text;
+  target.setSelectionRange(caret, caret);
 }
 
 function newRow(id) {
@@ -53,25 +73,23 @@ function list(doc) {
   }
 }
 
-export function showRows(doc, segment) {
-  const typing = document.activeElement === box;
+export function showRows(doc, segment, hasSecondLines) {
+  const typing = boxes.find((each) => each === document.activeElement);
   if (doc !== shown) list((shown = doc));
   const element = rows.get(segment?.id)?.element;
-  if (element !== current) {
+  if (element !== current || hasSecondLines !== standardBox.isConnected) {
     current?.removeAttribute("aria-current");
     element?.setAttribute("aria-current", "true");
-    element?.lastChild.append(box);
+    element?.querySelector(".words").append(box);
+    standardBox.remove();
+    if (element && hasSecondLines) secondLine(element).lastChild.append(standardBox);
     element?.scrollIntoView({ block: "nearest" });
     current = element;
   }
   if (!segment) return;
-  // Setting the value would end an input method's composition.
-  if (box.value !== segment.text) {
-    const caret = box.selectionEnd;
-    box.value = segment.text;
-    box.setSelectionRange(caret, caret);
-  }
+  for (const each of boxes) showText(each, segment[each.name]);
   const marks = `${segment.reviewed ? "" : "not "}reviewed${segment.personal ? ", personal" : ""}`;
   box.ariaLabel = `Segment ${doc.segments.indexOf(segment) + 1}, ${doc.speakers[segment.speaker]}, ${marks}`;
-  if (typing && document.activeElement !== box) box.focus();
+  standardBox.ariaLabel = `In standard spelling${needsChecking(segment) ? ", to be checked" : ""}`;
+  if (typing && document.activeElement !== typing) typing.focus();
 }

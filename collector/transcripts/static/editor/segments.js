@@ -12,7 +12,7 @@ export function insist(condition, sentence) {
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 export const printable = (text) => text.replace(/[\x00-\x1f\x7f-\x9f\ud800-\udfff]/gu, " ");
 export const overlap = (a, b) => a.start < b.end && b.start < a.end;
-export const same = (a, b) => Boolean(b) && Object.keys(a).every((field) => a[field] === b[field]);
+export const same = (a, b) => Boolean(b) && Object.keys({ ...a, ...b }).every((field) => a[field] === b[field]);
 export const freshId = ({ segments }) => segments.reduce((most, { id }) => Math.max(most, id), -1) + 1;
 
 /** The part of the recording that a stretch lies in. `parts` are the [start, end] that are to be transcribed. */
@@ -33,7 +33,7 @@ const byPlace = (a, b) => a.start - b.start || a.end - b.end || a.speaker - b.sp
 export function withSegments(doc, unsorted) {
   const segments = unsorted.toSorted(byPlace);
   insist(segments.length <= MAX_SEGMENTS, "A transcript has at most 20,000 segments.");
-  insist(segments.every(({ text }) => text.length <= MAX_TEXT), "A segment has at most 20,000 characters.");
+  insist(segments.every(({ text, standard_text = "" }) => Math.max(text.length, standard_text.length) <= MAX_TEXT), "A segment has at most 20,000 characters.");
   insist(segments.every((each, n) => !n || byPlace(segments[n - 1], each)), "That speaker already has a segment with these times.");
   return { ...doc, segments };
 }

@@ -4,7 +4,7 @@ import { showDocument } from "./panels.js";
 import { History } from "./history.js";
 import { $, say } from "./page.js";
 import { player } from "./player.js";
-import { box, markDoubts, showRows } from "./rows.js";
+import { box, boxInUse, boxes, markDoubts, showRows } from "./rows.js";
 import { Refused, clamp, insist, partOf } from "./segments.js";
 import { timeline } from "./timeline.js";
 
@@ -14,6 +14,7 @@ class Session {
   job = null;
   saver = null;
   doubtsIn; // See doubts.js.
+  hasSecondLines = false; // The guidelines ask for standard spelling, or the transcript has some.
   #history;
   #id;
 
@@ -25,6 +26,8 @@ class Session {
     this.doubtsIn = (segment) => (segment.reviewed && job.mode !== "check" ? [] : doubtsIn(segment));
     markDoubts(this.doubtsIn);
     timeline.parts = job.spans;
+    this.hasSecondLines = job.standard_spelling || [this.doc, job.machine.document].some(({ segments }) => segments.some((each) => each.standard_text));
+    $("standard").hidden = !this.hasSecondLines;
     const { segments } = this.doc;
     this.select(segments.find((each) => each.id === id) ?? segments.find(({ reviewed }) => !reviewed) ?? segments[0]);
   }
@@ -52,7 +55,7 @@ class Session {
   }
 
   get #place() {
-    return { id: this.#id, caret: box.selectionStart };
+    return { id: this.#id, caret: boxInUse().selectionStart, target: boxInUse() };
   }
 
   requireUnlocked() {
@@ -77,20 +80,23 @@ class Session {
     const step = this.#history[way](this.#place);
     insist(step, `There is nothing to ${way}.`);
     this.saver.change(this.doc);
-    this.select(this.doc.segments.find(({ id }) => id === step.place.id) ?? this.doc.segments[0], step.place.caret);
+    this.select(this.doc.segments.find(({ id }) => id === step.place.id) ?? this.doc.segments[0], step.place.caret, step.place.target);
   }
 
-  select(segment, caret = segment?.text.length) {
+  /** `target` is the box to type in. With no `caret`, that is at its end. */
+  select(segment, caret, target = box) {
     if (segment?.id !== this.#id) timeline.choose(null);
     this.#id = segment?.id;
     this.show();
-    (segment ? box : $("rows")).focus();
-    if (segment) box.setSelectionRange(caret, caret);
+    (segment ? target : $("rows")).focus();
+    caret ??= target.value.length;
+    if (segment) target.setSelectionRange(caret, caret);
   }
 
   show() {
-    box.readOnly = this.locked;
-    showRows(this.doc, this.segment);
+    for (const each of boxes) each.readOnly = this.locked;
+    this.hasSecondLines ||= Boolean(this.segment?.standard_text);
+    showRows(this.doc, this.segment, this.hasSecondLines);
     showDocument(this.doc, this.locked);
     timeline.show(this.doc, this.segment);
   }

@@ -1,7 +1,7 @@
 // Holds the sound while the person types, if they have asked for that.
 import { $ } from "./page.js";
 import { player } from "./player.js";
-import { box } from "./rows.js";
+import { boxes } from "./rows.js";
 
 const KEY = "batao-pause-while-typing", IDLE_MS = 1000;
 let isOn = false, waiting;
@@ -20,8 +20,7 @@ function typed({ isComposing }) {
   if (!isComposing) waiting = setTimeout(() => player.release(), IDLE_MS);
 }
 
-box.addEventListener("input", typed);
-box.addEventListener("compositionend", typed);
+for (const box of boxes) for (const kind of ["input", "compositionend"]) box.addEventListener(kind, typed);
 try {
   $("typing-pause").ariaPressed = isOn = localStorage.getItem(KEY) === "true";
 } catch {}

@@ -1,10 +1,14 @@
 // Work that the server does not have yet. Each tab has its own copy, so none can clear another's.
 // No copy holds the words of a personal segment, and a recall takes text out of them all.
 import { overlap } from "./segments.js";
+import { withLine } from "./standard.js";
 
-const PREFIX = "batao-unsent:", IDS_AT_ONCE = 50, PATIENCE_MS = 10000;
+const PREFIX = "batao-unsent:", IDS_AT_ONCE = 50, PATIENCE_MS = 10000, NEAR_MS = 2000;
 const keyOf = (job, name) => `${PREFIX}${document.getElementById("editor").dataset.user}:${job}:${name}`;
 const samePlace = (a, b) => a.start === b.start && a.end === b.end;
+const wordless = (segment) => withLine({ ...segment, text: "" }, "");
+/** A second line that was cut by a guess may still hold the words of a mark beside it. */
+const isSuspect = ({ standard_stale, start, end }, marks) => standard_stale && marks.some((mark) => overlap(mark, { start: start - NEAR_MS, end: end + NEAR_MS }));
 
 /** Tells the editor's tabs who has signed out. */
 export const signOuts = new BroadcastChannel("batao-sign-outs");
@@ -48,8 +52,11 @@ export function copiesOf({ id, version, last_change, document: { segments } }, i
   redact(id, latest);
   const kept = entries().filter(({ key, name }) => key === keyOf(id, name) && name !== inHand?.name).map((entry) => ({ ...read(entry), name: entry.name }));
   // A mark can be lifted again, so its words come back from the server while that has them.
-  const restored = (mine) => mine.text || (mine.personal && segments.find((each) => each.id === mine.id && samePlace(each, mine))?.text) || "";
-  return [inHand && redacted(inHand, latest), ...kept].filter(Boolean).map((copy) => withTexts(copy, restored));
+  const restored = (mine) => {
+    const theirs = mine.personal && !mine.text && segments.find((each) => each.id === mine.id && samePlace(each, mine));
+    return theirs ? withLine({ ...mine, text: theirs.text }, theirs.standard_text, theirs.standard_stale) : mine;
+  };
+  return [inHand && redacted(inHand, latest), ...kept].filter(Boolean).map((copy) => withSegments(copy, restored));
 }
 
 /** Applies the server's recalls to every copy. Gives those of the copies' and `open` recordings. */
@@ -84,15 +91,16 @@ function redacted(copy, { version, last_change, marks }) {
   const lost = new Set(copy.doc.segments.filter((mine) => !mine.personal && isMarked(mine)).map(({ id }) => id));
   const changed = copy.changed.filter((id) => !lost.has(id));
   if (copy.changed.length && !changed.length) return null;
-  return { ...withTexts(copy, (mine) => (isMarked(mine) ? "" : mine.text)), changed };
+  return { ...withSegments(copy, (mine) => (isMarked(mine) ? wordless(mine) : isSuspect(mine, unseen) ? withLine(mine, "") : mine)), changed };
 }
 
 function write(key, copy) {
-  const text = JSON.stringify(withTexts(copy, (mine) => (mine.personal ? "" : mine.text)));
+  const marks = copy.doc.segments.filter(({ personal }) => personal);
+  const text = JSON.stringify(withSegments(copy, (mine) => (mine.personal ? wordless(mine) : isSuspect(mine, marks) ? withLine(mine, "") : mine)));
   if (text !== localStorage.getItem(key)) localStorage.setItem(key, text);
 }
 
-function withTexts(copy, textOf) {
-  const rewritten = (doc) => ({ ...doc, segments: doc.segments.map((each) => ({ ...each, text: textOf(each) })) });
+function withSegments(copy, rewrite) {
+  const rewritten = (doc) => ({ ...doc, segments: doc.segments.map(rewrite) });
   return { ...copy, doc: rewritten(copy.doc), sent: copy.sent && { ...copy.sent, document: rewritten(copy.sent.document) } };
 }
