@@ -279,9 +279,9 @@ def _pieces_with_text(content: Content) -> list[Cut]:
     return sorted(worded, key=_times)
 
 
-def _times(piece: Sequence[Any]) -> Sequence[float]:
+def _times(piece: Sequence[Any]) -> tuple[float, float]:
     """Order pieces without their words, so that both texts of a recording are cut alike."""
-    return piece[:2]
+    return piece[0], piece[1]
 
 
 def _merge_overlaps(worded: list[Cut]) -> list[list[float]]:

@@ -106,6 +106,7 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
         "person and approved by another. Where a person marked personal information, the audio is "
         "silenced and the text reads `[personal]`, or is left out.",
         READ_TEXT * bool(read),
+        _standard_text_note(snapshot),
         "## Speakers",
         "Speakers are pseudonyms, with their age band on joining. A profile value held by fewer "
         f"than {profiles.SMALLEST_GROUP} of them reads `{profiles.GENERALISED}`.",
@@ -232,6 +233,17 @@ def _consent_section(release: Release, names: dict[str, str]) -> str:
         parts.append(f"### {escaped(name)}: {count:,} recording{'s' * (count != 1)}")
         parts += filter(None, map(escaped, text.splitlines()))
     return "\n\n".join(parts)
+
+
+def _standard_text_note(snapshot: Snapshot) -> str:
+    if not (snapshot.texts and snapshot.with_standard_text):
+        return ""
+    return (
+        f"Clips with a second text in standard spelling: {snapshot.with_standard_text:,}. `text` "
+        "is what was said, and `standard_text` is how it is usually written. Both have the same "
+        "`text_state`. A segment that was given no standard spelling repeats its `text` there, "
+        "and `standard_text` is empty for a recording that has none at all."
+    )
 
 
 def _speakerless_note(snapshot: Snapshot) -> str:

@@ -179,7 +179,7 @@ def _masked(content: Content, mask: Mask) -> dict[str, Any]:
     }
 
 
-def _words_of(content: Content) -> tuple[str, list[str]]:
+def _words_of(content: Mapping[str, Any]) -> tuple[str, list[str]]:
     return content["text"], content.get("standard_texts", [])
 
 

@@ -43,6 +43,9 @@ class Snapshot:
             profiles.released_keys(release.campaign),
         )
         self._held_out = sentence_splits.held_out_keys(release.campaign)
+        spelt = release.items.filter(content__standard_texts__0__isnull=False)
+        self.has_standard_text = spelt.exists()  # Known beforehand, as it decides tables' columns.
+        self.with_standard_text = 0  # Clips.
         self.clips_in: Counter[str] = Counter()
         self.speakers_in_extra: set[str] = set()
         self.frames_in: Counter[str] = Counter()
@@ -132,6 +135,7 @@ class Snapshot:
                 if clip.frames <= 0:
                     raise Unfit(f"the clip at {start:g} s of {name} holds no audio.")
                 self.clips_in[clip.split] += 1
+                self.with_standard_text += bool(clip.standard_text)
                 self.frames_in[clip.split] += clip.frames
                 self.texts[clip.text_state, "" if text is None else content["text_model"]] += 1
                 yield clip

@@ -175,18 +175,18 @@ def _with_shares(words: list[Word], standard_text: str) -> list[Word]:
 
 def _spread(untimed: list[Word], stretches: list[tuple[float, float]]) -> list[Word]:
     """Guess when words were said, by sharing these stretches of time out among their letters."""
-    texts = [word.text for word in untimed]
-    a_letter = sum(end - start for start, end in stretches) / (len(" ".join(texts)) + 1)
+    length = len(" ".join(word.text for word in untimed))
+    a_letter = sum(end - start for start, end in stretches) / (length + 1)
     words, letters, passed, place = [], 0, 0.0, 0
-    for _start, _end, text, *rest in untimed:
-        offset = (letters + (len(text) + 1) / 2) * a_letter
-        letters += len(text) + 1
+    for word in untimed:
+        offset = (letters + (len(word.text) + 1) / 2) * a_letter
+        letters += len(word.text) + 1
         for start, end in stretches[place:-1]:
             if offset - passed < end - start:
                 break
             passed, place = passed + end - start, place + 1
         at = stretches[place][0] + offset - passed
-        words.append(Word(at, at, text, *rest))
+        words.append(word._replace(start_s=at, end_s=at))
     return words
 
 

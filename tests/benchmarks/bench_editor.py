@@ -1,4 +1,7 @@
-"""The editor on an hour with 1,500 segments, and from one short job to the next."""
+"""The editor on an hour with 1,500 segments, and from one short job to the next.
+
+With STANDARD_TEXT=1, each of the 1,500 also has a second line.
+"""
 
 import os
 import statistics
@@ -70,6 +73,8 @@ def drawn(page, count):
 
 
 targets, long = Targets(), talk(*[LINE] * SEGMENTS, each_s=2.4)
+if os.environ.get("STANDARD_TEXT"):
+    long["standard_text"] = "\n".join([LINE.upper()] * SEGMENTS)
 long["click_s"] = long["seconds"] - 3
 with tempfile.TemporaryDirectory() as folder, Server(folder) as server, sync_playwright() as tool:
     *short, hour = hand_out(server, [*[talk(LINE, LINE, each_s=15)] * SHORT_JOBS, long])

@@ -13,7 +13,10 @@ MODULE = "(name) => import(new URL(name, document.querySelector('#editor-script'
 
 
 def hand_out(server, jobs):
-    """Give each of {seconds, pieces, turns, click_s?, words?, spans?} a batch, and return ids."""
+    """Give each of {seconds, pieces, turns, click_s?} a batch, and return their ids.
+
+    One may also have words, spans or a standard_text.
+    """
     path = server.folder / "jobs.json"
     path.write_text(json.dumps(jobs))
     code = f"from tests.browser.editor_site import fill; fill({str(path)!r})"
@@ -44,7 +47,9 @@ def fill(path):
         take = make_take(
             make_speaker(campaign), job["seconds"], pieces=job["pieces"], stimulus=picture
         )
-        Draft.objects.filter(pk=take.pk).update(words=job.get("words", []))
+        Draft.objects.filter(pk=take.pk).update(
+            words=job.get("words", []), standard_text=job.get("standard_text", "")
+        )
         files.delete(take.working_name)
         files.save(take.working_name, ContentFile(wav_of(sound(job).tobytes())))
         turns = (

@@ -32,6 +32,8 @@ JOBS = {
         talk("ഒരു കുട്ടി പുഴയുടെ തീരത്ത് നിൽക്കുന്നു", "एक क्षत्रिय नदी के किनारे खड़ा है"),
         *("കുട്ടി", "നിൽക്കുന്നു", "क्षत्रिय"),
     ),
+    "standard": talk("हम मीना हैं जा रए", "ठीक है", "हां", each_s=4)
+    | {"standard_text": "हम मीणा हैं जा रहे\n\nहाँ"},
     "quiet": talk("one", each_s=30),
     "clips": talk("one", "two", "three", "four", "five") | {"spans": [[2000, 4000], [6000, 8000]]},
     "taken": talk("one"),
@@ -316,6 +318,34 @@ def cut_off(page):
 def type_unsent(page, text):
     page.keyboard.type(text)
     until(lambda: text in kept(page), "the local copy")
+
+
+def test_a_second_line_follows_the_first_and_is_checked(tab, site):
+    page = tab("standard", prepare=cut_off)
+    first, second = page.locator("#text"), page.locator("#standard-text")
+    lines = page.locator(".standard p")
+    press(page, "Escape Alt+Period Home" + " Control+ArrowRight" * 3 + " Shift+Enter")
+    expect(lines).to_have_text(["हम मीणा हैं", "जा रहे", "हाँ"])
+    snap(page, "editor-standard")
+    press(page, "Control+z")
+    expect(second).to_have_value("हम मीणा हैं जा रहे")
+    press(page, "Control+Shift+z Enter")
+    expect(second).to_be_focused()
+    expect(page.locator("#news")).to_contain_text("Check its standard spelling")
+    press(page, "Enter Alt+Shift+s")
+    page.keyboard.insert_text("।")
+    expect(first).to_have_value("ठीक है")
+    press(page, "Enter Enter Alt+c")
+    until(lambda: "हाँ" in kept(page) and "मीणा" not in kept(page), "the local copy")
+    page.reload()
+    expect(lines).to_have_text(["", "जा रहे", "ठीक है।", "हाँ"])
+    page.set_viewport_size({"width": 360, "height": 800})
+    snap(page, "editor-standard-narrow")
+    page.evaluate("window.fetch = real; dispatchEvent(new Event('online'))")
+    saved(page)
+    segments = stored(page, site.jobs["standard"])["document"]["segments"]
+    assert [each.get("standard_text") for each in segments] == [None, "जा रहे", "ठीक है।", "हाँ"]
+    expect(tab("quiet").locator(".standard, #standard:visible")).to_have_count(0)
 
 
 def test_a_personal_mark_reaches_every_local_copy(tab, site):

@@ -24,5 +24,5 @@ def test_random_edits_give_valid_documents_and_undo_exactly(tmp_path):
     for each in results:
         assert documents.validated(each["doc"], each["duration"]) == each["doc"], each["name"]
     made = Counter(each["name"] for each in results)
-    assert len(made) == 16
+    assert len(made) == 17
     assert min(made.values()) >= 20, made

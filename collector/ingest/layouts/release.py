@@ -99,10 +99,12 @@ class _Release:
         if timed in self._sums:
             self._verify(timed)
             segments = json.loads(self._folder.path(timed).read_bytes())["segments"]
-            pieces = [
-                [s["start"], s["end"], s["text"], s["speaker"]] for s in segments if s["text"]
-            ]
-            item = replace(item, pieces=pieces)
+            worded = [each for each in segments if each["text"]]
+            item = replace(
+                item,
+                pieces=[[s["start"], s["end"], s["text"], s["speaker"]] for s in worded],
+                standard_text="\n".join(each.get("standard_text", "") for each in worded),
+            )
         if rttm in self._sums:
             self._verify(rttm)
             if data := self._folder.data(rttm):

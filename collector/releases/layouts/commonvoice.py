@@ -50,6 +50,8 @@ def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
             _encode_mp3(clip, file)
             yield file_entry(f"audios/{name}", file)
         row = _row(clip, name, snapshot.language_names.get(clip.language, clip.language))
+        if snapshot.has_standard_text:  # Last, as Common Voice has no such column.
+            row["standard_text"] = clip.standard_text
         if table not in begun:
             begun.add(table)
             tables.line(table, "\t".join(row))

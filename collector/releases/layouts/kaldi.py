@@ -36,6 +36,9 @@ def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
             tables.line(f"{data}/segments", clip.id, clip.id, 0, seconds)
             tables.line(f"{data}/reco2dur", clip.id, seconds)
             tables.line(f"{data}/text", clip.id, *clip.text.split())
+            if snapshot.has_standard_text:  # Complete, so that it can stand in for `text`.
+                words = (clip.standard_text or clip.text).split()
+                tables.line(f"{data}/standard_text", clip.id, *words)
             tables.line(f"{data}/utt2text_state", clip.id, clip.text_state.replace(" ", "_"))
             tables.line(f"{data}/utt2spk", clip.id, speaker)
             tables.line(f"{data}/utt2lang", clip.id, clip.language)

@@ -32,18 +32,29 @@ def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
 
 def _segments(clip: Clip, turns: list[list[Any]]) -> list[dict[str, Any]]:
     """Return the clip's timed text by speaker, or its bare turns if it has no text."""
+    standard = [clip.standard_text]
     if clip.text_state == texts.NONE:
         spans = [(label, start, end, "") for start, end, label in turns]
     elif clip.label:
         spans = [(clip.label, 0.0, clip.duration_s, clip.text)]
     else:
-        pieces = [piece for piece in clip.within("pieces") if piece[2].strip()]
+        pieces = _with_text(clip.within("pieces"))
+        if clip.standard_text and pieces:
+            standard = [piece[2] for piece in _with_text(clip.within("standard_pieces"))]
         voices, otherwise = Turns(turns), clip.speaker if clip.has_speaker else ""
         spans = [
             (label[0] if label else voices.main_voice(start, end) or otherwise, start, end, text)
             for start, end, text, *label in pieces or [[0.0, clip.duration_s, clip.text]]
         ]
-    return [
+    segments = [
         {"speaker": label, "start": start, "end": end, "text": text, "text_state": clip.text_state}
         for label, start, end, text in spans
     ]
+    if clip.standard_text:
+        for segment, text in zip(segments, standard, strict=True):
+            segment["standard_text"] = text
+    return segments
+
+
+def _with_text(pieces: list[list[Any]]) -> list[list[Any]]:
+    return [piece for piece in pieces if piece[2].strip()]

@@ -13,6 +13,7 @@ import numpy as np
 from django.core.files.base import ContentFile
 from django.db import connection
 
+from collector.checks.models import Draft
 from collector.core.storage import files
 from collector.privacy import deletion, withdrawal
 from collector.recordings import decisions
@@ -40,6 +41,13 @@ WORDS = {
     "rejected": "xanthippe",
     "marked": "mirzapur",
 }
+# And this is how its standard text spells it.
+STANDARD = {
+    "withdrawn": "zaibunnisaa",
+    "deleted": "kwokkaa",
+    "rejected": "zanthippi",
+    "marked": "meerzaapur",
+}
 ARCHIVES = {f"archive {layout}" for layout in LAYOUTS if layout != "turns"}
 OWN_AUDIO = {"originals", "working"}
 OWN_TEXT = {
@@ -50,16 +58,18 @@ OWN_TEXT = {
     "transcripts_revision",
     "transcripts_transcript",
 }
+OWN_STANDARD_TEXT = {"checks_draft", "transcripts_revision", "transcripts_transcript"}
 
 
-def said(campaign, word, writer, checker):
+def said(campaign, word, spelling, writer, checker):
     """A take whose word is in every kind of row that can hold text."""
-    text = f"I am {word} you see"
+    text, standard_text = f"I am {word} you see", f"I am {spelling} you see"
     take = make_take(make_speaker(campaign), 0.3, text)
+    Draft.objects.filter(recording=take).update(standard_text=standard_text)
     files.save(take.original_name, ContentFile(wav_of(source_samples(take))))
     take.flags.create(name="repetitive", holds=False, evidence={"phrase": text})
     Origin.objects.create(recording=take, words=[[0, 0.1, "am"], [0.1, 0.2, word]])
-    verify(take, writer, checker, segment(0, 0, 300, text))
+    verify(take, writer, checker, segment(0, 0, 300, text, standard_text=standard_text))
     systems.add_file(
         campaign, checker, f"System {take.pk}", f"{public_id(take.pk)} {text}".encode()
     )
@@ -94,27 +104,32 @@ def is_heard_in(mp3, sound):
 
 
 def search(s3, bucket, sounds):
-    """Return the places that hold each take's word, and those that hold its sound."""
-    text, audio = defaultdict(set), defaultdict(set)
+    """Return the places that hold each take's word, its standard spelling and its sound."""
+    text, standard, audio = defaultdict(set), defaultdict(set), defaultdict(set)
     for place, data in stored(s3, bucket):
         mp3 = data[: data.rindex(b"trial-")] if data.endswith(b".mp3") else None
         for kind, word in WORDS.items():
             if word.encode() in data.lower():
                 text[kind].add(place)
+            if STANDARD[kind].encode() in data.lower():
+                standard[kind].add(place)
             if is_heard_in(mp3, sounds[kind]) if mp3 else sounds[kind] in data:
                 audio[kind].add(place)
-    return {kind: (text[kind], audio[kind]) for kind in WORDS}
+    return {kind: (text[kind], standard[kind], audio[kind]) for kind in WORDS}
 
 
 def test_nothing_recalled_is_left(campaign, coordinator, s3, use_bucket):
     use_bucket(bucket=(bucket := s3.new_bucket("Enabled")))
     writer = make_staff(licensed(campaign), "reviewer")
-    takes = {kind: said(campaign, word, writer, coordinator) for kind, word in WORDS.items()}
+    takes = {
+        kind: said(campaign, WORDS[kind], STANDARD[kind], writer, coordinator) for kind in WORDS
+    }
     sounds = {kind: source_samples(take)[4000:5600] for kind, take in takes.items()}
     release = finished_archive(campaign).release
     for layout in LAYOUTS.keys() - {"wav"}:
         building.add_archive(release, layout, "whole")
-    everywhere = OWN_TEXT | ARCHIVES | {"corpus_item"}, OWN_AUDIO | ARCHIVES
+    released = ARCHIVES | {"corpus_item"}
+    everywhere = OWN_TEXT | released, OWN_STANDARD_TEXT | released, OWN_AUDIO | ARCHIVES
     expected = dict.fromkeys(WORDS, everywhere)
 
     def is_left(**places):
@@ -127,15 +142,19 @@ def test_nothing_recalled_is_left(campaign, coordinator, s3, use_bucket):
 
     withdrawal.withdraw(takes["withdrawn"].speaker, campaign.speakers.all())
     deletion.delete_take(takes["deleted"])
-    is_left(withdrawn=(set(), set()), deleted=(set(), set()))
+    is_left(withdrawn=(set(), set(), set()), deleted=(set(), set(), set()))
 
     # The take itself stays, since a rejection can be undone.
     decisions.decide(campaign, [takes["rejected"]], writer, "reject", "personal")
-    is_left(rejected=(OWN_TEXT, OWN_AUDIO))
+    is_left(rejected=(OWN_TEXT, OWN_STANDARD_TEXT, OWN_AUDIO))
 
     transcript = takes["marked"].transcript
-    batches.reopen(Reviewer(campaign, coordinator), transcript, f"Mark {WORDS['marked']}.")
-    name = segment(1, 100, 200, WORDS["marked"], personal=True)
-    split = document(segment(0, 0, 100, "I am"), name, segment(2, 200, 300, "you see"))
+    word, spelling = WORDS["marked"], STANDARD["marked"]
+    batches.reopen(Reviewer(campaign, coordinator), transcript, f"Mark {word}, or {spelling}.")
+    split = document(
+        segment(0, 0, 100, "I am", standard_text=f"I am {spelling}"),  # Left behind by the cut.
+        segment(1, 100, 200, word, standard_text=spelling, personal=True),
+        segment(2, 200, 300, "you see", standard_text="You see."),
+    )
     change(transcript, writer, "submit", split)
-    is_left(marked=(set(), OWN_AUDIO))
+    is_left(marked=(set(), set(), OWN_AUDIO))
