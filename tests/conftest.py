@@ -76,6 +76,28 @@ def fresh_translations(monkeypatch):
     translation.deactivate()  # A request leaves its language active in this thread.
 
 
+@pytest.fixture(autouse=True)
+def no_lock_upgrades(monkeypatch):
+    """Fails a test whose transaction shares a campaign's lock, and then asks for it alone."""
+    from django.db import connection
+
+    from collector.campaigns import locks
+
+    sharing, alone, share, take_alone = set(), set(), locks.share, locks.take_alone
+
+    def note(savepoints):  # In a test, each of the service's transactions is a savepoint.
+        savepoints.update([*filter(None, connection.savepoint_ids)][-1:])
+
+    def take_alone_first(campaign):
+        is_open = set(connection.savepoint_ids)
+        assert alone & is_open or not sharing & is_open, "Two of these would deadlock."
+        note(alone)
+        take_alone(campaign)
+
+    monkeypatch.setattr(locks, "share", lambda *ids: (note(sharing), share(*ids)))
+    monkeypatch.setattr(locks, "take_alone", take_alone_first)
+
+
 @pytest.fixture
 def campaign(db):
     from tests.support.factories import make_campaign

@@ -1,5 +1,6 @@
 """Defines campaigns, with their languages, terms, consent, roles, teams, speakers, pool and log."""
 
+import json
 import random
 import uuid
 from decimal import Decimal
@@ -12,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.codes import new_code
 from collector.campaigns import locks
+from collector.core import sql
 from qc.flags import DEEP_CHECKS, NEED_TRANSCRIPT
 from qc.rules import REQUIRED_S, Rules
 from stimuli.models import Stimulus
@@ -63,6 +65,11 @@ class Campaign(models.Model):
     @property
     def rules(self) -> Rules:
         return Rules(**self.rule_values)
+
+    def latest_rules(self) -> Rules:
+        """Read the rules again, as they may have changed since this row was loaded."""
+        select = "SELECT CAST(rule_values AS text) FROM campaigns_campaign WHERE id = %s"
+        return Rules(**json.loads(sql.rows(select, self.pk)[0][0]))
 
     @property
     def is_open(self) -> bool:

@@ -24,8 +24,8 @@ from qc.rules import Measurements
 def search(lease: Lease) -> None:
     """Index the leased take, search its campaign for the same rhythm, and flag what is found."""
     let_the_fast_lane_catch_up()
-    row = Recording.objects.filter(pk=lease.job.subject)
-    take = row.select_related("campaign", "measurement").first()
+    takes = Recording.objects.select_related("campaign", "measurement")
+    take = takes.filter(pk=lease.job.subject).first()
     if take is None:
         lease.abandon()
         return
@@ -33,17 +33,17 @@ def search(lease: Lease) -> None:
     rhythm = in_the_background(partial(Rhythm.of, clip), lease.extend)
     envelope, entries = rhythm.envelope(), index_entries(rhythm)
     with transaction.atomic():
-        take.campaign.lock()
-        if row.exists():
-            rhythm_index.add(take, envelope, entries)
+        take.lock()
+        lease.confirm()
+        rhythm_index.add(take, envelope, entries)
     found = find_copies(rhythm, rhythm_index.OtherTakes(take), lease.extend)
     is_resend = erased_takes.matches_rhythm(take, rhythm, lease.extend)
     with transaction.atomic():
-        take.campaign.lock()
+        (take.campaign if found or is_resend else take).lock()
         lease.finish()
-        if found and row.exists():
+        if found:
             others = {it: found[it.pk] for it in Recording.objects.filter(pk__in=found)}
             credit.settle(duplicates.flag_same_rhythm(take, others))
-        if is_resend and row.exists():
+        if is_resend:
             credit.settle(duplicates.flag_resend(take, by_rhythm=True))
-        erased_takes.forget_if_closed(take.campaign)
+    erased_takes.forget_if_closed(take.campaign)

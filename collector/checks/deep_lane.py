@@ -78,7 +78,7 @@ def check(leases: list[Lease]) -> None:
         for recording, each in zip(batch, outputs, strict=True):
             result = _build_result(recording, each)
             with suppress(LeaseLost), transaction.atomic():
-                recording.campaign.lock()
+                drafting.lock(recording)
                 by_subject[recording.pk].finish()
                 _store(recording, result)
                 if recording.speaker and not recording.source_id:

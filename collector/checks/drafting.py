@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
+from collector.campaigns import locks
 from collector.checks import readings, same_words, scheduling, topics
 from collector.checks.models import Draft
 from collector.core.refusals import Outage
@@ -60,8 +61,14 @@ def read(recording: Recording, transcript: Transcript) -> Reading:
         raise Outage("model", str(missing)) from missing
 
 
+def lock(recording: Recording) -> None:
+    """Hold a recording's lock, and wait for others' drafts, which its own is compared with."""
+    recording.lock()
+    locks.take_drafts(recording.campaign_id)
+
+
 def store(recording: Recording, reading: Reading, *, is_supplied: bool = False) -> None:
-    """Replace a recording's draft and the flags on its words. Hold the campaign's lock.
+    """Replace a recording's draft and the flags on its words. Hold `lock`.
 
     Words that were thrown away replace nothing, and count against their recogniser.
     """
@@ -128,7 +135,7 @@ def store_draft(recording: Recording, transcript: Transcript) -> bool:
         return False
     reading = read(recording, transcript)
     with transaction.atomic():
-        recording.campaign.lock()
+        lock(recording)
         if not Recording.objects.filter(pk=recording.pk).exists():
             return False
         store(recording, reading, is_supplied=True)

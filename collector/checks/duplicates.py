@@ -1,37 +1,56 @@
 """Flags the later of two recordings that share audio. Later means received later."""
 
 from collections import defaultdict
+from itertools import product
 from typing import Any
 
-from collector.checks import erased_takes, fingerprint_index, imports, scheduling, voices
+from collector.checks import erased_takes, fingerprint_index, imports, voices
 from collector.checks.jobs import DROP_REUPLOAD
+from collector.core import sql
 from collector.jobs import queue
 from collector.recordings import decisions
 from collector.recordings.models import Flag, Recording
 from qc.audio.fingerprint import Overlap
 
 REUPLOAD_SHARE = 0.8  # Of a video's length. With less in common, a person decides.
+# The audio that each recording shares with others, by their ids.
+Copies = dict[Recording, dict[int, Overlap]]
 
 
-def flag_duplicates(search: fingerprint_index.Search) -> list[Recording]:
-    """Conclude the search, flag the copies, and return the recordings that got a new flag.
+def find(prints: fingerprint_index.Prints) -> Copies:
+    """Return those of these indexed recordings that share audio or a file within the campaign."""
+    found = fingerprint_index.search(prints)
+    pks, files = set().union(*found.values()), {recording.sha256 for recording in found}
+    stored = sql.rows(
+        "SELECT id, sha256, campaign_id FROM recordings_recording "
+        f"WHERE id IN ({sql.marks(pks)}) OR sha256 IN ({sql.marks(files)})",
+        *pks,
+        *files,
+    )
+    copies: Copies = defaultdict(dict)
+    for recording, (pk, sha256, campaign) in product(found, stored):
+        if pk == recording.pk or campaign != recording.campaign_id:
+            continue
+        if sha256 == recording.sha256:  # Even with too little speech for a fingerprint.
+            copies[recording][pk] = Overlap((recording.duration_ms or 0) / 1000, 0, 0, 1)
+        elif pk in found[recording]:
+            copies[recording][pk] = found[recording][pk]
+    return copies
 
-    It also queues the slower search for changed copies. Call it under the campaign's lock, so that
-    two checks cannot miss each other.
+
+def flag_copies(copies: Copies) -> list[Recording]:
+    """Flag the later of each pair that is still here, and return those that got a new flag.
+
+    Call it under the campaign's lock, since the later one may be anybody's.
     """
-    found = search.conclude()
-    scheduling.request_copy_searches(found)
-    for recording, others in found.items():
+    if not copies:
+        return []
+    here, found = Recording.objects.in_bulk(set().union(*copies.values())), {}
+    for recording, overlaps in copies.items():
+        others = found[recording] = {here[pk]: it for pk, it in overlaps.items() if pk in here}
         for other in imports.other_channels(recording, others):
-            del others[other]
-    same_file = defaultdict(list)
-    for stored in Recording.objects.filter(sha256__in={recording.sha256 for recording in found}):
-        same_file[stored.campaign_id, stored.sha256].append(stored)
-    for recording, others in found.items():
-        # The same file is a duplicate even when it has too little speech for a fingerprint.
-        whole = Overlap((recording.duration_ms or 0) / 1000, 0, 0, 1)
-        others |= dict.fromkeys(same_file[recording.campaign_id, recording.sha256], whole)
-        others.pop(recording, None)
+            if other.sha256 != recording.sha256:
+                del others[other]
     return _flag_later(found)
 
 

@@ -25,7 +25,7 @@ from collector.checks import rhythm_index, scheduling
 from collector.checks.jobs import COPY_SEARCH, FAST_CHECK
 from collector.checks.key_lists import in_keys_sql
 from collector.checks.models import StoredFingerprint
-from collector.core.prepared import prepared
+from collector.core import sql
 from collector.core.refusals import Outage
 from collector.core.storage import files, store
 from collector.jobs.background import BEHIND_REQUESTS, in_the_background
@@ -143,17 +143,18 @@ def forget_unpaid(person: Speaker, *, paid: bool) -> None:
         ErasedTake.objects.filter(speaker__in=person.same_person()).delete()
 
 
-@transaction.atomic
 def forget_if_closed(campaign: Campaign) -> None:
     """Erase all the hashes of a closed campaign, once no healthy check is left to use them.
 
-    Opening it again does not bring them back.
+    Opening it again does not bring them back. Call it outside a transaction.
     """
-    if not any(_any_erased(campaign.pk, kind) for kind in Kind.values):
+    if not any(_any_erased(campaign.pk, it) for it in Kind.values) or not _is_closed(campaign):
         return
-    campaign.lock()
-    if _is_closed(campaign) and not _with_jobs(campaign, _unfinished().filter(error="")).exists():
-        ErasedTake.objects.filter(campaign=campaign).delete()
+    with transaction.atomic():
+        campaign.lock()
+        checking = _with_jobs(campaign, _unfinished().filter(error=""))
+        if _is_closed(campaign) and not checking.exists():
+            ErasedTake.objects.filter(campaign=campaign).delete()
 
 
 def _matches(
@@ -274,6 +275,6 @@ def _is_closed(campaign: Campaign) -> bool:
     return Campaign.objects.filter(pk=campaign.pk, state=Campaign.State.CLOSED).exists()
 
 
-@prepared
-def _any_erased(campaign: int, kind: str) -> QuerySet:
-    return ErasedTake.objects.filter(campaign=campaign, kind=kind).values_list("pk")[:1]
+def _any_erased(campaign: int, kind: str) -> bool:
+    select = "SELECT 1 FROM recordings_erasedtake WHERE campaign_id = %s AND kind = %s LIMIT 1"
+    return bool(sql.rows(select, campaign, kind))

@@ -1,5 +1,8 @@
 """Measures a recording, flags it and settles its credit.
 
+A check commits twice: the figures and the fingerprint, and after the search for copies, the flags
+and the credit. Between the two the recording is still pending.
+
 A second job remakes a lost working copy. That one changes no credit, unless the original turns out
 to have another length than was measured.
 """
@@ -21,15 +24,14 @@ from collector.checks import (
     scheduling,
     working_copies,
 )
-from collector.checks.jobs import FAST_CHECK
+from collector.core import sql
 from collector.core.limits import rates
 from collector.core.refusals import Outage
 from collector.core.storage import files
 from collector.jobs.background import BEHIND_REQUESTS, in_the_background
 from collector.jobs.leases import Lease, LeaseLost
-from collector.jobs.models import Job
 from collector.recordings import credit
-from collector.recordings.models import Flag, Measurement, Recording, Segment
+from collector.recordings.models import Flag, Measurement, Recording
 from qc.audio import analysis
 from qc.audio.decode import Refused, decode
 from qc.flags import Stage, raised_by
@@ -57,12 +59,16 @@ def check(lease: Lease) -> None:
         lease.abandon()
         return
     result = _analyse(recording, lease)
-    search = None
-    if isinstance(result, analysis.Analysis):
-        working_copies.save(recording, result.samples)
-        search = fingerprint_index.Search(recording.campaign_id, [(recording, result.fingerprint)])
     try:
-        _commit(recording, result, search, lease)
+        if isinstance(result, Refused):
+            _reject(recording, result, lease)
+            return
+        working_copies.save(recording, result.samples)
+        _index(recording, result, lease)
+        copies = duplicates.find([(recording, result.fingerprint)])
+        # After the search, which misses a take that was erased before it.
+        is_copy = bool(copies) or _is_resend(recording, result)
+        _commit(recording, result, copies if is_copy else None, lease)
     except LeaseLost:
         if not Recording.objects.filter(pk=recording.pk).exists():
             files.delete(recording.working_name)
@@ -86,34 +92,19 @@ def remake_working_copy(lease: Lease) -> None:
     lease.finish()
 
 
-def store_results(campaign: Campaign, measured: Measured, search: fingerprint_index.Search) -> None:
-    """Store measurements and flags, request the deep checks and settle credit.
-
-    Call it under the campaign's lock, for rows that have their lengths and no earlier results.
-    """
-    recordings = [recording for recording, _ in measured]
+def store_results(campaign: Campaign, measured: Measured) -> None:
+    """Store and judge new recordings that have their lengths. Hold the campaign's lock alone."""
+    prints = [(recording, result.fingerprint) for recording, result in measured]
     _store_figures(measured)
-    campaign.refresh_from_db(fields=["rule_values"])
-    rules = campaign.rules
-    scheduling.request_deep_checks(recordings)
-    copies = duplicates.flag_duplicates(search)
-    Flag.objects.bulk_create(
-        Flag(recording=recording, **vars(finding))
-        for recording, result in measured
-        for finding in imports.findings_of(
-            result.measurements,
-            rules,
-            imported=bool(recording.source_id),
-            is_read=recording.is_read,
-        )
-    )
-    credit.settle(recordings + copies)
+    fingerprint_index.add(prints)
+    _judge(campaign, measured, duplicates.find(prints))
 
 
 def store_measurements(recording: Recording, result: analysis.Analysis) -> None:
     """Store the lengths, figures and segments of a recording that has none, and flag nothing."""
     vars(recording).update(lengths_of(result))
-    recording.save(update_fields=["duration_ms", "voiced_ms"])
+    change = "UPDATE recordings_recording SET duration_ms = %s, voiced_ms = %s WHERE id = %s"
+    sql.change(change, recording.duration_ms, recording.voiced_ms, recording.pk)
     _store_figures([(recording, result)])
 
 
@@ -127,8 +118,7 @@ def lengths_of(result: analysis.Analysis) -> dict[str, int]:
 
 @transaction.atomic
 def _check_again(recording: Recording) -> None:
-    recording.campaign.lock()
-    Job.objects.filter(kind=FAST_CHECK, subject=recording.pk).delete()
+    recording.lock()
     scheduling.request_fast_check(recording)
 
 
@@ -150,45 +140,85 @@ def _analyse(recording: Recording, lease: Lease) -> analysis.Analysis | Refused:
 
 
 @transaction.atomic
-def _commit(
-    recording: Recording,
-    result: analysis.Analysis | Refused,
-    search: fingerprint_index.Search | None,
-    lease: Lease,
-) -> None:
-    """Finish the job and replace the recording's earlier results, in one transaction."""
-    recording.campaign.lock()
-    lease.finish()
-    lengths = lengths_of(result) if isinstance(result, analysis.Analysis) else {}
-    row = Recording.objects.filter(pk=recording.pk)
-    if not row.update(checked_at=timezone.now(), sender="", **lengths):
-        raise LeaseLost
-    recording.flags.exclude(name__in=LASTING_FLAGS).delete()
-    if isinstance(result, Refused):
-        recording.flags.create(name=result.flag, holds=True, evidence={"reason": str(result)})
-        credit.settle([recording])
-        return
-    assert search is not None
-    # Under the lock, so that a take that was erased during this check is not missed.
-    if not recording.source_id and erased_takes.matches_fingerprint(recording, result.fingerprint):
-        duplicates.flag_resend(recording)
-    vars(recording).update(lengths)
-    Measurement.objects.filter(recording=recording).delete()
-    recording.segments.all().delete()
-    if recording.speaker_id and recording.sender:  # A small file can decode to a large one.
-        rates.charge_bytes(recording.speaker_id, recording.sender, result.samples.nbytes)
+def _reject(recording: Recording, refusal: Refused, lease: Lease) -> None:
+    recording.lock()
+    _finish(recording, lease)
+    recording.flags.create(name=refusal.flag, holds=True, evidence={"reason": str(refusal)})
+    credit.settle([recording])
+
+
+@transaction.atomic
+def _index(recording: Recording, result: analysis.Analysis, lease: Lease) -> None:
+    """Store a recording's figures and fingerprint, in place of any that it had."""
+    recording.lock()
+    lease.confirm()
+    if recording.duration_ms is not None:
+        Measurement.objects.filter(recording=recording).delete()
+        recording.segments.all().delete()
+        fingerprint_index.remove_fingerprint(recording)
+    store_measurements(recording, result)
     if recording.source_id:
         imports.clamp_stored_spans(recording, result.measurements.duration_s)
-    store_results(recording.campaign, [(recording, result)], search)
+    fingerprint_index.add([(recording, result.fingerprint)])
+
+
+@transaction.atomic
+def _commit(
+    recording: Recording, result: analysis.Analysis, copies: duplicates.Copies | None, lease: Lease
+) -> None:
+    """Finish the job, and flag and settle the recording. With no `copies`, nobody else waits."""
+    (recording if copies is None else recording.campaign).lock()
+    _finish(recording, lease)
+    # Again under the lock, since what the search found may have been erased by now.
+    if copies is not None and _is_resend(recording, result):
+        duplicates.flag_resend(recording)
+    _judge(recording.campaign, [(recording, result)], copies or {})
+    # A small file can decode to a large one. This comes last, as everyone at an address shares it.
+    if recording.speaker_id and recording.sender:
+        rates.charge_bytes(recording.speaker_id, recording.sender, result.samples.nbytes)
+
+
+def _is_resend(recording: Recording, result: analysis.Analysis) -> bool:
+    is_take = not recording.source_id
+    return is_take and erased_takes.matches_fingerprint(recording, result.fingerprint)
+
+
+def _finish(recording: Recording, lease: Lease) -> None:
+    """End the lease, mark the recording as checked, and drop an earlier check's flags."""
+    lease.finish()
+    mark = "UPDATE recordings_recording SET checked_at = %s, sender = '' WHERE id = %s"
+    if not sql.change(mark, timezone.now(), recording.pk):
+        raise LeaseLost
+    sql.change(
+        "DELETE FROM recordings_flag "
+        f"WHERE recording_id = %s AND name NOT IN ({sql.marks(LASTING_FLAGS)})",
+        recording.pk,
+        *LASTING_FLAGS,
+    )
+
+
+def _judge(campaign: Campaign, measured: Measured, copies: duplicates.Copies) -> None:
+    """Flag measured recordings and their copies, queue their slower checks and settle credit."""
+    recordings = [recording for recording, _ in measured]
+    rules = campaign.latest_rules()
+    scheduling.request_deep_checks(recordings)
+    scheduling.request_copy_searches(recordings)
+    flagged = duplicates.flag_copies(copies)
+    Flag.objects.bulk_create(
+        Flag(recording=recording, **vars(finding))
+        for recording, result in measured
+        for finding in imports.findings_of(
+            result.measurements,
+            rules,
+            imported=bool(recording.source_id),
+            is_read=recording.is_read,
+        )
+    )
+    credit.settle(recordings + flagged)
 
 
 def _store_figures(measured: Measured) -> None:
-    Measurement.objects.bulk_create(
-        Measurement(recording_id=recording.pk, figures=vars(result.measurements))
-        for recording, result in measured
-    )
-    Segment.objects.bulk_create(
-        Segment(recording_id=recording.pk, start_s=start, end_s=end)
-        for recording, result in measured
-        for start, end in result.segments
-    )
+    figures = [(recording.pk, vars(result.measurements)) for recording, result in measured]
+    sql.insert("recordings_measurement (recording_id, figures)", figures)
+    spans = [(recording.pk, *span) for recording, result in measured for span in result.segments]
+    sql.insert("recordings_segment (recording_id, start_s, end_s)", spans)

@@ -14,12 +14,6 @@ class StoredFingerprint(models.Model):
 
     recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True)
     data = models.BinaryField()
-    # Rises within a campaign, so a search can tell what was added after it began.
-    campaign_id = models.BigIntegerField(default=0)
-    serial = models.BigIntegerField(default=0)
-
-    class Meta:
-        indexes = [models.Index(fields=["campaign_id", "serial"])]
 
 
 class FingerprintKey(models.Model):

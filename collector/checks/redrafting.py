@@ -79,7 +79,7 @@ def _redraft_batch(batch: list[Recording], name: str, lease_of: dict[int, Lease]
         assert draft
         reading = drafting.read(recording, draft)
         with suppress(LeaseLost), transaction.atomic():
-            campaign.lock()
+            drafting.lock(recording)
             lease_of[recording.pk].finish()
             if _is_due(recording, name):
                 drafting.store(recording, reading)

@@ -1,13 +1,12 @@
 """Stores the rhythms of a campaign's takes, and the index by which their copies are found."""
 
-import json
 from collections.abc import Collection
 
 import numpy as np
-from django.db import connection
 
 from collector.checks.key_lists import in_keys_sql
 from collector.checks.models import RhythmKey, StoredRhythm
+from collector.core import sql
 from collector.recordings.models import Recording
 from qc.audio.rhythm import Envelope
 from qc.audio.rhythm_keys import KEY_BITS, Integers
@@ -23,13 +22,13 @@ class OtherTakes:
 
     def hits(self, keys: list[int]) -> list[tuple[int, int, int, int]]:
         first = first_key(self.take.campaign_id)
-        with connection.cursor() as cursor:
-            cursor.execute(
-                f"SELECT key - %s, frame, code, recording_id FROM {TABLE} "
-                f"WHERE key {in_keys_sql()} AND recording_id != %s",
-                [first, json.dumps([first + key for key in keys]), self.take.pk],
-            )
-            return cursor.fetchall()
+        return sql.rows(
+            f"SELECT key - %s, frame, code, recording_id FROM {TABLE} "
+            f"WHERE key {in_keys_sql()} AND recording_id != %s",
+            first,
+            [first + key for key in keys],
+            self.take.pk,
+        )
 
     def envelopes(self, recordings: Collection[int]) -> dict[int, Envelope]:
         stored = StoredRhythm.objects.filter(pk__in=recordings).values_list("pk", "envelope")
@@ -42,15 +41,13 @@ def first_key(campaign_id: int) -> int:
 
 
 def add(take: Recording, envelope: Envelope, entries: Integers) -> None:
-    """Index a take, in place of any rhythm that it had. Call it under the campaign's lock."""
+    """Index a take, in place of any rhythm that it had. Hold its lock."""
     remove(take)
     entries = entries + np.array([first_key(take.campaign_id), 0, 0])
     keys = entries[:, 0].astype("<i8").tobytes()
     StoredRhythm.objects.create(recording=take, envelope=envelope.to_bytes(), keys=keys)
-    RhythmKey.objects.bulk_create(
-        RhythmKey(key=key, recording_id=take.pk, frame=frame, code=code)
-        for key, frame, code in entries.tolist()
-    )
+    rows = [(take.pk, *entry) for entry in entries.tolist()]
+    sql.insert(f"{TABLE} (recording_id, key, frame, code)", rows)
 
 
 def keys_of(take: Recording) -> list[int] | None:
@@ -65,9 +62,9 @@ def remove(take: Recording) -> None:
     """Take a recording's rhythm and keys out of the index."""
     stored = StoredRhythm.objects.filter(recording=take)
     for keys in stored.values_list("keys", flat=True):
-        with connection.cursor() as cursor:
-            cursor.execute(
-                f"DELETE FROM {TABLE} WHERE recording_id = %s AND key {in_keys_sql()}",
-                [take.pk, json.dumps(np.frombuffer(keys, "<i8").tolist())],
-            )
+        sql.change(
+            f"DELETE FROM {TABLE} WHERE recording_id = %s AND key {in_keys_sql()}",
+            take.pk,
+            np.frombuffer(keys, "<i8").tolist(),
+        )
         stored.delete()

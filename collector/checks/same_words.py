@@ -19,7 +19,7 @@ NEAREST = 100  # Of each kind, before the take and after it.
 class Search:
     """A search for takes with the same words as a new draft.
 
-    It begins outside the campaign's lock, so that uploads do not wait for it. It looks at later
+    It begins outside the drafts' lock, so that other workers do not wait for it. It looks at later
     takes too, since those can be drafted first.
     """
 
@@ -32,7 +32,7 @@ class Search:
         self._compare()
 
     def conclude(self) -> None:
-        """Store the flags. Call it under the campaign's lock.
+        """Store the flags. Call it under the drafts' lock.
 
         It takes in what another worker drafted since the search began.
         """

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from accounts.models import User
 from collector.campaigns import audit_log
@@ -24,6 +25,7 @@ from collector.checks.jobs import (
     REDRAFT_LANGUAGE,
 )
 from collector.checks.models import Draft
+from collector.core import sql
 from collector.jobs import queue
 from collector.jobs.lanes import DEEP, FAST, SLOW
 from collector.jobs.leases import Lease
@@ -58,7 +60,6 @@ def request_copy_searches(recordings: Iterable[Recording]) -> None:
     Imports are left out: they earn nothing, and can be hours long.
     """
     if takes := [recording.pk for recording in recordings if not recording.source_id]:
-        Job.objects.filter(kind=COPY_SEARCH, subject__in=takes).delete()
         # A busy hour leaves thousands, and an erasure must not wait for them.
         queue.enqueue_all(COPY_SEARCH, takes, gives_way=True)
 
@@ -66,26 +67,25 @@ def request_copy_searches(recordings: Iterable[Recording]) -> None:
 def request_deep_checks(recordings: list[Recording]) -> None:
     """Queue the deep checks of measured recordings of one campaign, replacing earlier jobs.
 
-    Call it in a transaction, under the campaign's lock. With every deep check switched off, only
+    Call it in a transaction, with their locks held. With every deep check switched off, only
     imports with captions to align are queued.
     """
     if recordings and not recordings[0].campaign.deep_checks:
         recordings = _captioned(recordings)
     if not recordings:
         return
-    campaign, subjects = recordings[0].campaign, [recording.pk for recording in recordings]
-    # Whoever is checking one of these now loses their lease, and stores nothing.
-    Job.objects.filter(kind=DEEP_CHECK, subject__in=subjects).delete()
     for imported in (False, True):  # Pay waits on a take's check, so it goes first.
         alike = [each.pk for each in recordings if bool(each.source_id) == imported]
         queue.enqueue_all(DEEP_CHECK, alike, gives_way=imported)
     # These rows are what pay waits on, and imports earn none.
     speakers = {each.speaker_id for each in recordings if each.speaker_id and not each.source_id}
-    SpeakerChecks.objects.bulk_create(
-        [SpeakerChecks(speaker_id=pk, campaign=campaign) for pk in speakers],
-        update_conflicts=True,
-        update_fields=["stage", "waived", "updated_at"],
-        unique_fields=["speaker"],
+    fresh = (recordings[0].campaign_id, Stage.CHECKING.value, timezone.now(), False, 0, 0, 0)
+    sql.insert(
+        "checks_speakerchecks (speaker_id, campaign_id, stage, updated_at, waived, "
+        "allowed_ms, heard_female, heard_male)",
+        [(pk, *fresh) for pk in speakers],
+        "ON CONFLICT (speaker_id) DO UPDATE "
+        "SET stage = excluded.stage, updated_at = excluded.updated_at, waived = excluded.waived",
     )
 
 

@@ -24,7 +24,8 @@ Stage = SpeakerChecks.Stage
 def summarise(speaker: Speaker) -> None:
     """Update a speaker's voice print, stage and flags from their takes' deep results.
 
-    Call it under the campaign's lock. It queues voice matching once their takes are all checked.
+    It queues voice matching once their takes are all checked. Hold the campaign's lock alone, or
+    the speaker's and the drafts'.
     """
     state = SpeakerChecks.objects.filter(speaker=speaker).first()
     if state is None:

@@ -13,7 +13,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from collector.checks import fast_lane, fingerprint_index, working_copies
+from collector.checks import fast_lane, working_copies
 from collector.core.parallel import CRASHED
 from collector.core.refusals import Outage
 from collector.core.storage import files
@@ -151,14 +151,11 @@ def _commit(source: Source, batch: list[MeasuredItem], summary: Summary) -> None
     for result, (recording, analysis) in zip(batch, measured, strict=True):
         vars(recording).update(fast_lane.lengths_of(analysis), checked_at=now)
         arrivals.append(StoredItem(result.item, recording, result.duration_s))
-    search = fingerprint_index.Search(
-        campaign.pk, [(it, found.fingerprint) for it, found in measured]
-    )
     with transaction.atomic():
         campaign.lock()
         intake.add_recordings(source, arrivals)
         added = [(recording, analysis) for recording, analysis in measured if recording.pk]
-        fast_lane.store_results(campaign, added, search)
+        fast_lane.store_results(campaign, added)
     for result, (recording, _) in zip(batch, measured, strict=True):
         if recording.pk:
             _count(result, summary)

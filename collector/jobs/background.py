@@ -53,6 +53,6 @@ def let_the_fast_lane_catch_up() -> None:
     Niceness does not reach the database or the storage server, which may share these cores.
     """
     for _ in range(PAUSES):
-        if not (queue.due().filter(lane=FAST).exists() and live_workers()[FAST]):
+        if not (queue.first_due(FAST) and live_workers()[FAST]):
             return
         time.sleep(PAUSE_S)

@@ -16,7 +16,7 @@ def poll(process: WorkerProcess) -> NoReturn:
 
     while True:
         try:
-            job_id = queue.due().filter(lane=process.lane).values_list("pk", flat=True).first()
+            job_id = queue.first_due(process.lane)
         except Error as error:
             process.wait_for_database(error)
             continue

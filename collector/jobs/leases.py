@@ -13,6 +13,7 @@ from django.conf import settings
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from collector.core import sql
 from collector.core.refusals import Outage
 from collector.jobs import deadline, queue
 from collector.jobs.models import Job
@@ -36,9 +37,13 @@ class Lease:
         """Keep the job for longer, or raise LeaseLost. Cheap enough to be a progress callback."""
         deadline.note_progress()
         if time.monotonic() - self._extended_at > settings.JOB_LEASE_S / 3:
-            self._extended_at = time.monotonic()
-            if not self._held().update(**_new_lease()):
-                raise LeaseLost
+            self.confirm()
+
+    def confirm(self) -> None:
+        """Extend the lease now, or raise LeaseLost. It then stands until the transaction ends."""
+        self._extended_at = time.monotonic()
+        if not self._update(**_new_lease()):
+            raise LeaseLost
 
     def finish(self) -> None:
         """Mark the job done, or raise LeaseLost.
@@ -66,34 +71,31 @@ class Lease:
         self._release(
             state=Job.State.WAITING,
             error=str(outage),
-            attempts=F("attempts") - 1,
+            attempts=self.job.attempts - 1,
             **queue.due_in(outage.retry_after_s),
         )
 
-    def _held(self) -> QuerySet[Job]:
-        return Job.objects.filter(pk=self.job.pk, lease=self.job.lease)
-
     def _release(self, **changes: Any) -> int:
-        return self._held().update(lease=None, sent_at=None, **changes)
+        return self._update(lease=None, sent_at=None, **changes)
+
+    def _update(self, **changes: Any) -> int:
+        columns = ", ".join(f"{name} = %s" for name in changes)
+        held = f"UPDATE jobs_job SET {columns} WHERE id = %s AND lease = %s"
+        return sql.change(held, *changes.values(), self.job.pk, self.job.lease)
 
 
 def claim(job_id: int, worker: str = "") -> Lease | None:
     """Take a job that is due. Return None if it is not, or if another worker took it first."""
     # The attempt counts from here, so a file that kills its worker cannot loop for ever.
-    token = uuid.uuid4()
-    claimed = (
-        queue.due()
-        .filter(pk=job_id)
-        .update(
-            state=Job.State.RUNNING,
-            lease=token,
-            worker=worker,
-            attempts=F("attempts") + 1,
-            **_new_lease(),
-        )
+    now = timezone.now()
+    ends = now + timedelta(seconds=settings.JOB_LEASE_S)
+    claimed = Job.objects.raw(
+        "UPDATE jobs_job SET state = 'running', attempts = attempts + 1, "
+        "lease = %s, worker = %s, scheduled_at = %s, due_at = %s "
+        "WHERE id = %s AND state = 'waiting' AND due_at <= %s RETURNING *",
+        sql.stored([uuid.uuid4(), worker, now, ends, job_id, now]),
     )
-    job = Job.objects.filter(pk=job_id, lease=token).first() if claimed else None
-    return Lease(job) if job else None
+    return Lease(claimed[0]) if claimed else None
 
 
 def claim_batch(first: Lease, size: int) -> list[Lease]:

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from collector.core import sql
 from collector.jobs import broker
 from collector.jobs.models import Job
 from collector.jobs.registry import HANDLERS
@@ -29,14 +30,23 @@ def enqueue(kind: str, subject: int, *, version: int = 1) -> Job:
 def enqueue_all(
     kind: str, subjects: Iterable[int], *, lane: str = "", gives_way: bool = False
 ) -> None:
-    """Add jobs for subjects that have none of this kind. `lane` overrides the kind's own."""
-    lane = lane or HANDLERS[kind].lane
+    """Add jobs, in place of any of this kind that the subjects have. `lane` overrides the kind's.
+
+    Whoever is running one of those loses their lease, and stores nothing.
+    """
+    lane, now = lane or HANDLERS[kind].lane, timezone.now()
     # Redis keeps no order but arrival, so the sweep sends those that give way, a few at a time.
-    sent_at = None if gives_way else timezone.now()
-    jobs = Job.objects.bulk_create(
-        Job(kind=kind, subject=pk, lane=lane, sent_at=sent_at, gives_way=gives_way)
-        for pk in subjects
+    sent_at = None if gives_way else now
+    fresh = {"lane": lane, "gives_way": gives_way, "state": Job.State.WAITING.value, "attempts": 0}
+    fresh |= {"due_at": now, "scheduled_at": now, "sent_at": sent_at}
+    fresh |= {"lease": None, "worker": "", "error": ""}
+    added = sql.insert(
+        f"jobs_job (kind, subject, version, {', '.join(fresh)})",
+        [(kind, pk, 1, *fresh.values()) for pk in subjects],
+        "ON CONFLICT (kind, subject, version) DO UPDATE SET "
+        f"{', '.join(f'{it} = excluded.{it}' for it in fresh)} RETURNING id",
     )
+    jobs = [Job(pk=pk, lane=lane) for (pk,) in added]
     if settings.REDIS_URL and jobs and sent_at:
         transaction.on_commit(lambda: broker.announce(jobs))
 
@@ -70,6 +80,17 @@ def due() -> QuerySet[Job]:
     """Return the jobs that could start now, in the order in which they should."""
     waiting = Job.objects.filter(state=Job.State.WAITING, due_at__lte=timezone.now())
     return waiting.order_by("gives_way", "due_at")
+
+
+def first_due(lane: str) -> int | None:
+    """Return the id of a lane's first job among `due`."""
+    first = sql.rows(
+        "SELECT id FROM jobs_job WHERE state = 'waiting' AND lane = %s AND due_at <= %s "
+        "ORDER BY gives_way, due_at LIMIT 1",
+        lane,
+        timezone.now(),
+    )
+    return first[0][0] if first else None
 
 
 def retry(jobs: QuerySet[Job]) -> int:

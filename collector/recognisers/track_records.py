@@ -11,7 +11,7 @@ EACH_PERSON = 5  # So that a few people cannot switch off the checks on everyone
 
 
 def note(recording: Recording, recogniser: str, fault: str) -> None:
-    """Remember how one draft of speech turned out. Hold the campaign's lock."""
+    """Remember how one draft of speech turned out. Hold the drafts' lock."""
     campaign = recording.campaign
     record, _created = campaign.track_records.get_or_create(
         recogniser=recogniser, language=recording.language

@@ -4,157 +4,195 @@ No other module writes them.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from collector.campaigns.models import Speaker, Terms
 from collector.campaigns.pay_rates import best_terms
+from collector.core import sql
 from collector.recordings import kept_credit, speaker_flags
-from collector.recordings.models import Decision, Flag, Recording
+from collector.recordings.models import Decision, Recording
 from qc.rules import qualifies
 
 Status = Recording.Status
-NEEDED = ("speaker", "stimulus", "source", "is_read", "checked_at", "voiced_ms")
 DERIVED = (
     "credited_ms",
     "heard_ms",
     "qualified_at",
     "kept_ms",
     "kept_sure_ms",
-    "terms",
-    "own_terms",
+    "terms_id",
+    "own_terms_id",
 )
+# These speakers and all who are merged with them, each with the terms that they joined under.
+MEMBERS = f"""
+    WITH people AS (
+        SELECT coalesce(merged_into_id, id) AS id FROM campaigns_speaker WHERE id IN ({{}})
+    )
+    SELECT s.id, merged_into_id, {", ".join(DERIVED)}, own.required_s, own.reading_s,
+        EXISTS (SELECT 1 FROM recordings_keptcredit WHERE speaker_id = s.id) AS has_erased
+    FROM campaigns_speaker AS s
+    JOIN campaigns_terms AS own ON own.id = coalesce(own_terms_id, terms_id)
+    WHERE s.id IN (
+        SELECT id FROM people
+        UNION SELECT m.id FROM people JOIN campaigns_speaker AS m ON m.merged_into_id = people.id
+    )
+    ORDER BY s.id
+"""
+# The fields of `Take`. The latest decision stands, of those that are no undo and were not undone.
+TAKES = """
+    SELECT r.id, speaker_id, stimulus_id, source_id, is_read, heard, checked_at IS NOT NULL,
+        voiced_ms, status, credited_ms, coalesce(standing.id, 0), standing.verdict,
+        (SELECT max(after_decision) FROM recordings_flag WHERE recording_id = r.id AND holds)
+    FROM recordings_recording AS r
+    LEFT JOIN recordings_decision AS standing ON standing.id = (
+        SELECT max(id) FROM recordings_decision AS d
+        WHERE recording_id = r.id AND coalesce(undoes_id, 0) = 0
+            AND NOT EXISTS (SELECT 1 FROM recordings_decision WHERE undoes_id = d.id)
+    )
+    WHERE r.{} IN ({})
+"""
+
+
+@dataclass
+class Take:
+    """What a recording's status and credit follow from, and what they are now."""
+
+    pk: int  # Also its place in the order of arrival.
+    speaker: int
+    stimulus: int | None
+    source: int | None
+    is_read: bool
+    heard: bool
+    is_checked: bool
+    voiced_ms: int | None
+    status: str
+    credited_ms: int
+    decision: int  # The id of the standing one, or 0.
+    verdict: str | None
+    held_after: int | None  # The latest `after_decision` of the flags that hold it.
 
 
 def settle(changed: Iterable[Recording]) -> None:
     """Bring the status and credit of these recordings, and of their speakers, up to date.
 
-    Call it in a transaction, under the campaign's lock.
+    Call it in a transaction, with their locks held.
     """
     earners = {r.pk: None if r.source_id else r.speaker_id for r in changed}
     # These earn nothing, so their speakers' other recordings need not be read.
     if unpaid := [pk for pk, speaker in earners.items() if not speaker]:
-        _settle_recordings(Recording.objects.filter(pk__in=unpaid), {}, {})
+        _store(_load("id", unpaid), {})
     if paid := set(filter(None, earners.values())):
-        speakers = Speaker.objects.filter(pk__in=paid)
-        _settle_people({speaker.person_id for speaker in speakers.only("merged_into")})
+        _settle_people(paid)
 
 
 def settle_speaker(speaker: Speaker) -> None:
     """Settle every recording of the person who this speaker is."""
-    _settle_people({speaker.person_id})
+    _settle_people({speaker.pk})
 
 
-def status_of(recording: Recording, flags: Iterable[Flag], decision: Decision | None) -> str:
+def _status_of(take: Take) -> str:
     """Return the status that follows from a recording's check, flags and standing decision."""
-    if decision and decision.verdict == Decision.Verdict.REJECT:
+    if take.verdict == Decision.Verdict.REJECT:
         return Status.REJECTED
-    if recording.checked_at is None:
+    if not take.is_checked:
         return Status.PENDING
-    if recording.voiced_ms is None:  # Checked, and no usable audio was found.
+    if take.voiced_ms is None:  # Checked, and no usable audio was found.
         return Status.REJECTED
-    accepted_in = decision.pk if decision else 0
-    holding = any(flag.holds and flag.after_decision >= accepted_in for flag in flags)
-    return Status.HELD if holding else Status.ACCEPTED
+    is_held = take.held_after is not None and take.held_after >= take.decision
+    return Status.HELD if is_held else Status.ACCEPTED
 
 
-def credits_of(accepted: Sequence[Recording], reading_ms: int = 0) -> dict[int, int]:
+def _credits_of(accepted: Sequence[Take], reading_ms: int) -> dict[int, int]:
     """Return the credited milliseconds, by id, of one person's accepted recordings.
 
     Each stimulus earns once, on its longest-voiced take. Sentences earn in the order of their
     arrival, until they come to `reading_ms`.
     """
-    best: dict[object, Recording] = {}
-    for recording in sorted(accepted, key=lambda take: (-(take.voiced_ms or 0), take.arrival)):
-        if recording.source_id is None:  # Imported audio earns nothing.
-            best.setdefault(recording.stimulus_id or -recording.pk, recording)
+    best: dict[int, Take] = {}
+    for take in sorted(accepted, key=lambda it: (-(it.voiced_ms or 0), it.pk)):
+        if take.source is None:  # Imported audio earns nothing.
+            best.setdefault(take.stimulus or -take.pk, take)
     credits = {}
-    for recording in sorted(best.values(), key=lambda take: take.arrival):
-        earned = recording.voiced_ms or 0
-        if recording.is_read:
+    for take in sorted(best.values(), key=lambda it: it.pk):
+        earned = take.voiced_ms or 0
+        if take.is_read:
             earned = min(earned, reading_ms)
             reading_ms -= earned
-        credits[recording.pk] = earned
+        credits[take.pk] = earned
     return credits
 
 
-def _settle_people(people: set[int]) -> None:
-    """Update these people's recordings, credit, terms, qualification and speaker flags.
-
-    It takes the same few queries however many people there are.
-    """
-    group = Speaker.objects.filter(Q(pk__in=people) | Q(merged_into__in=people))
-    members = list(group.select_related("terms", "own_terms").order_by("pk"))
-    person_of: dict[int | None, int] = {member.pk: member.person_id for member in members}
-    reading_ms: dict[int | None, int] = defaultdict(int)
-    for member in members:  # Merged speakers get the most that any of them was promised.
-        promised = (member.own_terms or member.terms).reading_s * 1000
-        reading_ms[member.person_id] = max(reading_ms[member.person_id], promised)
-    theirs = Recording.objects.filter(speaker__in=members)
-    earning, statuses = _settle_recordings(theirs, person_of, reading_ms)
-    floors = kept_credit.by_person(person_of, statuses)
-    merged_terms: dict[int | None, list[Terms]] = defaultdict(list)
+def _settle_people(speakers: Collection[int]) -> None:
+    """Update the recordings, credit, terms, qualification and flags of whoever these are."""
+    members = list(Speaker.objects.raw(MEMBERS.format(sql.marks(speakers)), list(speakers)))
+    person_of = {member.pk: member.person_id for member in members}
+    groups: dict[int, list[Any]] = defaultdict(list)
     for member in members:
-        merged_terms[member.merged_into_id].append(member.own_terms or member.terms)
-    moved = []
-    for member in members:
-        takes, floor = earning.get(member.pk, []), floors.get(member.pk, kept_credit.Kept())
-        credited_ms = sum(take.credited_ms for take in takes)
-        heard_ms = sum(take.credited_ms for take in takes if take.heard)
-        terms = own = member.own_terms or member.terms
-        if others := merged_terms.get(member.pk):  # A merge must not cost what either had earned.
-            terms = best_terms([own, *others], max(credited_ms, floor.ms))
-        qualified = qualifies(credited_ms / 1000, terms.required_s)
-        qualified_at = (member.qualified_at or timezone.now()) if qualified else None
-        if floor.ms <= credited_ms or not qualifies(floor.ms / 1000, terms.required_s):
-            floor = kept_credit.Kept()
-        values = (credited_ms, heard_ms, qualified_at, *floor, terms, None if terms == own else own)
-        derived = dict(zip(DERIVED, values, strict=True))
-        if any(getattr(member, field) != value for field, value in derived.items()):
-            moved.append(Speaker(pk=member.pk, **derived))
-    Speaker.objects.bulk_update(moved, DERIVED, batch_size=200)
-    speaker_flags.update_flags([member.pk for member in members])
-
-
-def _settle_recordings(
-    queryset: QuerySet[Recording],
-    person_of: dict[int | None, int],
-    reading_ms: dict[int | None, int],
-) -> tuple[dict[int | None, list[Recording]], dict[int, str]]:
-    """Update the recordings. Return each person's accepted takes, and each recording's status."""
-    recordings = list(queryset.only(*NEEDED, "status", "credited_ms", "heard"))
-    flags: dict[int | None, list[Flag]] = defaultdict(list)
-    for flag in Flag.objects.filter(recording__in=queryset).defer("evidence"):
-        flags[flag.recording_id].append(flag)
-    made = list(
-        Decision.objects.filter(recording__in=queryset).only("recording", "verdict", "undoes")
-    )
-    undone = {it.undoes_id for it in made}
-    # In order of making, so each recording keeps its latest.
-    standing = {it.recording_id: it for it in made if not it.undoes_id and it.pk not in undone}
-    statuses = {r.pk: status_of(r, flags[r.pk], standing.get(r.pk)) for r in recordings}
-
-    accepted: dict[int | None, list[Recording]] = defaultdict(list)
-    for recording in recordings:
-        if statuses[recording.pk] == Status.ACCEPTED:
-            accepted[person_of.get(recording.speaker_id)].append(recording)
+        groups[member.person_id].append(member)
+    takes = _load("speaker_id", person_of)
+    accepted: dict[int, list[Take]] = defaultdict(list)
+    for take in takes:
+        if _status_of(take) == Status.ACCEPTED:
+            accepted[person_of[take.speaker]].append(take)
     credits: dict[int, int] = {}
-    for person, takes in accepted.items():
-        credits |= credits_of(takes, reading_ms.get(person, 0))
-    _store(recordings, statuses, credits)
-    return accepted, statuses
+    for person, group in groups.items():
+        # Merged speakers get the most that any of them was promised.
+        credits |= _credits_of(accepted[person], max(it.reading_s for it in group) * 1000)
+    _store(takes, credits)
+    floors = {}
+    if any(it.has_erased for group in groups.values() for it in group):
+        floors = kept_credit.by_person(person_of, {take.pk: take.status for take in takes})
+    for member in members:
+        floor = floors.get(member.pk, kept_credit.Kept())
+        _settle_member(member, groups.get(member.pk, []), accepted[member.pk], floor)
+    speaker_flags.update_flags(person_of)
 
 
-def _store(recordings: list[Recording], statuses: dict[int, str], credits: dict[int, int]) -> None:
+def _settle_member(
+    member: Any, group: list[Speaker], takes: list[Take], floor: kept_credit.Kept
+) -> None:
+    """Update a row of `MEMBERS`. Only a survivor has a group, accepted takes and a floor."""
+    credited_ms = sum(take.credited_ms for take in takes)
+    heard_ms = sum(take.credited_ms for take in takes if take.heard)
+    terms = own = member.own_terms_id or member.terms_id
+    required_s = member.required_s
+    if len(group) > 1:  # A merge must not cost what either had earned.
+        ids = [own, *(it.own_terms_id or it.terms_id for it in group)]
+        known = Terms.objects.in_bulk(ids)
+        best = best_terms([known[pk] for pk in ids], max(credited_ms, floor.ms))
+        terms, required_s = best.pk, best.required_s
+    qualified = qualifies(credited_ms / 1000, required_s)
+    qualified_at = (member.qualified_at or timezone.now()) if qualified else None
+    if floor.ms <= credited_ms or not qualifies(floor.ms / 1000, required_s):
+        floor = kept_credit.Kept()
+    values = (credited_ms, heard_ms, qualified_at, *floor, terms, None if terms == own else own)
+    if values != tuple(getattr(member, field) for field in DERIVED):
+        columns = ", ".join(f"{field} = %s" for field in DERIVED)
+        sql.change(f"UPDATE campaigns_speaker SET {columns} WHERE id = %s", *values, member.pk)
+
+
+def _load(column: str, ids: Collection[int]) -> list[Take]:
+    return [Take(*row) for row in sql.rows(TAKES.format(column, sql.marks(ids)), *ids)]
+
+
+def _store(takes: list[Take], credits: dict[int, int]) -> None:
+    """Give these takes, and their rows, their statuses and credits."""
     # Nearly every recording earns all its voiced time or none, so a few updates cover them all.
-    changes: dict[tuple[str, int | F], list[int]] = defaultdict(list)
-    for recording in recordings:
-        status, credited_ms = statuses[recording.pk], credits.get(recording.pk, 0)
-        if (recording.status, recording.credited_ms) != (status, credited_ms):
-            is_whole = credited_ms and credited_ms == recording.voiced_ms
-            changes[status, F("voiced_ms") if is_whole else credited_ms].append(recording.pk)
-            recording.credited_ms = credited_ms
+    changes: dict[tuple[str, int | None], list[int]] = defaultdict(list)
+    for take in takes:
+        status, credited_ms = _status_of(take), credits.get(take.pk, 0)
+        if (take.status, take.credited_ms) != (status, credited_ms):
+            changes[status, None if credited_ms == take.voiced_ms else credited_ms].append(take.pk)
+            take.status, take.credited_ms = status, credited_ms
     for (status, earned), pks in changes.items():
-        Recording.objects.filter(pk__in=pks).update(status=status, credited_ms=earned)
+        sql.change(
+            "UPDATE recordings_recording SET status = %s, credited_ms = coalesce(%s, voiced_ms) "
+            f"WHERE id IN ({sql.marks(pks)})",
+            status,
+            earned,
+            *pks,
+        )

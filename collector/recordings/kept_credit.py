@@ -2,7 +2,7 @@
 
 They are paid for whichever is more: the credit that they had then, or the credit that they have
 now. So erasing and recording again earns nothing twice. Nobody can hear erased speech, so it is in
-doubt until a coordinator allows it. Call all of this in a transaction, under the campaign's lock.
+doubt until a coordinator allows it. Change it only under the campaign's lock.
 """
 
 from collections import Counter, defaultdict
@@ -79,7 +79,7 @@ def drop_erased(person: Speaker, *, down_to_ms: int, allowed_too: bool) -> bool:
     return bool(KeptCredit.objects.bulk_update(changed, ["erased_ms"]))
 
 
-def by_person(person_of: Mapping[int | None, int], statuses: Mapping[int, str]) -> dict[int, Kept]:
+def by_person(person_of: Mapping[int, int], statuses: Mapping[int, str]) -> dict[int, Kept]:
     """Return the kept credit of each person who has any.
 
     A take that is still here and has since been rejected no longer counts.

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 from django.db.models import Q, QuerySet
 
 from collector.campaigns.models import Campaign, Speaker
+from collector.core import sql
 from collector.recordings.models import Flag, Recording, SpeakerChecks
 from qc.flags import HOLD_PAY
 
@@ -19,8 +20,10 @@ ASK_AGAIN_AFTER_MS = 60_000
 def update_flags(speakers: Collection[int]) -> None:
     """Derive these speakers' flags again from the flags on their credited takes.
 
-    Call it under the campaign's lock, whenever their credit or flags have changed.
+    Call it with their locks held, whenever their credit or flags have changed.
     """
+    if not _any_concerned(speakers):
+        return
     states = list(SpeakerChecks.objects.filter(speaker__in=speakers).select_related("campaign"))
     if not states:
         return
@@ -72,6 +75,20 @@ def allow_speech(speakers: QuerySet[Speaker]) -> None:
         seen = flag.evidence["flagged_ms"]
         SpeakerChecks.objects.filter(speaker=flag.speaker).update(allowed_ms=seen)
     flags.delete()
+
+
+def _any_concerned(speakers: Collection[int]) -> bool:
+    """Return whether any of these has an allowance, or a flag that can hold pay. Few do."""
+    who, names = f"speaker_id IN ({sql.marks(speakers)})", f"name IN ({sql.marks(HOLD_PAY)})"
+    found = sql.rows(
+        f"SELECT 1 FROM checks_speakerchecks WHERE {who} AND allowed_ms > 0 "
+        f"UNION ALL SELECT 1 FROM recordings_flag WHERE {who} "
+        f"UNION ALL SELECT 1 FROM recordings_recording AS r WHERE r.{who} AND "
+        f"(SELECT count(*) FROM recordings_flag WHERE recording_id = r.id AND {names}) > 0 LIMIT 1",
+        *[*speakers] * 3,
+        *HOLD_PAY,
+    )
+    return bool(found)
 
 
 def _flags_for(

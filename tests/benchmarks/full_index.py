@@ -6,7 +6,7 @@ real syllables.
 """
 
 import uuid
-from itertools import cycle, repeat
+from itertools import cycle
 
 import numpy as np
 from django.db import connection, transaction
@@ -47,8 +47,8 @@ def fill(count):
             marks["step"] = np.sort(marks["step"])
             keys[start : start + BLOCK] = marks["code"] % 2**KEY_BITS + 2**KEY_BITS
             data = (Fingerprint(each).to_bytes() for each in marks)
-            rows = zip(block, data, repeat(template.campaign_id), repeat(0))
-            _load(StoredFingerprint, ["recording_id", "data", "campaign_id", "serial"], rows)
+            rows = zip(block, data, strict=True)
+            _load(StoredFingerprint, ["recording_id", "data"], rows)
         _load(FingerprintKey, ["key", "recording_id"], _in_order(keys.ravel(), first))
     _settle()
 

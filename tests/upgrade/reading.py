@@ -21,6 +21,8 @@ from django.test import Client
 from collector.cli.main import main
 
 RENAMED = {"whisper_model": "recogniser"}  # Columns.
+# These told a search for copies what had been indexed since it began.
+DROPPED = {("storedfingerprint", "campaign_id"), ("storedfingerprint", "serial")}
 # Django makes these again for each database.
 UNREAD_APPS = ("auth", "contenttypes")
 # Sentences may be reworded, and a pay link is new each time.
@@ -53,7 +55,11 @@ def phone(holder):
 def rows():
     return {
         model._meta.label: [
-            {RENAMED.get(column, column): value for column, value in row.items()}
+            {
+                RENAMED.get(column, column): value
+                for column, value in row.items()
+                if (model._meta.model_name, column) not in DROPPED
+            }
             for row in model._base_manager.order_by("pk").values()
         ]
         for model in apps.get_models()

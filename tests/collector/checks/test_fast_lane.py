@@ -130,7 +130,7 @@ def test_checking_again_changes_nothing_and_keeps_decisions(app, campaign):
         queue.enqueue(FAST_CHECK, recording.pk, version=2)
     run_jobs()
     assert state() == before
-    assert Job.objects.filter(state="done").count() == 4
+    assert Job.objects.filter(kind=FAST_CHECK, state="done").count() == 4
 
 
 def cut_short(path):
@@ -173,10 +173,12 @@ def test_a_damaged_working_copy_is_refused_and_made_again(app, settings):
     assert Job.objects.get(kind=FAST_CHECK).state == "done"
 
 
-def test_a_crash_while_storing_the_result_stores_none_of_it(app, campaign):
+def test_a_crash_while_judging_a_take_leaves_it_pending_for_another_try(app, campaign):
     recording = app.send(speech(1))
     with mock.patch("collector.recordings.credit.settle", side_effect=ValueError("a bug")):
         run_jobs()
-    assert (app.take(recording)["status"], app.take(recording)["voiced_s"]) == ("pending", None)
-    assert not FingerprintKey.objects.exists()
+    assert (app.take(recording)["status"], app.take(recording)["flags"]) == ("pending", [])
     assert stuck_fast_checks(campaign).get().error == "ValueError: a bug"
+    queue.retry(stuck_fast_checks(campaign))
+    run_jobs()
+    assert (app.take(recording)["status"], recording.segments.count()) == ("accepted", 1)
