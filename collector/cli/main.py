@@ -19,6 +19,7 @@ COMMANDS = (
     "models",
     "restore",
     "serve",
+    "statistics",
     "stimuli",
     "train",
     "worker",

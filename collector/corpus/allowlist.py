@@ -80,6 +80,7 @@ TABLES = (
     "speech-by-*",
     "media-domain",
     "media-captions",
+    "media-vocabulary",
     "silence",
     "durations",
     "categories",

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Value
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Value, When
 from django.db.models.functions import Coalesce
+from django.db.models.lookups import Exact
 
 from collector.campaigns import languages, questions
 from collector.campaigns.models import Campaign
@@ -46,6 +47,7 @@ class Chosen:
 
     campaign: Campaign
     recordings: QuerySet[Recording]
+    count: int
     licence: str
     left_out: list[tuple[str, int]]
     waiting: QuerySet[Recording]  # Those left out as UNFINISHED.
@@ -111,14 +113,15 @@ def choose(campaign: Campaign, choice: Choice) -> Chosen:
     count = covered.pop(licence, 0)
     left_out += [(f"under another licence, {other}", n) for other, n in covered.items()]
     kept = kept.filter(licence__in=[each for each in spelt if licences.same(each, licence)])
-    waiting = kept.none()
-    for reason, wanted in _conditions(campaign, choice):
+    waiting, conditions = kept.none(), list(_conditions(campaign, choice))
+    lost = _first_failures(kept, [wanted for _reason, wanted in conditions])
+    for place, (reason, wanted) in enumerate(conditions):
         if reason == UNFINISHED:
             waiting = kept.exclude(wanted)
         kept = kept.filter(wanted)
-        before, count = count, kept.count()
-        left_out.append((reason, before - count))
-    return Chosen(campaign, kept, licence, [(why, n) for why, n in left_out if n > 0], waiting)
+        left_out.append((reason, lost.get(place, 0)))
+    left_out = [(why, n) for why, n in left_out if n > 0]
+    return Chosen(campaign, kept, count - sum(lost.values()), licence, left_out, waiting)
 
 
 def releasable(campaign: Campaign) -> QuerySet[Recording]:
@@ -183,6 +186,16 @@ def _conditions(campaign: Campaign, choice: Choice) -> Iterator[tuple[str, Q]]:
         yield reason, Q(estimate__quality__gte=choice.min_quality)
     if choice.transcript:
         yield f"whose transcript is not “{choice.transcript}”", _in_state(campaign, choice)
+
+
+def _first_failures(recordings: QuerySet[Recording], conditions: list[Q]) -> dict[int, int]:
+    """Count the recordings that fail a condition, by the place of the first that they fail."""
+    # Not `~wanted`, which misses a recording for which the condition is neither true nor false.
+    met = (Case(When(wanted, then=1), default=0) for wanted in conditions)
+    first = Case(*(When(Exact(each, 0), then=place) for place, each in enumerate(met)))
+    counted = dict(recordings.values_list(first).annotate(Count("pk")).order_by())
+    counted.pop(None, 0)
+    return counted
 
 
 def _in_state(campaign: Campaign, choice: Choice) -> Q:

@@ -89,6 +89,20 @@ class Recording(models.Model):
             models.Index(fields=["campaign", "status", "received_at", "credited_ms"]),
             models.Index(fields=["campaign", "status", "id"]),
             models.Index(fields=["campaign", "status", "lot"]),
+            # Wide, so that adding up each speaker's audio reads no row and sorts nothing.
+            models.Index(
+                fields=[
+                    "campaign",
+                    "status",
+                    "is_read",
+                    "language",
+                    "speaker",
+                    "source",
+                    "duration_ms",
+                    "voiced_ms",
+                ],
+                name="audio_by_speaker",
+            ),
         ]
 
     @property

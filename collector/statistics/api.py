@@ -25,6 +25,7 @@ class TableSerializer(serializers.Serializer):
 
 class StatisticsSerializer(serializers.Serializer):
     tables = TableSerializer(many=True, help_text="Empty until a large campaign is first counted.")
+    outline = TableSerializer(many=True, help_text="A few exact figures, while `tables` is empty.")
     counted_at = serializers.DateTimeField(allow_null=True, help_text="Null if counted just now.")
     is_counting = serializers.BooleanField(help_text="Whether newer figures are on their way.")
     has_failed = serializers.BooleanField()

@@ -1,69 +1,28 @@
-"""Counts a set of recordings in one pass, for the whole and for every row of every breakdown.
+"""Tallies a set of recordings, as a whole and for every row of every breakdown."""
 
-Recordings are read a batch at a time, each person's together. Their tallies add up, which is why
-one pass serves every breakdown.
-"""
-
-import unicodedata
-from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
-from django.db.models.functions import Coalesce
+import numpy as np
+from numpy.typing import NDArray
 
 from collector.campaigns.models import Campaign, Speaker
 from collector.campaigns.questions import answer_labels
-from collector.checks.models import Draft, Estimate, Turn
-from collector.corpus.bounded_batches import batches
-from collector.recordings.models import Flag, Recording, Segment
-from qc.speech.keywords import folded, words
+from collector.statistics.takes import Parts, Takes
+from collector.statistics.words import unpack
 
-BATCH = 2000
-OWN_FIELDS = ("source", "origin__domain", "origin__captions", "language", "is_read")
-PERSON = Coalesce("speaker__merged_into", "speaker")
-# Japanese is written in all of these at once.
-ONE_SCRIPT = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "IDEOGRAPHIC": "CJK"}
 # Rows that pool several answers. A real answer that reads like one is put in quotes.
 TOO_FEW, THE_REST = "(too few to show)", "(all the rest)"
 NOT_GIVEN = "Not given"
 # A question that takes free text can have as many answers as speakers.
 MOST_ROWS = 40
-ROW_COUNTERS = ("stimuli", "estimated_gender", "scripts", "voices", "turn_s")  # Kept by row.
-Row = tuple[str, str]  # A question's key and a row's label.
-
-
-class Drafted(NamedTuple):
-    """The fields of a recording's draft that are counted."""
-
-    text: str
-    pieces: list[Any]
-    caption_overlap: float | None
-    frequent_overlap: float | None
-    relevance: float | None
-
-
-class Take(NamedTuple):
-    """One recording, with all that the checks found in it."""
-
-    person: int | None
-    stimulus: int | None
-    duration_ms: int
-    voiced_ms: int
-    segments: list[tuple[float, float]]
-    turns: list[tuple[float, float, str]]
-    draft: Drafted | None
-    estimated_gender: str
-    off_topic: bool
-    source: int | None
-    domain: str
-    captions: str
-    language: str
-    is_read: bool
+ORIGINS = ("domain", "captions", "channel")
+ROW_COUNTERS = ("heard_gender", "voices", "turn_s")  # The others are kept only for the whole.
+IN_HUNDREDTHS = ("turn_s", "overlap")
+TAKES_AT_ONCE = 20_000
 
 
 class Person(NamedTuple):
@@ -73,152 +32,54 @@ class Person(NamedTuple):
     rows: dict[str, str]  # By the question's key.
 
 
+@dataclass
 class Tally:
-    """Running totals over takes."""
+    """The totals of some takes, and how often each value of a measure was seen in them."""
 
-    def __init__(self) -> None:
-        self.sums: dict[str, float] = defaultdict(int)
-        # How often each value was seen. Values are rounded, so that these stay small.
-        self.seen: dict[str, Counter[Any]] = defaultdict(Counter)
-
-    def absorb(self, other: "Tally", only: tuple[str, ...] = ()) -> None:
-        """Add another tally's sums and its counters, or `only` the named counters."""
-        for name, value in other.sums.items():
-            self.sums[name] += value
-        for name in only or other.seen:
-            self.seen[name].update(other.seen[name])
-
-    def add(self, take: Take) -> None:
-        sums, seen, seconds = self.sums, self.seen, take.duration_ms / 1000
-        sums["recordings"] += 1
-        sums["ms"] += take.duration_ms
-        sums["voiced_ms"] += take.voiced_ms
-        sums["read_ms"] += take.duration_ms * take.is_read
-        seen["styles"][take.language, take.is_read] += 1
-        seen["style_ms"][take.language, take.is_read] += take.duration_ms
-        seen["stimuli"][take.stimulus] += 1
-        seen["estimated_gender"][take.estimated_gender] += 1
-        seen["recording_s"][int(seconds)] += 1
-        for start, end in take.segments or [(0, seconds)]:
-            seen["segment_s"][int(round(end - start, 3))] += 1
-        if take.duration_ms:
-            silent_ms = max(take.duration_ms - take.voiced_ms, 0)
-            seen["silence"][100 * silent_ms // take.duration_ms] += 1
-            if take.turns:
-                self._add_turns(take.turns, seconds)
-        if take.draft and not take.is_read:  # A sentence's words are not the speaker's own.
-            self._add_words(take.draft, take.duration_ms, take.language)
-            self._add_topic(take.draft, take.off_topic)
-
-    def _add_turns(self, turns: list[tuple[float, float, str]], seconds: float) -> None:
-        changes = sum(before[2] != after[2] for before, after in pairwise(turns))
-        self.sums["with_turns"] += 1
-        self.sums["turn_rates"] += 60 * changes / seconds
-        self.seen["voices"][len({label for _, _, label in turns})] += 1
-        self.seen["overlap"][round(100 * overlap(turns), 2) if changes else 0.0] += 1
-        for start, end, _ in turns:
-            self.seen["turn_s"][round(end - start, 2)] += 1
-
-    def _add_words(self, draft: Drafted, duration_ms: int, language: str) -> None:
-        said = words(folded(draft.text))
-        self.sums["drafts"] += 1
-        self.sums["drafted_ms"] += duration_ms
-        self.sums["words"] += len(said)
-        self.seen["words"].update(said)
-        for text in [piece[2] for piece in draft.pieces] or [draft.text]:
-            if used := frozenset(filter(None, map(_script_of, set(text)))):
-                self.seen["scripts"][language, used] += 1
-
-    def _add_topic(self, draft: Drafted, off_topic: bool) -> None:
-        x, y, sums = draft.caption_overlap, draft.frequent_overlap, self.sums
-        if draft.relevance is None and x is None and y is None:
-            return
-        sums["judged"] += 1
-        sums["on_topic"] += not off_topic
-        sums["overlapping"] += bool(x or y)
-        if x is not None and y is not None:
-            terms = {"pairs": 1, "x": x, "y": y, "xx": x * x, "yy": y * y, "xy": x * y}
-            for name, value in terms.items():
-                sums[name] += value
-
-
-class Vocabulary:
-    """A record of who used each word.
-
-    A bit for each breakdown row takes far less room than a set of words for each.
-    """
-
-    def __init__(self) -> None:
-        self.speaker_counts: Counter[str] = Counter()  # How many people said each word.
-        self._bits: dict[Row, int] = {}
-        self._rows_of: dict[str, int] = defaultdict(int)
-
-    def add_person(self, words: Collection[str], rows: Iterable[Row]) -> None:
-        theirs = sum(self._bits.setdefault(row, 1 << len(self._bits)) for row in rows)
-        self.speaker_counts.update(words)
-        for word in words:
-            self._rows_of[word] |= theirs
-
-    def by_row(self, key: str) -> dict[str, tuple[int, int]]:
-        """Count each row's distinct words, and those that no other row of the question has."""
-        bits = {label: bit for (asked, label), bit in self._bits.items() if asked == key}
-        every = sum(bits.values())
-        uses = Counter(rows & every for rows in self._rows_of.values())
-        return {
-            label: (sum(count for rows, count in uses.items() if rows & bit), uses[bit])
-            for label, bit in bits.items()
-        }
+    sums: dict[str, float] = field(default_factory=lambda: defaultdict(int))
+    seen: dict[str, Counter[Any]] = field(default_factory=lambda: defaultdict(Counter))
 
 
 @dataclass
 class Counts:
-    """The tallies for the whole set, by profile answer, and by an import's origin."""
+    """The tallies for the whole set, by kind of speech, by profile answer, and by origin."""
 
     questions: dict[str, str]
     pictures: dict[int, str]  # The category of each picture in the pool.
     languages: dict[str, str]  # The name of each code.
     fewest: int  # No mean age is given for fewer people.
-    whole: Tally = field(default_factory=Tally)
-    rows: dict[str, dict[str, Tally]] = field(
-        default_factory=lambda: defaultdict(lambda: defaultdict(Tally))
-    )
-    origins: dict[str, dict[str, Tally]] = field(  # By "domain" and by "captions".
-        default_factory=lambda: defaultdict(lambda: defaultdict(Tally))
-    )
-    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    whole: Tally
+    styles: dict[tuple[str, bool], Tally]  # By a language's code, and whether it was read.
+    rows: dict[str, dict[str, Tally]]  # By a question's key, and then a row's label.
+    origins: dict[str, dict[str, Tally]]  # By those of ORIGINS that any import has.
 
 
-def count(
-    campaign: Campaign,
-    recordings: QuerySet[Recording],
-    fewest: int = 1,
-    progress: Callable[[], None] = lambda: None,
-) -> Counts:
-    """Tally the recordings. An answer that fewer than `fewest` people gave counts as TOO_FEW."""
-    ids, persons = _ids_by_person(recordings)
-    profiles = _people(campaign, persons, fewest)
+def count(campaign: Campaign, takes: Takes, fewest: int = 1) -> Counts:
+    """Tally the takes. An answer that fewer than `fewest` people gave counts as TOO_FEW."""
     pictures = campaign.pool.filter(stimulus__kind="picture")
     categories = dict(pictures.values_list("stimulus", "stimulus__category"))
-    names = dict(campaign.languages.values_list("code", "name"))
-    counts = Counts(questions(campaign), categories, names, fewest)
-    for (person_id, _source), theirs in groupby(_read_takes(ids, progress), _person_or_source):
-        own, person = Tally(), profiles.get(person_id or 0)
-        for take in theirs:
-            if take.domain or take.captions:
-                own.absorb(_add_to_origins(counts, take))
-            else:
-                own.add(take)
-        if person:
-            own.sums["speakers"] = 1
-            own.seen["style_speakers"].update(own.seen["styles"].keys())
-            if person.age is not None:
-                own.sums.update(aged=1, years=person.age)
-        counts.whole.absorb(own)
-        rows = person.rows if person else dict.fromkeys(counts.questions, NOT_GIVEN)
-        counts.vocabulary.add_person(own.seen["words"].keys(), rows.items())
-        for key, row in rows.items():
-            counts.rows[key][row].absorb(own, ROW_COUNTERS)
-    return counts
+    ids, first, person = np.unique(takes["person"], return_index=True, return_inverse=True)
+    asked, profiles = questions(campaign), _people(campaign, set(ids.tolist()), fewest)
+    nobody = Person(None, dict.fromkeys(asked, NOT_GIVEN))
+    people = [profiles.get(pk, nobody) for pk in ids.tolist()]
+    # A person's age goes with their first take, so that it is added once.
+    ages = np.full(len(takes), np.nan)
+    ages[first] = [np.nan if each.age is None else each.age for each in people]
+    measures = _Measures(takes, ages, categories)
+
+    whole = measures.tally(["all"], np.zeros(len(takes), int), measures.seen).get("all", Tally())
+    whole.sums |= {"unshared_words": _unshared_words(takes)} | _overlap_sums(takes)
+    styles = [(label, is_read) for label in takes.labels for is_read in (False, True)]
+    return Counts(
+        asked,
+        categories,
+        dict(campaign.languages.values_list("code", "name")),
+        fewest,
+        whole,
+        measures.tally(styles, 2 * takes["language"] + takes["is_read"], ()),
+        {key: measures.tally([each.rows[key] for each in people], person) for key in asked},
+        _by_origin(measures),
+    )
 
 
 def questions(campaign: Campaign) -> dict[str, str]:
@@ -239,31 +100,6 @@ def quantile(seen: Counter[Any], share: float = 0.5) -> float | None:
         if passed >= wanted:
             return round((value + following) / 2, 3) if passed == wanted else value
     return None
-
-
-def overlap(turns: list[tuple[float, float, str]]) -> float:
-    """Return the share of speaking time in which several people speak at once."""
-    edges = sorted(
-        edge for start, end, label in turns for edge in ((start, 1, label), (end, -1, label))
-    )
-    speaking: Counter[str] = Counter()
-    spoken = shared = 0.0
-    for (at, step, label), (until, _, _) in pairwise(edges):
-        speaking[label] += step
-        voices = sum(count > 0 for count in speaking.values())
-        spoken += (until - at) * (voices > 0)
-        shared += (until - at) * (voices > 1)
-    return shared / spoken if spoken else 0.0
-
-
-def _ids_by_person(recordings: QuerySet[Recording]) -> tuple[Sequence[int], set[int]]:
-    """Return the recordings' ids, with each person's together, and those people's ids."""
-    ids, persons = array("q"), set()
-    rows = recordings.annotate(person=PERSON).order_by("person", "source", "pk")
-    for pk, person in rows.values_list("pk", "person").iterator(BATCH):
-        ids.append(pk)
-        persons.add(person)
-    return ids, persons - {None}
 
 
 def _people(campaign: Campaign, wanted: Collection[int], fewest: int) -> dict[int, Person]:
@@ -294,80 +130,162 @@ def _people(campaign: Campaign, wanted: Collection[int], fewest: int) -> dict[in
     return found
 
 
-def _read_takes(ids: Sequence[int], progress: Callable[[], None]) -> Iterator[Take]:
-    """Yield the takes in order. No cursor stays open between batches, so `progress` may write."""
-    for batch in batches(ids, BATCH):
-        progress()
-        yield from _read_batch(batch)
+class _Measures:
+    """What each take adds to a tally."""
+
+    def __init__(self, takes: Takes, ages: NDArray, pictures: Collection[int]) -> None:
+        self.takes, self.ages = takes, ages
+        ms, voices, spoken_s = takes["ms"], takes["voices"], takes["spoken_s"]
+        silence = 100 * np.maximum(ms - takes["voiced_ms"], 0) // np.maximum(ms, 1)
+        overlap = np.round(10_000 * takes["overlapped_s"] / np.maximum(spoken_s, 1e-9))
+        is_picture = np.isin(takes["stimulus"], list(pictures))
+        # Only how many different values a row has is kept of these.
+        self.distinct = {
+            "speakers": _where(takes["person"], takes["person"] > 0),
+            "channels": _where(takes["channel"], takes["channel"] > 0),
+            "pictures": _where(takes["stimulus"], is_picture),
+        }
+        self.seen = {
+            "stimuli": self.distinct["pictures"],
+            "heard_gender": _where(takes["heard_gender"], takes["heard_gender"] > 0),
+            "recording_s": _where(ms // 1000, ms >= 0),
+            "segment_s": takes.parts["segment_s"],
+            "silence": _where(silence, ms > 0),
+            "voices": _where(voices, voices > 0),
+            "overlap": _where(overlap, voices > 0),
+            "turn_s": takes.parts["turn_s"],
+        }
+        self.sums = dict(self._sums())
+
+    def tally(
+        self, labels: Sequence[Any], place: NDArray, counters: Collection[str] = ROW_COUNTERS
+    ) -> dict[Any, Tally]:
+        """Tally each take under the label at its place. One whose label is None is left out."""
+        numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+        row = np.array([numbers[label] for label in labels], int)[place]
+        sizes = np.bincount(row)
+        tallies = {n: Tally() for n in np.flatnonzero(sizes).tolist()}
+        sums = {name: np.bincount(row, values) for name, values in self.sums.items()}
+        for name, parts in self.distinct.items():
+            sums[name] = np.bincount(_pairs(row, parts)[0], minlength=len(sizes))
+        for name, totals in (sums | {"recordings": sizes}).items():
+            is_whole = name not in self.sums or self.sums[name].dtype != float
+            for n, tally in tallies.items():
+                tally.sums[name] = (int if is_whole else float)(totals[n])
+        for name in counters:
+            self._add_counters(name, row, tallies)
+        found = {label: n for label, n in numbers.items() if n in tallies and label is not None}
+        self._add_vocabularies(row, {n: tallies[n] for n in found.values()})
+        return {label: tallies[n] for label, n in found.items()}
+
+    def _sums(self) -> Iterator[tuple[str, NDArray]]:
+        takes = self.takes
+        for name in (
+            "ms",
+            "voiced_ms",
+            "words",
+            "has_text",
+            "is_verified",
+            "spoken_s",
+            "overlapped_s",
+        ):
+            yield name, takes[name]
+        ms, per_ms = takes["ms"], 1 / np.maximum(takes["ms"], 1)
+        yield "read_ms", ms * takes["is_read"]
+        yield "text_ms", ms * takes["has_text"]
+        yield "aged", ~np.isnan(self.ages)
+        yield "years", np.nan_to_num(self.ages)
+        yield "with_turns", takes["voices"] > 0
+        yield "turn_rates", 60_000 * takes["changes"] * per_ms
+        yield "speech_ratios", np.minimum(1000 * takes["spoken_s"] * per_ms, 1)
+        piece = takes.parts["scripts"].take
+        yield "pieces", np.bincount(piece, minlength=len(takes))
+        yield "switched", np.bincount(piece[_is_switched(takes)], minlength=len(takes))
+        x, y = takes["caption_overlap"], takes["frequent_overlap"]
+        judged = ~(np.isnan(x) & np.isnan(y) & np.isnan(takes["relevance"]))
+        yield "judged", judged
+        yield "on_topic", judged & ~takes["off_topic"]
+        yield "overlapping", (x > 0) | (y > 0)
+
+    def _add_counters(self, name: str, row: NDArray, tallies: dict[int, Tally]) -> None:
+        rows, values, times = _pairs(row, self.seen[name])
+        if name in IN_HUNDREDTHS:
+            values = values / 100
+        elif name == "heard_gender":
+            values = np.array(self.takes.labels, object)[values]
+        for n, tally in tallies.items():
+            own = slice(*np.searchsorted(rows, [n, n + 1]))
+            seen = zip(values[own].tolist(), times[own].tolist(), strict=True)
+            tally.seen[name] = Counter(dict(seen))
+
+    def _add_vocabularies(self, row: NDArray, tallies: dict[int, Tally]) -> None:
+        """Count each row's distinct words, and those that no other row has."""
+        has = np.zeros((len(tallies), len(self.takes.lexicon)), bool)
+        for own, n in zip(has, tallies, strict=True):
+            said = self.takes["said"][row == n]
+            for start in range(0, len(said), TAKES_AT_ONCE):
+                own[unpack(said[start : start + TAKES_AT_ONCE])] = True
+        in_one = has.sum(axis=0, dtype=np.int16) == 1
+        for own, tally in zip(has, tallies.values(), strict=True):
+            tally.sums["vocabulary"] = int(np.count_nonzero(own))
+            tally.sums["own_vocabulary"] = int(np.count_nonzero(own & in_one))
 
 
-def _read_batch(ids: list[int]) -> list[Take]:
-    segments = _by_recording(Segment.objects.all(), ids, "start_s", "end_s")
-    turns = _by_recording(Turn.objects.all(), ids, "start_s", "end_s", "label")
-    impersonal = Draft.objects.filter(recording__transcript__personal__isnull=True)
-    drafts = _by_recording(impersonal, ids, *Drafted._fields)
-    genders = _by_recording(Estimate.objects.all(), ids, "gender")
-    flags = _by_recording(Flag.objects.all(), ids, "name")
-    rows = Recording.objects.filter(pk__in=ids).annotate(person=PERSON)
-    own = rows.values_list("pk", "person", "stimulus", "duration_ms", "voiced_ms", *OWN_FIELDS)
-    found = {
-        pk: Take(
-            person,
-            stimulus,
-            duration_ms or 0,
-            voiced_ms or 0,
-            segments[pk],
-            sorted(turns[pk]),
-            Drafted(*drafts[pk][0]) if drafts[pk] else None,
-            genders[pk][0][0] if genders[pk] else "",
-            ("off_topic",) in flags[pk],
-            source,
-            domain or "",
-            captions or "",
-            *spoken,
-        )
-        for pk, person, stimulus, duration_ms, voiced_ms, source, domain, captions, *spoken in own
-    }
-    return [found[pk] for pk in ids if pk in found]  # One can be deleted meanwhile.
+def _by_origin(measures: _Measures) -> dict[str, dict[str, Tally]]:
+    """Tally the imports that have any of ORIGINS by each, with all but the longest pooled."""
+    takes, found = measures.takes, {}
+    is_media = np.any([takes[key] for key in ORIGINS], axis=0)
+    for key in ORIGINS if is_media.any() else ():
+        if key == "channel" and not takes[key].any():
+            continue
+        ms = np.bincount(takes[key], (takes["ms"] + 1) * (takes[key] > 0), len(takes.labels))
+        longest = set(np.argsort(-ms, kind="stable")[:MOST_ROWS].tolist())
+        labels = [row_label(it) if n in longest else THE_REST for n, it in enumerate(takes.labels)]
+        labels[0] = NOT_GIVEN
+        if key == "captions":
+            labels = ["None", *map(str.title, labels[1:])]
+        found[key] = measures.tally([None, *labels], (takes[key] + 1) * is_media)
+    return found
 
 
-def _by_recording(rows: QuerySet[Any], ids: list[int], *fields: str) -> dict[int, list[Any]]:
-    grouped = defaultdict(list)
-    for row in rows.filter(recording__in=ids).order_by().values_list("recording", *fields):
-        grouped[row[0]].append(row[1:])
-    return grouped
+def _unshared_words(takes: Takes) -> int:
+    """Count the spoken words that only one person used. A source stands in for unknown speakers."""
+    voice = np.where(takes["person"], takes["person"], -takes["source"])
+    order = np.argsort(voice)
+    uses, users = np.zeros((2, len(takes.lexicon)), int)
+    for theirs in np.split(takes["said"][order], np.flatnonzero(np.diff(voice[order])) + 1):
+        said = unpack(theirs).astype(int)
+        np.add.at(uses, said, 1)
+        users[said] += 1  # Once for each word, however often it is named.
+    return int(uses[users == 1].sum())
 
 
-def _person_or_source(take: Take) -> tuple[int | None, int | None]:
-    """Return the key that groups takes. Two sources with no known speaker stay apart."""
-    return take.person, None if take.person else take.source
+def _overlap_sums(takes: Takes) -> dict[str, float]:
+    """Return the sums that give the correlation of a draft's two overlaps."""
+    both = ~np.isnan(takes["caption_overlap"] + takes["frequent_overlap"])
+    x, y = takes["caption_overlap"][both], takes["frequent_overlap"][both]
+    terms = {"x": x, "y": y, "xx": x * x, "yy": y * y, "xy": x * y}
+    return {"pairs": len(x)} | {name: float(term.sum()) for name, term in terms.items()}
 
 
-def _add_to_origins(counts: Counts, take: Take) -> Tally:
-    """Add an imported take to the rows for its domain and captions, and return its tally."""
-    (one := Tally()).add(take)
-    if take.turns and take.duration_ms:
-        one.sums["speech_ratios"] = min(_spoken_s(take.turns) * 1000 / take.duration_ms, 1)
-    rows = {"domain": take.domain or NOT_GIVEN, "captions": take.captions.title() or "None"}
-    for key, row in rows.items():
-        counts.origins[key][row].absorb(one, ("voices", "turn_s"))
-    return one
+def _is_switched(takes: Takes) -> NDArray:
+    """Say of each piece whether it has a letter outside its language's commonest script."""
+    take, scripts = takes.parts["scripts"]
+    language, bits = takes["language"][take], sorted(takes.lexicon.bits.items())
+    main = np.zeros(len(takes.labels), int)
+    for number in np.flatnonzero(np.bincount(language)):
+        own = scripts[language == number]
+        main[number] = bits[np.argmax([np.count_nonzero(own & bit) for _name, bit in bits])][1]
+    return scripts != main[language]
 
 
-def _spoken_s(turns: list[tuple[float, float, str]]) -> float:
-    """Return the time that at least one of these sorted turns covers."""
-    total = reach = 0.0
-    for start, end, _label in turns:
-        total += max(end - max(start, reach), 0)
-        reach = max(reach, end)
-    return total
+def _where(values: NDArray, known: NDArray) -> Parts:
+    return Parts(np.flatnonzero(known), values[known].astype(int))
 
 
-@lru_cache(maxsize=20_000)
-def _script_of(character: str) -> str:
-    """Return a letter's script, or "" for digits, marks and punctuation."""
-    letter = unicodedata.normalize("NFKC", character)[0]
-    if unicodedata.category(letter) not in ("Lu", "Ll", "Lo"):
-        return ""
-    name = unicodedata.name(letter, "").partition(" ")[0]
-    return ONE_SCRIPT.get(name, name)
+def _pairs(row: NDArray, parts: Parts) -> tuple[NDArray, NDArray, NDArray]:
+    """Return each pair of a row and a value that occurs, in order, and how often it does."""
+    values = np.maximum(parts.value, 0)
+    span = int(values.max(initial=0)) + 1
+    pairs, times = np.unique(row[parts.take] * span + values, return_counts=True)
+    return pairs // span, pairs % span, times

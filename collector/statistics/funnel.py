@@ -20,12 +20,13 @@ def table(campaign: Campaign, language: str = "") -> Table:
     spoken = campaign.recordings.filter(Q(language=language) if language else Q())
     # By relation, since releases import statistics for their datasheets.
     final = Exists(campaign.releases.filter(state="final", items__recording=OuterRef("pk")))
-    released = chosen.recordings.filter(final).count()
+    ever = spoken.filter(final).count() if campaign.releases.exists() else 0
+    released = chosen.recordings.filter(final).count() if ever else 0
     deleted = 0 if language else Tombstone.objects.filter(campaign=campaign).count()
     losses = [("deleted or withdrawn", deleted)]
     for reason, lost in chosen.left_out:
         losses += _rejections(spoken) if reason == Recording.Status.REJECTED else [(reason, lost)]
-    losses.append(("not yet in a release", chosen.recordings.filter(~final).count()))
+    losses.append(("not yet in a release", max(chosen.count - released, 0)))
     # Added up, not counted apart, so that the rows agree while uploads keep arriving.
     left = uploaded = released + sum(lost for _, lost in losses)
     first = "Uploaded or imported" if campaign.sources.exists() else "Uploaded"
@@ -37,7 +38,7 @@ def table(campaign: Campaign, language: str = "") -> Table:
     steps.append(("Released", None, released))
     note = "A recording is lost once, to the first reason that applies under the default choices."
     note += " Deleted takes are counted only for all languages together." * bool(language)
-    if (others := spoken.filter(final).count() - released) > 0:
+    if (others := ever - released) > 0:
         note += f" Releases also hold {others:,} that those choices would now leave out."
     rows = [[*step, percent(step[2], uploaded)] for step in steps if uploaded]
     return Table("funnel", "Funnel", ["Step", "Lost", "Left", "% left"], rows, note, "bars", [2, 1])

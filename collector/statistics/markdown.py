@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from collector.campaigns.models import Campaign
 from collector.corpus import allowlist
 from collector.recordings.models import Recording
-from collector.statistics import report
+from collector.statistics import report, takes
 from collector.statistics.counts import TOO_FEW, count
 from collector.statistics.tables import Table, format_rows
 
@@ -31,7 +31,7 @@ def statistics_markdown(
 
     A job passes its lease's `extend` as `progress`.
     """
-    counts = count(campaign, recordings, FEWEST_SPEAKERS, progress)
+    counts = count(campaign, takes.read(recordings, progress), FEWEST_SPEAKERS)
     tables = [table for table in report.tables(counts) if allowlist.has_table(table.key)]
     sections = [_section(table) for table in map(_without_zeros, tables) if table.rows]
     return "\n\n".join([FOLDING, *sections]) + "\n"

@@ -8,7 +8,7 @@ found: gender, and who spoke when.
 import math
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -24,16 +24,19 @@ from collector.statistics.counts import (
 )
 from collector.statistics.tables import Table, percent, ratio
 
-DRAFTS_NOTE = (
-    "Word figures come from machine drafts, imported text and captions, not verified transcripts. "
-    "Sentences read aloud are left out."
+TEXT_NOTE = (
+    "Words come from a recording's verified transcript, or else from its draft, imported text or "
+    "captions. Tags and sentences read aloud are left out."
 )
+TURNS_NOTE = "From verified transcripts, or else as imported or as a machine heard it."
+OOV_NOTE = "OOV is the share of a row's vocabulary that no other row has."
 RANGES_NOTE = "A range includes its lower end."
-MEDIA_HEADINGS = {"domain": "Domain", "captions": "Captions"}
+MEDIA_HEADINGS = {"domain": "Domain", "captions": "Captions", "channel": "Channel"}
 MEDIA_NOTE = (
-    "Imports that came with a domain or captions. Speakers is the median for a recording. Speech "
-    "ratio is the mean share of a recording that its turns cover."
+    "Imports that came with a domain, captions or a channel. Speakers is the median for a "
+    "recording. Speech ratio is the mean share of a recording that its turns cover."
 )
+STYLES = {False: "Spontaneous", True: "Read"}
 GENDERS = ("female", "male")
 
 
@@ -46,6 +49,7 @@ def tables(counts: Counts) -> list[Table]:
         *(_amounts_table(counts, key) for key in counts.questions),
         *(_speech_table(counts, key) for key in counts.questions),
         *(_media_table(counts, key) for key in counts.origins),
+        *_vocabulary_table(counts),
         _silence_table(counts),
         _durations_table(counts),
         _categories_table(counts),
@@ -59,37 +63,42 @@ def tables(counts: Counts) -> list[Table]:
     ]
 
 
-def _totals_table(counts: Counts) -> Table:
-    sums = counts.whole.sums
-    rows: list[list[object]] = [
+def amounts(sums: Mapping[str, float]) -> list[list[Any]]:
+    """Return the rows of the totals that say how much was recorded, and by how many."""
+    styles = [
+        ["Spontaneous hours", ratio(sums["ms"] - sums["read_ms"], 3_600_000)],
+        ["Read hours", ratio(sums["read_ms"], 3_600_000)],
+    ]
+    return [
         ["Recordings", sums["recordings"]],
         ["Speakers", sums["speakers"]],
         ["Hours", ratio(sums["ms"], 3_600_000)],
+        *(styles if sums["read_ms"] else []),
         ["Voiced hours", ratio(sums["voiced_ms"], 3_600_000)],
-        ["Pictures described", len(counts.whole.seen["stimuli"].keys() & counts.pictures.keys())],
     ]
-    if read_ms := sums["read_ms"]:
-        rows[3:3] = [
-            ["Spontaneous hours", ratio(sums["ms"] - read_ms, 3_600_000)],
-            ["Read hours", ratio(read_ms, 3_600_000)],
-        ]
+
+
+def _totals_table(counts: Counts) -> Table:
+    sums = counts.whole.sums
+    rows = [*amounts(sums), ["Pictures described", sums["pictures"]]]
+    if sums["channels"]:
+        rows.append(["Channels", sums["channels"]])
     return Table("totals", "Totals", ["Figure", "Value"], rows, "Merged speakers count as one.")
 
 
 def _languages_table(counts: Counts) -> list[Table]:
     """Tabulate each language's spontaneous and read speech, unless all is one language's own."""
-    seen = counts.whole.seen
-    if len(seen["styles"]) <= 1 and not counts.whole.sums["read_ms"]:
+    if len(counts.styles) <= 1 and not counts.whole.sums["read_ms"]:
         return []
     rows = [
         [
             counts.languages.get(code, code),
-            "Read" if is_read else "Spontaneous",
-            seen["style_speakers"][code, is_read],
-            seen["styles"][code, is_read],
-            round(seen["style_ms"][code, is_read] / 60_000, 3),
+            STYLES[is_read],
+            tally.sums["speakers"],
+            tally.sums["recordings"],
+            round(tally.sums["ms"] / 60_000, 3),
         ]
-        for code, is_read in sorted(seen["styles"])
+        for (code, is_read), tally in sorted(counts.styles.items())
     ]
     columns = ["Language", "Speech", "Speakers", "Recordings", "Minutes"]
     note = (
@@ -100,7 +109,7 @@ def _languages_table(counts: Counts) -> list[Table]:
 
 def _gender_table(counts: Counts) -> Table:
     whole, rows = counts.whole.sums, []
-    for label, tally in _ordered_rows(counts, "gender"):
+    for label, tally in _ordered(counts.rows["gender"]):
         takes, speakers = tally.sums["recordings"], tally.sums["speakers"]
         shares = percent(takes, whole["recordings"], 3), percent(speakers, whole["speakers"], 3)
         rows.append([label, takes, shares[0], speakers, shares[1]])
@@ -111,14 +120,14 @@ def _gender_table(counts: Counts) -> Table:
 def _amounts_table(counts: Counts, key: str) -> Table:
     """Tabulate how much was recorded, by the answers to one question."""
     rows, has_read = [], bool(counts.whole.sums["read_ms"])
-    for label, tally in _ordered_rows(counts, key):
+    for label, tally in _ordered(counts.rows[key]):
         sums, minutes = tally.sums, tally.sums["ms"] / 60_000
         rows.append(
             [
                 label,
                 sums["speakers"],
                 sums["recordings"],
-                len(tally.seen["stimuli"].keys() & counts.pictures.keys()),
+                sums["pictures"],
                 round(minutes, 3),
                 ratio(minutes, sums["recordings"], 4),
                 _mean_age(tally, counts.fewest),
@@ -142,20 +151,18 @@ def _amounts_table(counts: Counts, key: str) -> Table:
 
 def _speech_table(counts: Counts, key: str) -> Table:
     """Tabulate words, topic and turns, by the answers to one question."""
-    vocabularies, rows = counts.vocabulary.by_row(key), []
-    several = sum(distinct > 0 for distinct, _ in vocabularies.values()) > 1
-    scripts = _main_scripts(counts.whole)
-    for label, tally in _ordered_rows(counts, key):
-        sums, (distinct, alone) = tally.sums, vocabularies[label]
-        if not (sums["drafts"] or sums["with_turns"]):
+    rows = []
+    for label, tally in _ordered(counts.rows[key]):
+        sums = tally.sums
+        if not (sums["has_text"] or sums["with_turns"]):
             continue
         rows.append(
             [
                 label,
                 _words_per_minute(tally),
-                distinct,
-                percent(alone, distinct) if several else None,
-                _code_switched(tally, scripts),
+                sums["vocabulary"],
+                _out_of_vocabulary(tally, counts.rows[key]),
+                _code_switched(tally),
                 percent(sums["on_topic"], sums["judged"]),
                 percent(tally.seen["voices"][1], sums["with_turns"]),
                 ratio(sums["turn_rates"], sums["with_turns"], 1),
@@ -165,12 +172,13 @@ def _speech_table(counts: Counts, key: str) -> Table:
     question = counts.questions[key]
     columns = [question, "Words a minute", "Vocabulary", "OOV %", "Code-switched %", "On topic %"]
     columns += ["One voice %", "Turns a minute", "Median turn (s)"]
-    note = f"{DRAFTS_NOTE} OOV is the share of a row's vocabulary that no other row has."
+    note = f"{TEXT_NOTE} {OOV_NOTE}"
     return Table(f"speech-by-{key}", f"{question}: speech", columns, rows, note, question=key)
 
 
 def _media_table(counts: Counts, key: str) -> Table:
-    """Tabulate imports by "domain" or by "captions", as in Lipi-Ghor's tables 3 and 4."""
+    """Tabulate imports by domain, captions or channel, as in Lipi-Ghor's tables 3 and 4."""
+    has_channels = key != "channel" and "channel" in counts.origins
     rows = [
         [
             label,
@@ -182,10 +190,10 @@ def _media_table(counts: Counts, key: str) -> Table:
             ratio(tally.sums["turn_rates"], tally.sums["with_turns"], 1),
             ratio(tally.sums["speech_ratios"], tally.sums["with_turns"]),
             quantile(tally.seen["turn_s"]),
+            _hours_of_turns(tally, "overlapped_s"),
+            *[tally.sums["channels"]] * has_channels,
         ]
-        for label, tally in sorted(
-            counts.origins[key].items(), key=lambda row: (-row[1].sums["ms"], row[0])
-        )
+        for label, tally in _ordered(counts.origins[key])
     ]
     columns = [
         MEDIA_HEADINGS[key],
@@ -195,8 +203,29 @@ def _media_table(counts: Counts, key: str) -> Table:
         "Speakers",
         "One voice %",
     ]
-    columns += ["Turns a minute", "Speech ratio", "Median turn (s)"]
+    columns += ["Turns a minute", "Speech ratio", "Median turn (s)", "Overlapped hours"]
+    columns += ["Channels"] * has_channels
     return Table(f"media-{key}", f"By {MEDIA_HEADINGS[key].lower()}", columns, rows, MEDIA_NOTE)
+
+
+def _vocabulary_table(counts: Counts) -> list[Table]:
+    """Tabulate each domain's words, as in Lipi-Ghor's section 4.2, if there are imported media."""
+    if not (domains := counts.origins.get("domain")):
+        return []
+    rows = [
+        [
+            label,
+            tally.sums["words"],
+            tally.sums["vocabulary"],
+            _out_of_vocabulary(tally, domains),
+            _code_switched(tally),
+        ]
+        for label, tally in _ordered(domains)
+        if tally.sums["words"]
+    ]
+    columns = ["Domain", "Words", "Vocabulary", "OOV %", "Code-switched %"]
+    note = f"{TEXT_NOTE} {OOV_NOTE}"
+    return [Table("media-vocabulary", "Vocabulary by domain", columns, rows, note)]
 
 
 def _silence_table(counts: Counts) -> Table:
@@ -237,25 +266,23 @@ def _coverage_table(counts: Counts) -> Table:
 
 
 def _words_table(counts: Counts) -> Table:
-    whole, said = counts.whole, counts.whole.seen["words"]
-    unshared = sum(
-        count for word, count in said.items() if counts.vocabulary.speaker_counts[word] == 1
-    )
-    unknown = percent(unshared, said.total(), 2) if whole.sums["speakers"] > 1 else None
+    whole, sums = counts.whole, counts.whole.sums
+    unknown = percent(sums["unshared_words"], sums["words"], 2) if sums["speakers"] > 1 else None
     rows: list[list[object]] = [
-        ["Recordings with a draft", whole.sums["drafts"]],
-        ["Words", said.total()],
+        ["Recordings with text", sums["has_text"]],
+        ["Of those, verified", sums["is_verified"]],
+        ["Words", sums["words"]],
         ["Words a minute", _words_per_minute(whole)],
-        ["Vocabulary", len(said)],
+        ["Vocabulary", sums["vocabulary"]],
         ["Out of vocabulary (%)", unknown],
-        ["Code-switched (%)", _code_switched(whole, _main_scripts(whole))],
+        ["Code-switched (%)", _code_switched(whole)],
     ]
     note = (
-        f"{DRAFTS_NOTE} Minutes include pauses. Out of vocabulary: spoken words that no other "
-        "speaker used. Code-switched: pieces of a draft with a letter outside its language's main "
+        f"{TEXT_NOTE} Minutes include pauses. Out of vocabulary: spoken words that no other "
+        "speaker used. Code-switched: pieces of text with a letter outside its language's main "
         "script."
     )
-    return Table("words", "Words", ["Figure", "Value"], rows if said else [], note)
+    return Table("words", "Words", ["Figure", "Value"], rows if sums["words"] else [], note)
 
 
 def _topic_table(counts: Counts) -> Table:
@@ -278,7 +305,7 @@ def _gender_check_tables(counts: Counts) -> list[Table]:
     """Return the confusion matrix of given and estimated gender, and its scores."""
     by_gender = counts.rows["gender"]
     rows = {
-        said: by_gender[said.capitalize()].seen["estimated_gender"]
+        said: by_gender[said.capitalize()].seen["heard_gender"]
         for said in GENDERS
         if said.capitalize() in by_gender
     }
@@ -326,10 +353,12 @@ def _conversation_table(counts: Counts) -> Table:
         ["Overlap, median (%)", quantile(seen["overlap"])],
         ["Turn duration, median (s)", quantile(turns)],
         ["Turns under 2 s (%)", percent(short, turns.total())],
+        ["Speech in turns (hours)", _hours_of_turns(counts.whole, "spoken_s")],
+        ["Overlapped speech (hours)", _hours_of_turns(counts.whole, "overlapped_s")],
     ]
     note = (
-        "As a machine heard it. Turns a minute counts changes of speaker. Overlap is the share of "
-        "a recording's speech in which several people speak at once."
+        f"{TURNS_NOTE} Turns a minute counts changes of speaker. Overlap is the share of a "
+        "recording's speech in which several people speak at once."
     )
     return Table(
         "conversation", "Conversation", ["Figure", "Value"], rows if with_turns else [], note
@@ -338,20 +367,20 @@ def _conversation_table(counts: Counts) -> Table:
 
 def _voices_table(counts: Counts) -> Table:
     rows = _binned_integers((1, 2, 3, 4, 5, 10), counts.whole.seen["voices"])
-    columns, note = ["Speakers", "Recordings"], "As a machine heard them."
-    return Table("voices", "Speakers per recording", columns, rows, note, "histogram", [1])
+    columns = ["Speakers", "Recordings"]
+    return Table("voices", "Speakers per recording", columns, rows, TURNS_NOTE, "histogram", [1])
 
 
 def _turns_table(counts: Counts) -> Table:
     rows = _binned((0, 0.5, 1, 2, 5, 10, 20, 30, 60), counts.whole.seen["turn_s"])
-    note = f"Segments that a machine gave to one speaker. {RANGES_NOTE}"
+    note = f"{TURNS_NOTE} {RANGES_NOTE}"
     return Table("turns", "Turn durations", ["Seconds", "Turns"], rows, note, "histogram", [1])
 
 
-def _ordered_rows(counts: Counts, key: str) -> list[tuple[str, Tally]]:
-    """Return a question's rows, most audio first, with the pooled ones and Not given last."""
+def _ordered(rows: dict[str, Tally]) -> list[tuple[str, Tally]]:
+    """Return a breakdown's rows, most audio first, with the pooled ones and Not given last."""
     return sorted(
-        counts.rows[key].items(),
+        rows.items(),
         key=lambda row: (row[0] in (TOO_FEW, THE_REST, NOT_GIVEN), -row[1].sums["ms"], row[0]),
     )
 
@@ -366,22 +395,21 @@ def _mean_age(tally: Tally, fewest: int) -> int | None:
 
 
 def _words_per_minute(tally: Tally) -> float | None:
-    return ratio(tally.sums["words"], tally.sums["drafted_ms"] / 60_000, 1)
+    return ratio(tally.sums["words"], tally.sums["text_ms"] / 60_000, 1)
 
 
-def _main_scripts(tally: Tally) -> dict[str, str]:
-    """Return the script that the most pieces of each language use."""
-    pieces: dict[str, Counter[str]] = defaultdict(Counter)
-    for (language, scripts), count in tally.seen["scripts"].items():
-        pieces[language].update(dict.fromkeys(scripts, count))
-    return {code: max(sorted(own), key=own.__getitem__) for code, own in pieces.items()}
+def _out_of_vocabulary(tally: Tally, rows: dict[str, Tally]) -> float | None:
+    """Return the percentage of a row's vocabulary that is its own, if another row has any."""
+    several = sum(each.sums["vocabulary"] > 0 for each in rows.values()) > 1
+    return percent(tally.sums["own_vocabulary"], tally.sums["vocabulary"]) if several else None
 
 
-def _code_switched(tally: Tally, scripts: dict[str, str]) -> float | None:
-    """Return the percentage of pieces with a letter outside their language's script."""
-    pieces = tally.seen["scripts"]
-    pure = sum(pieces[language, frozenset([script])] for language, script in scripts.items())
-    return percent(pieces.total() - pure, pieces.total(), 3)
+def _code_switched(tally: Tally) -> float | None:
+    return percent(tally.sums["switched"], tally.sums["pieces"], 3)
+
+
+def _hours_of_turns(tally: Tally, seconds: str) -> float | None:
+    return ratio(tally.sums[seconds], 3600, 3) if tally.sums["with_turns"] else None
 
 
 def _correlation(sums: dict[str, float]) -> float | None:

@@ -1,9 +1,10 @@
 """Supplies a campaign's statistics.
 
 A small campaign is counted on the spot. A large one is counted in the slow lane, and stored.
+Until then it has only an outline.
 """
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from collector.jobs import queue
 from collector.jobs.leases import Lease
 from collector.jobs.models import Job
 from collector.recordings.models import Recording
-from collector.statistics import counts, funnel, report
+from collector.statistics import counts, funnel, outline, report, takes
 from collector.statistics.jobs import STATISTICS
 from collector.statistics.models import Snapshot
 from collector.statistics.tables import Table
@@ -33,6 +34,7 @@ class Figures(NamedTuple):
     counted_at: datetime | None = None  # Only for stored figures.
     is_counting: bool = False
     has_failed: bool = False
+    outline: Sequence[Table] = ()  # A few exact figures, while there are no tables.
 
 
 def current(campaign: Campaign, language: str = "") -> Figures:
@@ -42,7 +44,7 @@ def current(campaign: Campaign, language: str = "") -> Figures:
     """
     language = language if language in _counted_apart(campaign) else ""
     if not campaign.recordings.all()[COUNTED_AT_ONCE:].exists():
-        return Figures(_count(campaign, language))
+        return Figures(count_now(campaign, language))
     # The jobs first: one that ends between the two reads then still leaves its figures.
     states = set(_jobs(campaign).values_list("state", flat=True))
     stored = Snapshot.objects.filter(campaign=campaign).first()
@@ -52,9 +54,15 @@ def current(campaign: Campaign, language: str = "") -> Figures:
     if not (busy or failed) and (not stored or timezone.now() - stored.counted_at > STALE_AFTER):
         queue_count(campaign)
         busy = True
-    rows = stored.by_language.get(language, stored.tables) if stored else []
-    tables = [Table(**each) for each in rows]
-    return Figures(tables, stored.counted_at if stored else None, busy, failed)
+    if not stored:
+        return Figures([], None, busy, failed, outline.tables(campaign, language))
+    tables = [Table(**each) for each in stored.by_language.get(language, stored.tables)]
+    return Figures(tables, stored.counted_at, busy, failed)
+
+
+def count_now(campaign: Campaign, language: str = "") -> list[Table]:
+    """Count the campaign, whatever its size, and store nothing."""
+    return _tables(campaign, language, takes.read(_accepted(campaign, language)))
 
 
 @transaction.atomic
@@ -67,13 +75,14 @@ def queue_count(campaign: Campaign) -> None:
 def count_campaign(lease: Lease) -> None:
     """Count the job's campaign and store its tables."""
     campaign, started = Campaign.objects.get(pk=lease.job.subject), timezone.now()
-    counted = {
-        code: [asdict(table) for table in _count(campaign, code, lease.extend)]
-        for code in ["", *_counted_apart(campaign)]
-    }
+    every, counted = takes.read(_accepted(campaign), lease.extend), {}
+    for code in "", *_counted_apart(campaign):
+        lease.extend()
+        spoken = every.in_language(code) if code else every
+        counted[code] = [asdict(table) for table in _tables(campaign, code, spoken)]
     tables = counted.pop("")
+    # It needs no lock on the campaign: `forget` and this both wait for the job's row.
     with transaction.atomic():
-        campaign.lock()
         lease.finish()
         Snapshot(campaign=campaign, tables=tables, by_language=counted, counted_at=started).save()
 
@@ -91,13 +100,13 @@ def _counted_apart(campaign: Campaign) -> list[str]:
     return codes if len(codes) > 1 else []
 
 
-def _count(
-    campaign: Campaign, language: str, progress: Callable[[], None] = lambda: None
-) -> list[Table]:
+def _accepted(campaign: Campaign, language: str = "") -> QuerySet[Recording]:
     spoken = Q(language=language) if language else Q()
-    accepted = campaign.recordings.filter(spoken, status=Recording.Status.ACCEPTED)
-    tables = report.tables(counts.count(campaign, accepted, 1, progress))
-    return [funnel.table(campaign, language), *tables]
+    return campaign.recordings.filter(spoken, status=Recording.Status.ACCEPTED)
+
+
+def _tables(campaign: Campaign, language: str, spoken: takes.Takes) -> list[Table]:
+    return [funnel.table(campaign, language), *report.tables(counts.count(campaign, spoken))]
 
 
 def _jobs(campaign: Campaign) -> QuerySet[Job]:

@@ -27,7 +27,7 @@ SECTIONS = {
     "From upload to release": [["funnel"]],
     "Speakers": [["gender"], ["gender-matrix", "gender-scores"]],
     "By profile": [["by-{}"], ["speech-by-{}"]],
-    MEDIA: [["media-domain"], ["media-captions"]],
+    MEDIA: [["media-domain"], ["media-vocabulary"], ["media-captions"], ["media-channel"]],
     "Audio": [["silence", "durations"]],
     "Pictures": [["categories"], ["coverage"]],
     "Words and topic": [["words", "topic"]],
@@ -50,17 +50,21 @@ def statistics_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     tables = {table.key: table for table in figures.tables}
     sections = {
         title: [
-            [_card(tables[k]) for key in line if (k := key.format(by)) in tables] for line in lines
+            [_card(tables[k]) for key in line if (k := key.format(by)) in tables]
+            for line in lines
+            if title != MEDIA or line[0] in tables
         ]
         for title, lines in SECTIONS.items()
         if title not in ONLY_WITH or ONLY_WITH[title] in tables
     }
+    totals, *outline = figures.outline or [tables["totals"]]
     context = {
         "campaign": campaign,
         "languages": campaign.languages.all(),
         "language": language,
         "figures": figures,
-        "totals": format_rows(tables["totals"]) if tables else [],
+        "totals": format_rows(totals),
+        "outline": [_card(table) for table in outline if table.rows],
         "sections": sections,
         "questions": list(questions.items()),
         "by": by,

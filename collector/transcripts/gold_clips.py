@@ -31,8 +31,13 @@ class Passage(NamedTuple):
         return not self.end_ms or self.start_ms <= (start_ms + end_ms) / 2 < self.end_ms
 
 
+def count(duration_ms: int, clip_s: int) -> int:
+    """Return how many clips `cut` shares a recording into."""
+    return max((duration_ms + clip_s * 500) // (clip_s * 1000), 1)
+
+
 def count_in_query(clip_s: int) -> Func:
-    """Return, for a query on recordings, how many clips `cut` shares each one into."""
+    """Return `count`, for a query on recordings."""
     return Greatest((F("duration_ms") + clip_s * 500) / (clip_s * 1000), Value(1))
 
 
@@ -41,8 +46,7 @@ def cut(pk: int, duration_ms: int, speech: Sequence[Sequence[float]], clip_s: in
 
     Each edge moves to the nearest pause, by at most a quarter of a clip.
     """
-    count = (duration_ms + clip_s * 500) // (clip_s * 1000)
-    if count < 2:
+    if (clips := count(duration_ms, clip_s)) == 1:
         return [Passage(pk)]
     spoken = [(round(start * 1000), round(end * 1000)) for start, end in speech]
     # Where a cut splits no word: the middle of each pause.
@@ -51,13 +55,13 @@ def cut(pk: int, duration_ms: int, speech: Sequence[Sequence[float]], clip_s: in
     def edge(even: int) -> int:
         at = bisect_left(pauses, even)
         near = min(pauses[max(at - 1, 0) : at + 1], key=lambda it: abs(it - even), default=even)
-        return near if abs(near - even) <= duration_ms / count / 4 else even
+        return near if abs(near - even) <= duration_ms / clips / 4 else even
 
     def speech_ms(start: int, end: int) -> int:
         near = spoken[max(bisect_left(spoken, (start,)) - 1, 0) : bisect_left(spoken, (end,))]
         return sum(max(min(b, end) - max(a, start), 0) for a, b in near)
 
-    edges = [0, *(edge(duration_ms * n // count) for n in range(1, count)), duration_ms]
+    edges = [0, *(edge(duration_ms * n // clips) for n in range(1, clips)), duration_ms]
     return [
         Passage(pk, start, end)
         for start, end in pairwise(edges)

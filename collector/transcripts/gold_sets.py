@@ -6,13 +6,16 @@ The sample is seeded and stratified. `stratum_quotas` and `pick` do that with no
 import hashlib
 import heapq
 import math
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import partial
+from itertools import islice, zip_longest
+from operator import itemgetter
+from typing import Any, TypeVar
 
 from django.db import transaction
-from django.db.models import Count, Min, Q, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet, Sum, Value
 
 from accounts.models import User
 from collector.campaigns import audit_log
@@ -26,7 +29,11 @@ from collector.transcripts.models import GoldClip, GoldSet
 
 BATCH = 30_000
 USUAL_PERCENT = 100 * (held_out.SHARES["dev"] + held_out.SHARES["test"])
-Held = TypeVar("Held")  # What `pick` is given for a speaker, to find their clips by.
+# With a plain False, Django writes NOT is_read, which SQLite cannot look up in an index.
+DRAWABLE = Q(status=Recording.Status.ACCEPTED, is_read=Value(False))
+# Recordings that are alike in language, speaker, source and any origin that they are grouped by,
+# and so in one stratum: those values, then their clips and their milliseconds.
+Holding = tuple[Any, ...]
 Clip = TypeVar("Clip")
 
 
@@ -61,45 +68,36 @@ def sample(plan: GoldSet) -> Sample:
     campaign = plan.campaign
     if unknown := set(plan.by) - strata.dimensions(campaign).keys():
         raise Refusal("invalid", f"“{min(unknown)}” is not a profile question with choices.")
-    accepted = campaign.recordings.filter(status=Recording.Status.ACCEPTED, is_read=False)
-    known = accepted.exclude(speaker=None, source=None)
-    # Recordings that share all of these are in one stratum, so the first can stand for the rest.
-    alike = ["speaker", "source", *strata.own_fields(plan.by)]
-    clips = Sum(gold_clips.count_in_query(plan.clip_s), default=0) if plan.clip_s else Count("pk")
-    figures = {"first": Min("pk"), "clips": clips, "ms": Sum("duration_ms")}
-    every = list(known.values_list(*alike).annotate(**figures).order_by())
-    trained = _trained_on(campaign, [first for *_, first, _count, _ms in every])
-    kinds = [(*kind, first, count) for *kind, first, count, _ms in every if first not in trained]
-    if not kinds:
+    # In the order of the index, which then answers alone.
+    fields = list(dict.fromkeys(["language", "speaker", "source", *map(strata.field_of, plan.by)]))
+    clips = Sum(gold_clips.count_in_query(plan.clip_s), default=0) if plan.clip_s else Count("*")
+    accepted = campaign.recordings.filter(DRAWABLE).values_list(*fields)
+    rows = accepted.annotate(clips=clips, ms=Sum("duration_ms", default=0)).order_by()
+    every = [row for row in rows if row[1] or row[2]]
+    groups, sizes = _stratified(plan, fields, every)
+    if not groups:
         raise Refusal("too_few", "No accepted recording is by someone who was never in train.")
-    group_of = _group_labels(plan, [first for *_, first, _count in kinds])
-    person_of = voice_groups.group_linked(voice_groups.linked_pairs(campaign))
-    sizes: Counter[str] = Counter()
-    groups: dict[str, dict[str, list[tuple]]] = defaultdict(lambda: defaultdict(list))
-    for *kind, first, count in kinds:
-        person = f"p{person_of.get(kind[0], kind[0])}" if kind[0] else f"s{kind[1]}"
-        sizes[group_of[first]] += count
-        groups[group_of[first]][person].append(tuple(kind))
-    sizes = Counter(dict(sorted(sizes.items())))
     quotas = stratum_quotas(sizes, plan.size, plan.minimum)
-    people = len({kind[:2] for kind in every})
+    people = len({row[1:3] for row in every})
     each = plan.per_speaker or math.ceil(plan.size / max(people * held_out.SHARES["test"], 1))
 
-    def clips_of(kinds: list[tuple]) -> list[Passage]:
-        speakers = [kind[0] for kind in kinds if kind[0]]
-        theirs = Q(speaker__in=speakers) if speakers else Q(source=kinds[0][1])
-        found = Recording.objects.filter(theirs, status=Recording.Status.ACCEPTED, is_read=False)
-        pks = [row[0] for row in found.values_list("pk", *alike) if row[1:] in kinds]
-        return list(_cut_up(pks, plan.clip_s) if plan.clip_s else map(Passage, pks))
+    queues = {group: _in_drawn_order(groups[group], plan.seed) for group in quotas}
+    first = [it for group, n in quotas.items() for it in _likely_needed(queues[group], n, each)]
+    known = _clips_of(first, fields, plan.clip_s)
+
+    def clips_of(person: list[Holding]) -> list[Passage]:
+        if person[0][:-2] not in known:  # Some of the others' clips had no speech.
+            known.update(_clips_of(person, fields, plan.clip_s))
+        return [clip for holding in person for clip in known[holding[:-2]]]
 
     picked = {
-        group: pick(groups[group], clips_of, wanted, each, plan.seed)
+        group: pick(map(clips_of, queues[group]), wanted, each, plan.seed)
         for group, wanted in quotas.items()
     }
     if not (chosen := sorted(clip for some in picked.values() for clip in some)):
         raise Refusal("too_few", "No clip of that length has speech. Choose shorter clips.")
     table = [(group, n, len(picked[group])) for group, n in sizes.items()]
-    return Sample(chosen, table, each, sum(ms or 0 for *_, ms in every))
+    return Sample(chosen, table, each, sum(row[-1] for row in every))
 
 
 def draw(plan: GoldSet, by: User | None) -> GoldSet:
@@ -175,55 +173,90 @@ def stratum_quotas(sizes: Mapping[str, int], wanted: int, minimum: int) -> dict[
     return given
 
 
-def pick(
-    speakers: Mapping[str, Held],
-    clips_of: Callable[[Held], Sequence[Clip]],
-    wanted: int,
-    each: int,
-    seed: int,
-) -> list[Clip]:
+def pick(speakers: Iterable[Sequence[Clip]], wanted: int, each: int, seed: int) -> list[Clip]:
     """Take `each` clips from one speaker after another, and go round again if that is too few."""
-
-    def lot(name: object) -> bytes:  # Unlike a shuffle, the same in any order and any Python.
-        return hashlib.sha256(f"{seed}:{name}".encode()).digest()
-
     picked: list[Clip] = []
-    later: list[tuple[int, int, Clip]] = []
-    for place, speaker in enumerate(sorted(speakers, key=lot)):
-        if len(picked) >= wanted:
-            break
-        clips = sorted(clips_of(speakers[speaker]), key=lot)
+    rest: list[list[Clip]] = []
+    for theirs in speakers if wanted else ():
+        clips = sorted(theirs, key=partial(_lot, seed))
         picked += clips[:each]
-        later += [(turn, place, clip) for turn, clip in enumerate(clips[each:])]
-    return [*picked, *(clip for _turn, _place, clip in sorted(later))][:wanted]
+        rest.append(clips[each:])
+        if len(picked) >= wanted:
+            return picked[:wanted]
+    later = (clip for turn in zip_longest(*rest) for clip in turn if clip is not None)
+    return [*picked, *islice(later, wanted - len(picked))]
+
+
+def _lot(seed: int, name: object) -> bytes:
+    """Return a key for sorting. Unlike a shuffle, it is the same in any order and any Python."""
+    return hashlib.sha256(f"{seed}:{name}".encode()).digest()
+
+
+def _stratified(
+    plan: GoldSet, fields: list[str], holdings: list[Holding]
+) -> tuple[dict[str, dict[str, list[Holding]]], dict[str, int]]:
+    """Return each group's holdings by person, and its clips, less all that were ever in train."""
+    speakers, sources = held_out.ever_in_train(plan.campaign)
+    free = [it for it in holdings if (it[1] not in speakers if it[1] else it[2] not in sources)]
+    answers = [
+        map(
+            strata.grouping(plan.campaign, key),
+            map(itemgetter(fields.index(strata.field_of(key))), free),
+        )
+        for key in sorted(plan.by)
+    ]
+    labels = map(" · ".join, zip(*answers, strict=True)) if answers else ["Everyone"] * len(free)
+    person_of = voice_groups.group_linked(voice_groups.linked_pairs(plan.campaign))
+    sizes: dict[str, int] = defaultdict(int)
+    groups: dict[str, dict[str, list[Holding]]] = defaultdict(lambda: defaultdict(list))
+    for holding, group in zip(free, labels, strict=True):
+        speaker = holding[1]
+        person = f"p{person_of.get(speaker, speaker)}" if speaker else f"s{holding[2]}"
+        sizes[group] += holding[-2]
+        groups[group][person].append(holding)
+    return groups, dict(sorted(sizes.items()))
+
+
+def _in_drawn_order(people: Mapping[str, list[Holding]], seed: int) -> list[list[Holding]]:
+    return [people[name] for name in sorted(people, key=partial(_lot, seed))]
+
+
+def _likely_needed(queue: list[list[Holding]], wanted: int, each: int) -> Iterator[Holding]:
+    """Yield the holdings that `pick` will reach, if every clip has speech."""
+    for person in queue:
+        if wanted <= 0:
+            return
+        wanted -= min(sum(holding[-2] for holding in person), each)
+        yield from person
+
+
+def _clips_of(
+    holdings: list[Holding], fields: list[str], clip_s: int | None
+) -> dict[tuple, list[Passage]]:
+    """Return the clips of these holdings, by the values of their fields."""
+    clips: dict[tuple, list[Passage]] = {holding[:-2]: [] for holding in holdings}
+    speakers = {holding[1] for holding in holdings if holding[1]}
+    sources = {holding[2] for holding in holdings if not holding[1]}
+    long = {}
+    for theirs in Q(speaker__in=speakers), Q(source__in=sources):
+        found = Recording.objects.filter(theirs, DRAWABLE)
+        for row in found.values_list("pk", "duration_ms", *fields):
+            if (own := clips.get(row[2:])) is None:
+                continue
+            if clip_s and gold_clips.count(row[1] or 0, clip_s) > 1:
+                long[row[0]] = own
+            else:
+                own.append(Passage(row[0]))
+    for clip in _cut_up(list(long), clip_s) if clip_s else ():
+        long[clip.recording].append(clip)
+    return clips
 
 
 def _cut_up(pks: list[int], clip_s: int) -> Iterator[Passage]:
-    for some in _in_batches(pks):
+    for start in range(0, len(pks), BATCH):
+        some = Recording.objects.filter(pk__in=pks[start : start + BATCH])
         rows = some.values_list("pk", "duration_ms", "measurement__figures")
         for pk, duration_ms, figures in rows.iterator(100):
             yield from gold_clips.cut(
                 pk, duration_ms or 0, (figures or {}).get("speech", []), clip_s
             )
-
-
-def _trained_on(campaign: Campaign, pks: list[int]) -> set[int]:
-    """Return those of these recordings whose speaker or source was ever in train."""
-    # By exclusion: given both lists to match, SQLite tries every pair of them.
-    others = [some.exclude(held_out.trained_on(campaign)) for some in _in_batches(pks)]
-    return set(pks).difference(*(some.values_list("pk", flat=True) for some in others))
-
-
-def _group_labels(plan: GoldSet, pks: list[int]) -> dict[int, str]:
-    """Return each recording's stratum: its answers to the plan's questions, joined."""
-    groups = dict.fromkeys(pks, strata.UNKNOWN if plan.by else "Everyone")
-    for some in _in_batches(pks):
-        answers = [strata.groups_of(plan.campaign, some, key) for key in sorted(plan.by)]
-        for pk in answers[0] if answers else ():
-            groups[pk] = " · ".join(each.get(pk, strata.UNKNOWN) for each in answers)
-    return groups
-
-
-def _in_batches(pks: list[int]) -> Iterator[QuerySet[Recording]]:
-    for start in range(0, len(pks), BATCH):
-        yield Recording.objects.filter(pk__in=pks[start : start + BATCH])

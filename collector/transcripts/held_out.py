@@ -15,13 +15,20 @@ from collector.transcripts.models import GoldClip
 from stimuli.models import Stimulus
 
 SHARES = {"train": 0.8, "dev": 0.1, "test": 0.1}  # Of people, in each split.
+EVER_IN_TRAIN = Q(split="train") | Q(moved_from="train")
 
 
 def trained_on(campaign: Campaign) -> Q:
     """Match the recordings of anyone whom a release or a model has ever put in train."""
-    return by_same_people(
-        campaign, campaign.voices.filter(Q(split="train") | Q(moved_from="train"))
-    )
+    return by_same_people(campaign, campaign.voices.filter(EVER_IN_TRAIN))
+
+
+def ever_in_train(campaign: Campaign) -> tuple[set[int], set[int]]:
+    """Return the speakers whom `trained_on` matches, and the sources that it does."""
+    voices = list(campaign.voices.filter(EVER_IN_TRAIN).values_list("speaker", "source"))
+    speakers = {speaker for speaker, _source in voices if speaker}
+    sources = {source for speaker, source in voices if source and not speaker}
+    return speakers.union(_linked_to(campaign, speakers) if speakers else ()), sources
 
 
 def in_split(campaign: Campaign, split: str) -> Q:

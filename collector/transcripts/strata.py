@@ -1,9 +1,12 @@
 """Groups recordings by language, profile answer or origin, for sampling and for scoring."""
 
+from collections.abc import Callable
+from typing import Any
+
 from django.db.models import QuerySet
 
 from collector.campaigns.models import Campaign, Speaker
-from collector.campaigns.questions import answer_labels
+from collector.campaigns.questions import answer_labels, stored_answer
 from collector.recordings.models import Recording
 
 UNKNOWN = "Not given"
@@ -23,31 +26,34 @@ def dimensions(campaign: Campaign) -> dict[str, str]:
     return spoken | {"gender": "Gender"} | asked | imported
 
 
-def own_fields(keys: list[str]) -> list[str]:
-    """Return the fields, besides its speaker, that decide a recording's groups for these keys."""
-    origins = [f"origin__{ORIGINS[key][1]}" for key in keys if key in ORIGINS]
-    return origins + ["language"] * (LANGUAGE in keys)
+def field_of(key: str) -> str:
+    """Return the field of a recording that decides its group."""
+    if key in ORIGINS:
+        return f"origin__{ORIGINS[key][1]}"
+    return "language" if key == LANGUAGE else "speaker"
+
+
+def grouping(campaign: Campaign, key: str) -> Callable[[Any], str]:
+    """Return a function from the value of that field to the group.
+
+    A merged speaker has the surviving speaker's profile.
+    """
+    if key == LANGUAGE:
+        return dict(campaign.languages.values_list("code", "name")).__getitem__
+    if key in ORIGINS:
+        return lambda group: group or UNKNOWN
+    if key == "gender":
+        answer: Any = "gender"
+        labels = {value: str(label) for value, label in Speaker.Gender.choices}
+    else:
+        answer, labels = stored_answer(key), answer_labels(campaign).get(key, {})
+    given = list(campaign.speakers.values_list("pk", "merged_into", answer))
+    groups = {pk: labels.get(value, value) for pk, _survivor, value in given if value}
+    groups |= {pk: groups.get(survivor, UNKNOWN) for pk, survivor, _value in given if survivor}
+    return lambda speaker: groups.get(speaker, UNKNOWN)
 
 
 def groups_of(campaign: Campaign, recordings: QuerySet[Recording], key: str) -> dict[int, str]:
-    """Return each recording's group. A merged speaker has the surviving speaker's profile."""
-    if key == LANGUAGE:
-        names = dict(campaign.languages.values_list("code", "name"))
-        return {pk: names[code] for pk, code in recordings.values_list("pk", "language").iterator()}
-    if key in ORIGINS:
-        origins = recordings.values_list("pk", f"origin__{ORIGINS[key][1]}")
-        return {pk: group or UNKNOWN for pk, group in origins.iterator()}
-    if key == "gender":
-        field, labels = "gender", {value: str(label) for value, label in Speaker.Gender.choices}
-    else:
-        field, labels = "answers", answer_labels(campaign).get(key, {})
-    given = {
-        pk: profile if key == "gender" else profile.get(key)
-        for pk, profile in campaign.speakers.values_list("pk", field).iterator()
-    }
-    groups = {}
-    rows = recordings.values_list("pk", "speaker", "speaker__merged_into")
-    for pk, speaker, merged_into in rows.iterator():
-        answer = given.get(merged_into or speaker)
-        groups[pk] = labels.get(answer, answer) if answer else UNKNOWN
-    return groups
+    """Return each recording's group."""
+    group = grouping(campaign, key)
+    return {pk: group(it) for pk, it in recordings.values_list("pk", field_of(key)).iterator()}

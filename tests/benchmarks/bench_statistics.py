@@ -7,14 +7,22 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import accumulate
+from itertools import accumulate, islice, product
 
 from tests.benchmarks.targets import Targets
 from tests.support.server import Server
 
 SIZES = (21, 1600, 16_000)  # Speakers. The first is as large as a campaign counted at once gets.
-VOCABULARY = [f"word{n}" for n in range(200_000)]
-ZIPF = list(accumulate(1 / rank**1.2 for rank in range(1, len(VOCABULARY) + 1)))
+WORDS = 200_000  # In each language.
+ZIPF = list(accumulate(1 / rank**1.2 for rank in range(1, WORDS + 1)))
+SCRIPTS = {"hi": ("कगचजतदनपबमरलसह", "ािीुेो"), "bn": ("কগচজতদনপবমরলসহ", "ািীুেো")}
+
+
+def vocabulary(language):
+    """Words of three syllables in the language's script, and one in fifty in Latin letters."""
+    syllables = map("".join, product(*SCRIPTS[language]))
+    spelt = map("".join, islice(product(syllables, repeat=3), WORDS))
+    return [f"Word{n}" if n % 50 == 49 else word for n, word in enumerate(spelt)]
 
 
 def add_findings(campaign):
@@ -28,12 +36,16 @@ def add_findings(campaign):
     campaign.consent_versions.update(release_licence="CC BY 4.0")
     campaign.recordings.update(consent=campaign.current_consent())
     campaign.speakers.update(birth_year=2004, birth_month=6)
-    takes = list(campaign.recordings.values_list("pk", "duration_ms", "speaker__gender"))
+    words = {language: vocabulary(language) for language in SCRIPTS}
+    takes = list(
+        campaign.recordings.values_list("pk", "duration_ms", "speaker__gender", "language")
+    )
     for start in range(0, len(takes), 10_000):
         rows = {Draft: [], Estimate: [], Segment: [], Turn: []}
-        for pk, ms, gender in takes[start : start + 10_000]:
+        for pk, ms, gender, language in takes[start : start + 10_000]:
             end, cut, x = ms / 1000, chance.uniform(1, 7), chance.random() / 2
-            text = " ".join(chance.choices(VOCABULARY, cum_weights=ZIPF, k=ms * 130 // 60_000))
+            said = chance.choices(words[language], cum_weights=ZIPF, k=ms * 130 // 60_000)
+            text = " ".join(said) + "।"
             overlaps = {"caption_overlap": x, "frequent_overlap": x + chance.random() / 2}
             rows[Draft].append(Draft(pk, text=text, pieces=[[0, end, text]], **overlaps))
             rows[Estimate].append(Estimate(pk, gender=gender if pk % 25 else "female"))

@@ -82,8 +82,8 @@ def test_statistics_and_strata_by_domain_and_captions(campaign):
     own = make_take(make_speaker(campaign))
     tables = {table.key: table.rows for table in snapshots.current(campaign).tables}
     assert tables["media-domain"] == [
-        ["news", 0.0, 1, 40.0, 2, 0.0, 10.0, 0.5, 2],
-        ["drama", 0.0, 1, 30.0, 1, 100.0, 0.0, 0.5, 2],
+        ["news", 0.0, 1, 40.0, 2, 0.0, 10.0, 0.5, 2, 0],
+        ["drama", 0.0, 1, 30.0, 1, 100.0, 0.0, 0.5, 2, 0],
     ]
     assert [row[0] for row in tables["media-captions"]] == ["Manual", "Automatic"]
     assert dict(tables["totals"])["Speakers"] == 1

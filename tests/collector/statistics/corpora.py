@@ -2,7 +2,7 @@
 
 from collector.checks.models import Draft
 from collector.recordings.models import Recording
-from collector.statistics import counts, report
+from collector.statistics import counts, report, takes
 
 
 def speaker(campaign, gender="female", age=20, native="hindi", **fields):
@@ -40,4 +40,4 @@ def by_label(tables):
 
 
 def counted(campaign):
-    return by_label(report.tables(counts.count(campaign, campaign.recordings.all())))
+    return by_label(report.tables(counts.count(campaign, takes.read(campaign.recordings.all()))))

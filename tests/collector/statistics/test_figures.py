@@ -1,17 +1,20 @@
 import statistics
 from collections import Counter
+from itertools import pairwise
 
-import pytest
+import numpy as np
 from hypothesis import given
-from hypothesis.strategies import integers, lists
+from hypothesis.strategies import integers, lists, sampled_from, tuples
 
-from collector.statistics import counts
-from collector.statistics.counts import overlap, quantile
+from collector.statistics import takes, turns
+from collector.statistics.counts import quantile
 from tests.collector.statistics.corpora import counted, speaker, take
+from tests.support.factories import make_staff
+from tests.support.transcripts import document, segment
 
 
 def test_merged_speakers_are_one_person_with_the_survivors_profile(campaign, monkeypatch):
-    monkeypatch.setattr(counts, "BATCH", 2)
+    monkeypatch.setattr(takes, "BATCH", 2)
     first, other = speaker(campaign, age=20), speaker(campaign, age=30)
     for who in (first, other, speaker(campaign, "male", 60, "tamil", merged_into=first), first):
         take(who)
@@ -63,7 +66,8 @@ def test_words_in_two_scripts(campaign):
     take(speaker(campaign), 600)
     found = counted(campaign)
     assert found["words"] == {
-        "Recordings with a draft": 2,
+        "Recordings with text": 2,
+        "Of those, verified": 0,
         "Words": 8,
         "Words a minute": 8,
         "Vocabulary": 4,
@@ -92,11 +96,57 @@ def test_turns(campaign):
         talk.turns.create(start_s=start, end_s=end, label=label)
     for start in 0, 10:
         solo.turns.create(start_s=start, end_s=start + 4, label="a")
-    assert list(counted(campaign)["conversation"].values()) == [2, 1.5, 1, 2, 50, 0, 2, 5, 4, 20]
+    *figures, spoken_h, overlapped_h = counted(campaign)["conversation"].values()
+    assert figures == [2, 1.5, 1, 2, 50, 0, 2, 5, 4, 20]
+    assert (spoken_h, overlapped_h) == (round(28 / 3600, 3), round(2 / 3600, 3))
 
 
-def test_nobody_overlaps_themselves():
-    assert overlap([(0, 6, "a"), (4, 8, "a"), (7, 10, "b")]) == pytest.approx(0.1)
+@given(lists(tuples(integers(0, 2), integers(0, 9), integers(0, 5), sampled_from("abc"))))
+def test_turns_measure_as_they_do_second_by_second(spans):
+    rows = [(owner, start, start + length, label) for owner, start, length, label in spans]
+    found = turns.measure(np.array(rows, turns.TURN), 3)
+    for owner in range(3):
+        own = sorted(row[1:] for row in rows if row[0] == owner)
+        at_once = [len({label for a, b, label in own if a <= at < b}) for at in range(15)]
+        assert {name: column[owner] for name, column in found.items()} == {
+            "voices": len({label for *_, label in own}),
+            "changes": sum(before[2] != after[2] for before, after in pairwise(own)),
+            "spoken_s": sum(voices > 0 for voices in at_once),
+            "overlapped_s": sum(voices > 1 for voices in at_once),
+        }
+
+
+def test_a_verified_transcript_of_the_whole_replaces_the_draft_and_its_turns(campaign):
+    who, writer = speaker(campaign), make_staff(campaign, "reviewer")
+    batch = campaign.transcript_batches.create(name="First")
+    said = document(
+        segment(0, 0, 40_000, "two dogs [noise] run"),
+        segment(1, 4000, 50_000, "call Asha", 1, personal=True),
+    )
+
+    def transcribed(text="a draft", is_read=False, **fields):
+        made = take(who, 60, text, is_read=is_read)
+        made.turns.create(start_s=0, end_s=36, label="a")
+        campaign.transcripts.create(
+            recording=made, batch=batch, transcriber=writer, document=said, **fields
+        )
+        found = counted(campaign)
+        made.delete()
+        return list(found["words"].values())[:3], found["conversation"]["Overlapped speech (hours)"]
+
+    assert transcribed(state="verified", personal=[[4, 50]]) == ([1, 1, 3], 0.01)
+    assert transcribed(None, state="verified") == ([1, 1, 3], 0.01)
+    assert transcribed(state="submitted") == ([1, 0, 2], 0)
+    assert transcribed(state="verified", spans=[[0, 50_000]]) == ([1, 0, 2], 0)
+    assert transcribed(state="submitted", personal=[[4, 50]]) == ([], 0)
+    assert transcribed(state="verified", is_read=True) == ([], 0.01)
+
+
+def test_a_recording_that_is_deleted_during_a_count_is_left_out(campaign, monkeypatch):
+    monkeypatch.setattr(takes, "BATCH", 1)
+    _, gone, _ = (take(speaker(campaign), seconds, "a word") for seconds in (1, 2, 3))
+    found = takes.read(campaign.recordings.all(), campaign.recordings.filter(pk=gone.pk).delete)
+    assert (list(found["ms"]), list(found.parts["segment_s"].take)) == ([1000, 3000], [0, 1])
 
 
 @given(lists(integers(0, 9), min_size=1))

@@ -56,7 +56,9 @@ def test_any_sample_has_the_size_asked_and_no_repeat():
         assert sum(quotas.values()) == wanted
         assert all(1 <= quotas[group] <= size for group, size in sizes.items())
         clips = {name: [(name, n) for n in range(size)] for name, size in sizes.items()}
-        assert len(set(gold_sets.pick(clips, list, wanted, chance.randint(1, 5), seed))) == wanted
+        assert (
+            len(set(gold_sets.pick(clips.values(), wanted, chance.randint(1, 5), seed))) == wanted
+        )
 
 
 def test_the_preview_is_what_is_drawn_and_only_the_seed_changes_it(campaign):
