@@ -35,13 +35,15 @@ test: setup
 test-postgresql: setup
 	TEST_DATABASE=postgresql $(BIN)/pytest --numprocesses=4 --dist=worksteal $(ARGS)
 
-# lhotse needs PyTorch, so it has an environment of its own. It imports urllib3 unasked.
+# lhotse and the newest datasets need PyTorch, so they have an environment of their own. lhotse
+# imports urllib3 unasked. torchcodec needs FFmpeg, and its later wheels need PyTorch's CUDA build.
 LOADERS ?= .venv/loaders
 LOADER_PACKAGES := lhotse "torch~=2.13.0" urllib3
 test-loaders: setup
 	test -d $(LOADERS) || $(PYTHON) -m venv $(LOADERS)
 	$(LOADERS)/bin/python $(INSTALL) $(LOADER_PACKAGES)
-	LOADERS_PYTHON=$(abspath $(LOADERS))/bin/python $(BIN)/pytest tests/collector/releases/loaders/with_lhotse.py
+	$(LOADERS)/bin/python -m pip install --quiet --upgrade "datasets[audio]>=5" "torchcodec~=0.13.0"
+	LOADERS_PYTHON=$(abspath $(LOADERS))/bin/python $(BIN)/pytest tests/collector/releases/loaders/with_*.py
 
 lint: setup
 	$(BIN)/ruff check .

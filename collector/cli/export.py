@@ -1,6 +1,7 @@
 """Freezes a release and writes it to a folder, as `batao export`."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -50,6 +51,15 @@ GO_AHEAD = "To go ahead now, add --unfinished leave-out or --unfinished include.
     help="owned (the default), none, or all: also media that the lab does not own.",
 )
 @click.option(
+    "--rate",
+    metavar="RATE",
+    default="16000",
+    help="16000 (the default), or original: lossless, as it was recorded.",
+)
+@click.option(
+    "--draft", "is_draft", is_flag=True, help="A trial, which makes no release and fixes no split."
+)
+@click.option(
     "--release",
     "number",
     metavar="N",
@@ -88,20 +98,24 @@ def command(
     out: Path,
     form: str,
     audio: str,
+    rate: str,
+    is_draft: bool,
     number: int | None,
     absolute_paths: bool,
     **filters: Any,
 ) -> None:
     """Freeze a release of a campaign's accepted audio, verify it and write it to a folder.
 
-    It first waits for unfinished checks of the takes, and stops if they cannot finish.
+    It first waits for unfinished checks of the takes, and stops if they cannot finish. A release
+    fixes its speakers' splits for good, so try with --draft first.
     """
     open_database()
     from collector.releases import packing
 
     try:
         packing.require_empty(folder := out.resolve())
-        archive = _start_archive(campaign_named(slug), layout, form, audio, number, filters)
+        shape = {"layout": layout, "form": form, "audio": audio, "rate": rate}
+        archive = _start_archive(campaign_named(slug), shape, number, is_draft, filters)
         _write_folder(archive, folder, absolute_paths, is_new=number is None)
     except Refusal as refusal:
         raise click.ClickException(str(refusal)) from refusal
@@ -110,10 +124,12 @@ def command(
     release = archive.release
     only = f" in {printable(release.language_name)}" if release.language else ""
     click.echo(
-        f"Release {archive.version}{only}, verified and written to {out}. "
+        f"{release.kind.capitalize()} {archive.version}{only}, verified and written to {out}. "
         f"Recordings: {release.recordings:,} ({release.minutes:,.1f} min). "
         f"Licence: {release.licence}."
     )
+    if is_draft:
+        click.echo("No release was made and no split was fixed. Do not pass a draft on.")
     for note in filter(None, [archive.audio_note, release.caution, release.split_caution]):
         click.echo(note)
     for reason, count in release.left_out:
@@ -122,13 +138,12 @@ def command(
 
 def _start_archive(
     campaign: "Campaign",
-    layout: str,
-    form: str,
-    audio: str,
+    shape: dict[str, Any],
     number: int | None,
+    is_draft: bool,
     filters: dict[str, Any],
 ) -> "Archive":
-    """Add an archive to release `number`, or to a new release of what the filters choose."""
+    """Add an archive to release `number`, or start one with what the filters choose."""
     from collector.corpus import selection
     from collector.releases import building
 
@@ -142,16 +157,39 @@ def _start_archive(
     unfinished = filters.pop("unfinished")
     choice = selection.Choice(**filters | lists, with_unfinished=unfinished == "include")
     if number is None:
-        building.check_shape(layout, form, audio)
+        building.check_shape(**shape)
         selection.check(campaign, choice)
+        if not is_draft:
+            # With the takes that it is about to wait for.
+            _announce_splits(campaign, replace(choice, with_unfinished=unfinished != "leave-out"))
         if unfinished == "wait":
             _wait_for_checks(campaign, choice)
-        return building.start(campaign, None, choice, layout, form, audio=audio, stored=False)
+        return building.start(campaign, None, choice, **shape, stored=False, is_draft=is_draft)
+    if is_draft:
+        raise Refusal("invalid", f"Release {number} is frozen already. Leave out --draft.")
     if choice != selection.Choice():
         raise Refusal("invalid", f"Release {number} is frozen, so it takes no filters.")
-    if not (release := campaign.releases.filter(number=number).first()):
+    if not (release := campaign.releases.filter(number=number, is_draft=False).first()):
         raise Refusal("unknown", f'Campaign "{campaign.slug}" has no release {number}.')
-    return building.add_archive(release, layout, form, audio=audio, stored=False)
+    return building.add_archive(release, **shape, stored=False)
+
+
+def _announce_splits(campaign: "Campaign", choice: "Choice") -> None:
+    """Say whose splits the release is about to fix, if anybody's."""
+    from collector.corpus import selection
+    from collector.releases import splits
+
+    speakers, sources = splits.unplaced(selection.choose(campaign, choice).recordings)
+    shares = [
+        f"{speakers:,} speaker(s), of whom about 80% go to train" * bool(speakers),
+        f"{sources:,} source(s) with no speaker, which go to train" * bool(sources),
+    ]
+    if whose := ", and ".join(filter(None, shares)):
+        click.echo(
+            f"This release fixes for good the splits of {whose}. Nobody in train can be in a gold "
+            "set afterwards. To try an export without that, use --draft.",
+            err=True,
+        )
 
 
 def _wait_for_checks(campaign: "Campaign", choice: "Choice") -> None:

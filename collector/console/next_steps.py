@@ -94,7 +94,8 @@ def next_step(campaign: Campaign, progress: Progress) -> Step | None:
     is_closed = campaign.state == Campaign.State.CLOSED
     if not is_closed and 0 < progress.target_ms <= total.credited_ms:
         return CLOSE
-    if not (total.qualified or (is_closed and total.credited_ms)) or campaign.releases.exists():
+    releases = campaign.releases.filter(is_draft=False)
+    if not (total.qualified or (is_closed and total.credited_ms)) or releases.exists():
         return None
     if is_closed or campaign.transcripts.filter(state="verified").exists():
         return RELEASE

@@ -43,7 +43,7 @@ def datasheet_of(release: Release) -> str:
 @transaction.atomic
 def set_public(release: Release, user: User, is_public: bool) -> None:
     """Open or close the public page of a final release."""
-    if release.state != Release.State.FINAL:
+    if release.is_draft or release.state != Release.State.FINAL:
         raise Conflict("unfinished", "Only a finished release can have a public page.")
     Release.objects.filter(pk=release.pk).update(is_public=is_public)
     summary = f"{'Opened' if is_public else 'Closed'} the public page of release {release.number}"

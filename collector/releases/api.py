@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -32,6 +32,9 @@ class ArchiveShapeSerializer(StrictSerializer):
     form = serializers.CharField(max_length=40, default="whole", help_text=f"{', '.join(FORMS)}.")
     audio = serializers.CharField(
         max_length=40, default="owned", help_text="owned, none, or all: also others' media."
+    )
+    rate = serializers.CharField(
+        max_length=40, default="16000", help_text="16000, or original: as it was recorded."
     )
 
 
@@ -65,6 +68,7 @@ class ArchiveSerializer(serializers.Serializer):
     layout = serializers.CharField()
     form = serializers.CharField()
     audio = serializers.CharField()
+    rate = serializers.CharField()
     state = serializers.CharField(help_text="waiting, building, ready or failed.")
     done = serializers.IntegerField(help_text="Recordings written so far.")
     error = serializers.CharField(allow_blank=True, help_text="Why it failed.")
@@ -73,6 +77,7 @@ class ArchiveSerializer(serializers.Serializer):
 
 class ReleaseSerializer(serializers.Serializer):
     number = serializers.IntegerField()
+    draft = serializers.BooleanField(source="is_draft", help_text="Drafts are numbered apart.")
     version = serializers.CharField(help_text="Such as 1.0. A recall raises its second part.")
     name = serializers.CharField(help_text="The campaign's, with the language if it has only one.")
     language = serializers.CharField(allow_blank=True, help_text="Its code. Empty for all.")
@@ -108,8 +113,14 @@ one_release = api_responses({200: ReleaseSerializer})
 
 
 class ReleasesBaseView(StaffView):
+    is_draft = False
+
+    @property
+    def releases(self) -> QuerySet[Release]:
+        return self.campaign.releases.filter(is_draft=self.is_draft)
+
     def release(self, number: int) -> Release:
-        return get_object_or_404(self.campaign.releases, number=number)
+        return get_object_or_404(self.releases, number=number)
 
     def answer(self, number: int, status: int = 200) -> Response:
         return Response(ReleaseSerializer(_described([self.release(number)])[0]).data, status)
@@ -119,7 +130,7 @@ class ReleasesView(ReleasesBaseView):
     @extend_schema(responses=api_responses({200: ReleaseSerializer(many=True)}))
     def get(self, request: Request, slug: str) -> Response:
         """The campaign's releases, oldest first."""
-        return self.paged(self.campaign.releases.order_by("number"), ReleaseSerializer, _described)
+        return self.paged(self.releases.order_by("number"), ReleaseSerializer, _described)
 
     @extend_schema(
         request=NewReleaseSerializer,
@@ -127,21 +138,28 @@ class ReleasesView(ReleasesBaseView):
         responses=one_release | {201: ReleaseSerializer},
     )
     def post(self, request: Request, slug: str) -> Response:
-        """Start a release and its first archive, which a worker freezes and builds."""
+        """Start a release and its first archive, which a worker freezes and builds.
+
+        It fixes its speakers' splits for good, and the 80% in train can never be in a gold set.
+        To try first, post to `releases/drafts`.
+        """
         asked = validated_data(NewReleaseSerializer, request.data)
         filters = dict(asked)
         shape = {name: filters.pop(name) for name in ArchiveShapeSerializer().get_fields()}
 
         def start() -> list[Release]:
             choice = selection.Choice(**filters)
-            return [building.start(self.campaign, self.user, choice, **shape).release]
+            first = building.start(
+                self.campaign, self.user, choice, **shape, is_draft=self.is_draft
+            )
+            return [first.release]
 
         made, status = create_once(request, asked, start, self.unfailed())
         return self.answer(made[0].number, status)
 
     def unfailed(self) -> QuerySet[Release]:
         alive = Archive.objects.exclude(state=Archive.State.FAILED)
-        return self.campaign.releases.filter(pk__in=alive.values("release"))
+        return self.releases.filter(pk__in=alive.values("release"))
 
 
 class ReleaseView(ReleasesBaseView):
@@ -182,6 +200,27 @@ class ArchiveView(AnyMediaView, ReleasesBaseView):
         """The tar, with Range support. 409 until it is ready, and 410 once it is recalled."""
         archive = get_object_or_404(self.release(number).archives, pk=archive_id)
         return downloads.archive_response(request, archive, self.user, None)
+
+
+@extend_schema_view(
+    get=extend_schema(description="The campaign's drafts, oldest first."),
+    post=extend_schema(description="Start a draft: a trial release that fixes no split."),
+)
+class DraftsView(ReleasesView):
+    is_draft = True
+
+
+@extend_schema_view(
+    get=extend_schema(description="One draft. Ask again until its archive is `ready` or `failed`."),
+    delete=extend_schema(description="Discard a draft. Recalls still list who has a copy."),
+)
+class DraftView(ReleaseView):
+    is_draft = True
+    http_method_names = ["get", "head", "delete", "options"]
+
+
+class DraftArchiveView(ArchiveView):
+    is_draft = True
 
 
 class UnfinishedChecksView(StaffView):

@@ -32,7 +32,7 @@ from collector.recordings.models import Recording
 from collector.releases import datasheet, packing, profiles, recall_list, splits
 from collector.releases.clips import FORMS
 from collector.releases.content import Unfit, contents_of
-from collector.releases.jobs import BUILD_ARCHIVE
+from collector.releases.jobs import BUILD_ARCHIVE, ERASE_ARCHIVE
 from collector.releases.layouts import LAYOUTS
 from collector.releases.models import Archive, Item, Release
 from collector.releases.packing import Entry, Tables, Tar, text_entry
@@ -65,19 +65,22 @@ def start(
     form: str = "whole",
     *,
     audio: str = Archive.Audio.OWNED,
+    rate: str = Archive.Rate.WORKING,
     stored: bool = True,
+    is_draft: bool = False,
 ) -> Archive:
-    """Create a release and its first archive. Building that archive freezes the release."""
+    """Create a release or a draft, and its first archive. Building that freezes the release."""
     selection.check(campaign, choice)
     campaign.lock()
-    number = campaign.releases.aggregate(last=Max("number", default=0))["last"] + 1
+    alike = campaign.releases.filter(is_draft=is_draft)
+    number = alike.aggregate(last=Max("number", default=0))["last"] + 1
     choice = replace(choice, language=languages.code_of(campaign, choice.language))
     release = campaign.releases.create(
-        number=number, language=choice.language, choice=asdict(choice)
+        number=number, is_draft=is_draft, language=choice.language, choice=asdict(choice)
     )
     only = f", in {release.language_name}" if release.language else ""
-    audit_log.record(campaign, user, audit_log.Kind.CAMPAIGN, f"Started release {number}{only}")
-    return add_archive(release, layout, form, audio=audio, stored=stored)
+    audit_log.record(campaign, user, audit_log.Kind.CAMPAIGN, f"Started {release.label}{only}")
+    return add_archive(release, layout, form, audio=audio, rate=rate, stored=stored)
 
 
 @transaction.atomic
@@ -87,51 +90,66 @@ def add_archive(
     form: str,
     *,
     audio: str = Archive.Audio.OWNED,
+    rate: str = Archive.Rate.WORKING,
     stored: bool = True,
 ) -> Archive:
     """Add an archive to a release, and queue its build if it is to be stored."""
-    check_shape(layout, form, audio)
+    shape = {"layout": layout, "form": form, "audio": audio, "rate": rate}
+    check_shape(**shape)
     release.campaign.lock()
     release.refresh_from_db()
+    if release.is_draft and release.archives.exists():
+        raise Conflict("draft", "A draft has one archive. For another, make a new draft.")
     busy = release.archives.filter(state__in=UNDER_WAY)
     if release.state == Release.State.FREEZING and busy.exists():
         raise Conflict("freezing", f"Release {release.number} is still being frozen.")
-    same = release.archives.filter(layout=layout, form=form, audio=audio, is_stored=stored)
+    same = release.archives.filter(**shape, is_stored=stored)
     same.filter(state=Archive.State.FAILED).delete()
     if stored and same.exclude(state=Archive.State.SUPERSEDED).exists():
         raise Conflict("exists", f"Release {release.number} has that archive already.")
-    archive = release.archives.create(
-        revision=release.revision, layout=layout, form=form, audio=audio, is_stored=stored
-    )
+    archive = release.archives.create(revision=release.revision, **shape, is_stored=stored)
     if stored:
         queue.enqueue(BUILD_ARCHIVE, archive.pk)
     return archive
 
 
-def check_shape(layout: str, form: str, audio: str) -> None:
-    """Refuse an unknown layout, form or choice of audio."""
+def check_shape(layout: str, form: str, audio: str, rate: str) -> None:
+    """Refuse an unknown layout, form, choice of audio or rate, or a rate that has no effect."""
     for kind, name, known in [
         ("format", layout, [*LAYOUTS]),
         ("form", form, [*FORMS]),
         ("choice of audio", audio, Archive.Audio.values),
+        ("rate", rate, Archive.Rate.values),
     ]:
         if name not in known:
             raise Refusal("invalid", f"“{name}” is not a {kind}. Use {', '.join(known)}.")
+    has_wav = layout not in ("commonvoice", "turns") and audio != Archive.Audio.NONE
+    if rate == Archive.Rate.ORIGINAL and not has_wav:
+        cause = "The original rate is for WAV files, and this archive would have none."
+        raise Refusal("invalid", f"{cause} Choose 16 kHz, or a layout such as wav with its audio.")
 
 
 def discard(release: Release, user: User | None) -> None:
-    """Delete a release that never became final. A final one stays, as someone may hold a copy."""
+    """Delete a draft, or a release that never became final.
+
+    A draft of which someone has a copy loses only its tar, so that recalls still name them.
+    """
     with transaction.atomic():
         release.campaign.lock()
         release.refresh_from_db()
-        if release.state == Release.State.FINAL:
+        is_final = release.state == Release.State.FINAL
+        if is_final and not release.is_draft:
             raise Conflict("final", f"Release {release.number} is final, so it stays.")
-        release.archives.all().delete()
-        Release.objects.filter(pk=release.pk).update(state=Release.State.FREEZING)
-        summary = f"Discarded the unfinished release {release.number}"
+        for pk in release.archives.filter(is_stored=True).values_list("pk", flat=True):
+            queue.enqueue(ERASE_ARCHIVE, pk)
+        release.archives.filter(downloads=None).delete()
+        if not (has_copies := release.archives.update(is_stored=False)):
+            Release.objects.filter(pk=release.pk).update(state=Release.State.FREEZING)
+        summary = f"Discarded {'' if is_final else 'the unfinished '}{release.label}"
         audit_log.record(release.campaign, user, audit_log.Kind.CAMPAIGN, summary)
-    _clear(release, lambda _done: None)
-    release.delete()
+    if not has_copies:
+        _clear(release, lambda _done: None)
+        release.delete()
 
 
 def delays(archives: list[Archive]) -> set[str]:
@@ -184,9 +202,9 @@ def build_archive(lease: Lease) -> None:
 
 
 def erase_archive(lease: Lease) -> None:
-    """Delete the stored files of the job's archive, unless it is ready."""
+    """Delete the stored files of the job's archive, unless it is ready to download."""
     pk = lease.job.subject
-    if not Archive.objects.filter(pk=pk, state=Archive.State.READY).exists():
+    if not Archive.objects.filter(pk=pk, state=Archive.State.READY, is_stored=True).exists():
         files.delete_folder(Archive(pk=pk).folder)
     lease.finish()
 

@@ -37,6 +37,20 @@ SOURCE_FIELDS = (
     "__is_owned",
 )
 MOST_SOURCES = 20
+DRAFT = (
+    "This is a draft, for trying tools out. A release may split its speakers differently, so do "
+    "not pass it on, or score a model that learnt from it."
+)
+AUDIO: dict[str, str] = {
+    Archive.Rate.WORKING: "Audio is 16 kHz and mono.",
+    Archive.Rate.ORIGINAL: "Audio is mono and uncompressed, at each recording's `sample_rate`.",
+}
+MEASURES = (
+    "A clip's `snr_db`, `caption_overlap` and `frequent_overlap` are its recording's. The overlaps "
+    "are the shares of its machine draft's keywords, from 0 to 1, that are in the picture's "
+    "captions and among the words most used for the picture. `code_switched` says that the clip's "
+    "text has a letter outside its language's script."
+)
 SENTENCES = (
     f"No sentence is in both train and dev or test. `{EXTRA}` holds the readings of a sentence by "
     "speakers of the other side. Do not train or score on them."
@@ -74,9 +88,11 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
     style = "read" if read == release.recordings else "read and " * bool(read) + "spontaneous"
     texts = [(state, model or "-", n) for (state, model), n in sorted(snapshot.texts.items())]
     parts = [
-        f"# {release.name}, release {archive.version}",
+        f"# {release.name}, {release.kind} {archive.version}",
+        DRAFT * release.is_draft,
         f"{release.recordings:,} recordings of {style} speech in {spoken}, "
-        f"frozen on {release.created_at:%Y-%m-%d}. Audio is 16 kHz and mono.",
+        f"{'made' if release.is_draft else 'frozen'} on {release.created_at:%Y-%m-%d}. "
+        f"{AUDIO[archive.rate]}",
         "## Licence",
         f"{release.licence}. Do not try to identify a speaker.",
         "## Files",
@@ -84,6 +100,7 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
         f"{LAYOUTS[archive.layout].USE}",
         archive.audio_note,
         _parts_note(release),
+        MEASURES,
         "Check the files with `sha256sum -c SHA256SUMS`. Pictures are named by id in `stimulus` "
         "(for Flickr30k, its own id) and are not included.",
         "## Splits",

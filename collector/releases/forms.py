@@ -19,6 +19,10 @@ class ArchiveForm(forms.Form):
     )
     form = forms.ChoiceField(label="Clips", choices=[(n, label) for n, (_, label) in FORMS.items()])
     audio = forms.ChoiceField(choices=Archive.Audio.choices, required=False)
+    rate = forms.ChoiceField(label="Sample rate", choices=Archive.Rate.choices, required=False)
+
+    def clean_rate(self) -> str:
+        return self.cleaned_data["rate"] or Archive.Rate.WORKING
 
     def clean_audio(self) -> str:
         return self.cleaned_data["audio"] or Archive.Audio.OWNED

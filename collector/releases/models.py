@@ -5,6 +5,7 @@ from functools import cached_property
 
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 
 from collector.campaigns.models import Campaign, Speaker
 from collector.recordings.models import Recording, Source
@@ -52,6 +53,20 @@ class Release(models.Model):
     @property
     def version(self) -> str:
         return f"{self.number}.{self.revision}"
+
+    @property
+    def kind(self) -> str:
+        return "draft" if self.is_draft else "release"
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind} {self.number}"
+
+    @property
+    def url(self) -> str:
+        return reverse(
+            "release-draft" if self.is_draft else "release", args=[self.campaign.slug, self.number]
+        )
 
     @cached_property
     def language_name(self) -> str:
@@ -196,9 +211,13 @@ class Archive(models.Model):
 
     @property
     def title(self) -> str:
-        parts = [self.release.campaign.slug, self.release.language, self.version]
-        title = "-".join(filter(None, [*parts, self.layout, self.form]))
-        return title + {"none": "-no-audio", "all": "-all-audio"}.get(self.audio, "")
+        release = self.release
+        parts = [
+            *(release.campaign.slug, release.language, "draft" * release.is_draft, self.version),
+            *(self.layout, self.form, {"none": "no-audio", "all": "all-audio"}.get(self.audio)),
+            "original-rate" * (self.rate == self.Rate.ORIGINAL),
+        ]
+        return "-".join(filter(None, parts))
 
     @property
     def folder(self) -> str:

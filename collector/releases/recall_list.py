@@ -49,6 +49,8 @@ def for_archive(release: Release) -> list[Recall]:
     A recording that it holds, as after a rejection was undone, is listed only for its silences.
     """
     rows = Withdrawn.objects.filter(release__campaign=release.campaign_id)
+    if not release.is_draft:  # It does not name what only a draft ever held.
+        rows = rows.filter(release__is_draft=False)
     if release.language:
         rows = rows.filter(release__language__in=["", release.language])
     items = release.items.filter(recording__in=rows.values("recording"))

@@ -146,7 +146,11 @@ def revise(release: Release) -> None:
         queue.enqueue(ERASE_ARCHIVE, archive.pk)
     for archive in stored:
         successor = release.archives.create(
-            revision=release.revision, layout=archive.layout, form=archive.form, audio=archive.audio
+            revision=release.revision,
+            layout=archive.layout,
+            form=archive.form,
+            audio=archive.audio,
+            rate=archive.rate,
         )
         queue.enqueue(BUILD_ARCHIVE, successor.pk)
 
@@ -205,5 +209,5 @@ def _recall(release: Release, spans_of: Mapping[int, Spans]) -> None:
         for pk, spans in spans_of.items()
     )
     what = public_id(min(spans_of)) if len(spans_of) == 1 else f"{len(spans_of):,} recordings"
-    summary = f"Recalled {what} from release {release.number}. Its page lists who has a copy."
+    summary = f"Recalled {what} from {release.label}. Its page lists who has a copy."
     audit_log.record(release.campaign, None, audit_log.Kind.CAMPAIGN, summary)

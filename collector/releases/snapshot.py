@@ -43,6 +43,10 @@ class Snapshot:
             profiles.released_keys(release.campaign),
         )
         self._held_out = sentence_splits.held_out_keys(release.campaign)
+        if release.is_draft:  # It gave no sentence a side.
+            read = sentence_splits.readings_in(release, {m.voice_id: m.split for m in self.members})
+            sides = sentence_splits.new_sides(release.campaign, read)
+            self._held_out |= {key for key, is_held_out in sides.items() if is_held_out}
         spelt = release.items.filter(content__standard_texts__0__isnull=False)
         self.has_standard_text = spelt.exists()  # Known beforehand, as it decides tables' columns.
         self.with_standard_text = 0  # Clips.

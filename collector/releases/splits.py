@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
-from django.db.models.fields.json import KT
+from django.db.models.functions import Coalesce
 
 from collector.campaigns.models import Campaign
 from collector.checks import voice_groups
 from collector.core.refusals import Conflict
 from collector.corpus import gold_speakers
+from collector.recordings.models import Recording
 from collector.releases import profiles, sentence_splits
 from collector.releases.models import Item, Member, Release, Voice
 from collector.transcripts import held_out
@@ -33,15 +34,17 @@ class Placement(NamedTuple):
 
 
 def add_members(release: Release, tick: Callable[[], None]) -> None:
-    """Give each voice with an item in the release its split, and freeze it as a member."""
+    """Give each voice with an item in the release its split, and freeze it as a member.
+
+    A draft's members get the splits that a release would give now, and nothing else keeps those.
+    """
     campaign = release.campaign
     with transaction.atomic():
         campaign.lock()
         placements = _place_voices(release)
-        read = release.items.filter(content__has_key="sentence")
-        keys = read.values_list(KT("content__sentence"), "voice").iterator()
-        sides = ((key, placements[voice].split != "train") for key, voice in keys)
-        sentence_splits.place(campaign, sides)
+        if not release.is_draft:
+            given = {voice: placement.split for voice, placement in placements.items()}
+            sentence_splits.place(campaign, sentence_splits.readings_in(release, given))
     present = sorted(placements)
     for start in range(0, len(present), BATCH):
         tick()
@@ -63,22 +66,25 @@ def add_members(release: Release, tick: Callable[[], None]) -> None:
 
 
 def voices_of(campaign: Campaign, field: str, pks: Collection[int]) -> dict[int, int]:
-    """Return the voice of each "speaker" or "source", creating any that is missing.
+    """Return the voice of each "speaker" or "source", creating any that is missing with no split.
 
     Hold the campaign's lock.
     """
     voices = Voice.objects.filter(**{f"{field}__in": pks}).values_list(field, "pk")
     missing = set(pks) - dict(voices).keys()
-    # Nobody knows who speaks in an import, so only a gold set keeps one out of train.
-    splits_of = dict.fromkeys(missing, "")
-    if field == "source" and missing:
-        gold = held_out.gold_sources(campaign)
-        splits_of = {pk: "test" if pk in gold else "train" for pk in missing}
-    Voice.objects.bulk_create(
-        Voice(campaign=campaign, split=split, **{f"{field}_id": pk})
-        for pk, split in splits_of.items()
-    )
+    Voice.objects.bulk_create(Voice(campaign=campaign, **{f"{field}_id": pk}) for pk in missing)
     return dict(voices.all())
+
+
+def unplaced(recordings: QuerySet[Recording]) -> tuple[int, int]:
+    """Count these recordings' speakers, and their sources with no speaker, that have no split."""
+    placed = Voice.objects.exclude(split="")
+    people = recordings.exclude(speaker=None).annotate(
+        person=Coalesce("speaker__merged_into", "speaker")
+    )
+    speakers = people.filter(~Exists(placed.filter(speaker=OuterRef("person"))))
+    sources = recordings.filter(~Exists(placed.filter(source=OuterRef("source"))), speaker=None)
+    return speakers.values("person").distinct().count(), sources.values("source").distinct().count()
 
 
 def assign_splits(
@@ -120,14 +126,17 @@ def once_in_train(release: Release) -> QuerySet[Item]:
         release=OuterRef("release"), voice=OuterRef("voice"), split="train"
     )
     earlier = Item.objects.filter(
-        Exists(in_train), recording=OuterRef("recording"), release__number__lt=release.number
+        Exists(in_train),
+        recording=OuterRef("recording"),
+        release__lt=release.pk,
+        release__is_draft=False,
     )
     held_out_voices = release.members.exclude(split="train").values("voice")
     return release.items.filter(Exists(earlier), voice__in=held_out_voices)
 
 
 def _place_voices(release: Release) -> dict[int, Placement]:
-    """Store each voice's split, and return the placement of those with items in the release.
+    """Store each voice's split, unless in a draft, and return where those with items are placed.
 
     Merged speakers share their survivor's voice in a release, but each has a voice of their own
     that remembers where their audio went. Linked speakers are placed even if they have no item.
@@ -149,13 +158,16 @@ def _place_voices(release: Release) -> dict[int, Placement]:
     been_in: dict[int, tuple[str, str]] = {}
     strata: dict[int, Stratum] = {}
     earlier: dict[int, set[str]] = defaultdict(set)
+    gold = held_out.gold_voices(campaign)
     for pk, split, moved_from, gender, answers, spoken_in in rows:
         person, been_in[pk] = person_of.setdefault(pk, pk), (split, moved_from)
         if split:  # Earlier versions moved people from train to test.
             earlier[person].add("train" if moved_from == "train" else split)
+        elif pk in present and gender is None:
+            # Nobody knows who speaks in a source, so only a gold set keeps it out of train.
+            earlier[person].add("test" if pk in gold else "train")
         if pk in present and gender:
             strata.setdefault(person, (gender, answers.get("native_language", ""), spoken_in))
-    gold = held_out.gold_voices(campaign)
     placed = assign_splits(strata, earlier, {person_of[pk] for pk in gold})
 
     barred = {voice_of[speaker] for speaker in gold_speakers.linked_to_train(campaign)}
@@ -167,7 +179,7 @@ def _place_voices(release: Release) -> dict[int, Placement]:
     if any("train" not in been_in[pk] for pk in spent) or barred & {own for _voice, own in held}:
         cause = "A gold set's speaker was merged or matched while the release was being frozen."
         raise Conflict("changed", f"{cause} Build it again.")
-    for (old, new), pks in moves.items():
+    for (old, new), pks in () if release.is_draft else moves.items():
         Voice.objects.filter(pk__in=pks).update(split=new, moved_from=old)
 
     left: dict[int, set[str]] = defaultdict(set)

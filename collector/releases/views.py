@@ -28,7 +28,7 @@ SHOWN = 100
 
 @role_required(Role.Kind.COORDINATOR)
 def list_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    """List the campaign's releases, and start a new one."""
+    """List the campaign's releases and drafts, and start a new one."""
     data = request.POST if request.method == "POST" else None
     archive_form, choice_form = ArchiveForm(data), ChoiceForm(campaign, data)
     with_unfinished = request.POST.get("unfinished") == "include"
@@ -36,17 +36,18 @@ def list_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     if archive_form.is_valid() and choice_form.is_valid():
         with reporting(request):
             choice = choice_form.choice(with_unfinished=with_unfinished, language=language)
-            shape = archive_form.cleaned_data
-            archive = building.start(campaign, visitor(request), choice, **shape)
-            return redirect("release", campaign.slug, archive.release.number)
+            shape, is_draft = archive_form.cleaned_data, "draft" in request.POST
+            archive = building.start(campaign, visitor(request), choice, **shape, is_draft=is_draft)
+            return redirect(archive.release.url)
     open_requests = Count("requests", filter=Q(requests__state=AccessRequest.State.OPEN))
-    listed = campaign.releases.annotate(open_requests=open_requests).order_by("-number")
+    listed = campaign.releases.annotate(open_requests=open_requests).order_by("-pk")
     context = {
         "campaign": campaign,
         "page": page_of(request, listed, 20),
         "archive_form": archive_form,
         "choice_form": choice_form,
         "has_licence": bool(licences.names(campaign)),
+        "is_first": not campaign.releases.filter(is_draft=False).exists(),
         "with_unfinished": with_unfinished,
         "languages": dict(campaign.languages.values_list("code", "name")),
         "language": language,
@@ -57,9 +58,11 @@ def list_page(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 @require_safe
 @role_required(Role.Kind.COORDINATOR)
-def release_page(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
+def release_page(
+    request: HttpRequest, campaign: Campaign, number: int, is_draft: bool = False
+) -> HttpResponse:
     """Show one release with its archives, requests, downloads and datasheet."""
-    shown = get_object_or_404(campaign.releases, number=number)
+    shown = get_object_or_404(campaign.releases, number=number, is_draft=is_draft)
     current = shown.archives.filter(is_stored=True).exclude(state=Archive.State.SUPERSEDED)
     archives = list(current.order_by("pk"))
     asked = shown.requests.order_by("-pk")
@@ -84,15 +87,19 @@ def release_page(request: HttpRequest, campaign: Campaign, number: int) -> HttpR
 
 @require_POST
 @role_required(Role.Kind.COORDINATOR)
-def change_release(request: HttpRequest, campaign: Campaign, number: int) -> HttpResponse:
+def change_release(
+    request: HttpRequest, campaign: Campaign, number: int, is_draft: bool = False
+) -> HttpResponse:
     """Do what a button on the release's page asks."""
-    changed, user = get_object_or_404(campaign.releases, number=number), visitor(request)
+    changed = get_object_or_404(campaign.releases, number=number, is_draft=is_draft)
+    user = visitor(request)
     action, _, pk = request.POST.get("action", "").partition(":")
     with reporting(request):
         if action == "build":
             layout, form = request.POST.get("layout", ""), request.POST.get("form", "")
             audio = request.POST.get("audio", Archive.Audio.OWNED)
-            building.add_archive(changed, layout, form, audio=audio)
+            rate = request.POST.get("rate", Archive.Rate.WORKING)
+            building.add_archive(changed, layout, form, audio=audio, rate=rate)
         elif action in ("open", "close"):
             access.set_public(changed, user, action == "open")
         elif action in ("approve", "refuse") and pk.isdecimal():
@@ -104,7 +111,7 @@ def change_release(request: HttpRequest, campaign: Campaign, number: int) -> Htt
             return redirect("releases", campaign.slug)
         else:
             raise Refusal("invalid", "Choose what to do.")
-    return redirect("release", campaign.slug, number)
+    return redirect(changed.url)
 
 
 @never_cache
@@ -146,9 +153,9 @@ def granted_page(request: HttpRequest, key: str) -> HttpResponse:
 @require_safe
 @role_required(Role.Kind.COORDINATOR)
 def download_as_coordinator(
-    request: HttpRequest, campaign: Campaign, number: int, archive_id: int
+    request: HttpRequest, campaign: Campaign, number: int, archive_id: int, is_draft: bool = False
 ) -> HttpResponseBase:
-    release = get_object_or_404(campaign.releases, number=number)
+    release = get_object_or_404(campaign.releases, number=number, is_draft=is_draft)
     return _send_archive(
         request, get_object_or_404(release.archives, pk=archive_id), visitor(request), None
     )

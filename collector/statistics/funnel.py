@@ -19,8 +19,9 @@ def table(campaign: Campaign, language: str = "") -> Table:
     chosen = choose(campaign, Choice(language=language))
     spoken = campaign.recordings.filter(Q(language=language) if language else Q())
     # By relation, since releases import statistics for their datasheets.
-    final = Exists(campaign.releases.filter(state="final", items__recording=OuterRef("pk")))
-    ever = spoken.filter(final).count() if campaign.releases.exists() else 0
+    releases = campaign.releases.filter(state="final", is_draft=False)
+    final = Exists(releases.filter(items__recording=OuterRef("pk")))
+    ever = spoken.filter(final).count() if releases.exists() else 0
     released = chosen.recordings.filter(final).count() if ever else 0
     deleted = 0 if language else Tombstone.objects.filter(campaign=campaign).count()
     losses = [("deleted or withdrawn", deleted)]

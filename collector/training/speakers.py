@@ -126,7 +126,8 @@ def divide(campaign: Campaign, language: str) -> Sides:
 def fix_splits(campaign: Campaign, language: str) -> None:
     """Store the splits that `divide` gives, for every later release too. Hold the lock."""
     sides = divide(campaign, language)
-    splits.voices_of(campaign, "source", sides.learnt.sources)
+    sources = splits.voices_of(campaign, "source", sides.learnt.sources)
+    Voice.objects.filter(pk__in=sources.values(), split="").update(split="train")
     voice_of = splits.voices_of(campaign, "speaker", sides.newcomers)
     for split in held_out.SHARES:
         voices = [voice_of[pk] for pk, given in sides.newcomers.items() if given == split]

@@ -144,8 +144,9 @@ def finished_archive(campaign, layout="wav", form="whole", **choice):
 
 
 def export(campaign, folder, layout="wav", form="whole", audio="owned", **choice):
+    more = {name: choice.pop(name) for name in ("rate", "is_draft") if name in choice}
     archive = building.start(
-        campaign, None, Choice(**choice), layout, form, audio=audio, stored=False
+        campaign, None, Choice(**choice), layout, form, audio=audio, stored=False, **more
     )
     building.write_folder(archive, folder, lambda _done: None)
     return archive.release

@@ -49,6 +49,7 @@ def parts_for(campaign, speaker, recording, route):
     invitation, batch = campaign.invitations.first(), campaign.batches.first()
     payment = batch.payments.first()
     archive = Archive.objects.filter(release__campaign=campaign).first()
+    draft = Archive.objects.get(release__campaign=campaign, release__is_draft=True)
     return {
         "slug": campaign.slug,
         "speaker_id": speaker.uuid if route.startswith("api/") else speaker.pk,
@@ -73,7 +74,7 @@ def parts_for(campaign, speaker, recording, route):
         "token": pay_path(speaker).split("/")[2],
         "gold_id": campaign.gold_sets.first().pk,
         "batch_id": campaign.transcript_batches.first().pk,
-        "archive_id": archive.pk,
+        "archive_id": draft.pk if "releases/drafts" in route else archive.pk,
         "download/key": access.link_key(archive.release.requests.first()),
         "setup/key": setup_key(),
         "key": key_of(invitation),
@@ -98,6 +99,9 @@ def add_one_of_everything(campaign, coordinator, archive):
     campaign.systems.get_or_create(name="Another system", kind="file")
     model, _ = campaign.trained_models.get_or_create(number=1, state="ready", language="en")
     files.save(model.stored_name, ContentFile(b"a model"))
+    draft = campaign.releases.create(number=1, is_draft=True, state="final")
+    tar = draft.archives.create(revision=0, layout="wav", form="whole", state="ready", size=5)
+    files.save(tar.stored_name, ContentFile(b"a tar"))
     release = archive.release
     access.set_public(release, coordinator, True)
     access.decide_request(

@@ -64,7 +64,8 @@ RULES = {
         gold-sets gold-sets/preview gold-sets/<gold_id> gold-sets/<gold_id>/clips
         models models/<number> models/<number>/stop models/<number>/use models/<number>/download
         unfinished-checks releases releases/<number> releases/<number>/archives
-        releases/<number>/archives/<archive_id>
+        releases/<number>/archives/<archive_id> releases/drafts releases/drafts/<number>
+        releases/drafts/<number>/archives/<archive_id>
         settings imports imports/<import_id> statistics
         scores scores/systems scores/systems/<system_id>""",
     ),
@@ -108,7 +109,8 @@ RULES = {
         sources/ sources/remove sources/licence
         speakers/ speakers/<speaker_id>/ speakers/<speaker_id>/act coverage/ coverage/summary
         statistics/ statistics/count/ statistics/download/ releases/ releases/<number>/
-        releases/<number>/change releases/<number>/archives/<archive_id>
+        releases/<number>/change releases/<number>/archives/<archive_id> releases/drafts/<number>/
+        releases/drafts/<number>/change releases/drafts/<number>/archives/<archive_id>
         scores/ scores/clips.csv scores/file scores/model scores/change
         people/ people/links.csv people/roles/<role_id>/remove people/roles/<role_id>/languages
         people/invitations/<invitation_id>/revoke people/invitations/<invitation_id>/renew""",
