@@ -17,6 +17,7 @@ COMMANDS = (
     "ingest",
     "media",
     "models",
+    "rebuild",
     "restore",
     "serve",
     "statistics",

@@ -136,7 +136,7 @@ def _unsaved_run(slug: str, terms: dict[str, Any]) -> "Run":
 
 def _read_sheet(path: Path) -> tuple[list["Entry"], bool]:
     """Return the sheet's usable rows, and whether that is all of them. Name those left out."""
-    from collector.ingest.media import fetching, sheet
+    from collector.ingest.media import sheet
 
     try:
         rows = list(sheet.read_entries(path))
@@ -146,7 +146,7 @@ def _read_sheet(path: Path) -> tuple[list["Entry"], bool]:
     for row in rows:
         if not isinstance(row, sheet.Entry):
             echo(f"Left out {row.where}: {row.cause}.")
-    if any(entry.is_address for entry in entries) and not fetching.can_fetch():
-        echo(f"Left out every address. {fetching.NO_YT_DLP}")
+    if any(entry.is_address for entry in entries) and not sheet.can_fetch():
+        echo(f"Left out every address. {sheet.NO_YT_DLP}")
         entries = [entry for entry in entries if not entry.is_address]
     return entries, len(entries) == len(rows)

@@ -39,6 +39,7 @@ CLIP_FIELDS = (
     "language",
     "recording_start_s",
     "duration_s",
+    "sample_rate",
     "text",
     "standard_text",
     "text_state",
@@ -59,6 +60,8 @@ RECORDING_FIELDS = (
     "domain",
     "captions",
 )
+# Only where a recording goes out without its audio, for `batao rebuild`.
+REBUILD_FIELDS = ("recording_duration_s", "silenced")
 # As the speaker gave them. The answers to the campaign's questions with choices follow these.
 SPEAKER_FIELDS = ("gender", "age_band")
 SOURCE_FIELDS = (

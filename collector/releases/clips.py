@@ -1,29 +1,23 @@
-"""Cuts a recording into the clips that layouts write, and reads their audio.
+"""Cuts a recording into the clips that layouts write.
 
 Each of the FORMS is one way to cut. A cut's text is None where nobody knows its words.
 """
 
-import wave
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import IO, Any, cast
+from typing import Any, cast
 
-from collector.core.refusals import Outage
-from collector.core.storage import files
 from collector.corpus import allowlist, texts
 from collector.releases import profiles
-from collector.releases.content import ROUNDING_S, Content, Unfit
+from collector.releases.audio import Audio
+from collector.releases.content import ROUNDING_S, Content
 from qc.audio.segmentation import segments as cut_at_pauses
-from qc.audio.wav import RATE, SAMPLE_BYTES
 from qc.rules import Rules
 from qc.speech.languages import is_code_switched
 
-BLOCK = 1 << 20
-Spans = Sequence[Sequence[float]]
 Cut = tuple[float, float, str | None]
 Chunk = tuple[float, float, str, str]  # The last is its speaker's label in the recording.
 PIECE_S = 30.0
@@ -46,66 +40,9 @@ class Timeline:
         return [span for span in near if span[1] > start]
 
 
-class Audio:
-    """A recording's working audio, checked against its measured length and read in blocks."""
-
-    def __init__(
-        self, file: IO[bytes], size: int, label: str, duration_ms: int, silenced: Spans
-    ) -> None:
-        self._silenced = [[round(time * RATE) * SAMPLE_BYTES for time in span] for span in silenced]
-        self._file, self._label = file, label
-        if not size:
-            raise self._unfit("is empty (zero bytes)")
-        try:
-            with wave.open(file, "rb") as header:
-                shape, self._offset = header.getparams(), file.tell()
-        except (wave.Error, EOFError, RuntimeError) as error:
-            raise self._unfit("is not a WAV file") from error
-        if shape[:3] != (1, SAMPLE_BYTES, RATE):
-            raise self._unfit("is not 16 kHz, mono and 16-bit")
-        self.frames = min(shape.nframes, (size - self._offset) // SAMPLE_BYTES)
-        if not self.frames or abs(self.frames * 1000 / RATE - duration_ms) > 1:
-            raise self._unfit(f"lasts {self.frames / RATE:g} s, not {duration_ms / 1000:g} s")
-
-    def blocks(self, first: int, last: int) -> Iterator[bytes]:
-        """Yield the samples from frame `first` up to `last`, with silenced spans as zeros."""
-        self._file.seek(self._offset + first * SAMPLE_BYTES)
-        for position in range(first * SAMPLE_BYTES, last * SAMPLE_BYTES, BLOCK):
-            wanted = min(BLOCK, last * SAMPLE_BYTES - position)
-            if len(block := self._file.read(wanted)) < wanted:
-                raise self._unfit("was cut short while it was being read")
-            for start, end in self._silenced:
-                first_byte, last_byte = max(start - position, 0), min(end - position, wanted)
-                if first_byte < last_byte:
-                    block = block[:first_byte] + bytes(last_byte - first_byte) + block[last_byte:]
-            yield block
-
-    def _unfit(self, fault: str) -> Unfit:
-        return _unfit(self._label, fault)
-
-
-@contextmanager
-def open_audio(name: str, recording: str, duration_ms: int, silenced: Spans) -> Iterator[Audio]:
-    """Open the working audio stored under `name`. A missing file stops the release."""
-    label = f"{recording} ({name})"
-    with ExitStack() as stack:
-        try:
-            file = stack.enter_context(files.reading(name))
-        except Outage as outage:
-            if isinstance(outage.__cause__, FileNotFoundError):
-                raise _unfit(label, "is missing") from outage
-            raise
-        yield Audio(file, file.size, label, duration_ms, silenced)
-
-
-def _unfit(label: str, fault: str) -> Unfit:
-    advice = "Restore it from a backup, or reject the recording and make a new release."
-    return Unfit(f"the audio of {label} {fault}. {advice}")
-
-
 @dataclass(frozen=True)
 class Clip:
-    """One clip of a recording, as every layout sees it. `first` and `last` are frames."""
+    """One clip of a recording, as every layout sees it. `first` and `last` are frames at `rate`."""
 
     id: str  # Starts with the speaker's, as Kaldi wants.
     recording: str
@@ -115,6 +52,7 @@ class Clip:
     profile: profiles.Profile
     first: int
     last: int
+    rate: int
     text: str
     standard_text: str  # Empty unless its recording has one.
     text_state: str
@@ -135,14 +73,14 @@ class Clip:
 
     @property
     def duration_s(self) -> float:
-        return self.frames / RATE
+        return self.frames / self.rate
 
     def within(self, kind: str) -> list[list[Any]]:
         """Return the recording's spans of this kind that the clip holds, in the clip's time."""
-        offset = self.first / RATE
+        offset = self.first / self.rate
         moved = (
             [round(max(a - offset, 0), 3), min(round(b - offset, 3), self.duration_s), *rest]
-            for a, b, *rest in self.timelines[kind].touching(offset, self.last / RATE)
+            for a, b, *rest in self.timelines[kind].touching(offset, self.last / self.rate)
         )
         return [span for span in moved if span[1] - span[0] >= 0.001]
 
@@ -154,8 +92,9 @@ class Clip:
             "speaker": self.speaker,
             "split": self.split,
             "language": self.language,
-            "recording_start_s": self.first / RATE,
+            "recording_start_s": self.first / self.rate,
             "duration_s": self.duration_s,
+            "sample_rate": self.rate,
             "text": self.text,
             "standard_text": self.standard_text,
             "text_state": self.text_state,

@@ -24,7 +24,6 @@ from collector.releases.models import SPLITS, Archive, Release
 from collector.releases.sentence_splits import EXTRA
 from collector.releases.snapshot import WITHOUT_AUDIO, Snapshot
 from collector.statistics.markdown import escaped
-from qc.audio.wav import RATE
 
 SOURCES = "sources.jsonl"
 SOURCE_FIELDS = (
@@ -81,7 +80,7 @@ def render(archive: Archive, snapshot: Snapshot, statistics: str, withdrawn: int
     speakers = Counter(member.split for member in snapshot.members if member.voice.speaker_id)
     speakers[EXTRA] = len(snapshot.speakers_in_extra)
     sizes = [
-        (name, speakers[name], snapshot.clips_in[name], snapshot.frames_in[name] / RATE / 60)
+        (name, speakers[name], snapshot.clips_in[name], snapshot.seconds_in[name] / 60)
         for name in [*SPLITS, *[EXTRA] * bool(snapshot.clips_in[EXTRA])]
     ]
     read = release.items.filter(content__has_key="sentence").count()
@@ -175,7 +174,8 @@ def audio_note(archive: Archive, snapshot: Snapshot) -> str:
     return (
         f"Recordings with audio: {counts['owned', True]:,}. Without audio, {why}: "
         f"{counts.total() - counts['owned', True]:,}. Their ids, annotations and any address to "
-        f"fetch them from are in {'clips.jsonl' if archive.layout == 'sstt' else WITHOUT_AUDIO}."
+        f"fetch them from are in {'clips.jsonl' if archive.layout == 'sstt' else WITHOUT_AUDIO}. "
+        "`batao rebuild FOLDER --out AUDIO` fetches and cuts those that have an address."
     )
 
 

@@ -16,8 +16,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from collector.core.refusals import Refusal
-from collector.releases.clips import BLOCK, Clip
-from qc.audio.wav import SAMPLE_BYTES, wav_header
+from collector.releases.audio import BLOCK
+from collector.releases.clips import Clip
+from collector.releases.content import Unfit
+from qc.audio.wav import LARGEST_BYTES, wav_header
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,13 @@ class Entry:
     blocks: Iterable[bytes]
 
 
-def wav_entry(name: str, clip: Clip) -> Entry:
-    header = wav_header(clip.frames)
+def wav_entry(name: str, clip: Clip, most_bytes: int = LARGEST_BYTES) -> Entry:
+    if (size := clip.frames * clip.audio.width) > most_bytes:
+        cause = f"{clip.id} is over {most_bytes / 1e9:.2g} GB, the most for a clip in this layout."
+        raise Unfit(f"{cause} Choose shorter clips, such as segments.")
+    header, padding = wav_header(clip.frames, clip.rate, clip.audio.width), bytes(size % 2)
     samples = clip.audio.blocks(clip.first, clip.last)
-    return Entry(name, len(header) + clip.frames * SAMPLE_BYTES, chain([header], samples))
+    return Entry(name, len(header) + size + len(padding), chain([header], samples, [padding]))
 
 
 def text_entry(name: str, text: str) -> Entry:

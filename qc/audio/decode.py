@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import reduce
 from itertools import groupby
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import IO, BinaryIO, NamedTuple
 
 import av
 import numpy as np
@@ -182,6 +182,26 @@ def decode(
     return samples
 
 
+def decode_as_recorded(
+    file: BinaryIO, out: IO[bytes], progress: Progress, *, only_16_bits: bool = False
+) -> tuple[int, int]:
+    """Write the file's sound as bare mono samples at its own rate. Return that, and their bytes.
+
+    They have 24 bits if the file keeps more than 16 without loss, and else 16. Raises Refused.
+    """
+    with open_audio(file, None) as container:
+        decoder = container.streams.audio[0].codec_context
+        rate = _supported(decoder.sample_rate)
+        # Lossy codecs decode to floats too.
+        is_deep = decoder.format.packed.name == "s32" or decoder.name.startswith("pcm_f")
+        kind = "s32" if is_deep and not only_16_bits else "s16"
+        for pcm in _pcm(container, Rules().unlimited(), progress, rate, None, kind):
+            if kind == "s32":  # Without each sample's lowest byte.
+                pcm = np.asarray(pcm).view("u1").reshape(-1, 4)[:, 1:].copy().data
+            out.write(pcm)
+    return rate, 2 if kind == "s16" else 3
+
+
 def _ask_for_mono(decoder: av.AudioCodecContext) -> bool:
     """Have a stereo Opus decoder mix to mono, and return whether it will.
 
@@ -201,13 +221,14 @@ def _pcm(
     progress: Progress | None,
     rate: int,
     channel: int | None,
+    kind: str = "s16",
 ) -> Iterator[memoryview]:
     count = 0
     blocks = _gather(_frames(container, rules.max_duration_s))
     if rules.max_duration_s is not None:
         blocks = _limit_work(blocks, max(rules.max_duration_s, LEAST_ALLOWED_S))
     for _, run in groupby(blocks, key=lambda block: _supported(block.sample_rate)):
-        for samples in _resample(run, rate, channel):
+        for samples in _resample(run, rate, channel, kind):
             yield samples.data
             count += len(samples)
             if progress:
@@ -289,12 +310,14 @@ def _gather(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
     yield from filter(None, [fifo.read()])
 
 
-def _resample(blocks: Iterable[av.AudioFrame], rate: int, channel: int | None) -> Iterator[Samples]:
+def _resample(
+    blocks: Iterable[av.AudioFrame], rate: int, channel: int | None, kind: str
+) -> Iterator[Samples]:
     """Convert blocks of one sample rate through libswresample and its low-pass filter.
 
     Mixing to mono comes first, since it halves the work.
     """
-    resampler = av.AudioResampler("s16", "mono", rate, threads=1)
+    resampler = av.AudioResampler(kind, "mono", rate, threads=1)
     for block in blocks:
         channels = _channels(block)
         # The silence that stands in for a bad packet has one channel.
@@ -306,7 +329,7 @@ def _resample(blocks: Iterable[av.AudioFrame], rate: int, channel: int | None) -
 
 
 def _as_array(frame: av.AudioFrame) -> Samples:
-    return _plane(frame, 0, "i2", frame.samples)
+    return _plane(frame, 0, FORMATS[frame.format.name][0], frame.samples)
 
 
 def _plane(frame: av.AudioFrame, index: int, kind: str, count: int) -> np.ndarray:

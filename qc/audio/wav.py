@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 RATE = 16_000
 SAMPLE_BYTES = 2
 HEADER_BYTES = 44
+LARGEST_BYTES = 2**32 - 2 * HEADER_BYTES  # Of samples, since the header counts in 32 bits.
 
 
 def wav_bytes(samples: "NDArray[np.int16]") -> bytes:
@@ -20,11 +21,14 @@ def wav_bytes(samples: "NDArray[np.int16]") -> bytes:
     return _write(samples.astype("<i2", order="C", copy=False).view("u1").data)
 
 
-def wav_header(count: int, rate: int = RATE) -> bytes:
-    """Return the header for `count` samples, for a caller that streams them after it."""
-    header, size = bytearray(_empty_file()), count * SAMPLE_BYTES
-    struct.pack_into("<I", header, 4, HEADER_BYTES - 8 + size)
-    struct.pack_into("<II", header, 24, rate, rate * SAMPLE_BYTES)
+def wav_header(count: int, rate: int = RATE, width: int = SAMPLE_BYTES) -> bytes:
+    """Return the header for `count` samples of `width` bytes, for a caller that streams them.
+
+    An odd number of bytes must be followed by a zero.
+    """
+    header, size = bytearray(_empty_file()), count * width
+    struct.pack_into("<I", header, 4, HEADER_BYTES - 8 + size + size % 2)
+    struct.pack_into("<IIHH", header, 24, rate, rate * width, width, 8 * width)
     struct.pack_into("<I", header, HEADER_BYTES - 4, size)
     return bytes(header)
 

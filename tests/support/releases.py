@@ -13,6 +13,8 @@ from collector.core.storage import files
 from collector.corpus.selection import Choice
 from collector.recordings.models import Measurement, Origin, Recording, public_id
 from collector.releases import building
+from qc.audio.decode import decode
+from qc.rules import Rules
 from stimuli.texts import sentence_key
 from tests.support.factories import run_jobs
 
@@ -96,6 +98,14 @@ def make_take(speaker, seconds=0.5, text=None, pieces=None, speech=None, cuts=()
         text = " ".join(words for _start, _end, words, *_label in pieces)
         Draft.objects.create(recording=recording, model="a/whisper", text=text, pieces=pieces)
     return recording
+
+
+def take_of(speaker, original, text=None):
+    """A take with this file as its original, and as long."""
+    seconds = len(decode(io.BytesIO(original), Rules().unlimited())) / 16_000
+    take = make_take(speaker, seconds, text, sha256=hashlib.sha256(original).hexdigest())
+    files.save(take.original_name, ContentFile(original))
+    return take
 
 
 def make_video(

@@ -6,7 +6,6 @@ Visits to a site are spaced over all workers, and back off when the site says so
 import logging
 import shutil
 from datetime import timedelta
-from importlib.util import find_spec
 from pathlib import Path
 
 from django.conf import settings
@@ -19,6 +18,7 @@ from collector.ingest.jobs import FETCH_MEDIA
 from collector.ingest.media import wanted_list
 from collector.ingest.media.models import Site, Wanted
 from collector.ingest.media.outcomes import NotAdded, SlowDown, TemporaryFailure
+from collector.ingest.media.sheet import NO_YT_DLP, can_fetch
 from collector.jobs import queue
 from collector.jobs.lanes import SLOW
 from collector.jobs.leases import Lease, LeaseLost
@@ -27,7 +27,6 @@ FIRST_BACK_OFF_S, LONGEST_BACK_OFF_S = 60, 6 * 3600
 
 TRIES = 4  # Fewer than a job's attempts, so that none is set aside while it holds a site's place.
 PATIENT_REFUSALS = 8
-NO_YT_DLP = "Addresses need yt-dlp. In Batao's folder, run: pip install '.[media]'"
 State = Wanted.State
 
 log = logging.getLogger(__name__)
@@ -49,11 +48,6 @@ def fetch(lease: Lease) -> None:
     if wait_s := _take_turn(str(wanted.site_id), wanted.run.pause_s):
         return _postpone(lease, wait_s)
     return _visit(lease, wanted)
-
-
-def can_fetch() -> bool:
-    """Return whether yt-dlp is installed."""
-    return find_spec("yt_dlp") is not None
 
 
 def _visit(lease: Lease, wanted: Wanted) -> None:

@@ -18,6 +18,7 @@ from collector.ingest.media import sheet, sources, tracks, wanted_list
 from collector.ingest.media.models import Run, Wanted
 from collector.ingest.media.outcomes import Failed, NotAdded, Skipped
 from collector.ingest.media.sheet import Entry
+from collector.ingest.media.tracks import Video
 from qc.captions.formats import MAX_BYTES, Unreadable, read_turns
 
 WORD_TIMES = re.compile(rb'<c>|"tOffsetMs"')  # Only speech recognition times each word.
@@ -69,7 +70,7 @@ def _add_local_file(run: Run, folder: Path, entry: Entry) -> None:
         return
     try:
         item = _read_local_file(folder, entry, run)
-        video = sources.Video("file", entry.media_id or f"file-{content[:12]}", item.path.stem)
+        video = Video("file", entry.media_id or f"file-{content[:12]}", item.path.stem)
         sources.claim(wanted, video)
         sources.queue_video(wanted, video, item)
     except NotAdded as outcome:

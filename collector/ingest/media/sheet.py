@@ -7,6 +7,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -15,6 +16,7 @@ from qc.files.sheets import Column, InputError, Row, read_sheet
 from qc.files.text import UNPRINTABLE
 
 MAX_ADDRESS_LENGTH = 2000
+NO_YT_DLP = "Addresses need yt-dlp. In Batao's folder, run: pip install '.[media]'"
 HOST_ALIASES = {"youtu.be": "youtube.com", "youtube-nocookie.com": "youtube.com"}
 
 MAX_ROWS = 100_000
@@ -62,6 +64,11 @@ def read_entries(path: Path) -> Iterator[Entry | Problem]:
             yield entry
         elif first.domain != entry.domain:
             yield Problem(entry.where, f'{first.where} gave it the domain "{first.domain}"')
+
+
+def can_fetch() -> bool:
+    """Return whether yt-dlp is installed."""
+    return find_spec("yt_dlp") is not None
 
 
 def address_fault(address: str) -> str | None:

@@ -1,6 +1,5 @@
 """Gives each video one source, and passes it to the intake that all imports share."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,26 +9,12 @@ from collector.ingest import intake
 from collector.ingest.items import Item
 from collector.ingest.media.models import Wanted
 from collector.ingest.media.outcomes import Duplicate, Failed, Removed
+from collector.ingest.media.tracks import Video
 from collector.recordings.models import Source
 from qc.audio.decode import Refused, open_audio
 from qc.captions.formats import MAX_BYTES, Unreadable, read_words
 
 COVER_ART = 0x400  # FFmpeg's "attached picture" disposition.
-
-
-@dataclass(frozen=True)
-class Video:
-    """A video's identity and description, from its site or its local file."""
-
-    site: str
-    media_id: str
-    title: str
-    address: str = ""
-    channel: str = ""
-
-    @property
-    def key(self) -> str:
-        return f"media:{self.site[:60]}:{self.media_id}"
 
 
 def claim(wanted: Wanted, video: Video) -> None:

@@ -18,6 +18,21 @@ OLD_CODES = {"iw": "he", "in": "id", "ji": "yi"}
 
 
 @dataclass(frozen=True)
+class Video:
+    """A video's identity and description, from its site or its local file."""
+
+    site: str
+    media_id: str
+    title: str
+    address: str = ""
+    channel: str = ""
+
+    @property
+    def key(self) -> str:
+        return f"media:{self.site[:60]}:{self.media_id}"
+
+
+@dataclass(frozen=True)
 class Track:
     kind: str  # "manual" or "automatic"
     info: Info

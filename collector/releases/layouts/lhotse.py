@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from collector.corpus import texts
 from collector.releases.packing import Entry, Tables, wav_entry
 from collector.releases.snapshot import Snapshot
-from qc.audio.wav import RATE
 
 LABEL = "Lhotse, k2 or icefall: manifests"
 USE = (
@@ -21,7 +20,7 @@ def write(snapshot: Snapshot, tables: Tables) -> Iterator[Entry]:
         recording = {
             "id": clip.id,
             "sources": [{"type": "file", "channels": [0], "source": snapshot.root + name}],
-            "sampling_rate": RATE,
+            "sampling_rate": clip.rate,
             "num_samples": clip.frames,
             "duration": clip.duration_s,
             "channel_ids": [0],

@@ -11,7 +11,6 @@ from django.utils.text import slugify
 
 from collector.corpus import licences
 from collector.releases.clips import Clip
-from collector.releases.content import Unfit
 from collector.releases.layouts.huggingface import INSTALL, SPLIT_NAMES
 from collector.releases.models import Release
 from collector.releases.packing import Entry, Tables, file_entry, wav_entry
@@ -47,10 +46,7 @@ class Shards(ExitStack):
         self._taken = 0
 
     def add(self, clip: Clip) -> None:
-        wav = wav_entry(f"{clip.id}.wav", clip)
-        if wav.size > CLIP_BYTES:
-            advice = "Choose shorter clips, such as segments."
-            raise Unfit(f"{clip.id} is over 1 GB, the most that a row may hold. {advice}")
+        wav = wav_entry(f"{clip.id}.wav", clip, CLIP_BYTES)
         self.rows.append({"audio": {"bytes": b"".join(wav.blocks), "path": wav.name}} | clip.row())
         self.buffered += wav.size
 

@@ -74,3 +74,17 @@ def test_a_release_that_failed_can_be_asked_for_again(script, campaign):
 def test_a_bad_request_names_its_cause_and_starts_nothing(script, campaign, body, cause):
     assert cause in script.post("releases", 400, **body)["detail"]
     assert not campaign.releases.exists()
+
+
+def test_drafts_are_kept_apart_from_releases(script, takes):
+    started = script.post("releases/drafts", layout="parquet")
+    assert (started["number"], started["draft"]) == (1, True)
+    run_jobs()
+    [archive] = script.get("releases/drafts/1")["archives"]
+    tar = script.client.get(f"{script.root}/releases/drafts/1/archives/{archive['id']}").getvalue()
+    assert b"trial-draft-1.0-parquet-whole/data/en/train-00000.parquet" in tar
+    assert [script.get(path)["count"] for path in ("releases", "releases/drafts")] == [0, 1]
+    script.get("releases/1", 404)
+    assert script.post("releases", layout="parquet")["number"] == 1
+    script.send("delete", "releases/drafts/1", status=204)
+    assert script.get("releases/drafts/1")["archives"] == []

@@ -84,6 +84,18 @@ def test_one_release_in_another_layout(campaign, speaker, run, out):
     assert campaign.releases.count() == 1
 
 
+def test_a_release_says_whose_splits_it_fixes_and_a_draft_fixes_none(campaign, speaker, run, out):
+    make_take(speaker)
+    make_take(speaker)
+    make_video(campaign, "v1", [[0, 2, "hello", "0"]])
+    trial = run("--draft", to=out / "draft")
+    assert (trial.stdout[:9], trial.stderr) == ("Draft 1.0", "")
+    first = run(to=out / "first")
+    assert first.stdout.startswith("Release 1.0")
+    assert "splits of 1 speaker(s), of whom about 80% go to train, and 1 source(s)" in first.stderr
+    assert run(to=out / "second").stderr == ""
+
+
 def test_it_never_writes_into_a_folder_with_files(speaker, run, out):
     make_take(speaker)
     out.mkdir(parents=True)
@@ -96,6 +108,10 @@ def test_it_never_writes_into_a_folder_with_files(speaker, run, out):
     ("options", "cause"),
     [
         (["--format", "flac"], "is not a format. Use wav, huggingface"),
+        (["--rate", "44100"], "is not a rate. Use 16000, original"),
+        (["--rate", "original", "--format", "commonvoice"], "is for WAV files"),
+        (["--release", "1", "--draft"], "Leave out --draft"),
+        (["--draft", "--licence", "MIT"], "nothing to release"),
         (["--form", "short"], "is not a form"),
         (["--without-flag", "loud"], "is not a flag"),
         (["--without-flag", "gender_mismatch"], "not a flag that a release can carry"),

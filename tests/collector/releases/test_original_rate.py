@@ -1,0 +1,92 @@
+import io
+import tarfile
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+import soundfile
+from django.core.files.base import ContentFile
+
+from collector.core.refusals import Outage
+from collector.core.storage import files
+from collector.privacy.withdrawal import withdraw_take
+from collector.releases import building
+from collector.releases.models import Archive
+from tests.support import clips
+from tests.support.factories import make_staff, run_jobs
+from tests.support.releases import export, finished_archive, metadata, take_of
+
+
+def recorded(rate, bits, frames):
+    """Random samples, as the top bits of 32, and a tagged FLAC of them."""
+    top = 2 ** (bits - 1)
+    samples = np.random.default_rng(rate).integers(-top, top, frames, "i4") << (32 - bits)
+    flac = io.BytesIO()
+    with soundfile.SoundFile(flac, "w", rate, 1, f"PCM_{bits}", format="FLAC") as file:
+        file.artist = "A real name"
+        file.write(samples)
+    assert b"A real name" in flac.getvalue()
+    return samples, flac.getvalue()
+
+
+def read(wav):
+    assert b"A real name" not in wav
+    return soundfile.read(io.BytesIO(wav), dtype="int32")
+
+
+@pytest.mark.parametrize(("rate", "bits"), [(44_100, 16), (48_000, 24), (8_000, 16)])
+def test_every_sample_is_kept_and_no_tag(campaign, speaker, out, rate, bits):
+    samples, flac = recorded(rate, bits, rate // 2 + 1)
+    take_of(speaker, flac)
+    export(campaign, out, "parquet", rate="original")
+    [row] = pq.ParquetFile(out / "data/en/train-00000.parquet").read().to_pylist()
+    heard, heard_rate = read(row["audio"]["bytes"])
+    assert np.array_equal(heard, samples)
+    assert heard_rate == row["sample_rate"] == rate
+    assert row["duration_s"] == len(samples) / rate
+
+
+def test_clips_and_silences_are_cut_at_the_same_times(campaign, speaker, out):
+    samples, flac = recorded(48_000, 24, 48_000)
+    take = take_of(speaker, flac)
+    take.segments.update(end_s=0.5)
+    take.segments.create(start_s=0.5, end_s=1)
+    release = export(campaign, out / "first")
+    item = release.items.get()
+    item.content["silenced"] = [[0.25, 0.75]]
+    item.save()
+    samples[12_000:36_000] = 0
+    for layout in ("wav", "kaldi"):
+        archive = building.add_archive(release, layout, "segments", rate="original", stored=False)
+        building.write_folder(archive, out / layout, lambda _done: None)
+    rows = metadata(out / "wav")
+    assert [row["recording_start_s"] for row in rows] == [0, 0.5]
+    heard = np.hstack([read((out / "wav" / row["file"]).read_bytes())[0] for row in rows])
+    assert np.array_equal(heard, samples)
+    assert soundfile.info(out / "kaldi" / rows[0]["file"]).subtype == "PCM_16"
+
+
+def test_a_browsers_take_keeps_its_rate_through_a_recall(campaign, speaker, client):
+    leaving = take_of(speaker, recorded(8_000, 16, 800)[1])
+    take_of(speaker, clips.speech(1))
+    release = finished_archive(campaign).release
+    client.force_login(user := make_staff(campaign, "coordinator"))
+    asked = {"action": "build", "layout": "wav", "form": "whole", "rate": "original"}
+    client.post(f"{release.url}change", asked)
+    run_jobs()
+    withdraw_take(leaving, user)
+    run_jobs()
+    archive = Archive.objects.get(state="ready", rate="original")
+    assert archive.title == "trial-1.1-wav-whole-original-rate"
+    with files.reading(archive.stored_name) as file, tarfile.open(fileobj=file) as tar:
+        [wav] = [tar.extractfile(it).read() for it in tar if it.name.endswith(".wav")]
+    assert read(wav)[1] == 48_000
+
+
+def test_an_original_that_changed_stops_the_export(campaign, speaker, out):
+    take = take_of(speaker, recorded(8_000, 16, 800)[1])
+    files.delete(take.original_name)
+    files.save(take.original_name, ContentFile(recorded(8_001, 16, 800)[1]))
+    with pytest.raises(Outage, match="changed in storage"):
+        export(campaign, out, rate="original")
+    assert not out.exists()
