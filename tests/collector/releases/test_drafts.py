@@ -59,10 +59,10 @@ def test_a_gold_set_drawn_after_a_draft_holds_its_people_out(campaign, speaker, 
 
 
 def test_recalls_reach_a_draft_and_name_its_copies_even_once_it_is_discarded(
-    campaign, speaker, client, out
+    campaign, client, out
 ):
     client.force_login(user := make_staff(campaign, "coordinator"))
-    first, second, _kept = (make_take(speaker) for _ in range(3))
+    first, second, _kept = (make_take(make_speaker(campaign)) for _ in range(3))
     page = client.get(RELEASES)
     assert "fixes each speaker’s split for good" in page.text
     url = button_on(page, "Try a draft").press(client).url

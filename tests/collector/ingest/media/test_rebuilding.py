@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from collector.campaigns.models import Campaign
 from collector.cli import rebuild
+from collector.jobs.models import Job
 from collector.releases import building
 from tests.collector.ingest.media.site import encoded, player, samples
 from tests.collector.ingest.media.test_fetching import add, site, work  # noqa: F401
@@ -30,6 +31,7 @@ def test_it_gives_the_audio_that_the_release_left_out(add, site, tmp_path):  # n
         site.video(name, take)
     add(site.page("both", *(player(f"/{n}.webm", f"/{n}.vtt") for n in "ab")), site.hls("c", 3))
     work()
+    Job.objects.update(state="done")  # The deep checks, which would find turns.
     release = export(Campaign.objects.get(), tmp_path / "first", "turns", with_unfinished=True)
     item = release.items.order_by("recording").first()
     item.content["silenced"] = [[1, 2]]
