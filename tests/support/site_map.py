@@ -38,6 +38,7 @@ def address(route, parts):
 
     def value(match):
         before = route[: match.start()].rstrip("/").rpartition("/")[2]
+        before = "drafts" if "releases/drafts/" in route[: match.start()] else before
         return str(parts.get(f"{before}/{match[1]}") or parts[match[1]])
 
     return "/" + PART.sub(value, route)
@@ -74,7 +75,8 @@ def parts_for(campaign, speaker, recording, route):
         "token": pay_path(speaker).split("/")[2],
         "gold_id": campaign.gold_sets.first().pk,
         "batch_id": campaign.transcript_batches.first().pk,
-        "archive_id": draft.pk if "releases/drafts" in route else archive.pk,
+        "archive_id": archive.pk,
+        "drafts/archive_id": draft.pk,
         "download/key": access.link_key(archive.release.requests.first()),
         "setup/key": setup_key(),
         "key": key_of(invitation),

@@ -1,5 +1,6 @@
 import json
 
+import pyarrow.parquet as pq
 import pytest
 
 from collector.checks.jobs import DEEP_CHECK
@@ -40,7 +41,9 @@ def out(tmp_path):
 
 
 def sounds(folder):
-    return [path.name for path in folder.rglob("*") if path.suffix in (".wav", ".mp3")]
+    shards = (pq.ParquetFile(path).read().to_pylist() for path in folder.rglob("*.parquet"))
+    inside = [row["audio"]["path"] for rows in shards for row in rows]
+    return inside + [path.name for path in folder.rglob("*") if path.suffix in (".wav", ".mp3")]
 
 
 def all_text(folder):

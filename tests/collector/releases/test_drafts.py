@@ -58,9 +58,7 @@ def test_a_gold_set_drawn_after_a_draft_holds_its_people_out(campaign, speaker, 
     assert "No recording in dev or test was in train" in (out / "real/README.md").read_text()
 
 
-def test_recalls_reach_a_draft_and_name_its_copies_even_once_it_is_discarded(
-    campaign, client, out
-):
+def test_recalls_reach_a_draft_and_name_its_copies_even_once_it_is_discarded(campaign, client, out):
     client.force_login(user := make_staff(campaign, "coordinator"))
     first, second, _kept = (make_take(make_speaker(campaign)) for _ in range(3))
     page = client.get(RELEASES)

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from collector.cli import media
 from collector.ingest.jobs import FETCH_MEDIA
-from collector.ingest.media import fetching, wanted_list
+from collector.ingest.media import sheet, wanted_list
 from collector.ingest.media.models import Site, Wanted
 from collector.jobs.models import Job
 from collector.recordings.models import Origin, Recording, Source
@@ -158,7 +158,7 @@ def test_a_bad_row_is_named_and_starts_nothing(add, row, cause):
 
 
 def test_local_files_need_no_yt_dlp(add, site, monkeypatch):
-    monkeypatch.setattr(fetching, "can_fetch", lambda: False)
+    monkeypatch.setattr(sheet, "can_fetch", lambda: False)
     for name, take in (("a", 1), ("b", 2), ("c", 3), ("again", 1)):
         (add.folder / f"{name}.webm").write_bytes(clips.speech(take))
     for name, take in (("a.en-IN", 1), ("b.hi", 2), ("named", 3)):

@@ -11,7 +11,7 @@ from collector.jobs.models import Job
 from collector.releases import building
 from tests.collector.ingest.media.site import encoded, player, samples
 from tests.collector.ingest.media.test_fetching import add, site, work  # noqa: F401
-from tests.support.releases import export, json_lines, make_video
+from tests.support.releases import export, json_lines, make_video, samples_in
 
 pytestmark = pytest.mark.django_db
 
@@ -51,7 +51,10 @@ def test_it_gives_the_audio_that_the_release_left_out(add, site, tmp_path):  # n
     assert (partly.exit_code, "so it has been changed" in partly.output) == (1, True)
     site.files["/b.webm"] = whole
     assert run(ids, out).exit_code == 0
-    assert wavs(out) == expected
+    assert wavs(out).keys() == expected.keys()
+    for name, wav in wavs(out).items():  # A release knows a recording's end to the millisecond.
+        shorter, longer = sorted(map(samples_in, [wav, expected[name]]), key=len)
+        assert (longer.startswith(shorter), len(longer) - len(shorter) <= 32) == (True, True)
     rows = json_lines(out / "rebuilt.jsonl")
     assert sorted(row["file"] for row in rows) == sorted(f"audio/{name}" for name in expected)
 
