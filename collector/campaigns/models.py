@@ -444,6 +444,7 @@ class PoolEntry(models.Model):
     retired = models.BooleanField(default=False)
     # Retired because its source moved it to another language, and restored if it moves it back.
     dropped = models.BooleanField(default=False, db_default=False)
+    was_retired = models.BooleanField(default=False, db_default=False)  # When it was dropped.
     replaced_by = models.ForeignKey("self", models.CASCADE, null=True, related_name="replaced")
     offered = models.PositiveIntegerField(default=0)
     lot = models.FloatField(default=draw_place)  # Orders those that were offered equally often.

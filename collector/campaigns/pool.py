@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from django.db import transaction
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import F, Q, QuerySet, Sum
 
 from accounts.models import User
 from collector.campaigns import audit_log, corrections, mix
@@ -23,6 +24,22 @@ from stimuli.texts import wording_digest
 STARTER = "starter"
 BATCH = 500  # Entries to a transaction: uploads are waiting for the campaign's lock.
 Kind = Stimulus.Kind
+
+
+@dataclass
+class _Moves:
+    """What one import has found so far of entries that change language, by their ids."""
+
+    unlisted: set[int] = field(default_factory=set)  # The source no longer names their language.
+    claimed: set[int] = field(default_factory=set)  # New, returned, or taken for another language.
+
+    def predecessor(self, entries: list[PoolEntry]) -> PoolEntry | None:
+        """Return the entry that new languages replace, if the source has kept none of the old."""
+        present = [it for it in entries if not it.dropped]
+        if any(it.pk not in self.unlisted and it.pk not in self.claimed for it in present):
+            return None
+        leaving = [it for it in present if it.pk in self.unlisted]
+        return min(leaving, key=lambda it: it.retired, default=None)
 
 
 def add_source(
@@ -175,7 +192,7 @@ def _enter(
     """Give each stimulus an entry, unless one has its content. Count the new and changed ones."""
     added = changed = 0
     touched: list[int] = []
-    unlisted: set[int] = set()
+    moves = _Moves()
     digests = {it.pk: _content_digest(it) for it in stimuli}
     listed_in: dict[str, set[str]] = defaultdict(set)
     for stimulus in stimuli:
@@ -184,12 +201,13 @@ def _enter(
         with transaction.atomic():
             campaign.lock()
             batch = [(it, digests[it.pk]) for it in stimuli[start : start + BATCH]]
-            new, altered = _enter_batch(campaign, batch, listed_in, placements, source, unlisted)
+            new, altered = _enter_batch(campaign, batch, listed_in, placements, source, moves)
         added, changed = added + len(new), changed + len(altered)
         touched += [entry.pk for entry in (*new, *altered)]
         if progress:
             progress(start + len(batch), len(stimuli))
-    changed += _drop(campaign, sorted(unlisted))  # Last, since a later row may take one over.
+    # Last, since a later row may take one over.
+    changed += _drop(campaign, sorted(moves.unlisted - moves.claimed))
     if touched:
         _clear_ran_out(campaign, campaign.pool.filter(pk__range=(min(touched), max(touched))))
     return added, changed
@@ -201,13 +219,9 @@ def _enter_batch(
     listed_in: Mapping[str, set[str]],
     placements: Mapping[str, Placement],
     source: str,
-    unlisted: set[int],
+    moves: _Moves,
 ) -> tuple[list[PoolEntry], list[PoolEntry]]:
-    """Enter stimuli, each with its content's digest. `listed_in` has each content's languages.
-
-    `unlisted` gains the entries in a language that the source no longer names, and loses each
-    one that it now gives to a language or to any.
-    """
+    """Enter stimuli, each with its content's digest. `listed_in` has each content's languages."""
     audiences = Audiences(campaign)
     alike = _entries_by_digest(campaign, {digest for _, digest in stimuli} - {""})
     there = campaign.pool.filter(stimulus__in=[stimulus.pk for stimulus, _ in stimuli])
@@ -215,19 +229,20 @@ def _enter_batch(
     new, changed, heirs = [], [], []
     for stimulus, digest in stimuli:
         placement = placements.get(stimulus.digest)
-        unlisted.update(it.pk for it in alike[digest] if _is_unlisted(it, source, listed_in))
-        old = _predecessor(alike[digest], unlisted)
+        moves.unlisted.update(it.pk for it in alike[digest] if _is_unlisted(it, source, listed_in))
+        old = moves.predecessor(alike[digest])
         if known := _entry_for(stimulus.language, alike[digest]):
             before = known.language, known.audience_id, known.audio, known.dropped
             files = known.imported, known.audio_files
             if placement:
-                if stimulus.language or known.pk in unlisted:
+                if known.dropped or known.pk in moves.unlisted:
+                    moves.claimed.add(known.pk)
+                if stimulus.language or known.pk in moves.unlisted:
                     known.language = stimulus.language
                 if known.dropped:
-                    known.retired = known.dropped = False
+                    known.retired, known.dropped = known.retired and known.was_retired, False
                     if old:
                         heirs.append((_succeed(known, old), old))
-                unlisted.discard(known.pk)
                 _place(known, placement, source, audiences)
             if before != (known.language, known.audience_id, known.audio, known.dropped):
                 changed.append(known)
@@ -245,6 +260,7 @@ def _enter_batch(
             _place(entry, placement or Placement(), source, audiences)
             new.append(entry)
     PoolEntry.objects.bulk_create(new)
+    moves.claimed.update(entry.pk for entry in new)
     for entry, old in heirs:
         if old.replaced.exists():
             _inherit_wording(entry, old)
@@ -268,8 +284,8 @@ def _drop(campaign: Campaign, entries: list[int]) -> int:
     for start in range(0, len(entries), BATCH):
         with transaction.atomic():
             campaign.lock()
-            live = campaign.pool.filter(pk__in=entries[start : start + BATCH], retired=False)
-            dropped += live.filter(dropped=False).update(retired=True, dropped=True)
+            leaving = campaign.pool.filter(pk__in=entries[start : start + BATCH], dropped=False)
+            dropped += leaving.update(was_retired=F("retired"), retired=True, dropped=True)
     return dropped
 
 
@@ -295,14 +311,6 @@ def _entry_for(language: str, entries: list[PoolEntry]) -> PoolEntry | None:
         if it.language == language or (not it.dropped and "" in (it.language, language))
     ]
     return min(fitting, key=lambda it: (it.language != language, it.retired), default=None)
-
-
-def _predecessor(entries: list[PoolEntry], unlisted: set[int]) -> PoolEntry | None:
-    """Return the entry that a new language replaces, if the source has kept none of the old."""
-    present = [it for it in entries if not it.dropped]
-    if any(it.pk not in unlisted for it in present):
-        return None
-    return min(present, key=lambda it: it.retired, default=None)
 
 
 def _succeed(entry: PoolEntry, predecessor: PoolEntry) -> PoolEntry:

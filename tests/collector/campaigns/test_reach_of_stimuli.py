@@ -182,6 +182,9 @@ def test_an_unchanged_sheet_does_not_retire_a_correction(campaign, load):
         "hi edit bn any hi",
         "hi edit bn mr bn",
         "hi bn edit hi",
+        "hi edit bn;mr",
+        "any edit hi;bn",
+        "hi bn edit hi;mr",
     ],
 )
 def test_a_question_that_changes_language_keeps_its_edits(
@@ -195,11 +198,30 @@ def test_a_question_that_changes_language_keeps_its_edits(
             corrections.correct(offered.get(stimulus__text="Wht?"), None, "What?")
             pool.set_retired(campaign, None, offered.filter(stimulus__text="Bad?"), True)
         else:
-            load(sheet := f"question,language\nWht?,{step}\nBad?,{step}")
+            load(sheet := f'question,language\nWht?,"{step}"\nBad?,"{step}"')
     again = load(sheet)
     assert (again.added, again.changed) == (0, 0)
     left = campaign.pool.filter(retired=False).values_list("stimulus__text", "language")
-    assert list(left) == [("What?", steps.split()[-1].removeprefix("any"))]
+    last = steps.split()[-1].removeprefix("any")
+    assert sorted(left) == [("What?", language) for language in sorted(last.split(";"))]
+
+
+@pytest.mark.parametrize(
+    ("steps", "offered"),
+    [
+        ("hi retire bn restore hi", ["hi"]),
+        ("hi retire bn hi", []),
+        ("hi;bn retire bn hi;bn", ["bn"]),
+    ],
+)
+def test_a_language_that_returns_is_retired_as_was_last_chosen(campaign, load, steps, offered):
+    for step in steps.split():
+        if step in ("retire", "restore"):
+            entries = campaign.pool.filter(language="hi" if step == "retire" else "bn")
+            pool.set_retired(campaign, None, entries, step == "retire")
+        else:
+            load(f'question,language\nWhy?,"{step}"')
+    assert live(campaign) == offered
 
 
 @pytest.mark.parametrize("steps", ["any", "bn hi;bn", "any hi;bn"])
