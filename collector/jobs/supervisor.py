@@ -5,6 +5,7 @@ supervisor sweeps, so there is no scheduler to keep alive and none to lose with 
 """
 
 import logging
+import os
 import signal
 import socket
 import subprocess
@@ -12,40 +13,56 @@ import sys
 import threading
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 
 import psutil
 from django.conf import settings
 from django.db import Error, connection
 
-from collector.jobs import heartbeats, leases, sweep
+from collector.jobs import heartbeats, leases, queue, sweep
+from collector.jobs.lanes import FAST
 from collector.jobs.process import GRACE_S
 
 log = logging.getLogger(__name__)
 WATCH_S = 0.1
+BACKLOG = 10  # Takes that wait, past which another fast worker is worth its memory.
+MOST_FAST = 4  # Without Celery. More would only queue for SQLite.
 
 
 def embedded_workers(lanes: Sequence[str]) -> AbstractContextManager[None]:
-    """Run workers that poll the job table, and so need no Redis."""
-    return workers("embedded", lanes)
+    """Run workers that poll the job table, and so need no Redis.
+
+    The fast lane gets more, up to one for each core, once takes have had to wait.
+    """
+    spare = min(os.cpu_count() or 1, MOST_FAST) - 1 if FAST in lanes else 0
+    return workers("embedded", lanes, spare)
 
 
 @contextmanager
-def workers(module: str, lanes: Sequence[str]) -> Iterator[None]:
+def workers(module: str, lanes: Sequence[str], spare: int = 0) -> Iterator[None]:
     """Keep a process of `collector.jobs.<module>` running for each item of `lanes`.
 
-    A lane that is named twice gets two.
+    A lane that is named twice gets two. Up to `spare` more fast ones start as they are needed.
     """
     stopping = threading.Event()
     alive: dict[str, str] = {}
-    threads = [
-        threading.Thread(target=_keep_alive, args=(module, lane, alive, stopping), daemon=True)
-        for lane in lanes
-    ]
-    threads.append(threading.Thread(target=_tend_database, args=(alive, stopping), daemon=True))
-    for thread in threads:
+    threads: list[threading.Thread] = []
+
+    def start(target: Callable[..., None], *arguments: object) -> None:
+        thread = threading.Thread(target=target, args=(*arguments, alive, stopping), daemon=True)
         thread.start()
+        threads.append(thread)
+
+    def reinforce() -> None:
+        nonlocal spare
+        if spare and queue.due().filter(lane=FAST)[BACKLOG:].exists():
+            spare -= 1
+            start(_keep_alive, module, FAST)
+
+    for lane in lanes:
+        start(_keep_alive, module, lane)
+    start(_tend_database, reinforce)
     try:
         yield
     finally:
@@ -102,8 +119,10 @@ def _watch(worker: subprocess.Popen[bytes], lane: str, stopping: threading.Event
     return f"The worker died during the job ({how})."
 
 
-def _tend_database(alive: dict[str, str], stopping: threading.Event) -> None:
-    """Renew leases, report heartbeats and sweep, until told to stop.
+def _tend_database(
+    reinforce: Callable[[], None], alive: dict[str, str], stopping: threading.Event
+) -> None:
+    """Renew leases, report heartbeats, sweep and call `reinforce`, until told to stop.
 
     `alive` maps each running worker to its lane, and changes as they come and go.
     """
@@ -117,6 +136,7 @@ def _tend_database(alive: dict[str, str], stopping: threading.Event) -> None:
                 heartbeats.report(workers)
                 reported, reported_at = workers, time.monotonic()
             sweep.sweep()
+            reinforce()
         except Error as error:
             log.warning("The sweep cannot reach the database: %s", error)
             connection.close()

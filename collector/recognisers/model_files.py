@@ -39,7 +39,9 @@ def unpacked(model: TrainedModel) -> Path:
                     files.reading_verified(model.stored_name, model.sha256) as file,
                     tarfile.open(fileobj=file) as tar,
                 ):
-                    tar.extractall(_copies() / "unfinished", filter="data")
+                    # Debian 12's Python has no filters. The tar is our own, and its hash matches.
+                    tar.extraction_filter = getattr(tarfile, "data_filter", None)
+                    tar.extractall(_copies() / "unfinished")
                 (_copies() / "unfinished").rename(copy)  # So that nobody sees half a model.
     return copy / model.name
 
@@ -102,5 +104,6 @@ def _remove_spare_copies() -> None:
 
 def _anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
     """Leave out the server's account, and let whoever unpacks it read it."""
-    mode = 0o755 if member.isdir() else 0o644
-    return member.replace(uid=0, gid=0, uname="", gname="", mode=mode, deep=False)
+    member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
+    member.mode = 0o755 if member.isdir() else 0o644
+    return member

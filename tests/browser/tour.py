@@ -114,7 +114,9 @@ def _afterwards(page, server):
     yield "who-is-speaking"
     _tap(page, "#sign-out", "#leave")
     yield "signing-out"
-    server.sql("UPDATE recordings_recording SET credited_ms = 300000 WHERE credited_ms")
+    # Its speech too, since the check of the take that still waits derives the credit again.
+    longer = "voiced_ms = 300000, credited_ms = 300000"
+    server.sql(f"UPDATE recordings_recording SET {longer} WHERE credited_ms")
     page.unroute_all()
     page.reload()
     expect(page.locator("#qualified")).to_be_visible()

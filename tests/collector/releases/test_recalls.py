@@ -32,7 +32,8 @@ def unpacked(archive, folder):
         data = file.read()
     assert len(data) == archive.size
     with tarfile.open(fileobj=io.BytesIO(data)) as tar:
-        tar.extractall(folder, filter="data")
+        tar.extraction_filter = getattr(tarfile, "data_filter", None)
+        tar.extractall(folder)
     assert checksums_hold(folder / archive.title)
     return folder / archive.title
 
