@@ -1,6 +1,7 @@
 """A lecture hall at once, a burst, and slow phones, on a laptop's set-up and on production's.
 
-`python -m tests.benchmarks.bench_load [laptop|production] [--minutes N] [--only PART]`
+`python -m tests.benchmarks.bench_load [laptop|production] [--minutes N] [--speakers N]
+[--only PART]`
 """
 
 import argparse
@@ -22,7 +23,8 @@ from tests.support.needs import ROOT
 from tests.support.production import Production
 from tests.support.server import Server
 
-SPEAKERS, EVERY_S, BURST, TRICKLING = 400, 30, 1600, 200
+AT_ONCE = {"laptop": 1000, "production": 600}
+EVERY_S, BURST, BURST_PHONES, TRICKLING = 30, 1600, 400, 200
 UPLOAD_TARGET_S, CREDIT_TARGET_S = 0.25, 3
 SEARCHES_LEFT = """from collector.jobs.models import Job
 print(Job.objects.filter(kind="copy_search").exclude(state="done").count())"""
@@ -41,6 +43,10 @@ def installation(set_up):
             others = {"workers": worker, "PostgreSQL": stack.postgres, "Redis": stack.redis}
         server.python("from tests.benchmarks.bench_load import prepare; prepare()")
         yield server, {name: part.process.pid for name, part in ({"web": server} | others).items()}
+
+
+def set_up_of(parts):
+    return "production" if "PostgreSQL" in parts else "laptop"
 
 
 def prepare():
@@ -82,22 +88,23 @@ async def warmed_up(server, count):
     return phones
 
 
-async def steady(server, parts, minutes):
-    takes = distinct_takes(4 + round(SPEAKERS * minutes * 60 / EVERY_S))[4:]
-    phones = await warmed_up(server, SPEAKERS)
+async def steady(server, parts, wanted):
+    speakers = wanted.speakers or AT_ONCE[set_up_of(parts)]
+    takes = distinct_takes(4 + round(speakers * wanted.minutes * 60 / EVERY_S))[4:]
+    phones = await warmed_up(server, speakers)
     before, started = cpu_by_part(parts), time.monotonic()
     tally = await crowd.speak(phones, takes, EVERY_S, random.Random(1))
     spent, took = cpu_by_part(parts) - before, time.monotonic() - started
-    expect_prompt(f"{SPEAKERS} speakers for {minutes:g} min", tally)
+    expect_prompt(f"{speakers} speakers for {wanted.minutes:g} min", tally)
     for name, seconds in spent.most_common():
         each_ms = seconds / len(takes) * 1000
         print(f"         {name}: {seconds / took:.0%} of a core, {each_ms:.1f} ms a take")
     print(f"         copy searches left: {server.python(SEARCHES_LEFT)}")
 
 
-async def burst(server, parts, _minutes):
+async def burst(server, parts, _wanted):
     takes = distinct_takes(4 + BURST)[4:]
-    phones = await warmed_up(server, SPEAKERS)
+    phones = await warmed_up(server, BURST_PHONES)
     bare = Server(server.folder, *server.command[5:], **server.environment)
     bare.environment |= {"DJANGO_SETTINGS_MODULE": "tests.benchmarks.bare_upload"}
     bare.environment |= {"PYTHONPATH": str(ROOT), "BATAO_LANES": "slow"}
@@ -113,7 +120,7 @@ async def burst(server, parts, _minutes):
     rate, failures = await crowd.burst(phones, takes)
     targets.expect(not failures, f"burst of {BURST}: {len(failures)} failures")
     figure = f"  {rate:.0f} takes a second; bare view {bare_rate:.0f}; ratio {rate / bare_rate:.2f}"
-    name = "burst, production" if "PostgreSQL" in parts else "burst, laptop"
+    name = f"burst, {set_up_of(parts)}"
     targets.expect(
         rate >= bare_rate / 2, f"{figure} (target 0.5)", name=name, value=rate / bare_rate
     )
@@ -123,7 +130,7 @@ async def burst(server, parts, _minutes):
     print(f"         all checked {time.monotonic() - started:.0f} s after it began")
 
 
-async def trickle(server, _parts, _minutes):
+async def trickle(server, _parts, _wanted):
     """Takes of 130 kB need 26 s at that rate, so all are on their way while the others speak."""
     takes = distinct_takes(4 + TRICKLING + 200)[4:]
     phones = await warmed_up(server, TRICKLING + 100)
@@ -142,13 +149,14 @@ def main():
     options = argparse.ArgumentParser()
     options.add_argument("set_ups", nargs="*", default=["laptop", "production"])
     options.add_argument("--minutes", type=float, default=5)
+    options.add_argument("--speakers", type=int)
     options.add_argument("--only", choices=parts, action="append")
     wanted = options.parse_args()
     for set_up in wanted.set_ups:
         print(f"\n{set_up}", flush=True)
         for name in wanted.only or parts:
             with installation(set_up) as (server, processes):
-                asyncio.run(parts[name](server, processes, wanted.minutes))
+                asyncio.run(parts[name](server, processes, wanted))
     targets.finish()
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from qc.audio.samples import RATE
 from tests.benchmarks.browser_takes import KINDS, SECONDS, real_speech
 from tests.qc.sounds import encoded
+from tests.support.clips import spliced
 
 # Encoding costs more than a run, so the files are kept between runs.
 FOLDER = Path(tempfile.gettempdir(), "batao-distinct-takes")
@@ -23,18 +24,11 @@ def _speech():
 
 def _write(number):
     """Real speech in pieces of a second, each from another place and at another speed."""
-    chance, speech = np.random.default_rng(number), _speech()
-    length = SECONDS * RATE // PIECES
-    pieces = []
-    for _ in range(PIECES):
-        places = np.arange(length) * chance.uniform(0.8, 1.25)
-        start = chance.integers(len(speech) - 2 * length)
-        pieces.append(np.interp(places, np.arange(2 * length), speech[start : start + 2 * length]))
     # One phone in five is an iPhone.
     container, codec, settings = KINDS["Opus mono" if number % 5 else "AAC mono"]
     quick = {"compression_level": "2"} if number % 5 else {"aac_coder": "fast"}
     settings = settings | {"codec_options": settings.get("codec_options", {}) | quick}
-    samples = np.concatenate(pieces).astype(np.int16)
+    samples = spliced(_speech(), number, PIECES, SECONDS * RATE // PIECES).astype(np.int16)
     draft = FOLDER / f"{number}.draft"
     draft.write_bytes(encoded(samples, container, codec, rate=48_000, **settings))
     draft.rename(FOLDER / str(number))

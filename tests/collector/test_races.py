@@ -15,5 +15,5 @@ def test_takes_race_everything_that_spans_people(tmp_path, migrated_dump, vad):
         )
         found = json.loads(unstarted.python("from tests.support.race_run import main; main(1)"))
     assert (found["broken"], found["deadlocks"]) == ([], 0)
-    assert found["done"]["batches"] and found["done"]["freezes"]
+    assert {"batches", "freezes", "withdrawals"} <= found["done"].keys()
     assert found["waits"] == {"survivor": True, "someone else": False, "campaign": True}

@@ -26,12 +26,18 @@ CREATE FUNCTION count_check() RETURNS trigger LANGUAGE plpgsql AS
     $$ BEGIN INSERT INTO committed_checks VALUES (NEW.uuid); RETURN NEW; END $$;
 CREATE TRIGGER count_check AFTER UPDATE OF checked_at ON recordings_recording
     FOR EACH ROW EXECUTE FUNCTION count_check();
+CREATE TABLE committed_deep_checks (recording bigint);
+CREATE FUNCTION count_deep_check() RETURNS trigger LANGUAGE plpgsql AS
+    $$ BEGIN INSERT INTO committed_deep_checks VALUES (NEW.recording_id); RETURN NEW; END $$;
+CREATE TRIGGER count_deep_check AFTER INSERT ON checks_estimate
+    FOR EACH ROW EXECUTE FUNCTION count_deep_check();
 """
 
 
-def faulty_production(folder):
+def faulty_production(folder, **environment):
     faulty = {"DJANGO_SETTINGS_MODULE": "tests.support.faulty_settings", "PYTHONPATH": str(ROOT)}
-    return Production(folder, BATAO_LEASE_SECONDS="3", BATAO_LANES="fast", **faulty)
+    faulty |= {"BATAO_LEASE_SECONDS": "3", "BATAO_LANES": "fast"}
+    return Production(folder, **faulty | environment)
 
 
 def kill_and_see_children_go(part):
@@ -198,6 +204,22 @@ class FaultRun:
         self.answers.append(_described(page))
         self.stack.postgres.start()
         self._await_work()
+
+    def deep_findings(self):
+        """As `findings`, for the slow and deep lanes, once they have finished."""
+        kinds = "'copy_search', 'deep_check', 'match_voices'"
+        left = f"SELECT kind, error FROM jobs_job WHERE state <> 'done' AND kind IN ({kinds})"
+        with suppress(AssertionError):
+            until(lambda: not self.sql(left), "the deep checks", 3 * PATIENCE_S, 1)
+        commits = Counter(pk for (pk,) in self.sql("SELECT recording FROM committed_deep_checks"))
+        takes = self.sql("SELECT id FROM recordings_recording")
+        waiting = "SELECT count(*) FROM checks_speakerchecks WHERE stage <> 'done'"
+        return {
+            "slow and deep jobs left": self.sql(left)[:5],
+            "not deep-checked exactly once": sum(commits[pk] != 1 for (pk,) in takes),
+            "speakers whose pay still waits for checks": self.sql(waiting)[0][0],
+            "deadlocks": self.stack.postgres.log.count("deadlock detected"),
+        }
 
     def findings(self):
         """Each is a count or a list of broken promises, and so should be empty."""

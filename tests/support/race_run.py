@@ -31,12 +31,11 @@ from collector.recordings.models import Recording
 from collector.releases import building
 from collector.releases.models import Item
 from qc.audio.decode import decode
-from qc.audio.samples import RATE
 from qc.flags import DEEP_CHECKS
 from qc.rules import Rules
 from tests.collector.payouts.invariants import Erasures, entitlement, given
 from tests.support import pay
-from tests.support.clips import speech, wav
+from tests.support.clips import speech, spliced, wav
 from tests.support.factories import App, make_campaign, make_staff
 from tests.support.releases import licensed
 
@@ -46,16 +45,6 @@ PEOPLE, TAKES_EACH, WORKERS, LEAVING = 8, 4, 5, 2
 @cache
 def _speech():
     return np.concatenate([decode(io.BytesIO(speech(n)), Rules()) for n in range(1, 7)])
-
-
-def short_take(seed, pieces=8):
-    """Samples of speech in pieces of 0.4 s, each from another place and at another speed."""
-    chance, length = np.random.default_rng(seed), RATE * 2 // 5
-    places = [
-        chance.integers(len(_speech()) - 2 * length) + np.arange(length) * chance.uniform(0.8, 1.25)
-        for _ in range(pieces)
-    ]
-    return np.interp(np.concatenate(places), np.arange(len(_speech())), _speech())
 
 
 def _with_delays(work, *arguments):
@@ -107,7 +96,7 @@ class Race:
     def speak(self, number):
         for turn in range(TAKES_EACH):
             who = number if turn else number // 2
-            samples = short_take([self.seed, who, turn])
+            samples = spliced(_speech(), [self.seed, who, turn], 8)
             audio = wav(samples[321:] * 0.6 if number % 2 else samples)
             answer = self.apps[number].put(audio, self.stimuli[turn])
             self.done[f"uploads answered {answer.status_code}"] += 1
