@@ -63,15 +63,6 @@ def note_use(token: Token) -> None:
         Token.objects.filter(pk=token.pk).update(last_used_at=now)
 
 
-def find(secret: str) -> Token | None:
-    return valid(digest(secret)).first()
-
-
-def valid(hashed: str) -> QuerySet[Token]:
-    """Return the query for the token with this digest, if its user is active."""
-    return Token.objects.select_related("user").filter(user__is_active=True, digest=hashed)
-
-
 def revoke(secret: str) -> None:
     Token.objects.filter(digest=digest(secret)).delete()
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from itertools import product
 from math import prod
 
@@ -93,8 +93,11 @@ class Reach:
     """The part of a pool that is meant for one speaker."""
 
     def __init__(self, speaker: Speaker) -> None:
-        self.languages = ["", speaker.language]
-        self.audiences = Audiences(speaker.campaign).of(speaker)
+        self.speaker, self.languages = speaker, ["", speaker.language]
+
+    @cached_property
+    def audiences(self) -> set[int]:
+        return Audiences(self.speaker.campaign).of(self.speaker)
 
     def __contains__(self, entry: PoolEntry) -> bool:
         is_for_them = entry.audience_id is None or entry.audience_id in self.audiences

@@ -14,8 +14,16 @@ from collector.campaigns.models import (
     Language,
     Speaker,
 )
-from collector.core.prepared import prepared
+from collector.core import sql
+from collector.core.columns import Columns
 from collector.core.refusals import Conflict, NotAllowed
+
+VERSION = Columns(ConsentVersion, "asked", "version", "unchanged_in")
+VERSIONS = f"""
+    SELECT {VERSION},
+        EXISTS (SELECT 1 FROM campaigns_consent WHERE speaker_id = %s AND version_id = asked.id)
+    FROM campaigns_consentversion asked WHERE campaign_id = %s ORDER BY version DESC
+"""
 
 
 def agree(speaker: Speaker, version: int) -> None:
@@ -79,12 +87,7 @@ def text_and_audio(version: ConsentVersion, language: str) -> tuple[str, str]:
 
 def agreed_version(speaker: Speaker, wanted: int | None = None) -> ConsentVersion:
     """Return the `wanted` version, or else the latest, of those that the speaker agreed to."""
-    version = next(
-        (each for each in _agreed_versions(speaker.pk) if wanted in (None, each.version)), None
-    )
-    if version is None:
-        raise NotAllowed("no_consent", _("This speaker has not agreed to that consent text."))
-    return version
+    return _agreed_among(_versions(speaker), wanted)
 
 
 def agreed_words(given: Consent) -> str:
@@ -126,10 +129,21 @@ def hashes_notice(version: ConsentVersion) -> str:
 
 def require_current(speaker: Speaker) -> None:
     """Refuse a speaker who has not agreed to the current text in their language."""
-    if agreed_version(speaker) not in current_versions(speaker.campaign, speaker.language):
+    versions = _versions(speaker)
+    if _agreed_among(versions) not in _current_among(versions, speaker.language):
         raise Conflict("consent_needed", _("The consent text has changed. Please read it again."))
 
 
-@prepared
-def _agreed_versions(speaker: int) -> QuerySet[ConsentVersion]:
-    return ConsentVersion.objects.filter(consents__speaker=speaker).order_by("-version")
+def _versions(speaker: Speaker) -> dict[ConsentVersion, bool]:
+    """Return the campaign's versions, newest first, and whether the speaker agreed to each."""
+    rows = sql.rows(VERSIONS, speaker.pk, speaker.campaign_id)
+    return {VERSION.first(row): bool(row[-1]) for row in rows}
+
+
+def _agreed_among(
+    versions: dict[ConsentVersion, bool], wanted: int | None = None
+) -> ConsentVersion:
+    for version, is_agreed in versions.items():
+        if is_agreed and wanted in (None, version.version):
+            return version
+    raise NotAllowed("no_consent", _("This speaker has not agreed to that consent text."))

@@ -8,7 +8,6 @@ from functools import wraps
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -21,11 +20,30 @@ from accounts.models import User
 from accounts.permissions import IsAccount
 from collector.campaigns import ids
 from collector.campaigns.models import Campaign, Role, Speaker
-from collector.campaigns.roles import campaigns_of, speakers_of
+from collector.campaigns.roles import campaigns_of
+from collector.core import sql
 from collector.core.api import caller
+from collector.core.columns import Columns
 from collector.core.paging import ApiPagination
-from collector.core.prepared import prepared
 from collector.core.views import View, staff_page, visitor
+
+# What a take's requests use. A campaign's questions alone can be many kilobytes.
+SPEAKER = Columns(
+    Speaker,
+    "speaker",
+    *("uuid", "campaign", "user", "terms", "team", "merged_into", "language", "gender", "answers"),
+    *("joined_at", "last_take_at", "paused_at", "ran_out_at"),
+)
+CAMPAIGN = Columns(Campaign, "campaign", "state", "currency", "rule_values", "mix")
+# One of `roles.speakers_of`.
+OWN_SPEAKER = f"""
+    SELECT {SPEAKER}, {CAMPAIGN} FROM campaigns_speaker speaker
+    JOIN campaigns_campaign campaign ON campaign.id = speaker.campaign_id
+    WHERE speaker.uuid = %s AND (speaker.user_id = %s OR EXISTS (
+        SELECT 1 FROM campaigns_access
+        WHERE speaker_id = speaker.id AND user_id = %s AND (%s OR NOT sends_only)
+    ))
+"""
 
 
 class StaffView(APIView):
@@ -74,14 +92,9 @@ def published_campaign(slug: str) -> Campaign:
 
 def own_speaker(request: Request, uuid: UUID, *, to_send: bool = False) -> Speaker:
     """Return the caller's speaker with this id. `to_send` allows one who has left the phone."""
-    for speaker in (_sender if to_send else _own_speaker)(caller(request).pk, uuid):
+    user = caller(request).pk
+    for row in sql.rows(OWN_SPEAKER, uuid, user, user, to_send):
+        speaker = SPEAKER.first(row)
+        speaker.campaign = CAMPAIGN.last(row)
         return speaker
     raise Http404("No Speaker matches the given query.")
-
-
-def _speaker(user: int, uuid: UUID, to_send: bool) -> QuerySet[Speaker]:
-    return speakers_of(user, to_send=to_send).filter(uuid=uuid).select_related("campaign", "terms")
-
-
-_own_speaker = prepared(lambda user, uuid: _speaker(user, uuid, False))
-_sender = prepared(lambda user, uuid: _speaker(user, uuid, True))

@@ -5,6 +5,7 @@ Every error is {code, detail}: a word for programs and a sentence for people.
 
 import logging
 from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 from typing import Any, cast
 
 from django import forms
@@ -72,6 +73,16 @@ def validated_data(serializer_class: type[Serializer], data: Any) -> dict[str, A
     serializer = serializer_class(data=data)
     serializer.is_valid(raise_exception=True)
     return dict(serializer.validated_data)
+
+
+def represented(serializer_class: type[Serializer], instance: Any) -> dict[str, Any]:
+    """Serialize with an instance that is kept, since building its fields costs more than this."""
+    return _kept(serializer_class).to_representation(instance)
+
+
+@cache
+def _kept(serializer_class: type[Serializer]) -> Serializer:
+    return serializer_class()
 
 
 def require_valid(form: forms.Form, asked: Mapping[str, Any]) -> None:

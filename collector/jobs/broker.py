@@ -53,7 +53,10 @@ def probe() -> None:
 def _send(job_id: int, queue: str) -> None:
     from collector.celery import RUN_JOB, app
 
-    app.send_task(RUN_JOB, [job_id], queue=queue)
+    # The least that version 2 of Celery's message protocol asks for. `send_task` costs twice this.
+    headers = {"lang": "py", "task": RUN_JOB, "id": str(uuid.uuid4())}
+    with app.producer_or_acquire() as producer:
+        producer.publish([[job_id], {}, {}], routing_key=queue, headers=headers, serializer="json")
 
 
 def _count(queue: str) -> int:

@@ -9,9 +9,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from collector.core import sql
+from collector.core.columns import Columns
 from collector.jobs import broker
 from collector.jobs.models import Job
 from collector.jobs.registry import HANDLERS
+
+DUE = Columns(Job, "jobs_job", "due_at")
 
 
 def enqueue(kind: str, subject: int, *, version: int = 1) -> Job:
@@ -91,6 +94,14 @@ def first_due(lane: str) -> int | None:
         timezone.now(),
     )
     return first[0][0] if first else None
+
+
+def delay_s(lane: str) -> float:
+    """Return how long the lane's oldest job has been due, or 0 if none is."""
+    oldest = f"SELECT {DUE} FROM jobs_job WHERE state = 'waiting' AND lane = %s ORDER BY due_at"
+    for row in sql.rows(f"{oldest} LIMIT 1", lane):
+        return max((timezone.now() - DUE.first(row).due_at).total_seconds(), 0)
+    return 0
 
 
 def retry(jobs: QuerySet[Job]) -> int:

@@ -16,6 +16,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from collector.campaigns.models import Campaign
+from collector.core.limits import rates
 from collector.core.storage import files, store
 from collector.core.storage.base import Stored
 from collector.core.storage.folder import PARTIAL
@@ -39,8 +40,10 @@ class NotErased(Exception):
 
 
 def sweep_daily(lease: Lease) -> None:
-    """Run the sweep. Every campaign gets this job, and the first does it for all."""
+    """Run the sweep, and drop old counts of rates. The first campaign's job does it for all."""
     is_first = not Campaign.objects.filter(pk__lt=lease.job.subject).exists()
+    if is_first:
+        rates.forget_expired()
     if is_first and (hidden := Sweep(lease.extend).run()):
         raise NotErased(
             f"The bucket keeps old versions of deleted files ({hidden:,}). "

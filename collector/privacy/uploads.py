@@ -6,12 +6,13 @@ and an upload that meets a claim is not acknowledged: the phone keeps the take a
 
 from datetime import timedelta
 
-from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from collector.campaigns.models import Speaker
+from collector.core import sql
+from collector.core.columns import add_unless_there
 from collector.core.refusals import Outage
 from collector.core.storage import files
 from collector.privacy.models import Upload
@@ -19,18 +20,17 @@ from collector.recordings.models import Recording
 
 # Far longer than storing a file or erasing one takes.
 ABANDONED_AFTER = timedelta(hours=6)
-# Every take runs these, and the ORM would cost several times what they do.
-DROP_IF_SOUND = """
-    DELETE FROM privacy_upload WHERE id = %s AND NOT is_void
+DROP_UNLESS_CLAIMED = """
+    DELETE FROM privacy_upload WHERE name = %s AND speaker_id IS NOT NULL
     AND NOT EXISTS (SELECT 1 FROM privacy_upload WHERE name = %s AND speaker_id IS NULL)
+    RETURNING id, is_void
 """
-DROP_OTHER_TRIES = "DELETE FROM privacy_upload WHERE name = %s AND speaker_id IS NOT NULL"
 
 
 def begin(speaker: Speaker, name: str) -> Upload:
     """Commit a note of an upload. Call it before the file is saved."""
     upload = Upload(speaker_id=speaker.pk, name=name)
-    upload.save(force_insert=True)
+    add_unless_there(upload)
     return upload
 
 
@@ -43,15 +43,12 @@ def note_failure(upload: Upload) -> None:
 def finish(upload: Upload) -> None:
     """Drop the notes of a file, in the transaction that adds its recording.
 
-    Raise an Outage if the file may have been erased since this upload began.
+    Raise an Outage if the file may have been erased since this upload began, which must undo that
+    transaction.
     """
-    with connection.cursor() as cursor:
-        # A delete, since that waits for an eraser which is voiding the note at this moment.
-        cursor.execute(DROP_IF_SOUND, [upload.pk, upload.name])
-        if not cursor.rowcount:
-            message = _("The server cannot reach its storage right now (%s).")
-            raise Outage("storage", message % "busy")
-        cursor.execute(DROP_OTHER_TRIES, [upload.name])
+    # A delete, since that waits for an eraser which is voiding the note at this moment.
+    if (upload.pk, False) not in sql.rows(DROP_UNLESS_CLAIMED, upload.name, upload.name):
+        raise Outage("storage", _("The server cannot reach its storage right now (%s).") % "busy")
 
 
 def erase_of(speaker: Speaker) -> None:

@@ -3,6 +3,8 @@
 The recorder page and native apps use the same endpoints.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, cast
 from uuid import UUID
 
@@ -11,6 +13,7 @@ from django.http import Http404
 from django.http.response import HttpResponseBase
 from django.utils import translation
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.exceptions import APIException
 from rest_framework.parsers import MultiPartParser
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
@@ -22,18 +25,32 @@ from accounts.models import User
 from collector.campaigns import consent, languages, teams
 from collector.campaigns.guards import own_speaker, published_campaign
 from collector.campaigns.joining import Application, Profile, join, user_for
-from collector.campaigns.models import Campaign
+from collector.campaigns.models import Campaign, Speaker
 from collector.campaigns.roles import speakers_of
-from collector.core.api import AnyMediaView, api_responses, caller, file_responses, validated_data
+from collector.core.api import (
+    AnyMediaView,
+    api_responses,
+    caller,
+    file_responses,
+    represented,
+    validated_data,
+)
 from collector.core.language import interface_for
 from collector.core.limits.rates import address_of
 from collector.listening import draws
 from collector.privacy.deletion import delete_take
 from collector.recorder import upload
 from collector.recorder.description import describe
-from collector.recorder.feedback import all_feedback, feedback_for, find_take, progress_of
+from collector.recorder.feedback import (
+    all_feedback,
+    feedback_for,
+    find_feedback,
+    find_take,
+    progress_of,
+)
 from collector.recorder.serializers import (
     AgreementSerializer,
+    AwaitedSerializer,
     CampaignSerializer,
     InviteSerializer,
     JoinedSerializer,
@@ -135,7 +152,9 @@ class StimuliView(APIView):
         assignment.require_may_record(speaker)
         wanted = validated_data(WantedSerializer, request.query_params)
         choose = assignment.skipped_entries if wanted["skipped"] else assignment.next_entries
-        return Response(OfferSerializer(choose(speaker, wanted["count"]), many=True).data)
+        return Response(
+            [represented(OfferSerializer, it) for it in choose(speaker, wanted["count"])]
+        )
 
 
 class SkipsView(APIView):
@@ -186,16 +205,15 @@ class RecordingView(APIView):
     parser_classes = [MultiPartParser]
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        # Before signing in: their token is gone, and a phone would retry a 401 for ever.
-        if request.method in ("PUT", "DELETE"):
-            upload.refuse_if_withdrawn(kwargs["speaker_id"])
-        super().initial(request, *args, **kwargs)
+        with _gone_if_withdrawn(request, kwargs["speaker_id"]):
+            super().initial(request, *args, **kwargs)
 
     @extend_schema(responses=api_responses({200: RecordingSerializer}))
     def get(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
         """How a take stands."""
-        recording = _own_take(request, speaker_id, uuid)
-        return Response(RecordingSerializer(feedback_for(recording)).data)
+        if take := find_feedback(own_speaker(request, speaker_id), caller(request), uuid):
+            return Response(represented(RecordingSerializer, take))
+        raise Http404
 
     @extend_schema(
         request=TakeSerializer,
@@ -203,36 +221,60 @@ class RecordingView(APIView):
     )
     def put(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
         """Store a take. 200 if it is here already, 409 if the bytes differ, 410 if deleted."""
-        speaker = own_speaker(request, speaker_id, to_send=True)
+        speaker = _sender(request, speaker_id)
         declared = int(request.headers.get("Content-Length") or 0)
         upload.check_size(speaker, declared, FORM_OVERHEAD_BYTES)
         take = upload.Take(
             uuid=uuid, address=address_of(request), **validated_data(TakeSerializer, request.data)
         )
-        recording, is_new = upload.receive(speaker, take)
-        return Response(RecordingSerializer(feedback_for(recording)).data, 201 if is_new else 200)
+        recording, flags, is_new = upload.receive(speaker, take)
+        answer = represented(RecordingSerializer, feedback_for(recording, flags))
+        return Response(answer, 201 if is_new else 200)
 
     @extend_schema(responses=api_responses({204: None}))
     def delete(self, request: Request, speaker_id: UUID, uuid: UUID) -> Response:
         """Erase a take and its credit. Pay that was already earned stands."""
         # A phone that the speaker has left cannot list takes, so it can name only one of its own.
-        speaker = own_speaker(request, speaker_id, to_send=True)
+        speaker = _sender(request, speaker_id)
         take = Recording.objects.filter(speaker=speaker, uuid=uuid).first()
         delete_take(take or _own_take(request, speaker_id, uuid))
         return Response(status=204)
 
 
 class ProgressView(APIView):
-    @extend_schema(responses=api_responses({200: ProgressSerializer}))
+    @extend_schema(
+        parameters=[AwaitedSerializer], responses=api_responses({200: ProgressSerializer})
+    )
     def get(self, request: Request, speaker_id: UUID) -> Response:
-        """How far a speaker is toward qualifying."""
-        return Response(ProgressSerializer(progress_of(own_speaker(request, speaker_id))).data)
+        """How far a speaker is toward qualifying and, if asked, how one take stands."""
+        speaker, news = own_speaker(request, speaker_id), {}
+        # The take first, so that the totals are never older than the news about it.
+        awaited = validated_data(AwaitedSerializer, request.query_params).get("take")
+        if take := awaited and find_feedback(speaker, caller(request), awaited):
+            news["take"] = take
+        return Response(represented(ProgressSerializer, vars(progress_of(speaker)) | news))
 
 
 def _default_to_spoken(request: Request, campaign: Campaign, language: str) -> None:
     """Among several languages, word Batao's own texts in the speaker's, if the app names none."""
     if "Accept-Language" not in request.headers and campaign.languages.count() > 1:
         translation.activate(interface_for(language) or "en")
+
+
+def _sender(request: Request, speaker_id: UUID) -> Speaker:
+    with _gone_if_withdrawn(request, speaker_id):
+        return own_speaker(request, speaker_id, to_send=True)
+
+
+@contextmanager
+def _gone_if_withdrawn(request: Request, speaker_id: UUID) -> Iterator[None]:
+    """Refuse a withdrawn speaker's take as deleted, since a phone would retry a 401 for ever."""
+    try:
+        yield
+    except (APIException, Http404):
+        if request.method in ("PUT", "DELETE"):
+            upload.refuse_if_withdrawn(speaker_id)
+        raise
 
 
 def _own_take(request: Request, speaker_id: UUID, uuid: UUID) -> Recording:

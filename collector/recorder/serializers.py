@@ -218,6 +218,10 @@ class RecordingSerializer(serializers.Serializer):
     received_at = serializers.DateTimeField()
 
 
+class AwaitedSerializer(serializers.Serializer):
+    take = serializers.UUIDField(required=False, help_text="Also say how this take stands.")
+
+
 class ProgressSerializer(serializers.Serializer):
     recordings = serializers.IntegerField(help_text="Takes that the server has.")
     pending = serializers.IntegerField(help_text="Of those, not checked yet.")
@@ -228,3 +232,9 @@ class ProgressSerializer(serializers.Serializer):
     qualified = serializers.BooleanField()
     is_paid = serializers.BooleanField(help_text="Whether this speaker's terms pay anything.")
     next_step = serializers.CharField(help_text="Once qualified: what happens now.")
+    wait_s = serializers.FloatField(
+        help_text="While takes are pending: asking again sooner than this is of little use."
+    )
+    take = RecordingSerializer(
+        required=False, help_text="The take that was asked about, unless there is none of that id."
+    )

@@ -5,31 +5,38 @@ case the server is killed before the row.
 """
 
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.core.files import File
 from django.core.files.uploadedfile import TemporaryUploadedFile
-from django.db import IntegrityError, transaction
-from django.db.models import F, Q, QuerySet
+from django.db import transaction
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from collector.campaigns import consent
 from collector.campaigns.models import PoolEntry, Speaker
 from collector.checks.scheduling import request_fast_check
+from collector.core import sql
+from collector.core.columns import add_unless_there
 from collector.core.limits import rates
-from collector.core.prepared import prepared, prepared_update
 from collector.core.refusals import Conflict, Gone, Outage, Refusal, TooLarge
 from collector.core.storage import files
 from collector.privacy import uploads
 from collector.privacy.models import Upload
 from collector.recordings import assignment
-from collector.recordings.models import Recording, Tombstone
+from collector.recordings.models import Flag, Recording
 
 # What a take costs beyond its bytes, so that a flood of tiny files meets the limit too.
 ROW_BYTES = 200_000
+TOMBSTONE = "SELECT 1 FROM recordings_tombstone WHERE uuid = %s"
+USES_OF_ID = f"SELECT 1 FROM recordings_recording WHERE uuid = %s UNION ALL {TOMBSTONE}"
+NOTE_TAKE_UNLESS_GONE = f"""
+    UPDATE campaigns_speaker SET last_take_at = %s
+    WHERE id = %s AND withdrawn_at IS NULL AND NOT EXISTS ({TOMBSTONE})
+"""
+COUNT_TAKE = "UPDATE campaigns_poolentry SET recorded = recorded + 1 WHERE id = %s"
 
 
 @dataclass(frozen=True)
@@ -44,8 +51,16 @@ class Take:
     device: dict[str, Any] = field(default_factory=dict)
 
 
-def receive(speaker: Speaker, take: Take) -> tuple[Recording, bool]:
-    """Store a take once only. Return its recording, and whether that is new."""
+class Receipt(NamedTuple):
+    """A take that is safely stored, now or before."""
+
+    recording: Recording
+    flags: list[Flag]
+    is_new: bool
+
+
+def receive(speaker: Speaker, take: Take) -> Receipt:
+    """Store a take once only."""
     if isinstance(take.audio, TemporaryUploadedFile):
         # It stays readable while it is open, and a killed server then leaves no copy behind.
         Path(take.audio.temporary_file_path()).unlink(missing_ok=True)
@@ -60,8 +75,8 @@ def receive(speaker: Speaker, take: Take) -> tuple[Recording, bool]:
         device=take.device,
         sender=take.address,
     )
-    if earlier := _already_received(speaker, recording):
-        return earlier, False
+    if sql.rows(USES_OF_ID, take.uuid, take.uuid):
+        return _repeated(speaker, recording)
     entry = assignment.entry_for(speaker, take.stimulus)
     recording.stimulus, recording.is_read = entry.stimulus, entry.stimulus.is_sentence
     if recording.is_read:  # The speaker's language may have been corrected since it was offered.
@@ -92,80 +107,44 @@ def check_size(speaker: Speaker, size: int, allowance: int = 0) -> None:
 
 def refuse_if_withdrawn(speaker: UUID) -> None:
     """Raise Gone for a speaker who has withdrawn, as for a deleted take."""
-    if _withdrawn(speaker):
+    if Speaker.objects.filter(uuid=speaker).exclude(withdrawn_at=None).exists():
         raise _deleted()
 
 
 @transaction.atomic
-def _commit(
-    speaker: Speaker, recording: Recording, entry: PoolEntry, upload: Upload
-) -> tuple[Recording, bool]:
+def _commit(speaker: Speaker, recording: Recording, entry: PoolEntry, upload: Upload) -> Receipt:
     """Save the recording and queue its check. After a pause or closing, flag it as late."""
-    speaker.campaign.lock()
-    if not _note_take(speaker.pk, recording.received_at):
+    speaker.lock()
+    if not sql.change(NOTE_TAKE_UNLESS_GONE, recording.received_at, speaker.pk, recording.uuid):
         raise _deleted()
-    if earlier := _already_received(speaker, recording):
+    if not add_unless_there(recording):
         Upload.objects.filter(pk=upload.pk).delete()
-        return earlier, False
+        return _repeated(speaker, recording)
     uploads.finish(upload)
-    try:
-        recording.save()
-    except IntegrityError:  # The same id, at this moment, in another campaign.
-        raise _id_in_use() from None
+    flags = []
     if not speaker.campaign.is_open or speaker.is_paused:
         state = "paused for this speaker" if speaker.campaign.is_open else speaker.campaign.state
-        evidence = {"campaign": state}
-        recording.flags.create(name="late", holds=True, evidence=evidence)
-    _count_take(entry.pk)
-    rates.charge_bytes(speaker.pk, recording.sender, recording.size + ROW_BYTES)
+        flags.append(recording.flags.create(name="late", holds=True, evidence={"campaign": state}))
     request_fast_check(recording)
-    return recording, True
+    # Other people's takes change these rows too: so last, and always in this order.
+    rates.charge_bytes(speaker.pk, recording.sender, recording.size + ROW_BYTES)
+    sql.change(COUNT_TAKE, entry.pk)
+    return Receipt(recording, flags, is_new=True)
 
 
-def _already_received(speaker: Speaker, recording: Recording) -> Recording | None:
-    """Return the recording if this take is stored already.
+def _repeated(speaker: Speaker, recording: Recording) -> Receipt:
+    """Answer a take whose id has been used.
 
-    Refuse an id that was deleted, or that belongs to other audio or another person.
+    Refuse it if that was deleted, or belongs to other audio or another person.
     """
-    if not _uses_of(recording.uuid):
-        return None
     earlier = Recording.objects.filter(uuid=recording.uuid).first()
     if earlier is None:
         raise _deleted()
     same_person = speaker.same_person().filter(pk=earlier.speaker_id or 0).exists()
     if earlier.sha256 != recording.sha256 or not same_person:
-        raise _id_in_use()
-    return earlier
-
-
-@prepared
-def _uses_of(uuid: UUID) -> QuerySet:
-    """Return the recordings and tombstones that have this id."""
-    kept, erased = (
-        model.objects.filter(uuid=uuid).values_list("uuid") for model in (Recording, Tombstone)
-    )
-    return kept.union(erased, all=True)
-
-
-@prepared
-def _withdrawn(speaker: UUID) -> QuerySet:
-    return Speaker.objects.filter(uuid=speaker).exclude(withdrawn_at=None).values_list("pk")
-
-
-@prepared_update
-def _note_take(speaker: int, at: datetime) -> tuple[QuerySet, dict[str, Any]]:
-    """Set the time of the speaker's last take. No row changes if they have withdrawn."""
-    return Speaker.objects.filter(pk=speaker, withdrawn_at=None), {"last_take_at": at}
-
-
-@prepared_update
-def _count_take(entry: int) -> tuple[QuerySet, dict[str, Any]]:
-    return PoolEntry.objects.filter(pk=entry), {"recorded": F("recorded") + 1}
+        raise Conflict("different_audio", _("Another take already has this id."))
+    return Receipt(earlier, list(earlier.flags.all()), is_new=False)
 
 
 def _deleted() -> Gone:
     return Gone("deleted", _("This take was deleted, and cannot be sent again."))
-
-
-def _id_in_use() -> Conflict:
-    return Conflict("different_audio", _("Another take already has this id."))

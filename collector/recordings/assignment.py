@@ -1,18 +1,20 @@
 """Chooses the stimuli that a speaker gets next, and records skips and reports."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet, Sum
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import Random
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from collector.campaigns import capacity, consent, mix
 from collector.campaigns.audiences import Reach
-from collector.campaigns.models import PoolEntry, Speaker, speakers_who_are
-from collector.core.prepared import prepared
+from collector.campaigns.models import PoolEntry, Speaker
+from collector.core import sql
+from collector.core.columns import Columns
 from collector.core.refusals import NotAllowed, Refusal
 from collector.recordings.models import Offer, Recording
 from stimuli.models import Stimulus
@@ -21,6 +23,31 @@ MOST_AT_ONCE = 60
 SKIPS_BEFORE_SINKING = 5
 MOSTLY_SKIPPED = Q(skipped__gte=SKIPS_BEFORE_SINKING, skipped__gt=F("recorded"))
 Kind = Stimulus.Kind
+
+ENTRY = Columns(
+    PoolEntry, "entry", "stimulus", "kind", "language", "audience", "audio", "replaced_by"
+)
+STIMULUS = Columns(Stimulus, "stimulus", "kind", "text", "rendition")
+ENTRIES = f"""
+    SELECT {ENTRY}, {STIMULUS} FROM campaigns_poolentry entry
+    JOIN stimuli_stimulus stimulus ON stimulus.id = entry.stimulus_id
+"""
+ENTRY_OF_STIMULUS = f"{ENTRIES} WHERE entry.campaign_id = %s AND entry.stimulus_id = %s"
+PERSON = "SELECT id FROM campaigns_speaker WHERE id = %s OR merged_into_id = %s"
+WAS_OFFERED = f"SELECT 1 FROM recordings_offer WHERE entry_id = %s AND speaker_id IN ({PERSON})"
+# The entries that a person has recorded in any of their wordings.
+RECORDED = f"""
+    SELECT coalesce(said.replaced_by_id, said.id) FROM recordings_recording take
+    JOIN campaigns_poolentry said
+        ON said.campaign_id = take.campaign_id AND said.stimulus_id = take.stimulus_id
+    WHERE take.status <> 'rejected' AND take.speaker_id IN ({PERSON})
+"""
+OPEN_OFFERS = f"""
+    {ENTRIES} JOIN recordings_offer offer ON offer.entry_id = entry.id
+    WHERE offer.speaker_id = %s AND NOT entry.retired AND entry.id NOT IN ({RECORDED})
+"""
+WAITING = f"{OPEN_OFFERS} AND offer.skipped_at IS NULL ORDER BY offer.id"
+SKIPPED = f"{OPEN_OFFERS} AND skipped_at IS NOT NULL AND NOT offer.reported ORDER BY skipped_at"
 
 
 class Candidate(NamedTuple):
@@ -50,9 +77,9 @@ def next_entries(speaker: Speaker, count: int) -> list[PoolEntry]:
     Asking again gives the same ones, less those since recorded or skipped.
     """
     reach = Reach(speaker)
-    waiting = _still_meant(_waiting_offers(speaker.pk, speaker.person_id), speaker, reach)
+    waiting = _offered(WAITING, speaker, reach)
     if len(waiting) < count and _offer_more(speaker, reach, count - len(waiting)):
-        waiting = _still_meant(_waiting_offers(speaker.pk, speaker.person_id), speaker, reach)
+        waiting = _offered(WAITING, speaker, reach)
     if (ran_out := _has_run_out(speaker, reach, waiting)) != bool(speaker.ran_out_at):
         speaker.ran_out_at = timezone.now() if ran_out else None
         speaker.save(update_fields=["ran_out_at"])
@@ -61,10 +88,7 @@ def next_entries(speaker: Speaker, count: int) -> list[PoolEntry]:
 
 def skipped_entries(speaker: Speaker, count: int) -> list[PoolEntry]:
     """Return the stimuli that the speaker skipped and may still record, oldest skip first."""
-    offers = (
-        _open_offers(speaker.pk, speaker.person_id).exclude(skipped_at=None).filter(reported=False)
-    )
-    return _still_meant(offers.order_by("skipped_at"), speaker, Reach(speaker))[:count]
+    return _offered(SKIPPED, speaker, Reach(speaker))[:count]
 
 
 @transaction.atomic
@@ -72,14 +96,15 @@ def skip(speaker: Speaker, stimulus_id: int, *, report: bool = False) -> None:
     """Mark a stimulus as skipped or reported. The pool counts each once for a speaker."""
     entry = entry_for(speaker, stimulus_id)
     entry = entry.replaced_by or entry
-    speaker.campaign.lock()
+    speaker.lock()
     offer, _created = speaker.offers.get_or_create(entry=entry)
-    if offer.skipped_at is None:
-        PoolEntry.objects.filter(pk=entry.pk).update(skipped=F("skipped") + 1)
-    if report and not offer.reported:
-        PoolEntry.objects.filter(pk=entry.pk).update(reported=F("reported") + 1)
+    counts = {
+        "skipped": F("skipped") + int(offer.skipped_at is None),
+        "reported": F("reported") + int(report and not offer.reported),
+    }
     offer.skipped_at, offer.reported = timezone.now(), offer.reported or report
     offer.save(update_fields=["skipped_at", "reported"])
+    PoolEntry.objects.filter(pk=entry.pk).update(**counts)
 
 
 def entry_for(speaker: Speaker, stimulus_id: int) -> PoolEntry:
@@ -88,61 +113,38 @@ def entry_for(speaker: Speaker, stimulus_id: int) -> PoolEntry:
     Retired entries count, since a take may have waited on a phone from before. A corrected question
     gives its correction, but a sentence stays the one that was read.
     """
-    for entry in _entries(speaker.campaign_id, stimulus_id):
+    for entry in _entries(ENTRY_OF_STIMULUS, speaker.campaign_id, stimulus_id):
         live = entry.replaced_by or entry
         is_for_all = live.audience_id is None and live.language in ("", speaker.language)
-        if is_for_all or _offers_of(live.pk, speaker.person_id) or live in Reach(speaker):
+        if is_for_all or _was_offered(live, speaker) or live in Reach(speaker):
             return entry if entry.kind == Kind.SENTENCE else live
         raise Refusal("unknown_stimulus", _("That one is for another language or place."))
     raise Refusal("unknown_stimulus", _("That picture or question is not in this campaign."))
 
 
-@prepared
-def _entries(campaign: int, stimulus: int) -> QuerySet[PoolEntry]:
-    return PoolEntry.objects.filter(campaign=campaign, stimulus=stimulus).select_related("stimulus")
+def _entries(statement: str, *values: int) -> Iterator[PoolEntry]:
+    for row in sql.rows(statement, *values):
+        entry = ENTRY.first(row)
+        entry.stimulus = STIMULUS.last(row)
+        yield entry
 
 
-@prepared
-def _offers_of(entry: int, person: int) -> QuerySet:
-    return Offer.objects.filter(speaker__in=speakers_who_are(person), entry=entry).values_list("pk")
+def _was_offered(entry: PoolEntry, speaker: Speaker) -> bool:
+    return bool(sql.rows(WAS_OFFERED, entry.pk, speaker.person_id, speaker.person_id))
 
 
-def _takes(person: int) -> QuerySet[Recording]:
-    takes = Recording.objects.filter(speaker__in=speakers_who_are(person), stimulus__isnull=False)
-    return takes.exclude(status=Recording.Status.REJECTED)
-
-
-def _unrecorded(person: int, path: str = "") -> Q:
-    """Return a filter for the entries that a person has recorded in none of their wordings."""
-    recorded = _takes(person).values("stimulus")
-    corrected = PoolEntry.objects.filter(stimulus__in=recorded, replaced_by__isnull=False)
-    return ~Q(**{f"{path}stimulus__in": recorded}) & ~Q(
-        **{f"{path}pk__in": corrected.values("replaced_by")}
-    )
-
-
-def _open_offers(speaker: int, person: int) -> QuerySet[Offer]:
-    """Return the speaker's offers that are neither retired nor recorded by this person."""
-    offers = Offer.objects.filter(speaker=speaker, entry__retired=False)
-    return offers.filter(_unrecorded(person, "entry__")).select_related("entry__stimulus")
-
-
-@prepared
-def _waiting_offers(speaker: int, person: int) -> QuerySet[Offer]:
-    return _open_offers(speaker, person).filter(skipped_at=None).order_by("pk")
-
-
-def _still_meant(offers: Iterable[Offer], speaker: Speaker, reach: Reach) -> list[PoolEntry]:
-    """Return the offers' entries, less those that a change of limits or of the mix took back."""
+def _offered(statement: str, speaker: Speaker, reach: Reach) -> list[PoolEntry]:
+    """Return offers' entries, less those that a change of limits or of the mix took back."""
     kinds = mix.offered_kinds(speaker.campaign)
-    return [offer.entry for offer in offers if offer.entry.kind in kinds and offer.entry in reach]
+    entries = _entries(statement, speaker.pk, speaker.person_id, speaker.person_id)
+    return [entry for entry in entries if entry.kind in kinds and entry in reach]
 
 
 def _has_run_out(speaker: Speaker, reach: Reach, waiting: list[PoolEntry]) -> bool:
     """Tell whether nothing is left that earns credit. Sentences may be left all the same."""
     if not waiting or any(entry.kind != Kind.SENTENCE for entry in waiting):
         return not waiting
-    read = _takes(speaker.person_id).filter(is_read=True)
+    read = Recording.objects.filter(speaker__in=speaker.same_person(), is_read=True)
     read_ms = read.aggregate(ms=Sum("credited_ms", default=0))["ms"]
     if read_ms < (speaker.merged_into or speaker).terms.reading_s * 1000:
         return False
@@ -154,7 +156,7 @@ def _fresh(speaker: Speaker, reach: Reach) -> QuerySet[PoolEntry]:
     """Return the entries that are meant for a speaker, and new to them."""
     entries = PoolEntry.objects.filter(reach.filter, campaign=speaker.campaign_id, retired=False)
     entries = entries.exclude(pk__in=Offer.objects.filter(speaker=speaker).values("entry"))
-    return entries.filter(_unrecorded(speaker.person_id))
+    return entries.exclude(pk__in=RawSQL(RECORDED, [speaker.person_id] * 2))
 
 
 def _least_offered(fresh: QuerySet[PoolEntry], kinds: Sequence[str], count: int) -> list[Candidate]:
@@ -192,8 +194,10 @@ def _offer_more(speaker: Speaker, reach: Reach, count: int) -> bool:
     }
     ids = [next(chosen[kinds]).pk for kinds in turns]
     with transaction.atomic():
-        speaker.campaign.lock()
+        speaker.lock()
         offers = [Offer(speaker=speaker, entry_id=pk) for pk in ids]
         Offer.objects.bulk_create(offers, ignore_conflicts=True)
-        PoolEntry.objects.filter(pk__in=ids).update(offered=F("offered") + 1, lot=Random())
+        # Locked in order, since others are offered the same entries at this moment.
+        locked = PoolEntry.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True)
+        PoolEntry.objects.filter(pk__in=locked).update(offered=F("offered") + 1, lot=Random())
     return True

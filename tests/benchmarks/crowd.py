@@ -8,6 +8,7 @@ from collections import Counter
 
 BOUNDARY = "batao-benchmark-boundary"
 TRICKLE_BYTES_A_SECOND = 5000
+HELD, TOP_UP_AT, FIRST_POLL_S, LONGEST_POLL_S = 30, 25, 0.3, 15
 
 
 class Caller:
@@ -38,6 +39,8 @@ class Caller:
 
 
 class Phone(Caller):
+    stimuli = ()
+
     async def join(self):
         campaign = await self.ask("GET", "/api/v1/campaigns/demo")
         profile = {"name": "Test Speaker", "birth_year": 1999, "birth_month": 1, "gender": "other"}
@@ -52,7 +55,9 @@ class Phone(Caller):
         return self
 
     async def refresh(self):
-        self.stimuli = await self.ask("GET", f"{self.path}/stimuli?count=30")
+        """Asks as recorder/prompts.js does."""
+        count = HELD if len(self.stimuli) <= TOP_UP_AT else len(self.stimuli)
+        self.stimuli = await self.ask("GET", f"{self.path}/stimuli?count={count}")
 
     async def upload(self, audio, path=None, trickle=False):
         field = f"--{BOUNDARY}\r\nContent-Disposition: form-data; name="
@@ -63,16 +68,16 @@ class Phone(Caller):
         await self.ask("PUT", address, body, f"multipart/form-data; boundary={BOUNDARY}", trickle)
         return address
 
-    async def verdict(self, address):
+    async def verdict(self, address, sent_at):
         """Polls as recorder/progress.js does."""
-        wait_s = 0.08
+        await asyncio.sleep(sent_at + FIRST_POLL_S - time.monotonic())
+        wait_s, take = FIRST_POLL_S, address.rpartition("/")[2]
         while True:
-            take = await self.ask("GET", address)
-            await self.ask("GET", f"{self.path}/progress")
-            if take["status"] != "pending":
-                return take["status"]
-            await asyncio.sleep(wait_s)
-            wait_s = min(wait_s * 1.4, 15)
+            progress = await self.ask("GET", f"{self.path}/progress?take={take}")
+            if progress["take"]["status"] != "pending":
+                return progress["take"]["status"]
+            await asyncio.sleep(max(wait_s, progress["wait_s"]))
+            wait_s = min(wait_s * 1.4, LONGEST_POLL_S)
 
 
 class Tally:
@@ -84,9 +89,10 @@ class Tally:
         await asyncio.sleep(due - time.monotonic())
         try:
             address = await phone.upload(audio)
-            self.upload_s.append(time.monotonic() - due)
+            sent_at = time.monotonic()
+            self.upload_s.append(sent_at - due)
             await phone.refresh()
-            self.statuses[await phone.verdict(address)] += 1
+            self.statuses[await phone.verdict(address, sent_at)] += 1
             self.credit_s.append(time.monotonic() - due)
         except (AssertionError, OSError, EOFError) as error:
             self.errors[repr(error)] += 1

@@ -1,32 +1,32 @@
 """Limits each client's rate: enough for a lecture hall behind one address, too little to flood."""
 
 import ipaddress
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import TypeVar
 
 from django.db import transaction
-from django.db.models import F, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
+from collector.core import sql
+from collector.core.columns import Columns
 from collector.core.limits.models import Usage
-from collector.core.prepared import prepared, prepared_update
 from collector.core.refusals import TooMany
 
 Found = TypeVar("Found")
 MINUTE, DAY = 60, 24 * 3600
-
-
-def _current(key: str, now: datetime) -> QuerySet[Usage]:
-    return Usage.objects.filter(key=key, expires_at__gt=now)
-
-
-_usage = prepared(_current)
-_add = prepared_update(lambda key, now, more: (_current(key, now), {"used": F("used") + more}))
+USAGE = Columns(Usage, "limits_usage")
+# A period that has ended starts anew.
+ADD_TO_USAGE = """
+    ON CONFLICT ("key") DO UPDATE SET
+    used = excluded.used + CASE WHEN limits_usage.expires_at > %s THEN limits_usage.used ELSE 0 END,
+    expires_at = CASE WHEN limits_usage.expires_at > %s
+        THEN limits_usage.expires_at ELSE excluded.expires_at END
+"""
 
 
 @dataclass(frozen=True)
@@ -39,23 +39,11 @@ class Allowance:
 
     def check(self, client: str, wanted: int = 1) -> None:
         """Raise TooMany if the client has less than `wanted` left. Nothing is counted."""
-        now = timezone.now()
-        usage = next(iter(_usage(f"{self.name}:{client}", now)), None)
-        if usage and usage.used + wanted > self.amount:
-            wait_s = int((usage.expires_at - now).total_seconds()) + 1
-            message = _("Too much has been sent from here. Try again in %d min.")
-            raise TooMany("too_many", message % -(-wait_s // MINUTE), wait_s)
+        _check({self: client}, wanted)
 
     def record(self, client: str, amount: int = 1) -> None:
         """Count an amount as used, even past the limit."""
-        key, now = f"{self.name}:{client}", timezone.now()
-        if _add(key, now, amount):
-            return
-        with transaction.atomic():
-            Usage.objects.filter(expires_at__lte=now).delete()
-            fresh = Usage(key=key, expires_at=now + timedelta(seconds=self.period_s))
-            Usage.objects.bulk_create([fresh], ignore_conflicts=True)
-            Usage.objects.filter(key=key).update(used=F("used") + amount)
+        _record({self: client}, amount)
 
     def spend(self, client: str, amount: int = 1) -> None:
         """Check an amount, then count it."""
@@ -97,11 +85,42 @@ def try_code(address: str, look_up: Callable[[], Found | None]) -> Found | None:
 
 def check_room(speaker_id: int, address: str, size: int) -> None:
     """Refuse an upload that would pass the day's bytes for its speaker or its address."""
-    BYTES_A_SPEAKER.check(str(speaker_id), size)
-    BYTES_AN_ADDRESS.check(address, size)
+    _check({BYTES_A_SPEAKER: str(speaker_id), BYTES_AN_ADDRESS: address}, size)
 
 
 def charge_bytes(speaker_id: int, address: str, size: int) -> None:
-    """Count stored bytes against the speaker and the address."""
-    BYTES_A_SPEAKER.record(str(speaker_id), size)
-    BYTES_AN_ADDRESS.record(address, size)
+    """Count stored bytes against the speaker and the address.
+
+    Others at that address then wait for this transaction, so call it near the end.
+    """
+    _record({BYTES_A_SPEAKER: str(speaker_id), BYTES_AN_ADDRESS: address}, size)
+
+
+def forget_expired() -> None:
+    """Delete the counts whose period has ended, but for any that is being renewed."""
+    with transaction.atomic():
+        ended = Usage.objects.filter(expires_at__lte=timezone.now())
+        Usage.objects.filter(pk__in=ended.select_for_update(skip_locked=True)).delete()
+
+
+def _check(clients: Mapping[Allowance, str], wanted: int) -> None:
+    room, now = {f"{it.name}:{client}": it.amount for it, client in clients.items()}, timezone.now()
+    current = f'SELECT {USAGE} FROM limits_usage WHERE expires_at > %s AND "key" IN'
+    for row in sql.rows(f"{current} ({sql.marks(room)})", now, *room):
+        usage = USAGE.first(row)
+        if usage.used + wanted > room[usage.key]:
+            wait_s = int((usage.expires_at - now).total_seconds()) + 1
+            message = _("Too much has been sent from here. Try again in %d min.")
+            raise TooMany("too_many", message % -(-wait_s // MINUTE), wait_s)
+
+
+def _record(clients: Mapping[Allowance, str], amount: int) -> None:
+    now = timezone.now()
+    lists = ", ".join(["(%s, %s, %s)"] * len(clients))
+    values = [
+        value
+        for it, client in clients.items()
+        for value in (f"{it.name}:{client}", amount, now + timedelta(seconds=it.period_s))
+    ]
+    add = f'INSERT INTO limits_usage ("key", used, expires_at) VALUES {lists} {ADD_TO_USAGE}'
+    sql.change(add, *values, now, now)

@@ -22,6 +22,7 @@ from collector.campaigns.guards import own_speaker
 from collector.campaigns.models import Speaker
 from collector.campaigns.roles import speakers_of
 from collector.core.api import api_responses, caller, validated_data
+from collector.core.authentication import find_token
 from collector.core.limits import rates
 from collector.core.refusals import Conflict, NotAllowed, Refusal
 from collector.payouts import sign_ins
@@ -249,7 +250,7 @@ class AdoptView(APIView):
 
 
 def _guest_with_token(secret: str) -> User:
-    token = tokens.find(secret)
+    token = find_token(secret)
     if token is None or not token.user.is_guest:
         raise Refusal("wrong_token", "That is not a guest's token.")
     return token.user

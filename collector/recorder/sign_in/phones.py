@@ -22,6 +22,7 @@ from accounts.models import Token, User
 from collector.campaigns import access
 from collector.campaigns.models import RecoveryCode, Speaker
 from collector.campaigns.roles import speakers_of
+from collector.core.authentication import find_token
 from collector.core.limits import rates
 from collector.core.middleware import View
 
@@ -70,7 +71,7 @@ def reconcile(request: HttpRequest, remembered: Sequence[Remembered]) -> Phone:
     """Return who is on this phone, from its cookie and the tokens that it remembers."""
     account = _account(request)
     secrets = {one.token for one in remembered if one.token}
-    held = {secret: token for secret in sorted(secrets) if (token := tokens.find(secret))}
+    held = {secret: token for secret in sorted(secrets) if (token := find_token(secret))}
     own = {secret: token for secret, token in held.items() if token.user == account}
     of_guests = {secret: token for secret, token in held.items() if token.user.is_guest}
     # An account's token with no session beside it: the account has signed out.
@@ -104,7 +105,7 @@ def sign_out(request: HttpRequest, secret: str) -> None:
 
 def sign_everyone_out(request: HttpRequest, secret: str = "") -> None:
     """Sign out, and revoke all the tokens of the guests that the cookie and this token are of."""
-    token = tokens.find(secret)
+    token = find_token(secret)
     for user in (phone_guest(request), token and token.user):
         if user and user.is_guest and not user.on_several_phones:
             user.tokens.all().delete()

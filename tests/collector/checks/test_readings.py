@@ -86,7 +86,7 @@ def test_by_default_reading_qualifies_nobody_and_the_speaker_is_told(campaign):
     take = read_for(speaker := make_speaker(campaign), 400)
     speaker.refresh_from_db()
     assert (take.status, speaker.credited_ms, speaker.qualified_at) == ("accepted", 0, None)
-    assert feedback_for(take)["message"] == READING
+    assert feedback_for(take, [])["message"] == READING
 
 
 def test_reading_earns_up_to_the_terms_through_a_rejection_and_a_merge(campaign):

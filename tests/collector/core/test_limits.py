@@ -8,6 +8,7 @@ from rest_framework.test import APIClient
 
 from collector.core.limits import rates
 from collector.core.limits.models import Usage
+from collector.jobs.sweep import sweep
 from collector.recordings.models import Recording
 from tests.support.clips import wav
 from tests.support.factories import PROFILE, App, make_team, run_jobs
@@ -60,3 +61,18 @@ def test_takes_wait_on_the_phone_before_the_disk_is_full(app):
     with mock.patch("shutil.disk_usage", return_value=namedtuple("Disk", "free")(10**6)):
         response = app.put(b"audio")
     assert (response.status_code, "nearly full" in response.json()["detail"]) == (503, True)
+
+
+def test_a_period_that_has_ended_starts_anew_and_is_dropped_within_a_day(campaign):
+    for speaker in (1, 2):
+        rates.charge_bytes(speaker, "hall", 10)
+    ends = Usage.objects.get(key="address-bytes:hall").expires_at
+    Usage.objects.filter(key__startswith="speaker").update(expires_at=timezone.now())
+    rates.charge_bytes(1, "hall", 5)
+    sweep()
+    run_jobs()
+    assert dict(Usage.objects.filter(key__contains="bytes").values_list("key", "used")) == {
+        "speaker-bytes:1": 5,
+        "address-bytes:hall": 25,
+    }
+    assert Usage.objects.get(key="address-bytes:hall").expires_at == ends

@@ -1,9 +1,14 @@
 """Real speech and real noise, all the way from upload to credit."""
 
 import io
+import uuid
+from datetime import timedelta
+from unittest import mock
 
 import pytest
+from django.utils import timezone
 
+from collector.jobs.models import Job
 from qc.audio.analysis import analyse
 from qc.rules import Rules
 from tests.support.clips import wav
@@ -59,3 +64,29 @@ def test_all_of_the_noise_earns_nothing(db, vad):
     progress = app.get("progress")
     assert (progress["recordings"], progress["pending"]) == (len(noises), 0)
     assert progress["credited_s"] == 0
+
+
+def test_one_request_gives_the_totals_and_a_takes_result(app):
+    take = measured(app.speaker, 12, app.offered()[0], holds="late")
+    take.flags.create(name="noisy", holds=False)
+    progress = app.get(f"progress?take={take.uuid}")
+    assert progress.pop("take") == app.take(take) == app.get("recordings")[0]
+    assert app.take(take)["flags"] == ["late", "noisy"]
+    assert progress == app.get("progress")
+    assert (progress["held"], progress["wait_s"]) == (1, 0)
+
+
+def test_it_says_nothing_of_a_take_that_is_gone_or_anothers(app, campaign):
+    for take in (uuid.uuid4(), measured(App(campaign).speaker, 12).uuid):
+        assert "take" not in app.get(f"progress?take={take}")
+    refused = app.client.get(f"{app.url}/progress?take=7th")
+    assert (refused.status_code, list(refused.json()["fields"])) == (400, ["take"])
+
+
+def test_the_longer_checks_wait_the_later_a_phone_asks_again(app):
+    app.send(b"audio")
+    now = timezone.now()
+    for delay_s, wait_s in ((-60, 0), (6, 2), (3600, 15)):
+        Job.objects.update(due_at=now - timedelta(seconds=delay_s))
+        with mock.patch("django.utils.timezone.now", return_value=now):
+            assert app.get("progress")["wait_s"] == wait_s

@@ -5,7 +5,8 @@ import { $, campaign, clock, emit, gettext, on, say, sleep } from "./page.js";
 import { callAs, idsOf } from "./speakers.js";
 import * as store from "./takestore.js";
 
-const FIRST_POLL_MS = 80;
+// About as long as a check takes, so that one request is usually enough.
+const FIRST_POLL_MS = 300;
 const LONGEST_POLL_MS = 15000;
 
 let speaker;
@@ -47,34 +48,25 @@ function draw() {
 export async function poll() {
   const mine = ++watch;
   for (let waitMs = FIRST_POLL_MS; speaker && mine === watch; waitMs = Math.min(waitMs * 1.4, LONGEST_POLL_MS)) {
+    let hintMs = 0;
     try {
-      // The take first, so that the totals are never older than the news about it.
-      const take = await oldestUnchecked();
-      if (mine !== watch) return;
-      const progress = await callAs(speaker, "GET", "progress");
+      const [awaited] = unchecked;
+      const { take, ...progress } = await callAs(speaker, "GET", awaited ? `progress?take=${awaited}` : "progress");
       if (mine !== watch) return;
       remember(`${speaker.id}:progress`, progress);
       draw();
-      if (take && take.status !== "pending") {
+      if (awaited && take?.status !== "pending") {
         unchecked.shift();
-        tell(take, progress);
+        tell(take ?? {}, progress); // With no take, it has been deleted.
         waitMs = FIRST_POLL_MS;
-      }
+      } else hintMs = progress.wait_s * 1000;
       emit("progress", progress);
       if (!unchecked.length && !progress.pending) return;
     } catch (failure) {
       if (failure.final || failure.status === 401) return;
     }
-    await sleep(waitMs);
+    await sleep(Math.max(waitMs, hintMs));
   }
-}
-
-async function oldestUnchecked() {
-  if (!unchecked.length) return;
-  return callAs(speaker, "GET", `recordings/${unchecked[0]}`).catch((failure) => {
-    if (!failure.final) throw failure;
-    return { status: "deleted" };
-  });
 }
 
 /** What a take moved a total by, in whole seconds, so that the takes add up as they are shown. */
@@ -112,5 +104,5 @@ on("stopped", () => poll().then(showPay));
 on("sent", (sent) => {
   if (!speaker || !idsOf(speaker).includes(sent.speaker)) return;
   unchecked.push(sent.uuid);
-  poll();
+  setTimeout(poll, FIRST_POLL_MS);
 });

@@ -7,6 +7,8 @@ import * as store from "./takestore.js";
 
 // Five voiced minutes at 10 s a picture.
 const HELD = 30;
+// Choosing more costs the server several times what confirming those in hand does.
+const TOP_UP_AT = 25;
 
 const list = (speaker, name) => recall(`${speaker.id}:${name}`, []);
 const change = (speaker, name, how) => remember(`${speaker.id}:${name}`, how(list(speaker, name)));
@@ -34,7 +36,8 @@ async function fetchPrompts(speaker, skipped) {
   const passedBefore = list(speaker, "passed").length;
   await sendNotes(speaker);
   const unsent = (await store.all()).filter((take) => take.speaker.id === speaker.id && ["saved", "refused"].includes(take.state));
-  const count = Math.min(HELD + unsent.length, 60);
+  const inHand = upcoming(speaker).length;
+  const count = Math.min((skipped || inHand <= TOP_UP_AT ? HELD : inHand) + unsent.length, 60);
   const offered = await callAs(speaker, "GET", `stimuli?count=${count}&skipped=${skipped}`).catch((failure) => {
     // Paused, or a new consent to give: those in hand must not be recorded either.
     if (failure.final && upcoming(speaker).length) {
