@@ -12,7 +12,7 @@ from typing import Any
 from qc.captions.cues import CLOCK, Cue, parse_markup, seconds, split_lines, unroll
 from qc.scoring.formats import MAX_SECONDS, Unreadable, parse_rttm
 
-__all__ = ["MAX_BYTES", "Unreadable", "read_turns", "read_words"]
+__all__ = ["MAX_BYTES", "Unreadable", "decode", "read_turns", "read_words"]
 
 MAX_BYTES = 50_000_000
 MAX_LABEL = 20
@@ -30,7 +30,7 @@ UNSTATED_MS = 5_000  # For an event with no duration; the next one cuts it short
 
 def read_words(data: bytes, name: str) -> list[list[Any]]:
     """Return [start_s, end_s, word] in order. Words with no times of their own share the cue's."""
-    text = _decode(data, name)
+    text = decode(data, name)
     if text.lstrip().startswith("{") or name.lower().endswith(".json3"):
         cues = _in_order(_parse_json3(text, name))
     else:
@@ -45,7 +45,7 @@ def read_words(data: bytes, name: str) -> list[list[Any]]:
 
 def read_turns(data: bytes, name: str) -> list[list[Any]]:
     """Return [start_s, end_s, label]. Of several recordings, take the one in the file's name."""
-    recordings = parse_rttm(name, _decode(data, name))
+    recordings = parse_rttm(name, decode(data, name))
     key = next(iter(recordings)) if len(recordings) == 1 else PurePath(name).stem
     if recordings and key not in recordings:
         raise Unreadable(f"{name} has the turns of {len(recordings)} recordings; give it one's.")
@@ -59,7 +59,8 @@ def read_turns(data: bytes, name: str) -> list[list[Any]]:
     return [[start, end, labels[label]] for start, end, label in turns]
 
 
-def _decode(data: bytes, name: str) -> str:
+def decode(data: bytes, name: str) -> str:
+    """Return the text of a file of timed text, in UTF-8 or UTF-16."""
     if len(data) > MAX_BYTES:
         raise Unreadable(f"{name} is larger than {MAX_BYTES // 10**6} MB.")
     try:

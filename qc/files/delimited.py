@@ -2,7 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 SEPARATORS = (",", "\t", ";", "|")
 MAX_RECORD_LINES = 100
@@ -18,25 +20,27 @@ def possible_separators(lines: Sequence[str]) -> Sequence[str]:
     return (declared[1],) if declared else SEPARATORS
 
 
-def records(lines: Sequence[str], separator: str) -> Iterator[Record]:
+def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
     """Yield each record. A quoted cell can run over several lines."""
-    index = 0
-    while index < len(lines):
-        line = lines[index]
+    rest, number = iter(lines), 1
+    ahead = deque(islice(rest, MAX_RECORD_LINES))
+    while ahead:
+        line, length = ahead[0], 1
         if '"' not in line:
-            yield index + 1, line.rstrip("\r\n").split(separator), None
-            index += 1
-            continue
-        following = lines[index : index + MAX_RECORD_LINES]
-        reader = csv.reader(following, delimiter=separator, skipinitialspace=True, strict=True)
-        try:
-            cells = next(reader)
-        except csv.Error:
-            yield _split_malformed(index + 1, line, separator)
-            index += 1
+            yield number, line.rstrip("\r\n").split(separator), None
         else:
-            yield index + 1, cells, None
-            index += reader.line_num
+            reader = csv.reader(ahead, delimiter=separator, skipinitialspace=True, strict=True)
+            try:
+                cells = next(reader)
+            except csv.Error:
+                yield _split_malformed(number, line, separator)
+            else:
+                yield number, cells, None
+                length = reader.line_num
+        number += length
+        for _ in range(length):
+            ahead.popleft()
+        ahead.extend(islice(rest, length))
 
 
 def _split_malformed(number: int, line: str, separator: str) -> Record:

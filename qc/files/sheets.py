@@ -15,7 +15,7 @@ from qc.files import InputError, delimited, xlsx
 from qc.files.delimited import Record
 from qc.files.text import decode, lines_of
 
-__all__ = ["Column", "InputError", "Row", "columns_in", "read_sheet"]
+__all__ = ["Column", "InputError", "Row", "columns_in", "read_sheet", "stream_sheet"]
 
 MAX_BYTES = 64_000_000
 MAX_ROWS = 1_000_000
@@ -92,11 +92,17 @@ def read_sheet(
     if len(data) > max_bytes:
         raise InputError(f"{name} is larger than {max_bytes / 10**6:g} MB.")
     header = _find_header(name, _candidate_tables(name, data, max_rows), columns)
-    refuse_ambiguity(name, header.cells, columns, header.positions)
     rows = list(islice(_rows(header, columns), max_rows + 1))
     if len(rows) > max_rows:
         raise InputError(f"{name} has more than {max_rows:,} rows.")
     return rows
+
+
+def stream_sheet(
+    name: str, lines: Callable[[], Iterable[str]], columns: Sequence[Column]
+) -> Iterator[Row]:
+    """Do as `read_sheet` for delimited text of any length. Each call of `lines` starts it anew."""
+    return _rows(_find_header(name, _text_tables(lines), columns), columns)
 
 
 def columns_in(name: str, data: bytes, columns: Sequence[Column]) -> tuple[set[str], Sequence[str]]:
@@ -145,11 +151,15 @@ def _candidate_tables(name: str, data: bytes, max_rows: int) -> list[_Table]:
         return [
             _Table(title, "", partial(iter, it.records), it.merged) for title, it in sheets.items()
         ]
-    lines = lines_of(decode(name, data))
-    return [
-        _Table("", separator, partial(delimited.records, lines, separator))
-        for separator in delimited.possible_separators(lines)
-    ]
+    return _text_tables(partial(iter, lines_of(decode(name, data))))
+
+
+def _text_tables(lines: Callable[[], Iterable[str]]) -> list[_Table]:
+    def records(separator: str) -> Iterator[Record]:
+        return delimited.records(lines(), separator)
+
+    separators = delimited.possible_separators(list(islice(lines(), 1)))
+    return [_Table("", separator, partial(records, separator)) for separator in separators]
 
 
 def _possible_headers(tables: list[_Table], columns: Sequence[Column]) -> list[_Header]:
@@ -180,7 +190,9 @@ def _find_header(name: str, tables: list[_Table], columns: Sequence[Column]) -> 
     if len(titles := sorted({header.table.title for header in found})) > 1:
         raise InputError(f"{name} has several sheets that fit ({', '.join(titles)}). Keep one.")
     # A title, or a line cut at the wrong separator, can fit too, but never better.
-    return max(found, key=_header_score)
+    header = max(found, key=_header_score)
+    refuse_ambiguity(name, header.cells, columns, header.positions)
+    return header
 
 
 def _header_score(header: _Header) -> tuple[bool, int, bool, int, int]:

@@ -10,6 +10,12 @@ from qc.files.text import lines_of
 MAX_BYTES, MAX_VOICES, MAX_SECONDS = 500 * 10**6, 500, 10**7
 _RTTM = re.compile(r"^[ \t\ufeff]*SPEAKER\s+\S+\s+\S+\s+[\d.,]+\s+[\d.,]+\s+<NA>", re.MULTILINE)
 _OTHER_RTTM = {"SPKR-INFO", "LEXEME", "NON-LEX", "NON-SPEECH", "SEGMENT", "FILLER", "SU", "IP"}
+STM = re.compile(
+    r"(?P<id>\S+)\s+(?P<channel>\S+)\s+(?P<speaker>\S+)\s+(?P<start>[\d.,]+)\s+(?P<end>[\d.,]+)"
+    r"(?:\s+<(?P<labels>\S*)>(?!\S))?(?P<text>\s.*|)"
+)
+STM_FORM = "file channel speaker start end text"
+STM_IGNORED = "ignore_time_segment_in_scoring"
 
 
 class Unreadable(ValueError):

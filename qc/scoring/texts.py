@@ -12,7 +12,16 @@ from typing import Any, NamedTuple
 from qc.files import delimited, sheets
 from qc.files.sheets import Column
 from qc.files.text import decode, lines_of
-from qc.scoring.formats import MAX_SECONDS, Unreadable, every_line, filled_lines, is_rttm
+from qc.scoring.formats import (
+    MAX_SECONDS,
+    STM,
+    STM_FORM,
+    STM_IGNORED,
+    Unreadable,
+    every_line,
+    filled_lines,
+    is_rttm,
+)
 
 MAX_WORDS = 100_000
 WORKBOOKS = (".xlsx", ".xls", ".ods")
@@ -30,12 +39,7 @@ _NOT_AN_ID = re.compile(r'^["{\[]|[,;|]')
 _NO_WORD = re.compile(r"(?=.*\d)(?=.*\D)")  # Such as u1. A sentence can begin with a number.
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _TRN = re.compile(r"(?P<text>.*)\((?P<id>[^()\s]+)\)")
-_STM = re.compile(
-    r"(?P<id>\S+)\s+(?P<channel>\S+)\s+\S+\s+(?P<start>[\d.,]+)\s+(?P<end>[\d.,]+)"
-    r"(?:\s+<\S*>(?!\S))?(?P<text>\s.*|)"
-)
 _ALTERNATIVES = re.compile(r"\{[^{}/]*/[^{}]*\}")
-_STM_IGNORED = "ignore_time_segment_in_scoring"
 WITHOUT_IDS = "If its lines have no ids, `batao evaluate --by-line` pairs them in order"
 
 Cells = dict[str, str]  # By the keys of `_columns`.
@@ -73,7 +77,7 @@ def parse(name: str, data: bytes, *, is_reference: bool = False, by_line: bool =
     start = "".join(line for _number, line in lines[:3])
     if lines and (kind in ("json", "jsonl") or _JSON.match(start)):
         rows = _json_rows(name, text, lines, columns)
-    elif kind == "stm" or _all_match(_STM, lines, lambda found: "." in found["end"]):
+    elif kind == "stm" or _all_match(STM, lines, lambda found: "." in found["end"]):
         rows = _stm_rows(name, lines)
     elif kind == "trn" or _is_trn(lines):
         rows = ((n, _nist_cells(name, n, line, _TRN, "text (id)")) for n, line in lines)
@@ -189,11 +193,10 @@ def _nist_cells(name: str, number: int, line: str, pattern: re.Pattern[str], for
 
 def _stm_rows(name: str, lines: list[tuple[int, str]]) -> Rows:
     """Yield each segment that is scored. A file with several channels has an id for each."""
-    form = "file channel speaker start end text"
-    rows = [(number, _nist_cells(name, number, line, _STM, form)) for number, line in lines]
+    rows = [(number, _nist_cells(name, number, line, STM, STM_FORM)) for number, line in lines]
     channels = Counter(file for file, _channel in {(it["id"], it["channel"]) for _n, it in rows})
     for number, row in rows:
-        if row["text"].strip().lower() != _STM_IGNORED:
+        if row["text"].strip().lower() != STM_IGNORED:
             suffix = f"-{row['channel']}" if channels[row["id"]] > 1 else ""
             yield number, row | {"id": row["id"] + suffix}
 
