@@ -9,6 +9,7 @@ from itertools import islice
 SEPARATORS = (",", "\t", ";", "|")
 MAX_RECORD_LINES = 100
 _DECLARATION = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 # The line that a record starts on, its cells, and what is wrong with it, if anything.
 Record = tuple[int, list[str], str | None]
@@ -41,6 +42,16 @@ def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
         for _ in range(length):
             ahead.popleft()
         ahead.extend(islice(rest, length))
+
+
+def unquoted(cell: str, all_quoted: bool) -> str:
+    """Remove the quotes that a CSV writer added, and keep any others as text.
+
+    A writer leaves quotes doubled inside a pair, or quotes the header too.
+    """
+    if _QUOTED.fullmatch(cell) and (all_quoted or '""' in cell[1:-1]):
+        return cell[1:-1].replace('""', '"')
+    return cell
 
 
 def _split_malformed(number: int, line: str, separator: str) -> Record:

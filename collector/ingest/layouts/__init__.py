@@ -7,7 +7,7 @@ from typing import Any
 
 from collector.ingest import profiles
 from collector.ingest.items import Item, Problem
-from collector.ingest.layouts import commonvoice, kaldi, loose, metadata, release
+from collector.ingest.layouts import commonvoice, kaldi, loose, metadata, parquet, release
 from collector.ingest.layouts.folder import Folder, is_audio
 from collector.ingest.layouts.inventory import Inventory
 from qc.files import InputError
@@ -20,6 +20,7 @@ LAYOUTS = {
     "nemo": metadata.reader,
     "kaldi": kaldi.reader,
     "commonvoice": commonvoice.reader,
+    "parquet": parquet.reader,
     "batao": release.reader,
 }
 
@@ -54,10 +55,15 @@ def _detect_layout(folder: Folder) -> str:
         raise InputError(f"{folder.root} could be {' or '.join(found)}. Choose with --layout.")
     if found:
         return found[0]
-    return "sheet" if folder.chosen or folder.named(*metadata.TABLES) else "audio"
+    # Audio files with a sheet stay that, whatever Parquet lies among them.
+    has_tables, is_bare = any(metadata.tables(folder)), bool(folder.chosen) or not any(folder.audio())
+    shards = folder.named("*.parquet")
+    if any(is_bare or (not has_tables and parquet.lists_audio(folder, it)) for it in shards):
+        return "parquet"
+    return "sheet" if has_tables else "audio"
 
 
 def _is_nemo(folder: Folder, name: str) -> bool:
     with suppress(InputError):  # The sheet reader will say what is wrong with it.
-        return '"audio_filepath"' in next(folder.lines(name), ("", ""))[1]
+        return '"audio_filepath"' in "".join(folder.first_lines(name, 1))
     return False

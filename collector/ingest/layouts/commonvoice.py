@@ -1,14 +1,15 @@
 """Reads Common Voice releases, scripted and spontaneous, whose tables leave quotes unescaped."""
 
 import posixpath
-import re
 from collections.abc import Iterator
-from itertools import islice
 
 from collector.ingest.items import Problem
 from collector.ingest.layouts.folder import Folder
+from collector.ingest.layouts.headings import Heading
 from collector.ingest.layouts.rows import COLUMNS, LeftOut, Reader, Row, split_in
+from collector.ingest.scratch import DiskSet
 from qc.files import InputError
+from qc.files.delimited import unquoted
 from qc.files.sheets import HEADER_WITHIN, locate_columns
 
 # In this order: validated.tsv repeats the rows of the three splits.
@@ -17,7 +18,6 @@ UNWANTED = {
     "invalidated.tsv": "listeners voted them down",
     "other.tsv": "they are not validated yet; to take them, give this file's path",
 }
-_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
 def reader(folder: Folder) -> Reader:
@@ -30,15 +30,15 @@ def reader(folder: Folder) -> Reader:
         raise InputError(f"There are several languages or releases ({', '.join(bases)}). Give one.")
 
     def rows() -> Iterator[Row | LeftOut | Problem]:
-        in_splits = set()
+        in_splits = DiskSet()
         for name in names:
             split = split_in(posixpath.basename(name))
             for row in _rows(folder, name):
                 if isinstance(row, Row):
                     if split:
-                        in_splits.add(hash(row["file"]))
+                        in_splits.add(row["file"])
                         row.cells["split"] = split
-                    elif hash(row["file"]) in in_splits:
+                    elif row["file"] in in_splits:
                         continue
                 yield row
         for table, why in UNWANTED.items():
@@ -56,9 +56,7 @@ def tables(folder: Folder) -> list[str]:
 
 
 def _is_table(folder: Folder, name: str) -> bool:
-    return name.lower().endswith(".tsv") and any(
-        _header(line) for _where, line in islice(folder.lines(name), HEADER_WITHIN)
-    )
+    return name.lower().endswith(".tsv") and any(map(_header, folder.first_lines(name, HEADER_WITHIN)))
 
 
 def _header(line: str) -> list[str]:
@@ -71,21 +69,24 @@ def _rows(folder: Folder, name: str) -> Iterator[Row | Problem]:
     lines = folder.lines(name)
     heading = next((line for _where, line in lines if _header(line)), "")
     header, all_quoted = _header(heading), heading.startswith('"')
-    positions = {key: at[0] for key, at in (locate_columns(header, COLUMNS) or {}).items()}
+    located = locate_columns(header, COLUMNS) or {}
+    columns = Heading(folder, name, header, located)
+    yield from columns.unread()
     # A row cut off at its sentence was broken over two lines.
-    least = min(positions.get("transcript", 0) + 2, len(header))
+    least = min(located.get("transcript", [0])[0] + 2, len(header))
     clips = posixpath.join(posixpath.dirname(name), "clips" if "path" in header else "audios")
     for where, line in lines:
-        cells = [_unquoted(cell.strip(), all_quoted) for cell in line.split("\t")]
+        cells = [unquoted(cell.strip(), all_quoted) for cell in line.split("\t")]
         if len(cells) < least or any(cells[len(header) :]):
             yield Problem(where, f"it has {len(cells)} cells, but the header has {len(header)}")
         elif any(cells) and line != heading:
-            row = Row(
-                where, clips, {k: cells[at] for k, at in positions.items() if at < len(cells)}
-            )
-            if "machine-draft" in dict(zip(header, cells, strict=False)).get("quality_tags", ""):
-                row.cells["text_state"] = "machine draft"
-            yield row
+            tags = dict(zip(header, cells, strict=False)).get("quality_tags", "")
+            for row in columns.rows(where, cells):
+                if isinstance(row, Row):
+                    row.base = clips
+                    if "machine-draft" in tags:
+                        row.cells["text_state"] = "machine draft"
+                yield row
 
 
 def _left_out(folder: Folder, name: str, why: str) -> Iterator[LeftOut | Problem]:
@@ -97,13 +98,3 @@ def _left_out(folder: Folder, name: str, why: str) -> Iterator[LeftOut | Problem
             yield LeftOut(row["file"], row.base)
     if count:
         yield Problem(name, f"its {count:,} clip(s) are left out: {why}")
-
-
-def _unquoted(cell: str, all_quoted: bool) -> str:
-    """Remove the quotes that a CSV writer added, and keep any others as text.
-
-    A writer leaves quotes doubled inside a pair, or quotes the header too.
-    """
-    if _QUOTED.fullmatch(cell) and (all_quoted or '""' in cell[1:-1]):
-        return cell[1:-1].replace('""', '"')
-    return cell

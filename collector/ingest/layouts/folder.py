@@ -7,10 +7,13 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from fnmatch import translate
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 
+from collector.ingest.scratch import DiskDict, DiskGroups, DiskSet
 from qc.audio.suffixes import AUDIO_SUFFIXES
 from qc.files import InputError
 from qc.files.sheets import MAX_BYTES
@@ -33,12 +36,12 @@ class Folder:
             raise InputError(f"{path} is not a folder, a sheet or a manifest.")
         self.chosen = "" if path.is_dir() else path.name  # The one table that was asked for.
         self.root = (path.parent if self.chosen else path).resolve()
-        self.files: set[str] = set()
-        self.refused: dict[str, str] = {}
+        self.files, self.refused = DiskSet(), DiskDict[str]()
         self._scan("")
         if self.chosen and self.chosen not in self.files:
             raise InputError(f"{path} {self.refused.get(self.chosen, 'is a hidden file')}.")
-        self.others = sorted(name for name in self.files if not is_audio(name))
+        self.others = DiskSet(name for name in self.files if not is_audio(name))
+        self._read = DiskSet()
 
     def _scan(self, prefix: str) -> None:
         try:
@@ -64,11 +67,27 @@ class Folder:
                 else:
                     self.refused[name] = "is not an ordinary file"
 
-    def named(self, *patterns: str) -> list[str]:
-        """Return the tables at any depth that fit a pattern; only the chosen one, if any."""
+    def audio(self) -> Iterator[str]:
+        return filter(is_audio, self.files)
+
+    def named(self, *patterns: str) -> Iterator[str]:
+        """Yield the tables at any depth that fit a pattern; only the chosen one, if any."""
         fits = re.compile("|".join(map(translate, patterns)), re.IGNORECASE).match
         names = [self.chosen] if self.chosen else self.others
-        return [name for name in names if fits(posixpath.basename(name))]
+        return (name for name in names if fits(posixpath.basename(name)))
+
+    def mark_read(self, name: str) -> None:
+        """Note that a file needs no mention among those that were not read."""
+        self._read.add(name)
+
+    def unread(self) -> Iterator[str]:
+        return (name for name in self.others if name not in self._read)
+
+    def finds(self, written: str, base: str) -> str:
+        """Return the audio file that `find` would, or else ""."""
+        with suppress(Unusable):
+            return name if is_audio(name := self.find(written, base)) else ""
+        return ""
 
     def find(self, written: str, base: str) -> str:
         """Return the file that a table in the subfolder `base` means, or raise Unusable."""
@@ -105,7 +124,7 @@ class Folder:
         wanted = f"/{_fold_name(name)}"
         last = posixpath.basename(wanted)
         found, own = [], _fold_name(self.root.name)
-        for each in self._by_stem.get(posixpath.splitext(last)[0] if is_audio(last) else last, ()):
+        for each in self.audio_by_stem[posixpath.splitext(last)[0] if is_audio(last) else last]:
             held = f"/{_fold_name(each)}"
             held = held if is_audio(last) else posixpath.splitext(held)[0]
             # spk2/1.wav is not our 1.wav, unless this folder is spk2.
@@ -115,12 +134,8 @@ class Folder:
         return [each for each in found if each.startswith(f"{base}/")] or found
 
     @cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
-        stems: dict[str, list[str]] = {}
-        for name in filter(is_audio, self.files):
-            stem = posixpath.splitext(posixpath.basename(name))[0]
-            stems.setdefault(_fold_name(stem), []).append(name)
-        return stems
+    def audio_by_stem(self) -> DiskGroups[str]:
+        return DiskGroups((stem_of(name), name) for name in self.audio())
 
     def path(self, name: str) -> Path:
         if name not in self.files:
@@ -138,18 +153,27 @@ class Folder:
         return data
 
     def lines(self, name: str) -> Iterator[tuple[str, str]]:
-        """Yield where each filled line is, and its text, with one line in memory at a time."""
+        """Yield where each filled line is, and its text. At its end, the file counts as read."""
+        for number, line in enumerate(self.raw_lines(name), 1):
+            if line.strip():
+                yield f"{name}, line {number}", line.rstrip("\r\n")
+        self.mark_read(name)
+
+    def first_lines(self, name: str, count: int) -> list[str]:
+        return [it.rstrip("\r\n") for it in islice(filter(str.strip, self.raw_lines(name)), count)]
+
+    def raw_lines(self, name: str) -> Iterator[str]:
+        """Yield every line with its ending, with one in memory at a time."""
         opener = gzip.open if name.endswith(".gz") else open
         try:
-            with opener(self.path(name), "rt", encoding="utf-8-sig") as file:
+            with opener(self.path(name), "rt", encoding="utf-8", newline="") as file:
                 for number, line in enumerate(iter(partial(file.readline, MAX_LINE), ""), 1):
                     if len(line) == MAX_LINE:
                         raise InputError(f"{name} has a line of over {MAX_LINE:,} characters.")
                     if "\0" in line:
                         raise InputError(f"{name}, line {number} holds a NUL. Save it as UTF-8.")
-                    if line.strip():
-                        # Files that were joined with `cat` keep their byte order marks.
-                        yield f"{name}, line {number}", line.rstrip("\n").lstrip("\ufeff")
+                    # Files that were joined with `cat` have several byte order marks.
+                    yield line.lstrip("\ufeff")
         except UnicodeError:
             raise InputError(f"{name} is not UTF-8 text. Save it again as UTF-8.") from None
         except (OSError, EOFError, zlib.error) as error:
@@ -158,6 +182,16 @@ class Folder:
 
 def is_audio(name: str) -> bool:
     return posixpath.splitext(name)[1].lower() in AUDIO_SUFFIXES
+
+
+def stem_of(name: str) -> str:
+    return _fold_name(posixpath.splitext(posixpath.basename(name))[0])
+
+
+def audio_stem(name: str) -> str:
+    """Return the stem of the audio that a file such as a.txt or a.wav.txt is named after."""
+    shorter = posixpath.splitext(name)[0]
+    return stem_of(shorter if is_audio(shorter) else name)
 
 
 def _fold_name(name: str) -> str:

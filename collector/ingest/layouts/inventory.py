@@ -1,93 +1,150 @@
-"""Turns rows into Items, and reports every row and audio file that does not become one.
+"""Turns rows into Items, and reports every row, file and column that does not become part of one.
 
 The rows are read twice, so that a later row can rule out an earlier one without all being kept in
 memory. The first pass also gathers one profile for each speaker from all of their rows.
 """
 
+import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 
-from collector.ingest.items import Item, Person, Problem
+from collector.ingest.items import Item, NotRead, Problem
+from collector.ingest.layouts import speaker_tables
+from collector.ingest.layouts.beside import TextBeside
 from collector.ingest.layouts.channels import LETTERS, Channels, channel_name
-from collector.ingest.layouts.folder import Folder, Unusable, is_audio
-from collector.ingest.layouts.rows import ANSWERS, SPLITS, LeftOut, Reader, Row, span_of, text_of
+from collector.ingest.layouts.folder import Folder, Unusable
+from collector.ingest.layouts.people import People
+from collector.ingest.layouts.rows import (
+    LeftOut,
+    Reader,
+    Row,
+    Span,
+    is_answer,
+    span_of,
+    split_in,
+    text_of,
+)
+from collector.ingest.scratch import DiskDict, DiskList, DiskSet
 
-_NO_ANSWER = {"", "-", "?", "n/a", "na", "nan", "none", "null", "unknown", "generalised"}
-_GENDERS = {
-    **dict.fromkeys(["f", "female", "woman", "female_feminine"], "female"),
-    **dict.fromkeys(["m", "male", "man", "male_masculine"], "male"),
-    **dict.fromkeys(["o", "other", "non-binary", "nonbinary", "intersex", "transgender"], "other"),
-    **dict.fromkeys(["u", "undisclosed", "do_not_wish_to_say", "prefer not to say"], ""),
-}
-_DECADES = {"teens": 1, "twenties": 2, "thirties": 3, "forties": 4, "fourties": 4, "fifties": 5}
-_DECADES |= {"sixties": 6, "seventies": 7, "eighties": 8, "nineties": 9}
-_YEARS = re.compile(r"(\d\d?)(?:\.\d+|s| ?years?)?(?: ?(?:-|\u2013|to) ?(\d\d))?")
-_PROFILE = ("gender", "age", *(column.key for column in ANSWERS))
-
-NAMED_STRAYS = 100
+NAMED_STRAYS, NAMED_PLACES = 100, 3
+CAPTION_KINDS = ("manual", "automatic")
+# Files that hold no transcript, so that nobody need hear that they were not read.
+_NO_TEXT = re.compile(
+    r"(readme|licen[cs]e|copying)(\.\w+)?|.*\.(jpe?g|png|gif|webp|bmp|svg|ico)|thumbs\.db|desktop\.ini",
+    re.IGNORECASE,
+)
 
 
 class Inventory:
     """A collection's Items and Problems. Making it is the first pass, iterating the second."""
 
     def __init__(self, folder: Folder, reader: Reader) -> None:
-        self._folder, self._reader, self._profiles = folder, reader, _Profiles()
-        self._strays = set(filter(is_audio, folder.files))
-        self._channels = Channels(folder)
-        self._in_parts: set[str] = set()
-        self._repeated: dict[int, bool] = {}  # Whether the rows that share a mark agree.
-        seen: dict[int, int] = {}
-        for row in reader():
+        self._folder, self._reader, self._beside = folder, reader, TextBeside(folder)
+        self._people, self._channels = People(), Channels(folder)
+        self._named, self._in_parts = DiskSet(), DiskSet()  # Audio files.
+        self._repeated = DiskDict[bool]()  # Whether the rows that share a mark agree.
+        self._of_speakers = DiskList[Problem]()  # What is wrong with the tables of speakers.
+        self._listed = DiskSet()  # The speakers in those tables.
+        for row in speaker_tables.rows(folder):
+            if isinstance(row, Problem):
+                self._of_speakers.append(row)
+            else:
+                self._people.add(row)
+                self._listed.add(row["speaker_id"])
+        seen = DiskDict[int]()
+        for each in self._rows():
             with suppress(Unusable):
-                if isinstance(row, LeftOut):
-                    self._strays.discard(folder.find(row.audio, row.base))
-                elif isinstance(row, Row):
-                    self._survey(row, seen)
+                if isinstance(each, LeftOut):
+                    self._named.add(folder.find(each.audio, each.base))
+                elif isinstance(each, Row):
+                    self._survey(each, seen)
 
-    def _survey(self, row: Row, seen: dict[int, int]) -> None:
+    def _rows(self) -> Iterator[Row | LeftOut | Problem]:
+        for row in self._beside.added_to(self._reader()):
+            if isinstance(row, Row) and "speaker_id" not in row.cells and self._listed:
+                row.cells["speaker_id"] = self._listed_in_path(row["file"])
+            yield row
+
+    def _listed_in_path(self, written: str) -> str:
+        """Return the one listed speaker whom a file, or a folder above it, is named after."""
+        parts = {it for it in posixpath.splitext(written)[0].split("/") if it in self._listed}
+        return parts.pop() if len(parts) == 1 else ""
+
+    def _survey(self, row: Row, seen: DiskDict[int]) -> None:
         """Note a row's file and profile, and whether it repeats or contradicts an earlier row."""
         name = self._folder.find(row["file"], row.base)
-        self._strays.discard(name)
-        span = span_of(row)
-        content = hash((name, span, text_of(row), row["speaker_id"], row["channel"]))
-        self._profiles.add(row)
+        self._named.add(name)
+        span, audio = span_of(row), row["id"] if row.embedded else name
+        content = hash((audio, span, text_of(row), row["speaker_id"], row["channel"]))
+        self._people.add(row)
         self._channels.add(row, name)
         if span:
             self._in_parts.add(name)
-        for mark in _unique_keys(row, name):
-            if mark in seen:
-                self._repeated[mark] = self._repeated.get(mark, True) and seen[mark] == content
-            seen[mark] = content
+        for mark in _unique_keys(row, name, span):
+            if (earlier := seen.get(mark)) is None:
+                seen[mark] = content
+            else:
+                self._repeated[mark] = self._repeated.get(mark, True) and earlier == content
 
     def __iter__(self) -> Iterator[Item | Problem]:
-        taken: set[int] = set()
-        for row in self._reader():
+        # Thousands of files can have the same note, so each note is given once, at the end.
+        notes = DiskDict[tuple[int, list[str]]]()
+        for found in self._findings():
+            if isinstance(found, NotRead):
+                count, places = notes.get(found.cause, (0, []))
+                notes[found.cause] = count + 1, [*places, found.where][:NAMED_PLACES]
+            else:
+                yield found
+            if isinstance(found, Problem):
+                self._folder.mark_read(found.where)  # If that is a file, it is now reported.
+        for cause, (count, places) in notes.items():
+            more = f" and {count - len(places):,} more" if count > len(places) else ""
+            yield NotRead(", ".join(places) + more, cause)
+
+    def _findings(self) -> Iterator[Item | Problem]:
+        taken, unlisted, has_list = DiskSet(), DiskDict[str](), bool(self._listed)
+        for row in self._rows():
             if isinstance(row, Row):
                 try:
                     yield self._item(row, taken)
                 except Unusable as fault:
                     yield Problem(row.where, str(fault))
+                yield from _unknown_values(row)
+                if has_list and row["speaker_id"] not in self._listed:
+                    unlisted.setdefault(row["speaker_id"], row.where)
             elif isinstance(row, Problem):
                 yield row
-        yield from self._profiles.problems()
-        for name, cause in sorted(self._folder.refused.items()):
-            yield Problem(name, f"it {cause}")
-        for name in sorted(self._strays)[:NAMED_STRAYS]:
-            yield Problem(name, "no usable row names this audio")
-        if (more := len(self._strays) - NAMED_STRAYS) > 0:
-            yield Problem(self._folder.root.name, f"no usable row names {more:,} more audio files")
+        yield from self._of_speakers
+        for where in islice(unlisted.values(), 1):
+            cause = f"its speaker is one of {len(unlisted):,} that no table of speakers lists"
+            yield Problem(where, cause)
+        yield from self._people.problems()
+        yield from self._files_left_over()
 
-    def _item(self, row: Row, taken: set[int]) -> Item:
+    def _files_left_over(self) -> Iterator[Problem]:
+        folder = self._folder
+        for name, cause in folder.refused.items():
+            yield Problem(name, f"it {cause}")
+        strays = (name for name in folder.audio() if name not in self._named)
+        for name in islice(strays, NAMED_STRAYS):
+            yield Problem(name, "no usable row names this audio")
+        if more := sum(1 for _name in strays):
+            yield Problem(folder.root.name, f"no usable row names {more:,} more audio files")
+        for name in folder.unread():
+            if not _NO_TEXT.fullmatch(posixpath.basename(name)):
+                suffix = posixpath.splitext(name)[1].lower()
+                yield NotRead(name, f"the whole {suffix} file" if suffix else "the whole file")
+
+    def _item(self, row: Row, taken: DiskSet) -> Item:
         name = self._folder.find(row["file"], row.base)
         span, (text, state) = span_of(row), text_of(row)
-        for mark, what in _unique_keys(row, name).items():
-            if mark in self._repeated:
-                if not self._repeated[mark]:
-                    raise Unusable(f"{what} is in several rows that disagree, so none is used")
-                if mark in taken:
-                    raise Unusable(f"{what} repeats an earlier row")
-                taken.add(mark)
+        for mark, what in _unique_keys(row, name, span).items():
+            if (do_agree := self._repeated.get(mark)) is False:
+                raise Unusable(f"{what} is in several rows that disagree, so none is used")
+            if do_agree and not taken.add(mark):
+                raise Unusable(f"{what} repeats an earlier row")
         if not span and name in self._in_parts:  # The first part's offset is often left out.
             row.cells["start"] = "0"
             span = span_of(row)
@@ -96,91 +153,37 @@ class Inventory:
         part += "" if channel is None else f"#{LETTERS[channel]}"
         item = Item(
             key=name + part if row.is_keyed_by_file else row["id"] or name + part,
-            path=self._folder.path(name),
+            path=self._folder.root / name,
+            embedded=row.embedded,
             span=span,
             channel=channel,
-            speaker=self._profiles.speaker_of(row),
+            speaker=self._people.speaker_of(row),
             text=text,
+            standard_text=row["transcript"] and row["standard_text"] or None,
             text_state=state,
-            language=row["language"] if _is_answer(row["language"]) else "",
-            split=SPLITS.get(row["split"].lower(), ""),
+            pieces=row.pieces,
+            turns=[[start, end, *label] for start, end, _text, *label in row.pieces if label],
+            language=row["language"] if is_answer(row["language"]) else "",
+            split=split_in(row["split"]),
             domain=row["domain"],
-            captions=row["captions"] if row["captions"] in ("manual", "automatic") else "",
+            captions=row["captions"] if row["captions"] in CAPTION_KINDS else "",
+            # Tables of videos and of calls both have a "channel".
+            video_channel=row["video_channel"]
+            or ("" if channel_name(row["channel"]) or not is_answer(row["channel"]) else row["channel"]),
         )
         return row.complete(item) if row.complete else item
 
 
-def _unique_keys(row: Row, name: str) -> dict[int, str]:
-    """Return what no two rows may share, as hashes since there can be a million rows.
-
-    Each hash maps to the words that name it in a Problem.
-    """
-    marks = {hash(row["id"]): f"the id {row['id']}"} if row["id"] else {}
-    return marks | {hash((name, span_of(row), channel_name(row["channel"]))): name}
-
-
-class _Profiles:
-    """Each speaker's profile, gathered from all of their rows."""
-
-    def __init__(self) -> None:
-        # For each speaker and question: each answer, and the first row that gave it.
-        self._answers: dict[str, dict[str, dict[str, str]]] = {}
-        self._unread: dict[tuple[str, str], str] = {}
-
-    def add(self, row: Row) -> None:
-        """Record the row's answers under its speaker."""
-        written = {key: row[key] for key in _PROFILE if key in row.cells} | row.answers
-        for key, text in written.items():
-            if not _is_answer(text):
-                continue
-            if not _is_answer(row["speaker_id"]):
-                self._unread.setdefault((key, "has no speaker to belong to"), row.where)
-            elif (value := _parse_answer(key, text)) is None:
-                wanted = "female, male or other" if key == "gender" else "within one decade"
-                self._unread.setdefault((key, f'"{text}" is not {wanted}'), row.where)
-            elif value:
-                given = self._answers.setdefault(row["speaker_id"], {}).setdefault(key, {})
-                if value.casefold() not in map(str.casefold, given):
-                    given[value] = row.where
-
-    def speaker_of(self, row: Row) -> Person | None:
-        """Return the row's speaker, with only the answers on which all their rows agree."""
-        key = row["speaker_id"]
-        if not _is_answer(key):
-            return None
-        answers = self._answers.get(key, {})
-        agreed = {
-            question: next(iter(given)) for question, given in answers.items() if len(given) == 1
-        }
-        return Person(key, agreed.pop("gender", "undisclosed"), agreed.pop("age", ""), agreed)
-
-    def problems(self) -> Iterator[Problem]:
-        """Yield the unreadable and conflicting answers, by row: a speaker's id can be a name."""
-        for (key, fault), where in self._unread.items():
-            yield Problem(where, f"the {key} {fault}, so it is left empty wherever that is so")
-        for answers in self._answers.values():
-            for key, given in answers.items():
-                if len(given) > 1:
-                    (first, there), (second, here), *_ = given.items()
-                    yield Problem(
-                        here,
-                        f'its speaker\'s {key} is "{second}" here but "{first}" in {there}, '
-                        "so their recordings come in with it left empty",
-                    )
+def _unique_keys(row: Row, name: str, span: Span | None) -> dict[str, str]:
+    """Return what no two rows may share, each with the words that name it in a Problem."""
+    marks = {f"id\0{row['id']}": f"the id {row['id']}"} if row["id"] else {}
+    if row.embedded:
+        return marks
+    return marks | {f"{name}\0{span}\0{channel_name(row['channel'])}": name}
 
 
-def _is_answer(written: str) -> bool:
-    return written.casefold() not in _NO_ANSWER
-
-
-def _parse_answer(key: str, text: str) -> str | None:
-    """Return the answer as it is stored, or None for a gender or an age that cannot be read."""
-    if key == "gender":
-        return _GENDERS.get(text.casefold())
-    if key != "age":
-        return text
-    decade = _DECADES.get(text.casefold())
-    if years := _YEARS.fullmatch(text.casefold()):
-        decades = {int(age) // 10 for age in years.groups() if age}
-        decade = decades.pop() if len(decades) == 1 else None
-    return None if decade is None else f"{decade * 10}-{decade * 10 + 9}"
+def _unknown_values(row: Row) -> Iterable[NotRead]:
+    if is_answer(row["split"]) and not split_in(row["split"]):
+        yield NotRead(row.where, "a split that is not train, dev or test")
+    if is_answer(row["captions"]) and row["captions"] not in CAPTION_KINDS:
+        yield NotRead(row.where, 'the column "captions", where it is not manual or automatic')

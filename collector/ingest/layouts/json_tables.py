@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from functools import lru_cache, partial
-from itertools import islice
+from functools import partial
 from typing import Any
 
 from collector.ingest.items import Problem
 from collector.ingest.layouts.folder import Folder
-from collector.ingest.layouts.rows import COLUMNS
+from collector.ingest.layouts.headings import Heading
+from collector.ingest.layouts.rows import COLUMNS, Row
 from qc.files import InputError
 from qc.files.sheets import MAX_BYTES, Positions, locate_columns, refuse_ambiguity
 from qc.files.text import decode
@@ -18,7 +18,7 @@ LocatedObject = tuple[str, dict[str, Any]]  # Where an object is, and the object
 
 def read_objects(folder: Folder, name: str) -> Iterator[LocatedObject | Problem]:
     """Return the file's objects, streamed if it is large or has one on each line."""
-    starts = [line.lstrip()[:1] for _where, line in islice(folder.lines(name), 2)]
+    starts = [line.lstrip()[:1] for line in folder.first_lines(name, 2)]
     is_large = folder.path(name).stat().st_size > MAX_BYTES
     if is_large or starts == ["{", "{"] or (starts[:1] != ["["] and not name.endswith(".json")):
         return read_lines(folder, name)
@@ -38,35 +38,56 @@ def read_lines(folder: Folder, name: str) -> Iterator[LocatedObject | Problem]:
                 yield Problem(where, f"it is not valid JSON: {getattr(error, 'msg', error)}")
 
 
-def cells_of(name: str, entry: Any) -> dict[str, Any]:
-    """Return an object's values by the keys of COLUMNS, or nothing if it names no audio.
+class Table:
+    """Turns the objects of one file into Rows. They need not all have the same keys."""
 
-    A nested {"speaker": {"id": ...}} counts as speaker_id.
-    """
+    def __init__(self, folder: Folder, name: str) -> None:
+        self._folder, self._name = folder, name
+        self._headings: dict[tuple[str, ...], tuple[Heading, Positions]] = {}
+
+    def rows(self, where: str, entry: dict[str, Any]) -> Iterator[Row | Problem]:
+        """Yield an object's Row or its Problem, after any notes on keys that are new."""
+        flat = _flattened(entry)
+        keys, values = tuple(flat), list(flat.values())
+        if keys not in self._headings:
+            positions = locate_columns(keys, COLUMNS) or {}
+            refuse_ambiguity(self._name, keys, COLUMNS, positions)
+            heading = Heading(self._folder, self._name, keys, positions)
+            if positions:
+                yield from (*(() if self._headings else heading.doubts()), *heading.unread())
+            self._headings[keys] = heading, positions
+        heading, positions = self._headings[keys]
+        known = {key: values[at[0]] for key, at in positions.items()}
+        if known.get("file") is None:
+            yield Problem(where, "it names no audio file")
+        elif odd := [key for key, value in known.items() if not isinstance(value, str | None)]:
+            yield Problem(where, f"its {odd[0]} is neither text nor a number")
+        else:
+            yield from heading.rows(where, [it if isinstance(it, str) else "" for it in values])
+
+
+def _flattened(entry: Any) -> dict[str, Any]:
+    """Return an object in which a nested {"speaker": {"id": ...}} is a speaker_id."""
     flat: dict[str, Any] = {}
     for key, value in entry.items() if isinstance(entry, dict) else ():
         if isinstance(value, dict) and key.lower() in ("audio", "speaker"):
             flat |= {f"{key}_{inner}": each for inner, each in value.items()}
         else:
             flat[key] = value
-    values = list(flat.values())
-    return {key: values[at[0]] for key, at in _positions(name, tuple(flat)).items()}
+    return flat
 
 
-@lru_cache(64)
-def _positions(name: str, keys: tuple[str, ...]) -> Positions:
-    positions = locate_columns(keys, COLUMNS) or {}
-    refuse_ambiguity(name, keys, COLUMNS, positions)
-    return positions
+def _names_audio(entry: Any) -> bool:
+    return bool(locate_columns(list(_flattened(entry)), COLUMNS))
 
 
 def _objects_in_document(name: str, whole: Any) -> Iterator[LocatedObject | Problem]:
     """Return the objects of a list, of a list within an object, or of a mapping by file or id."""
     if isinstance(whole, dict):
-        lists = [v for v in whole.values() if isinstance(v, list) and v and cells_of(name, v[0])]
+        lists = [v for v in whole.values() if isinstance(v, list) and v and _names_audio(v[0])]
         if len(lists) > 1:
             raise InputError(f"{name} has several lists of recordings. Give each its own file.")
-        if lists or cells_of(name, whole):
+        if lists or _names_audio(whole):
             whole = lists[0] if lists else [whole]
         else:  # Keyed by file or id.
             whole = [_keyed(key, value) for key, value in whole.items()]

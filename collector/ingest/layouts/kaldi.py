@@ -58,6 +58,8 @@ class _Directory:
         self._unread: list[Problem] = []
         for name in names:
             found, path = _DETAIL.fullmatch(name), posixpath.join(base, name)
+            if name in _DERIVED:
+                folder.mark_read(path)
             if not found or name in TABLES or name in _DERIVED:
                 continue
             key = _column_of(found[2])

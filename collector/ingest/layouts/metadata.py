@@ -1,34 +1,41 @@
-"""Reads audio that is described by sheets or JSON, such as a NeMo manifest."""
+"""Reads audio that is described by tables: sheets with or without a header, or JSON."""
 
 import posixpath
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
-from itertools import islice
-from typing import Any
+from itertools import chain, islice
 
 from collector.ingest.items import Problem
-from collector.ingest.layouts import json_tables
-from collector.ingest.layouts.folder import Folder
+from collector.ingest.layouts import headerless, json_tables, speaker_tables
+from collector.ingest.layouts.folder import Folder, audio_stem
+from collector.ingest.layouts.headings import WORKBOOKS, Heading, sheet_rows
 from collector.ingest.layouts.rows import COLUMNS, LeftOut, Reader, Row, split_in
-from collector.ingest.profiles import normalise_name
 from qc.files import InputError, sheets
-from qc.files.sheets import Positions, locate_columns
 
 JSON = ("*.json", "*.jsonl", "*.ndjson", "*.manifest", "*.jsonl.gz")
 TABLES = ("*.csv", "*.tsv", "*.xlsx", "*.xls", "*.ods", "metadata.txt", *JSON)
+_JSON_SUFFIXES = tuple(pattern[1:] for pattern in JSON)
+NAMED_UNFIT = 20  # The others are counted among the files that were not read.
 
 
 def reader(folder: Folder) -> Reader:
-    readers, unfit = {}, []
-    for name in [folder.chosen] if folder.chosen else folder.named(*TABLES):
+    # Those with a header, those of a known corpus, and those that only look like a table.
+    headed, known, guessed = (dict[str, Reader]() for _ in range(3))
+    unfit: list[Problem] = []
+    for name in tables(folder):
         try:
-            readers[name] = _table_reader(folder, name)
+            is_delimited = not name.lower().endswith((*WORKBOOKS, *_JSON_SUFFIXES))
+            if is_delimited and (form := headerless.form_of(folder, name)):
+                rank = known if form.is_known else guessed
+                rank[name] = partial(headerless.rows, folder, name, form)
+            else:
+                headed[name] = _headed_reader(folder, name)
         except InputError as error:
-            unfit.append(Problem(name, str(error)))
-    if not readers:
+            unfit = [*unfit, Problem(name, str(error))][:NAMED_UNFIT]
+    if not (readers := headed or known or guessed):
         cause = unfit[0].cause if unfit else f"{folder.root} holds no sheet or manifest."
         raise InputError(cause + ("" if folder.chosen else " For audio alone: --layout audio."))
-    if len(readers) > 1 and not _are_parts(list(readers)):
+    if len(readers) > 1 and readers is not known and not _are_parts(list(readers)):
         raise InputError(
             f"Several files could describe the audio ({', '.join(list(readers)[:5])}). "
             "Give the path of the right one."
@@ -37,9 +44,11 @@ def reader(folder: Folder) -> Reader:
     def rows() -> Iterator[Row | LeftOut | Problem]:
         yield from unfit
         for name, table in readers.items():
+            folder.mark_read(name)
+            split = split_in(name)
             for row in table():
                 if isinstance(row, Row):
-                    row.cells["split"] = row["split"] or split_in(name)
+                    row.cells["split"] = row["split"] or split
                     row.is_keyed_by_file = True
                     if row["id"] and len(readers) > 1:  # Each table may count from 1.
                         row.cells["id"] = f"{name}:{row['id']}"
@@ -48,15 +57,25 @@ def reader(folder: Folder) -> Reader:
     return rows
 
 
-def json_row(name: str, where: str, entry: dict[str, Any]) -> Row | Problem:
-    """Turn a JSON object into a Row, or into a Problem if it cannot be one."""
-    cells = {k: v for k, v in json_tables.cells_of(name, entry).items() if v is not None}
-    if "file" not in cells:
-        return Problem(where, "it names no audio file")
-    for key, value in cells.items():
-        if not isinstance(value, str):
-            return Problem(where, f"its {key} is neither text nor a number")
-    return Row(where, posixpath.dirname(name), cells)
+def tables(folder: Folder) -> Iterator[str]:
+    """Yield the names of the files that may be tables of recordings."""
+    if folder.chosen:
+        yield folder.chosen
+        return
+    texts = (name for name in folder.named("*.txt") if _lists_audio(folder, name))
+    for name in chain(folder.named(*TABLES), texts):
+        if not speaker_tables.is_table(folder, name):
+            yield name
+
+
+def _lists_audio(folder: Folder, name: str) -> bool:
+    """Return whether a .txt file is a table, and not one recording's text or a note."""
+    if posixpath.basename(name).lower() == "metadata.txt" or folder.audio_by_stem[audio_stem(name)]:
+        return False
+    try:
+        return bool(headerless.form_of(folder, name))
+    except InputError as error:  # Any other fault makes it a file that was not read.
+        return isinstance(error, headerless.Ambiguous)
 
 
 def _are_parts(names: list[str]) -> bool:
@@ -65,61 +84,28 @@ def _are_parts(names: list[str]) -> bool:
     return len(places) == len(names) and ("", "") not in places
 
 
-def _table_reader(folder: Folder, name: str) -> Reader:
-    if name.lower().endswith(tuple(pattern[1:] for pattern in JSON)):
+def _headed_reader(folder: Folder, name: str) -> Reader:
+    if name.lower().endswith(_JSON_SUFFIXES):
         first = islice(_json_rows(folder, name), sheets.HEADER_WITHIN)
         if not any(isinstance(row, Row) for row in first):
             raise InputError(f'{name} needs an object with a "file" for each recording.')
         return partial(_json_rows, folder, name)
-    found = sheets.read_sheet(name, folder.data(name), COLUMNS)
-    if not found:
+    if not any(sheet_rows(folder, name, COLUMNS)):
         raise InputError(f"{name} has no rows below its header.")
-    return partial(_sheet_rows, folder, name, found)
+    return partial(_sheet_rows, folder, name)
 
 
-def _sheet_rows(folder: Folder, name: str, found: list[sheets.Row]) -> Iterator[Row | Problem]:
-    header, positions = found[0].header, found[0].positions
-    asked, unread = _other_columns(folder, header, positions)
-    yield from _missing_column_problems(name, unread, positions)
-    for row in found:
+def _sheet_rows(folder: Folder, name: str) -> Iterator[Row | Problem]:
+    heading = None
+    for row in sheet_rows(folder, name, COLUMNS):
+        if heading is None:
+            heading = Heading(folder, name, row.header, row.positions)
+            yield from (*heading.doubts(), *heading.unread())
         where = f"{name}, line {row.line}"
-        if row.problem:
-            yield Problem(where, row.problem)
-        else:
-            answers = {header[i]: row.cells[i].strip() for i in asked if i < len(row.cells)}
-            yield Row(where, posixpath.dirname(name), {key: row[key] for key in positions}, answers)
+        yield from [Problem(where, row.problem)] if row.problem else heading.rows(where, row.cells)
 
 
 def _json_rows(folder: Folder, name: str) -> Iterator[Row | Problem]:
-    asked_in: dict[tuple[str, ...], list[str]] = {}
+    table = json_tables.Table(folder, name)
     for found in json_tables.read_objects(folder, name):
-        row = found if isinstance(found, Problem) else json_row(name, *found)
-        if isinstance(row, Row) and not isinstance(found, Problem):
-            entry = {key: value for key, value in found[1].items() if isinstance(value, str)}
-            if (keys := tuple(entry)) not in asked_in:
-                asked, unread = _other_columns(folder, keys, locate_columns(keys, COLUMNS) or {})
-                if not asked_in:
-                    yield from _missing_column_problems(name, unread, row.cells)
-                asked_in[keys] = [keys[i] for i in asked]
-            row.answers = {key: entry[key].strip() for key in asked_in[keys]}
-        yield row
-
-
-def _other_columns(
-    folder: Folder, header: Sequence[str], positions: Positions
-) -> tuple[list[int], list[str]]:
-    """Sort the unknown columns into the campaign's questions (by index) and the rest (by name)."""
-    known = {index for found in positions.values() for index in found}
-    others = {i: cell.strip() for i, cell in enumerate(header) if i not in known and cell.strip()}
-    asked = [i for i, cell in others.items() if normalise_name(cell) in folder.asked]
-    return asked, [cell for i, cell in others.items() if i not in asked]
-
-
-def _missing_column_problems(
-    name: str, unread: list[str], read: Collection[str]
-) -> Iterator[Problem]:
-    """Report a missing text or speaker column, which may be there under an unknown header."""
-    for key in ("transcript", "speaker_id"):
-        if unread and key not in read:
-            headers = ", ".join(f'"{header}"' for header in unread[:10])
-            yield Problem(name, f'no column is headed "{key}". If one of {headers} is, rename it')
+        yield from [found] if isinstance(found, Problem) else table.rows(*found)

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
-from collector.ingest.items import Item, Problem
+from collector.campaigns.language_names import known_code
+from collector.ingest.items import Embedded, Item, Problem
 from collector.ingest.layouts.folder import Unusable
 from qc.files.sheets import Column
 
@@ -14,6 +16,8 @@ _STATES = {"": "imported", "verified": "imported", "imported": "imported", "none
 _STATES |= {"machine draft": "machine draft", "captions": "captions", "read": "imported"}
 _CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+\.?\d*(?:e[-+]?\d)?\d?|\.\d+)(?: ?s)?", re.I)
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_NO_ANSWER = {"", "-", "?", "n/a", "na", "nan", "none", "null", "unknown", "generalised"}
+_LANGUAGE_FOLDER = re.compile(r"[a-z]+|[a-z]{2,3}[_-][a-z]{2}", re.IGNORECASE)
 Span = tuple[float, float | None]
 
 _IDS = "id utt_id utterance_id utt segment_id clip_id audio_id file_id recording_id"
@@ -32,8 +36,10 @@ ANSWERS = (
     _column("year_of_study", "speaker_year_of_study"),
     _column("accent", "accents speaker_accent"),
     _column("dialect", "variant speaker_dialect"),
-    *map(_column, ["district", "region", "country", "education", "occupation"]),
+    _column("education", "qualification"),
+    *map(_column, ["district", "region", "country", "occupation"]),
 )
+PROFILE = ("gender", "age", *(column.key for column in ANSWERS))
 # The headers and JSON keys that people use. Of two that are both there, the earlier wins.
 COLUMNS = (
     _column(
@@ -45,9 +51,16 @@ COLUMNS = (
     _column("id", _IDS),
     _column(
         "transcript",
-        "transcription text sentence raw_text raw_transcription normalized_text wrd words",
+        "verbatim verbatim_text verbatim_transcript raw_transcription transcription text sentence "
+        "raw_text text_original original_text normalized_text wrd words",
         "transcript transcription text sentence",
         prose=True,
+    ),
+    _column(
+        "standard_text",
+        "standard standard_spelling normalized normalised normalized_text normalised_text "
+        "text_normalized text_normalised normalized_transcript normalised_transcript "
+        "normalized_transcription normalised_transcription transcription",
     ),
     _column("text_state"),
     _column(
@@ -62,6 +75,7 @@ COLUMNS = (
     _column("language", "language_code lang locale"),
     _column("captions", "caption_kind"),
     _column("channel", "audio_channel channel_number channel_index side"),
+    _column("video_channel", "channel_name channel_title youtube_channel uploader"),
     _column("start", "offset start_s start_time start_sec start_seconds start_time_s begin"),
     _column("end", "end_s end_time end_sec end_seconds end_time_s stop"),
     _column("duration", "duration_s duration_sec duration_seconds"),
@@ -79,6 +93,8 @@ class Row:
     cells: dict[str, str]  # By the keys of COLUMNS.
     answers: dict[str, str] = field(default_factory=dict)
     is_keyed_by_file: bool = False  # Where ids are only a table's own row numbers.
+    pieces: list[list[Any]] = field(default_factory=list)  # As an Item's.
+    embedded: Embedded | None = None  # Then its file is the table that holds the audio.
     complete: Callable[[Item], Item] | None = None  # Work that is too slow to do twice.
 
     def __getitem__(self, key: str) -> str:
@@ -103,6 +119,17 @@ def split_in(name: str) -> str:
     return found.pop() if len(found) == 1 else ""
 
 
+def language_in(name: str) -> str:
+    """Return the one language that a path's folders name, such as hindi/ or hi_in/, or ""."""
+    folders = filter(_LANGUAGE_FOLDER.fullmatch, name.split("/")[:-1])
+    found = set(filter(None, map(known_code, folders)))
+    return found.pop() if len(found) == 1 else ""
+
+
+def is_answer(written: str) -> bool:
+    return written.casefold() not in _NO_ANSWER
+
+
 def text_of(row: Row) -> tuple[str | None, str]:
     """Return the row's transcript, or None if it has none, and the state of that text."""
     state = row["text_state"].lower().replace("_", " ")
@@ -110,8 +137,8 @@ def text_of(row: Row) -> tuple[str | None, str]:
         raise Unusable(f'its text_state "{state}" is not known')
     if _UNSTORABLE.search("".join([*row.cells.values(), *row.answers.values()])):
         raise Unusable("it holds a NUL or a broken character")
-    has_text = state != "none" and (row["transcript"] or state)
-    return row.cells.get("transcript", "") if has_text else None, _STATES[state]
+    text = row["transcript"] or row["standard_text"]
+    return text if state != "none" and (text or state) else None, _STATES[state]
 
 
 def span_of(row: Row) -> Span | None:

@@ -1,0 +1,153 @@
+"""Reads tables with no header, as OpenSLR, FLEURS, MLS, LibriSpeech and LJSpeech ship them.
+
+The columns are told from the file's name and its first lines. Where those leave a doubt, the
+table is refused.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from statistics import mode
+
+from collector.ingest.items import NotRead, Problem
+from collector.ingest.layouts.folder import Folder
+from collector.ingest.layouts.rows import COLUMNS, Row, language_in
+from qc.files import InputError, delimited
+from qc.files.delimited import Record
+from qc.files.sheets import HEADER_WITHIN, locate_columns
+
+SPACE = " "
+SEPARATORS = ("\t", "|", ",", ";", SPACE)
+ONE_TEXT, TWO_TEXTS = ("file", "transcript"), ("file", "transcript", "standard_text")
+FLEURS = ("", "file", "transcript", "standard_text", "", "", "gender")
+# These corpora begin an utterance's id with its speaker's.
+_READER = re.compile(r"(\d+)[-_](\d+)[-_]\d+(_\d+)?")  # Then the chapter or the book.
+_VOLUNTEER = re.compile(r"([a-z]+_\d+)_\d+")
+_GENDER = re.compile(r"(?<![a-z])(fe)?male(?![a-z])")
+_WORD = re.compile(r"[^\s\d.,;:!?\"'()।-]+")
+
+
+class Ambiguous(InputError):
+    """A table lists audio, but nothing says what its other columns are."""
+
+
+@dataclass(frozen=True)
+class Form:
+    """How to read one table."""
+
+    separator: str
+    keys: tuple[str, ...]  # Of COLUMNS, or "" for a column that is not read.
+    speaker: re.Pattern[str] | None = None  # Finds the speaker in an utterance's id.
+    is_known: bool = True  # False if it is no corpus's own, and was told from its lines alone.
+
+
+def form_of(folder: Folder, name: str) -> Form | None:
+    """Return how to read a table, or None if it has a header or lists no audio.
+
+    Raises Ambiguous, or another InputError.
+    """
+    lines = folder.first_lines(name, HEADER_WITHIN)
+    for separator in SEPARATORS:
+        records = [cells for _line, cells, _problem in _records(lines, separator) if cells[1:]]
+        for place, cells in enumerate(records):
+            named = cells[: 1 if separator == SPACE else 2]
+            if any(audio := [folder.finds(it, posixpath.dirname(name)) for it in named]):
+                return _form(folder, name, separator, records[place:], audio)
+            if separator != SPACE and len(locate_columns(cells, COLUMNS) or ()) > 1:
+                return None
+    return None
+
+
+def rows(folder: Folder, name: str, form: Form) -> Iterator[Row | Problem]:
+    base, width, about = posixpath.dirname(name), len(form.keys), {}
+    if form.keys == FLEURS:
+        about["language"] = language_in(f"{folder.root.name}/{name}")
+    elif form.speaker is _VOLUNTEER and (gender := _GENDER.search(f"{folder.root.name}/{name}")):
+        about["gender"] = gender[0]
+    if unread := [str(place) for place, key in enumerate(form.keys, 1) if not key]:
+        yield NotRead(name, f"the column(s) {', '.join(unread)}")
+    for line, cells, problem in _records(folder.raw_lines(name), form.separator):
+        where = f"{name}, line {line}"
+        if form.separator in ",;" and form.keys[-1] == "transcript" and len(cells) > width:
+            cells = [*cells[: width - 1], f"{form.separator} ".join(cells[width - 1 :])]
+        if problem or len(cells) > width:
+            yield Problem(where, problem or f"it has {len(cells)} cells, but others have {width}")
+        elif cells:
+            row = Row(where, base, {k: it for k, it in zip(form.keys, cells, strict=False) if k})
+            if form.speaker and (found := form.speaker.fullmatch(_stem(row["file"]))):
+                row.cells["speaker_id"] = found[1]
+            row.cells |= about
+            yield row
+
+
+def _records(lines: Iterable[str], separator: str) -> Iterator[Record]:
+    """Yield each line's cells, without the empty ones at its end."""
+    if separator in ",;":
+        found = delimited.records(lines, separator)
+    else:  # These corpora leave quotes as they were printed.
+        found = ((n, _split(line, separator), None) for n, line in enumerate(lines, 1))
+    for number, written, problem in found:
+        cells = [cell.strip() for cell in written]
+        while cells and not cells[-1]:
+            cells.pop()
+        yield number, cells, problem
+
+
+def _split(line: str, separator: str) -> list[str]:
+    if separator == SPACE:
+        return line.split(None, 1)
+    cells = [delimited.unquoted(cell.strip(), line[0] == '"') for cell in line.split(separator)]
+    # Some of OpenSLR's tables have two tabs after the id.
+    return cells[::2] if separator == "\t" and cells[1:2] == [""] and len(cells) == 3 else cells
+
+
+def _form(
+    folder: Folder, name: str, separator: str, sample: list[list[str]], audio: list[str]
+) -> Form | None:
+    """Tell the columns from a sample of rows. `audio` has the files that the first row names."""
+    own, first = posixpath.basename(name).lower(), sample[0]
+    width = (min if separator in ",;" else mode)([len(cells) for cells in sample])
+    if width == len(FLEURS) and audio[-1] and first[-1].lower() in ("male", "female", "other"):
+        return Form(separator, FLEURS)
+    if fnmatch(own, "line_index*") and (width, bool(audio[0])) in ((2, True), (3, False)):
+        return Form(separator, ("", *ONE_TEXT)[-width:], _VOLUNTEER)
+    if audio[0]:
+        reader = _READER.fullmatch(_stem(first[0]))
+        in_tree = reader and f"/{reader[1]}/{reader[2]}/" in f"/{audio[0]}"
+        if fnmatch(own, "utt_spk_text*") and width == 3:
+            return Form(separator, ("file", "speaker_id", "transcript"))
+        if fnmatch(own, "*.trans.t??") or (own == "transcripts.txt" and in_tree):
+            return Form(separator, TWO_TEXTS[:width], _READER)
+        is_table = separator != SPACE or _most_name_audio(folder, name, sample)
+        if width == 2 and is_table and any(map(_is_sentence, (it[1] for it in sample))):
+            return Form(separator, ONE_TEXT, is_known=False)
+        if width == 3 and _are_two_texts(sample):
+            return Form(separator, TWO_TEXTS, is_known=False)
+    if separator == SPACE:
+        return None
+    raise Ambiguous(
+        f"{name} has no header, and its {width} columns could be text, a speaker or something else: "
+        f'{separator.join(first)[:80]}. Add a first line that names them, such as "file", '
+        '"speaker" and "text".'
+    )
+
+
+def _most_name_audio(folder: Folder, name: str, sample: list[list[str]]) -> bool:
+    base = posixpath.dirname(name)
+    return sum(bool(folder.finds(cells[0], base)) for cells in sample) * 2 > len(sample)
+
+
+def _is_sentence(text: str) -> bool:
+    return sum(not re.search(r"[\d/]", word) for word in text.split()) > 1
+
+
+def _are_two_texts(sample: list[list[str]]) -> bool:
+    """Return whether the second and third cells mostly hold the same words."""
+    pairs = [[set(_WORD.findall(it.casefold())) for it in cells[1:3]] for cells in sample if cells[2:]]
+    return sum(len(one & other) * 4 > len(one | other) for one, other in pairs) * 2 > len(pairs)
+
+
+def _stem(written: str) -> str:
+    return posixpath.splitext(posixpath.basename(written))[0]
