@@ -2,13 +2,14 @@
 
 import json
 import os
+import sqlite3
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 from rich.console import Console
@@ -18,12 +19,11 @@ from collector.cli.database import campaign_named, open_database, start_django
 from collector.cli.terminal import echo, printable
 from collector.core.parallel import in_processes
 from collector.core.refusals import Refusal
-from collector.ingest.items import Item, Problem
 from qc.files import InputError
 from qc.weights import ModelUnavailable
 
 if TYPE_CHECKING:
-    from collector.ingest.plan import Summary, Task
+    from collector.ingest.plan import Summary, Tasks
     from collector.recordings.models import Source
 
 UNMATCHED_SHOWN = 20
@@ -63,8 +63,8 @@ def command(
 ) -> None:
     """Bring an earlier collection into a campaign, with its speakers and transcripts.
 
-    PATH is a folder of audio with or without a sheet, a Kaldi data directory, a Common Voice
-    release, a NeMo manifest or a Batao release. Run it again to resume.
+    PATH is a folder of audio with tables or with text beside it, Parquet shards, a Kaldi data
+    directory, or a Common Voice or Batao release. Run it again to resume.
     """
     open_database()
     from collector.ingest import layouts, plan, sources
@@ -72,13 +72,7 @@ def command(
     campaign, summary = campaign_named(slug), plan.Summary()
     try:
         layout, read = layouts.read(path, layout, campaign.questions)
-        items: list[Item] = []
-        for each in read:
-            if isinstance(each, Problem):
-                summary.problems.append(each)
-            else:
-                items.append(replace(each, domain=domain) if domain and not each.domain else each)
-        items = plan.with_languages(campaign, items, language, summary)
+        items = plan.gather(campaign, read, language, domain, summary)
         is_owned = not not_owned and all(item.is_owned for item in items)
         given = sources.SourceDetails(path, licence, basis, name, is_owned)
         source = sources.source_for(campaign, given, items)
@@ -90,12 +84,15 @@ def command(
         raise click.ClickException(printable(error)) from error
     except OSError as error:
         raise click.ClickException(printable(f"{error} {RESUME}")) from error
+    except sqlite3.OperationalError as error:
+        message = f"A temporary file failed: {error}. Set TMPDIR to a folder with room. {RESUME}"
+        raise click.ClickException(message) from error
     except BrokenExecutor as error:
         message = f"The workers could not start, perhaps for memory: lower --jobs. {RESUME}"
         raise click.ClickException(message) from error
     if as_json:
         about = {"source": source.name, "layout": layout, "dry_run": dry_run}
-        click.echo(json.dumps(about | asdict(summary) | {"seconds": round(summary.seconds, 3)}))
+        _print_json(about | vars(summary) | {"seconds": round(summary.seconds, 3)})
     else:
         for line in _summary_lines(source, layout, summary, dry_run):
             echo(line)
@@ -104,7 +101,7 @@ def command(
 
 
 def _take_in(
-    source: "Source", tasks: "list[Task]", summary: "Summary", jobs: int, dry_run: bool
+    source: "Source", tasks: "Tasks", summary: "Summary", jobs: int, dry_run: bool
 ) -> None:
     """Check the tasks' audio on several processes, and add it. A dry run only counts it."""
     from collector.core.storage import files
@@ -132,6 +129,18 @@ def _take_in(
         bulk.commit_in_batches(source, chain.from_iterable(shown), summary)
 
 
+def _print_json(summary: dict[str, Any]) -> None:
+    """Print one object. Its lists can be as long as the collection, so they are streamed."""
+    lists = {key: summary.pop(key) for key in ("problems", "not_read")}
+    click.echo(json.dumps(summary)[:-1], nl=False)
+    for key, problems in lists.items():
+        click.echo(f', "{key}": [', nl=False)
+        for place, problem in enumerate(problems):
+            click.echo(", " * bool(place) + json.dumps(asdict(problem)), nl=False)
+        click.echo("]", nl=False)
+    click.echo("}")
+
+
 def _summary_lines(
     source: "Source", layout: str, summary: "Summary", dry_run: bool
 ) -> Iterator[str]:
@@ -141,6 +150,8 @@ def _summary_lines(
 
     for problem in summary.problems:
         yield f"{problem.where}: {problem.cause}"
+    for note in summary.not_read:
+        yield f"Not read, in {note.where}: {note.cause}"
     yield f'Source "{source.name}", layout {layout}, licence {source.licence}.'
     ours = source.campaign.current_consent().release_licence
     if ours and not licences.same(ours, source.licence):

@@ -42,7 +42,7 @@ class Item:
     pieces: list[list[Any]] = field(default_factory=list)  # [start_s, end_s, text, label?]
     words: list[list[Any]] = field(default_factory=list)  # Captions' [start_s, end_s, word]
     turns: list[list[Any]] = field(default_factory=list)  # [start_s, end_s, label]
-    language: str = ""  # As the collection writes it, until `plan.with_languages` makes it a code.
+    language: str = ""  # As the collection writes it, until `plan.gather` makes it a code.
     split: str = ""
     domain: str = ""
     captions: str = ""  # "manual" or "automatic".

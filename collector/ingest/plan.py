@@ -1,9 +1,13 @@
-"""Sorts a collection's items into those to take in and those to pass over. Writes nothing."""
+"""Sorts a collection's items into those to take in and those to pass over. Writes nothing.
 
-from collections import Counter, defaultdict
+What grows with the collection is kept in temporary files.
+"""
+
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from functools import cache
+from itertools import islice
 from uuid import UUID
 
 from collector.campaigns import languages
@@ -11,7 +15,9 @@ from collector.campaigns.models import Campaign
 from collector.core.refusals import Refusal
 from collector.core.storage import files
 from collector.ingest import identity, originals, profiles
-from collector.ingest.items import Item, Problem
+from collector.ingest.items import Item, NotRead, Problem
+from collector.ingest.layouts.parquet import Loader
+from collector.ingest.scratch import DiskDict, DiskGroups, DiskList, DiskSet
 from collector.privacy import erasure_marks
 from collector.recordings.models import Recording, Source
 from collector.transcripts.held_out import SHARES
@@ -38,86 +44,104 @@ class Summary:
     erased: int = 0  # Deleted or withdrawn since an earlier run.
     in_two_splits: int = 0  # Speakers.
     unmatched: dict[str, int] = field(default_factory=dict)  # How many speakers have each.
-    problems: list[Problem] = field(default_factory=list)
+    problems: DiskList[Problem] = field(default_factory=DiskList)
+    not_read: DiskList[Problem] = field(default_factory=DiskList)
 
 
-def with_languages(
-    campaign: Campaign, items: list[Item], named: str, summary: Summary
-) -> list[Item]:
-    """Give each item the code of the language that is `named` for all, or else of its own.
+class Tasks(DiskList[Task]):
+    """The tasks of an import. Audio that lies inside a table is read as its task comes up."""
 
-    Those in a language that the campaign does not have are left out.
+    def __iter__(self) -> Iterator[Task]:
+        loader = Loader()
+        for task in super().__iter__():
+            yield [[(uuid, loader.loaded(item)) for uuid, item in each] for each in task]
+
+
+def gather(
+    campaign: Campaign,
+    found: Iterable[Item | Problem],
+    language: str,
+    domain: str,
+    summary: Summary,
+) -> DiskList[Item]:
+    """Return the items, each with its language's code, and put the problems in the summary.
+
+    `language` is named for all, and `domain` for those with none. Items in a language that the
+    campaign does not have are left out.
     """
-    codes = {}
-    for written, count in Counter(named or item.language for item in items).items():
+
+    @cache
+    def code_of(written: str) -> str | Refusal:
         try:
-            codes[written] = languages.chosen(campaign, written, "Use --language.").code
+            return languages.chosen(campaign, written, "Use --language.").code
         except Refusal as refusal:
-            if named or not written:
+            if language or not written:
                 raise
-            advice = "Add it to the campaign, or name one for all with --language"
-            summary.problems.append(Problem(f"{count:,} recording(s)", f"{refusal} {advice}"))
-    return [
-        replace(item, language=codes[written])
-        for item in items
-        if (written := named or item.language) in codes
-    ]
+            return refusal
+
+    items, left_out = DiskList[Item](), Counter[str]()
+    for each in found:
+        if isinstance(each, Problem):
+            (summary.not_read if isinstance(each, NotRead) else summary.problems).append(each)
+        elif isinstance(code := code_of(language or each.language), Refusal):
+            left_out[str(code)] += 1
+        else:
+            items.append(replace(each, language=code, domain=each.domain or domain))
+    advice = "Add it to the campaign, or name one for all with --language"
+    for refusal, count in left_out.items():
+        summary.problems.append(Problem(f"{count:,} recording(s)", f"{refusal} {advice}"))
+    return items
 
 
-def make_tasks(source: Source, items: list[Item], summary: Summary) -> list[Task]:
+def make_tasks(source: Source, items: DiskList[Item], summary: Summary) -> Tasks:
     """Group the new items into tasks for the workers, and count the rest in the summary."""
     summary.found = len(items)
-    wanted = list(
-        _new_items(source, _one_split_each(list(_distinct(items, summary)), summary), summary)
-    )
-    people = {item.speaker.key: item.speaker for _, item in reversed(wanted) if item.speaker}
-    summary.speakers = len(people)
-    matches = (
-        profiles.match_answers(source.campaign.questions, it.answers) for it in people.values()
-    )
-    summary.unmatched = dict(Counter(what for it in matches for what in it.unmatched).most_common())
-    return list(_group_into_tasks(wanted))
+    by_file, people, unmatched = DiskGroups[PlannedItem](), DiskSet(), Counter[str]()
+    distinct = _distinct(_one_split_each(items, summary), summary)
+    for uuid, item in _new_items(source, distinct, summary):
+        by_file.add(f"{item.path}\0{item.embedded and item.embedded.row}", (uuid, item))
+        if item.speaker and people.add(item.speaker.key):
+            matched = profiles.match_answers(source.campaign.questions, item.speaker.answers)
+            unmatched.update(matched.unmatched)
+    summary.speakers, summary.unmatched = len(people), dict(unmatched.most_common())
+    return Tasks(_group_into_tasks(by_file))
 
 
-def _distinct(items: list[Item], summary: Summary) -> Iterator[Item]:
-    seen = set()
+def _distinct(items: Iterable[Item], summary: Summary) -> Iterator[Item]:
+    seen = DiskSet()
     for item in items:
-        if item.key in seen:
-            summary.problems.append(Problem(item.key, "An earlier item has the same id."))
-        else:
-            seen.add(item.key)
+        if seen.add(item.key):
             yield item
+        else:
+            summary.problems.append(Problem(item.key, "An earlier item has the same id."))
 
 
-def _one_split_each(items: list[Item], summary: Summary) -> list[Item]:
+def _one_split_each(items: DiskList[Item], summary: Summary) -> Iterator[Item]:
     """Give each speaker one split. As in releases, a voice in two can only be trained on."""
-    given = defaultdict(set)
+    splits, in_two = DiskDict[str](), DiskSet()
     for item in items:
-        if item.speaker and item.split in SHARES:
-            given[item.speaker.key].add(item.split)
-    summary.in_two_splits = sum(len(splits) > 1 for splits in given.values())
-    split_of = {key: min(splits) if len(splits) == 1 else "train" for key, splits in given.items()}
-    return [
-        replace(item, split=split)
-        if item.speaker and (split := split_of.get(item.speaker.key, "")) != item.split
-        else item
-        for item in items
-    ]
+        key = item.speaker.key if item.speaker and item.split in SHARES else None
+        if key is not None and splits.setdefault(key, item.split) != item.split:
+            splits[key] = "train"
+            in_two.add(key)
+    summary.in_two_splits = len(in_two)
+    for item in items:
+        split = splits.get(item.speaker.key, "") if item.speaker else item.split
+        yield item if split == item.split else replace(item, split=split)
 
 
-def _new_items(source: Source, items: list[Item], summary: Summary) -> Iterator[PlannedItem]:
+def _new_items(source: Source, items: Iterator[Item], summary: Summary) -> Iterator[PlannedItem]:
     """Yield the items that are neither here already nor erased, and count the others."""
     with files.storage_access():  # These outlive a restore of a backup from before the import.
         marks = set(erasure_marks.in_storage())
-    for start in range(0, len(items), PAGE):
-        page = {identity.recording_id(source, item): item for item in items[start : start + PAGE]}
+    while page := {identity.recording_id(source, item): item for item in islice(items, PAGE)}:
         speaker_ids = {uuid: identity.speaker_id(source, item) for uuid, item in page.items()}
         sizes = dict(Recording.objects.filter(uuid__in=page).values_list("uuid", "size"))
         erased = identity.erased_ids([*page, *speaker_ids.values()])
         withdrawn = identity.withdrawn_since_release([item.key for item in page.values()])
         for uuid, item in page.items():
             ids = {erasure_marks.TAKE: uuid, erasure_marks.SPEAKER: speaker_ids[uuid]}
-            if uuid in sizes and originals.is_whole(item) and _size(item.path) != sizes[uuid]:
+            if uuid in sizes and originals.is_whole(item) and _size(item) != sizes[uuid]:
                 cause = "Another file was taken in under this id, and it stays."
                 summary.problems.append(Problem(item.key, cause))
             elif uuid in sizes:
@@ -131,16 +155,13 @@ def _new_items(source: Source, items: list[Item], summary: Summary) -> Iterator[
                 yield uuid, item
 
 
-def _group_into_tasks(wanted: Iterable[PlannedItem]) -> Iterator[Task]:
+def _group_into_tasks(by_file: Iterable[list[PlannedItem]]) -> Iterator[Task]:
     """Group items into tasks, keeping a file's items together so that it is decoded once."""
-    by_file: dict[Path, list[PlannedItem]] = defaultdict(list)
-    for each in wanted:
-        by_file[each[1].path].append(each)
     task: Task = []
     size = 0
-    for path, items in by_file.items():
+    for items in by_file:
         task.append(items)
-        size += _size(path)
+        size += _size(items[0][1])
         if len(task) == FILES_A_TASK or size >= BYTES_A_TASK:
             yield task
             task, size = [], 0
@@ -148,8 +169,8 @@ def _group_into_tasks(wanted: Iterable[PlannedItem]) -> Iterator[Task]:
         yield task
 
 
-def _size(path: Path) -> int:
+def _size(item: Item) -> int:
     try:
-        return path.stat().st_size
+        return item.embedded.size if item.embedded else item.path.stat().st_size
     except OSError:  # Reading it will name the cause.
         return 0

@@ -16,6 +16,8 @@ from collector.core.storage import files
 from collector.corpus import licences
 from collector.ingest import identity, intake, originals
 from collector.ingest.items import Item
+from collector.ingest.layouts.parquet import Loader
+from collector.ingest.scratch import DiskList
 from collector.recordings.models import Recording, Source
 from collector.releases import recalls
 from qc.audio.decode import Refused
@@ -39,7 +41,7 @@ class SourceDetails:
     is_owned: bool = True
 
 
-def source_for(campaign: Campaign, given: SourceDetails, items: list[Item]) -> Source:
+def source_for(campaign: Campaign, given: SourceDetails, items: DiskList[Item]) -> Source:
     """Return the source that an earlier run made for this collection, or a new, unsaved one.
 
     Refuse one that was removed, or that was taken in under another licence.
@@ -47,7 +49,9 @@ def source_for(campaign: Campaign, given: SourceDetails, items: list[Item]) -> S
     wanted = _new_source(campaign, given)
     known = list(campaign.sources.filter(key__startswith=PREFIX).order_by("pk"))
     same = [it for it in known if it.key == wanted.key or (given.name and it.name == wanted.name)]
-    sample = items[:SAMPLE] + items[:: len(items) // SAMPLE + 1]
+    count = len(items)
+    places = {*range(min(SAMPLE, count)), *range(0, count, count // SAMPLE + 1)}
+    sample = [items[place] for place in sorted(places)]
     earlier = next(iter(same), None) or next(
         (it for it in known if _has_same_audio(it, sample, given)), None
     )
@@ -123,7 +127,8 @@ def _has_same_audio(source: Source, sample: list[Item], given: SourceDetails) ->
         return not given.name and bool(identity.erased_ids(items))
     # A span costs a whole file's decoding, so one has to do.
     tried = [uuid for uuid in kept if originals.is_whole(items[uuid])] or list(kept)[:1]
-    return sum(kept[uuid] in _hashes(items[uuid]) for uuid in tried) * 2 > len(tried)
+    load = Loader().loaded
+    return sum(kept[uuid] in _hashes(load(items[uuid])) for uuid in tried) * 2 > len(tried)
 
 
 def _hashes(item: Item) -> Iterator[str]:

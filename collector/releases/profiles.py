@@ -48,12 +48,15 @@ def generalised(profiles: Mapping[int, Profile], wanted: list[str]) -> dict[int,
 
 
 def _age_band(speaker: Speaker, on: date) -> str:
-    """Return the speaker's decade of age on a date.
+    """Return the band that an import gave, or else the speaker's decade of age on a date.
 
     Pass the day of joining: a band that changed between two releases would date a birthday.
     """
-    if speaker.birth_year is None:
+    if speaker.birth_year is not None:
+        age = on.year - speaker.birth_year - (on.month < (speaker.birth_month or 1))
+    elif speaker.age_band.isdecimal():
+        age = int(speaker.age_band)
+    else:
         return speaker.age_band or UNKNOWN
-    age = on.year - speaker.birth_year - (on.month < (speaker.birth_month or 1))
     decade = age // 10 * 10
     return f"{decade}-{decade + 9}"

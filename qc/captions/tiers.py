@@ -20,8 +20,8 @@ _KINDS = {
     "ortho ort verbatim text tx speech ipu default",
     WORDS: "word wrd token",
     OTHER: "phone phoneme phonetic phon ipa mau kan syllable tone stress pitch prosody translation "
-    "translated ft fte gloss ge gl mb morph morpheme ps pos ref comment note nt noise event gesture "
-    "gaze emotion language silence normalized normalised standard",
+    "translated ft fte gloss ge gl mb morph morpheme ps pos ref comment note nt noise event "
+    "gesture gaze emotion language silence normalized normalised standard",
 }
 _KIND_OF = {word: kind for kind, words in _KINDS.items() for word in words.split()}
 _NAME_PART = re.compile(r"([^\s_@.:()-]+)")

@@ -139,7 +139,10 @@ def _stm_line(where: str, line: str) -> _Said | Problem | None:
     if not text or text.lower() == STM_IGNORED or found["speaker"].lower() in _NOBODY:
         return None
     try:
-        start_s, end_s = span_of(Row(where, "", {key: found[key] for key in ("start", "end")})) or (0, 0)
+        start_s, end_s = span_of(Row(where, "", {key: found[key] for key in ("start", "end")})) or (
+            0,
+            0,
+        )
     except Unusable as fault:
         return Problem(where, str(fault))
     genders = {"female", "male"} & set((found["labels"] or "").lower().split(","))

@@ -56,7 +56,9 @@ def tables(folder: Folder) -> list[str]:
 
 
 def _is_table(folder: Folder, name: str) -> bool:
-    return name.lower().endswith(".tsv") and any(map(_header, folder.first_lines(name, HEADER_WITHIN)))
+    return name.lower().endswith(".tsv") and any(
+        map(_header, folder.first_lines(name, HEADER_WITHIN))
+    )
 
 
 def _header(line: str) -> list[str]:

@@ -145,7 +145,9 @@ def _is_sentence(text: str) -> bool:
 
 def _are_two_texts(sample: list[list[str]]) -> bool:
     """Return whether the second and third cells mostly hold the same words."""
-    pairs = [[set(_WORD.findall(it.casefold())) for it in cells[1:3]] for cells in sample if cells[2:]]
+    pairs = [
+        [set(_WORD.findall(it.casefold())) for it in cells[1:3]] for cells in sample if cells[2:]
+    ]
     return sum(len(one & other) * 4 > len(one | other) for one, other in pairs) * 2 > len(pairs)
 
 

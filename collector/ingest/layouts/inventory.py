@@ -159,7 +159,7 @@ class Inventory:
             channel=channel,
             speaker=self._people.speaker_of(row),
             text=text,
-            standard_text=row["transcript"] and row["standard_text"] or None,
+            standard_text=(row["transcript"] and row["standard_text"]) or None,
             text_state=state,
             pieces=row.pieces,
             turns=[[start, end, *label] for start, end, _text, *label in row.pieces if label],
@@ -169,7 +169,11 @@ class Inventory:
             captions=row["captions"] if row["captions"] in CAPTION_KINDS else "",
             # Tables of videos and of calls both have a "channel".
             video_channel=row["video_channel"]
-            or ("" if channel_name(row["channel"]) or not is_answer(row["channel"]) else row["channel"]),
+            or (
+                ""
+                if channel_name(row["channel"]) or not is_answer(row["channel"])
+                else row["channel"]
+            ),
         )
         return row.complete(item) if row.complete else item
 

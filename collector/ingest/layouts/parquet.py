@@ -114,7 +114,10 @@ def _rows(folder: Folder, name: str) -> Iterator[Row | Problem]:
             yield from (*heading.doubts(), *heading.unread())
         for row in heading.rows(where, list(cells.values())):
             if isinstance(row, Row):
-                row.cells |= {"split": row["split"] or split, "language": row["language"] or language}
+                row.cells |= {
+                    "split": row["split"] or split,
+                    "language": row["language"] or language,
+                }
                 row.is_keyed_by_file = not embedded
                 if embedded:
                     # Names repeat and rows move between shards, so only the bytes tell a recording.
@@ -150,7 +153,9 @@ def _opened(path: Path) -> Iterator[Any]:
         raise InputError(f"{path.name} is not a whole Parquet file: {error}") from None
 
 
-def _read(shard: Any, group: int, columns: Collection[str] | None = None) -> Iterator[dict[str, Any]]:
+def _read(
+    shard: Any, group: int, columns: Collection[str] | None = None
+) -> Iterator[dict[str, Any]]:
     for batch in shard.iter_batches(BATCH, [group], columns, use_threads=False):
         yield from batch.to_pylist()
 

@@ -35,7 +35,7 @@ Record = tuple[str, tuple[str, ...], list[str]]  # Where it is, its header and i
 
 def rows(folder: Folder) -> Iterator[Row | Problem]:
     """Yield the rows of all the folder's tables of speakers."""
-    for name in folder.others:
+    for name in folder.unread():
         if name != folder.chosen and is_table(folder, name):
             yield from _rows(folder, name)
 
@@ -71,7 +71,9 @@ def _describes_speakers(folder: Folder, name: str, first: Record, is_named_so: b
         return False
     if file := (locate_columns(header, COLUMNS) or {}).get("file"):
         is_another = file != positions["speaker_id"] and file[0] < len(cells)
-        if not is_named_so or (is_another and folder.finds(cells[file[0]], posixpath.dirname(name))):
+        if not is_named_so or (
+            is_another and folder.finds(cells[file[0]], posixpath.dirname(name))
+        ):
             return False
     return len(positions) > 1 or bool(Heading(folder, name, header, positions).asked)
 
@@ -87,8 +89,16 @@ def _records(folder: Folder, name: str) -> Iterator[Record | Problem]:
                 yield found
             else:
                 where, entry = found
-                yield where, tuple(entry), [it if isinstance(it, str) else "" for it in entry.values()]
+                yield (
+                    where,
+                    tuple(entry),
+                    [it if isinstance(it, str) else "" for it in entry.values()],
+                )
     else:
         for row in sheet_rows(folder, name, (*_COLUMNS, _NAME)):
             where = f"{name}, line {row.line}"
-            yield Problem(where, row.problem) if row.problem else (where, tuple(row.header), row.cells)
+            yield (
+                Problem(where, row.problem)
+                if row.problem
+                else (where, tuple(row.header), row.cells)
+            )
