@@ -12,7 +12,7 @@ from fnmatch import fnmatch
 from statistics import mode
 
 from collector.ingest.items import NotRead, Problem
-from collector.ingest.layouts.folder import Folder
+from collector.ingest.layouts.folder import Folder, is_audio
 from collector.ingest.layouts.rows import COLUMNS, Row, language_in
 from qc.files import InputError, delimited
 from qc.files.delimited import Record
@@ -22,6 +22,7 @@ SPACE = " "
 SEPARATORS = ("\t", "|", ",", ";", SPACE)
 ONE_TEXT, TWO_TEXTS = ("file", "transcript"), ("file", "transcript", "standard_text")
 FLEURS = ("", "file", "transcript", "standard_text", "", "", "gender")
+_FLEURS_GENDERS = ("male", "female", "other")
 # These corpora begin an utterance's id with its speaker's.
 _READER = re.compile(r"(\d+)[-_](\d+)[-_]\d+(_\d+)?")  # Then the chapter or the book.
 _VOLUNTEER = re.compile(r"([a-z]+_\d+)_\d+")
@@ -48,16 +49,21 @@ def form_of(folder: Folder, name: str) -> Form | None:
 
     Raises Ambiguous, or another InputError.
     """
-    lines = folder.first_lines(name, HEADER_WITHIN)
+    lines, base = folder.first_lines(name, HEADER_WITHIN), posixpath.dirname(name)
     for separator in SEPARATORS:
-        records = [cells for _line, cells, _problem in _records(lines, separator) if cells[1:]]
-        for place, cells in enumerate(records):
+        sample = _sample(lines, separator)
+        for place, cells in enumerate(sample):
             named = cells[: 1 if separator == SPACE else 2]
-            if any(audio := [folder.finds(it, posixpath.dirname(name)) for it in named]):
-                return _form(folder, name, separator, records[place:], audio)
+            if any(audio := [folder.finds(it, base) for it in named]):
+                sample = sample[place:]
+                return _known(name, separator, sample, audio) or _guessed(
+                    folder, name, separator, sample
+                )
             if separator != SPACE and len(locate_columns(cells, COLUMNS) or ()) > 1:
                 return None
-    return None
+    # OpenSLR ships its audio in parts, each with the table of all of them.
+    sample = _sample(lines, "\t")
+    return _known(name, "\t", sample, ["", ""]) if sample else None
 
 
 def rows(folder: Folder, name: str, form: Form) -> Iterator[Row | Problem]:
@@ -103,40 +109,50 @@ def _split(line: str, separator: str) -> list[str]:
     return cells[::2] if separator == "\t" and cells[1:2] == [""] and len(cells) == 3 else cells
 
 
-def _form(
-    folder: Folder, name: str, separator: str, sample: list[list[str]], audio: list[str]
-) -> Form | None:
-    """Tell the columns from a sample of rows. `audio` has the files that the first row names."""
-    own, first = posixpath.basename(name).lower(), sample[0]
-    width = (min if separator in ",;" else mode)([len(cells) for cells in sample])
-    if width == len(FLEURS) and audio[-1] and first[-1].lower() in ("male", "female", "other"):
+def _sample(lines: list[str], separator: str) -> list[list[str]]:
+    return [cells for _line, cells, _problem in _records(lines, separator) if cells[1:]]
+
+
+def _width(sample: list[list[str]], separator: str) -> int:
+    widths = [len(cells) for cells in sample]
+    return min(widths) if separator in ",;" else mode(widths)  # Text can hold those two.
+
+
+def _known(name: str, separator: str, sample: list[list[str]], audio: list[str]) -> Form | None:
+    """Return the form of a corpus's own table. `audio` has the files that its first cells name."""
+    own, first, width = posixpath.basename(name).lower(), sample[0], _width(sample, separator)
+    if width == len(FLEURS) and is_audio(first[1]) and first[-1].lower() in _FLEURS_GENDERS:
         return Form(separator, FLEURS)
-    if fnmatch(own, "line_index*") and (width, bool(audio[0])) in ((2, True), (3, False)):
-        return Form(separator, ("", *ONE_TEXT)[-width:], _VOLUNTEER)
-    if audio[0]:
-        reader = _READER.fullmatch(_stem(first[0]))
-        in_tree = reader and f"/{reader[1]}/{reader[2]}/" in f"/{audio[0]}"
-        if fnmatch(own, "utt_spk_text*") and width == 3:
-            return Form(separator, ("file", "speaker_id", "transcript"))
-        if fnmatch(own, "*.trans.t??") or (own == "transcripts.txt" and in_tree):
-            return Form(separator, TWO_TEXTS[:width], _READER)
-        is_table = separator != SPACE or _most_name_audio(folder, name, sample)
-        if width == 2 and is_table and any(map(_is_sentence, (it[1] for it in sample))):
-            return Form(separator, ONE_TEXT, is_known=False)
-        if width == 3 and _are_two_texts(sample):
-            return Form(separator, TWO_TEXTS, is_known=False)
-    if separator == SPACE:
-        return None
+    if fnmatch(own, "line_index*") and width > 2 and audio[-1]:  # First, the sentence's id.
+        return Form(separator, ("", *ONE_TEXT), _VOLUNTEER)
+    if fnmatch(own, "line_index*") and width == 2:
+        return Form(separator, ONE_TEXT, _VOLUNTEER)
+    if fnmatch(own, "utt_spk_text*") and width == 3:
+        return Form(separator, ("file", "speaker_id", "transcript"))
+    reader = _READER.fullmatch(_stem(first[0]))
+    is_in_tree = reader and f"/{reader[1]}/{reader[2]}/" in f"/{audio[0]}"
+    if fnmatch(own, "*.trans.t??") or (own == "transcripts.txt" and is_in_tree):
+        return Form(separator, TWO_TEXTS[:width], _READER)
+    return None
+
+
+def _guessed(folder: Folder, name: str, separator: str, sample: list[list[str]]) -> Form | None:
+    """Return the form of a table of audio with one or two texts."""
+    width, base = _width(sample, separator), posixpath.dirname(name)
+    found = sum(bool(folder.finds(cells[0], base)) for cells in sample)
+    has_sentences = found and any(_is_sentence(cells[1]) for cells in sample)
+    if separator == SPACE:  # Any note has lines of several words.
+        is_table = has_sentences and found * 2 > len(sample)
+        return Form(separator, ONE_TEXT, is_known=False) if is_table else None
+    if width == 2 and has_sentences:
+        return Form(separator, ONE_TEXT, is_known=False)
+    if width == 3 and found and _are_two_texts(sample):
+        return Form(separator, TWO_TEXTS, is_known=False)
     raise Ambiguous(
-        f"{name} has no header, and its {width} columns could be text, a speaker or something else: "
-        f'{separator.join(first)[:80]}. Add a first line that names them, such as "file", '
-        '"speaker" and "text".'
+        f"{name} has no header, and its {width} columns could be text, speakers or more "
+        f"({separator.join(sample[0])[:80]}). Add a first line that names them, "
+        'such as "file", "speaker" and "text".'
     )
-
-
-def _most_name_audio(folder: Folder, name: str, sample: list[list[str]]) -> bool:
-    base = posixpath.dirname(name)
-    return sum(bool(folder.finds(cells[0], base)) for cells in sample) * 2 > len(sample)
 
 
 def _is_sentence(text: str) -> bool:

@@ -24,7 +24,7 @@ from qc.files import InputError
 from qc.files.sheets import locate_columns, refuse_ambiguity
 
 BATCH, BUFFER_BYTES = 8, 1 << 20
-# Beside embedded audio, ids may be a sentence's, and times are of the recording that it was cut from.
+# Beside embedded audio, an id may be a sentence's, and times are those of a longer recording.
 _PLACES = ("file", "id", "start", "end", "duration")
 _BESIDE_AUDIO = [it for it in COLUMNS if it.key.removesuffix("_ms") not in _PLACES]
 

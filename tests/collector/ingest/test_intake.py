@@ -1,18 +1,15 @@
 """Imported audio becomes rows once, passes the fast check, and stays clear of pay."""
 
 import io
-import json
 from decimal import Decimal
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 from collector.campaigns import capacity
 from collector.campaigns.models import Speaker
 from collector.checks import rule_changes
 from collector.checks.models import Draft
-from collector.cli.main import main
 from collector.console.progress import progress_of
 from collector.core.refusals import Gone, Refusal
 from collector.core.storage import store
@@ -56,20 +53,6 @@ def folder(tmp_path):
 @pytest.fixture
 def source(campaign):
     return campaign.sources.create(name="Earlier", licence="CC0-1.0", key="earlier")
-
-
-@pytest.fixture
-def ingest(campaign, monkeypatch):
-    monkeypatch.setattr("collector.cli.ingest.open_database", lambda: None)
-
-    def run(path, *options, fails=False):
-        fixed = ["--campaign", campaign.slug, "--licence", "CC0-1.0", "--jobs", "1"]
-        arguments = ["ingest", str(path), *fixed, *options]
-        result = CliRunner().invoke(main, arguments, catch_exceptions=False)
-        assert bool(result.exit_code) == fails, result.output
-        return json.loads(result.stdout) if "--json" in options else result.output
-
-    return run
 
 
 def flags(recording):

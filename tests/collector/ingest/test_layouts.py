@@ -6,25 +6,10 @@ import os
 import pytest
 
 from collector.ingest import layouts
-from collector.ingest.items import Item, Person
+from collector.ingest.items import Person
 from qc.files import InputError
 
-VILLAGE = [{"key": "village", "label": "Your village", "choices": []}]
 CV = "client_id\tpath\tsentence\tage\tgender\n"
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(contents, chosen=""):
-        for name, text in contents.items():
-            (path := tmp_path / "corpus" / name).parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text)
-        layout, found = layouts.read(tmp_path / "corpus" / chosen, questions=VILLAGE)
-        found = list(found)
-        items = [each for each in found if isinstance(each, Item)]
-        return layout, items, " | ".join(each.cause for each in found if each not in items)
-
-    return read
 
 
 @pytest.mark.parametrize(
@@ -47,7 +32,8 @@ def read(tmp_path):
 )
 def test_a_table_gives_text_and_only_the_profile_that_was_asked_for(read, name, table):
     _, [item], problems = read({"a.wav": "", name: table})
-    assert (item.path.name, item.text, problems) == ("a.wav", "hi there", "")
+    assert (item.path.name, item.text) == ("a.wav", "hi there")
+    assert problems == ('the column(s) "Phone"' if "Phone" in table else "")
     assert (item.speaker.key, item.speaker.gender) == ("007", "female")
     assert list(item.speaker.answers.values()) == ["Pali"]
 

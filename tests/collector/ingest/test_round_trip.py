@@ -75,7 +75,7 @@ def contents(campaign, folder):
 
 
 @pytest.mark.parametrize(
-    "layout", ["wav", "huggingface", "kaldi", "nemo", "lhotse", "commonvoice", "sstt"]
+    "layout", ["wav", "huggingface", "parquet", "kaldi", "nemo", "lhotse", "commonvoice", "sstt"]
 )
 @pytest.mark.long
 def test_a_release_comes_back_whole(campaign, speakers, tmp_path, layout):
