@@ -86,8 +86,9 @@ class Release(models.Model):
         """A warning about recordings that had no finished deep check at freezing, or ""."""
         if not self.unheard:
             return ""
+        when = "this draft was made" if self.is_draft else "this release was frozen"
         return (
-            f"When this release was frozen, the deep checks of {self.unheard:,} of its recordings "
+            f"When {when}, the deep checks of {self.unheard:,} of its recordings "
             "had not run or finished. They may hold another language or a second voice."
         )
 
