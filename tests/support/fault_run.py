@@ -218,7 +218,7 @@ class FaultRun:
             "slow and deep jobs left": self.sql(left)[:5],
             "not deep-checked exactly once": sum(commits[pk] != 1 for (pk,) in takes),
             "speakers whose pay still waits for checks": self.sql(waiting)[0][0],
-            "deadlocks": self.stack.postgres.log.count("deadlock detected"),
+            "workers that deadlocked": self.worker.log_path.read_text().count("deadlock detected"),
         }
 
     def findings(self):
