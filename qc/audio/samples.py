@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from qc.audio import wav
+from qc.audio import spool, wav
 
 RATE = wav.RATE
 FULL_SCALE = 32_768
@@ -38,4 +38,5 @@ class Clip:
         """Return a copy of one span, with its speech in its own time."""
         spans = ((max(a, start_s) - start_s, min(b, end_s) - start_s) for a, b in self.speech)
         samples = self.samples[round(start_s * RATE) : round(end_s * RATE)].copy()
+        spool.release(self.samples)
         return Clip(samples, [(a, b) for a, b in spans if a < b])

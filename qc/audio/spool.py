@@ -10,14 +10,14 @@ import tempfile
 from collections.abc import Iterable, Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
-from qc.audio.samples import RATE, Samples
-from qc.audio.wav import HEADER_BYTES, SAMPLE_BYTES, wav_header
+from qc.audio.wav import HEADER_BYTES, RATE, SAMPLE_BYTES, wav_header
 
 IN_MEMORY = 640 * RATE  # samples: more than the longest take, by default
 
 
-def gather(parts: Iterable[bytes | memoryview]) -> Samples:
+def gather(parts: Iterable[bytes | memoryview]) -> NDArray[np.int16]:
     """Join 16-bit samples into one array: in memory if they are few, and else on the disk."""
     pcm, rest = bytearray(), iter(parts)
     for part in rest:
@@ -35,7 +35,7 @@ def gather(parts: Iterable[bytes | memoryview]) -> Samples:
     return np.ndarray(len(mapping) // SAMPLE_BYTES, np.int16, mapping)
 
 
-def release(samples: Samples) -> None:
+def release(samples: NDArray[np.int16]) -> None:
     """Give back the memory that reading spooled samples took. They can still be read."""
     owner = samples.base
     while isinstance(owner, np.ndarray):
@@ -44,7 +44,7 @@ def release(samples: Samples) -> None:
         owner.madvise(mmap.MADV_DONTNEED)
 
 
-def blocks(samples: Samples, size: int = IN_MEMORY) -> Iterator[Samples]:
+def blocks(samples: NDArray[np.int16], size: int = IN_MEMORY) -> Iterator[NDArray[np.int16]]:
     """Yield the samples `size` at a time, with only one block in memory."""
     for start in range(0, len(samples), size):
         yield samples[start : start + size]
@@ -54,7 +54,7 @@ def blocks(samples: Samples, size: int = IN_MEMORY) -> Iterator[Samples]:
 class WavFile(io.RawIOBase):
     """Samples that are read as a mono WAV file, without being copied into one."""
 
-    def __init__(self, samples: Samples, rate: int = RATE) -> None:
+    def __init__(self, samples: NDArray[np.int16], rate: int = RATE) -> None:
         self._samples = np.ascontiguousarray(samples, "<i2")
         self._header, self._position = wav_header(len(samples), rate), 0
         self.size = HEADER_BYTES + samples.nbytes

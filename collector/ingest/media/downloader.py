@@ -21,6 +21,10 @@ OPTIONS = {
     "extract_flat": "in_playlist",
     "playlistend": MAX_LISTED,
     "noplaylist": True,  # A video's address means that video, even if it names a playlist too.
+    # Many sites are asked for captions only with these. A look-up still writes nothing.
+    "writesubtitles": True,
+    "writeautomaticsub": True,
+    "extractor_args": {"youtube": {"skip": ["translated_subs"]}},  # Slow to list, and never used.
     "default_search": "error",
     "format": "ba*/b*",
     "check_formats": False,  # That would fetch audio.
