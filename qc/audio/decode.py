@@ -118,7 +118,10 @@ def open_audio(file: BinaryIO, max_bytes: int | None) -> Iterator[InputContainer
             if not container.streams.audio:
                 raise Refused("unreadable", "The file has no sound track.")
             if container.streams.audio[0].codec_context is None:
-                raise Refused("unreadable", "The sound is in an unknown encoding.")
+                # Older telephone corpora are shortened µ-law, which FFmpeg lacks.
+                is_sphere = container.format.name == "nistsphere"
+                advice = " Convert it to WAV with sph2pipe." if is_sphere else ""
+                raise Refused("unreadable", f"The sound is in an unknown encoding.{advice}")
             yield container
     finally:
         if reader.failure:

@@ -149,3 +149,13 @@ def telephone_band(samples):
     """Nothing at all outside 300 to 3,400 Hz: steeper than any real line."""
     spectrum, hertz = np.fft.rfft(samples), np.fft.rfftfreq(len(samples), 1 / RATE)
     return to_samples(np.fft.irfft(spectrum * ((hertz >= 300) & (hertz <= 3_400)), len(samples)))
+
+
+def sphere(samples, rate=RATE, coding="pcm", data=None, width=2):
+    """A NIST SPHERE file of big-endian samples, shaped (samples, channels), or of other `data`."""
+    fields = {"sample_count": len(samples), "channel_count": samples.shape[1], "sample_rate": rate}
+    lines = [f"{name} -i {value}" for name, value in (fields | {"sample_n_bytes": width}).items()]
+    lines += [f"sample_coding -s{len(coding)} {coding}"]
+    lines += ["sample_byte_format -s2 10" if width == 2 else "sample_byte_format -s1 1"]
+    header = "\n".join(["NIST_1A", "   1024", *lines, "end_head", ""]).ljust(1024)
+    return header.encode() + (data or samples.astype(">i2").tobytes())

@@ -73,7 +73,7 @@ class Sound:
         """Take a program's input: a file for the first of a pipe, and the pipe for the others."""
         if len(inputs) > 1:
             raise Unusable(f"it joins {inputs[0]} and {inputs[1]}")
-        is_piped = not inputs or inputs[0] in _PIPED_IN
+        is_piped = not any(inputs) or inputs[0] in _PIPED_IN
         if is_piped and not self.file:
             raise Unusable("it names no audio file")
         if self.file and not is_piped:

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -103,6 +104,20 @@ def test_goes_on_past_any_error_but_fails_in_the_end(monkeypatch):
     assert result.exit_code == 1
     assert "Cannot check the file: MemoryError" in result.stdout
     assert "2 checked, 1 flagged" in result.stdout
+
+
+def test_a_file_that_kills_the_decoder_is_named_and_stops_no_other(monkeypatch):
+    def crashing(file, rules):
+        if file == TAKES[0]:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return analyse(file, rules)
+
+    monkeypatch.setattr("collector.cli.check_reports.analyse", crashing)
+    result = check(*TAKES[:2], "--json")
+    bad, good = map(json.loads, result.stdout.splitlines())
+    assert (result.exit_code, bad["file"], bad["failed"]) == (1, str(TAKES[0]), True)
+    assert "killed the process" in bad["error"]
+    assert good["voiced_s"] > 0
 
 
 def test_an_empty_folder_is_an_error():

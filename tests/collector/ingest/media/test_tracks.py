@@ -1,8 +1,10 @@
 """The info dicts here have the shapes that yt-dlp's YouTube extractor gives them."""
 
 import pytest
+from yt_dlp.extractor.peertube import PeerTubeIE
 
 from collector.ingest.media import tracks
+from collector.ingest.media.downloader import Downloader
 from collector.ingest.media.outcomes import Failed, Live, Skipped
 
 
@@ -106,3 +108,16 @@ def test_a_live_stream_is_passed_over(status):
     tracks.refuse_live({"live_status": "was_live"})
     with pytest.raises(Live):
         tracks.refuse_live({"live_status": status})
+
+
+def test_a_site_that_lists_captions_only_when_asked_is_asked(monkeypatch, tmp_path):
+    answers = {
+        "": {"name": "A talk", "files": [{"fileUrl": "https://127.0.0.1/talk.mp4"}]},
+        "captions": {"data": [{"language": {"id": "bn"}, "captionPath": "/talk.vtt"}]},
+    }
+    monkeypatch.setattr(PeerTubeIE, "_call_api", lambda _, _host, _id, path, **__: answers[path])
+    monkeypatch.chdir(tmp_path)
+    with Downloader(int, 0) as downloader:
+        video = downloader.look_up(f"peertube:127.0.0.1:{'a' * 22}")
+    assert tracks.caption_track(video, "bn").info["url"] == "https://127.0.0.1/talk.vtt"
+    assert not any(tmp_path.glob("*.vtt"))
