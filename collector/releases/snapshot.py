@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
 
 from collector.corpus import allowlist, texts
 from collector.recordings.models import Recording, public_id
@@ -49,8 +50,6 @@ class Snapshot:
             read = sentence_splits.readings_in(release, {m.voice_id: m.split for m in self.members})
             sides = sentence_splits.new_sides(release.campaign, read)
             self._held_out |= {key for key, is_held_out in sides.items() if is_held_out}
-        spelt = release.items.filter(content__standard_texts__0__isnull=False)
-        self.has_standard_text = spelt.exists()  # Known beforehand, as it decides tables' columns.
         self.with_standard_text = 0  # Clips.
         self.clips_in: Counter[str] = Counter()
         self.speakers_in_extra: set[str] = set()
@@ -58,6 +57,11 @@ class Snapshot:
         self.texts: Counter[tuple[str, str]] = Counter()
         self.recordings: Counter[tuple[str, bool]] = Counter()  # By owner, and if audio went out.
         self.undivided = 0  # Recordings with no known speaker and no turns.
+
+    @cached_property
+    def has_standard_text(self) -> bool:
+        """Whether any recording has one, for a layout that must know before its first row."""
+        return self.release.items.filter(content__standard_texts__0__isnull=False).exists()
 
     def clips(self, tables: Tables) -> Iterator[Clip]:
         """Yield the clips that have audio.

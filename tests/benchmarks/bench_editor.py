@@ -72,6 +72,12 @@ def drawn(page, count):
     return times[-1]
 
 
+def cpu_ms(tools):
+    """The CPU time of the page's main thread so far, which other work hardly changes."""
+    metrics = tools.send("Performance.getMetrics")["metrics"]
+    return 1000 * next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+
 targets, long = Targets(), talk(*[LINE] * SEGMENTS, each_s=2.4)
 if os.environ.get("STANDARD_TEXT"):
     long["standard_text"] = "\n".join([LINE.upper()] * SEGMENTS)
@@ -84,9 +90,12 @@ with tempfile.TemporaryDirectory() as folder, Server(folder) as server, sync_pla
     page.goto(f"/console/demo/transcripts/{hour}/")
     took = drawn(page, 1)
     targets.expect(took <= 1500, f"{SEGMENTS:,} segments open in {took:.0f} ms, first time (1,500)")
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable", {"timeDomain": "threadTicks"})
     page.keyboard.type(" and then a boy throws a red ball far across the park" * 2, delay=60)
     lag = statistics.quantiles(page.evaluate("lags"), n=20)[-1]
     targets.expect(lag <= 50, f"key to screen: p95 {lag:.0f} ms (50)")
+    print(f"       the page's CPU for a key: {cpu_ms(tools) / len(page.evaluate('lags')):.1f} ms")
     snap(page, "editor-hour")
     click = long["click_s"] * 1000
     seen, heard = page.evaluate(CLICK, click)
