@@ -35,11 +35,15 @@ ENTRIES = f"""
 ENTRY_OF_STIMULUS = f"{ENTRIES} WHERE entry.campaign_id = %s AND entry.stimulus_id = %s"
 PERSON = "SELECT id FROM campaigns_speaker WHERE id = %s OR merged_into_id = %s"
 WAS_OFFERED = f"SELECT 1 FROM recordings_offer WHERE entry_id = %s AND speaker_id IN ({PERSON})"
-# The entries that a person has recorded in any of their wordings.
+# The entries that a person has recorded in any of their wordings. The same words in another
+# language count too, since an import can hand one language's entry to the speakers of another.
 RECORDED = f"""
-    SELECT coalesce(said.replaced_by_id, said.id) FROM recordings_recording take
+    SELECT coalesce(alike.replaced_by_id, alike.id, said.replaced_by_id, said.id)
+    FROM recordings_recording take
     JOIN campaigns_poolentry said
         ON said.campaign_id = take.campaign_id AND said.stimulus_id = take.stimulus_id
+    LEFT JOIN campaigns_poolentry alike
+        ON alike.campaign_id = said.campaign_id AND alike.digest = nullif(said.digest, '')
     WHERE take.status <> 'rejected' AND take.speaker_id IN ({PERSON})
 """
 OPEN_OFFERS = f"""

@@ -224,13 +224,14 @@ def test_a_language_that_returns_is_retired_as_was_last_chosen(campaign, load, s
     assert live(campaign) == offered
 
 
-@pytest.mark.parametrize("steps", ["any", "bn hi;bn", "any hi;bn"])
+@pytest.mark.parametrize("steps", ["any", "bn hi;bn", "any hi;bn", "bn any", "bn any hi"])
 def test_a_change_of_language_offers_nobody_what_they_have_answered(campaign, load, steps):
     load("question,language\nWhy?,hi")
     (app := App(campaign, **profile())).send(speech(1))
     for step in steps.split():
         load(f'question,language\nWhy?,"{step}"')
-    assert (app.offered(), texts(campaign, language="bn")) == ([], ["Why?"])
+    assert app.offered() == []
+    assert texts(campaign, language="hi" if step == "hi" else "bn") == ["Why?"]
 
 
 def test_audio_and_waiting_takes_stay_with_their_language(campaign, load, tmp_path):

@@ -16,7 +16,7 @@ from collector.releases.models import Item
 from qc.audio.decode import decode
 from qc.rules import Rules
 from tests.support.clips import speech
-from tests.support.factories import make_campaign
+from tests.support.factories import make_campaign, make_staff
 from tests.support.releases import (
     AWKWARD,
     export,
@@ -27,6 +27,7 @@ from tests.support.releases import (
     samples_in,
     wav_of,
 )
+from tests.support.transcripts import segment, verify
 
 pytestmark = pytest.mark.usefixtures("vad")
 
@@ -113,3 +114,24 @@ def test_audio_that_is_not_ours_stays_so(campaign, speakers, tmp_path):
     export(second, tmp_path / "shared", audio="all")
     ingest(tmp_path / "shared", "third")
     assert not third.sources.get().is_owned
+
+
+@pytest.mark.parametrize("layout", ["sstt", pytest.param("parquet", marks=pytest.mark.long)])
+def test_each_segments_standard_text_comes_back(campaign, tmp_path, layout):
+    take = make_take(make_speaker(licensed(campaign)), 3)
+    samples = decode(io.BytesIO(speech(1)), Rules())[:48_000]
+    files.save(take.working_name, ContentFile(wav_of(samples.tobytes())))
+    verify(
+        take,
+        *(make_staff(campaign, role) for role in ("reviewer", "coordinator")),
+        segment(0, 0, 1000, "gonna", standard_text="going to"),
+        segment(1, 1000, 2000, "um", 1),
+        segment(2, 2000, 3000, "'em", standard_text="them all"),
+    )
+    export(campaign, tmp_path / "release", layout)
+    other = make_campaign("other")
+    assert ingest(tmp_path / "release", "other")["problems"] == []
+    export(other, tmp_path / "again", form="pieces")
+    found = [(row["text"], row["standard_text"]) for row in metadata(tmp_path / "again")]
+    timed = [("gonna", "going to"), ("um", "um"), ("'em", "them all")]
+    assert found == (timed if layout == "sstt" else [("gonna um 'em", "going to um them all")])
