@@ -122,7 +122,7 @@ class Snapshot:
             if split == sentence_splits.EXTRA:
                 self.speakers_in_extra.add(speaker)
             cuts = clips.cuts_of(self._archive.form, content, frames / rate)
-            standard_cuts = standard and clips.cuts_of(self._archive.form, standard, frames / RATE)
+            standard_cuts = standard and clips.cuts_of(self._archive.form, standard, frames / rate)
             digits = max(4, len(str(len(cuts))))  # So that ids sort.
             for number, (start, end, text, *label) in enumerate(cuts):
                 if label == [""] and not has_speaker:
