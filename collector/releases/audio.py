@@ -1,5 +1,6 @@
 """Opens a recording's audio for a release: checked against its measured length, and silenced."""
 
+import gc
 import tempfile
 import wave
 from collections.abc import Callable, Iterator, Sequence
@@ -90,6 +91,7 @@ def open_original(
                 )
             except Refused as refusal:
                 raise _unfit(label, "cannot be decoded") from refusal
+        gc.collect(1)  # PyAV's objects refer to each other, and hold far more than Python counts.
         audio = Audio(pcm, label, silenced, pcm.tell() // width, rate=rate, width=width)
         yield _measured(audio, duration_ms, ROUNDING_S * 1000)
 

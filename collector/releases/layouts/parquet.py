@@ -23,7 +23,7 @@ USE = (
     f"{INSTALL} Each row of `data/LANGUAGE_CODE/SPLIT-N.parquet` holds its WAV file."
 )
 SHARD_BYTES = 400_000_000
-BUFFER_BYTES = 16_000_000  # Of all shards together.
+BUFFER_BYTES = 8_000_000  # Of all shards together.
 GROUP_ROWS = 100  # The hub's viewer reads a whole group to show one row.
 CLIP_BYTES = 1_000_000_000  # A page of Parquet holds under 2 GiB.
 # Only a measure can be null.

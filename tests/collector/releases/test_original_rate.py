@@ -7,6 +7,7 @@ import pytest
 import soundfile
 from django.core.files.base import ContentFile
 
+from collector.checks.models import Draft
 from collector.core.refusals import Outage
 from collector.core.storage import files
 from collector.privacy.withdrawal import withdraw_take
@@ -37,13 +38,14 @@ def read(wav):
 @pytest.mark.parametrize(("rate", "bits"), [(44_100, 16), (48_000, 24), (8_000, 16)])
 def test_every_sample_is_kept_and_no_tag(campaign, speaker, out, rate, bits):
     samples, flac = recorded(rate, bits, rate // 2 + 1)
-    take_of(speaker, flac)
+    take_of(speaker, flac, "gonna")
+    Draft.objects.update(standard_text="going to")
     export(campaign, out, "parquet", rate="original")
     [row] = pq.ParquetFile(out / "data/en/train-00000.parquet").read().to_pylist()
     heard, heard_rate = read(row["audio"]["bytes"])
     assert np.array_equal(heard, samples)
     assert heard_rate == row["sample_rate"] == rate
-    assert row["duration_s"] == len(samples) / rate
+    assert (row["duration_s"], row["standard_text"]) == (len(samples) / rate, "going to")
 
 
 def test_clips_and_silences_are_cut_at_the_same_times(campaign, speaker, out):

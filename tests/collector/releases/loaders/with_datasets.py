@@ -8,7 +8,15 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.releases import awkward_corpus, export, make_speaker, make_take, source_samples
+from tests.collector.releases.test_original_rate import recorded
+from tests.support.releases import (
+    awkward_corpus,
+    export,
+    make_speaker,
+    make_take,
+    source_samples,
+    take_of,
+)
 
 READER = Path(__file__).with_name("read_with_datasets.py")
 
@@ -35,3 +43,13 @@ def test_the_newest_datasets_reads_the_sources_audio_and_text(campaign, out, lay
         take, text = made[row["recording"]]
         assert row["digest"] == hashlib.sha256(source_samples(take)).hexdigest()
         assert (row["text"], row["decoded_rate"]) == (text or "", 16_000)
+
+
+def test_it_decodes_each_clip_at_its_original_rate(campaign, speaker, out):
+    expected = {}
+    for rate in (8_000, 44_100):
+        samples, flac = recorded(rate, 16, rate)
+        take_of(speaker, flac)
+        expected[rate] = hashlib.sha256((samples >> 16).astype("<i2").tobytes()).hexdigest()
+    export(campaign, out, "parquet", rate="original")
+    assert {row["decoded_rate"]: row["digest"] for row in loaded("parquet", out)} == expected
