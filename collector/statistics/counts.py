@@ -220,7 +220,7 @@ class _Measures:
 
     def _add_vocabularies(self, row: NDArray, tallies: dict[int, Tally]) -> None:
         """Count each row's distinct words, and those that no other row has."""
-        has = np.zeros((len(tallies), len(self.takes.lexicon)), bool)
+        has = np.zeros((len(tallies), self.takes.lexicon.word_count), bool)
         for own, n in zip(has, tallies, strict=True):
             said = self.takes["said"][row == n]
             for start in range(0, len(said), TAKES_AT_ONCE):
@@ -252,7 +252,7 @@ def _unshared_words(takes: Takes) -> int:
     """Count the spoken words that only one person used. A source stands in for unknown speakers."""
     voice = np.where(takes["person"], takes["person"], -takes["source"])
     order = np.argsort(voice)
-    uses, users = np.zeros((2, len(takes.lexicon)), int)
+    uses, users = np.zeros((2, takes.lexicon.word_count), int)
     for theirs in np.split(takes["said"][order], np.flatnonzero(np.diff(voice[order])) + 1):
         said = unpack(theirs).astype(int)
         np.add.at(uses, said, 1)

@@ -2,7 +2,7 @@
 
 import unicodedata
 from array import array
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -15,24 +15,28 @@ from qc.speech.keywords import folded, words
 ONE_SCRIPT = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "IDEOGRAPHIC": "CJK"}
 WORD_BYTES = 4
 LAST_BIT = 62  # Any further scripts share it.
-MOST_REMEMBERED = 500_000
+LONGEST_KEPT = 40  # Characters. More with no space between them will hardly be met again.
 
 
-class Lexicon:
-    """The words met so far, numbered from 0, and the scripts that each is written in."""
+class Lexicon(dict[str, bytes]):
+    """The words met so far, numbered from 0, and the scripts that each is written in.
+
+    It maps whatever stands between two spaces to the packed numbers of its words.
+    """
 
     def __init__(self) -> None:
         self.bits: dict[str, int] = {}  # One for each script.
-        self._numbers: dict[str, int] = {}
-        self._scripts = array("q")
-        # Most of what stands between two spaces has been met before.
-        self._packed = _Memo(self._pack_token)
+        self._scripts = array("q")  # By a word's number.
+
+    @property
+    def word_count(self) -> int:
+        return len(self._scripts)
 
     def pack(self, text: str) -> bytes:
         """Return the numbers of a text's words, for `unpack`. A tag such as [noise] is no word."""
         if "[" in text or "<" in text:
             text = TAG.sub(" ", text)
-        return b"".join(map(self._packed.__getitem__, text.split()))
+        return b"".join(map(self.__getitem__, text.split()))
 
     def scripts(self, texts: list[bytes]) -> NDArray:
         """Return the bits of the scripts that each packed text uses. None may be empty."""
@@ -40,32 +44,19 @@ class Lexicon:
         by_word = np.frombuffer(self._scripts, np.int64)[unpack(texts)]
         return np.bitwise_or.reduceat(by_word, np.cumsum(lengths) - lengths)
 
-    def __len__(self) -> int:
-        return len(self._numbers)
+    def __missing__(self, token: str) -> bytes:
+        packed = b"".join(self.get(word) or self._add(word) for word in words(folded(token)))
+        if len(token) <= LONGEST_KEPT:
+            self[token] = packed
+        return packed
 
-    def _pack_token(self, token: str) -> bytes:
-        return array("i", map(self._number, words(folded(token)))).tobytes()
-
-    def _number(self, word: str) -> int:
-        if word not in self._numbers:
-            self._numbers[word] = len(self._numbers)
-            self._scripts.append(sum(set(map(self._bit, set(map(_script_of, word)) - {""}))))
-        return self._numbers[word]
+    def _add(self, word: str) -> bytes:
+        self[word] = packed = array("i", [self.word_count]).tobytes()
+        self._scripts.append(sum(set(map(self._bit, set(map(_script_of, word)) - {""}))))
+        return packed
 
     def _bit(self, script: str) -> int:
         return self.bits.setdefault(script, 1 << min(len(self.bits), LAST_BIT))
-
-
-class _Memo(dict[str, bytes]):
-    """A function's results. Unlike an `lru_cache`, it does no work to keep them in order."""
-
-    def __init__(self, function: Callable[[str], bytes]) -> None:
-        self.function = function
-
-    def __missing__(self, key: str) -> bytes:
-        if len(self) >= MOST_REMEMBERED:
-            self.clear()
-        return self.setdefault(key, self.function(key))
 
 
 def unpack(texts: Iterable[bytes]) -> NDArray:

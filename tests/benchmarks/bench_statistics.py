@@ -1,17 +1,24 @@
-"""The Statistics page and the count behind it. With `--here`, on the rows in BATAO_DATA_DIR."""
+"""Statistics, the count behind them, and a gold set's preview, in a field campaign.
+
+With `--here`, on the rows in BATAO_DATA_DIR.
+"""
 
 import os
 import random
+import resource
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from itertools import accumulate, islice, product
 
+from tests.benchmarks import field_campaign
 from tests.benchmarks.targets import Targets
-from tests.support.server import Server
+from tests.support.server import BATAO, Server
 
+TARGET_MS = 200
 SIZES = (21, 1600, 16_000)  # Speakers. The first is as large as a campaign counted at once gets.
 WORDS = 200_000  # In each language.
 ZIPF = list(accumulate(1 / rank**1.2 for rank in range(1, WORDS + 1)))
@@ -57,36 +64,60 @@ def add_findings(campaign):
                 model.objects.bulk_create(made)
 
 
-def measure(campaign):
-    from django.db import connection
-    from django.test import Client
-    from django.test.utils import CaptureQueriesContext
+def timed(name, send, targets):
+    from tests.benchmarks.bench_service import p95
 
+    times, cpu = [], []
+    for _ in range(21):
+        started = time.perf_counter(), time.process_time()
+        assert send().status_code == 200
+        times.append((time.perf_counter() - started[0]) * 1000)
+        cpu.append((time.process_time() - started[1]) * 1000)
+    wall, used = (f"{statistics.median(it[1:]):.0f} / {p95(it[1:]):.0f} ms" for it in (times, cpu))
+    targets.expect(p95(times[1:]) <= TARGET_MS, f"{name}: median / p95 {wall} ({used} of CPU)")
+
+
+def measure(campaign):
+    from django.test import Client
+
+    import collector.wsgi  # noqa: F401 - starts up as the server does
     from collector.jobs import queue
     from collector.jobs.runner import run_job
     from collector.statistics import snapshots
     from collector.statistics.jobs import STATISTICS
-    from tests.benchmarks.bench_service import p95, peak_mb
+    from tests.benchmarks.bench_service import peak_mb
 
     targets, size = Targets(), f"{campaign.recordings.count():,} recordings"
+    client = Client(HTTP_HOST="localhost")
+    client.force_login(campaign.roles.get(kind="coordinator").user)
+    page, api = f"/console/{campaign.slug}/", f"/api/v1/campaigns/{campaign.slug}/"
+    snapshots.forget(campaign)
+    for query in "", "?language=bn":
+        timed(
+            f"{size}: first visit{query}", partial(client.get, f"{page}statistics/{query}"), targets
+        )
+
     snapshots.queue_count(campaign)
     before, started, cpu = peak_mb(os.getpid()), time.perf_counter(), time.process_time()
     run_job(queue.due().get(kind=STATISTICS).pk)
     took = f"{time.perf_counter() - started:.1f} s ({time.process_time() - cpu:.1f} s of CPU)"
     memory = f"{before:.0f} MB before, {peak_mb(os.getpid()):.0f} MB at most"
     targets.expect(snapshots.current(campaign).tables, f"{size}: counted in {took}; {memory}")
-    client = Client(HTTP_HOST="localhost")
-    client.force_login(campaign.roles.get(kind="coordinator").user)
-    for path in "statistics/", "statistics/download/":
-        times = []
-        for _ in range(21):
-            with CaptureQueriesContext(connection) as queries:
-                started = time.perf_counter()
-                assert client.get(f"/console/{campaign.slug}/{path}").status_code == 200
-                times.append((time.perf_counter() - started) * 1000)
-        median, slow = statistics.median(times[1:]), p95(times[1:])
-        figures = f"{median:.0f} ms, p95 {slow:.0f} ms, {len(queries)} queries"
-        targets.expect(slow <= 1000, f"{size}: {path} {figures}")
+    files = f"{page}statistics/download/"
+    for url in f"{page}statistics/", f"{api}statistics", files, f"{files}?file=statistics.xlsx":
+        timed(f"{size}: {url}", partial(client.get, url), targets)
+
+    for by in ["gender"], ["spoken-language", "district"]:
+        clips = min(500, campaign.speakers.count())
+        plan = {"name": "another", "size": clips, "by": by, "minimum": 0, "seed": 1}
+        form = partial(client.post, f"{page}transcripts/gold/", plan)
+        timed(f"{size}: gold preview by {', '.join(by)}", form, targets)
+    script = partial(client.post, f"{api}gold-sets/preview", plan, content_type="application/json")
+    timed(f"{size}: the same in the API", script, targets)
+
+    subprocess.run([BATAO, "statistics", campaign.slug], check=True, stdout=subprocess.DEVNULL)
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(f"{size}: batao statistics, {used.ru_utime + used.ru_stime:.1f} s of CPU")
     targets.finish()
 
 
@@ -95,6 +126,8 @@ def run(speakers):
         server = Server(folder)
         server.python("from django.core.management import call_command; call_command('migrate')")
         server.python("from collector.operations.demo import open_demo; open_demo()")
+        path = field_campaign.write(server.folder, "demo")
+        subprocess.check_output([BATAO, "campaign", "apply", path], env=server.environment)
         # A process each, so that filling does not count towards the peak of memory.
         steps = [f"synthetic {speakers}", "bench_statistics --fill", "bench_statistics --here"]
         commands = [[sys.executable, "-m", *f"tests.benchmarks.{step}".split()] for step in steps]
