@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from collector.checks.models import Draft
 from collector.recordings.models import Recording
@@ -65,10 +65,13 @@ def texts_of(recording_pks: Collection[int]) -> dict[int, Text]:
     # Nobody can say which of a draft's words are the personal ones, so none of them goes out.
     for pk, personal in transcripts.exclude(personal__isnull=True).values_list("pk", "personal"):
         texts[pk] = Text(personal=personal)
-    verified = transcripts.filter(state=Transcript.State.VERIFIED, spans__isnull=True)
-    for pk, document in verified.values_list("pk", "document"):
-        texts[pk] = _verified(document)
-    return texts
+    return texts | verified_texts(transcripts)
+
+
+def verified_texts(transcripts: QuerySet[Transcript]) -> dict[int, Text]:
+    """Return the text of those transcripts that are verified, and of a whole recording."""
+    verified: Any = transcripts.filter(state=Transcript.State.VERIFIED, spans__isnull=True)
+    return {pk: _verified(document) for pk, document in verified.values_list("pk", "document")}
 
 
 def text_in(clips: Sequence[Passage]) -> Text:

@@ -203,7 +203,7 @@ def _media_table(counts: Counts, key: str) -> Table:
         "Speakers",
         "One voice %",
     ]
-    columns += ["Turns a minute", "Speech ratio", "Median turn (s)", "Overlapped hours"]
+    columns += ["Turns a minute", "Speech ratio", "Median turn (s)", "Overlap (h)"]
     columns += ["Channels"] * has_channels
     return Table(f"media-{key}", f"By {MEDIA_HEADINGS[key].lower()}", columns, rows, MEDIA_NOTE)
 

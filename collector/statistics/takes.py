@@ -12,7 +12,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import QuerySet, Value
+from django.db.models import Case, QuerySet, Value, When
 from django.db.models.functions import Coalesce, NullIf
 from numpy.typing import ArrayLike, NDArray
 
@@ -28,6 +28,8 @@ BATCH = 5000
 CHANNEL = Coalesce(NullIf("video_channel", Value("")), "recording__source__channel")
 ORIGIN_FIELDS = {"domain": "domain", "captions": "captions", "channel": CHANNEL}
 TOPIC_FIELDS = ("caption_overlap", "frequent_overlap", "relevance")
+# A draft's only piece repeats its text, and is slow to parse.
+SEVERAL_PIECES = Case(When(pieces__1__isnull=False, then="pieces"))
 
 
 class Parts(NamedTuple):
@@ -99,9 +101,7 @@ class _Batch:
         self.parts: dict[str, Parts] = {}
         self._read_recordings(pks)
         self.ids = listed(self.pks.tolist())
-        transcripts = self._of(Transcript.objects.filter(state=Transcript.State.VERIFIED))
-        best = texts.texts_of(list(transcripts.values_list("pk", flat=True)))
-        verified = {pk: text for pk, text in best.items() if text.state == texts.VERIFIED}
+        verified = texts.verified_texts(self._of(Transcript.objects.all()))
         self._read_labels(Origin.objects.all(), ORIGIN_FIELDS)
         self._read_labels(Estimate.objects.all(), {"heard_gender": "gender"})
         self._read_segments()
@@ -161,7 +161,9 @@ class _Batch:
         drafts = self._of(Draft.objects.all()).filter(
             recording__is_read=False, recording__transcript__personal__isnull=True
         )
-        pks, said, pieces, *scores = _columns(drafts, "recording", "text", "pieces", *TOPIC_FIELDS)
+        pks, said, pieces, *scores = _columns(
+            drafts, "recording", "text", SEVERAL_PIECES, *TOPIC_FIELDS
+        )
         for name, values in zip(TOPIC_FIELDS, scores, strict=True):
             self._set(name, pks, np.array(values, float), np.nan)
         (flagged,) = _columns(self._of(Flag.objects.filter(name="off_topic")), "recording")
@@ -174,11 +176,11 @@ class _Batch:
         self._mark("is_verified", list(own))
         self._add_words(best)
 
-    def _add_words(self, best: dict[int, tuple[str, list[Any]]]) -> None:
+    def _add_words(self, best: dict[int, tuple[str, list[Any] | None]]) -> None:
         wholes, owners, packed = [], [], []
         for pk, (text, pieces) in best.items():
             wholes.append(whole := self.lexicon.pack(text))
-            for piece in [it[2] for it in pieces] or [text]:
+            for piece in [it[2] for it in pieces or ()] or [text]:
                 if words := whole if piece == text else self.lexicon.pack(piece):
                     owners.append(pk)
                     packed.append(words)
