@@ -24,9 +24,9 @@ def tables(campaign: Campaign, language: str = "") -> list[Table]:
     names, sums, rows = dict(campaign.languages.values_list("code", "name")), Counter[str](), []
     for is_read, code, recordings, ms, voiced_ms in amounts.order_by("is_read", "language"):
         sums.update(recordings=recordings, ms=ms, voiced_ms=voiced_ms, read_ms=ms * is_read)
-        rows.append(
-            [names.get(code, code), report.STYLES[is_read], recordings, round(ms / 60_000, 3)]
-        )
+        minutes = round(ms / 60_000, 3)
+        rows.append([names.get(code, code), report.STYLES[is_read], recordings, minutes])
+    rows.sort(key=itemgetter(0))
     genders = _speakers_by_gender(campaign, accepted)
     sums["speakers"] = genders.total()
     shares = [
@@ -36,9 +36,7 @@ def tables(campaign: Campaign, language: str = "") -> list[Table]:
     columns = ["Language", "Speech", "Recordings", "Minutes"]
     return [
         Table("totals", "Totals", ["Figure", "Value"], report.amounts(sums)),
-        Table(
-            "languages", "Languages and kinds of speech", columns, sorted(rows, key=itemgetter(0))
-        ),
+        Table("languages", "Languages and kinds of speech", columns, rows),
         Table("gender", "Gender", ["Gender", "Speakers", "% of speakers"], shares),
     ]
 

@@ -83,11 +83,11 @@ def sample(plan: GoldSet) -> Sample:
 
     queues = {group: _in_drawn_order(groups[group], plan.seed) for group in quotas}
     first = [it for group, n in quotas.items() for it in _likely_needed(queues[group], n, each)]
-    known = _clips_of(first, fields, plan.clip_s)
+    known = _clips_of(plan, fields, first)
 
     def clips_of(person: list[Holding]) -> list[Passage]:
         if person[0][:-2] not in known:  # Some of the others' clips had no speech.
-            known.update(_clips_of(person, fields, plan.clip_s))
+            known.update(_clips_of(plan, fields, person))
         return [clip for holding in person for clip in known[holding[:-2]]]
 
     picked = {
@@ -198,13 +198,10 @@ def _stratified(
     """Return each group's holdings by person, and its clips, less all that were ever in train."""
     speakers, sources = held_out.ever_in_train(plan.campaign)
     free = [it for it in holdings if (it[1] not in speakers if it[1] else it[2] not in sources)]
-    answers = [
-        map(
-            strata.grouping(plan.campaign, key),
-            map(itemgetter(fields.index(strata.field_of(key))), free),
-        )
-        for key in sorted(plan.by)
-    ]
+    answers = []
+    for key in sorted(plan.by):
+        values = map(itemgetter(fields.index(strata.field_of(key))), free)
+        answers.append(map(strata.grouping(plan.campaign, key), values))
     labels = map(" · ".join, zip(*answers, strict=True)) if answers else ["Everyone"] * len(free)
     person_of = voice_groups.group_linked(voice_groups.linked_pairs(plan.campaign))
     sizes: dict[str, int] = defaultdict(int)
@@ -231,16 +228,16 @@ def _likely_needed(queue: list[list[Holding]], wanted: int, each: int) -> Iterat
 
 
 def _clips_of(
-    holdings: list[Holding], fields: list[str], clip_s: int | None
+    plan: GoldSet, fields: list[str], holdings: list[Holding]
 ) -> dict[tuple, list[Passage]]:
     """Return the clips of these holdings, by the values of their fields."""
     clips: dict[tuple, list[Passage]] = {holding[:-2]: [] for holding in holdings}
     speakers = {holding[1] for holding in holdings if holding[1]}
     sources = {holding[2] for holding in holdings if not holding[1]}
-    long = {}
-    for theirs in Q(speaker__in=speakers), Q(source__in=sources):
-        found = Recording.objects.filter(theirs, DRAWABLE)
-        for row in found.values_list("pk", "duration_ms", *fields):
+    found = plan.campaign.recordings.filter(DRAWABLE, language__in={it[0] for it in holdings})
+    clip_s, long = plan.clip_s, {}
+    for theirs in Q(speaker__in=speakers), Q(speaker=None, source__in=sources):
+        for row in found.filter(theirs).values_list("pk", "duration_ms", *fields):
             if (own := clips.get(row[2:])) is None:
                 continue
             if clip_s and gold_clips.count(row[1] or 0, clip_s) > 1:
