@@ -59,6 +59,7 @@ RECORDING_FIELDS = (
     "source_address",
     "domain",
     "captions",
+    "video_channel",
 )
 # Only where a recording goes out without its audio, for `batao rebuild`.
 REBUILD_FIELDS = ("recording_duration_s", "silenced")

@@ -40,9 +40,10 @@ class Origin(TypedDict):
     source_address: str
     domain: str
     captions: str
+    video_channel: NotRequired[str]  # Older releases have none.
 
 
-RECORDED_HERE = Origin(source="", source_address="", domain="", captions="")
+RECORDED_HERE = Origin(source="", source_address="", domain="", captions="", video_channel="")
 
 
 class Content(TypedDict):
@@ -156,7 +157,7 @@ def in_standard_spelling(content: Content) -> Content | None:
 def fields_of(content: Content) -> dict[str, Any]:
     """Return the fields that a recording's clips may carry, whenever it was frozen."""
     flags = "|".join(allowlist.flags(content["flags"]))
-    frozen = {**content, **content.get("origin", RECORDED_HERE), "flags": flags}
+    frozen = {**content, **RECORDED_HERE, **content.get("origin", {}), "flags": flags}
     frozen |= dict.fromkeys(MEASURES) | content.get("measures", {})
     # Nobody here knows how imported speech came about.
     frozen["style"] = (
@@ -168,7 +169,8 @@ def fields_of(content: Content) -> dict[str, Any]:
 def origins_of(pks: Collection[int]) -> dict[int, Origin]:
     """Return the origin of each of these recordings that was imported."""
     rows = Recording.objects.filter(pk__in=pks, source__isnull=False).values_list(
-        "pk", "source", "source__media_id", "source__address", "origin__domain", "origin__captions"
+        *("pk", "source", "source__media_id", "source__address", "source__channel"),
+        *("origin__domain", "origin__captions", "origin__video_channel"),
     )
     return {
         pk: Origin(
@@ -176,8 +178,9 @@ def origins_of(pks: Collection[int]) -> dict[int, Origin]:
             source_address=public_address(address),
             domain=domain or "",
             captions=captions or "",
+            video_channel=own or (of_site if public_address(address) else ""),
         )
-        for pk, source, media_id, address, domain, captions in rows
+        for pk, source, media_id, address, of_site, domain, captions, own in rows
     }
 
 

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from datetime import date
 from typing import Any
 
 from collector.campaigns import questions
 from collector.campaigns.models import Campaign, Speaker
-from collector.corpus import allowlist
+from collector.corpus import ages, allowlist
 
 SMALLEST_GROUP = 5
 GENERALISED, UNKNOWN = "generalised", "unknown"
@@ -30,7 +29,7 @@ def profiles_of(campaign: Campaign, speakers: Iterable[Speaker]) -> dict[int, Pr
     choices = questions.answer_labels(campaign)
     return {
         speaker.pk: {key: it for key, it in speaker.answers.items() if it in choices.get(key, ())}
-        | {"gender": speaker.gender, "age_band": _age_band(speaker, speaker.joined_at)}
+        | {"gender": speaker.gender, "age_band": _age_band(speaker)}
         for speaker in speakers
     }
 
@@ -47,16 +46,7 @@ def generalised(profiles: Mapping[int, Profile], wanted: list[str]) -> dict[int,
     return {pk: {key: shown(profile, key) for key in wanted} for pk, profile in profiles.items()}
 
 
-def _age_band(speaker: Speaker, on: date) -> str:
-    """Return the band that an import gave, or else the speaker's decade of age on a date.
-
-    Pass the day of joining: a band that changed between two releases would date a birthday.
-    """
-    if speaker.birth_year is not None:
-        age = on.year - speaker.birth_year - (on.month < (speaker.birth_month or 1))
-    elif speaker.age_band.isdecimal():
-        age = int(speaker.age_band)
-    else:
-        return speaker.age_band or UNKNOWN
-    decade = age // 10 * 10
-    return f"{decade}-{decade + 9}"
+def _age_band(speaker: Speaker) -> str:
+    """Return the band on joining: one that changed between two releases would date a birthday."""
+    age = ages.age_on(speaker.joined_at, speaker.birth_year, speaker.birth_month, speaker.age_band)
+    return ages.band_of(age, speaker.age_band) or UNKNOWN

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from collector.campaigns.models import Campaign, Speaker
 from collector.campaigns.questions import answer_labels
+from collector.corpus.ages import age_on, band_of
 from collector.statistics.takes import Parts, Takes
 from collector.statistics.words import unpack
 
@@ -83,8 +84,13 @@ def count(campaign: Campaign, takes: Takes, fewest: int = 1) -> Counts:
 
 
 def questions(campaign: Campaign) -> dict[str, str]:
-    """Return the label of each question that figures are broken down by, gender first."""
-    return {"gender": "Gender"} | {each["key"]: each["label"] for each in campaign.questions}
+    """Return the label of each question that figures are broken down by, gender first.
+
+    Age bands are among them where an import gave some, since those have no mean.
+    """
+    asked = {"gender": "Gender"} | {each["key"]: each["label"] for each in campaign.questions}
+    has_bands = campaign.speakers.exclude(age_band="").exists()
+    return asked | ({"age_band": "Age band"} if has_bands else {})
 
 
 def row_label(answer: str) -> str:
@@ -111,13 +117,13 @@ def _people(campaign: Campaign, wanted: Collection[int], fewest: int) -> dict[in
     }
     keys, found = list(questions(campaign)), {}
     profiles = campaign.speakers.values_list(
-        "pk", "gender", "answers", "birth_year", "birth_month", "joined_at"
+        "pk", "gender", "answers", "birth_year", "birth_month", "age_band", "joined_at"
     )
-    for pk, gender, answers, year, month, joined in profiles:
+    for pk, gender, answers, year, month, band, joined in profiles:
         if pk in wanted:
-            given = answers | {"gender": gender}
+            age = age_on(joined, year, month, band)
+            given = answers | {"gender": gender, "age_band": band_of(age, band)}
             said = {key: given.get(key) or NOT_GIVEN for key in keys}
-            age = joined.year - year - (joined.month < (month or 1)) if year else None
             found[pk] = Person(age, {k: row_label(labels.get((k, v), v)) for k, v in said.items()})
     for key in keys:
         held = Counter(person.rows[key] for person in found.values())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from collector.corpus.ages import band_of
 from collector.ingest.items import Person, Problem
 from collector.ingest.layouts.rows import PROFILE, Row, is_answer
 from collector.ingest.scratch import DiskDict
@@ -83,7 +84,7 @@ def _agreed(key: str, given: list[str]) -> str:
         return given[0]
     if key == "age" and all(re.fullmatch(r"[\d-]+", it) for it in given):
         decade, *others = {int(age) // 10 for it in given for age in it.split("-")}
-        return "" if others else _band(decade)
+        return "" if others else band_of(decade * 10)
     return ""
 
 
@@ -95,12 +96,8 @@ def _parse_answer(key: str, text: str) -> str | None:
         return text
     bare = re.sub(r"\s|(?:years?|yrs?\.?)(?: old)?", "", text.casefold())
     if bare in _DECADES:
-        return _band(_DECADES[bare])
+        return band_of(_DECADES[bare] * 10)
     for pattern, form in _AGES.items():
         if found := pattern.fullmatch(bare):
             return form.format(*found.groups())
     return None
-
-
-def _band(decade: int) -> str:
-    return f"{decade * 10}-{decade * 10 + 9}"

@@ -105,6 +105,7 @@ def _read_local_file(folder: Path, entry: Entry, run: Run) -> Item:
             words=words,
             turns=turns,
             domain=entry.domain,
+            video_channel=entry.channel,
             captions=entry.kind or ("automatic" if is_timed else "manual"),
             has_video=sources.has_pictures(path) and run.keeps_video,
         )

@@ -29,6 +29,7 @@ COLUMNS = (
     Column("caption kind", ("captions kind", "caption type"), required=False),
     Column("turns", ("rttm", "rttm file"), required=False),
     Column("video id", ("media id",), required=False),
+    Column("channel name", ("channel", "video channel", "uploader"), required=False),
 )
 CAPTION_KINDS = {"": "", "manual": "manual", "automatic": "automatic", "auto": "automatic"}
 LIKE_AN_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+:|www\.|youtu\.be/|youtube\.com/", re.IGNORECASE)
@@ -47,6 +48,7 @@ class Entry:
     kind: str = ""
     turns: str = ""
     media_id: str = ""
+    channel: str = ""
 
 
 def read_entries(path: Path) -> Iterator[Entry | Problem]:
@@ -107,7 +109,7 @@ def _parse_entry(row: Row) -> Entry:
     # "News" and "news" are one domain in the statistics.
     domain = " ".join(row["domain"].strip(INVISIBLE).lower().split())
     kind = CAPTION_KINDS.get(row["caption kind"].lower(), "")
-    about = (row["captions"], kind, row["turns"], row["video id"])
+    about = (row["captions"], kind, row["turns"], row["video id"], row["channel name"])
     return Entry(f"line {row.line}", name, domain, is_address, *about)
 
 

@@ -29,6 +29,8 @@ from qc.audio.decode import decode
 from qc.rules import Rules
 from tests.support.clips import speech, wav
 from tests.support.factories import make_staff, run_jobs
+from tests.support.releases import export, metadata
+from collector.statistics import counts, takes
 
 pytestmark = pytest.mark.usefixtures("vad")
 SHEET = """file_name,speaker,gender,Home State,district,split,text
@@ -73,6 +75,18 @@ def test_a_collection_keeps_its_speakers_profiles_text_and_split(ingest, folder)
     assert (first.draft.kind, first.draft.pieces) == ("imported", [[0, 5, "first words"]])
     assert Voice.objects.get(speaker=first.speaker).split == "test"
     assert list(Audit().faults()) == []
+
+
+def test_ages_and_channels_reach_releases_and_statistics(ingest, folder, campaign, monkeypatch):
+    monkeypatch.setattr("collector.releases.profiles.SMALLEST_GROUP", 1)
+    sheet = "file,speaker,age,channel,text,mood\na,p,18-30,Village News,x,glad\nb,q,23,,y,sad\n"
+    (folder / "metadata.csv").write_text(sheet)
+    assert 'Not read, in metadata.csv: the column(s) "mood"' in ingest(folder)
+    export(campaign, out := folder.with_name("out"))
+    released = {(it["speaker_age_band"], it["video_channel"]) for it in metadata(out)}
+    assert released == {("18-30", "Village News"), ("20-29", "")}
+    counted = counts.count(campaign, takes.read(campaign.recordings.all()))
+    assert (set(counted.rows["age_band"]), counted.whole.sums["years"]) == ({"18-30", "20-29"}, 23)
 
 
 def test_a_dry_run_writes_nothing_and_foretells_the_real_one(ingest, folder, campaign):
