@@ -15,7 +15,7 @@ from qc.files import InputError, delimited, xlsx
 from qc.files.delimited import Record
 from qc.files.text import decode, lines_of
 
-__all__ = ["Column", "InputError", "Row", "columns_in", "read_sheet", "stream_sheet"]
+__all__ = ["Column", "InputError", "Row", "Workbook", "columns_in", "read_sheet", "stream_sheet"]
 
 MAX_BYTES = 64_000_000
 MAX_ROWS = 1_000_000
@@ -77,6 +77,21 @@ class _Header(NamedTuple):
     cells: list[str]
     positions: Positions
     is_prose: bool  # A sentence such as "Call, text, or write?" only looks like a header.
+
+
+class Workbook:
+    """A workbook that is parsed once, so that its sheets can be read for different columns."""
+
+    def __init__(self, name: str, data: bytes) -> None:
+        self._name, self._tables = name, _candidate_tables(name, data, MAX_ROWS)
+        self.filled = [  # The titles of the sheets that hold anything.
+            it.title for it in self._tables if any(any(cells) for _, cells, _ in it.records())
+        ]
+
+    def rows(self, columns: Sequence[Column], title: str = "") -> Iterator[Row]:
+        """Return the rows of the sheet with this title, or of the one that has the columns."""
+        tables = [it for it in self._tables if title in ("", it.title)]
+        return _rows(_find_header(self._name, tables, columns), columns)
 
 
 def read_sheet(

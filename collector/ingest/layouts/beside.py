@@ -45,13 +45,17 @@ class TextBeside:
     ) -> Iterator[Row | LeftOut | Problem]:
         """Yield the rows with their text. Audio whose text cannot be read waits for a later run."""
         for row in rows:
-            if isinstance(row, Row) and (name := self._wanting_text(row)):
-                try:
-                    yield from list(self._completed(row, name))
-                except (InputError, Unreadable) as error:
-                    yield from (LeftOut(name, ""), Problem(name, str(error)))
-            else:
+            if not (isinstance(row, Row) and (audio := self._wanting_text(row))):
                 yield row
+                continue
+            name = self._file_for(audio)
+            lines = [] if name else [said for _audio, said in self._stm[audio]]
+            try:
+                yield from list(self._from_file(row, name) if name else _from_stm(row, lines))
+            except (InputError, Unreadable) as error:
+                yield from (LeftOut(audio, ""), Problem(audio, str(error)))
+            if lines:
+                self._given_stm.add(audio)
         if "_stm" in vars(self):  # If not, no audio wanted it, and it counts as unread.
             yield from self._unused_stm()
 
@@ -62,14 +66,12 @@ class TextBeside:
             return ""
         return self._folder.finds(row["file"], row.base)
 
-    def _completed(self, row: Row, audio: str) -> Iterator[Row | Problem]:
-        if not (name := self._file_for(audio)):
-            yield from self._from_stm(row, audio)
-        elif name.lower().endswith(PLAIN):
+    def _from_file(self, row: Row, name: str) -> Iterator[Row | Problem]:
+        self._folder.mark_read(name)
+        if name.lower().endswith(PLAIN):
             text = " ".join(line.strip() for _where, line in self._folder.lines(name))
             yield replace(row, cells=row.cells | {"transcript": text})
         else:
-            self._folder.mark_read(name)
             read = TIERS[posixpath.splitext(name)[1].lower()]
             spoken, others = tiers.speech_in(read(self._folder.data(name), name))
             yield from (NotRead(name, f'the tier "{tier}"') for tier in others)
@@ -91,27 +93,6 @@ class TextBeside:
         texts = (name for name in self._folder.others if name.lower().endswith(SUFFIXES))
         return DiskGroups((audio_stem(name), name) for name in texts)
 
-    def _from_stm(self, row: Row, audio: str) -> Iterator[Row]:
-        """Yield the row with its lines of STM, or a row for each channel that they name."""
-        said = []
-        for _audio, each in self._stm[audio]:
-            self._given_stm.add(audio)
-            if isinstance(each, Problem):
-                raise Unreadable(f"{each.where}: {each.cause}.")
-            said.append(each)
-        channels = sorted({it.channel for it in said})
-        if len(channels) < 2 and channels not in (["B"], ["2"]):
-            yield _with(row, said)
-            return
-        for channel in channels:
-            if not channel_name(channel):
-                raise Unreadable(f'Its channel "{channel}" in STM is not a letter or a number.')
-            own = {"channel": channel, "id": row["id"] and f"{row['id']}-{channel}"}
-            # What the table says of the whole file's speaker cannot hold for each side.
-            cells = {key: row[key] for key in ("file", "split", "language", "domain")} | own
-            theirs = [it for it in said if it.channel == channel]
-            yield _with(replace(row, cells=cells, answers={}), theirs)
-
     @cached_property
     def _stm(self) -> DiskGroups[tuple[str, _Said | Problem]]:
         """Every line of STM with its audio file, or its id if that is missing, and by the same."""
@@ -129,6 +110,25 @@ class TextBeside:
             if audio not in self._given_stm:
                 why = "has other text" if audio in self._folder.files else "is missing"
                 yield NotRead(audio, f"the lines of STM for audio that {why}")
+
+
+def _from_stm(row: Row, lines: list[_Said | Problem]) -> Iterator[Row]:
+    """Yield the row with its lines of STM, or a row for each channel that they name."""
+    if fault := next((it for it in lines if isinstance(it, Problem)), None):
+        raise Unreadable(f"{fault.where}: {fault.cause}.")
+    said = [it for it in lines if isinstance(it, _Said)]
+    channels = sorted({it.channel for it in said})
+    if len(channels) < 2 and channels not in (["B"], ["2"]):
+        yield _with(row, said)
+        return
+    for channel in channels:
+        if not channel_name(channel):
+            raise Unreadable(f'Its channel "{channel}" in STM is not a letter or a number.')
+        own = {"channel": channel, "id": row["id"] and f"{row['id']}-{channel}"}
+        # What the table says of the whole file's speaker cannot hold for each side.
+        cells = {key: row[key] for key in ("file", "split", "language", "domain")} | own
+        theirs = [it for it in said if it.channel == channel]
+        yield _with(replace(row, cells=cells, answers={}), theirs)
 
 
 def _stm_line(where: str, line: str) -> _Said | Problem | None:

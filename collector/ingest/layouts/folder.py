@@ -16,7 +16,7 @@ from pathlib import Path
 from collector.ingest.scratch import DiskDict, DiskGroups, DiskSet
 from qc.audio.suffixes import AUDIO_SUFFIXES
 from qc.files import InputError
-from qc.files.sheets import MAX_BYTES
+from qc.files.sheets import MAX_BYTES, Workbook
 
 MAX_LINE = 16_000_000
 _ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
@@ -42,6 +42,7 @@ class Folder:
             raise InputError(f"{path} {self.refused.get(self.chosen, 'is a hidden file')}.")
         self.others = DiskSet(name for name in self.files if not is_audio(name))
         self._read = DiskSet()
+        self._workbooks: dict[str, Workbook] = {}
 
     def _scan(self, prefix: str) -> None:
         try:
@@ -151,6 +152,12 @@ class Folder:
         if len(data) > MAX_BYTES:
             raise InputError(f"{name} is larger than {MAX_BYTES // 10**6} MB.")
         return data
+
+    def workbook(self, name: str) -> Workbook:
+        """Return a workbook. The last one is kept, since it is slow to parse."""
+        if name not in self._workbooks:
+            self._workbooks = {name: Workbook(name, self.data(name))}
+        return self._workbooks[name]
 
     def lines(self, name: str) -> Iterator[tuple[str, str]]:
         """Yield where each filled line is, and its text. At its end, the file counts as read."""

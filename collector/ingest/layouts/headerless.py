@@ -25,7 +25,7 @@ FLEURS = ("", "file", "transcript", "standard_text", "", "", "gender")
 _FLEURS_GENDERS = ("male", "female", "other")
 # These corpora begin an utterance's id with its speaker's.
 _READER = re.compile(r"(\d+)[-_](\d+)[-_]\d+(_\d+)?")  # Then the chapter or the book.
-_VOLUNTEER = re.compile(r"([a-z]+_\d+)_\d+")
+_VOLUNTEER = re.compile(r"([a-z]+_\d+)_\d+", re.IGNORECASE)
 _GENDER = re.compile(r"(?<![a-z])(fe)?male(?![a-z])")
 _WORD = re.compile(r"[^\s\d.,;:!?\"'()।-]+")
 
@@ -59,7 +59,7 @@ def form_of(folder: Folder, name: str) -> Form | None:
                 return _known(name, separator, sample, audio) or _guessed(
                     folder, name, separator, sample
                 )
-            if separator != SPACE and len(locate_columns(cells, COLUMNS) or ()) > 1:
+            if separator != SPACE and _is_header(cells):
                 return None
     # OpenSLR ships its audio in parts, each with the table of all of them.
     sample = _sample(lines, "\t")
@@ -107,6 +107,14 @@ def _split(line: str, separator: str) -> list[str]:
     cells = [delimited.unquoted(cell.strip(), line[0] == '"') for cell in line.split(separator)]
     # Some of OpenSLR's tables have two tabs after the id.
     return cells[::2] if separator == "\t" and cells[1:2] == [""] and len(cells) == 3 else cells
+
+
+def _is_header(cells: list[str]) -> bool:
+    """Return whether cells name columns. After an id, a word such as "file" is only text."""
+    found = locate_columns(cells, COLUMNS) or {}
+    return (
+        len(found) > 1 or found.get("file") == [0] or bool(found and not re.search(r"\d", cells[0]))
+    )
 
 
 def _sample(lines: list[str], separator: str) -> list[list[str]]:

@@ -47,10 +47,12 @@ class Heading:
                 yield Problem(self._name, f'no column is headed "{key}". {advice}')
 
 
-def sheet_rows(folder: Folder, name: str, columns: Sequence[Column]) -> Iterator[sheets.Row]:
+def sheet_rows(
+    folder: Folder, name: str, columns: Sequence[Column], title: str = ""
+) -> Iterator[sheets.Row]:
     """Return the rows below a sheet's header. Only a workbook is held in memory."""
     if name.lower().endswith(WORKBOOKS):
-        return iter(sheets.read_sheet(name, folder.data(name), columns))
+        return folder.workbook(name).rows(columns, title)
     return sheets.stream_sheet(name, partial(folder.raw_lines, name), columns)
 
 

@@ -63,7 +63,7 @@ class Inventory:
 
     def _rows(self) -> Iterator[Row | LeftOut | Problem]:
         for row in self._beside.added_to(self._reader()):
-            if isinstance(row, Row) and "speaker_id" not in row.cells and self._listed:
+            if isinstance(row, Row) and not row["speaker_id"] and self._listed:
                 row.cells["speaker_id"] = self._listed_in_path(row["file"])
             yield row
 
@@ -118,7 +118,7 @@ class Inventory:
                 yield row
         yield from self._of_speakers
         for where in islice(unlisted.values(), 1):
-            cause = f"its speaker is one of {len(unlisted):,} that no table of speakers lists"
+            cause = f"no table of speakers lists its speaker ({len(unlisted):,} such in all)"
             yield Problem(where, cause)
         yield from self._people.problems()
         yield from self._files_left_over()

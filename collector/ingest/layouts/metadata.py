@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
+from fnmatch import fnmatch
 from functools import partial
 from itertools import chain, islice
 
@@ -13,7 +14,8 @@ from collector.ingest.layouts.rows import COLUMNS, LeftOut, Reader, Row, split_i
 from qc.files import InputError, sheets
 
 JSON = ("*.json", "*.jsonl", "*.ndjson", "*.manifest", "*.jsonl.gz")
-TABLES = ("*.csv", "*.tsv", "*.xlsx", "*.xls", "*.ods", "metadata.txt", *JSON)
+_TEXT_TABLES = ("metadata.txt", "*.trans.txt")
+TABLES = ("*.csv", "*.tsv", "*.xlsx", "*.xls", "*.ods", *_TEXT_TABLES, *JSON)
 _JSON_SUFFIXES = tuple(pattern[1:] for pattern in JSON)
 NAMED_UNFIT = 20  # The others are counted among the files that were not read.
 
@@ -70,7 +72,9 @@ def tables(folder: Folder) -> Iterator[str]:
 
 def _lists_audio(folder: Folder, name: str) -> bool:
     """Return whether a .txt file is a table, and not one recording's text or a note."""
-    if posixpath.basename(name).lower() == "metadata.txt" or folder.audio_by_stem[audio_stem(name)]:
+    if any(fnmatch(posixpath.basename(name).lower(), it) for it in _TEXT_TABLES):
+        return False  # It is among TABLES.
+    if folder.audio_by_stem[audio_stem(name)]:
         return False
     try:
         return bool(headerless.form_of(folder, name))

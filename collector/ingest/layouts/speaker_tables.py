@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from collector.ingest.items import Problem
+from collector.ingest.items import NotRead, Problem
 from collector.ingest.layouts import json_tables
 from collector.ingest.layouts.folder import Folder
 from collector.ingest.layouts.headings import Heading, sheet_rows
@@ -34,16 +34,31 @@ Record = tuple[str, tuple[str, ...], list[str]]  # Where it is, its header and i
 
 
 def rows(folder: Folder) -> Iterator[Row | Problem]:
-    """Yield the rows of all the folder's tables of speakers."""
+    """Yield the rows of all the folder's tables of speakers, those within a workbook included."""
     for name in folder.unread():
         if name != folder.chosen and is_table(folder, name):
+            folder.mark_read(name)
             yield from _rows(folder, name)
+        elif name.lower().endswith(".xlsx"):
+            yield from _other_sheets(folder, name)
 
 
-def _rows(folder: Folder, name: str) -> Iterator[Row | Problem]:
-    folder.mark_read(name)
+def is_table(folder: Folder, name: str, title: str = "") -> bool:
+    """Return whether a file, or its sheet `title`, has a row for each speaker and names no audio."""
+    is_named_so = bool(_NAMED_SO.search(title or posixpath.basename(name)))
+    if name.lower().endswith((*_SHEETS, *_JSON, ".txt") if is_named_so else _SHEETS):
+        with suppress(InputError):  # It is then reported as a table of recordings, or as unread.
+            if not title and len(_titles(folder, name)) > 1:
+                return False
+            found = _records(folder, name, title)
+            first = next((it for it in found if not isinstance(it, Problem)), None)
+            return bool(first and _describes_speakers(folder, name, first, is_named_so))
+    return False
+
+
+def _rows(folder: Folder, name: str, title: str = "") -> Iterator[Row | Problem]:
     headings: dict[tuple[str, ...], Heading] = {}
-    for found in _records(folder, name):
+    for found in _records(folder, name, title):
         if isinstance(found, Problem):
             yield found
             continue
@@ -54,14 +69,23 @@ def _rows(folder: Folder, name: str) -> Iterator[Row | Problem]:
         yield from headings[header].rows(where, cells)
 
 
-def is_table(folder: Folder, name: str) -> bool:
-    """Return whether a file has a row for each speaker, and names no audio."""
-    is_named_so = bool(_NAMED_SO.search(posixpath.basename(name)))
-    if name.lower().endswith((*_SHEETS, *_JSON, ".txt") if is_named_so else _SHEETS):
-        with suppress(InputError):  # It is then reported as a table of recordings, or as unread.
-            first = next((it for it in _records(folder, name) if not isinstance(it, Problem)), None)
-            return bool(first and _describes_speakers(folder, name, first, is_named_so))
-    return False
+def _other_sheets(folder: Folder, name: str) -> Iterator[Row | Problem]:
+    """Read a workbook's sheets of speakers, and report those that list no recordings either."""
+    titles = _titles(folder, name)
+    for title in titles if titles[1:] else ():
+        if is_table(folder, name, title):
+            yield from _rows(folder, name, title)
+            continue
+        try:
+            sheet_rows(folder, name, COLUMNS, title)
+        except InputError:
+            yield NotRead(name, f'the sheet "{title}"')
+
+
+def _titles(folder: Folder, name: str) -> list[str]:
+    with suppress(InputError):
+        return folder.workbook(name).filled if name.lower().endswith(".xlsx") else []
+    return []
 
 
 def _describes_speakers(folder: Folder, name: str, first: Record, is_named_so: bool) -> bool:
@@ -82,7 +106,7 @@ def _positions(header: tuple[str, ...]) -> Positions:
     return locate_columns(header, _COLUMNS) or {}
 
 
-def _records(folder: Folder, name: str) -> Iterator[Record | Problem]:
+def _records(folder: Folder, name: str, title: str) -> Iterator[Record | Problem]:
     if name.lower().endswith(_JSON):
         for found in json_tables.read_objects(folder, name):
             if isinstance(found, Problem):
@@ -95,8 +119,8 @@ def _records(folder: Folder, name: str) -> Iterator[Record | Problem]:
                     [it if isinstance(it, str) else "" for it in entry.values()],
                 )
     else:
-        for row in sheet_rows(folder, name, (*_COLUMNS, _NAME)):
-            where = f"{name}, line {row.line}"
+        for row in sheet_rows(folder, name, (*_COLUMNS, _NAME), title):
+            where = ", ".join(filter(None, [name, title, f"line {row.line}"]))
             yield (
                 Problem(where, row.problem)
                 if row.problem

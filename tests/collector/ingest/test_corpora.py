@@ -1,5 +1,8 @@
 """Small copies of the layouts in which public corpora ship. The readers never open the audio."""
 
+import io
+
+import openpyxl
 import pytest
 
 from collector.ingest import layouts
@@ -84,6 +87,7 @@ def test_openslr_has_a_table_for_each_gender(read):
             "file,text,verbatim,normalized\na,x,gonna,going to\n",
             ("gonna", "going to", None),
         ),
+        ("m.csv", "file,notes\na,too much noise\n", (None, None, None)),
         ("m.csv", "file,normalized\na,going to\n", ("going to", None, None)),
     ],
 )
@@ -126,7 +130,20 @@ def test_a_table_of_speakers_gives_their_profiles(read, name, table, chosen):
     _, items, notes = read({"a.wav": "", "b.wav": "", "m.csv": sheet, name: table}, chosen)
     assert (items[0].speaker.gender, items[0].speaker.age_band) == ("female", "23")
     assert (list(items[0].speaker.answers.values()), items[1].speaker) == (["Pali"], Person("p2"))
-    assert "one of 1 that no table of speakers lists" in notes
+    assert "no table of speakers lists its speaker (1 such" in notes
+
+
+def test_a_workbook_may_keep_its_speakers_on_another_sheet(read):
+    book = openpyxl.Workbook()
+    for title, rows in {
+        "Takes": [["file", "speaker", "text"], ["a", "p1", "one"]],
+        "People": [["speaker", "gender"], ["p1", "f"]],
+        "Diary": [["It rained."]],
+    }.items():
+        list(map(book.create_sheet(title).append, rows))
+    book.save(file := io.BytesIO())
+    _, [item], notes = read({"a.wav": "", "all.xlsx": file.getvalue()})
+    assert (item.text, item.speaker, notes) == ("one", Person("p1", "female"), 'the sheet "Diary"')
 
 
 def test_a_folder_named_after_a_listed_speaker_is_theirs(read):

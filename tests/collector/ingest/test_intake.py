@@ -25,12 +25,12 @@ from collector.privacy import deletion, withdrawal
 from collector.recordings import merges
 from collector.recordings.models import Recording, Source
 from collector.releases.models import Voice
+from collector.statistics import counts, takes
 from qc.audio.decode import decode
 from qc.rules import Rules
 from tests.support.clips import speech, wav
 from tests.support.factories import make_staff, run_jobs
 from tests.support.releases import export, metadata
-from collector.statistics import counts, takes
 
 pytestmark = pytest.mark.usefixtures("vad")
 SHEET = """file_name,speaker,gender,Home State,district,split,text
