@@ -44,7 +44,7 @@ def rows(folder: Folder) -> Iterator[Row | Problem]:
 
 
 def is_table(folder: Folder, name: str, title: str = "") -> bool:
-    """Return whether a file, or its sheet `title`, has a row for each speaker and names no audio."""
+    """Return whether a file, or one sheet of it, has a row for each speaker and names no audio."""
     is_named_so = bool(_NAMED_SO.search(title or posixpath.basename(name)))
     if name.lower().endswith((*_SHEETS, *_JSON, ".txt") if is_named_so else _SHEETS):
         with suppress(InputError):  # It is then reported as a table of recordings, or as unread.

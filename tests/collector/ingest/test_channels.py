@@ -18,7 +18,7 @@ from collector.privacy import withdrawal
 from collector.recordings.models import Recording
 from qc.audio.decode import decode
 from qc.rules import Rules
-from tests.collector.ingest.test_intake import ingest, samples  # noqa: F401
+from tests.collector.ingest.test_intake import samples
 from tests.qc.sounds import sphere
 from tests.support.clips import speech, wav
 from tests.support.factories import run_jobs
@@ -69,7 +69,7 @@ def test_kaldi_names_a_channel_in_a_command_a_segment_or_its_table_of_sides(tmp_
 
 
 @pytest.mark.usefixtures("vad")
-def test_the_sides_of_a_call_are_no_copies_and_each_goes_alone(ingest, tmp_path):  # noqa: F811
+def test_the_sides_of_a_call_are_no_copies_and_each_goes_alone(ingest, tmp_path):
     talk = decode(io.BytesIO(speech(1)), Rules(), rate=8000)[:40_000]
     call = np.stack([talk, talk // 4], axis=1)  # The second side hears only the first.
     (folder := tmp_path / "calls").mkdir()
@@ -96,7 +96,7 @@ def test_the_sides_of_a_call_are_no_copies_and_each_goes_alone(ingest, tmp_path)
 
 
 @pytest.mark.usefixtures("vad")
-def test_a_file_that_kills_the_decoder_is_named_and_stops_no_other(ingest, tmp_path, monkeypatch):  # noqa: F811
+def test_a_file_that_kills_the_decoder_is_named_and_stops_no_other(ingest, tmp_path, monkeypatch):
     def crashing(file, *arguments, **options):
         if file.name.endswith("b.wav"):
             os.kill(os.getpid(), signal.SIGKILL)

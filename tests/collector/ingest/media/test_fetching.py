@@ -164,8 +164,14 @@ def test_local_files_need_no_yt_dlp(add, site, monkeypatch):
     for name, take in (("a.en-IN", 1), ("b.hi", 2), ("named", 3)):
         (add.folder / f"{name}.vtt").write_text(vtt(take))
     (add.folder / "a.rttm").write_text("SPEAKER a 1 0.0 9.0 <NA> <NA> host <NA> <NA>\n")
-    rows = ["a.webm", "b.webm", "c.webm,Drama,named.vtt,auto", "again.webm,x,named.vtt", site.url]
-    header = "File,Topic,Caption file,Caption kind"
+    rows = [
+        "a.webm",
+        "b.webm",
+        "c.webm,Drama,named.vtt,auto,Radio",
+        "again.webm,x,named.vtt",
+        site.url,
+    ]
+    header = "File,Topic,Caption file,Caption kind,Channel"
     assert "1 turns" in add(*rows, header=header, options=["--dry-run"]).output
     assert not Wanted.objects.exists()
     for _ in range(2):
