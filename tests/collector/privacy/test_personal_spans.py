@@ -12,7 +12,7 @@ from collector.checks import deep_lane, drafting
 from collector.checks.models import Draft
 from collector.ingest.layouts import release as release_layout
 from collector.ingest.layouts.folder import Folder
-from collector.ingest.layouts.rows import LeftOut
+from collector.ingest.layouts.rows import LeftOut, Row
 from collector.jobs.models import Job
 from collector.privacy import deletion
 from collector.recordings import decisions
@@ -297,7 +297,8 @@ def test_a_listed_recording_is_not_ingested_from_the_archive_that_silences_it(
     current(release)
     archive = building.add_archive(release, "wav", "whole", stored=False)
     building.write_folder(archive, out := tmp_path / "out", lambda _done: None)
-    assert isinstance(next(release_layout.reader(Folder(out))()), LeftOut)
+    kinds = {type(each) for each in release_layout.reader(Folder(out))()}
+    assert (LeftOut in kinds, Row in kinds) == (True, False)
 
 
 def test_blanking_a_marked_row_brings_no_word_back(work):

@@ -181,3 +181,4 @@ def test_local_files_need_no_yt_dlp(add, site, monkeypatch):
         ("news", "manual", True),
         ("drama", "automatic", False),
     ]
+    assert Origin.objects.get(domain="drama").video_channel == "Radio"
