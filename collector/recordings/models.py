@@ -89,12 +89,13 @@ class Recording(models.Model):
             models.Index(fields=["campaign", "status", "received_at", "credited_ms"]),
             models.Index(fields=["campaign", "status", "id"]),
             models.Index(fields=["campaign", "status", "lot"]),
-            # Wide, so that adding up each speaker's audio reads no row and sorts nothing.
+            # Wide, so that adding up each speaker's audio reads no row and sorts nothing. With
+            # the campaign first, SQLite would scan it for queries that have a far quicker way.
             models.Index(
                 fields=[
+                    "is_read",
                     "campaign",
                     "status",
-                    "is_read",
                     "language",
                     "speaker",
                     "source",

@@ -14,9 +14,11 @@ from collector.statistics.tables import Table, percent
 
 def tables(campaign: Campaign, language: str = "") -> list[Table]:
     """Return the totals of accepted recordings, and those by language and by gender."""
-    # Naming both kinds of speech lets the index find a language.
-    spoken = Q(is_read__in=list(report.STYLES), language=language) if language else Q()
-    accepted = campaign.recordings.filter(spoken, status=Recording.Status.ACCEPTED)
+    spoken = Q(language=language) if language else Q()
+    # Naming both kinds of speech lets the index answer.
+    accepted = campaign.recordings.filter(
+        spoken, status=Recording.Status.ACCEPTED, is_read__in=[False, True]
+    )
     styles = accepted.values_list("is_read", "language")
     amounts = styles.annotate(
         recordings=Count("*"), ms=Sum("duration_ms", default=0), voiced=Sum("voiced_ms", default=0)

@@ -14,6 +14,6 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddIndex(
             model_name='recording',
-            index=models.Index(fields=['campaign', 'status', 'is_read', 'language', 'speaker', 'source', 'duration_ms', 'voiced_ms'], name='audio_by_speaker'),
+            index=models.Index(fields=['is_read', 'campaign', 'status', 'language', 'speaker', 'source', 'duration_ms', 'voiced_ms'], name='audio_by_speaker'),
         ),
     ]
