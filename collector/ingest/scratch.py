@@ -104,7 +104,12 @@ class DiskGroups(_Database, Generic[Value]):
         self._run("INSERT INTO t VALUES (?, ?)", [_encoded(key), pickle.dumps(value)])
 
     def __getitem__(self, key: str) -> list[Value]:
-        return _values(self._run("SELECT value FROM t WHERE key=? ORDER BY rowid", [_encoded(key)]))
+        return self.first(key, -1)
+
+    def first(self, key: str, count: int) -> list[Value]:
+        """Return the start of a list that may be long."""
+        query = "SELECT value FROM t WHERE key = ? ORDER BY rowid LIMIT ?"
+        return _values(self._run(query, [_encoded(key), count]))
 
     def __iter__(self) -> Iterator[list[Value]]:
         rows = self._run(

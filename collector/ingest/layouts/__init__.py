@@ -56,10 +56,8 @@ def _detect_layout(folder: Folder) -> str:
     if found:
         return found[0]
     # Audio files with a sheet stay that, whatever Parquet lies among them.
-    has_tables, is_bare = (
-        any(metadata.tables(folder)),
-        bool(folder.chosen) or not any(folder.audio()),
-    )
+    has_tables = any(metadata.tables(folder))
+    is_bare = bool(folder.chosen) or not any(folder.audio())
     shards = folder.named("*.parquet")
     if any(is_bare or (not has_tables and parquet.lists_audio(folder, it)) for it in shards):
         return "parquet"

@@ -79,19 +79,23 @@ class TextBeside:
 
     def _file_for(self, audio: str) -> str:
         """Return the file of text in the audio's folder, or elsewhere if its name is unique."""
-        stem, folder = stem_of(audio), posixpath.dirname(audio)
-        named = self._by_stem[stem]
-        found = [it for it in named if posixpath.dirname(it) == folder]
-        is_alone = len({posixpath.dirname(it) for it in named}) == 1
-        if not found and is_alone and len(self._folder.audio_by_stem[stem]) == 1:
-            found = named
+        stem = stem_of(audio)
+        found = self._texts[f"{posixpath.dirname(audio)}/{stem}"]
+        if not found and len(self._folder.audio_by_stem.first(stem, 2)) == 1:
+            named = self._texts[stem]
+            found = named if len(set(map(posixpath.dirname, named))) == 1 else []
         ranked = ((SUFFIXES.index(posixpath.splitext(it)[1].lower()), it) for it in found)
         return min(ranked, default=(0, ""))[1]
 
     @cached_property
-    def _by_stem(self) -> DiskGroups[str]:
+    def _texts(self) -> DiskGroups[str]:
+        """The files of text by their audio's stem, both alone and after their folder."""
         texts = (name for name in self._folder.others if name.lower().endswith(SUFFIXES))
-        return DiskGroups((audio_stem(name), name) for name in texts)
+        return DiskGroups(
+            (prefix + audio_stem(name), name)
+            for name in texts
+            for prefix in ("", f"{posixpath.dirname(name)}/")
+        )
 
     @cached_property
     def _stm(self) -> DiskGroups[tuple[str, _Said | Problem]]:
@@ -138,11 +142,9 @@ def _stm_line(where: str, line: str) -> _Said | Problem | None:
     text = found["text"].strip()
     if not text or text.lower() == STM_IGNORED or found["speaker"].lower() in _NOBODY:
         return None
+    times = {key: found[key] for key in ("start", "end")}
     try:
-        start_s, end_s = span_of(Row(where, "", {key: found[key] for key in ("start", "end")})) or (
-            0,
-            0,
-        )
+        start_s, end_s = span_of(Row(where, "", times)) or (0, 0)
     except Unusable as fault:
         return Problem(where, str(fault))
     genders = {"female", "male"} & set((found["labels"] or "").lower().split(","))

@@ -182,7 +182,8 @@ class Folder:
                     # Files that were joined with `cat` have several byte order marks.
                     yield line.lstrip("\ufeff")
         except UnicodeError:
-            raise InputError(f"{name} is not UTF-8 text. Save it again as UTF-8.") from None
+            advice = 'Save it again as UTF-8, which a spreadsheet calls "CSV UTF-8".'
+            raise InputError(f"{name} is not UTF-8 text. {advice}") from None
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{name} cannot be read: {error}.") from None
 

@@ -167,13 +167,7 @@ class Inventory:
             split=split_in(row["split"]),
             domain=row["domain"],
             captions=row["captions"] if row["captions"] in CAPTION_KINDS else "",
-            # Tables of videos and of calls both have a "channel".
-            video_channel=row["video_channel"]
-            or (
-                ""
-                if channel_name(row["channel"]) or not is_answer(row["channel"])
-                else row["channel"]
-            ),
+            video_channel=_video_channel(row),
         )
         return row.complete(item) if row.complete else item
 
@@ -184,6 +178,12 @@ def _unique_keys(row: Row, name: str, span: Span | None) -> dict[str, str]:
     if row.embedded:
         return marks
     return marks | {f"{name}\0{span}\0{channel_name(row['channel'])}": name}
+
+
+def _video_channel(row: Row) -> str:
+    """Tables of calls and of videos both have a "channel", but a video's is a name."""
+    is_name = is_answer(row["channel"]) and not channel_name(row["channel"])
+    return row["video_channel"] or (row["channel"] if is_name else "")
 
 
 def _unknown_values(row: Row) -> Iterable[NotRead]:

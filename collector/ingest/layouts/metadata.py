@@ -23,7 +23,7 @@ NAMED_UNFIT = 20  # The others are counted among the files that were not read.
 def reader(folder: Folder) -> Reader:
     # Those with a header, those of a known corpus, and those that only look like a table.
     headed, known, guessed = (dict[str, Reader]() for _ in range(3))
-    unfit: list[Problem] = []
+    faults: dict[str, InputError] = {}
     for name in tables(folder):
         try:
             is_delimited = not name.lower().endswith((*WORKBOOKS, *_JSON_SUFFIXES))
@@ -33,7 +33,14 @@ def reader(folder: Folder) -> Reader:
             else:
                 headed[name] = _headed_reader(folder, name)
         except InputError as error:
-            unfit = [*unfit, Problem(name, str(error))][:NAMED_UNFIT]
+            if len(faults) < NAMED_UNFIT:
+                faults[name] = error
+    # Beside a corpus's own tables, others with no header only add details such as times.
+    unfit = [
+        Problem(name, str(error))
+        for name, error in faults.items()
+        if not (known and isinstance(error, headerless.Ambiguous))
+    ]
     if not (readers := headed or known or guessed):
         cause = unfit[0].cause if unfit else f"{folder.root} holds no sheet or manifest."
         raise InputError(cause + ("" if folder.chosen else " For audio alone: --layout audio."))
@@ -74,7 +81,7 @@ def _lists_audio(folder: Folder, name: str) -> bool:
     """Return whether a .txt file is a table, and not one recording's text or a note."""
     if any(fnmatch(posixpath.basename(name).lower(), it) for it in _TEXT_TABLES):
         return False  # It is among TABLES.
-    if folder.audio_by_stem[audio_stem(name)]:
+    if folder.audio_by_stem.first(audio_stem(name), 1):
         return False
     try:
         return bool(headerless.form_of(folder, name))

@@ -41,10 +41,10 @@ class Record(NamedTuple):
 def reader(folder: Folder) -> Reader:
     if not (names := list(folder.named("*.parquet"))):
         raise InputError(f"{folder.root} holds no Parquet file.")
-    found: DiskList[Row | Problem] = DiskList()
+    found, headers = DiskList[Row | Problem](), set[tuple[str, ...]]()
     for name in names:
         try:
-            for row in _rows(folder, name):
+            for row in _rows(folder, name, headers):
                 found.append(row)
         except InputError as error:
             found.append(Problem(name, str(error)))
@@ -105,13 +105,15 @@ class Loader:
         raise InputError(f"{path.name} has changed while it was read.")
 
 
-def _rows(folder: Folder, name: str) -> Iterator[Row | Problem]:
+def _rows(folder: Folder, name: str, headers: set[tuple[str, ...]]) -> Iterator[Row | Problem]:
+    """Yield a shard's rows. Doubts about a header are raised once, and it joins `headers`."""
     split = split_in(posixpath.basename(name)) or split_in(name)
     language, heading = language_in(f"{folder.root.name}/{name}"), None
     for where, cells, path, embedded in records(folder, name):
         if heading is None:
             heading = _heading(folder, name, list(cells), has_audio=bool(path or embedded))
-            yield from (*heading.doubts(), *heading.unread())
+            yield from (*(() if tuple(cells) in headers else heading.doubts()), *heading.unread())
+            headers.add(tuple(cells))
         for row in heading.rows(where, list(cells.values())):
             if isinstance(row, Row):
                 row.cells |= {

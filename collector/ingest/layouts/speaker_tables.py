@@ -95,9 +95,8 @@ def _describes_speakers(folder: Folder, name: str, first: Record, is_named_so: b
         return False
     if file := (locate_columns(header, COLUMNS) or {}).get("file"):
         is_another = file != positions["speaker_id"] and file[0] < len(cells)
-        if not is_named_so or (
-            is_another and folder.finds(cells[file[0]], posixpath.dirname(name))
-        ):
+        names_audio = is_another and folder.finds(cells[file[0]], posixpath.dirname(name))
+        if names_audio or not is_named_so:
             return False
     return len(positions) > 1 or bool(Heading(folder, name, header, positions).asked)
 
@@ -113,16 +112,9 @@ def _records(folder: Folder, name: str, title: str) -> Iterator[Record | Problem
                 yield found
             else:
                 where, entry = found
-                yield (
-                    where,
-                    tuple(entry),
-                    [it if isinstance(it, str) else "" for it in entry.values()],
-                )
-    else:
-        for row in sheet_rows(folder, name, (*_COLUMNS, _NAME), title):
-            where = ", ".join(filter(None, [name, title, f"line {row.line}"]))
-            yield (
-                Problem(where, row.problem)
-                if row.problem
-                else (where, tuple(row.header), row.cells)
-            )
+                cells = [it if isinstance(it, str) else "" for it in entry.values()]
+                yield where, tuple(entry), cells
+        return
+    for row in sheet_rows(folder, name, (*_COLUMNS, _NAME), title):
+        where = ", ".join(filter(None, [name, title, f"line {row.line}"]))
+        yield Problem(where, row.problem) if row.problem else (where, tuple(row.header), row.cells)

@@ -49,7 +49,7 @@ def test_mls_has_its_readers_and_their_genders(read):
         }
     )
     assert (item.text, item.speaker, item.split) == ("ein wort", Person("10", "female"), "test")
-    assert "test/segments.txt has no header" in notes
+    assert notes.endswith('"CHAPTER" | the whole .txt file')
 
 
 def test_openslr_has_a_table_for_each_gender(read):
@@ -180,6 +180,12 @@ gone 1 r 0 1 lost
     ]
     assert [it.speaker.key for it in items if it.path.name == "call.wav"] == ["p", "q"]
     assert notes == "the lines of STM for audio that is missing"
+
+
+def test_text_in_another_folder_is_taken_only_if_its_name_is_unique(read):
+    audio = dict.fromkeys(["wav/a.wav", "p/1.wav", "q/1.wav"], "")
+    _, items, notes = read(audio | {"txt/A.txt": "one", "p/1.wav.txt": "two", "txt/1.txt": "whose"})
+    assert ([it.text for it in items], notes) == (["two", None, "one"], "the whole .txt file")
 
 
 def test_two_people_in_one_file_are_turns_and_nobodys_recording(read):
