@@ -1,6 +1,6 @@
 """Reads Parquet shards as the Hugging Face hub ships them, with an audio file in each row.
 
-A shard is streamed, so memory holds a page of it at most.
+A shard is streamed, so memory depends only on the size of its row groups.
 """
 
 import hashlib
