@@ -2,6 +2,7 @@
 
 import wave
 from contextlib import suppress
+from typing import BinaryIO, cast
 
 from django.core.files import File
 from django.db import transaction
@@ -54,7 +55,7 @@ def request_remake(recording_pk: int) -> None:
 
 def save(recording: Recording, samples: Samples) -> int:
     """Store samples as a recording's working copy, and return its size."""
-    content = File(spool.WavFile(samples))
+    content = File(cast(BinaryIO, spool.WavFile(samples)))
     files.save(recording.working_name, content)
     return content.size
 

@@ -58,7 +58,7 @@ class Audio:
         return Audio(self.samples[start:end], self.rate)
 
     def wav(self) -> File:
-        return File(WavFile(self.samples, self.rate))
+        return File(cast(BinaryIO, WavFile(self.samples, self.rate)))
 
     def working(self) -> Samples:
         """Return the working audio, just as it would be made again from the stored original."""

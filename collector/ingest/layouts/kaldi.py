@@ -86,7 +86,7 @@ class _Directory:
                     yield Problem(table.lines[key][0], f"{key} has no audio in wav.scp or segments")
 
     def _row(self, where: str, utterance: str, cells: dict[str, str]) -> Row:
-        speaker, answers, is_described = self._speakers[utterance], {}, False
+        speaker, answers, is_described = self._speakers[utterance], dict[str, str](), False
         for is_by_speaker, key, name, table in self._details:
             if value := table[speaker if is_by_speaker else utterance]:
                 (cells if key else answers)[key or name] = value
