@@ -70,9 +70,9 @@ class Listing:
             advice = f"Unpack the release, and name the folder that holds its {WITHDRAWN}."
             raise InputError(f"{folder} is not a release's folder. {advice}")
         self._table = next((folder / it for it in TABLES if (folder / it).is_file()), None)
-        self.deleted, self._silenced = _recalls(folder)
+        self.deleted, self.marked = _recalls(folder)
         # All are read, so that a bad row stops a rebuild before it starts.
-        if not sum(1 for _clips in self.recordings()):
+        if not (sum(1 for _clips in self.recordings()) or self.deleted):
             raise InputError("This release lists no clip without audio, so none needs rebuilding.")
 
     def recordings(self) -> Iterator[list[Clip]]:
@@ -87,21 +87,20 @@ class Listing:
         if not (named := CLIP_ID.fullmatch(row["id"])):
             raise ValueError
         silenced = _spans(row.get("silenced", []))
-        if later := [span for span in self._silenced.get(named[1], []) if span not in silenced]:
+        if later := [span for span in self.marked.get(named[1], []) if span not in silenced]:
             # Marked since this copy was made, so its text may hold the words.
             row |= {key: "" for key in ("text", "standard_text") if key in row}
             row["text_state"] = "none"
-        first, frames = (
-            round(_seconds(row[it]) * RATE) for it in ("recording_start_s", "duration_s")
-        )
-        source, address = str(row["source"]), str(row["source_address"])
-        # Older releases have neither.
-        language, whole_s = (
-            str(row.get("language", "")),
-            _seconds(row.get("recording_duration_s", 0)),
-        )
         return Clip(
-            row, named[1], source, address, language, first, frames, whole_s, silenced + later
+            row,
+            recording=named[1],
+            source=str(row["source"]),
+            address=str(row["source_address"]),
+            language=str(row.get("language", "")),
+            first=round(_seconds(row["recording_start_s"]) * RATE),
+            frames=round(_seconds(row["duration_s"]) * RATE),
+            whole_s=_seconds(row.get("recording_duration_s", 0)),
+            silenced=silenced + later,
         )
 
 
@@ -110,10 +109,10 @@ def rebuild(listing: Listing, out: Path, pause_s: float, max_bytes: int) -> Iter
 
     Nothing is fetched twice, and a site that asks for fewer requests gets no more.
     """
+    if (out / WITHDRAWN).exists():
+        raise InputError(f"{out} holds a release. Name another folder for the audio.")
     (out / AUDIO).mkdir(parents=True, exist_ok=True)
-    for path in (out / AUDIO).iterdir():
-        if (named := CLIP_ID.fullmatch(path.stem)) and named[1] in listing.deleted:
-            path.unlink()
+    _delete_recalled(listing, out)
     next_turn: dict[str, float] = {}
     with (unfinished := out / f".{REBUILT}").open("w", encoding="utf-8") as table:
         for clips in listing.recordings():
@@ -125,6 +124,18 @@ def rebuild(listing: Listing, out: Path, pause_s: float, max_bytes: int) -> Iter
                 table.write(json.dumps(clip.row | {"file": clip.file}) + "\n")
             yield Outcome(clips, cause)
     unfinished.replace(out / REBUILT)
+
+
+def _delete_recalled(listing: Listing, out: Path) -> None:
+    """Delete the clips of recalled recordings, but for those that can be silenced as listed."""
+    marked = (
+        it for clips in listing.recordings() for it in clips if it.recording in listing.marked
+    )
+    kept = {out / clip.file for clip in marked if clip.is_in(out)}
+    recalled = listing.deleted | listing.marked.keys()
+    for path in (out / AUDIO).iterdir():
+        if (named := CLIP_ID.fullmatch(path.stem)) and named[1] in recalled and path not in kept:
+            path.unlink()
 
 
 def _visit(

@@ -63,9 +63,11 @@ def test_it_gives_the_audio_that_the_release_left_out(add, site, tmp_path):  # n
     (ids / "withdrawn.txt").write_text(f"{marked}\n{gone}\n")
     recall = {"recording": marked, "action": "replace", "spans": [[0, 60]]}
     (ids / "recalls.jsonl").write_text(json.dumps(recall))
+    (unlisted := out / f"audio/s{0:012}-{marked}-9999.wav").touch()
     site.requests.clear()
     assert (run(ids, out).exit_code, site.requests) == (0, [])
-    assert not list(out.rglob(f"*{gone}*"))
+    assert (list(out.rglob(f"*{gone}*")), unlisted.exists()) == ([], False)
+    assert "Name another folder" in run(ids, ids).output
     silenced = [row for row in json_lines(out / "rebuilt.jsonl") if row["recording"] == marked]
     assert {(row["text"], any((out / row["file"]).read_bytes()[44:])) for row in silenced} == {
         ("", False)
