@@ -121,9 +121,8 @@ class _Batch:
         }
         found, languages, *values = _columns(rows, "pk", "language", *numbers.values())
         self.pks = np.array(found, np.int64)
-        own = dict(
-            zip(numbers, np.nan_to_num(np.array(values, float)).astype(np.int64), strict=True)
-        )
+        filled = np.nan_to_num(np.array(values, float)).astype(np.int64)
+        own = dict(zip(numbers, filled, strict=True))
         speaker, survivor = own.pop("speaker"), own.pop("survivor")
         self.columns |= own | {
             "person": np.where(survivor, survivor, speaker),

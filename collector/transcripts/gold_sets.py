@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice, zip_longest
+from itertools import groupby, islice, zip_longest
 from operator import itemgetter
 from typing import Any, TypeVar
 
@@ -34,6 +34,7 @@ DRAWABLE = Q(status=Recording.Status.ACCEPTED, is_read=Value(False))
 # Recordings that are alike in language, speaker, source and any origin that they are grouped by,
 # and so in one stratum: those values, then their clips and their milliseconds.
 Holding = tuple[Any, ...]
+Queue = list[tuple[bytes, Holding]]  # With their person's lot, and in its order.
 Clip = TypeVar("Clip")
 
 
@@ -74,14 +75,13 @@ def sample(plan: GoldSet) -> Sample:
     accepted = campaign.recordings.filter(DRAWABLE).values_list(*fields)
     rows = accepted.annotate(clips=clips, ms=Sum("duration_ms", default=0)).order_by()
     every = [row for row in rows if row[1] or row[2]]
-    groups, sizes = _stratified(plan, fields, every)
-    if not groups:
+    if not (queues := _stratified(plan, fields, every)):
         raise Refusal("too_few", "No accepted recording is by someone who was never in train.")
+    sizes = {group: sum(holding[-2] for _, holding in queue) for group, queue in queues.items()}
     quotas = stratum_quotas(sizes, plan.size, plan.minimum)
     people = len({row[1:3] for row in every})
     each = plan.per_speaker or math.ceil(plan.size / max(people * held_out.SHARES["test"], 1))
 
-    queues = {group: _in_drawn_order(groups[group], plan.seed) for group in quotas}
     first = [it for group, n in quotas.items() for it in _likely_needed(queues[group], n, each)]
     known = _clips_of(plan, fields, first)
 
@@ -91,7 +91,7 @@ def sample(plan: GoldSet) -> Sample:
         return [clip for holding in person for clip in known[holding[:-2]]]
 
     picked = {
-        group: pick(map(clips_of, queues[group]), wanted, each, plan.seed)
+        group: pick(map(clips_of, _people(queues[group])), wanted, each, plan.seed)
         for group, wanted in quotas.items()
     }
     if not (chosen := sorted(clip for some in picked.values() for clip in some)):
@@ -192,10 +192,8 @@ def _lot(seed: int, name: object) -> bytes:
     return hashlib.sha256(f"{seed}:{name}".encode()).digest()
 
 
-def _stratified(
-    plan: GoldSet, fields: list[str], holdings: list[Holding]
-) -> tuple[dict[str, dict[str, list[Holding]]], dict[str, int]]:
-    """Return each group's holdings by person, and its clips, less all that were ever in train."""
+def _stratified(plan: GoldSet, fields: list[str], holdings: list[Holding]) -> dict[str, Queue]:
+    """Return each group's queue, without anyone who was ever in train."""
     speakers, sources = held_out.ever_in_train(plan.campaign)
     free = [it for it in holdings if (it[1] not in speakers if it[1] else it[2] not in sources)]
     answers = []
@@ -204,23 +202,22 @@ def _stratified(
         answers.append(map(strata.grouping(plan.campaign, key), values))
     labels = map(" · ".join, zip(*answers, strict=True)) if answers else ["Everyone"] * len(free)
     person_of = voice_groups.group_linked(voice_groups.linked_pairs(plan.campaign))
-    sizes: dict[str, int] = defaultdict(int)
-    groups: dict[str, dict[str, list[Holding]]] = defaultdict(lambda: defaultdict(list))
+    groups: dict[str, Queue] = defaultdict(list)
     for holding, group in zip(free, labels, strict=True):
         speaker = holding[1]
         person = f"p{person_of.get(speaker, speaker)}" if speaker else f"s{holding[2]}"
-        sizes[group] += holding[-2]
-        groups[group][person].append(holding)
-    return groups, dict(sorted(sizes.items()))
+        groups[group].append((_lot(plan.seed, person), holding))
+    return {group: sorted(groups[group], key=itemgetter(0)) for group in sorted(groups)}
 
 
-def _in_drawn_order(people: Mapping[str, list[Holding]], seed: int) -> list[list[Holding]]:
-    return [people[name] for name in sorted(people, key=partial(_lot, seed))]
+def _people(queue: Queue) -> Iterator[list[Holding]]:
+    for _same_lot, theirs in groupby(queue, itemgetter(0)):
+        yield [holding for _, holding in theirs]
 
 
-def _likely_needed(queue: list[list[Holding]], wanted: int, each: int) -> Iterator[Holding]:
+def _likely_needed(queue: Queue, wanted: int, each: int) -> Iterator[Holding]:
     """Yield the holdings that `pick` will reach, if every clip has speech."""
-    for person in queue:
+    for person in _people(queue):
         if wanted <= 0:
             return
         wanted -= min(sum(holding[-2] for holding in person), each)

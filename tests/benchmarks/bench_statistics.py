@@ -91,6 +91,14 @@ def measure(campaign):
     client = Client(HTTP_HOST="localhost")
     client.force_login(campaign.roles.get(kind="coordinator").user)
     page, api = f"/console/{campaign.slug}/", f"/api/v1/campaigns/{campaign.slug}/"
+    for by in ["gender"], ["spoken-language", "district"]:
+        clips = min(500, campaign.speakers.count())
+        plan = {"name": "another", "size": clips, "by": by, "minimum": 0, "seed": 1}
+        form = partial(client.post, f"{page}transcripts/gold/", plan)
+        timed(f"{size}: gold preview by {', '.join(by)}", form, targets)
+    script = partial(client.post, f"{api}gold-sets/preview", plan, content_type="application/json")
+    timed(f"{size}: the same in the API", script, targets)
+
     snapshots.forget(campaign)
     for query in "", "?language=bn":
         timed(
@@ -106,14 +114,6 @@ def measure(campaign):
     files = f"{page}statistics/download/"
     for url in f"{page}statistics/", f"{api}statistics", files, f"{files}?file=statistics.xlsx":
         timed(f"{size}: {url}", partial(client.get, url), targets)
-
-    for by in ["gender"], ["spoken-language", "district"]:
-        clips = min(500, campaign.speakers.count())
-        plan = {"name": "another", "size": clips, "by": by, "minimum": 0, "seed": 1}
-        form = partial(client.post, f"{page}transcripts/gold/", plan)
-        timed(f"{size}: gold preview by {', '.join(by)}", form, targets)
-    script = partial(client.post, f"{api}gold-sets/preview", plan, content_type="application/json")
-    timed(f"{size}: the same in the API", script, targets)
 
     subprocess.run([BATAO, "statistics", campaign.slug], check=True, stdout=subprocess.DEVNULL)
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
