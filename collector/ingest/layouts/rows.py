@@ -74,7 +74,7 @@ COLUMNS = (
     _column("domain"),
     _column("language", "language_code lang locale"),
     _column("captions", "caption_kind"),
-    _column("channel", "audio_channel channel_number channel_index side"),
+    _column("channel", "audio_channel channel_number channel_index"),
     _column("video_channel", "channel_name channel_title youtube_channel uploader"),
     _column("start", "offset start_s start_time start_sec start_seconds start_time_s begin"),
     _column("end", "end_s end_time end_sec end_seconds end_time_s stop"),
