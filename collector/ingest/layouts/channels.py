@@ -19,6 +19,7 @@ from qc.audio.decode import Refused, form_of
 LETTERS = "ABCDEFGHIJKLMNOP"
 _SIDES = {"LEFT": "A", "L": "A", "RIGHT": "B", "R": "B"}
 _NAME = re.compile(r"(?:CH(?:ANNEL)?[ _-]?)?(?:0?(\d\d?)(?:\.0)?|([A-P]|LEFT|RIGHT|R))")
+_ALL = ("mix", "mixed", "both", "all", "mono", "stereo")
 FILES_A_BATCH = 200
 
 
@@ -26,6 +27,11 @@ def channel_name(written: str) -> str:
     """Return a channel's number as written, or its letter. Return "" for anything else."""
     found = _NAME.fullmatch(written.strip().upper())
     return (found[1] or _SIDES.get(found[2], found[2])) if found else ""
+
+
+def is_of_audio(written: str) -> bool:
+    """Return whether a cell names one or all of a file's channels, and not a video's channel."""
+    return bool(channel_name(written)) or written.lower() in _ALL
 
 
 class Channels:
@@ -44,8 +50,12 @@ class Channels:
 
     def of(self, row: Row, file: str, *, has_span: bool) -> int | None:
         """Return the row's channel, counted from 0, or None for all of its file."""
-        name = channel_name(row["channel"])
-        if not (name and (count := self._counts.get(file))):
+        if "channel" not in row.cells or not (count := self._counts.get(file)):
+            return None
+        name = channel_name(written := row["channel"])
+        if count > 1 and not is_of_audio(written):  # Other rows name this file's channels.
+            raise Unusable(f'its channel "{written}" is not a letter, a number or "mix"')
+        if not name:
             return None
         if count == 1:
             if len(self._named[file]) > 1 and not has_span:

@@ -13,7 +13,7 @@ from itertools import islice
 from collector.ingest.items import Item, NotRead, Problem
 from collector.ingest.layouts import speaker_tables
 from collector.ingest.layouts.beside import TextBeside
-from collector.ingest.layouts.channels import LETTERS, Channels, channel_name
+from collector.ingest.layouts.channels import LETTERS, Channels, channel_name, is_of_audio
 from collector.ingest.layouts.folder import Folder, Unusable
 from collector.ingest.layouts.people import People
 from collector.ingest.layouts.rows import (
@@ -182,7 +182,7 @@ def _unique_keys(row: Row, name: str, span: Span | None) -> dict[str, str]:
 
 def _video_channel(row: Row) -> str:
     """Tables of calls and of videos both have a "channel", but a video's is a name."""
-    is_name = is_answer(row["channel"]) and not channel_name(row["channel"])
+    is_name = is_answer(row["channel"]) and not is_of_audio(row["channel"])
     return row["video_channel"] or (row["channel"] if is_name else "")
 
 

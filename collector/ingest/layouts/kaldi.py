@@ -21,6 +21,7 @@ _DETAIL = re.compile(r"(spk|utt)2(.+)")  # Such as spk2age or utt2lang.
 _DETAILS = {"gender", "age", "language", "domain", "text_state", *(it.key for it in ANSWERS)}
 # Kaldi works these out from the others, or from the audio.
 _DERIVED = {"spk2utt", "spk2warp", "utt2dur", "utt2num_frames", "utt2num_samples", "utt2uniq"}
+_DERIVED |= {"reco2dur", "feats.scp", "cmvn.scp", "vad.scp", "frame_shift"}
 _JOB_COPY = re.compile(r"(^|/)split\d+(utt)?/\d+/")
 
 
@@ -119,8 +120,9 @@ class _Directory:
             sound.pick(_channel(segment_channel, counted_from=0))
         elif not sound.is_mono and (side := self._sides[recording]):
             sound.pick(_channel(side.split()[-1], counted_from=1))
-        channel = "" if sound.channel is None else LETTERS[sound.channel]
-        return {"file": sound.file, "channel": channel}
+        if sound.channel is None:
+            return {"file": sound.file}
+        return {"file": sound.file, "channel": LETTERS[sound.channel]}
 
 
 def reader(folder: Folder) -> Reader:

@@ -42,6 +42,7 @@ def read(folder, contents):
         (["b", "A"], [1, 0]),
         (["Right", "L", "mix"], [1, 0, None]),
         (["ch2"], [1]),
+        (["", "B"], ['its channel "" is not a letter, a number or "mix"', 1]),
         (["1"], ["its channel 1 could be the first or the second. Write A or B"]),
         (["0", "2"], [0, "call.sph has 2 channels, counted from 0, so none is channel 2"]),
     ],
