@@ -25,6 +25,7 @@ from collector.checks import (
     working_copies,
 )
 from collector.core import sql
+from collector.core.columns import Columns
 from collector.core.limits import rates
 from collector.core.refusals import Outage
 from collector.core.storage import files
@@ -41,6 +42,12 @@ from qc.weights import ModelUnavailable
 log = logging.getLogger(__name__)
 # These come from elsewhere than a recording's own measurements, so a new check leaves them.
 LASTING_FLAGS = raised_by(Stage.UPLOAD, Stage.FINGERPRINT, Stage.DEEP)
+RECORDING = Columns(Recording, "take")
+CAMPAIGN = Columns(Campaign, "campaign", "rule_values", "checks_off")
+RECORDING_AND_CAMPAIGN = f"""
+    SELECT {RECORDING}, {CAMPAIGN} FROM recordings_recording take
+    JOIN campaigns_campaign campaign ON campaign.id = take.campaign_id WHERE take.id = %s
+"""
 Measured = Sequence[tuple[Recording, analysis.Analysis]]
 
 
@@ -54,10 +61,11 @@ def warm_up() -> None:
 
 def check(lease: Lease) -> None:
     """Analyse the leased recording, save its working copy and commit the results."""
-    recording = Recording.objects.select_related("campaign").filter(pk=lease.job.subject).first()
-    if recording is None:
+    if not (found := sql.rows(RECORDING_AND_CAMPAIGN, lease.job.subject)):
         lease.abandon()
         return
+    recording = RECORDING.first(found[0])
+    recording.campaign = CAMPAIGN.last(found[0])
     result = _analyse(recording, lease)
     try:
         if isinstance(result, Refused):

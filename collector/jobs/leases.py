@@ -14,12 +14,19 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from collector.core import sql
+from collector.core.columns import Columns
 from collector.core.refusals import Outage
 from collector.jobs import deadline, queue
 from collector.jobs.models import Job
 
 # Our own faults can spend a job's attempts too, so one that is set aside is still tried, rarely.
 SET_ASIDE_S = (600, 3600, 6 * 3600, 24 * 3600, 7 * 24 * 3600)
+JOB = Columns(Job, "jobs_job")
+CLAIM = f"""
+    UPDATE jobs_job SET state = 'running', attempts = attempts + 1,
+        lease = %s, worker = %s, scheduled_at = %s, due_at = %s
+    WHERE id = %s AND state = 'waiting' AND due_at <= %s RETURNING {JOB}
+"""
 
 
 class LeaseLost(Exception):
@@ -89,13 +96,8 @@ def claim(job_id: int, worker: str = "") -> Lease | None:
     # The attempt counts from here, so a file that kills its worker cannot loop for ever.
     now = timezone.now()
     ends = now + timedelta(seconds=settings.JOB_LEASE_S)
-    claimed = Job.objects.raw(
-        "UPDATE jobs_job SET state = 'running', attempts = attempts + 1, "
-        "lease = %s, worker = %s, scheduled_at = %s, due_at = %s "
-        "WHERE id = %s AND state = 'waiting' AND due_at <= %s RETURNING *",
-        sql.stored([uuid.uuid4(), worker, now, ends, job_id, now]),
-    )
-    return Lease(claimed[0]) if claimed else None
+    claimed = sql.rows(CLAIM, uuid.uuid4(), worker, now, ends, job_id, now)
+    return Lease(JOB.first(claimed[0])) if claimed else None
 
 
 def claim_batch(first: Lease, size: int) -> list[Lease]:
