@@ -4,7 +4,6 @@ import os
 import signal
 from contextlib import ExitStack
 from ipaddress import IPv4Address
-from typing import Any
 
 import click
 
@@ -45,11 +44,12 @@ def command(
 
     from collector.jobs.supervisor import embedded_workers
     from collector.operations.demo import open_demo
+    from collector.server.loop import Loop
     from collector.wsgi import application
 
     listener = web.bind(host, port)
     # Listeners that share their sockets run in one loop.
-    loop: dict[int, Any] = {}
+    loop = Loop()
     server = web.build_server(application, listener, loop, proxied=True)
     # A shell starts background commands with SIGINT ignored, so it is set here too.
     for stop in (signal.SIGINT, signal.SIGTERM):
@@ -67,7 +67,7 @@ def command(
             running.enter_context(embedded_workers(settings.LANES))
         _announce(settings.PUBLIC_URL or f"http://localhost:{server.effective_port}")
         connection.close()  # This thread has no more use for it.
-        server.run()
+        web.serve(server, loop)
 
 
 def _add_sample_data() -> None:

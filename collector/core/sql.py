@@ -5,7 +5,9 @@ makes are written out. Everything else uses the ORM.
 """
 
 import json
-from collections.abc import Iterable, Sequence, Sized
+import threading
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from contextlib import contextmanager
 from datetime import datetime
 from itertools import islice
 from typing import Any
@@ -14,6 +16,8 @@ from uuid import UUID
 from django.db import connection
 
 ROWS_AT_ONCE = 500
+LONGEST_TURN_S = 1
+_writer = threading.Lock()
 
 
 def rows(statement: str, *values: Any) -> list[tuple[Any, ...]]:
@@ -40,6 +44,21 @@ def insert(into: str, new: Iterable[Sequence[Any]], then: str = "") -> list[tupl
             cursor.execute(f"INSERT INTO {into} VALUES {lists} {then}", values)
             returned += cursor.fetchall() if cursor.description else []
     return returned
+
+
+@contextmanager
+def in_turn() -> Iterator[None]:
+    """Queue this process's threads for SQLite's one writer. Use it outside any transaction.
+
+    SQLite makes a waiter sleep for ever longer between tries, so in a burst its lock often lies
+    idle. Behind a long transaction, all leave the queue and wait in SQLite's way.
+    """
+    has_turn = connection.vendor == "sqlite" and _writer.acquire(timeout=LONGEST_TURN_S)
+    try:
+        yield
+    finally:
+        if has_turn:
+            _writer.release()
 
 
 def marks(values: Sized) -> str:

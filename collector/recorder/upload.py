@@ -85,10 +85,12 @@ def receive(speaker: Speaker, take: Take) -> Receipt:
 
     rates.check_room(speaker.pk, take.address, recording.size)
     files.require_free_space()
-    upload = uploads.begin(speaker, recording.original_name)
+    with sql.in_turn():
+        upload = uploads.begin(speaker, recording.original_name)
     try:
         files.save(upload.name, take.audio)
-        return _commit(speaker, recording, entry, upload)
+        with sql.in_turn():
+            return _commit(speaker, recording, entry, upload)
     except Outage:
         uploads.note_failure(upload)
         raise

@@ -2,10 +2,14 @@
 
 import shutil
 import tempfile
+from socket import socket
+from typing import Any
 
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.utilities import Error
+
+from collector.server.loop import Loop
 
 # Well above the room that a take needs, so that takes of the usual size never notice a flood.
 KEPT_FREE_BYTES = 500 * 10**6
@@ -33,6 +37,14 @@ class Parser(HTTPRequestParser):
 
 class Channel(HTTPChannel):
     parser_class = Parser
+
+    def __init__(self, server: Any, sock: socket, addr: Any, adj: Any, map: Loop) -> None:
+        self.loop, self.descriptor = map, sock.fileno()
+        super().__init__(server, sock, addr, adj, map)
+
+    def service(self) -> None:
+        self.loop.served.add(self)
+        super().service()
 
     def writable(self) -> bool:
         # A request's thread sends its own answer, and wakes the loop when it is done. Until then

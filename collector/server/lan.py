@@ -8,13 +8,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from ipaddress import IPv4Address
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 from wsgiref.types import WSGIApplication
 
 import click
 import ifaddr
 
 from collector.server import web
+
+if TYPE_CHECKING:
+    from collector.server.loop import Loop
 
 # Containers, virtual machines and tunnels, which a phone in the room cannot reach.
 VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "tun", "utun", "tailscale", "wg")
@@ -33,7 +36,7 @@ def hosts(chosen: IPv4Address | None) -> list[str]:
 
 @contextmanager
 def serving_phones(
-    application: WSGIApplication, addresses: list[str], port: int, loop: dict[int, Any]
+    application: WSGIApplication, addresses: list[str], port: int, loop: "Loop"
 ) -> Iterator[None]:
     """Serve the application over TLS on `port`, and print the links and a QR code."""
     # Imported here, so that the other commands start without them.

@@ -8,10 +8,13 @@ import subprocess
 import sys
 import threading
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from wsgiref.types import WSGIApplication
 
 import click
+
+if TYPE_CHECKING:
+    from collector.server.loop import Loop
 
 MAX_BODY_BYTES = 1024**3
 # With no proxy to pool them, each phone's browser keeps up to six open.
@@ -37,7 +40,7 @@ def bind(host: str, port: int, option: str = "--port") -> socket.socket:
 def build_server(
     application: WSGIApplication,
     listener: socket.socket,
-    loop: dict[int, Any],
+    loop: "Loop",
     *,
     proxied: bool = False,
 ) -> Any:
@@ -53,7 +56,6 @@ def build_server(
         sockets=[listener],
         threads=8,
         connection_limit=CONNECTIONS,
-        asyncore_use_poll=True,
         recv_bytes=256 * 1024,
         max_request_body_size=MAX_BODY_BYTES,
         ident="Batao",
@@ -61,6 +63,14 @@ def build_server(
     )
     server.channel_class = Channel
     return server
+
+
+def serve(server: Any, loop: "Loop") -> None:
+    """Answer requests until an interrupt, then let those under way finish."""
+    try:
+        loop.run()
+    except (SystemExit, KeyboardInterrupt):
+        server.task_dispatcher.shutdown()
 
 
 def start_web_process(listener: socket.socket) -> None:
@@ -101,6 +111,8 @@ def _exit_with_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    from collector.server import loop
     from collector.wsgi import application
 
-    build_server(application, socket.socket(fileno=int(sys.argv[1])), {}, proxied=True).run()
+    own = loop.Loop()
+    serve(build_server(application, socket.socket(fileno=int(sys.argv[1])), own, proxied=True), own)
