@@ -84,9 +84,13 @@ class StimulusSerializer(serializers.Serializer):
     kind = serializers.ChoiceField(Stimulus.Kind.choices)
     url = serializers.CharField(allow_null=True, help_text="A picture's path on this server.")
     text = serializers.CharField(
-        source="shown_text",
         help_text="A question, or a sentence to read. A starter question follows Accept-Language.",
     )
+
+    def to_representation(self, stimulus: Any) -> dict[str, Any]:
+        # Written out, since each take's phone asks for thirty.
+        text = stimulus.shown_text
+        return {"id": stimulus.pk, "kind": stimulus.kind, "url": stimulus.url, "text": text}
 
 
 class RolesView(StaffView):

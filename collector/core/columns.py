@@ -1,11 +1,12 @@
 """Turns the rows of plain SQL into model instances, and an instance into a new row."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Field, Model
+from django.db.models.base import ModelState
 
 from collector.core import sql
 
@@ -36,22 +37,26 @@ class Columns(Generic[Instance]):
 
     def first(self, row: Sequence[Any]) -> Instance:
         """Return the instance whose columns start a row."""
-        values, database = list(row[: len(self.fields)]), connections[DEFAULT_DB_ALIAS]
-        for place, convert, column in self._converters:
-            values[place] = convert(values[place], column, database)
-        return self.model.from_db(DEFAULT_DB_ALIAS, self.attributes, values)
+        values = dict(zip(self.attributes, row, strict=False))
+        for name, convert in self._converters:
+            values[name] = convert(values[name])
+        # As unpickling does: `__init__` would cost more than the query, and only adds defaults.
+        instance = self.model.__new__(self.model)
+        vars(instance).update(values, _state=ModelState())
+        _mark_stored(instance)
+        return instance
 
     def last(self, row: Sequence[Any]) -> Instance:
         """Return the instance whose columns end a row."""
         return self.first(row[-len(self.fields) :])
 
     @cached_property
-    def _converters(self) -> list[tuple[int, Callable[..., Any], Any]]:
+    def _converters(self) -> list[tuple[str, Callable[[Any], Any]]]:
         database = connections[DEFAULT_DB_ALIAS]
-        columns = [field.get_col(self.alias) for field in self.fields]
         return [
-            (place, convert, column)
-            for place, column in enumerate(columns)
+            (field.attname, partial(convert, expression=column, connection=database))
+            for field in self.fields
+            for column in [field.get_col(self.alias)]
             for convert in database.ops.get_db_converters(column)
             + column.get_db_converters(database)
         ]
@@ -65,9 +70,14 @@ def add_unless_there(new: Model) -> bool:
     into, fields = _table(type(new))
     values = [getattr(new, field.attname) for field in fields]
     for (pk,) in sql.insert(into, [values], "ON CONFLICT DO NOTHING RETURNING id"):
-        new.pk, new._state.adding, new._state.db = pk, False, DEFAULT_DB_ALIAS
+        new.pk = pk
+        _mark_stored(new)
         return True
     return False
+
+
+def _mark_stored(instance: Model) -> None:
+    instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
 
 
 @cache

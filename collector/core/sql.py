@@ -16,6 +16,7 @@ from uuid import UUID
 from django.db import connection
 
 ROWS_AT_ONCE = 500
+AS_THEY_ARE = {int, str, bool, float, type(None)}
 LONGEST_TURN_S = 1
 _writer = threading.Lock()
 
@@ -68,7 +69,7 @@ def marks(values: Sized) -> str:
 
 def stored(values: Iterable[Any]) -> list[Any]:
     """Return values in the form that Django's fields give them to the database."""
-    return [_stored(value) for value in values]
+    return [value if type(value) in AS_THEY_ARE else _stored(value) for value in values]
 
 
 def _stored(value: Any) -> Any:

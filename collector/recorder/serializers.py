@@ -2,7 +2,6 @@
 
 import json
 import re
-from functools import cached_property
 from typing import Any
 
 from rest_framework import serializers
@@ -170,11 +169,7 @@ class OfferSerializer(StimulusSerializer):
     audio = serializers.CharField(allow_null=True, help_text="The path of a question, read aloud.")
 
     def to_representation(self, entry: PoolEntry) -> dict[str, Any]:
-        return {**self._stimulus.to_representation(entry.stimulus), "audio": entry.audio_url}
-
-    @cached_property
-    def _stimulus(self) -> StimulusSerializer:
-        return StimulusSerializer()
+        return super().to_representation(entry.stimulus) | {"audio": entry.audio_url}
 
 
 class SkipSerializer(serializers.Serializer):
