@@ -37,7 +37,8 @@ def change(statement: str, *values: Any) -> int:
 
 def insert(into: str, new: Iterable[Sequence[Any]], then: str = "") -> list[tuple[Any, ...]]:
     """Add rows to "table (columns)". Return what the clauses in `then` ask for, if anything."""
-    returned, remaining = [], iter(new)
+    returned: list[tuple[Any, ...]] = []
+    remaining = iter(new)
     with connection.cursor() as cursor:
         while block := list(islice(remaining, ROWS_AT_ONCE)):
             lists = ", ".join([f"({marks(block[0])})"] * len(block))

@@ -2,10 +2,12 @@
 
 import hashlib
 import os
+import sqlite3
 from pathlib import Path
 from uuid import UUID
 
 import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
 
 from collector.core import environment
 from collector.jobs import lanes
@@ -89,6 +91,11 @@ if _url := environment.database_url():
     DATABASES = {"default": dj_database_url.parse(_url, conn_max_age=600, conn_health_checks=True)}
     if DATABASES["default"]["ENGINE"] == "django.db.backends.postgresql":
         DATABASES["default"]["ENGINE"] = "collector.core.postgresql"
+elif sqlite3.sqlite_version_info < (3, 35):  # For RETURNING.
+    raise ImproperlyConfigured(
+        f"This Python has SQLite {sqlite3.sqlite_version}, and Batao needs 3.35 or later. "
+        "Install a newer Python, or set DATABASE_URL."
+    )
 else:
     DATABASES = {
         "default": {
