@@ -48,7 +48,8 @@ class Clip:
 
     @property
     def file(self) -> str:
-        return f"{AUDIO}/{self.row['id']}.wav"
+        """Its name has its start, since another form or revision gives its id to other audio."""
+        return f"{AUDIO}/{self.row['id']}_{self.first * 1000 // RATE}.wav"
 
     def is_in(self, out: Path) -> bool:
         path = out / self.file
@@ -134,7 +135,7 @@ def _delete_recalled(listing: Listing, out: Path) -> None:
     kept = {out / clip.file for clip in marked if clip.is_in(out)}
     recalled = listing.deleted | listing.marked.keys()
     for path in (out / AUDIO).iterdir():
-        if (named := CLIP_ID.fullmatch(path.stem)) and named[1] in recalled and path not in kept:
+        if (named := CLIP_ID.match(path.name)) and named[1] in recalled and path not in kept:
             path.unlink()
 
 
@@ -219,7 +220,7 @@ def _silence(path: Path, clip: Clip) -> None:
 def _recalls(folder: Path) -> tuple[set[str], dict[str, Spans]]:
     """Return the recordings to delete, and the spans to silence in others."""
     listed = (folder / WITHDRAWN).read_text("utf-8-sig", "replace").split()
-    rows = _parsed(folder / RECALLS, lambda row: (row["recording"], _spans(row["spans"])))
+    rows = _parsed(folder / RECALLS, lambda row: (str(row["recording"]), _spans(row["spans"])))
     silenced = (
         {name: spans for name, spans in rows if spans} if (folder / RECALLS).is_file() else {}
     )

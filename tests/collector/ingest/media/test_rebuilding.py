@@ -22,7 +22,7 @@ def run(release, out, *options):
 
 
 def wavs(folder):
-    return {path.name: path.read_bytes() for path in folder.rglob("*.wav")}
+    return {path.stem.partition("_")[0]: path.read_bytes() for path in folder.rglob("*.wav")}
 
 
 def test_it_gives_the_audio_that_the_release_left_out(add, site, tmp_path):  # noqa: F811
@@ -56,14 +56,14 @@ def test_it_gives_the_audio_that_the_release_left_out(add, site, tmp_path):  # n
         shorter, longer = sorted(map(samples_in, [wav, expected[name]]), key=len)
         assert (longer.startswith(shorter), len(longer) - len(shorter) <= 32) == (True, True)
     rows = json_lines(out / "rebuilt.jsonl")
-    assert sorted(row["file"] for row in rows) == sorted(f"audio/{name}" for name in expected)
+    assert {row["id"]: (out / row["file"]).read_bytes() for row in rows} == wavs(out)
 
     # A later revision's lists, put in place of this one's.
     marked, gone = sorted({row["recording"] for row in rows})[1:]
     (ids / "withdrawn.txt").write_text(f"{marked}\n{gone}\n")
     recall = {"recording": marked, "action": "replace", "spans": [[0, 60]]}
     (ids / "recalls.jsonl").write_text(json.dumps(recall))
-    (unlisted := out / f"audio/s{0:012}-{marked}-9999.wav").touch()
+    (unlisted := out / f"audio/s{0:012}-{marked}-9999_0.wav").touch()
     site.requests.clear()
     assert (run(ids, out).exit_code, site.requests) == (0, [])
     assert (list(out.rglob(f"*{gone}*")), unlisted.exists()) == ([], False)
@@ -72,6 +72,21 @@ def test_it_gives_the_audio_that_the_release_left_out(add, site, tmp_path):  # n
     assert {(row["text"], any((out / row["file"]).read_bytes()[44:])) for row in silenced} == {
         ("", False)
     }
+
+
+def test_a_clip_of_another_form_or_revision_is_not_taken_for_it(add, site, tmp_path):  # noqa: F811
+    """Both can give one id to another stretch of the same length."""
+    add(site.hls("c", 3))
+    work()
+    Job.objects.update(state="done")
+    export(Campaign.objects.get(), ids := tmp_path / "ids", "turns", with_unfinished=True)
+    [row], out, heard = json_lines(ids / "clips.jsonl"), tmp_path / "out", []
+    for start_s, length_s in (0, 2), (0, 1), (1, 1):
+        moved = row | {"recording_start_s": start_s, "duration_s": length_s}
+        (ids / "clips.jsonl").write_text(json.dumps(moved))
+        assert run(ids, out).exit_code == 0
+        heard.append(samples_in((out / json_lines(out / "rebuilt.jsonl")[0]["file"]).read_bytes()))
+    assert heard[0] == heard[1] + heard[2]
 
 
 @pytest.fixture
