@@ -10,12 +10,15 @@ from django.core.files.base import ContentFile
 from collector.checks.models import Draft
 from collector.core.refusals import Outage
 from collector.core.storage import files
+from collector.ingest import originals
+from collector.ingest.items import Item
 from collector.privacy.withdrawal import withdraw_take
 from collector.releases import building
 from collector.releases.models import Archive
 from tests.support import clips
 from tests.support.factories import make_staff, run_jobs
-from tests.support.releases import export, finished_archive, metadata, take_of
+from tests.support.releases import export, finished_archive, make_speaker, metadata, take_of
+from tests.support.transcripts import segment, verify
 
 
 def recorded(rate, bits, frames):
@@ -66,6 +69,27 @@ def test_clips_and_silences_are_cut_at_the_same_times(campaign, speaker, out):
     heard = np.hstack([read((out / "wav" / row["file"]).read_bytes())[0] for row in rows])
     assert np.array_equal(heard, samples)
     assert soundfile.info(out / "kaldi" / rows[0]["file"]).subtype == "PCM_16"
+
+
+def test_a_side_of_a_call_goes_out_alone_with_its_marks_and_both_texts(campaign, out, tmp_path):
+    sides = np.random.default_rng(1).integers(-9000, 9000, (24_000, 2), "i2")
+    soundfile.write(call := tmp_path / "call.wav", sides, 8_000)
+    with originals.open_original(Item("b", call, channel=1, span=(1, 3))) as original:
+        take = take_of(make_speaker(campaign), original.read())
+    verify(
+        take,
+        make_staff(campaign, "reviewer"),
+        make_staff(campaign, "coordinator"),
+        segment(0, 0, 1000, "gonna", standard_text="going to"),
+        segment(1, 1000, 1500, "Meena", standard_text="Mina", personal=True),
+        segment(2, 1500, 2000, "now"),
+    )
+    export(campaign, out, "wav", "pieces", rate="original")
+    rows = metadata(out)
+    assert [row["standard_text"] for row in rows] == ["going to", "[personal]", "now"]
+    sides[16_000:20_000] = 0
+    heard = [soundfile.read(out / row["file"], dtype="int16")[0] for row in rows]
+    assert np.array_equal(np.hstack(heard), sides[8_000:, 1])
 
 
 def test_a_browsers_take_keeps_its_rate_through_a_recall(campaign, speaker, client):
