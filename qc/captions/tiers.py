@@ -17,14 +17,17 @@ Interval = tuple[float, float, str]
 SENTENCES, UNNAMED, WORDS, OTHER = range(4)
 _KINDS = {
     SENTENCES: "sentence utterance utt phrase transcript transcription orthography orthographic "
-    "ortho ort verbatim text tx speech ipu default",
+    "ortho orth ort verbatim text txt tx speech ipu default",
     WORDS: "word wrd token",
     OTHER: "phone phoneme phonetic phon ipa mau kan syllable tone stress pitch prosody translation "
     "translated ft fte gloss ge gl mb morph morpheme ps pos ref comment note nt noise event "
-    "gesture gaze emotion language silence normalized normalised standard",
+    "gesture gaze emotion language silence normalized normalised standard vowel consonant "
+    "segnum gls lit interlinear",
 }
+_KIND_OF_NAME = {"speaker": OTHER, "speakers": OTHER, "ort-mau": WORDS}  # The last is WebMAUS's.
 _KIND_OF = {word: kind for kind, words in _KINDS.items() for word in words.split()}
 _NAME_PART = re.compile(r"([^\s_@.:()-]+)")
+_FLEX_LANGUAGE = re.compile(r"(-txt|-segnum)-.*")  # As in A_phrase-txt-hi.
 _SILENCES = {"", "sil", "sp", "<eps>", "<sil>", "<p:>", "#", "_"}
 PAUSE_S, LONGEST_S = 0.3, 30  # Words are joined into phrases, up to such a pause or length.
 
@@ -80,7 +83,8 @@ def read_elan(data: bytes, name: str) -> list[Tier]:
             if parent := tiers.get(element.get("PARENT_REF", "")):
                 kind = OTHER if tier.kind == UNNAMED else tier.kind
                 tier = replace(tier, speaker=parent.speaker, kind=kind)
-            speaker = element.get("PARTICIPANT", "").strip() or tier.speaker
+            # FLEx writes *** for nobody.
+            speaker = element.get("PARTICIPANT", "").strip("* ") or tier.speaker
             tiers[tier.name] = replace(tier, speaker=speaker)
     except ElementTree.ParseError as error:
         raise Unreadable(f"{name} is not valid XML: {error}.") from None
@@ -108,7 +112,7 @@ def speech_in(tiers: list[Tier]) -> tuple[list[Tier], list[str]]:
 
 def _tier(name: str, marks: list[Interval]) -> Tier:
     """Make a tier, whose name gives its kind and its speaker, as "Asha - words" does."""
-    parts = _NAME_PART.split(name)
+    parts = _NAME_PART.split(_FLEX_LANGUAGE.sub(r"\1", name))
     kinds = {
         place: _KIND_OF[word]
         for place, part in enumerate(parts)
@@ -116,9 +120,7 @@ def _tier(name: str, marks: list[Interval]) -> Tier:
         if word in _KIND_OF and (len(word) > 2 or part.islower())  # PS and NT may be initials.
     }
     speaker = "".join(it for place, it in enumerate(parts) if place not in kinds).strip(" _@.:()-")
-    kind = (
-        OTHER if name.lower() in ("speaker", "speakers") else max(kinds.values(), default=UNNAMED)
-    )
+    kind = _KIND_OF_NAME.get(name.lower(), max(kinds.values(), default=UNNAMED))
     spoken = [
         (start, end, text.strip()) for start, end, text in marks if text.strip() not in _SILENCES
     ]

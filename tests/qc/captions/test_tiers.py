@@ -77,6 +77,16 @@ def test_elan_text_takes_the_times_and_the_speaker_of_the_tier_that_it_refers_to
     assert speech(found) == ({"Asha": [(0.5, 2.5, "हाँ & जी")]}, ["ref@A", "English"])
 
 
+@pytest.mark.parametrize(
+    ("numbers", "text", "translation"),
+    [("A_phrase-segnum-en", "A_word-txt-hi", "A_phrase-gls-en"), ("ref@A", "orth@A", "ft-eng@A")],
+)
+def test_elan_sentence_numbers_and_translations_are_not_speech(numbers, text, translation):
+    named = ELAN.replace("ref@A", numbers).replace("tx@A", text).replace("English", translation)
+    found = tiers.read_elan(named.replace("Asha", "***").encode(), "a.eaf")
+    assert speech(found) == ({"A": [(0.5, 2.5, "हाँ & जी")]}, [numbers, translation])
+
+
 def test_an_aligners_words_become_phrases_and_its_phones_are_left():
     words = [(0, 1, "one"), (1, 2, "two"), (2, 3, "sil"), (3, 4, "three")]
     found = textgrid({"p 1 - words": words, "p 1 - phones": [(0, 1, "W")]})
@@ -89,6 +99,7 @@ def test_an_aligners_words_become_phrases_and_its_phones_are_left():
         ({"A": [(0, 1, "x")], "B": [(1, 2, "y")]}, ["A", "B"]),
         ({"A": [(0, 1, "x")], "English": [(0, 1, "y")]}, ["A"]),
         ({"topic": [(0, 9, "food")], "transcript": [(0, 1, "x")], "words": [(0, 2, "x")]}, [""]),
+        ({"ORT-MAU": [(0, 2, "one")], "MAU": [(0, 1, "w")], "vowel": [(1, 2, "V")]}, [""]),
     ],
 )
 def test_only_people_are_speakers(named, speakers):
