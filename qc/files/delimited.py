@@ -44,6 +44,13 @@ def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
         ahead.extend(islice(rest, length))
 
 
+def rejoined(cells: Sequence[str], separator: str) -> str:
+    """Return the text that was cut into these cells because it was not quoted."""
+    # Parsing a line with quotes drops the space that followed each separator.
+    rest = (f" {cell}" if cell[:1].isalpha() else cell for cell in cells[1:])
+    return separator.join([cells[0], *rest])
+
+
 def unquoted(cell: str, all_quoted: bool) -> str:
     """Remove the quotes that a CSV writer added, and keep any others as text.
 

@@ -227,9 +227,7 @@ def _rows(header: _Header, columns: Sequence[Column]) -> Iterator[Row]:
             continue
         if separator and len(cells) > width and "".join(cells[width:]).strip():
             if ends_in_prose and separator != "\t":
-                # Parsing a line with quotes drops the space that followed each separator.
-                rest = (f" {cell}" if cell[:1].isalpha() else cell for cell in cells[width:])
-                cells = [*cells[: width - 1], separator.join([cells[width - 1], *rest])]
+                cells = [*cells[: width - 1], delimited.rejoined(cells[width - 1 :], separator)]
             else:
                 problem = problem or f"it has {len(cells)} cells, but the header has {width}"
         row = Row(line, cells, positions, problem, header.cells)

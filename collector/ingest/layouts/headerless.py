@@ -15,7 +15,7 @@ from collector.ingest.items import NotRead, Problem
 from collector.ingest.layouts.folder import Folder, is_audio
 from collector.ingest.layouts.rows import COLUMNS, Row, language_in
 from qc.files import InputError, delimited
-from qc.files.delimited import Record
+from qc.files.delimited import MAX_RECORD_LINES, Record
 from qc.files.sheets import HEADER_WITHIN, locate_columns
 
 SPACE = " "
@@ -27,6 +27,7 @@ _FLEURS_GENDERS = ("male", "female", "other")
 _READER = re.compile(r"(\d+)[-_](\d+)[-_]\d+(_\d+)?")  # Then the chapter or the book.
 _VOLUNTEER = re.compile(r"([a-z]+_\d+)_\d+", re.IGNORECASE)
 _GENDER = re.compile(r"(?<![a-z])(fe)?male(?![a-z])")
+_OPEN_QUOTE = re.compile(r'"(?:[^"]|"")*')
 _WORD = re.compile(r"[^\s\d.,;:!?\"'()।-]+")
 
 
@@ -74,10 +75,12 @@ def rows(folder: Folder, name: str, form: Form) -> Iterator[Row | Problem]:
         about["gender"] = gender[0]
     if unread := [str(place) for place, key in enumerate(form.keys, 1) if not key]:
         yield NotRead(name, f"the column(s) {', '.join(unread)}")
-    for line, cells, problem in _records(folder.raw_lines(name), form.separator):
-        where = f"{name}, line {line}"
+    for line, written, problem in _records(folder.raw_lines(name), form.separator):
+        where, cells = f"{name}, line {line}", _trimmed(written)
         if form.separator in ",;" and form.keys[-1] == "transcript" and len(cells) > width:
-            cells = [*cells[: width - 1], f"{form.separator} ".join(cells[width - 1 :])]
+            cells[width - 1 :] = [
+                delimited.rejoined(written[width - 1 : len(cells)], form.separator)
+            ]
         if problem or len(cells) > width:
             yield Problem(where, problem or f"it has {len(cells)} cells, but others have {width}")
         elif cells:
@@ -89,22 +92,42 @@ def rows(folder: Folder, name: str, form: Form) -> Iterator[Row | Problem]:
 
 
 def _records(lines: Iterable[str], separator: str) -> Iterator[Record]:
-    """Yield each line's cells, without the empty ones at its end."""
     if separator in ",;":
-        found = delimited.records(lines, separator)
-    else:  # These corpora leave quotes as they were printed.
-        found = ((n, _split(line, separator), None) for n, line in enumerate(lines, 1))
-    for number, written, problem in found:
-        cells = [cell.strip() for cell in written]
-        while cells and not cells[-1]:
-            cells.pop()
-        yield number, cells, problem
+        return delimited.records(lines, separator)
+    # These corpora leave quotes as they were printed.
+    found = enumerate(lines, 1) if separator == SPACE else _whole_rows(lines, separator)
+    return ((number, _split(row, separator), None) for number, row in found)
+
+
+def _whole_rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, str]]:
+    """Yield each row with its first line's number. An open quote runs on, but not over an id."""
+    first, row = 1, ""
+    for number, line in enumerate((it.rstrip("\r\n") for it in lines), 1):
+        start, is_cut, _rest = line.partition(separator)
+        is_open = _OPEN_QUOTE.fullmatch(row.rpartition(separator)[2])
+        if is_open and (not is_cut or start.endswith('"')) and number - first < MAX_RECORD_LINES:
+            row += f"\n{line}"
+        else:
+            yield first, row
+            first, row = number, line
+    yield first, row
+
+
+def _trimmed(written: list[str]) -> list[str]:
+    """Return cells without the spaces around them, and without the empty ones at the end."""
+    cells = [cell.strip() for cell in written]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def _split(line: str, separator: str) -> list[str]:
     if separator == SPACE:
         return line.split(None, 1)
-    cells = [delimited.unquoted(cell.strip(), line[0] == '"') for cell in line.split(separator)]
+    cells = [
+        delimited.unquoted(cell, line.startswith('"') or "\n" in cell)
+        for cell in map(str.strip, line.split(separator))
+    ]
     # Some of OpenSLR's tables have two tabs after the id.
     return cells[::2] if separator == "\t" and cells[1:2] == [""] and len(cells) == 3 else cells
 
@@ -118,7 +141,8 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _sample(lines: list[str], separator: str) -> list[list[str]]:
-    return [cells for _line, cells, _problem in _records(lines, separator) if cells[1:]]
+    found = (_trimmed(cells) for _line, cells, _problem in _records(lines, separator))
+    return [cells for cells in found if cells[1:]]
 
 
 def _width(sample: list[list[str]], separator: str) -> int:

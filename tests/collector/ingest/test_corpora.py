@@ -80,6 +80,10 @@ def test_openslr_has_a_table_for_each_gender(read):
         ),
         ("metadata.csv", "a|the audio file\n", ("the audio file", None, None)),
         ("list.csv", 'a.wav,"one, two"\r\n\r\n', ("one, two", None, None)),
+        ("list.csv", "a,it cost 1,000, he said\nb,x\n", ("it cost 1,000, he said", None, None)),
+        ("list.tsv", 'a\t"one two\r\n\r\nthree"\r\n', ("one two\n\nthree", None, None)),
+        ("list.tsv", 'a\t"one two\nb\tthree four"\n', ('"one two', None, None)),
+        ("list.csv", 'a|"1 of\nus"|"one of\nus"\n', ("1 of\nus", "one of\nus", None)),
         ("transcription.txt", "a one two\n", ("one two", None, None)),
         ("line_index.tsv", "file\tspeaker\ttext\na\ts\tone\n", ("one", None, "s")),
         (
