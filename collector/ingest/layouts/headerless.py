@@ -73,6 +73,9 @@ def rows(folder: Folder, name: str, form: Form) -> Iterator[Row | Problem]:
         about["language"] = language_in(f"{folder.root.name}/{name}")
     elif form.speaker is _VOLUNTEER and (gender := _GENDER.search(f"{folder.root.name}/{name}")):
         about["gender"] = gender[0]
+    if form.keys == ONE_TEXT and not form.is_known:  # Names and remarks look like sentences.
+        advice = "If it is something else, add a first line that names the columns"
+        yield Problem(name, f"it has no header, so its second column is the transcript. {advice}")
     if unread := [str(place) for place, key in enumerate(form.keys, 1) if not key]:
         yield NotRead(name, f"the column(s) {', '.join(unread)}")
     for line, written, problem in _records(folder.raw_lines(name), form.separator):

@@ -8,6 +8,7 @@ from itertools import chain, islice
 
 from collector.ingest.items import Problem
 from collector.ingest.layouts import headerless, json_tables, speaker_tables
+from collector.ingest.layouts.beside import SUFFIXES
 from collector.ingest.layouts.folder import Folder, audio_stem
 from collector.ingest.layouts.headings import WORKBOOKS, Heading, sheet_rows
 from collector.ingest.layouts.rows import COLUMNS, LeftOut, Reader, Row, split_in
@@ -71,22 +72,30 @@ def tables(folder: Folder) -> Iterator[str]:
     if folder.chosen:
         yield folder.chosen
         return
-    texts = (name for name in folder.named("*.txt") if _lists_audio(folder, name))
+    # Where recordings have their own files of text, one that only looks like a table is a note.
+    beside = folder.named(*(f"*{suffix}" for suffix in SUFFIXES))
+    may_guess = not any(_is_of_one_recording(folder, name) for name in beside)
+    texts = (name for name in folder.named("*.txt") if _lists_audio(folder, name, may_guess))
     for name in chain(folder.named(*TABLES), texts):
         if not speaker_tables.is_table(folder, name):
             yield name
 
 
-def _lists_audio(folder: Folder, name: str) -> bool:
+def _lists_audio(folder: Folder, name: str, may_guess: bool) -> bool:
     """Return whether a .txt file is a table, and not one recording's text or a note."""
     if any(fnmatch(posixpath.basename(name).lower(), it) for it in _TEXT_TABLES):
         return False  # It is among TABLES.
-    if folder.audio_by_stem.first(audio_stem(name), 1):
+    if _is_of_one_recording(folder, name):
         return False
     try:
-        return bool(headerless.form_of(folder, name))
+        form = headerless.form_of(folder, name)
     except InputError as error:  # Any other fault makes it a file that was not read.
-        return isinstance(error, headerless.Ambiguous)
+        return may_guess and isinstance(error, headerless.Ambiguous)
+    return bool(form and (form.is_known or may_guess))
+
+
+def _is_of_one_recording(folder: Folder, name: str) -> bool:
+    return bool(folder.audio_by_stem.first(audio_stem(name), 1))
 
 
 def _are_parts(names: list[str]) -> bool:

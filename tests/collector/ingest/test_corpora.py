@@ -100,6 +100,17 @@ def test_a_table_gives_its_texts_and_speaker(read, name, table, right):
     assert (item.text, item.standard_text, item.speaker and item.speaker.key) == right
 
 
+def test_a_column_that_is_guessed_to_be_text_is_reported(read):
+    _, _, notes = read({"a.wav": "", "m.csv": "a,too much noise\n"})
+    assert "its second column is the transcript" in notes
+
+
+@pytest.mark.parametrize("note", ["a is very noisy\n", "a.wav\t1.5\n"])
+def test_a_note_that_looks_like_a_table_does_not_replace_text_beside_the_audio(read, note):
+    _, [item], notes = read({"a.wav": "", "a.txt": "one", "notes.txt": note})
+    assert (item.text, notes) == ("one", "the whole .txt file")
+
+
 def test_one_part_of_openslrs_audio_is_read_with_the_whole_table(read):
     table = "".join(f"{number}\ts\tএক\n" for number in range(50))
     _, [item], _ = read({"data/49.flac": "", "utt_spk_text.tsv": table})
