@@ -120,7 +120,8 @@ def _from_stm(row: Row, lines: list[_Said | Problem]) -> Iterator[Row]:
     """Yield the row with its lines of STM, or a row for each channel that they name."""
     if fault := next((it for it in lines if isinstance(it, Problem)), None):
         raise Unreadable(f"{fault.where}: {fault.cause}.")
-    said = [it for it in lines if isinstance(it, _Said)]
+    # A corpus may have one file for each recording, and one of them all.
+    said = [it for it in dict.fromkeys(lines) if isinstance(it, _Said)]
     channels = sorted({it.channel for it in said})
     if len(channels) < 2 and channels not in (["B"], ["2"]):
         yield _with(row, said)

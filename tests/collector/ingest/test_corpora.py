@@ -197,6 +197,11 @@ gone 1 r 0 1 lost
     assert notes == "the lines of STM for audio that is missing"
 
 
+def test_a_line_in_two_stm_files_is_said_once(read):
+    _, [item], _ = read({"a.wav": ""} | dict.fromkeys(["a.stm", "all.stm"], "a 1 p 0 1 hello"))
+    assert item.pieces == [[0, 1, "hello", "p"]]
+
+
 def test_text_in_another_folder_is_taken_only_if_its_name_is_unique(read):
     audio = dict.fromkeys(["wav/a.wav", "p/1.wav", "q/1.wav"], "")
     _, items, notes = read(audio | {"txt/A.txt": "one", "p/1.wav.txt": "two", "txt/1.txt": "whose"})
