@@ -6,6 +6,7 @@ memory. The first pass also gathers one profile for each speaker from all of the
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -35,6 +36,8 @@ _NO_TEXT = re.compile(
     r"(readme|licen[cs]e|copying)(\.\w+)?|.*\.(jpe?g|png|gif|webp|bmp|svg|ico)|thumbs\.db|desktop\.ini",
     re.IGNORECASE,
 )
+# Such as A or "Speaker 1", which may be another person in each file.
+_LABEL = re.compile(r"[a-z]|\d|(s|sp|spk|speaker|tier)[ _-]?(0?\d|(?<=[ _-])[a-z])", re.IGNORECASE)
 
 
 class Inventory:
@@ -63,9 +66,16 @@ class Inventory:
 
     def _rows(self) -> Iterator[Row | LeftOut | Problem]:
         for row in self._beside.added_to(self._reader()):
-            if isinstance(row, Row) and not row["speaker_id"] and self._listed:
-                row.cells["speaker_id"] = self._listed_in_path(row["file"])
+            if isinstance(row, Row) and (not row["speaker_id"] or self._has_bare_label(row)):
+                listed = self._listed_in_path(row["file"]) if self._listed else ""
+                row.cells["speaker_id"] = listed or row["speaker_id"]
             yield row
+
+    def _has_bare_label(self, row: Row) -> bool:
+        """Return whether the row's speaker is only a label of its timed text."""
+        key = row["speaker_id"]
+        is_label = row.pieces and row.pieces[0][3:] == [key] and _LABEL.fullmatch(key)
+        return bool(is_label) and key not in self._listed
 
     def _listed_in_path(self, written: str) -> str:
         """Return the one listed speaker whom a file, or a folder above it, is named after."""
@@ -105,6 +115,7 @@ class Inventory:
 
     def _findings(self) -> Iterator[Item | Problem]:
         taken, unlisted, has_list = DiskSet(), DiskDict[str](), bool(self._listed)
+        labels = Counter[str]()
         for row in self._rows():
             if isinstance(row, Row):
                 try:
@@ -112,10 +123,16 @@ class Inventory:
                 except Unusable as fault:
                     yield Problem(row.where, str(fault))
                 yield from _unknown_values(row)
+                if self._has_bare_label(row):
+                    labels[row["speaker_id"]] += 1
                 if has_list and row["speaker_id"] not in self._listed:
                     unlisted.setdefault(row["speaker_id"], row.where)
             elif isinstance(row, Problem):
                 yield row
+        for label, count in labels.items():
+            if count > 1:
+                advice = 'If not, add a table with the columns "file" and "speaker"'
+                yield Problem(f"{count:,} recordings", f'"{label}" is one person in all. {advice}')
         yield from self._of_speakers
         for where in islice(unlisted.values(), 1):
             cause = f"no table of speakers lists its speaker ({len(unlisted):,} such in all)"

@@ -208,6 +208,23 @@ def test_text_in_another_folder_is_taken_only_if_its_name_is_unique(read):
     assert ([it.text for it in items], notes) == (["two", None, "one"], "the whole .txt file")
 
 
+@pytest.mark.parametrize(
+    ("table", "speakers"),
+    [
+        ({}, ["A", "A"]),
+        ({"m.csv": "file,speaker\na,p\nb,q\n"}, ["p", "q"]),
+        ({"speakers.csv": "speaker,sex\np,m\nq,f\n"}, ["p", "q"]),
+    ],
+)
+def test_a_label_is_one_person_only_if_nothing_says_more_and_is_then_reported(
+    read, table, speakers
+):
+    stm = "a 1 A 0 1 one\nb 1 A 0 1 two\n"
+    _, items, notes = read({"p/a.wav": "", "q/b.wav": "", "all.stm": stm} | table)
+    assert [it.speaker.key for it in items] == speakers
+    assert ('"A" is one person' in notes) == (not table)
+
+
 def test_two_people_in_one_file_are_turns_and_nobodys_recording(read):
     _, [item], _ = read({"a.wav": "", "a.stm": "a 1 p 0 1 hello\na 1 q 1 2 yes\n"})
     assert (item.speaker, item.turns) == (None, [[0, 1, "p"], [1, 2, "q"]])
