@@ -6,10 +6,12 @@ An id is the same on every run, so a row or a tombstone shows what was taken in 
 import json
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from uuid import UUID, uuid5
 
 from collector.campaigns.models import Speaker
 from collector.ingest.items import Item, Person
+from collector.ingest.layouts.channels import LETTERS
 from collector.recordings.models import Recording, Source, Tombstone
 from collector.releases.models import Voice
 
@@ -20,6 +22,13 @@ HELD_OUT = ("dev", "test")
 
 def recording_id(source: Source, item: Item) -> UUID:
     return _id(source, "recording", item.key)
+
+
+def as_mixed(item: Item) -> Item:
+    """Return the item as a run that did not read its channel took it in."""
+    if item.channel is None:
+        return item
+    return replace(item, key=item.key.removesuffix(f"#{LETTERS[item.channel]}"), channel=None)
 
 
 def speaker_id(source: Source, item: Item) -> UUID | None:

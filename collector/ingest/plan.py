@@ -19,6 +19,7 @@ from collector.ingest.items import Item, NotRead, Problem
 from collector.ingest.layouts.parquet import Loader
 from collector.ingest.scratch import DiskDict, DiskGroups, DiskList, DiskSet
 from collector.privacy import erasure_marks
+from collector.privacy.erasure_marks import SPEAKER, TAKE
 from collector.recordings.models import Recording, Source
 from collector.transcripts.held_out import SHARES
 
@@ -97,7 +98,7 @@ def make_tasks(source: Source, items: DiskList[Item], summary: Summary) -> Tasks
     """Group the new items into tasks for the workers, and count the rest in the summary."""
     summary.found = len(items)
     by_file, people, unmatched = DiskGroups[PlannedItem](), DiskSet(), Counter[str]()
-    distinct = _distinct(_one_split_each(items, summary), summary)
+    distinct = _distinct(source, _one_split_each(items, summary), summary)
     for uuid, item in _new_items(source, distinct, summary):
         by_file.add(f"{item.path}\0{item.embedded and item.embedded.row}", (uuid, item))
         if item.speaker and people.add(item.speaker.key):
@@ -107,11 +108,15 @@ def make_tasks(source: Source, items: DiskList[Item], summary: Summary) -> Tasks
     return Tasks(_group_into_tasks(by_file))
 
 
-def _distinct(items: Iterable[Item], summary: Summary) -> Iterator[Item]:
+def _distinct(
+    source: Source, items: Iterable[Item], summary: Summary
+) -> Iterator[tuple[Item, UUID | None]]:
+    """Yield each key's first item, with its id in an earlier run that mixed the channels."""
     seen = DiskSet()
     for item in items:
         if seen.add(item.key):
-            yield item
+            mixed = identity.as_mixed(item)  # A collection may also list it so itself.
+            yield item, None if mixed.key in seen else identity.recording_id(source, mixed)
         else:
             summary.problems.append(Problem(item.key, "An earlier item has the same id."))
 
@@ -130,25 +135,28 @@ def _one_split_each(items: DiskList[Item], summary: Summary) -> Iterator[Item]:
         yield item if split == item.split else replace(item, split=split)
 
 
-def _new_items(source: Source, items: Iterator[Item], summary: Summary) -> Iterator[PlannedItem]:
+def _new_items(
+    source: Source, items: Iterator[tuple[Item, UUID | None]], summary: Summary
+) -> Iterator[PlannedItem]:
     """Yield the items that are neither here already nor erased, and count the others."""
     with files.storage_access():  # These outlive a restore of a backup from before the import.
         marks = set(erasure_marks.in_storage())
-    while page := {identity.recording_id(source, item): item for item in islice(items, PAGE)}:
+    while some := list(islice(items, PAGE)):
+        page = {identity.recording_id(source, item): item for item, _mixed in some}
         speaker_ids = {uuid: identity.speaker_id(source, item) for uuid, item in page.items()}
-        sizes = dict(Recording.objects.filter(uuid__in=page).values_list("uuid", "size"))
-        erased = identity.erased_ids([*page, *speaker_ids.values()])
+        takes = [*page, *{mixed for _item, mixed in some if mixed}]
+        sizes = dict(Recording.objects.filter(uuid__in=takes).values_list("uuid", "size"))
+        erased = identity.erased_ids([*takes, *speaker_ids.values()])
         withdrawn = identity.withdrawn_since_release([item.key for item in page.values()])
-        for uuid, item in page.items():
-            ids = {erasure_marks.TAKE: uuid, erasure_marks.SPEAKER: speaker_ids[uuid]}
+        for uuid, (item, mixed) in zip(page, some, strict=True):
+            ids = [(TAKE, uuid), (TAKE, mixed), (SPEAKER, speaker_ids[uuid])]
             if uuid in sizes and originals.is_whole(item) and _size(item) != sizes[uuid]:
                 cause = "Another file was taken in under this id, and it stays."
                 summary.problems.append(Problem(item.key, cause))
-            elif uuid in sizes:
+            elif uuid in sizes or mixed in sizes:
                 summary.already_there += 1
             elif item.key in withdrawn or any(
-                it and (it in erased or erasure_marks.mark_name(k, it) in marks)
-                for k, it in ids.items()
+                it and (it in erased or erasure_marks.mark_name(k, it) in marks) for k, it in ids
             ):
                 summary.erased += 1
             else:

@@ -52,8 +52,9 @@ def source_for(campaign: Campaign, given: SourceDetails, items: DiskList[Item]) 
     count = len(items)
     places = {*range(min(SAMPLE, count)), *range(0, count, count // SAMPLE + 1)}
     sample = [items[place] for place in sorted(places)]
+    mixed = [identity.as_mixed(item) for item in sample if item.channel is not None]
     earlier = next(iter(same), None) or next(
-        (it for it in known if _has_same_audio(it, sample, given)), None
+        (it for each in (sample, mixed) for it in known if _has_same_audio(it, each, given)), None
     )
     if earlier is None:
         return wanted

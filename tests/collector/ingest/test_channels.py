@@ -14,7 +14,7 @@ from collector.core.storage import files, store
 from collector.ingest import layouts, originals
 from collector.ingest.items import Item
 from collector.operations.audit import Audit
-from collector.privacy import withdrawal
+from collector.privacy import deletion, withdrawal
 from collector.recordings.models import Recording
 from qc.audio.decode import decode
 from qc.rules import Rules
@@ -94,6 +94,33 @@ def test_the_sides_of_a_call_are_no_copies_and_each_goes_alone(ingest, tmp_path)
     again = ingest(folder.rename(tmp_path / "moved"), "--json")
     assert (again["added"], again["already_there"], again["erased"]) == (0, 1, 1)
     assert list(Audit().faults()) == []
+
+
+@pytest.mark.usefixtures("vad")
+@pytest.mark.parametrize(
+    ("mixed", "apart"),
+    [
+        (
+            {"m.csv": "file,start,end\ncall.sph,0,1\n"},
+            {"m.csv": "file,start,end,channel\ncall.sph,0,1,B\n"},
+        ),
+        ({}, {"call.stm": "call A p 0 1 one\ncall B q 1 2 two\n"}),
+        ({"wav.scp": "c call.sph\n"}, {"reco2file_and_channel": "c call B\n"}),
+    ],
+)
+def test_a_call_that_came_in_mixed_never_comes_again_by_channel(ingest, tmp_path, mixed, apart):
+    def counts(folder, tables):
+        read(folder, tables)
+        summary = ingest(folder, "--json")
+        return [bool(summary[key]) for key in ("added", "already_there", "erased")]
+
+    (folder := tmp_path / "calls").mkdir()
+    call = np.stack([samples(1, 2), samples(2, 2)], axis=1)
+    assert counts(folder, {"call.sph": sphere(call, 16_000), **mixed}) == [True, False, False]
+    folder = folder.rename(tmp_path / "moved")
+    assert counts(folder, apart) == [False, True, False]
+    deletion.delete_take(Recording.objects.get())
+    assert counts(folder, {}) == [False, False, True]
 
 
 @pytest.mark.usefixtures("vad")
