@@ -14,7 +14,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from collector.campaigns import consent
-from collector.campaigns.models import Speaker, Team
+from collector.campaigns.models import HAS_QUALIFIED, Speaker, Team
 from collector.recordings.models import Flag, Recording
 from qc.flags import NO_SPEECH
 
@@ -66,7 +66,9 @@ class TakeCounts:
     made: int = 0
     pending: int = 0
     held: int = 0
-    held_ms: int = 0
+    held_spoken_ms: int = 0
+    held_read_ms: int = 0
+    credited_read_ms: int = 0
     rejected: int = 0
     silent: int = 0
     last_at: datetime | None = None
@@ -105,7 +107,7 @@ def with_counts(teams: QuerySet[Team]) -> QuerySet[Team]:
     people = Speaker.objects.filter(LISTED, team=OuterRef("pk")).values("team")
     joined, qualified = (
         Coalesce(Subquery(counted.annotate(number=Count("pk")).values("number")), 0)
-        for counted in (people, people.filter(Q(qualified_at__isnull=False) | Q(kept_ms__gt=0)))
+        for counted in (people, people.filter(HAS_QUALIFIED))
     )
     return teams.select_related("terms").annotate(joined=joined, qualified=qualified)
 
@@ -142,7 +144,9 @@ def _takes_by_person(speakers: QuerySet[Speaker]) -> dict[int, TakeCounts]:
             made=Count("pk"),
             pending=Count("pk", filter=Q(status=Status.PENDING)),
             held=Count("pk", filter=held),
-            held_ms=Sum("voiced_ms", filter=held, default=0),
+            held_spoken_ms=Sum("voiced_ms", filter=held & Q(is_read=False), default=0),
+            held_read_ms=Sum("voiced_ms", filter=held & Q(is_read=True), default=0),
+            credited_read_ms=Sum("credited_ms", filter=Q(is_read=True), default=0),
             rejected=Count("pk", filter=rejected),
             silent=Count("pk", filter=(held | rejected) & Q(silent)),
             last_at=Max("received_at"),
@@ -157,7 +161,7 @@ def _state_of(person: Speaker, takes: TakeCounts, has_agreed: bool, campaign_is_
     applies = {
         "qualified": person.qualified_at,
         "unavailable": person.paused_at,
-        "in_review": takes.held and takes.held_ms >= _missing_ms(person),
+        "in_review": takes.held and _held_credit_ms(person, takes) >= _missing_ms(person),
         "stopped": not campaign_is_open,
         "consent": not has_agreed,
         "ran_out": person.ran_out_at,
@@ -179,5 +183,11 @@ def _messages_for(state: str, person: Speaker, takes: TakeCounts) -> tuple[str, 
     return reason.format(days=takes.days_since, **vars(takes)), advice.format(left=left)
 
 
+def _held_credit_ms(person: Speaker, takes: TakeCounts) -> int:
+    """Return what the held takes would earn. Sentences earn only up to the terms' limit."""
+    reading_left_ms = max(person.terms.reading_s * 1000 - takes.credited_read_ms, 0)
+    return takes.held_spoken_ms + min(takes.held_read_ms, reading_left_ms)
+
+
 def _missing_ms(person: Speaker) -> int:
-    return person.terms.required_s * 1000 - person.credited_ms
+    return person.terms.required_ms - person.credited_ms

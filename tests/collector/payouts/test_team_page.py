@@ -6,6 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from collector.campaigns.models import Speaker
+from collector.recordings import credit
 from collector.recordings.merges import merge
 from tests.support.factories import App, make_campaign, make_staff, make_team, measured
 from tests.support.signed_in import API, PEOPLE, invite, signed_in
@@ -60,6 +61,22 @@ def test_each_speaker_has_a_reason_and_where_it_helps_a_reminder(team, volunteer
     helps = state not in {"qualified", "in_review", "unavailable"}
     assert member["reminder"].endswith(f"/c/trial/?invite={team.code}") == helps
     assert member["reason"] in volunteer.get(paths(team)[0]).text
+
+
+@pytest.mark.parametrize(
+    ("reading_s", "state"), [(0, "some_in_review"), (200, "some_in_review"), (300, "in_review")]
+)
+def test_held_sentences_are_enough_only_as_far_as_reading_counts(
+    campaign, team, volunteer, reading_s, state
+):
+    campaign.terms.update(reading_s=reading_s)
+    speaker = join(team)
+    measured(speaker, 100)
+    measured(speaker, 300, holds="late")
+    speaker.recordings.update(is_read=True)
+    credit.settle_speaker(speaker)
+    [member] = volunteer.get(paths(team)[1]).json()["speakers"]
+    assert member["state"] == state
 
 
 def test_merged_speakers_count_once(campaign, team, volunteer, coordinator):
