@@ -19,18 +19,14 @@ class Promises:
     state: str
     consent_version: int
     rates: dict[str, Any]
-    quotas: set[int]  # Those in force.
+    lapsed_quotas: set[int]
 
     @classmethod
     def of(cls, campaign: Campaign) -> "Promises":
         rates = rate_settings.current_rates(campaign)
         del rates["budget"]
-        return cls(
-            campaign.state,
-            campaign.current_consent().version,
-            rates,
-            {it.pk for it in quotas.in_force(campaign)},
-        )
+        version = campaign.current_consent().version
+        return cls(campaign.state, version, rates, quotas.lapsed(campaign))
 
 
 def warnings(campaign: Campaign, before: Promises, state: str) -> list[str]:
@@ -45,7 +41,7 @@ def warnings(campaign: Campaign, before: Promises, state: str) -> list[str]:
         asked = speakers.exclude(language__in=campaign.current_consent().unchanged_in).count()
         news = f"This makes version {now.consent_version} of the consent."
         found.append(f"{news} Speakers who are asked to agree again: {asked:,}.")
-    if lapsed := (before.quotas - now.quotas) & set(campaign.quotas.values_list("pk", flat=True)):
+    if lapsed := now.lapsed_quotas - before.lapsed_quotas:
         found.append(f"Quotas that name what was removed no longer apply: {len(lapsed):,}.")
     # A file that still says "open" must not undo a pause that was made in the console.
     if state == State.OPEN and before.state in (State.PAUSED, State.CLOSED):

@@ -49,10 +49,10 @@ def set_questions(campaign: Campaign, user: User | None, given: Sequence[Given])
     if built == campaign.questions:
         return []
     changes = list(_changes(campaign.questions, built)) or ["rearranged them"]
-    applied = len(quotas.in_force(campaign))
+    lapsed_before = quotas.lapsed(campaign)
     campaign.former_questions = _former(campaign, built)
     campaign.questions = built
-    if (lapsed := applied - len(quotas.in_force(campaign))) > 0:
+    if lapsed := len(quotas.lapsed(campaign) - lapsed_before):
         changes.insert(0, f"quotas that name a removed choice no longer apply ({lapsed:,})")
     campaign.save(update_fields=["questions", "former_questions"])
     more = [f"{len(changes) - MOST_LOGGED:,} more"] if len(changes) > MOST_LOGGED else []

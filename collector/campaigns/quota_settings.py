@@ -73,8 +73,7 @@ def set_quotas(campaign: Campaign, user: User | None, rows: Sequence[Row]) -> Ch
         change = preview(campaign, rows)
         _apply(campaign, user, change)
         if change:  # Those on a choice that was removed go with the list that they were in.
-            kept = {tally.pk for tally in quotas.in_force(campaign)}
-            _delete(set(campaign.quotas.values_list("pk", flat=True)) - kept)
+            _delete(quotas.lapsed(campaign))
     return change
 
 

@@ -161,6 +161,11 @@ def in_force(campaign: Campaign, among: QuerySet[Quota] | None = None) -> list[T
     return [tally for tally in tallies if all(exists(*pair) for pair in tally.cell.terms)]
 
 
+def lapsed(campaign: Campaign) -> set[int]:
+    """Return the ids of the quotas that name a choice or a language that was removed."""
+    return set(campaign.quotas.values_list("pk", flat=True)) - {it.pk for it in in_force(campaign)}
+
+
 def uncounted(rows: QuerySet[Quota]) -> list[Tally]:
     fields = ("pk", "speakers", "hours", "answers", "gender", "language", "min_age", "max_age")
     return [

@@ -179,9 +179,9 @@ def profile(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 def _save(request: HttpRequest, campaign: Campaign, given: list[dict[str, Any]]) -> None:
-    before = len(quotas.in_force(campaign))
+    lapsed_before = quotas.lapsed(campaign)
     set_questions(campaign, visitor(request), given)
-    if (lapsed := before - len(quotas.in_force(campaign))) > 0:
+    if lapsed := len(quotas.lapsed(campaign) - lapsed_before):
         news = f"Quotas that name a removed choice no longer apply: {lapsed:,}. "
         messages.error(request, news + "They will again if you bring it back.")
 

@@ -211,6 +211,14 @@ def test_a_quota_on_a_removed_choice_is_said_to_lapse_and_turns_nobody_away(camp
     assert join(answers={"village": "रामपुर"}).status_code == 201
 
 
+def test_a_quota_that_comes_back_hides_no_other_that_lapses(campaign):
+    set_questions(campaign, None, [{"label": "Village", "choices": ["रामपुर", "Gaya"]}])
+    set_quotas(campaign, None, [{"village": it, "speakers": 1} for it in ("रामपुर", "Gaya")])
+    for only in ("रामपुर", "Gaya"):
+        changes = set_questions(campaign, None, [{"label": "Village", "choices": [only]}])
+        assert "no longer apply (1)" in changes[0]
+
+
 def test_a_namesake_in_another_state_inherits_no_speakers(campaign):
     base = b"State,District\nBihar,Patna\nHimachal,Shimla\nChhattisgarh,Raipur\n"
     set_questions(campaign, None, asked(base + b"Himachal,Bilaspur\n"))
