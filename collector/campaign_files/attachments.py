@@ -13,11 +13,11 @@ from collector.campaign_files import keys
 from collector.campaigns.audiences import CampaignScope
 from collector.campaigns.choices import refuse_problems
 from collector.campaigns.pool import STARTER
-from collector.core.refusals import Refusal, TooLarge
+from collector.core.refusals import Refusal, TooLarge, refusing_bad_input
 from collector.core.storage import files
 from collector.operations.inventory import OWNERS
 from collector.recorder.spoken_texts import store_spoken
-from stimuli.importing import ImportReport, InputError, import_stimuli
+from stimuli.importing import ImportReport, import_stimuli
 from stimuli.models import Pool
 
 MAX_BYTES = 100_000_000  # Of a sheet or of audio.
@@ -98,7 +98,7 @@ class Attachments:
             bare = self.pool.stimuli.filter(kind="picture", captions=[])
             self._uncaptioned = dict(bare.values_list("pk", "category"))
         options = {key: source.options.get(key) for key in ("captions", "sample")}
-        try:
+        with refusing_bad_input("invalid"):
             source.report = import_stimuli(
                 source.path,
                 self.pool,
@@ -107,8 +107,6 @@ class Attachments:
                 progress=progress,
                 **options,
             )
-        except InputError as error:
-            raise Refusal("invalid", str(error)) from error
         self._stored |= {each.audio for each in source.report.placements.values() if each.audio}
         refuse_problems([f"{problem}." for problem in source.report.problems])
 

@@ -12,7 +12,7 @@ from django.db.models import Q
 from collector.campaigns import languages, questions
 from collector.campaigns.choices import ANY, ChoiceFinder, folded
 from collector.campaigns.models import Campaign, PoolEntry, Speaker
-from collector.core.refusals import Refusal
+from collector.core.refusals import Refusal, refusing_bad_input
 from qc.files import InputError
 from stimuli.lists import Scope
 from stimuli.models import Stimulus
@@ -128,10 +128,8 @@ class CampaignScope(Scope):
         self._codes: dict[str, list[str]] = {}
         self._groups: dict[tuple[tuple[str, str], ...], list[Group]] = {}
         self.finder.answers(dict.fromkeys(self.limits, ""))  # Refuses an unknown key.
-        try:
+        with refusing_bad_input("invalid"):
             self.picture_groups("", {})
-        except InputError as error:
-            raise Refusal("invalid", str(error)) from error
 
     def languages(self, kind: str, cell: str) -> list[str]:
         if folded(cell := cell or self.language) not in ANY:

@@ -8,8 +8,8 @@ from typing import IO, Any
 
 from collector.campaigns.models import Language
 from collector.campaigns.questions import Choice, Question
-from collector.core.refusals import Refusal
-from qc.files.sheets import Column, InputError, Row, read_sheet
+from collector.core.refusals import Refusal, refusing_bad_input
+from qc.files.sheets import Column, Row, read_sheet
 from qc.files.text import one_line
 
 MAX_BYTES = 5_000_000
@@ -121,12 +121,12 @@ class ChoiceFinder:
         return all(known.get(other, value) == value for other, value in implied.items())
 
 
-def read_rows(name: str, source: bytes | IO[bytes], columns: Sequence[Column]) -> list[Row]:
+def read_rows(
+    name: str, source: bytes | IO[bytes], columns: Sequence[Column], max_rows: int = MAX_ROWS
+) -> list[Row]:
     """Return a sheet's rows, or refuse a file that cannot be read or has none."""
-    try:
-        rows = read_sheet(name, source, columns, max_bytes=MAX_BYTES, max_rows=MAX_ROWS)
-    except InputError as error:
-        raise Refusal("unreadable_sheet", str(error)) from None
+    with refusing_bad_input("unreadable_sheet"):
+        rows = read_sheet(name, source, columns, max_bytes=MAX_BYTES, max_rows=max_rows)
     if not rows:
         raise Refusal("empty_sheet", f"{name} has nothing below its header row.")
     return rows

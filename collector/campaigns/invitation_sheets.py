@@ -8,12 +8,12 @@ from django.db import transaction
 
 from accounts.models import User
 from collector.campaigns import audit_log, invitations
+from collector.campaigns.choices import read_rows
 from collector.campaigns.models import Campaign, Invitation
 from collector.core.refusals import Refusal
 from collector.core.spreadsheets import plain_text
-from qc.files.sheets import Column, InputError, Row, read_sheet
+from qc.files.sheets import Column, Row
 
-MAX_BYTES = 5_000_000
 MAX_ROWS = 5_000
 PLACES = ("college", "school", "university", "institute", "institution", "department", "city")
 NOT_A_PERSON = tuple(
@@ -52,12 +52,7 @@ def invite_from_sheet(
     campaign: Campaign, by: User, name: str, sheet: IO[bytes], default_role: str
 ) -> Outcome:
     """Invite each row's person who was not invited before. A bad row stops no other."""
-    try:
-        rows = read_sheet(name, sheet, COLUMNS, max_bytes=MAX_BYTES, max_rows=MAX_ROWS)
-    except InputError as error:
-        raise Refusal("unreadable_sheet", str(error)) from None
-    if not rows:
-        raise Refusal("empty_sheet", f"{name} has nobody below its header row.")
+    rows = read_rows(name, sheet, COLUMNS, MAX_ROWS)
     found = [it.key for it in COLUMNS if it.key in rows[0].positions and not it.repeats]
     outcome, fresh = Outcome(columns=found), []
     with transaction.atomic():

@@ -14,8 +14,8 @@ from collector.campaigns import audit_log, corrections, mix
 from collector.campaigns.audiences import Audiences, CampaignScope, tidied
 from collector.campaigns.configuration import lock_and_reload, what_the_pool_lacks
 from collector.campaigns.models import Campaign, PoolEntry
-from collector.core.refusals import Refusal
-from stimuli.importing import ImportReport, InputError, import_stimuli
+from collector.core.refusals import Refusal, refusing_bad_input
+from stimuli.importing import ImportReport, import_stimuli
 from stimuli.models import Pool, Stimulus
 from stimuli.report import Group, Placement
 from stimuli.starter import install_starter_pool
@@ -63,7 +63,7 @@ def add_source(
     """
     scope = CampaignScope(campaign, language, limits)
     pool = pool or Pool.objects.get_or_create(name=f"uploads to campaign {campaign.pk}")[0]
-    try:
+    with refusing_bad_input("invalid"):
         report = import_stimuli(
             source,
             pool,
@@ -73,8 +73,6 @@ def add_source(
             scope=scope,
             progress=progress,
         )
-    except InputError as error:
-        raise Refusal("invalid", str(error)) from error
     offer(campaign, user, pool, report, name or "/".join(source.resolve().parts[-2:]), progress)
     return report
 

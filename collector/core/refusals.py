@@ -1,5 +1,10 @@
 """Defines the refusals: why an action was not done, as a code for programs and a sentence."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from qc.files import InputError
+
 
 class Refusal(Exception):
     status = 400
@@ -39,3 +44,12 @@ class Outage(Refusal):
 
     status = 503
     retry_after_s = 10
+
+
+@contextmanager
+def refusing_bad_input(code: str) -> Iterator[None]:
+    """Turn a reader's `InputError` into a refusal with this code and the same message."""
+    try:
+        yield
+    except InputError as error:
+        raise Refusal(code, str(error)) from error

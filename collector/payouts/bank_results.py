@@ -12,11 +12,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from accounts.models import User
-from collector.core.refusals import Refusal
+from collector.core.refusals import Refusal, refusing_bad_input
 from collector.payouts import ledger
 from collector.payouts.models import Batch, Payment
 from collector.payouts.money import as_decimal
-from qc.files.sheets import Column, InputError, Row, read_sheet
+from qc.files.sheets import Column, Row, read_sheet
 
 MAX_BYTES = 2_000_000
 MAX_ROWS = 5_000
@@ -118,10 +118,8 @@ def apply_result(batch: Batch, name: str, source: bytes | IO[bytes], user: User)
 
 def read_results(name: str, source: bytes | IO[bytes]) -> tuple[list[Result], list[str]]:
     """Return the file's readable lines, and a sentence for each line that is not."""
-    try:
+    with refusing_bad_input("unreadable"):
         rows = read_sheet(name, source, COLUMNS, max_bytes=MAX_BYTES, max_rows=MAX_ROWS)
-    except InputError as error:
-        raise Refusal("unreadable", str(error)) from error
     results, problems = [], []
     for row in rows:
         if not row.problem and not row["status"] and not re.search(r"\d{7}", row["reference"]):

@@ -2,14 +2,11 @@
 
 from typing import BinaryIO
 
-from collector.core.refusals import Refusal
-from qc.files import InputError
+from collector.core.refusals import refusing_bad_input
 from stimuli import spoken
 
 
 def store_spoken(audio: BinaryIO) -> str:
     """Store the audio as a small MP3, and return its name in storage. Refuse a bad file."""
-    try:
+    with refusing_bad_input("unreadable"):
         return spoken.store_spoken(audio)
-    except InputError as error:
-        raise Refusal("unreadable", str(error)) from error

@@ -11,10 +11,10 @@ from django.utils.html import escape
 from django.utils.translation import override
 from django.utils.translation.trans_real import DjangoTranslation
 
-from collector.core.refusals import Refusal
+from collector.core.refusals import Refusal, refusing_bad_input
 from collector.core.translations import catalogues
 from collector.core.translations.models import Translation
-from qc.files.sheets import Column, InputError, read_sheet
+from qc.files.sheets import Column, read_sheet
 
 MAX_BYTES, MAX_ROWS, LONGEST = 5_000_000, 5_000, 5_000
 MOST_PROBLEMS = 12
@@ -58,10 +58,8 @@ def rows_for(code: str) -> list[list[str]]:
 
 def store(code: str, own_name: str, name: str, sheet: IO[bytes]) -> tuple[int, int]:
     """Replace a language's upload. Count the texts now translated, and the rows that match none."""
-    try:
+    with refusing_bad_input("unreadable_sheet"):
         rows = read_sheet(name, sheet, COLUMNS, max_bytes=MAX_BYTES, max_rows=MAX_ROWS)
-    except InputError as error:
-        raise Refusal("unreadable_sheet", str(error)) from None
     wanted = {_folded(text): text for text in every_text()}
     exact, built_in = {text.strip(): text for text in every_text()}, _built_in(code)
     given: dict[str, str] = {}
