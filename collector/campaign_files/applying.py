@@ -288,7 +288,7 @@ class Changes:
                     self._choose(own["recogniser"], self.tables[code])
 
     def _choose(self, name: str, language: Language | None) -> None:
-        choosing.check_fits(self.campaign, name, language)
+        choosing.check(self.campaign, name, language, exists=True)
         choosing.store(self.campaign, self.user, name, language)
 
     def _questions_and_quotas(self) -> None:

@@ -241,9 +241,7 @@ def _rhythm_keys(original: str, speech: list[tuple[float, float]], progress: Pro
 
 def _unfinished() -> QuerySet[Job]:
     """Return the unfinished fast checks and copy searches."""
-    # Naming every lane lets the index answer, however many jobs are done.
-    jobs = Job.objects.filter(lane__in=Job.LANES, state__in=scheduling.UNFINISHED_STATES)
-    return jobs.filter(kind__in=[FAST_CHECK, COPY_SEARCH])
+    return scheduling.unfinished_jobs(FAST_CHECK, COPY_SEARCH)
 
 
 def _with_jobs(campaign: Campaign, jobs: QuerySet[Job]) -> QuerySet[Recording]:

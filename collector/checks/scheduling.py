@@ -153,6 +153,11 @@ def origin_of(recording: Recording) -> Origin:
     return (recording.source_id and getattr(recording, "origin", None)) or Origin()
 
 
+def unfinished_jobs(*kinds: str) -> QuerySet[Job]:
+    # Naming every lane lets the index answer, however many jobs are done.
+    return Job.objects.filter(kind__in=kinds, lane__in=Job.LANES, state__in=UNFINISHED_STATES)
+
+
 def stuck_fast_checks(campaign: Campaign) -> QuerySet[Job]:
     """Return the fast checks and copy searches that failed, or wait after an error."""
     pending = campaign.recordings.filter(status=Recording.Status.PENDING)

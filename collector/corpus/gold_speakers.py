@@ -1,9 +1,8 @@
 """Finds the speakers whom a gold set and an earlier release pull into different splits."""
 
-from django.db.models import Q
-
 from collector.campaigns.models import Campaign
 from collector.checks.voice_groups import group_linked, linked_pairs
+from collector.transcripts.held_out import EVER_IN_TRAIN
 from collector.transcripts.models import GoldClip
 
 
@@ -16,7 +15,7 @@ def linked_to_train(campaign: Campaign) -> set[int]:
     clips = GoldClip.objects.filter(gold_set__campaign=campaign)
     if not (gold := set(clips.values_list("recording__speaker", flat=True))):
         return set()
-    ever_in_train = campaign.voices.filter(Q(split="train") | Q(moved_from="train"))
+    ever_in_train = campaign.voices.filter(EVER_IN_TRAIN)
     trained = set(ever_in_train.values_list("speaker", flat=True))
     person_of = group_linked(linked_pairs(campaign))
     torn = {person for pk, person in person_of.items() if pk in gold}

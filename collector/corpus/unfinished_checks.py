@@ -6,7 +6,7 @@ from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 
 from collector.campaigns.models import Campaign
 from collector.checks.jobs import COPY_SEARCH, DEEP_CHECK, MATCH_VOICES
-from collector.checks.scheduling import UNFINISHED_STATES
+from collector.checks.scheduling import unfinished_jobs
 from collector.jobs.heartbeats import live_workers
 from collector.jobs.models import Job
 from collector.recordings.models import Recording, SpeakerChecks
@@ -57,10 +57,10 @@ def obstacles(campaign: Campaign, takes: QuerySet[Recording]) -> list[str]:
     """Return a sentence for each reason why these waiting takes will not finish by themselves."""
     theirs = Exists(takes.filter(pk=OuterRef("subject")))
     awaited = [
-        _jobs(COPY_SEARCH).filter(theirs),
+        unfinished_jobs(COPY_SEARCH).filter(theirs),
         _searches(campaign).filter(error=""),
         _matching(campaign),
-        *([_jobs(DEEP_CHECK).filter(theirs)] if campaign.deep_checks else []),
+        *([unfinished_jobs(DEEP_CHECK).filter(theirs)] if campaign.deep_checks else []),
     ]
     workers, found = live_workers(), []
     for jobs in awaited:
@@ -76,18 +76,15 @@ def obstacles(campaign: Campaign, takes: QuerySet[Recording]) -> list[str]:
 
 def has_unfinished(*kinds: str) -> Q:
     """Match the recordings that have an unfinished job of one of these kinds."""
-    return Q(pk__in=_jobs(*kinds).values("subject"))
-
-
-def _jobs(*kinds: str) -> QuerySet[Job]:
-    # Naming every lane lets the index answer, however many jobs are done.
-    return Job.objects.filter(kind__in=kinds, lane__in=Job.LANES, state__in=UNFINISHED_STATES)
+    return Q(pk__in=unfinished_jobs(*kinds).values("subject"))
 
 
 def _searches(campaign: Campaign) -> QuerySet[Job]:
-    return _jobs(COPY_SEARCH).filter(Exists(campaign.recordings.filter(pk=OuterRef("subject"))))
+    return unfinished_jobs(COPY_SEARCH).filter(
+        Exists(campaign.recordings.filter(pk=OuterRef("subject")))
+    )
 
 
 def _matching(campaign: Campaign) -> QuerySet[Job]:
-    jobs = _jobs(MATCH_VOICES).filter(subject=campaign.pk)
+    jobs = unfinished_jobs(MATCH_VOICES).filter(subject=campaign.pk)
     return jobs if "same_voice" in campaign.deep_checks else jobs.none()

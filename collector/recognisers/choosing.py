@@ -13,16 +13,16 @@ from qc.flags import DEEP_CHECKS
 from qc.speech import speaker_files
 
 
-def check(campaign: Campaign, name: str, language: Language | None = None) -> None:
-    """Refuse a new choice that could never draft. It may ask a hub, so do not hold the lock."""
-    if name and name != (language or campaign).recogniser:
-        catalogue.check(campaign, name, language.code if language else "")
+def check(
+    campaign: Campaign, name: str, language: Language | None = None, *, exists: bool = False
+) -> None:
+    """Refuse a new choice that could never draft.
 
-
-def check_fits(campaign: Campaign, name: str, language: Language | None = None) -> None:
-    """Do as `check` for a recogniser that is known to exist, without asking a hub."""
+    Unless it is known that the recogniser `exists`, this may ask a hub, so do not hold the lock.
+    """
     if name and name != (language or campaign).recogniser:
-        catalogue.check_fits(campaign, name, language.code if language else "")
+        check_it = catalogue.check_fits if exists else catalogue.check
+        check_it(campaign, name, language.code if language else "")
 
 
 @transaction.atomic

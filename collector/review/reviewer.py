@@ -9,8 +9,8 @@ from django.db.models import F, Q, QuerySet
 from django.db.models.lookups import Exact
 
 from accounts.models import User
-from collector.campaigns.models import Campaign, Role, Speaker
-from collector.campaigns.roles import campaigns_of, languages_of, speakers_of
+from collector.campaigns.models import Campaign, Speaker
+from collector.campaigns.roles import is_coordinator, languages_of, speakers_of
 from collector.recordings.models import Recording
 
 
@@ -24,7 +24,7 @@ class Reviewer:
     @cached_property
     def coordinates(self) -> bool:
         """Whether this user is a coordinator of the campaign."""
-        return campaigns_of(self.user, Role.Kind.COORDINATOR).filter(pk=self.campaign.pk).exists()
+        return is_coordinator(self.user, self.campaign)
 
     @cached_property
     def withheld(self) -> list[int]:
