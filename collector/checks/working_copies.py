@@ -49,7 +49,7 @@ def require_whole(recording: Recording) -> None:
 def request_remake(recording_pk: int) -> None:
     """Queue the job that makes a recording's working copy again, unless the recording is gone."""
     if recording := Recording.objects.filter(pk=recording_pk).select_related("campaign").first():
-        recording.lock()
+        recording.campaign.lock()  # An import with no speaker has no lock of its own.
         queue.enqueue_next(REMAKE_WORKING_COPY, recording_pk)
 
 
