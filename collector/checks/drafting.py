@@ -109,7 +109,8 @@ def discard(recording: Recording) -> None:
 def discard_if_faulty(recording: Recording) -> bool:
     """Discard a stored draft that would be thrown away now, and return whether there was one.
 
-    An earlier version made it, or the recording's language was another. Hold the campaign's lock.
+    An earlier version made it, or the recording's language was another. Hold `lock`, or the
+    campaign's lock alone.
     """
     draft = Draft.objects.filter(recording=recording, kind=Draft.Kind.MACHINE).first()
     if is_discarded := draft is not None and is_faulty(recording, draft):

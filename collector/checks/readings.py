@@ -22,7 +22,7 @@ def check(draft: Draft) -> None:
     """Store how far a new draft agrees with its sentence, and note a misreading.
 
     A recogniser that disagrees with many people is the one at fault. Then it notes nothing, and its
-    notes on the latest people are taken back until it agrees again. Hold the campaign's lock.
+    notes on the latest people are taken back until it agrees again. Hold the drafts' lock.
     """
     take = draft.recording
     assert take.stimulus is not None

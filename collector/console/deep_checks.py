@@ -29,8 +29,8 @@ class ChecksForm(GuardedForm):
         choices=list(DEEP_CHECKS.items()),
         widget=forms.CheckboxSelectMultiple,
         required=False,
-        help_text="The three after transcripts need them. Comparing voices and estimating gender "
-        "run only where the speaker's consent allows it.",
+        help_text="The checks of words and of language need draft transcripts. Comparing voices "
+        "and estimating gender run only where the speaker's consent allows it.",
     )
     recogniser = forms.CharField(
         max_length=200,
