@@ -55,7 +55,7 @@ def test_first_and_last_names_are_joined(campaign, coordinator):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("college name\nNorth\n", "header row"), ("name\n", "nobody")]
+    ("text", "cause"), [("college name\nNorth\n", "header row"), ("name\n", "nothing below")]
 )
 def test_an_unusable_sheet_is_explained(coordinator, text, cause):
     assert cause in upload(coordinator, text)["detail"]
