@@ -55,7 +55,8 @@ class NewReleaseSerializer(ArchiveShapeSerializer):
         help_text='Only speakers with these answers: {"gender": ["female"]}.',
     )
     with_unreviewed = serializers.BooleanField(
-        required=False, help_text="Keep unreviewed takes with a wrong language or a second voice."
+        required=False,
+        help_text="Keep unreviewed takes with a wrong language, a second voice or a misreading.",
     )
     with_unfinished = serializers.BooleanField(
         required=False, help_text="Keep takes whose checks are unfinished."

@@ -42,7 +42,8 @@ class ChoiceForm(forms.Form):
         help_text="From 1 to 5. Leaves out recordings with no estimate too.",
     )
     with_unreviewed = forms.BooleanField(
-        label="Keep unreviewed takes with a wrong language or a second voice", required=False
+        label="Keep unreviewed takes with a wrong language, a second voice or a misreading",
+        required=False,
     )
     without_flags = forms.MultipleChoiceField(
         label="Leave out takes flagged",

@@ -4,6 +4,7 @@ That is a .txt, .lab, TextGrid or ELAN file of the same name, or its lines in an
 """
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -21,6 +22,7 @@ from qc.scoring.formats import STM, STM_FORM, STM_IGNORED, Unreadable
 PLAIN = (".txt", ".lab")
 TIERS = {".textgrid": tiers.read_textgrid, ".eaf": tiers.read_elan}
 SUFFIXES = (*PLAIN, *TIERS)  # Of several, the first is read.
+_TIMIT_SPAN = re.compile(r"^0 [1-9]\d{3,} (?=\S)")  # The first and the last sample.
 _NOBODY = ("inter_segment_gap", "excluded_region")
 
 
@@ -70,7 +72,7 @@ class TextBeside:
         self._folder.mark_read(name)
         if name.lower().endswith(PLAIN):
             text = " ".join(line.strip() for _where, line in self._folder.lines(name))
-            yield replace(row, cells=row.cells | {"transcript": text})
+            yield replace(row, cells=row.cells | {"transcript": _TIMIT_SPAN.sub("", text)})
         else:
             read = TIERS[posixpath.splitext(name)[1].lower()]
             spoken, others = tiers.speech_in(read(self._folder.data(name), name))

@@ -236,6 +236,12 @@ def test_audio_whose_text_is_damaged_waits_for_a_later_run(read, name):
     assert ([it.key for it in items], name in notes) == (["b.wav"], True)
 
 
+def test_timits_sample_numbers_are_not_words(read):
+    texts = {"a.TXT": "0 46797 A bus came.", "b.txt": "0 10 is the score"}
+    _, items, _ = read({"a.WAV": "", "b.wav": ""} | texts)
+    assert [it.text for it in items] == ["A bus came.", "0 10 is the score"]
+
+
 def test_whatever_is_not_read_is_reported_once(read, tmp_path):
     others = {f"{name}.srt": "" for name in "abcde"} | {"a.txt": "other words", "a.jpg": ""}
     sheet = "file,speaker,text,mood,\na,s,one,glad,stray\nb,s,,sad,\n"
