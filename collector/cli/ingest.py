@@ -156,6 +156,9 @@ def _summary_lines(
     ours = source.campaign.current_consent().release_licence
     if ours and not licences.same(ours, source.licence):
         yield f"The consent names {ours}, and a release has one licence. {HOW_TO_CORRECT}"
+    if summary.no_language:
+        only = source.campaign.languages.all()[0].name
+        yield f"{summary.no_language:,} recording(s) name no language, and are taken as {only}."
     yield (
         f"{'Would add' if dry_run else 'Added'} {summary.added:,} recording(s) "
         f"({summary.seconds / 60:,.1f} min) of {summary.speakers:,} speaker(s), "

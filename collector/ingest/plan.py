@@ -44,6 +44,7 @@ class Summary:
     already_there: int = 0
     erased: int = 0  # Deleted or withdrawn since an earlier run.
     in_two_splits: int = 0  # Speakers.
+    no_language: int = 0  # Of those found. They get the campaign's only one.
     unmatched: dict[str, int] = field(default_factory=dict)  # How many speakers have each.
     problems: DiskList[Problem] = field(default_factory=DiskList)
     not_read: DiskList[Problem] = field(default_factory=DiskList)
@@ -88,6 +89,7 @@ def gather(
             left_out[str(code)] += 1
         else:
             items.append(replace(each, language=code, domain=each.domain or domain))
+            summary.no_language += not (language or each.language)
     advice = "Add it to the campaign, or name one for all with --language"
     for refusal, count in left_out.items():
         summary.problems.append(Problem(f"{count:,} recording(s)", f"{refusal} {advice}"))

@@ -208,10 +208,11 @@ def test_an_imported_speaker_touches_nobodys_pay_or_place(source, folder, campai
 
 
 def test_each_import_has_its_own_language(campaign, ingest, folder):
+    assert "name no language, and are taken as English" in ingest(folder, "--dry-run")
     campaign.languages.create(code="bn", name="Bengali")
     assert "Use --language" in ingest(folder, fails=True)
     names = sorted(path.name for path in folder.iterdir() if path.suffix != ".csv")[:2]
     (folder / "metadata.csv").write_text(f"file,locale\n{names[0]},Bengali\n{names[1]},ta\n")
     assert "1 recording(s): “ta” is not one" in ingest(folder)
-    ingest(folder, "--language", "english")
+    assert "no language" not in ingest(folder, "--language", "english")
     assert [it.language for it in campaign.recordings.order_by("pk")] == ["bn", "en"]
