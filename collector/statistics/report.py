@@ -6,6 +6,7 @@ found: gender, and who spoke when.
 """
 
 import math
+import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -120,7 +121,7 @@ def _gender_table(counts: Counts) -> Table:
 def _amounts_table(counts: Counts, key: str) -> Table:
     """Tabulate how much was recorded, by the answers to one question."""
     rows, has_read = [], bool(counts.whole.sums["read_ms"])
-    for label, tally in _ordered(counts.rows[key]):
+    for label, tally in _by_answer(counts, key):
         sums, minutes = tally.sums, tally.sums["ms"] / 60_000
         rows.append(
             [
@@ -152,7 +153,7 @@ def _amounts_table(counts: Counts, key: str) -> Table:
 def _speech_table(counts: Counts, key: str) -> Table:
     """Tabulate words, topic and turns, by the answers to one question."""
     rows = []
-    for label, tally in _ordered(counts.rows[key]):
+    for label, tally in _by_answer(counts, key):
         sums = tally.sums
         if not (sums["has_text"] or sums["with_turns"]):
             continue
@@ -383,6 +384,18 @@ def _ordered(rows: dict[str, Tally]) -> list[tuple[str, Tally]]:
         rows.items(),
         key=lambda row: (row[0] in (TOO_FEW, THE_REST, NOT_GIVEN), -row[1].sums["ms"], row[0]),
     )
+
+
+def _by_answer(counts: Counts, key: str) -> list[tuple[str, Tally]]:
+    """Return a question's rows as `_ordered` does, but age bands from the youngest."""
+    rows = _ordered(counts.rows[key])
+    return sorted(rows, key=lambda row: _lowest_age(row[0])) if key == "age_band" else rows
+
+
+def _lowest_age(band: str) -> float:
+    if band.startswith("<"):
+        return 0
+    return int(found[0]) if (found := re.match(r"\d+", band)) else math.inf
 
 
 def _mean_age(tally: Tally, fewest: int) -> int | None:

@@ -23,6 +23,16 @@ def test_merged_speakers_are_one_person_with_the_survivors_profile(campaign, mon
     assert found["by-native_language"] == {"Hindi": [2, 4, 0, 4, 1, 25]}
 
 
+def test_age_bands_are_listed_from_the_youngest(campaign):
+    for seconds, band in enumerate(["<18", "18-30", "60+", "", "8-12"], 1):
+        imported = speaker(campaign, age_band=band)
+        campaign.speakers.filter(pk=imported.pk).update(birth_year=None, birth_month=None)
+        take(imported, seconds)
+    take(speaker(campaign, age=24))
+    bands = ["<18", "8-12", "18-30", "20-29", "60+", "Not given"]
+    assert list(counted(campaign)["by-age_band"]) == bands
+
+
 def test_imported_audio_counts_with_no_speaker(campaign):
     campaign.recordings.create(size=1, duration_ms=30_000, voiced_ms=0)
     found = counted(campaign)
