@@ -78,7 +78,7 @@ GO_AHEAD = "To go ahead now, add --unfinished leave-out or --unfinished include.
     "--transcript",
     metavar="STATE",
     default="",
-    help='none, "machine draft", imported, captions or verified.',
+    help='none, "machine draft", imported, captions, read or verified.',
 )
 @click.option("--gold", metavar="NAME", default="", help="Only this gold set.")
 @click.option("--profile", metavar="KEY=VALUE", multiple=True, help="Repeatable: gender=female.")
