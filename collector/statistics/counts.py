@@ -14,6 +14,7 @@ from collector.campaigns.questions import answer_labels
 from collector.corpus.ages import age_on, band_of
 from collector.statistics.takes import Parts, Takes
 from collector.statistics.words import unpack
+from qc.speech.languages import is_code_switched
 
 # Rows that pool several answers. A real answer that reads like one is put in quotes.
 TOO_FEW, THE_REST = "(too few to show)", "(all the rest)"
@@ -275,14 +276,14 @@ def _overlap_sums(takes: Takes) -> dict[str, float]:
 
 
 def _is_switched(takes: Takes) -> NDArray:
-    """Say of each piece whether it has a letter outside its language's commonest script."""
+    """Say of each piece whether it is code-switched, as a release says of a clip."""
     take, scripts = takes.parts["scripts"]
-    language, bits = takes["language"][take], sorted(takes.lexicon.bits.items())
-    main = np.zeros(len(takes.labels), int)
-    for number in np.flatnonzero(np.bincount(language)):
-        own = scripts[language == number]
-        main[number] = bits[np.argmax([np.count_nonzero(own & bit) for _name, bit in bits])][1]
-    return scripts != main[language]
+    language, switched = takes["language"][take], np.zeros(len(scripts), bool)
+    for mix in np.unique(scripts).tolist():
+        alike, letters = scripts == mix, takes.lexicon.letters(mix)
+        for number in np.unique(language[alike]).tolist():
+            switched[alike & (language == number)] = is_code_switched(letters, takes.labels[number])
+    return switched
 
 
 def _where(values: NDArray, known: NDArray) -> Parts:

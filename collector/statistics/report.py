@@ -280,8 +280,7 @@ def _words_table(counts: Counts) -> Table:
     ]
     note = (
         f"{TEXT_NOTE} Minutes include pauses. Out of vocabulary: spoken words that no other "
-        "speaker used. Code-switched: pieces of text with a letter outside its language's main "
-        "script."
+        "speaker used. Code-switched: pieces of text with a letter outside its language's script."
     )
     return Table("words", "Words", ["Figure", "Value"], rows if sums["words"] else [], note)
 

@@ -25,7 +25,7 @@ class Lexicon(dict[str, bytes]):
     """
 
     def __init__(self) -> None:
-        self.bits: dict[str, int] = {}  # One for each script.
+        self._known: dict[str, tuple[int, str]] = {}  # Each script's bit, and a letter of it.
         self._scripts = array("q")  # By a word's number.
 
     @property
@@ -44,6 +44,10 @@ class Lexicon(dict[str, bytes]):
         by_word = np.frombuffer(self._scripts, np.int64)[unpack(texts)]
         return np.bitwise_or.reduceat(by_word, np.cumsum(lengths) - lengths)
 
+    def letters(self, scripts: int) -> str:
+        """Return a letter of each script whose bit is set."""
+        return "".join(letter for bit, letter in self._known.values() if bit & scripts)
+
     def __missing__(self, token: str) -> bytes:
         packed = b"".join(self.get(word) or self._add(word) for word in words(folded(token)))
         if len(token) <= LONGEST_KEPT:
@@ -52,11 +56,13 @@ class Lexicon(dict[str, bytes]):
 
     def _add(self, word: str) -> bytes:
         self[word] = packed = array("i", [self.word_count]).tobytes()
-        self._scripts.append(sum(set(map(self._bit, set(map(_script_of, word)) - {""}))))
+        self._scripts.append(sum(set(map(self._bit, set(word)))))
         return packed
 
-    def _bit(self, script: str) -> int:
-        return self.bits.setdefault(script, 1 << min(len(self.bits), LAST_BIT))
+    def _bit(self, character: str) -> int:
+        if not (script := _script_of(character)):
+            return 0
+        return self._known.setdefault(script, (1 << min(len(self._known), LAST_BIT), character))[0]
 
 
 def unpack(texts: Iterable[bytes]) -> NDArray:

@@ -9,7 +9,7 @@ from hypothesis.strategies import integers, lists, sampled_from, tuples
 from collector.statistics import takes, turns
 from collector.statistics.counts import quantile
 from tests.collector.statistics.corpora import counted, speaker, take
-from tests.support.factories import make_staff
+from tests.support.factories import make_staff, set_language
 from tests.support.transcripts import document, segment
 
 
@@ -65,6 +65,7 @@ def test_pictures_by_category(campaign):
 
 
 def test_words_in_two_scripts(campaign):
+    set_language(campaign, "bn")
     pieces = [[0, 9, "আমি ভাত খাই।"], [9, 30, "আমি Bus bus"]]
     take(
         speaker(campaign, native="bengali"),

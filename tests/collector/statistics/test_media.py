@@ -11,7 +11,7 @@ from collector.recordings.models import Origin
 from collector.statistics import counts
 from collector.statistics.markdown import statistics_markdown
 from tests.collector.statistics.corpora import counted, speaker, take
-from tests.support.factories import make_staff
+from tests.support.factories import make_staff, set_language
 
 
 def video(campaign, domain, text, channel="", in_table="", overlap_s=0):
@@ -24,6 +24,7 @@ def video(campaign, domain, text, channel="", in_table="", overlap_s=0):
 
 @pytest.fixture
 def media(campaign):
+    set_language(campaign, "bn")
     video(campaign, "news", "আজ বৃষ্টি হবে", "Khobor", overlap_s=360)
     video(campaign, "news", "আজ [music] রোদ TV", in_table="=Desh\x1b[2J", overlap_s=180)
     video(campaign, "drama", "আজ তুমি", in_table="Khobor")
