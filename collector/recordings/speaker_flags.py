@@ -20,12 +20,13 @@ ASK_AGAIN_AFTER_MS = 60_000
 def update_flags(speakers: Collection[int]) -> None:
     """Derive these speakers' flags again from the flags on their credited takes.
 
-    Call it with their locks held, whenever their credit or flags have changed.
+    Call it in the transaction that changes their credit or flags. Someone else's sentence can do
+    that without their locks, so two calls take turns at their rows.
     """
     if not _any_concerned(speakers):
         return
-    states = list(SpeakerChecks.objects.filter(speaker__in=speakers).select_related("campaign"))
-    if not states:
+    rows = SpeakerChecks.objects.filter(speaker__in=speakers).select_related("campaign")
+    if not (states := list(rows.order_by("pk").select_for_update(of=["self"], no_key=True))):
         return
     names = states[0].campaign.deep_checks.intersection(HOLD_PAY)
     # Only what earns, or takes that earn nothing could be sent to water the rest down.

@@ -17,3 +17,4 @@ def test_takes_race_everything_that_spans_people(tmp_path, migrated_dump, vad):
     assert (found["broken"], found["deadlocks"]) == ([], 0)
     assert {"batches", "freezes", "withdrawals"} <= found["done"].keys()
     assert found["waits"] == {"survivor": True, "someone else": False, "campaign": True}
+    assert found["rows"] == [1, 1]

@@ -18,6 +18,8 @@ from django.conf import settings
 from django.db import OperationalError, connection, transaction
 
 from collector.campaigns.models import Speaker
+from collector.checks import scheduling, working_copies
+from collector.checks.jobs import REMAKE_WORKING_COPY
 from collector.checks.models import FingerprintKey, RhythmKey
 from collector.core import sql
 from collector.core.refusals import Refusal
@@ -26,7 +28,7 @@ from collector.jobs import queue
 from collector.jobs.models import Job
 from collector.jobs.runner import run_job
 from collector.privacy.withdrawal import withdraw
-from collector.recordings import credit, merges
+from collector.recordings import credit, merges, speaker_flags
 from collector.recordings.models import Recording
 from collector.releases import building
 from collector.releases.models import Item
@@ -36,10 +38,12 @@ from qc.rules import Rules
 from tests.collector.payouts.invariants import Erasures, entitlement, given
 from tests.support import pay
 from tests.support.clips import speech, spliced, wav
-from tests.support.factories import App, make_campaign, make_staff
+from tests.support.factories import App, make_campaign, make_staff, measured
 from tests.support.releases import licensed
+from tests.support.server import until
 
 PEOPLE, TAKES_EACH, WORKERS, LEAVING = 8, 4, 5, 2
+WAITING = "SELECT 1 FROM pg_locks WHERE NOT granted"
 
 
 @cache
@@ -206,6 +210,28 @@ def who_waits():
         return {name: pool.submit(_with_delays, waits, it).result() for name, it in wanted.items()}
 
 
+def rows_of_two_writers():
+    """Returns the rows left by two who write the same one at once, and hold no person's lock."""
+    campaign = make_campaign("twice")
+    take = measured(App(campaign).speaker, 5)
+    scheduling.request_deep_checks([take])
+    take.flags.create(name="misread", holds=False)
+    imported = Recording.objects.filter(pk=measured(App(campaign).speaker, 5).pk)
+    imported.update(speaker=None)
+
+    def overlap(write, *arguments):
+        with ThreadPoolExecutor(1) as pool:
+            with transaction.atomic():
+                write(*arguments)
+                other = pool.submit(_with_delays, transaction.atomic(write), *arguments)
+                until(lambda: other.done() or sql.rows(WAITING), "the other writer")
+            other.result()
+
+    overlap(speaker_flags.update_flags, [take.speaker_id])  # As another's sentence can call for.
+    overlap(working_copies.request_remake, imported.get().pk)
+    return [take.speaker.flags.count(), Job.objects.filter(kind=REMAKE_WORKING_COPY).count()]
+
+
 def main(races):
     settings.ALLOWED_HOSTS = ["testserver"]
     done, broken = Counter(), []
@@ -213,6 +239,6 @@ def main(races):
         race = Race(seed)
         race.run()
         done, broken = done + race.done, broken + race.broken
-    waits = who_waits()
+    found = {"done": done, "broken": broken, "waits": who_waits(), "rows": rows_of_two_writers()}
     [(deadlocks,)] = sql.rows("SELECT sum(deadlocks)::int FROM pg_stat_database")
-    print(json.dumps({"done": done, "broken": broken, "deadlocks": deadlocks, "waits": waits}))
+    print(json.dumps(found | {"deadlocks": deadlocks}))
