@@ -287,7 +287,7 @@ def _is_switched(takes: Takes) -> NDArray:
 
 
 def _where(values: NDArray, known: NDArray) -> Parts:
-    return Parts(np.flatnonzero(known), values[known].astype(int))
+    return Parts(np.flatnonzero(known).astype(np.int32), values[known].astype(np.int32))
 
 
 def _pairs(row: NDArray, parts: Parts) -> tuple[NDArray, NDArray, NDArray]:

@@ -24,7 +24,7 @@ from collector.statistics import turns
 from collector.statistics.words import Lexicon, word_counts
 from collector.transcripts.models import Transcript
 
-BATCH = 5000
+BATCH = 2000
 CHANNEL = Coalesce(NullIf("video_channel", Value("")), "recording__source__channel")
 ORIGIN_FIELDS = {"domain": "domain", "captions": "captions", "channel": CHANNEL}
 TOPIC_FIELDS = ("caption_overlap", "frequent_overlap", "relevance")
@@ -75,17 +75,20 @@ def read(recordings: QuerySet[Recording], progress: Callable[[], None] = lambda:
     """Read the recordings. No cursor stays open between batches, so `progress` may write."""
     pks = array("q", recordings.order_by("pk").values_list("pk", flat=True).iterator(BATCH))
     labels: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
-    lexicon, columns, parts, passed = Lexicon(), defaultdict(list), defaultdict(list), 0
+    lexicon, columns, parts, passed = Lexicon(), {}, defaultdict(list), 0
     for some in batches(pks, BATCH) if pks else [[]]:
         progress()
         batch = _Batch(some, labels, lexicon)
         for name, column in batch.columns.items():
-            columns[name].append(column)
+            if name not in columns:  # Filled in place, since joining batches doubles the memory.
+                columns[name] = np.empty(len(pks), column.dtype)
+            np.copyto(columns[name][passed : passed + len(column)], column, "no")
         for name, (take, value) in batch.parts.items():
             parts[name].append(((take + passed).astype(np.int32), value))
         passed += len(batch.pks)
+    lexicon.clear()  # Only the words' numbers and scripts are counted.
     return Takes(
-        {name: np.concatenate(columns.pop(name)) for name in list(columns)},
+        {name: column[:passed] for name, column in columns.items()},
         {name: Parts(*map(np.concatenate, zip(*it, strict=True))) for name, it in parts.items()},
         list(labels),
         lexicon,

@@ -23,11 +23,12 @@ def measure(turns: NDArray, takes: int) -> dict[str, NDArray]:
     outer = depth == (step > 0)
     speaking, at, _step, depth = _sweep(voices[voice[outer]] % takes, at[outer], step[outer])
     lasts = np.diff(at, append=0)
+    # With no turns at all, `bincount` would give its seconds as whole numbers.
     return {
         "voices": np.bincount(voices % takes, minlength=takes),
         "changes": np.bincount(take[1:][changed], minlength=takes),
-        "spoken_s": np.bincount(speaking, lasts * (depth > 0), takes),
-        "overlapped_s": np.bincount(speaking, lasts * (depth > 1), takes),
+        "spoken_s": np.bincount(speaking, lasts * (depth > 0), takes).astype(float),
+        "overlapped_s": np.bincount(speaking, lasts * (depth > 1), takes).astype(float),
     }
 
 
