@@ -19,7 +19,7 @@ from collector.jobs.lanes import FAST
 Result = TypeVar("Result")
 
 BEHIND_REQUESTS, BEHIND_EVERYTHING = 10, 19
-PAUSES, PAUSE_S = 4, 0.5
+PAUSES, PAUSE_S = 20, 0.5
 
 
 def in_the_background(

@@ -25,9 +25,12 @@ from tests.support.server import Server
 
 AT_ONCE = {"laptop": 1000, "production": 600}
 EVERY_S, BURST, BURST_PHONES, TRICKLING = 30, 1600, 400, 200
+WARM_UP = 200
 UPLOAD_TARGET_S, CREDIT_TARGET_S = 0.25, 3
 SEARCHES_LEFT = """from collector.jobs.models import Job
 print(Job.objects.filter(kind="copy_search").exclude(state="done").count())"""
+FORGET_JOINS = """from collector.core.limits.models import Usage
+Usage.objects.filter(key__startswith="joins-minute").delete()"""
 targets = Targets()
 
 
@@ -83,14 +86,19 @@ def expect_prompt(label, tally):
 
 
 async def warmed_up(server, count):
-    phones = await crowd.join(server.port, count)
-    await crowd.speak(phones[:4], distinct_takes(4), 1, random.Random(0))
+    phones = []
+    while len(phones) < count:  # People would take minutes over what these do in seconds.
+        server.python(FORGET_JOINS)
+        phones += await crowd.join(server.port, min(500, count - len(phones)))
+    # A hall fills gradually, so its workers have all started by the time that it is full.
+    await crowd.speak(phones[:WARM_UP], distinct_takes(WARM_UP), 1, random.Random(0))
+    await asyncio.sleep(10)
     return phones
 
 
 async def steady(server, parts, wanted):
     speakers = wanted.speakers or AT_ONCE[set_up_of(parts)]
-    takes = distinct_takes(4 + round(speakers * wanted.minutes * 60 / EVERY_S))[4:]
+    takes = distinct_takes(WARM_UP + round(speakers * wanted.minutes * 60 / EVERY_S))[WARM_UP:]
     phones = await warmed_up(server, speakers)
     before, started = cpu_by_part(parts), time.monotonic()
     tally = await crowd.speak(phones, takes, EVERY_S, random.Random(1))
@@ -103,7 +111,7 @@ async def steady(server, parts, wanted):
 
 
 async def burst(server, parts, _wanted):
-    takes = distinct_takes(4 + BURST)[4:]
+    takes = distinct_takes(WARM_UP + BURST)[WARM_UP:]
     phones = await warmed_up(server, BURST_PHONES)
     bare = Server(server.folder, *server.command[5:], **server.environment)
     bare.environment |= {"DJANGO_SETTINGS_MODULE": "tests.benchmarks.bare_upload"}
@@ -132,7 +140,7 @@ async def burst(server, parts, _wanted):
 
 async def trickle(server, _parts, _wanted):
     """Takes of 130 kB need 26 s at that rate, so all are on their way while the others speak."""
-    takes = distinct_takes(4 + TRICKLING + 200)[4:]
+    takes = distinct_takes(WARM_UP + TRICKLING + 200)[WARM_UP:]
     phones = await warmed_up(server, TRICKLING + 100)
     slow, others = phones[:TRICKLING], phones[TRICKLING:]
     alone = await crowd.speak(others, takes[-200:-100], 15, random.Random(2))

@@ -57,7 +57,7 @@ WRONG_CODES = Allowance("wrong-codes", 300, 10 * MINUTE)
 TOKENS = Allowance("tokens", 200, DAY)
 # Bytes stored, working copies included. A five-minute speaker needs about 20 MB.
 BYTES_A_SPEAKER = Allowance("speaker-bytes", 10**9, DAY)
-BYTES_AN_ADDRESS = Allowance("address-bytes", 10 * 10**9, DAY)
+BYTES_AN_ADDRESS = Allowance("address-bytes", 25 * 10**9, DAY)  # A hall of a thousand.
 
 
 def address_of(request: HttpRequest) -> str:
