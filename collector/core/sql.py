@@ -35,6 +35,13 @@ def change(statement: str, *values: Any) -> int:
         return cursor.rowcount
 
 
+def change_each(statement: str, each: Sequence[Sequence[Any]]) -> None:
+    """Run a statement once for each list of values, all in one trip."""
+    if each:
+        with connection.cursor() as cursor:
+            cursor.executemany(statement, [stored(values) for values in each])
+
+
 def insert(into: str, new: Iterable[Sequence[Any]], then: str = "") -> list[tuple[Any, ...]]:
     """Add rows to "table (columns)". Return what the clauses in `then` ask for, if anything."""
     returned: list[tuple[Any, ...]] = []

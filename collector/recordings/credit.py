@@ -27,6 +27,7 @@ DERIVED = (
     "terms_id",
     "own_terms_id",
 )
+SET_DERIVED = f"UPDATE campaigns_speaker SET {' = %s, '.join(DERIVED)} = %s WHERE id = %s"
 # These speakers and all who are merged with them, each with the terms that they joined under.
 MEMBERS = f"""
     WITH people AS (
@@ -146,16 +147,20 @@ def _settle_people(speakers: Collection[int]) -> None:
     floors = {}
     if any(it.has_erased for group in groups.values() for it in group):
         floors = kept_credit.by_person(person_of, {take.pk: take.status for take in takes})
+    moved = []
     for member in members:
         floor = floors.get(member.pk, kept_credit.Kept())
-        _settle_member(member, groups.get(member.pk, []), accepted[member.pk], floor)
+        values = _derived(member, groups.get(member.pk, []), accepted[member.pk], floor)
+        if values != tuple(getattr(member, field) for field in DERIVED):
+            moved.append((*values, member.pk))
+    sql.change_each(SET_DERIVED, moved)
     speaker_flags.update_flags(person_of)
 
 
-def _settle_member(
+def _derived(
     member: Any, group: list[Speaker], takes: list[Take], floor: kept_credit.Kept
-) -> None:
-    """Update a row of `MEMBERS`. Only a survivor has a group, accepted takes and a floor."""
+) -> tuple[Any, ...]:
+    """Return `DERIVED` for a row of `MEMBERS`. Only a survivor has a group, takes and a floor."""
     credited_ms = sum(take.credited_ms for take in takes)
     heard_ms = sum(take.credited_ms for take in takes if take.heard)
     terms = own = member.own_terms_id or member.terms_id
@@ -169,10 +174,7 @@ def _settle_member(
     qualified_at = (member.qualified_at or timezone.now()) if qualified else None
     if floor.ms <= credited_ms or not qualifies(floor.ms / 1000, required_s):
         floor = kept_credit.Kept()
-    values = (credited_ms, heard_ms, qualified_at, *floor, terms, None if terms == own else own)
-    if values != tuple(getattr(member, field) for field in DERIVED):
-        columns = ", ".join(f"{field} = %s" for field in DERIVED)
-        sql.change(f"UPDATE campaigns_speaker SET {columns} WHERE id = %s", *values, member.pk)
+    return (credited_ms, heard_ms, qualified_at, *floor, terms, None if terms == own else own)
 
 
 def _load(column: str, ids: Collection[int]) -> list[Take]:
