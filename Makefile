@@ -27,6 +27,8 @@ run: setup
 
 # Tests start hundreds of processes. With this set, each would compile Batao and the tests again.
 unexport PYTHONDONTWRITEBYTECODE
+# Or a model's idle threads would spin, on cores that other tests are waiting for.
+test test-postgresql: export OMP_WAIT_POLICY = PASSIVE
 
 # More processes than cores, since a test that drives a browser or a server waits a third of its time.
 test: setup

@@ -24,6 +24,7 @@ from tests.support.production import Production
 from tests.support.server import Server
 
 AT_ONCE = {"laptop": 1000, "production": 600}
+CARRIED = {"laptop": 750, "production": 400}  # While those are missed, these must not be.
 EVERY_S, BURST, BURST_PHONES, TRICKLING = 30, 1600, 400, 200
 WARM_UP = 200
 UPLOAD_TARGET_S, CREDIT_TARGET_S = 0.25, 3
@@ -97,17 +98,38 @@ async def warmed_up(server, count):
 
 
 async def steady(server, parts, wanted):
-    speakers = wanted.speakers or AT_ONCE[set_up_of(parts)]
-    takes = distinct_takes(WARM_UP + round(speakers * wanted.minutes * 60 / EVERY_S))[WARM_UP:]
+    speakers = wanted.speakers or CARRIED[set_up_of(parts)]
+    tally, _ = await hall(server, parts, speakers, wanted.minutes)
+    expect_prompt(f"{speakers} speakers for {wanted.minutes:g} min", tally)
+
+
+async def full(server, parts, wanted):
+    speakers = AT_ONCE[set_up_of(parts)]
+    tally, takes_a_second = await hall(server, parts, speakers, wanted.minutes)
+    label, credit_s = f"{speakers} speakers", np.percentile(tally.credit_s, 95)
+    targets.expect(
+        not tally.errors, f"{label}: {dict(tally.statuses)}, errors {dict(tally.errors)}"
+    )
+    targets.expect(
+        credit_s <= CREDIT_TARGET_S,
+        f"  credit p95 {credit_s:.1f} s; upload median {np.median(tally.upload_s) * 1000:.0f} ms",
+        name=f"speakers kept up with, {set_up_of(parts)}",
+        value=takes_a_second * EVERY_S,
+    )
+
+
+async def hall(server, parts, speakers, minutes):
+    """Prints what a take cost. Returns the tally, and the takes credited a second."""
+    takes = distinct_takes(WARM_UP + round(speakers * minutes * 60 / EVERY_S))[WARM_UP:]
     phones = await warmed_up(server, speakers)
     before, started = cpu_by_part(parts), time.monotonic()
     tally = await crowd.speak(phones, takes, EVERY_S, random.Random(1))
     spent, took = cpu_by_part(parts) - before, time.monotonic() - started
-    expect_prompt(f"{speakers} speakers for {wanted.minutes:g} min", tally)
     for name, seconds in spent.most_common():
         each_ms = seconds / len(takes) * 1000
         print(f"         {name}: {seconds / took:.0%} of a core, {each_ms:.1f} ms a take")
     print(f"         copy searches left: {server.python(SEARCHES_LEFT)}")
+    return tally, len(takes) / took
 
 
 async def burst(server, parts, _wanted):
@@ -153,7 +175,7 @@ async def trickle(server, _parts, _wanted):
 
 
 def main():
-    parts = {part.__name__: part for part in (steady, burst, trickle)}
+    parts = {part.__name__: part for part in (steady, full, burst, trickle)}
     options = argparse.ArgumentParser()
     options.add_argument("set_ups", nargs="*", default=["laptop", "production"])
     options.add_argument("--minutes", type=float, default=5)

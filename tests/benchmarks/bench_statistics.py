@@ -64,7 +64,7 @@ def add_findings(campaign):
                 model.objects.bulk_create(made)
 
 
-def timed(name, send, targets):
+def timed(name, send, targets, miss=None):
     from tests.benchmarks.bench_service import p95
 
     times, cpu = [], []
@@ -74,7 +74,8 @@ def timed(name, send, targets):
         times.append((time.perf_counter() - started[0]) * 1000)
         cpu.append((time.process_time() - started[1]) * 1000)
     wall, used = (f"{statistics.median(it[1:]):.0f} / {p95(it[1:]):.0f} ms" for it in (times, cpu))
-    targets.expect(p95(times[1:]) <= TARGET_MS, f"{name}: median / p95 {wall} ({used} of CPU)")
+    figure, slowest = f"{name}: median / p95 {wall} ({used} of CPU)", p95(times[1:])
+    targets.expect(slowest <= TARGET_MS, figure, name=miss, value=slowest)
 
 
 def measure(campaign):
@@ -91,13 +92,14 @@ def measure(campaign):
     client = Client(HTTP_HOST="localhost")
     client.force_login(campaign.roles.get(kind="coordinator").user)
     page, api = f"/console/{campaign.slug}/", f"/api/v1/campaigns/{campaign.slug}/"
+    miss = f"a gold set's preview among {campaign.recordings.count():,}"
     for by in ["gender"], ["spoken-language", "district"]:
         clips = min(500, campaign.speakers.count())
         plan = {"name": "another", "size": clips, "by": by, "minimum": 0, "seed": 1}
         form = partial(client.post, f"{page}transcripts/gold/", plan)
-        timed(f"{size}: gold preview by {', '.join(by)}", form, targets)
+        timed(f"{size}: gold preview by {', '.join(by)}", form, targets, miss)
     script = partial(client.post, f"{api}gold-sets/preview", plan, content_type="application/json")
-    timed(f"{size}: the same in the API", script, targets)
+    timed(f"{size}: the same in the API", script, targets, miss)
 
     snapshots.forget(campaign)
     for query in "", "?language=bn":

@@ -42,7 +42,7 @@ from tests.support.factories import App, make_campaign, make_staff, measured
 from tests.support.releases import licensed
 from tests.support.server import until
 
-PEOPLE, TAKES_EACH, WORKERS, LEAVING = 8, 4, 5, 2
+PEOPLE, TAKES_EACH, WORKERS, LEAVING = 9, 4, 5, 2
 WAITING = "SELECT 1 FROM pg_locks WHERE NOT granted"
 
 
@@ -64,7 +64,10 @@ def _with_delays(work, *arguments):
 
 
 class Race:
-    """People come in pairs, and both of a pair send the same speech as their first take."""
+    """People come in pairs, and both of a pair send the same speech as their first take.
+
+    The last has no partner and is never merged, so that somebody can always be paid.
+    """
 
     def __init__(self, seed):
         self.seed, self.chance = seed, random.Random(seed)
@@ -131,7 +134,9 @@ class Race:
                 action()
 
     def merge(self):
-        one, other = (Speaker.objects.get(pk=pk) for pk in self.chance.sample(self.speakers, 2))
+        one, other = (
+            Speaker.objects.get(pk=pk) for pk in self.chance.sample(self.speakers[:-1], 2)
+        )
         merges.unmerge(one) if one.merged_into_id else merges.merge(one, other)
         self.done["merges and their undoing"] += 1
 
@@ -161,7 +166,7 @@ class Race:
 
     def judge(self):
         takes = self.campaign.recordings
-        for number in range(LEAVING, PEOPLE, 2):
+        for number in range(LEAVING, PEOPLE - 1, 2):
             pair = takes.filter(uuid__in=[self.firsts[number], self.firsts[number + 1]])
             first, later = pair.order_by("pk")
             self.expect(later.status == "held" and not later.credited_ms, "a copy earned")
