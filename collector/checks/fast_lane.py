@@ -209,7 +209,6 @@ def _judge(campaign: Campaign, measured: Measured, copies: duplicates.Copies) ->
     """Flag measured recordings and their copies, queue their slower checks and settle credit."""
     recordings = [recording for recording, _ in measured]
     rules = campaign.latest_rules()
-    scheduling.request_deep_checks(recordings)
     scheduling.request_copy_searches(recordings)
     flagged = duplicates.flag_copies(copies)
     Flag.objects.bulk_create(
@@ -223,6 +222,8 @@ def _judge(campaign: Campaign, measured: Measured, copies: duplicates.Copies) ->
         )
     )
     credit.settle(recordings + flagged)
+    # Last, since it holds one of the rows that settling and deep results lock in order.
+    scheduling.request_deep_checks(recordings)
 
 
 def _store_figures(measured: Measured) -> None:

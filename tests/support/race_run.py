@@ -66,7 +66,7 @@ def _with_delays(work, *arguments):
 class Race:
     """People come in pairs, and both of a pair send the same speech as their first take.
 
-    The last has no partner and is never merged, so that somebody can always be paid.
+    The last has finished before the others begin and is never merged, so somebody can be paid.
     """
 
     def __init__(self, seed):
@@ -83,9 +83,12 @@ class Race:
         self.sent_some = [Event() for _ in range(PEOPLE)]
 
     def run(self):
+        self.speak(PEOPLE - 1)
+        while self._unchecked():
+            run_job(queue.first_due("fast") or queue.first_due("slow"))
         repeated = [self.merge, self.approve, self.freeze, self.compare_credit]
         with ThreadPoolExecutor(PEOPLE + LEAVING + WORKERS + len(repeated)) as pool:
-            people = [pool.submit(_with_delays, self.speak, n) for n in range(PEOPLE)]
+            people = [pool.submit(_with_delays, self.speak, n) for n in range(PEOPLE - 1)]
             people += [pool.submit(_with_delays, self.leave, n) for n in range(LEAVING)]
             others = [pool.submit(_with_delays, self.work) for _ in range(WORKERS)]
             others += [pool.submit(_with_delays, self.repeat, action) for action in repeated]
@@ -95,9 +98,7 @@ class Race:
             self.over.set()
             for each in people + others:
                 each.result()
-        for action in repeated[1:]:  # So that each happens once, however slow the machine is.
-            with suppress(Refusal):
-                action()
+        self.compare_credit()
         self.judge()
 
     def speak(self, number):
@@ -129,9 +130,11 @@ class Race:
                 time.sleep(0.02)
 
     def repeat(self, action):
-        while not self.over.wait(random.uniform(0.2, 1)):
+        while True:
             with suppress(Refusal):
                 action()
+            if self.over.wait(random.uniform(0.2, 1)):
+                return
 
     def merge(self):
         one, other = (
