@@ -10,6 +10,8 @@ of takes cannot keep a merge waiting. On SQLite every transaction already runs a
 
 from django.db import connection
 
+from collector.core import sql
+
 # The high bits of a key say what its low bits are the id of.
 CAMPAIGN, PERSON, DRAFTS = (kind << 56 for kind in (1, 2, 3))
 
@@ -36,8 +38,7 @@ def take_drafts(campaign: int) -> None:
     _run("SELECT pg_advisory_xact_lock(%s)", DRAFTS | campaign)
 
 
-def _run(sql: str, *values: int | None) -> None:
+def _run(statement: str, *values: int | None) -> None:
     assert connection.in_atomic_block, "A lock lasts as long as its transaction."
     if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute(sql, values)
+        sql.change(statement, *values)

@@ -164,9 +164,7 @@ def stuck_fast_checks(campaign: Campaign) -> QuerySet[Job]:
     stuck = Q(state=Job.State.FAILED) | Q(state=Job.State.WAITING) & ~Q(error="")
     checks = Q(kind=FAST_CHECK, subject__in=pending.values("pk"))
     searches = Q(kind=COPY_SEARCH) & Q(Exists(campaign.recordings.filter(pk=OuterRef("subject"))))
-    # Naming every lane lets the index answer, however many jobs are done.
-    jobs = Job.objects.filter(lane__in=Job.LANES, state__in=UNFINISHED_STATES)
-    return jobs.filter(stuck, checks | searches)
+    return unfinished_jobs(FAST_CHECK, COPY_SEARCH).filter(stuck, checks | searches)
 
 
 def stuck_deep_checks(campaign: Campaign) -> QuerySet[Job]:

@@ -94,8 +94,8 @@ class Lease:
 def claim(job_id: int, worker: str = "") -> Lease | None:
     """Take a job that is due. Return None if it is not, or if another worker took it first."""
     # The attempt counts from here, so a file that kills its worker cannot loop for ever.
-    now = timezone.now()
-    ends = now + timedelta(seconds=settings.JOB_LEASE_S)
+    times = _new_lease()
+    now, ends = times["scheduled_at"], times["due_at"]
     claimed = sql.rows(CLAIM, uuid.uuid4(), worker, now, ends, job_id, now)
     return Lease(JOB.first(claimed[0])) if claimed else None
 
